@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the lab's scripts share. Source it.
+
+LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
+CHECKOUT=${LAB%/scripts/lab}
+export CHECKOUT LAB_CACHE=${LAB_CACHE:-/var/cache/docker-digest-lab}
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+need_root() {
+  ((EUID == 0)) || die "this needs root, to $1. Run it with sudo."
+}
+
+need_part() {
+  [[ -d $LAB_CACHE/$1 ]] || die "$LAB_CACHE/$1 is missing. Run scripts/lab/install."
+}
+
+need_isolation() {
+  [[ ${DOCKER_DIGEST_LAB:-} == 1 ]] || die "this would share the host's network. Run it under scripts/lab/isolate."
+}
+
+# Prints the Ruby load path of the given parts.
+ruby_path() {
+  local part dir dirs=()
+  for part; do
+    need_part "$part"
+    for dir in "$LAB_CACHE/$part"/usr/{lib/ruby/vendor_ruby,share/rubygems-integration/all/gems/*/lib}; do
+      [[ ! -d $dir ]] || dirs+=("$dir")
+    done
+  done
+  (IFS=: && echo "${dirs[*]}")
+}
