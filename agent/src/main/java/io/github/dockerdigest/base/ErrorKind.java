@@ -1,0 +1,27 @@
+package io.github.dockerdigest.base;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** Why something failed. The names are public: they appear in JSON output and in the fact. */
+public enum ErrorKind {
+  INVALID_REFERENCE,
+  NOT_FOUND,
+  UNAUTHORIZED,
+  RATE_LIMITED,
+  UNREACHABLE,
+  TLS,
+  TIMEOUT,
+  BAD_RESPONSE,
+  NO_PLATFORM,
+  NOT_PULLABLE,
+  ENGINE,
+  UNHEALTHY,
+  CONFIG;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

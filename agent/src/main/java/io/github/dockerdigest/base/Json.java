@@ -1,0 +1,105 @@
+package io.github.dockerdigest.base;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.deser.std.FromStringDeserializer;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The one JSON dialect: snake_case names and RFC 3339 times. */
+public final class Json {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .addModule(
+              new SimpleModule()
+                  .addSerializer(Instant.class, ToStringSerializer.instance)
+                  .addDeserializer(Instant.class, new InstantReader()))
+          .build();
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+
+  /**
+   * Parses a document. The exception's message may quote the input, so keep it from users where the
+   * input can hold a secret.
+   */
+  public static JsonNode parse(byte[] bytes) throws IOException {
+    return MAPPER.readTree(bytes);
+  }
+
+  /** Binds a tree to a record. An unknown field is an error. */
+  public static <T> T bind(JsonNode tree, Class<T> type) throws JsonProcessingException {
+    return MAPPER.treeToValue(tree, type);
+  }
+
+  public static ObjectNode tree(Object record) {
+    return MAPPER.valueToTree(record);
+  }
+
+  public static byte[] bytes(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String string(Object value) {
+    return new String(bytes(value), UTF_8);
+  }
+
+  /** The text of a node; empty where it is absent or null, which servers use alike. */
+  public static String text(JsonNode node) {
+    return node.isValueNode() && !node.isNull() ? node.asText() : "";
+  }
+
+  /** The elements of an array, or the values of an object; none for anything else. */
+  public static List<JsonNode> elements(JsonNode node) {
+    List<JsonNode> elements = new ArrayList<>();
+    node.forEach(elements::add);
+    return elements;
+  }
+
+  public static List<String> strings(JsonNode array) {
+    return elements(array).stream().map(Json::text).toList();
+  }
+
+  public static Map<String, String> stringMap(JsonNode object) {
+    Map<String, String> map = new TreeMap<>();
+    object.properties().forEach(field -> map.put(field.getKey(), text(field.getValue())));
+    return Collections.unmodifiableMap(map);
+  }
+
+  private static final class InstantReader extends FromStringDeserializer<Instant> {
+    InstantReader() {
+      super(Instant.class);
+    }
+
+    @Override
+    protected Instant _deserialize(String text, DeserializationContext context) {
+      return Instant.parse(text);
+    }
+  }
+}

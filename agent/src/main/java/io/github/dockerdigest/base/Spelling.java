@@ -1,0 +1,37 @@
+package io.github.dockerdigest.base;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds what a mistyped word was meant to be. */
+public final class Spelling {
+  private Spelling() {}
+
+  /** The nearest of {@code known}, where one is near enough to be a slip. */
+  public static Optional<String> nearest(String typed, Collection<String> known) {
+    String word = typed.toLowerCase(Locale.ROOT);
+    return known.stream()
+        .filter(
+            candidate ->
+                distance(word, candidate) <= Math.max(2, candidate.length() / 3)
+                    || (word.length() >= 4 && candidate.contains(word)))
+        .min(Comparator.comparingInt(candidate -> distance(word, candidate)));
+  }
+
+  private static int distance(String from, String to) {
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 1; i <= from.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j <= to.length(); j++) {
+        int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}

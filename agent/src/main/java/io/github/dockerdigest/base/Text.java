@@ -1,0 +1,61 @@
+package io.github.dockerdigest.base;
+
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+
+/** Text from users and servers, made fit for a one-line message. */
+public final class Text {
+  private static final int LONGEST = 400;
+
+  private Text() {}
+
+  /** One line of bounded length, with no control characters that a terminal would obey. */
+  public static String printable(String text) {
+    String line = text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ").strip();
+    return line.length() <= LONGEST ? line : line.substring(0, LONGEST) + "...";
+  }
+
+  /** In quotes, with invisible characters spelt out so that the user can find them. */
+  public static String quoted(String text) {
+    StringBuilder shown = new StringBuilder("\"");
+    text.codePoints().limit(LONGEST).forEach(character -> shown.append(visible(character)));
+    return shown.append(text.length() > LONGEST ? "...\"" : "\"").toString();
+  }
+
+  /** The innermost cause, which is where the JDK says what happened. */
+  public static String cause(Throwable thrown) {
+    Throwable root = thrown;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    if (root instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    if (root instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    if (root instanceof FileAlreadyExistsException inTheWay) {
+      return inTheWay.getFile() + " is not a directory";
+    }
+    String message =
+        root instanceof FileSystemException file ? file.getReason() : root.getMessage();
+    return message == null ? root.getClass().getSimpleName() : printable(message);
+  }
+
+  private static String visible(int character) {
+    return switch (character) {
+      case '\t' -> "\\t";
+      case '\r' -> "\\r";
+      case '\n' -> "\\n";
+      case ' ' -> " ";
+      default ->
+          Character.isISOControl(character)
+                  || Character.isSpaceChar(character)
+                  || Character.getType(character) == Character.FORMAT
+              ? String.format("\\u%04x", character)
+              : Character.toString(character);
+    };
+  }
+}

@@ -1,0 +1,50 @@
+package io.github.dockerdigest.base;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** Threads that never keep the JVM alive. */
+public final class Threads {
+  private Threads() {}
+
+  public static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "docker-digest");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /**
+   * Applies {@code task} to every input, {@code width} at a time, and keeps the order. Each task
+   * must bound its own waits. The first exception, in input order, is thrown again.
+   */
+  public static <T, R> List<R> map(Collection<T> inputs, int width, Function<T, R> task) {
+    if (inputs.size() <= 1) {
+      return inputs.stream().map(task).toList();
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(width, Threads::daemon);
+    try {
+      return inputs.stream()
+          .map(input -> CompletableFuture.supplyAsync(() -> task.apply(input), pool))
+          .toList()
+          .stream()
+          .map(Threads::join)
+          .toList();
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  /** The result, or the exception as the task threw it. */
+  public static <R> R join(CompletableFuture<R> future) {
+    try {
+      return future.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

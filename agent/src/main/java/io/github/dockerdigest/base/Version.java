@@ -1,0 +1,23 @@
+package io.github.dockerdigest.base;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** The version of this build. */
+public final class Version {
+  public static final String NUMBER = read();
+
+  private Version() {}
+
+  private static String read() {
+    try (InputStream file = requireNonNull(Version.class.getResourceAsStream("version.txt"))) {
+      return new String(file.readAllBytes(), UTF_8).strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What every package needs: failures, deadlines, JSON, child processes and the environment. */
+@NullMarked
+package io.github.dockerdigest.base;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package io.github.dockerdigest.image;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import org.jspecify.annotations.Nullable;
+
+/** One document's or blob's entry in a manifest. */
+public record Descriptor(String mediaType, Digest digest, long size, @Nullable Platform platform) {
+  static Descriptor read(JsonNode node) {
+    return new Descriptor(
+        Json.text(node.path("mediaType")),
+        Digest.tryParse(Json.text(node.path("digest")))
+            .orElseThrow(() -> Manifest.malformed("one of its entries has no valid digest")),
+        node.path("size").asLong(),
+        node.path("platform").isObject() ? Platform.read(node.path("platform")) : null);
+  }
+
+  public boolean isManifest() {
+    return MediaTypes.MANIFESTS.contains(mediaType);
+  }
+
+  public boolean isAttestation() {
+    return platform != null && platform.os().equals("unknown");
+  }
+
+  /** Such a layer is fetched from its own URL, and need not be in the registry. */
+  public boolean isForeign() {
+    return mediaType.contains("foreign") || mediaType.contains("nondistributable");
+  }
+}

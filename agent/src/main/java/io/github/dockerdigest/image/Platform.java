@@ -1,0 +1,101 @@
+package io.github.dockerdigest.image;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** An operating system and a processor, normalised as containerd does it. */
+public record Platform(String os, String architecture, String variant) {
+  private static final Pattern FORM = Pattern.compile("([\\w.-]+)/([\\w.-]+)(?:/([\\w.-]+))?");
+  private static final Pattern LEVEL = Pattern.compile("v([0-9])(?:\\.([0-9]))?");
+
+  public Platform {
+    os = os.toLowerCase(Locale.ROOT);
+    architecture = architecture.toLowerCase(Locale.ROOT);
+    variant = variant.toLowerCase(Locale.ROOT).replaceFirst("^(?=[0-9])", "v");
+    switch (architecture) {
+      case "x86_64", "x86-64", "amd64" -> {
+        architecture = "amd64";
+        variant = variant.equals("v1") ? "" : variant;
+      }
+      case "aarch64", "arm64" -> {
+        architecture = "arm64";
+        variant = variant.equals("v8") || variant.equals("v8.0") ? "" : variant;
+      }
+      case "arm", "armhf", "armel" -> {
+        String implied = architecture.equals("armel") ? "v6" : "v7";
+        architecture = "arm";
+        variant = variant.isEmpty() ? implied : variant;
+      }
+      case "i386" -> architecture = "386";
+      default -> {}
+    }
+  }
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public static Platform parse(String text) {
+    Matcher form = FORM.matcher(text);
+    if (!form.matches()) {
+      String example = text.matches("\\w+") && !text.equals("linux") ? text : "arm64";
+      throw new Failure(
+          ErrorKind.CONFIG,
+          Text.quoted(text)
+              + " is not a platform; write os/architecture[/variant], such as linux/"
+              + example);
+    }
+    return new Platform(form.group(1), form.group(2), requireNonNullElse(form.group(3), ""));
+  }
+
+  /** Reads the {@code os}, {@code architecture} and {@code variant} of an OCI document. */
+  static Platform read(JsonNode node) {
+    return new Platform(
+        Json.text(node.path("os")),
+        Json.text(node.path("architecture")),
+        Json.text(node.path("variant")));
+  }
+
+  /** The platforms whose images run on this one, best first. */
+  public List<Platform> runnable() {
+    Set<Platform> runnable = new LinkedHashSet<>(List.of(this));
+    Matcher level = LEVEL.matcher(variant);
+    int major = level.matches() ? Integer.parseInt(level.group(1)) : 0;
+    switch (architecture) {
+      case "amd64" -> {
+        runnable.addAll(levels("amd64", Math.max(major, 1), 1));
+        runnable.add(new Platform(os, "386", ""));
+      }
+      case "arm64" -> {
+        runnable.addAll(levels("arm64", Math.max(major, 8), 8));
+        runnable.addAll(levels("arm", 8, 5));
+      }
+      case "arm" -> runnable.addAll(levels("arm", major, 5));
+      default -> {}
+    }
+    return List.copyOf(runnable);
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return os + "/" + architecture + (variant.isEmpty() ? "" : "/" + variant);
+  }
+
+  private List<Platform> levels(String family, int highest, int lowest) {
+    return IntStream.iterate(highest, level -> level >= lowest, level -> level - 1)
+        .mapToObj(level -> new Platform(os, family, "v" + level))
+        .toList();
+  }
+}

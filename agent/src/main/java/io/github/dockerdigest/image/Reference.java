@@ -1,0 +1,63 @@
+package io.github.dockerdigest.image;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.Failure;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An image's name: a tag, a digest or both. With a digest it is a pin, and never moves. */
+public record Reference(Repository repository, @Nullable String tag, @Nullable Digest digest) {
+  public Reference {
+    if (tag == null && digest == null) {
+      tag = "latest";
+    }
+  }
+
+  /** Reads a reference by Docker's rules. The failure names the likely correction. */
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public static Reference parse(String text) {
+    try {
+      return ReferenceGrammar.read(text);
+    } catch (Failure fault) {
+      throw Typos.explain(text, fault);
+    }
+  }
+
+  public static Optional<Reference> tryParse(String text) {
+    try {
+      return Optional.of(ReferenceGrammar.read(text));
+    } catch (Failure fault) {
+      return Optional.empty();
+    }
+  }
+
+  /** The tag without the digest, where there is a tag. */
+  public Optional<Reference> tagOnly() {
+    return Optional.ofNullable(tag).map(name -> new Reference(repository, name, null));
+  }
+
+  /** The name under which an engine holds it: a pin's tag plays no part. */
+  public Reference localName() {
+    return digest == null ? this : repository.at(digest);
+  }
+
+  public Reference pinnedTo(Digest pin) {
+    return new Reference(repository, tag, pin);
+  }
+
+  /** The short form that {@code docker} shows: {@code nginx:1.27}. */
+  public String familiar() {
+    return repository.familiar() + suffix();
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return repository + suffix();
+  }
+
+  private String suffix() {
+    return (tag == null ? "" : ":" + tag) + (digest == null ? "" : "@" + digest);
+  }
+}
