@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+require 'fileutils'
+require 'timeout'
+
+module Lab
+  # One of the lab's servers, running in the background.
+  class Daemon
+    DEADLINE_SECONDS = 60
+
+    # Returns once the block says that the server is ready.
+    def initialize(script, *arguments, log:, env: {}, &ready)
+      FileUtils.mkdir_p(File.dirname(log))
+      pid = spawn(env, File.join(SCRIPTS, script), *arguments, in: File::NULL, %i[out err] => [log, 'a'], pgroup: true)
+      @process = Process.detach(pid)
+      raise Error, "The #{script} did not start:\n#{File.readlines(log).last(20).join}" unless await(&ready)
+    end
+
+    def stop
+      return unless @process.alive?
+
+      Process.kill('TERM', @process.pid)
+      raise Error, "Process #{@process.pid} did not stop" unless @process.join(DEADLINE_SECONDS)
+    end
+
+    private
+
+    def await
+      Timeout.timeout(DEADLINE_SECONDS) { sleep 0.05 while @process.alive? && !yield }
+      @process.alive?
+    rescue Timeout::Error
+      false
+    end
+  end
+end

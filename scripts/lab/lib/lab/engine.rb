@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require_relative 'command'
+require_relative 'daemon'
+
+module Lab
+  # A private Docker engine on the `classic` or the `containerd` image store.
+  class Engine
+    attr_reader :url
+
+    def initialize(store, dir)
+      @url = "unix://#{dir}/sock"
+      @daemon = Daemon.new('engine', store, dir, log: "#{dir}/log") { run('version').status.zero? }
+    end
+
+    def docker(*arguments)
+      result = run(*arguments)
+      raise Error, "docker #{arguments.join(' ')} failed: #{result.output}" unless result.status.zero?
+
+      result.stdout.strip
+    end
+
+    # A line for each name and digest of each local image.
+    def images
+      docker('images', '--digests', '--format', '{{.Repository}}:{{.Tag}} {{.Digest}} {{.ID}}').lines(chomp: true).sort
+    end
+
+    # The version label of a local image, or nil where the engine does not have the image.
+    def version_of(image)
+      result = run('image', 'inspect', '--format', '{{index .Config.Labels "org.opencontainers.image.version"}}', image)
+      result.stdout.strip if result.status.zero?
+    end
+
+    def version_running_in(container)
+      docker('exec', container, '/busybox', 'cat', '/version')
+    end
+
+    def id_of(container_or_image)
+      docker('inspect', '--format', '{{.Id}}', container_or_image)
+    end
+
+    def stop
+      containers = docker('ps', '--quiet').split
+      docker('kill', *containers) unless containers.empty?
+      @daemon.stop
+    end
+
+    private
+
+    def run(*arguments)
+      Command.run({ 'DOCKER_HOST' => url }, 'docker', *arguments)
+    end
+  end
+end

@@ -1,0 +1,93 @@
+# frozen_string_literal: true
+
+require 'fileutils'
+require 'shellwords'
+require_relative 'command'
+require_relative 'puppet_run'
+
+module Lab
+  # A node with Puppet, the checkout's module and the checkout's agent. A new one starts with no state.
+  class Host
+    AGENT = File.join(CHECKOUT, 'bin/docker-digest')
+    # The lab has an /etc of its own.
+    SETTINGS = '/etc/docker-digest/config.yaml'
+
+    attr_reader :puppet_version
+
+    def initialize(puppet_version, docker_host, dir)
+      @puppet_version = puppet_version
+      @docker_host = docker_host
+      @dir = dir
+      FileUtils.mkdir_p(%w[bin docker modules].map { |name| path(name) })
+      File.symlink(CHECKOUT, path('modules/docker_image_digest'))
+      FileUtils.rm_f(SETTINGS)
+      write('puppet/puppet.conf', puppet_conf)
+      install_agent
+    end
+
+    def path(name)
+      File.join(@dir, name)
+    end
+
+    def write(name, content, **options)
+      FileUtils.mkdir_p(File.dirname(path(name)))
+      File.write(path(name), content, **options)
+    end
+
+    def apply(manifest, *options)
+      write('site.pp', manifest)
+      FileUtils.rm_f(path('report.yaml'))
+      result = puppet('apply', path('site.pp'), '--detailed-exitcodes', *options)
+      PuppetRun.new(result, path('report.yaml'))
+    end
+
+    def puppet(*arguments)
+      run(File.join(SCRIPTS, 'puppet'), puppet_version.to_s, *arguments, '--confdir', path('puppet'))
+    end
+
+    def run(*command)
+      Command.run(environment, *command)
+    end
+
+    # Puts a `docker-digest` on PATH that notes each start, and then runs the given shell code.
+    def install_agent(code = "exec #{AGENT.shellescape} \"$@\"")
+      write('bin/docker-digest', "#!/bin/sh\necho \"$*\" >>#{path('starts').shellescape}\n#{code}\n", perm: 0o755)
+    end
+
+    def remove_agent
+      File.delete(path('bin/docker-digest'))
+    end
+
+    # The arguments of each start of the agent while the block runs.
+    def agent_starts_during
+      write('starts', '')
+      yield
+      File.readlines(path('starts'), chomp: true)
+    end
+
+    private
+
+    def environment
+      # An agent that is installed on the real host must not stand in for the checkout's.
+      others = ENV.fetch('PATH').split(':').reject { |dir| File.exist?(File.join(dir, 'docker-digest')) }
+      {
+        'PATH' => [path('bin'), *others].join(':'),
+        'LANG' => 'C.UTF-8',
+        'DOCKER_HOST' => @docker_host,
+        'DOCKER_CONFIG' => path('docker'),
+        'DOCKER_DIGEST_STATE_DIR' => path('state')
+      }
+    end
+
+    def puppet_conf
+      folders = %w[codedir logdir publicdir rundir ssldir vardir vendormoduledir]
+      <<~CONF
+        [main]
+        color = false
+        basemodulepath = #{path('modules')}:#{CHECKOUT}/spec/fixtures/modules
+        lastrunreport = #{path('report.yaml')}
+        #{folders.map { |folder| "#{folder} = #{path("puppet/#{folder}")}" }.join("\n")}
+      CONF
+    end
+  end
+end
