@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require 'io/wait'
+require 'json'
+require 'tmpdir'
+require_relative '../../../scripts/lab/lib/lab'
+
+# Each group plays one story on an engine, a registry and a Puppet node of its own, in `before(:context)`.
+# Its examples then read what happened. Independent images share a catalog, because starting Puppet is the cost.
+module Acceptance
+  EVERY_PAIR = %w[classic containerd].product([7, 8]).freeze
+  OLDEST_AND_NEWEST = [EVERY_PAIR.first, EVERY_PAIR.last].freeze
+
+  def self.describe(subject, pairs: OLDEST_AND_NEWEST, &examples)
+    pairs.each do |store, puppet|
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: store) do
+        include Acceptance
+        before(:context) { open_lab(store, puppet) }
+        after(:context) { close_lab }
+        class_exec(&examples)
+      end
+    end
+  end
+
+  attr_reader :engine, :registry, :host
+
+  def open_lab(store, puppet)
+    @dir = Dir.mktmpdir
+    @registry = Lab::Registry.new("#{@dir}/registry")
+    @engine = Lab::Engine.new(store, "#{@dir}/engine")
+    @host = Lab::Host.new(puppet, engine.url, "#{@dir}/host")
+  end
+
+  def close_lab
+    [engine, registry].compact.each(&:stop)
+    FileUtils.rm_rf(@dir)
+  end
+
+  # How Puppet's report names the resource of an image in the registry.
+  def image(name)
+    "Docker_image_digest[#{registry[name]}]"
+  end
+
+  # Puppet code for an image, and for the containers that subscribe to it.
+  def declare(name, attributes = '', subscribers: [])
+    containers = subscribers.map do |container|
+      "lab::container { '#{container}': image => '#{registry[name]}', subscribe => #{reference(name)} }\n"
+    end
+    "docker_image_digest { '#{registry[name]}': #{attributes} }\n#{containers.join}"
+  end
+
+  # How Puppet code refers to the resource of an image in the registry.
+  def reference(name)
+    "Docker_image_digest['#{registry[name]}']"
+  end
+
+  def push_and_pull(name, version)
+    registry.push(name, version).tap { engine.docker('pull', registry[name]) }
+  end
+
+  def run_container(container, image)
+    engine.docker('run', '--detach', '--network', 'none', '--name', container, image)
+  end
+end
+
+RSpec.configure do |config|
+  config.mock_with :nothing
+  config.fail_if_no_examples = true
+  config.define_derived_metadata { |metadata| metadata[:aggregate_failures] = true }
+  config.expect_with(:rspec) { |expectations| expectations.max_formatted_output_length = nil }
+end
