@@ -20,6 +20,7 @@
 
   <modules>
     <module>agent</module>
+    <module>puppet-module</module>
   </modules>
 
   <properties>

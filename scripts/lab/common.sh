@@ -33,3 +33,21 @@ ruby_path() {
   done
   (IFS=: && echo "${dirs[*]}")
 }
+
+# Runs `$1 ARGUMENT` for each further argument at once, prints their output in order, and fails if any of them does.
+side_by_side() (
+  task=$1 pids=() status=0
+  shift
+  logs=$(mktemp -d)
+  trap 'rm -r "$logs"' EXIT
+  for argument; do
+    # Bash makes background jobs deaf to Ctrl-C, unless they reset the trap.
+    (trap - INT && "$task" "$argument") >"$logs/${#pids[@]}" 2>&1 &
+    pids+=($!)
+  done
+  for index in "${!pids[@]}"; do
+    wait "${pids[index]}" || status=1
+    cat "$logs/$index"
+  done
+  exit "$status"
+)
