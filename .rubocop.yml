@@ -1,0 +1,20 @@
+AllCops:
+  # Puppet 7 ships Ruby 2.7.
+  TargetRubyVersion: 2.7
+  NewCops: enable
+  SuggestExtensions: false
+  Exclude:
+    - '**/target/**/*'
+    - 'dist/**/*'
+
+# Types, providers and specs are each one block by design.
+Metrics/BlockLength:
+  Exclude:
+    - 'lib/puppet/**/*'
+    - 'spec/**/*'
+
+Metrics/MethodLength:
+  Max: 15
+
+Metrics/AbcSize:
+  Max: 22

@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+require 'json'
+require_relative 'error'
+
+module PuppetX
+  module DockerDigest
+    # One conversation with the agent, in the protocol of docs/protocol.md, over any transport.
+    class Client
+      PROTOCOL = 1
+
+      def initialize(transport, transcript)
+        @transport = transport
+        @transcript = transcript
+        @open = true
+      end
+
+      def open?
+        @open
+      end
+
+      def greet(deadline)
+        reply = call({ 'op' => 'hello', 'protocol' => PROTOCOL }, deadline)
+        return if reply['protocol'] == PROTOCOL
+
+        raise Error, "docker-digest #{reply['version']} does not speak protocol #{PROTOCOL}; " \
+                     'install matching versions of the agent and the module'
+      end
+
+      def call(request, deadline)
+        line = encode(request)
+        reply = in_step { decode(@transport.exchange(line, deadline)) }
+        error = reply['error']
+        raise Refused.new(error['message'], kind: error['kind'] || 'agent') if error.is_a?(Hash)
+
+        reply
+      end
+
+      def close
+        @transport.close if open?
+        @open = false
+      end
+
+      def kill
+        @transport.kill if open?
+        @open = false
+      end
+
+      def release
+        @transport.release
+        @open = false
+      end
+
+      private
+
+      # After an interruption of any kind, a late reply would be taken for the answer to the next request.
+      def in_step
+        reply = yield
+      ensure
+        kill unless reply
+      end
+
+      def encode(request)
+        resources = [request['resource'], *request['resources']].compact
+        resources.filter_map { |resource| resource['password'] }.each { |secret| @transcript.conceal(secret.to_s) }
+        JSON.generate(request)
+      end
+
+      def decode(line)
+        reply = parse(line.dup.force_encoding(Encoding::UTF_8).scrub)
+        return reply if reply.is_a?(Hash)
+
+        raise Error, "docker-digest answered with something other than a JSON object: #{@transcript.printable(line)}"
+      end
+
+      def parse(text)
+        JSON.parse(text)
+      rescue JSON::ParserError
+        nil
+      end
+    end
+  end
+end

@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+require 'etc'
+require_relative 'error'
+
+module PuppetX
+  module DockerDigest
+    # Where the `docker-digest` command is, and the environment that it needs.
+    module Launcher
+      COMMAND = 'docker-digest'
+      # Cron and some service managers give Puppet a PATH without these.
+      SYSTEM_DIRECTORIES = %w[/usr/local/bin /usr/bin].freeze
+
+      class << self
+        def candidates
+          directories = ENV.fetch('PATH', '').split(File::PATH_SEPARATOR).select { |entry| entry.start_with?('/') }
+          (directories | SYSTEM_DIRECTORIES).map { |directory| File.join(directory, COMMAND) }
+        end
+
+        def find
+          candidates.find { |path| File.file?(path) && File.executable?(path) } ||
+            raise(NotInstalled, "#{COMMAND} is not on PATH or in #{SYSTEM_DIRECTORIES.join(' or ')}; " \
+                                'install the agent on this host')
+        end
+
+        # Differs once the agent has been installed anew.
+        def identity(path)
+          stat = File.stat(path)
+          [path, stat.ino, stat.mtime]
+        end
+
+        # A Puppet service often has no HOME, and Docker's credentials are found through it.
+        def home
+          ENV.fetch('HOME', '').empty? ? Etc.getpwuid(Process.euid)&.dir : Dir.home
+        rescue ArgumentError
+          nil
+        end
+      end
+    end
+  end
+end

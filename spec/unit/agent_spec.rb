@@ -1,0 +1,136 @@
+# frozen_string_literal: true
+
+require 'timeout'
+require_relative '../support/host'
+
+RSpec.describe PuppetX::DockerDigest::Agent do
+  include_context 'with a host'
+  subject(:client) { described_class.new }
+
+  let(:error) { PuppetX::DockerDigest::Error }
+
+  after { client.close }
+
+  it 'greets once, serves every request from one child, and leaves none behind' do
+    2.times { client.request('instances') }
+    client.close
+
+    expect(agent.operations).to eq(%w[hello instances instances])
+    expect(agent.survivors).to be_empty
+  end
+
+  it 'runs the child in a process group of its own' do
+    client.request('instances')
+    pid = agent.survivors.first
+
+    expect(File.read("/proc/#{pid}/stat").split[4]).to eq(pid)
+  end
+
+  it 'gives the child a HOME where Puppet has none' do
+    ENV.delete('HOME')
+    client.request('instances')
+
+    expect(agent.home).to eq(Etc.getpwuid(Process.euid).dir)
+  end
+
+  it 'never runs a command from a relative PATH entry' do
+    ENV['PATH'] = 'bin'
+
+    Dir.chdir(directory) do
+      expect { client.request('instances') }.to raise_error(PuppetX::DockerDigest::NotInstalled)
+    end
+  end
+
+  it 'keeps the child after an error that the agent reports' do
+    agent.on('plan', reply: { error: { kind: 'config', message: 'line 3: unknown key' } })
+
+    expect { client.request('plan') }.to raise_error(having_attributes(kind: 'config', message: 'line 3: unknown key'))
+    client.request('instances')
+    expect(agent.starts).to eq(1)
+  end
+
+  it 'asks nothing of an agent that speaks another protocol' do
+    agent.on('hello', reply: { protocol: 2, version: '9.0.0' })
+
+    expect { client.request('plan') }.to raise_error(error, /9\.0\.0 does not speak protocol 1; install matching/)
+    expect([agent.operations, agent.survivors]).to eq([['hello'], []])
+  end
+
+  it 'reports a crash with its status and last lines, and starts anew' do
+    agent.on('plan', stderr: "#{(1..30).map { |n| "line #{n}\n" }.join}out of memory", exit: 3)
+
+    expect { client.request('plan') }.to raise_error(error, /status 3 before it answered: line 22\n.*memory\z/m)
+    expect(client.request('instances')).to eq('instances' => [])
+  end
+
+  it 'explains a command that cannot be run' do
+    agent.install("#!/no/such/interpreter\n")
+
+    expect { client.request('plan') }.to raise_error(error, /#{agent.command}/)
+  end
+
+  it 'carries a request and a log that are each larger than a pipe' do
+    agent.on('prefetch', stderr: "#{'x' * 999}\n" * 300, reply: { text: 'é' * 100_000 })
+
+    expect(client.request('prefetch', 'text' => 'ü' * 100_000)).to eq('text' => 'é' * 100_000)
+  end
+
+  {
+    'text' => [{ stdout: "Picked up options\n" }, /other than a JSON object: Picked up options/],
+    'JSON that is no object' => [{ stdout: "[]\n" }, /other than a JSON object/],
+    'half a reply' => [{ stdout: '{"verdict":', exit: 0 }, /exited with status 0 before it answered/],
+    'a line without end' => [{ flood: true }, /more than 8 MiB/]
+  }.each do |what, (step, message)|
+    it "stops an agent that answers with #{what}" do
+      agent.on('plan', **step)
+
+      expect { client.request('plan') }.to raise_error(error, message)
+      expect(agent.survivors).to be_empty
+    end
+  end
+
+  it 'kills a hung agent and its helpers at the deadline, though they ignore TERM' do
+    agent.on('plan', hang: true)
+    client.request('instances')
+
+    expect { client.request('plan', {}, 0.3) }.to raise_error(having_attributes(kind: 'timeout'))
+    expect(agent.survivors).to be_empty
+  end
+
+  it 'waits only once for an agent that never greets' do
+    agent.install("#!/bin/sh\necho $$ >> #{directory}/pids\nexec /bin/sleep 60\n")
+    impatient = described_class.new('hello' => 0.3, 'plan' => 60)
+
+    2.times { expect { impatient.request('plan') }.to raise_error(error, /no answer within 0.3 seconds/) }
+    expect(agent.starts).to eq(1)
+  end
+
+  it 'does not take a late reply for the next answer after an interruption' do
+    agent.on('plan', hang: true)
+    client.request('instances')
+
+    expect { Timeout.timeout(0.2) { client.request('plan') } }.to raise_error(Timeout::Error)
+    expect(client.request('instances', {}, 10)).to eq('instances' => [])
+  end
+
+  it 'moves to an agent that was upgraded during the run' do
+    client.request('instances')
+    agent.install
+    client.request('instances')
+
+    expect([agent.starts, agent.survivors.size]).to eq([2, 1])
+  end
+
+  it "gives a fork its own child, and leaves the parent's running", if: Process.respond_to?(:fork) do
+    client.request('instances')
+    Process.wait(fork do
+      client.request('instances')
+      client.close
+    ensure
+      exit!
+    end)
+    client.request('instances')
+
+    expect([agent.starts, agent.survivors.size]).to eq([2, 1])
+  end
+end
