@@ -1,0 +1,6 @@
+---
+lookup_options:
+  docker_image_digest::images:
+    merge: deep
+  docker_image_digest::settings:
+    merge: deep

@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+require_relative '../../../puppet_x/docker_digest/agent'
+require_relative '../../../puppet_x/docker_digest/reference'
+require_relative '../../../puppet_x/docker_digest/request'
+require_relative '../../../puppet_x/docker_digest/verdict'
+
+# Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
+Puppet::Type.type(:docker_image_digest).provide(:agent) do
+  desc 'Leaves every decision to `docker-digest`, which is started once for the whole run.'
+
+  def self.agent
+    PuppetX::DockerDigest::Agent.shared
+  end
+
+  def self.instances
+    agent.request('instances').fetch('instances').map do |tag|
+      new(name: tag['image'], ensure: tag['digest'] || 'present', platform: tag['platform'])
+    end
+  rescue PuppetX::DockerDigest::Error => e
+    raise Puppet::Error, e.message
+  end
+
+  # Whatever goes wrong here is met again, and reported, by the resource that it concerns.
+  def self.prefetch(resources)
+    agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
+  rescue PuppetX::DockerDigest::Error => e
+    Puppet.debug("docker_image_digest: nothing was prefetched: #{e.message}")
+  end
+
+  def self.post_resource_eval
+    agent.close
+  end
+
+  # Returns the current value of `ensure`.
+  def plan
+    ask('plan').local_digest || 'no digest'
+  rescue PuppetX::DockerDigest::NotInstalled => e
+    raise unless resource.noop?
+
+    @verdict = PuppetX::DockerDigest::Verdict.new(
+      'verdict' => 'change', 'message' => "would check #{resource[:image]} once the agent can run (#{e.message})"
+    )
+    'unknown'
+  end
+
+  def apply
+    ask('apply')
+  end
+
+  def in_sync?
+    @verdict.in_sync?
+  end
+
+  def message
+    @verdict&.message
+  end
+
+  def local_state
+    return @property_hash.slice(:ensure, :platform).compact unless @property_hash.empty?
+    return pinned_state unless PuppetX::DockerDigest::Reference.tag?(resource[:image])
+
+    self.class.instances.find { |tag| tag.name == resource[:image] }&.local_state || { ensure: 'absent' }
+  end
+
+  private
+
+  # `instances` lists tags alone. This also lets the agent explain a mistyped name.
+  def pinned_state
+    verdict = ask('plan', 'image' => resource[:image], 'ensure' => 'present', 'noop' => true)
+    { ensure: verdict.in_sync? ? verdict.local_digest || 'present' : 'absent' }
+  end
+
+  def ask(operation, fields = PuppetX::DockerDigest::Request.for(resource))
+    said = @verdict ? @verdict.warnings : []
+    @verdict = PuppetX::DockerDigest::Verdict.new(self.class.agent.request(operation, 'resource' => fields))
+    @verdict.log_to(resource, except: said)
+    raise Puppet::Error, @verdict.message if @verdict.failed?
+
+    @verdict
+  end
+end

@@ -1,0 +1,112 @@
+# frozen_string_literal: true
+
+require_relative '../../puppet_x/docker_digest/conflicts'
+require_relative '../../puppet_x/docker_digest/neighbours'
+require_relative '../../puppet_x/docker_digest/reference'
+
+Puppet::Type.newtype(:docker_image_digest) do
+  @doc = <<~DOC
+    @summary Keeps a local image on its registry's content, and reports a change only when that content changed.
+
+    A new attestation, another platform's rebuild and recompressed layers are not changes.
+
+    **Autorequires:** the agent's package, command and settings file, `Service['docker']` and every
+    `docker::registry`. The resource comes before every `docker_compose`, and each `docker::run` of its image.
+
+    @example Pull a real change, and restart a subscriber
+      docker_image_digest { 'registry.example.com/app:latest': }
+      ~> Docker::Run['app']
+
+    @example Hold a tag on one digest
+      docker_image_digest { 'nginx:1.27':
+        ensure => 'sha256:6784fb0834aa7dbbe12e3d7471e69c290df3e6ba810dc38b34ae33d3c1c05f7d',
+      }
+  DOC
+
+  # Not idempotent, or Puppet would report a new release upstream as drift that it corrected.
+  newproperty(:ensure, idempotent: false) do
+    desc <<~DOC
+      `latest` follows the registry. `present` pulls only a missing image. `absent` removes the tag, and is refused
+      while a container uses it. A digest (`sha256:...`) is what the local tag must point at.
+    DOC
+
+    defaultto 'latest'
+    munge { |value| value.is_a?(Symbol) ? value.to_s : value }
+
+    def retrieve
+      provider.plan
+    end
+
+    def insync?(_current)
+      provider.in_sync?
+    end
+
+    def sync
+      provider.apply
+    end
+
+    def change_to_s(_current, _desired)
+      provider.message
+    end
+
+    # Puppet 7 words a noop event itself, and this is the only part of it that a type can fill.
+    def should_to_s(value)
+      noop && provider.message ? "#{super}: #{provider.message}" : super
+    end
+  end
+
+  newparam(:image, namevar: true) do
+    desc 'The reference to follow. `nginx` and `docker.io/library/nginx:latest` name the same resource.'
+
+    munge { |value| PuppetX::DockerDigest::Reference.canonical(value) }
+  end
+
+  newparam(:local_tags) do
+    desc 'Other local names to keep on the same content: one reference or an array of them.'
+  end
+
+  newparam(:platform) do
+    desc "The platform to follow, such as `linux/arm64`. By default that of the local image, else the engine's."
+  end
+
+  newparam(:username) do
+    desc "The user at the registry. By default Docker's own credentials are used."
+  end
+
+  newparam(:password) do
+    desc 'The password or token of `username`. It may be `Sensitive` or `Deferred`, and reaches no log or report.'
+
+    sensitive true
+  end
+
+  newparam(:on_error) do
+    desc <<~DOC
+      What a failure of the registry means while the image is on the host. `warn`, the default, logs a warning and
+      lets dependants run. `fail` fails the resource. A missing image always fails.
+    DOC
+  end
+
+  # The type given here only has to exist: the blocks return resources of any type, defined ones included.
+  autorequire(:component) { PuppetX::DockerDigest::Neighbours.new(self).earlier }
+  autobefore(:component) { PuppetX::DockerDigest::Neighbours.new(self).later }
+
+  def self.parameters_to_include
+    [:platform]
+  end
+
+  def pre_run_check
+    PuppetX::DockerDigest::Conflicts.new(self).warnings.each { |message| warning(message) }
+  end
+
+  # What `puppet resource` prints: the state of the host, whatever the registry has.
+  def to_resource
+    Puppet::Resource.new(self.class, title, parameters: provider.local_state)
+  end
+
+  private
+
+  # Puppet warns that it cannot redact a parameter. These two are never printed.
+  def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
+    super(names - %i[username password])
+  end
+end

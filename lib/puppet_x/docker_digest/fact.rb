@@ -1,0 +1,44 @@
+# frozen_string_literal: true
+
+require 'facter'
+require_relative 'agent'
+require_relative 'stored_fact'
+
+module PuppetX
+  module DockerDigest
+    # The value of the fact `docker_image_digests`.
+    module Fact
+      CHECK_SECONDS = 6
+      # Leaves a second of the promised ten for stopping an agent that hangs.
+      WAIT_SECONDS = 9
+
+      class << self
+        def value(agent = Agent.shared, within = WAIT_SECONDS)
+          Launcher.find
+          without_nulls(StoredFact.read || check(agent, within))
+        rescue Error => e
+          Facter.debug("docker_image_digests: #{e.message}")
+          # An agent that was too slow for the fact may still be quick enough for the resources.
+          agent.close unless e.is_a?(Refused)
+          degraded(e.kind) unless e.is_a?(NotInstalled)
+        end
+
+        private
+
+        def check(agent, within)
+          fact = agent.request('facts', { 'deadline_seconds' => CHECK_SECONDS }, within).fetch('fact', false)
+          fact.nil? || fact.is_a?(Hash) ? fact : raise(Error, 'docker-digest answered without a fact')
+        end
+
+        def degraded(kind)
+          { 'updates_available' => 0, 'degraded' => true, 'error_kind' => kind, 'images' => {} }
+        end
+
+        # Puppet would turn a null into an empty string, which manifests take for true.
+        def without_nulls(value)
+          value.is_a?(Hash) ? value.compact.transform_values { |item| without_nulls(item) } : value
+        end
+      end
+    end
+  end
+end

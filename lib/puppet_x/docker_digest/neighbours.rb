@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require_relative 'launcher'
+require_relative 'ordering'
+require_relative 'reference'
+require_relative 'stored_fact'
+
+module PuppetX
+  module DockerDigest
+    # The resources in the catalog that bear on one image, most of them from puppetlabs-docker.
+    class Neighbours
+      def initialize(resource)
+        @resource = resource
+        @catalog = resource.catalog
+      end
+
+      # An image is removed after what used it, and otherwise fetched before.
+      def earlier
+        Ordering.new(@resource).may_precede(agent + engine + defined('Docker::Registry') + (absent? ? users : []))
+      end
+
+      def later
+        absent? ? [] : Ordering.new(@resource).may_follow(users)
+      end
+
+      def runs
+        defined('Docker::Run').select { |run| ours?(run[:image]) }
+      end
+
+      def images
+        defined('Docker::Image').select { |image| ours?([image[:image], image[:image_tag]].compact.join(':')) }
+      end
+
+      private
+
+      def absent?
+        @resource[:ensure] == 'absent'
+      end
+
+      def agent
+        files = Launcher.candidates + [StoredFact.settings_file]
+        [@catalog.resource(:package, Launcher::COMMAND), *files.map { |path| @catalog.resource(:file, path) }]
+      end
+
+      def engine
+        [@catalog.resource(:service, 'docker')]
+      end
+
+      def users
+        runs + @catalog.resources.select { |resource| resource.type == :docker_compose }
+      end
+
+      def defined(type)
+        @defined ||= @catalog.resources.select { |resource| resource.type == :component }
+        @defined.select { |resource| resource.ref.start_with?("#{type}[") }
+      end
+
+      def ours?(reference)
+        @names ||= [@resource[:image], *@resource[:local_tags]].map { |name| Reference.canonical(name) }
+        @names.include?(Reference.canonical(reference))
+      end
+    end
+  end
+end

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require 'set'
+
+module PuppetX
+  module DockerDigest
+    # Drops the automatic relationships that would close a cycle. Puppet itself only drops one that a direct
+    # relationship contradicts, so `Class['docker'] -> Class['profile::images']` would fail the whole run.
+    class Ordering
+      def initialize(resource)
+        @resource = resource
+        @catalog = resource.catalog
+      end
+
+      def may_precede(candidates)
+        unreached(candidates, :out)
+      end
+
+      def may_follow(candidates)
+        unreached(candidates, :in)
+      end
+
+      private
+
+      def unreached(candidates, direction)
+        return [] if candidates.compact.empty?
+
+        seen = Set.new
+        pending = [[@resource, :leaving]]
+        while (step = pending.pop)
+          pending.concat(steps_after(*step, direction)) if seen.add?(step)
+        end
+        candidates.compact.reject { |candidate| seen.include?([candidate, :leaving]) }
+      end
+
+      # The catalog's own edges are containment. Entering a class enters what it holds; leaving a resource
+      # leads to its relationships, and out of its class.
+      def steps_after(resource, phase, direction)
+        if phase == :entering
+          [[resource, :leaving]] + @catalog.adjacent(resource, direction: :out).product([:entering])
+        else
+          @catalog.relationship_graph.adjacent(resource, direction: direction).product([:entering]) +
+            @catalog.adjacent(resource, direction: :in).product([:leaving])
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+require_relative 'error'
+
+module PuppetX
+  module DockerDigest
+    # Turns a Puppet resource into the protocol's RESOURCE. It shapes the values, and the agent judges them,
+    # so that a mistake fails one resource and not the catalog.
+    module Request
+      FIELDS = {
+        image: :text, ensure: :text, local_tags: :list, platform: :text,
+        username: :text, password: :text, on_error: :text
+      }.freeze
+
+      class << self
+        def for(resource)
+          fields = FIELDS.to_h do |name, shape|
+            value = plain(resource[name])
+            [name.to_s, value.nil? ? nil : send(shape, value, name)]
+          end
+          fields.compact.merge('noop' => resource.noop?)
+        end
+
+        def prefetch(resources)
+          ready = resources.reject { |resource| deferred?(resource) }
+          { 'resources' => ready.map { |resource| self.for(resource) }, 'catalog' => whole_catalog(resources) }.compact
+        end
+
+        private
+
+        # The agent forgets every other image, so the nameless catalog of `puppet resource` does not count.
+        def whole_catalog(resources)
+          catalog = resources.first.catalog
+          resources.map { |resource| text(plain(resource[:image]), :image) } if catalog.host_config? && catalog.name
+        end
+
+        # Puppet 8 resolves a Deferred value only when the resource's turn comes.
+        def deferred?(resource)
+          FIELDS.keys.flat_map { |name| resource[name] }.any? { |value| value.respond_to?(:resolve) }
+        end
+
+        def plain(value)
+          return value.map { |item| plain(item) } if value.is_a?(Array)
+          return plain(value.resolve) if value.respond_to?(:resolve)
+
+          value.respond_to?(:unwrap) ? plain(value.unwrap) : value
+        end
+
+        # Under LANG=C, text from a file or a command line is not labelled as UTF-8.
+        def text(value, name)
+          raise Error.new("#{name} takes a single value", kind: 'config') if value.is_a?(Enumerable)
+
+          result = value.to_s.dup.force_encoding(Encoding::UTF_8)
+          result.valid_encoding? ? result : raise(Error.new("#{name} is not valid UTF-8", kind: 'config'))
+        end
+
+        def list(value, name)
+          [value].flatten.compact.map { |item| text(item, name) }.uniq
+        end
+      end
+    end
+  end
+end

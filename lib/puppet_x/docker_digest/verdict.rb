@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require_relative 'error'
+
+module PuppetX
+  module DockerDigest
+    # The agent's answer to `plan` or `apply`.
+    class Verdict
+      DEFAULT_MESSAGES = {
+        'in_sync' => 'was brought up to date by someone else in the meantime',
+        'change' => 'changed',
+        'fail' => 'docker-digest failed without saying why'
+      }.freeze
+
+      attr_reader :message, :local_digest, :warnings
+
+      def initialize(reply)
+        @verdict = reply['verdict']
+        default = DEFAULT_MESSAGES.fetch(@verdict) do
+          raise Error, "docker-digest gave the unknown verdict #{@verdict.inspect}; " \
+                       'install matching versions of the agent and the module'
+        end
+        @message = reply['message'].to_s.empty? ? default : reply['message']
+        @local_digest = reply['local_digest']
+        @warnings, @details = reply.values_at('warnings', 'details').map { |lines| Array(lines) }
+      end
+
+      def in_sync?
+        @verdict == 'in_sync'
+      end
+
+      def failed?
+        @verdict == 'fail'
+      end
+
+      def log_to(resource, except:)
+        (warnings - except).each { |line| resource.warning(line) }
+        @details.each { |line| resource.debug(line) }
+      end
+    end
+  end
+end

@@ -1,0 +1,66 @@
+# frozen_string_literal: true
+
+require_relative '../support/puppet_run'
+
+RSpec.describe 'the class docker_image_digest' do
+  include_context 'with Puppet'
+
+  let(:catalog) { compile('include docker_image_digest') }
+
+  def images
+    names = %i[alias image]
+    catalog.resources.select { |resource| resource.type == 'Docker_image_digest' }
+           .to_h { |resource| [resource.title, resource.parameters.reject { |name, _| names.include?(name) }] }
+  end
+
+  it 'manages nothing by default, so a hand-written settings file stays' do
+    expect(catalog.resources.map(&:type).uniq).to contain_exactly('Stage', 'Class')
+  end
+
+  it 'merges images deeply across Hiera' do
+    hiera({ 'docker_image_digest::images' => { 'nginx' => { 'on_error' => 'fail' }, 'redis:7' => nil } },
+          { 'docker_image_digest::images' => { 'nginx' => { 'on_error' => 'warn', 'platform' => 'linux/arm64' } } })
+
+    expect(images).to eq('nginx' => { on_error: 'fail', platform: 'linux/arm64' }, 'redis:7' => {})
+  end
+
+  context 'with several spellings of one reference' do
+    before do
+      hiera({ 'docker_image_digest::images' => { 'nginx:latest' => { 'ensure' => 'present', 'local_tags' => 'b' },
+                                                 'web' => { 'image' => 'docker.io/nginx' } } },
+            { 'docker_image_digest::images' => { 'nginx' => { 'ensure' => 'latest', 'local_tags' => ['a'] } } })
+    end
+
+    it 'declares one resource, in which the higher level wins and lists are joined' do
+      expect(images).to eq('nginx' => { ensure: 'present', local_tags: %w[a b] })
+    end
+
+    it 'lets a relationship use any of them' do
+      agent.changes
+      report = apply(<<~PUPPET)
+        include docker_image_digest
+        Docker_image_digest['nginx:latest'] ~> exec { '/bin/true': refreshonly => true }
+        exec { '/bin/echo': refreshonly => true, subscribe => Docker_image_digest['web'] }
+      PUPPET
+
+      expect(report.metrics['resources']['restarted']).to eq(2)
+    end
+  end
+
+  it 'writes the merged settings under their option names, with their types' do
+    hiera({ 'docker_image_digest::settings' => { 'state_dir' => '/srv/a: #b', 'timeout' => '5s', 'splay' => nil } },
+          { 'docker_image_digest::settings' => { 'state-dir' => '/srv', 'keep' => 2, 'no-rollback' => false,
+                                                 'allow-insecure-registry' => ['no', '[::1]:5000'] } })
+
+    expect(YAML.safe_load(catalog.resource('File[/etc/docker-digest/config.yaml]')[:content])).to eq(
+      'state-dir' => '/srv/a: #b', 'timeout' => '5s', 'keep' => 2, 'no-rollback' => false,
+      'allow-insecure-registry' => ['no', '[::1]:5000']
+    )
+  end
+
+  it 'names a mistyped attribute' do
+    hiera('docker_image_digest::images' => { 'nginx' => { 'platfrom' => 'linux/arm64' } })
+
+    expect { catalog }.to raise_error(/no parameter named 'platfrom'/)
+  end
+end

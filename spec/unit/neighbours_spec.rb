@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require_relative '../support/puppet_run'
+
+RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
+  include_context 'with Puppet'
+
+  describe 'automatic order' do
+    let(:others) do
+      <<~PUPPET
+        #{PuppetRun::DOCKER}
+        package { 'docker-digest': }
+        file { '#{directory}/config.yaml': }
+        docker::registry { 'example.com': }
+        docker::run { 'web': image => 'docker.io/nginx'; 'tagged': image => 'web:current'; 'db': image => 'redis' }
+        docker_compose { 'shop': }
+      PUPPET
+    end
+
+    it 'comes after the agent, the engine and logins, and before what uses the image' do
+      manifest = "#{others} docker_image_digest { 'nginx': local_tags => 'web:current' }"
+      earlier, later = order_of(graph(manifest), 'nginx')
+
+      expect(earlier).to include('Package[docker-digest]', "File[#{directory}/config.yaml]", 'Service[docker]',
+                                 /example.com auth/)
+      expect(later).to include('Service[docker-web]', 'Service[docker-tagged]', 'Docker_compose[shop]')
+      expect(later).not_to include('Service[docker-db]')
+    end
+
+    it 'removes an image after what used it' do
+      earlier, = order_of(graph("#{others} docker_image_digest { 'nginx': ensure => absent }"), 'nginx')
+
+      expect(earlier).to include('Service[docker-web]', 'Docker_compose[shop]')
+    end
+
+    ['->', '<-'].each do |arrow|
+      it "closes no cycle where classes are ordered with #{arrow}" do
+        relationships = graph(<<~PUPPET)
+          class others { #{others.sub(PuppetRun::DOCKER, '')} }
+          class images { docker_image_digest { 'nginx': } }
+          #{PuppetRun::DOCKER}
+          include others, images
+          Class['others'] #{arrow} Class['images']
+        PUPPET
+
+        expect(relationships.find_cycles_in_graph).to be_empty
+      end
+    end
+  end
+
+  describe 'warnings' do
+    def warnings(manifest, attributes = '')
+      graph("#{PuppetRun::DOCKER} #{manifest} docker_image_digest { 'nginx': #{attributes} }")
+      logs(:warning).grep(/\A(Docker::|Service\[)/)
+    end
+
+    {
+      "docker::image { 'nginx': image_tag => 'latest' }" => /Image\[nginx\] pulls this tag.*remove it/,
+      "docker::image { 'a': image => 'library/nginx', ensure => latest }" => /Image\[a\] pulls this tag/,
+      "docker::image { 'nginx': ensure => absent }" => /removes the image/,
+      "docker::image { 'nginx': docker_dir => '/src' }" => /builds or loads/,
+      "docker::run { 'web': image => 'nginx', pull_on_start => true }" => /Run\[web\].*pull_on_start => false/,
+      "docker::run { 'web': image => 'nginx', verify_digest => 'sha256:a' }" => /drop verify_digest/,
+      "docker::run { 'w': image => 'nginx', remove_container_on_start => false, remove_container_on_stop => false }" =>
+        /restarts its old container/
+    }.each do |manifest, warning|
+      it "names #{manifest}" do
+        expect(warnings(manifest)).to match([warning])
+      end
+    end
+
+    it 'stays quiet about what does no harm' do
+      expect(warnings(<<~PUPPET)).to be_empty
+        docker::image { 'nginx': ; 'other': image => 'nginx', image_tag => '1', ensure => latest }
+        docker::run { 'web': image => 'nginx'; 'db': image => 'redis', pull_on_start => true;
+                      'old': image => 'nginx', pull_on_start => true, ensure => absent }
+      PUPPET
+    end
+
+    it 'stays quiet where any content will do' do
+      expect(warnings("docker::image { 'nginx': ensure => latest }", 'ensure => present')).to be_empty
+    end
+  end
+end
