@@ -27,7 +27,7 @@ ruby_path() {
   local part dir dirs=()
   for part; do
     need_part "$part"
-    for dir in "$LAB_CACHE/$part"/usr/{lib/ruby/vendor_ruby,share/rubygems-integration/all/gems/*/lib}; do
+    for dir in "$LAB_CACHE/$part"/usr/{lib/ruby/vendor_ruby,share/rubygems-integration/all/gems/*/lib{,/concurrent-ruby}}; do
       [[ ! -d $dir ]] || dirs+=("$dir")
     done
   done
