@@ -24,6 +24,15 @@ module PuppetRun
       Puppet.settings.preferred_run_mode = 'agent'
       Puppet::Util::Log.close_all
       $LOAD_PATH.push("#{ROOT}/lib")
+      define_subscriber
+    end
+  end
+
+  # Something to refresh. An `exec` would fork, which JRuby cannot.
+  def self.define_subscriber
+    Puppet::Type.newtype(:subscriber) do
+      newparam(:name)
+      define_method(:refresh) { nil }
     end
   end
 

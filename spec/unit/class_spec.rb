@@ -39,8 +39,8 @@ RSpec.describe 'the class docker_image_digest' do
       agent.changes
       report = apply(<<~PUPPET)
         include docker_image_digest
-        Docker_image_digest['nginx:latest'] ~> exec { '/bin/true': refreshonly => true }
-        exec { '/bin/echo': refreshonly => true, subscribe => Docker_image_digest['web'] }
+        Docker_image_digest['nginx:latest'] ~> subscriber { 'a': }
+        subscriber { 'b': subscribe => Docker_image_digest['web'] }
       PUPPET
 
       expect(report.metrics['resources']['restarted']).to eq(2)

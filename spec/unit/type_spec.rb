@@ -5,7 +5,7 @@ require_relative '../support/puppet_run'
 RSpec.describe 'the type docker_image_digest' do
   include_context 'with Puppet'
 
-  let(:subscribed) { "docker_image_digest { 'nginx': } ~> exec { '/bin/true': refreshonly => true }" }
+  let(:subscribed) { "docker_image_digest { 'nginx': } ~> subscriber { 'web': }" }
 
   def status(report, title = 'nginx')
     report.resource_statuses.fetch("Docker_image_digest[#{title}]")
