@@ -52,6 +52,24 @@ public final class Deadline {
     return true;
   }
 
+  /** A lock's {@code tryLock} or a semaphore's {@code tryAcquire}. */
+  public interface Turn {
+    boolean take(long time, TimeUnit unit) throws InterruptedException;
+  }
+
+  /** Takes a turn, or fails at the deadline. {@code what} completes "waited for". */
+  public void acquire(String what, Turn turn) {
+    try {
+      if (turn.take(remaining().toNanos(), TimeUnit.NANOSECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw new Failure(
+        ErrorKind.TIMEOUT, "waited " + this + " for " + what + "; check it, or raise --timeout");
+  }
+
   /** The time that was allowed, such as {@code 30s}, for messages. */
   @Override
   public String toString() {

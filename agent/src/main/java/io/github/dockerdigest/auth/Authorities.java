@@ -1,0 +1,116 @@
+package io.github.dockerdigest.auth;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Once;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+
+/** Decides whether to believe a server's certificate. */
+public final class Authorities implements X509TrustManager {
+  /** Where Debian, Red Hat, SUSE and Alpine keep the roots that Docker trusts. */
+  private static final List<String> SYSTEM_BUNDLES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem",
+          "/etc/ssl/cert.pem");
+
+  private interface Check {
+    void accept(X509Certificate[] chain, String authType) throws CertificateException;
+  }
+
+  private final Check check;
+
+  private Authorities(Check check) {
+    this.check = check;
+  }
+
+  /** Believes any certificate. Only for a server that the user has listed as insecure. */
+  public static Authorities unverified() {
+    return new Authorities((chain, authType) -> {});
+  }
+
+  static Authorities of(List<Certificate> roots) {
+    return new Authorities(manager(roots)::checkServerTrusted);
+  }
+
+  /** The system's roots. There are over a hundred, so they are read at the first handshake. */
+  public static Authorities system(Environment environment) {
+    Once<X509TrustManager> roots = new Once<>("the system's certificate authorities");
+    return new Authorities(
+        (chain, authType) ->
+            roots
+                .get(
+                    Deadline.after(Duration.ofSeconds(30)), () -> manager(systemRoots(environment)))
+                .checkServerTrusted(chain, authType));
+  }
+
+  /** Where both refuse, the reason given is that of these, which the user chose. */
+  Authorities or(Authorities others) {
+    return new Authorities(
+        (chain, authType) -> {
+          try {
+            check.accept(chain, authType);
+          } catch (CertificateException refusal) {
+            try {
+              others.check.accept(chain, authType);
+            } catch (CertificateException e) {
+              throw refusal;
+            }
+          }
+        });
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    check.accept(chain, authType);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    throw new CertificateException("the agent accepts no TLS clients");
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return new X509Certificate[0];
+  }
+
+  private static List<Certificate> systemRoots(Environment environment) {
+    return Stream.concat(environment.get("SSL_CERT_FILE").stream(), SYSTEM_BUNDLES.stream())
+        .map(Path::of)
+        .filter(Files::isReadable)
+        .findFirst()
+        .map(Pem::certificates)
+        .orElse(List.of());
+  }
+
+  /** With no roots given, the JVM's own. */
+  private static X509TrustManager manager(List<Certificate> roots) {
+    try {
+      KeyStore store = TlsFiles.emptyStore();
+      for (Certificate root : roots) {
+        store.setCertificateEntry("root" + store.size(), root);
+      }
+      TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+      factory.init(roots.isEmpty() ? null : store);
+      return (X509TrustManager) factory.getTrustManagers()[0];
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.github.dockerdigest.auth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * One login. A field that is not set is empty.
+ *
+ * @param identityToken a refresh token, which the token service takes in place of a password
+ * @param registryToken an access token, which goes straight to the registry
+ */
+public record Credentials(
+    String username, String password, String identityToken, String registryToken) {
+
+  public static Credentials basic(String username, String password) {
+    return new Credentials(username, password, "", "");
+  }
+
+  public boolean hasPassword() {
+    return !password.isEmpty();
+  }
+
+  /** The {@code user:password} of HTTP Basic, in base64. */
+  public String encoded() {
+    return Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
+  }
+
+  /** Text from a server, which may echo what it was sent, without any secret of this login. */
+  public String redact(String text) {
+    String clean = text;
+    for (String secret : List.of(encoded(), identityToken, registryToken, password)) {
+      clean = secret.isEmpty() ? clean : clean.replace(secret, "[redacted]");
+    }
+    return clean;
+  }
+
+  /** Not even the user's name is shown: some registries take a token in its place. */
+  @Override
+  public String toString() {
+    return "Credentials[redacted]";
+  }
+}

@@ -1,0 +1,81 @@
+package io.github.dockerdigest.auth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.image.Repository;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds credentials where Docker finds them, and then where Podman does. It reads each source at
+ * most once, so make a new one for each request: a login may have happened in between.
+ */
+public final class Keychain {
+  private static final Logger LOG = LoggerFactory.getLogger(Keychain.class);
+  private static final String VARIABLE = "DOCKER_AUTH_CONFIG";
+
+  private final Environment environment;
+  private final Map<Path, ConfigFile> files = new ConcurrentHashMap<>();
+  private final Map<List<String>, CredentialHelper> helpers = new ConcurrentHashMap<>();
+
+  public Keychain(Environment environment) {
+    this.environment = environment;
+  }
+
+  public Optional<Credentials> find(Repository repository, Deadline deadline) {
+    return login(repository, deadline).map(Login::credentials);
+  }
+
+  /** As {@link #find}, with the source. */
+  public Optional<Login> login(Repository repository, Deadline deadline) {
+    Optional<Login> login =
+        environment
+            .get(VARIABLE)
+            .flatMap(json -> ConfigFile.parse(VARIABLE, json.getBytes(UTF_8)).login(repository));
+    for (Path file : paths()) {
+      login =
+          login.or(() -> in(files.computeIfAbsent(file, ConfigFile::read), repository, deadline));
+    }
+    LOG.debug("login for {}: {}", repository, login.map(Login::source).orElse("none"));
+    return login;
+  }
+
+  /** Where a file names a helper, a password in the same file is stale and is not a fallback. */
+  private Optional<Login> in(ConfigFile file, Repository repository, Deadline deadline) {
+    Optional<String> helper = file.helper(repository);
+    if (helper.isEmpty()) {
+      return file.login(repository);
+    }
+    String server = ServerNames.key(repository);
+    return helpers
+        .computeIfAbsent(
+            List.of(helper.get(), server),
+            key -> new CredentialHelper(helper.get(), server, file.source(), environment))
+        .login(deadline);
+  }
+
+  private List<Path> paths() {
+    Path docker = environment.dockerConfig().resolve("config.json");
+    Path runtime =
+        environment
+            .get("XDG_RUNTIME_DIR")
+            .map(directory -> Path.of(directory, "containers"))
+            .orElseGet(() -> Path.of("/run/containers", UserDirectories.uid()));
+    return environment
+        .get("REGISTRY_AUTH_FILE")
+        .map(file -> List.of(docker, Path.of(file)))
+        .orElseGet(
+            () ->
+                List.of(
+                    docker,
+                    runtime.resolve("auth.json"),
+                    UserDirectories.config(environment).resolve("containers/auth.json")));
+  }
+}

@@ -1,0 +1,37 @@
+package io.github.dockerdigest.auth;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads configuration, keys and certificates. */
+final class SmallFiles {
+  private static final int LIMIT = 4 << 20;
+
+  private SmallFiles() {}
+
+  static byte[] read(Path file) {
+    // Opening a pipe would wait for ever. /dev/null is a common way to say "nothing".
+    if (Files.exists(file) && !Files.isRegularFile(file) && !file.equals(Path.of("/dev/null"))) {
+      throw unreadable(file, "it is not a regular file");
+    }
+    try (InputStream stream = Files.newInputStream(file)) {
+      byte[] bytes = stream.readNBytes(LIMIT + 1);
+      if (bytes.length > LIMIT) {
+        throw unreadable(file, "it is larger than 4 MiB");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw unreadable(file, Text.cause(e));
+    }
+  }
+
+  private static Failure unreadable(Path file, String why) {
+    return new Failure(
+        ErrorKind.CONFIG, "cannot read " + file + ": " + why + "; check the file and its owner");
+  }
+}

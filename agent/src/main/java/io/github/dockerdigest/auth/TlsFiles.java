@@ -1,0 +1,129 @@
+package io.github.dockerdigest.auth;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+
+/** The CAs and client certificates for one server. Finding them loads no TLS classes. */
+public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
+  /** A client certificate and its key. */
+  public record ClientPair(Path certificate, Path key) {}
+
+  /** Reads directories of {@code certs.d}: each {@code *.crt}, and each {@code *.cert} pair. */
+  public static TlsFiles inCertsDirectories(List<Path> directories) {
+    List<Path> files = directories.stream().flatMap(each -> list(each).stream()).toList();
+    return new TlsFiles(
+        files.stream().filter(file -> file.toString().endsWith(".crt")).toList(),
+        files.stream()
+            .map(Path::toString)
+            .filter(file -> file.endsWith(".cert") || file.endsWith(".key"))
+            .map(file -> file.substring(0, file.lastIndexOf('.')))
+            .distinct()
+            .map(stem -> pair(Path.of(stem + ".cert"), Path.of(stem + ".key")))
+            .toList());
+  }
+
+  /** Reads an engine's {@code ca.pem}, {@code cert.pem} and {@code key.pem}, where they exist. */
+  public static TlsFiles inEngineDirectory(Path directory) {
+    Path certificate = directory.resolve("cert.pem");
+    Path key = directory.resolve("key.pem");
+    return new TlsFiles(
+        Stream.of(directory.resolve("ca.pem")).filter(Files::exists).toList(),
+        Files.exists(certificate) || Files.exists(key)
+            ? List.of(pair(certificate, key))
+            : List.of());
+  }
+
+  public boolean isEmpty() {
+    return authorities.isEmpty() && clients.isEmpty();
+  }
+
+  /** These CAs and then the system's, as for a registry. */
+  public Authorities addedTo(Authorities system) {
+    return authorities.isEmpty() ? system : own().or(system);
+  }
+
+  /** These CAs alone, or the system's where there are none, as for an engine. */
+  public Authorities insteadOf(Authorities system) {
+    return authorities.isEmpty() ? system : own();
+  }
+
+  /** A context that believes {@code trusted} and offers the client certificates. */
+  public SSLContext context(Authorities trusted) {
+    try {
+      KeyStore store = emptyStore();
+      char[] noPassword = {};
+      for (ClientPair client : clients) {
+        List<Certificate> chain = certificates(client.certificate());
+        store.setKeyEntry(
+            "client" + store.size(),
+            Pem.privateKey(client.key(), chain.get(0).getPublicKey()),
+            noPassword,
+            chain.toArray(Certificate[]::new));
+      }
+      KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+      keys.init(store, noPassword);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(keys.getKeyManagers(), new TrustManager[] {trusted}, null);
+      return context;
+    } catch (GeneralSecurityException | IOException e) {
+      throw new Failure(ErrorKind.TLS, "cannot set up TLS: " + Text.cause(e), e);
+    }
+  }
+
+  /** JKS, because PKCS#12 would spend time on encrypting keys that never leave memory. */
+  static KeyStore emptyStore() throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    return store;
+  }
+
+  private Authorities own() {
+    return Authorities.of(
+        authorities.stream().flatMap(file -> certificates(file).stream()).toList());
+  }
+
+  private static List<Certificate> certificates(Path file) {
+    List<Certificate> certificates = Pem.certificates(file);
+    if (certificates.isEmpty()) {
+      throw new Failure(
+          ErrorKind.TLS, file + " holds no PEM certificate; `openssl x509` converts other forms");
+    }
+    return certificates;
+  }
+
+  private static ClientPair pair(Path certificate, Path key) {
+    for (Path half : List.of(certificate, key)) {
+      if (!Files.exists(half)) {
+        throw new Failure(
+            ErrorKind.TLS,
+            "%s is missing; a client certificate needs both %s and %s"
+                .formatted(half, certificate.getFileName(), key.getFileName()));
+      }
+    }
+    return new ClientPair(certificate, key);
+  }
+
+  /** A directory that this user may not read counts as empty, as it does for Docker. */
+  private static List<Path> list(Path directory) {
+    if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.sorted().toList();
+    } catch (IOException e) {
+      throw new Failure(ErrorKind.TLS, "cannot list " + directory + ": " + Text.cause(e), e);
+    }
+  }
+}

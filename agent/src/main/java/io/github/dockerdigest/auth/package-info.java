@@ -1,0 +1,5 @@
+/** Finds the logins and certificates that Docker would use. */
+@NullMarked
+package io.github.dockerdigest.auth;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,147 @@
+package io.github.dockerdigest.engine;
+
+import io.github.dockerdigest.auth.Authorities;
+import io.github.dockerdigest.auth.ConfigFile;
+import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.auth.UserDirectories;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Digest;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the engine listens, chosen as {@code docker} chooses it.
+ *
+ * @param uri a {@code unix://} or {@code tcp://} address
+ * @param tls set where a TCP engine speaks TLS
+ */
+public record EngineAddress(URI uri, @Nullable SSLContext tls) {
+  private static final Path DOCKER_SOCKET = Path.of("/var/run/docker.sock");
+  private static final String DEFAULT_CONTEXT = "default";
+
+  public static EngineAddress find(Environment environment) {
+    Optional<String> host = environment.get("DOCKER_HOST");
+    if (host.isPresent()) {
+      return parse(host.get(), "DOCKER_HOST", () -> tlsFromVariables(environment));
+    }
+    String context =
+        environment
+            .get("DOCKER_CONTEXT")
+            .orElseGet(
+                () ->
+                    ConfigFile.read(environment.dockerConfig().resolve("config.json"))
+                        .text("currentContext"));
+    return context.isEmpty() || context.equals(DEFAULT_CONTEXT)
+        ? socket(firstSocket(environment).toString())
+        : ofContext(context, environment);
+  }
+
+  private static Path firstSocket(Environment environment) {
+    Path runtime = UserDirectories.runtime(environment);
+    List<Path> sockets =
+        List.of(
+            DOCKER_SOCKET,
+            runtime.resolve("docker.sock"),
+            runtime.resolve("podman/podman.sock"),
+            Path.of("/run/podman/podman.sock"));
+    return sockets.stream().filter(Files::exists).findFirst().orElse(DOCKER_SOCKET);
+  }
+
+  private static EngineAddress ofContext(String name, Environment environment) {
+    Path contexts = environment.dockerConfig().resolve("contexts");
+    String id = Digest.of(name).hex();
+    ConfigFile meta = ConfigFile.read(contexts.resolve("meta/" + id + "/meta.json"));
+    String host = meta.text("Endpoints", "docker", "Host");
+    String source = "the Docker context " + Text.quoted(name);
+    if (host.isEmpty()) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          source + " is not in " + contexts + "; `docker context ls` lists those that are");
+    }
+    boolean verify = !meta.text("Endpoints", "docker", "SkipTLSVerify").equals("true");
+    TlsFiles files = TlsFiles.inEngineDirectory(contexts.resolve("tls/" + id + "/docker"));
+    return parse(
+        host,
+        source,
+        () ->
+            verify && files.isEmpty()
+                ? Optional.empty()
+                : Optional.of(context(files, verify, environment)));
+  }
+
+  private static Optional<SSLContext> tlsFromVariables(Environment environment) {
+    boolean verify = environment.get("DOCKER_TLS_VERIFY").isPresent();
+    if (!verify && environment.get("DOCKER_TLS").isEmpty()) {
+      return Optional.empty();
+    }
+    Path directory =
+        environment.get("DOCKER_CERT_PATH").map(Path::of).orElseGet(environment::dockerConfig);
+    TlsFiles files = TlsFiles.inEngineDirectory(directory);
+    if (verify && files.authorities().isEmpty()) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "DOCKER_TLS_VERIFY is set, but there is no ca.pem in %s; set DOCKER_CERT_PATH to its directory"
+              .formatted(directory));
+    }
+    return Optional.of(context(files, verify, environment));
+  }
+
+  private static SSLContext context(TlsFiles files, boolean verify, Environment environment) {
+    return files.context(
+        verify ? files.insteadOf(Authorities.system(environment)) : Authorities.unverified());
+  }
+
+  private static EngineAddress parse(
+      String text, String source, Supplier<Optional<SSLContext>> tls) {
+    String host = text.strip();
+    if (host.startsWith("unix://")) {
+      String path = host.substring("unix://".length());
+      return socket(path.isEmpty() ? DOCKER_SOCKET.toString() : path);
+    }
+    if (host.startsWith("ssh://")) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          source
+              + " names an engine over ssh, which the agent cannot use; run the agent on that"
+              + " host, or forward its socket with `ssh -L` and set DOCKER_HOST to that");
+    }
+    Matcher tcp =
+        Pattern.compile("(?:tcp://)?([A-Za-z0-9.-]*|\\[[0-9A-Fa-f:]+])(?::([0-9]{1,5}))?(/.*)?")
+            .matcher(host);
+    if (tcp.matches() && !host.startsWith("/")) {
+      SSLContext context = tls.get().orElse(null);
+      String name = tcp.group(1).isEmpty() ? "localhost" : tcp.group(1);
+      int port =
+          tcp.group(2) != null ? Integer.parseInt(tcp.group(2)) : context == null ? 2375 : 2376;
+      try {
+        if (port <= 0xffff) {
+          return new EngineAddress(
+              new URI("tcp", null, name, port, tcp.group(3), null, null), context);
+        }
+      } catch (URISyntaxException e) {
+        // Reported below, like every other address that cannot be read.
+      }
+    }
+    throw new Failure(
+        ErrorKind.CONFIG,
+        "%s is %s, which is not an engine's address; write unix:///path/to/socket or tcp://host:port"
+            .formatted(source, Text.quoted(host.replaceFirst("//.*@", "//"))));
+  }
+
+  private static EngineAddress socket(String path) {
+    String encoded = Path.of(path).toUri().getRawPath();
+    return new EngineAddress(URI.create("unix://" + encoded), null);
+  }
+}

@@ -1,0 +1,122 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Once;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.time.Clock;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+
+/** One registry or mirror, shared by all of its images. */
+final class Endpoint {
+  /** The most requests that are under way to one registry. */
+  static final int WIDTH = 16;
+
+  /** After these the scheme and the certificates are looked at again: they may have changed. */
+  private static final Set<ErrorKind> UNSETTLING = EnumSet.of(ErrorKind.TLS, ErrorKind.UNREACHABLE);
+
+  private final String name;
+  private final HttpUrl address;
+  private final Network network;
+  private final BackoffStore backoffs;
+  private final Clock clock;
+  private final Semaphore turns = new Semaphore(WIDTH, true);
+  private final Once<Session> session;
+  private volatile Optional<Quota> quota = Optional.empty();
+
+  /** An {@code address} with {@code http} is a mirror that the user wrote that way. */
+  Endpoint(String name, HttpUrl address, Network network, BackoffStore backoffs, Clock clock) {
+    this.name = name;
+    this.address = address;
+    this.network = network;
+    this.backoffs = backoffs;
+    this.clock = clock;
+    this.session = new Once<>("an answer from " + name);
+  }
+
+  String name() {
+    return name;
+  }
+
+  HttpUrl address() {
+    return address;
+  }
+
+  Optional<Quota> quota() {
+    return quota;
+  }
+
+  /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
+  Reply send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
+    deadline.acquire("a turn at " + name, turns::tryAcquire);
+    try {
+      Retries.requireNoBackoff(name, backoffs, clock);
+      Session current = session(deadline);
+      HttpUrl url = current.root().newBuilder().addPathSegments("v2/" + path).build();
+      Reply reply = current.send(new Query(request.url(url).build(), limit, deadline), access);
+      Quota.read(reply.headers()).ifPresent(latest -> quota = Optional.of(latest));
+      // A server that has gained TLS answers plain HTTP with 400.
+      if (reply.status() == 400 && !url.isHttps()) {
+        session.forget();
+      }
+      return reply;
+    } catch (Failure failure) {
+      if (UNSETTLING.contains(failure.kind())) {
+        session.forget();
+      }
+      throw failure;
+    } finally {
+      turns.release();
+    }
+  }
+
+  Session session(Deadline deadline) {
+    return session.get(deadline, () -> open(deadline));
+  }
+
+  private Session open(Deadline deadline) {
+    Trust trust = network.trust().of(address, deadline);
+    if (!address.isHttps()) {
+      return at(address, trust == Trust.VERIFIED ? Trust.INSECURE : trust);
+    }
+    Session secure = at(address, trust);
+    return trust == Trust.VERIFIED
+        ? secure
+        : plainAddress(secure.wire(), deadline).map(plain -> at(plain, trust)).orElse(secure);
+  }
+
+  /** Where to use HTTP, given evidence that the server does not speak TLS. */
+  private Optional<HttpUrl> plainAddress(Wire wire, Deadline deadline) {
+    HttpUrl samePort = address.newBuilder().scheme("http").port(address.port()).build();
+    try {
+      if (network.proxies().of(address).isEmpty()) {
+        return TlsProbe.answersInPlainText(address, deadline)
+            ? Optional.of(samePort)
+            : Optional.empty();
+      }
+      HttpUrl root = address.newBuilder().addPathSegments("v2/").build();
+      wire.send(new Query(new Request.Builder().url(root).build(), 0, deadline));
+      return Optional.empty();
+    } catch (NetworkFaults.NotTls e) {
+      return Optional.of(samePort);
+    } catch (IOException e) {
+      // A name without a port stands for both 443 and 80, and nothing listens on the first.
+      if (e instanceof ConnectException && address.port() == 443 && !name.endsWith(":443")) {
+        return Optional.of(samePort.newBuilder().port(80).build());
+      }
+      throw wire.faults(address, deadline).explain(e);
+    }
+  }
+
+  private Session at(HttpUrl root, Trust trust) {
+    Wire wire = new Wire(network, name, root, trust);
+    return new Session(root, wire, new Retries(wire, name, backoffs, clock), clock);
+  }
+}

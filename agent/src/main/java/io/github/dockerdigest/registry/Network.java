@@ -1,0 +1,78 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.auth.Authorities;
+import java.net.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import okhttp3.ConnectionPool;
+import okhttp3.ConnectionSpec;
+import okhttp3.OkHttpClient;
+import org.jspecify.annotations.Nullable;
+
+/** What all registries share: the connection pool, the policies and the system's roots. */
+final class Network implements AutoCloseable {
+  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  private final RegistrySettings settings;
+  private final TrustPolicy trust;
+  private final Proxies proxies;
+  private final Bodies bodies = new Bodies();
+  private @Nullable OkHttpClient cleartext;
+  private @Nullable Authorities systemRoots;
+
+  Network(RegistrySettings settings, EngineRegistryConfig engine) {
+    this.settings = settings;
+    this.trust = new TrustPolicy(settings, engine);
+    this.proxies = new Proxies(settings.environment(), engine.proxyVariables());
+  }
+
+  RegistrySettings settings() {
+    return settings;
+  }
+
+  TrustPolicy trust() {
+    return trust;
+  }
+
+  Proxies proxies() {
+    return proxies;
+  }
+
+  Bodies bodies() {
+    return bodies;
+  }
+
+  synchronized Authorities systemRoots() {
+    if (systemRoots == null) {
+      systemRoots = Authorities.system(settings.environment());
+    }
+    return systemRoots;
+  }
+
+  /** The client that all others derive from. Allowing only cleartext keeps TLS from loading. */
+  synchronized OkHttpClient cleartext() {
+    if (cleartext == null) {
+      cleartext =
+          new OkHttpClient.Builder()
+              .connectionSpecs(List.of(ConnectionSpec.CLEARTEXT))
+              .connectionPool(new ConnectionPool(Endpoint.WIDTH * 2, 90, TimeUnit.SECONDS))
+              .proxy(Proxy.NO_PROXY)
+              .followRedirects(false)
+              .connectTimeout(CONNECT_TIMEOUT)
+              // Each request's deadline bounds its reads. Pings find an HTTP/2 connection that
+              // died.
+              .readTimeout(Duration.ZERO)
+              .pingInterval(Duration.ofSeconds(15))
+              .build();
+    }
+    return cleartext;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (cleartext != null) {
+      cleartext.connectionPool().evictAll();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.github.dockerdigest.registry;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import okhttp3.Headers;
+
+/** How many pulls a registry still allows, as Docker Hub reports it. */
+public record Quota(long limit, long remaining, long windowSeconds) {
+  private static final Pattern VALUE = Pattern.compile("([0-9]{1,18})(?:; ?w=([0-9]{1,18}))?.*");
+
+  static Optional<Quota> read(Headers headers) {
+    Matcher limit = VALUE.matcher(requireNonNullElse(headers.get("RateLimit-Limit"), ""));
+    Matcher remaining = VALUE.matcher(requireNonNullElse(headers.get("RateLimit-Remaining"), ""));
+    if (!limit.matches() || !remaining.matches()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Quota(
+            Long.parseLong(limit.group(1)),
+            Long.parseLong(remaining.group(1)),
+            Long.parseLong(requireNonNullElse(limit.group(2), "0"))));
+  }
+}

@@ -1,0 +1,93 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.auth.Keychain;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.image.Repository;
+import java.net.URI;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import okhttp3.HttpUrl;
+
+/** All registries, with the connections, challenges and tokens that their images share. */
+public final class Registries implements AutoCloseable {
+  private final Network network;
+  private final List<URI> mirrors;
+  private final BackoffStore backoffs;
+  private final Clock clock;
+  private final Map<String, Endpoint> endpoints = new ConcurrentHashMap<>();
+
+  public Registries(
+      RegistrySettings settings, EngineRegistryConfig engine, BackoffStore backoffs, Clock clock) {
+    this.network = new Network(settings, engine);
+    this.mirrors = engine.mirrors();
+    this.backoffs = backoffs;
+    this.clock = clock;
+  }
+
+  /** Sends nothing. {@code credentials} is asked only once the registry has wanted a login. */
+  public RemoteRepository open(
+      Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+    return new RemoteRepository(
+        repository,
+        mirrorsOf(repository),
+        () -> new Source(registryOf(repository), Access.pull(repository, credentials)));
+  }
+
+  /** The latest quota of each registry that reports one, by its name in references. */
+  public Map<String, Quota> quotas() {
+    Map<String, Quota> quotas = new TreeMap<>();
+    endpoints
+        .values()
+        .forEach(each -> each.quota().ifPresent(quota -> quotas.put(each.name(), quota)));
+    return quotas;
+  }
+
+  @Override
+  public void close() {
+    network.close();
+  }
+
+  private Endpoint registryOf(Repository repository) {
+    String host = repository.host();
+    HttpUrl address = HttpUrl.parse("https://" + (repository.onDockerHub() ? Hosts.HUB_API : host));
+    if (address == null) {
+      throw new Failure(
+          ErrorKind.INVALID_REFERENCE, host + " is not a valid address; a port is from 1 to 65535");
+    }
+    return endpoint(host, address);
+  }
+
+  /** A mirror gets the login that is stored under its own name, and never Docker Hub's. */
+  private List<Source> mirrorsOf(Repository repository) {
+    if (!repository.onDockerHub()) {
+      return List.of();
+    }
+    Keychain keychain = new Keychain(network.settings().environment());
+    List<Source> sources = new ArrayList<>();
+    for (URI mirror : mirrors) {
+      HttpUrl address = HttpUrl.parse(mirror.toString());
+      if (address != null) {
+        Repository there = new Repository(Hosts.of(address), repository.path());
+        sources.add(
+            new Source(
+                endpoint(there.host(), address),
+                Access.pull(there, deadline -> keychain.find(there, deadline))));
+      }
+    }
+    return sources;
+  }
+
+  private Endpoint endpoint(String name, HttpUrl address) {
+    return endpoints.computeIfAbsent(
+        name + " " + address, key -> new Endpoint(name, address, network, backoffs, clock));
+  }
+}

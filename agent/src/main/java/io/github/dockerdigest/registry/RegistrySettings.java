@@ -1,0 +1,31 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.auth.UserDirectories;
+import io.github.dockerdigest.base.Environment;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the user's settings say about reaching registries.
+ *
+ * @param insecureRegistries each a {@code host[:port]} or a CIDR
+ */
+public record RegistrySettings(
+    List<String> insecureRegistries, Path certsDir, Environment environment) {
+  private static final Path DOCKER_CERTS = Path.of("/etc/docker/certs.d");
+
+  /** Unless the user chose a directory, those of rootless Docker and Podman count too. */
+  List<Path> certsDirectories(String host) {
+    Path user = UserDirectories.config(environment);
+    Stream<Path> roots =
+        certsDir.equals(DOCKER_CERTS)
+            ? Stream.of(
+                certsDir,
+                user.resolve("docker/certs.d"),
+                user.resolve("containers/certs.d"),
+                Path.of("/etc/containers/certs.d"))
+            : Stream.of(certsDir);
+    return roots.map(root -> root.resolve(host)).toList();
+  }
+}

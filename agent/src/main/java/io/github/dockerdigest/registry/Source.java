@@ -1,0 +1,104 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Manifest;
+import io.github.dockerdigest.image.MediaTypes;
+import java.util.Optional;
+import java.util.Set;
+import okhttp3.Request;
+
+/** A repository at one endpoint: the requests of the distribution API, and their checks. */
+record Source(Endpoint endpoint, Access access) {
+  /** What containerd accepts, which is a little over the 4 MiB of the specification. */
+  private static final int DOCUMENT_LIMIT = 4_393_216;
+
+  private static final String ACCEPT = String.join(", ", MediaTypes.MANIFESTS);
+
+  /** Servers that refuse only the method, and refusals whose reason is in the body. */
+  private static final Set<Integer> ASK_WITH_GET = Set.of(400, 403, 405, 501);
+
+  Head head(String tag, Deadline deadline) {
+    Reply head = send(manifestRequest().head(), "manifests/" + tag, 0, deadline);
+    if (!ASK_WITH_GET.contains(head.status())) {
+      Optional<Digest> digest = claimedDigest(successful(head, deadline));
+      boolean schema1 = head.header("Content-Type").contains("manifest.v1+prettyjws");
+      if (digest.isPresent() && !head.isWebPage() && !schema1) {
+        return new Head(digest.get(), Optional.empty(), endpoint.name());
+      }
+    }
+    Reply reply = get(manifestRequest(), "manifests/" + tag, deadline);
+    byte[] body = reply.body().toByteArray();
+    if (reply.isWebPage() && !reply.json().isObject()) {
+      throw Statuses.webPage(reply);
+    }
+    Manifest.parse(body);
+    Digest digest = claimedDigest(reply).orElseGet(() -> Digest.of(body));
+    return new Head(digest, Optional.of(verified(reply, digest)), endpoint.name());
+  }
+
+  byte[] manifest(Digest digest, Deadline deadline) {
+    return verified(get(manifestRequest(), "manifests/" + digest, deadline), digest);
+  }
+
+  byte[] config(Digest digest, Deadline deadline) {
+    return verified(get(new Request.Builder(), "blobs/" + digest, deadline), digest);
+  }
+
+  void requireManifest(Digest digest, Deadline deadline) {
+    require(manifestRequest(), "manifests/" + digest, deadline);
+  }
+
+  void requireBlob(Digest digest, Deadline deadline) {
+    require(new Request.Builder(), "blobs/" + digest, deadline);
+  }
+
+  /** ECR Public answers HEAD on a blob with 401, and signed storage with 403, where GET works. */
+  private void require(Request.Builder request, String path, Deadline deadline) {
+    Reply reply = send(request.head(), path, 0, deadline);
+    if (ASK_WITH_GET.contains(reply.status()) || reply.status() == 401) {
+      reply = send(request.get().header("Range", "bytes=0-0"), path, 0, deadline);
+    }
+    if (successful(reply, deadline).isWebPage()) {
+      throw Statuses.webPage(reply);
+    }
+  }
+
+  private Reply get(Request.Builder request, String path, Deadline deadline) {
+    return successful(send(request, path, DOCUMENT_LIMIT, deadline), deadline);
+  }
+
+  private Reply send(Request.Builder request, String path, int limit, Deadline deadline) {
+    return endpoint.send(request, access.repository().path() + "/" + path, limit, access, deadline);
+  }
+
+  private Reply successful(Reply reply, Deadline deadline) {
+    if (!reply.succeeded()) {
+      throw Statuses.ofRegistry(reply, access, deadline);
+    }
+    return reply;
+  }
+
+  private static byte[] verified(Reply reply, Digest digest) {
+    byte[] body = reply.body().toByteArray();
+    if (digest.matches(body)) {
+      return body;
+    }
+    throw reply.isWebPage()
+        ? Statuses.webPage(reply)
+        : new Failure(
+            ErrorKind.BAD_RESPONSE,
+            "what %s sent does not match its digest; push the image again, and check any cache in between"
+                .formatted(reply.host()));
+  }
+
+  private static Optional<Digest> claimedDigest(Reply reply) {
+    return Digest.tryParse(reply.header("Docker-Content-Digest"));
+  }
+
+  private static Request.Builder manifestRequest() {
+    return new Request.Builder().header("Accept", ACCEPT);
+  }
+}

@@ -1,0 +1,102 @@
+package io.github.dockerdigest.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Repository;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/** The one place where a status becomes a failure. */
+final class Statuses {
+  private Statuses() {}
+
+  static Failure ofRegistry(Reply reply, Access access, Deadline deadline) {
+    boolean sentLogin = reply.request().header("Authorization") != null;
+    Optional<Credentials> credentials =
+        sentLogin ? access.credentials().apply(deadline) : Optional.empty();
+    String answer = reply.host() + " answered " + describe(reply, credentials);
+    return switch (reply.status()) {
+      case 401, 403 -> refused(answer, access.repository(), credentials);
+      case 404 ->
+          new Failure(
+              ErrorKind.NOT_FOUND, answer + "; check the name, and that the image was pushed");
+      default -> other(answer, reply);
+    };
+  }
+
+  static Failure ofTokenService(
+      Reply reply, Repository repository, Optional<Credentials> credentials) {
+    // Its body is left out: a service may echo the form that it was sent, in any encoding.
+    String answer = "the token service " + reply.host() + " answered HTTP " + reply.status();
+    boolean badGrant = reply.status() == 400 && credentials.isPresent();
+    return badGrant || reply.status() == 401 || reply.status() == 403
+        ? refused(answer, repository, credentials)
+        : other(answer, reply);
+  }
+
+  static Failure rateLimited(String registry, Instant until) {
+    return new Failure(
+        ErrorKind.RATE_LIMITED,
+        "%s has had too many requests (HTTP 429) and is left alone until %s; log in for a higher limit, or use a mirror"
+            .formatted(registry, until.truncatedTo(ChronoUnit.SECONDS)));
+  }
+
+  static Failure proxyLogin(String proxy) {
+    return new Failure(
+        ErrorKind.UNREACHABLE,
+        proxy
+            + " wants a valid login; set HTTPS_PROXY and HTTP_PROXY to"
+            + " http://user:password@host:port");
+  }
+
+  static Failure webPage(Reply reply) {
+    return new Failure(
+        ErrorKind.BAD_RESPONSE,
+        reply.host()
+            + " answered with a web page; check that it is a registry, and that no login portal is"
+            + " in the way");
+  }
+
+  private static Failure refused(
+      String answer, Repository repository, Optional<Credentials> credentials) {
+    String login =
+        repository.onDockerHub() ? "`docker login`" : "`docker login " + repository.host() + "`";
+    return new Failure(
+        ErrorKind.UNAUTHORIZED,
+        credentials.isPresent()
+            ? "%s to the login; check the name and that this account may pull it, or renew the login with %s"
+                .formatted(answer, login)
+            : "%s without a login; check the name, and if the image is private run %s as this user"
+                .formatted(answer, login));
+  }
+
+  private static Failure other(String answer, Reply reply) {
+    return switch (reply.status()) {
+      case 407 -> proxyLogin("the proxy for " + reply.host());
+      case 408, 502, 503, 504 ->
+          new Failure(
+              ErrorKind.UNREACHABLE, answer + "; it is down or overloaded, so try again later");
+      default ->
+          new Failure(
+              ErrorKind.BAD_RESPONSE, answer + "; check that it is a registry, and its log");
+    };
+  }
+
+  /** The status, with the registry's own words where it gave any. */
+  private static String describe(Reply reply, Optional<Credentials> credentials) {
+    JsonNode error = reply.json().path("errors").path(0);
+    String words = Json.text(error.path("message"));
+    String sent = reply.request().header("Authorization");
+    if (sent != null) {
+      words = words.replace(sent.substring(sent.indexOf(' ') + 1), "[redacted]");
+    }
+    words = Text.printable(credentials.isPresent() ? credentials.get().redact(words) : words);
+    return "HTTP " + reply.status() + (words.isEmpty() ? "" : " (" + words + ")");
+  }
+}

@@ -1,0 +1,65 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.base.Deadline;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.charset.StandardCharsets;
+import okhttp3.HttpUrl;
+
+/**
+ * Asks whether a server speaks TLS by sending it a TLS greeting. Doing so on a plain socket spares
+ * a run against an HTTP registry from loading the JDK's TLS, which takes longer than the run.
+ */
+final class TlsProbe {
+  private static final int ALERT = 0x15;
+  private static final int HANDSHAKE = 0x16;
+
+  /**
+   * A TLS 1.2 ClientHello with one cipher suite. Its 32 random bytes read as the end of a request,
+   * so that an HTTP server answers at once instead of waiting for a line to end.
+   */
+  private static final byte[] GREETING =
+      ("\026\003\001\000\055\001\000\000\051\003\003"
+              + "docker-digest-tls / HTTP/1.1\r\n\r\n"
+              + "\000\000\002\300\057\001\000")
+          .getBytes(StandardCharsets.ISO_8859_1);
+
+  private TlsProbe() {}
+
+  /** True only on evidence: silence and a closed connection are not an answer in plain text. */
+  static boolean answersInPlainText(HttpUrl url, Deadline deadline) throws IOException {
+    IOException failure = new ConnectException();
+    for (InetAddress address : Hosts.lookUp(url.host(), deadline)) {
+      try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+        socket.connect(
+            new InetSocketAddress(address, url.port()),
+            millis(deadline.orSooner(Deadline.after(Network.CONNECT_TIMEOUT))));
+        socket.setSoTimeout(millis(deadline));
+        return greet(socket);
+      } catch (IOException e) {
+        failure = e;
+      }
+    }
+    throw failure;
+  }
+
+  private static boolean greet(Socket socket) throws IOException {
+    try {
+      socket.getOutputStream().write(GREETING);
+      int first = socket.getInputStream().read();
+      return first >= 0 && first != ALERT && first != HANDSHAKE;
+    } catch (SocketException reset) {
+      return false;
+    }
+  }
+
+  /** To a socket, 0 means for ever. */
+  private static int millis(Deadline deadline) {
+    return (int) Math.min(Integer.MAX_VALUE, deadline.remaining().toMillis() + 1);
+  }
+}

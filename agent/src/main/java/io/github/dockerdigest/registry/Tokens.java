@@ -1,0 +1,147 @@
+package io.github.dockerdigest.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.Text;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import okhttp3.FormBody;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+
+/** Gets bearer tokens from a token service, and keeps each until it expires. */
+final class Tokens {
+  private static final int REPLY_LIMIT = 1 << 20;
+  private static final Duration DEFAULT_LIFE = Duration.ofSeconds(60);
+  private static final Duration LONGEST_LIFE = Duration.ofDays(1);
+  private static final Set<Integer> FLOW_UNKNOWN = Set.of(400, 404, 405);
+  private static final String CLIENT = "docker-digest";
+
+  private record Key(Challenge challenge, String scope, Optional<Credentials> credentials) {}
+
+  private record Token(String header, Instant expiry) {}
+
+  private final Layer next;
+  private final Clock clock;
+  private final Map<Key, Once<Token>> tokens = new ConcurrentHashMap<>();
+
+  Tokens(Layer next, Clock clock) {
+    this.next = next;
+    this.clock = clock;
+  }
+
+  /** The value for {@code Authorization}. A kept one that equals {@code refused} is replaced. */
+  String header(
+      Challenge challenge,
+      Access access,
+      Optional<Credentials> credentials,
+      String refused,
+      Deadline deadline) {
+    Key key = new Key(challenge, access.scope(), credentials);
+    Instant now = clock.instant();
+    tokens
+        .values()
+        .removeIf(kept -> kept.peek().filter(token -> token.expiry().isBefore(now)).isPresent());
+    return tokens
+        .computeIfAbsent(key, absent -> new Once<>("the token service"))
+        .get(deadline, token -> !token.header().equals(refused), () -> fetch(key, access, deadline))
+        .header();
+  }
+
+  private Token fetch(Key key, Access access, Deadline deadline) {
+    HttpUrl realm = HttpUrl.parse(key.challenge().realm());
+    if (realm == null) {
+      throw new Failure(
+          ErrorKind.BAD_RESPONSE,
+          "the registry names the token service %s, which is not a URL; correct its realm"
+              .formatted(Text.quoted(key.challenge().realm())));
+    }
+    Reply reply = ask(realm, key, request -> next.send(new Query(request, REPLY_LIMIT, deadline)));
+    if (!reply.succeeded()) {
+      throw Statuses.ofTokenService(reply, access.repository(), key.credentials());
+    }
+    JsonNode answer = reply.json();
+    String token = Json.text(answer.path("access_token"));
+    token = token.isEmpty() ? Json.text(answer.path("token")) : token;
+    if (!isHeaderSafe(token)) {
+      throw new Failure(
+          ErrorKind.BAD_RESPONSE,
+          "the token service %s answered with %s; check the registry's realm and any proxy in between"
+              .formatted(reply.host(), reply.isWebPage() ? "a web page" : "no token"));
+    }
+    long seconds = Math.min(answer.path("expires_in").asLong(), LONGEST_LIFE.toSeconds());
+    Duration life = seconds > 0 ? Duration.ofSeconds(seconds) : DEFAULT_LIFE;
+    // Given up a little early, so that it does not expire on its way.
+    return new Token("Bearer " + token, clock.instant().plus(life.minus(life.dividedBy(20))));
+  }
+
+  static boolean isHeaderSafe(String token) {
+    return !token.isEmpty() && token.chars().allMatch(letter -> letter >= ' ' && letter <= '~');
+  }
+
+  /** An identity token needs the POST flow. Every service has the GET flow; a few want POST. */
+  private static Reply ask(HttpUrl realm, Key key, Function<Request, Reply> service) {
+    Credentials login = key.credentials().orElse(Credentials.basic("", ""));
+    if (!login.identityToken().isEmpty()) {
+      Reply reply =
+          service.apply(
+              post(
+                  realm,
+                  key,
+                  Map.of("grant_type", "refresh_token", "refresh_token", login.identityToken())));
+      boolean declined = FLOW_UNKNOWN.contains(reply.status()) || reply.status() == 401;
+      return declined && login.hasPassword() ? service.apply(get(realm, key, login)) : reply;
+    }
+    Reply reply = service.apply(get(realm, key, login));
+    if (reply.status() != 405 || !login.hasPassword()) {
+      return reply;
+    }
+    return service.apply(
+        post(
+            realm,
+            key,
+            Map.of(
+                "grant_type",
+                "password",
+                "username",
+                login.username(),
+                "password",
+                login.password())));
+  }
+
+  private static Request get(HttpUrl realm, Key key, Credentials login) {
+    HttpUrl.Builder url = realm.newBuilder();
+    Request.Builder request = new Request.Builder();
+    parameters(key).forEach(url::addQueryParameter);
+    if (login.hasPassword()) {
+      url.addQueryParameter("account", login.username());
+      request.header("Authorization", "Basic " + login.encoded());
+    }
+    return request.url(url.build()).build();
+  }
+
+  private static Request post(HttpUrl realm, Key key, Map<String, String> grant) {
+    FormBody.Builder form = new FormBody.Builder().add("client_id", CLIENT);
+    parameters(key).forEach(form::add);
+    grant.forEach(form::add);
+    return new Request.Builder().url(realm).post(form.build()).build();
+  }
+
+  private static Map<String, String> parameters(Key key) {
+    String service = key.challenge().service();
+    return service.isEmpty()
+        ? Map.of("scope", key.scope())
+        : Map.of("scope", key.scope(), "service", service);
+  }
+}

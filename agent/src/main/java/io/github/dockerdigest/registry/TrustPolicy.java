@@ -1,0 +1,94 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import okhttp3.HttpUrl;
+
+/** Applies the user's and the engine's lists of insecure registries. */
+final class TrustPolicy {
+  /** Behind a proxy a name may not resolve here at all, and must not use up the deadline. */
+  private static final Duration LOOKUP_PATIENCE = Duration.ofSeconds(2);
+
+  private final Set<String> hosts = new HashSet<>();
+  private final List<Cidr> ranges = new ArrayList<>();
+
+  TrustPolicy(RegistrySettings settings, EngineRegistryConfig engine) {
+    settings.insecureRegistries().forEach(entry -> add(checked(entry)));
+    engine.insecureHosts().forEach(this::add);
+    engine.insecureCidrs().forEach(this::add);
+  }
+
+  Trust of(HttpUrl url, Deadline deadline) {
+    if (url.host().endsWith(".docker.io")) {
+      return Trust.VERIFIED;
+    }
+    if (hosts.contains(Hosts.of(url)) || hosts.contains(url.host() + ":" + url.port())) {
+      return Trust.INSECURE;
+    }
+    if (Hosts.isLoopback(url.host())) {
+      return Trust.LOOPBACK;
+    }
+    List<InetAddress> listed =
+        addresses(url.host(), deadline).stream()
+            .filter(address -> ranges.stream().anyMatch(range -> range.contains(address)))
+            .toList();
+    if (listed.isEmpty()) {
+      return Trust.VERIFIED;
+    }
+    return listed.stream().allMatch(InetAddress::isLoopbackAddress)
+        ? Trust.LOOPBACK
+        : Trust.INSECURE;
+  }
+
+  /**
+   * For a token service or a redirect's target. An insecure registry's helpers are insecure too, as
+   * for Docker. No registry can send the agent to a link-local address, where clouds serve their
+   * secrets, nor a verified one to a plain port on this host.
+   */
+  Trust ofHop(Trust registry, HttpUrl url, Deadline deadline) {
+    boolean linkLocal =
+        Hosts.literal(url.host()).filter(InetAddress::isLinkLocalAddress).isPresent();
+    if (registry == Trust.INSECURE && !linkLocal) {
+      return Trust.INSECURE;
+    }
+    Trust own = of(url, deadline);
+    return own == Trust.LOOPBACK && registry == Trust.VERIFIED ? Trust.VERIFIED : own;
+  }
+
+  private List<InetAddress> addresses(String name, Deadline deadline) {
+    try {
+      return ranges.isEmpty()
+          ? List.of()
+          : Hosts.lookUp(name, deadline.orSooner(Deadline.after(LOOKUP_PATIENCE)));
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  private void add(String entry) {
+    Cidr.parse(entry).ifPresentOrElse(ranges::add, () -> hosts.add(entry.toLowerCase(Locale.ROOT)));
+  }
+
+  /** Docker also takes a URL here, and drops the scheme. */
+  private static String checked(String entry) {
+    String bare = entry.replaceFirst("^https?://", "").replaceFirst("/$", "");
+    boolean host = bare.matches("[^/@*\\s]+") && HttpUrl.parse("https://" + bare) != null;
+    if (host || Cidr.parse(bare).isPresent()) {
+      return bare;
+    }
+    throw new Failure(
+        ErrorKind.CONFIG,
+        "allow-insecure-registry has %s; write host, host:port or a range such as 10.0.0.0/8"
+            .formatted(Text.quoted(bare.replaceFirst(".*@", ""))));
+  }
+}

@@ -1,0 +1,157 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.auth.Authorities;
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.Version;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import okhttp3.Call;
+import okhttp3.ConnectionSpec;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The last layer: one exchange with one server, on behalf of one registry. */
+final class Wire implements Layer {
+  private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
+  private static final int MOST_ORIGINS = 64;
+
+  private final Network network;
+  private final String registry;
+  private final HttpUrl home;
+  private final Trust trust;
+  private final Map<String, Once<OkHttpClient>> clients = new ConcurrentHashMap<>();
+
+  /** {@code registry} is the name of its directory in certs.d. */
+  Wire(Network network, String registry, HttpUrl home, Trust trust) {
+    this.network = network;
+    this.registry = registry;
+    this.home = home;
+    this.trust = trust;
+  }
+
+  @Override
+  public Reply send(Query query) {
+    HttpUrl url = query.url();
+    Optional<ProxyServer> proxy = network.proxies().of(url);
+    if (clients.size() > MOST_ORIGINS) {
+      clients.clear();
+    }
+    Call call =
+        clients
+            .computeIfAbsent(Hosts.origin(url), Once::new)
+            .get(query.deadline(), () -> client(url, proxy, query.deadline()))
+            .newCall(
+                query
+                    .request()
+                    .newBuilder()
+                    .header("User-Agent", "docker-digest/" + Version.NUMBER)
+                    .build());
+    try {
+      Reply reply = Background.await(query.deadline(), () -> exchange(call, query));
+      LOG.debug(
+          "{} {}{}: {}", query.request().method(), Hosts.origin(url), path(url), reply.status());
+      return reply;
+    } catch (IOException e) {
+      call.cancel();
+      throw faults(url, query.deadline()).explain(e);
+    }
+  }
+
+  NetworkFaults faults(HttpUrl url, Deadline deadline) {
+    return new NetworkFaults(
+        url, network.proxies().of(url), network.settings().certsDir().resolve(registry), deadline);
+  }
+
+  /** Whether the registry's own certificate is checked. */
+  boolean verifies() {
+    return verifies(trust, files(home));
+  }
+
+  private Reply exchange(Call call, Query query) throws IOException {
+    try (Response response = call.execute()) {
+      try {
+        return new Reply(
+            query.request(),
+            response.code(),
+            response.headers(),
+            network.bodies().read(response, query));
+      } catch (IOException e) {
+        throw new NetworkFaults.CutShort(e);
+      }
+    }
+  }
+
+  private OkHttpClient client(HttpUrl url, Optional<ProxyServer> proxy, Deadline deadline) {
+    Trust required = isHome(url) ? trust : network.trust().ofHop(trust, url, deadline);
+    OkHttpClient.Builder client = network.cleartext().newBuilder();
+    if (url.isHttps()) {
+      secure(client, required, files(url));
+    } else if (required == Trust.VERIFIED) {
+      throw new Failure(
+          ErrorKind.TLS,
+          "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"
+              .formatted(registry, Hosts.origin(url), Hosts.of(url)));
+    }
+    proxy.ifPresent(server -> client.proxy(server.toJava()));
+    proxy
+        .flatMap(ProxyServer::login)
+        .ifPresent(login -> client.proxyAuthenticator((route, refusal) -> logIn(refusal, login)));
+    return client.build();
+  }
+
+  private void secure(OkHttpClient.Builder client, Trust required, TlsFiles files) {
+    boolean verify = verifies(required, files);
+    Authorities trusted = verify ? files.addedTo(network.systemRoots()) : Authorities.unverified();
+    client
+        .connectionSpecs(List.of(ConnectionSpec.MODERN_TLS))
+        .sslSocketFactory(files.context(trusted).getSocketFactory(), trusted);
+    if (!verify) {
+      client.hostnameVerifier((name, session) -> true);
+    }
+  }
+
+  private static boolean verifies(Trust required, TlsFiles files) {
+    return required == Trust.VERIFIED
+        || (required == Trust.LOOPBACK && !files.authorities().isEmpty());
+  }
+
+  /** As for Docker, a registry's certificates also serve its token service and its storage. */
+  private TlsFiles files(HttpUrl url) {
+    return TlsFiles.inCertsDirectories(
+        Stream.of(registry, Hosts.of(home), Hosts.of(url))
+            .distinct()
+            .flatMap(host -> network.settings().certsDirectories(host).stream())
+            .toList());
+  }
+
+  private boolean isHome(HttpUrl url) {
+    return Hosts.origin(url).equals(Hosts.origin(home));
+  }
+
+  /** Elsewhere the path may be part of a signed address. */
+  private String path(HttpUrl url) {
+    return isHome(url) ? url.encodedPath() : "/...";
+  }
+
+  private static @Nullable Request logIn(Response refusal, Credentials login) {
+    Request request = refusal.request();
+    // A 407 from inside the tunnel is the registry's, which must not get the proxy's password.
+    return request.header("Proxy-Authorization") != null || refusal.handshake() != null
+        ? null
+        : request.newBuilder().header("Proxy-Authorization", "Basic " + login.encoded()).build();
+  }
+}
