@@ -12,9 +12,8 @@ function docker_image_digest::merge_spellings(Docker_image_digest::Images $image
     $image = docker_image_digest::canonical($given['image'].lest || { $entry[0] })
     $known = $merged[$image].lest || { { 'titles' => [], 'attributes' => {} } }
 
-    $lists = ['local_tags'].filter |$name| { $given[$name] and $known['attributes'][$name] }.map |$name| {
-      [$name, [$known['attributes'][$name], $given[$name]].flatten.unique]
-    }
+    $shared = ['containers', 'services', 'local_tags'].filter |$name| { $given[$name] and $known['attributes'][$name] }
+    $lists = $shared.map |$name| { [$name, [$known['attributes'][$name], $given[$name]].flatten.unique] }
 
     $merged + {
       $image => {

@@ -69,6 +69,24 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       end
     end
 
+    {
+      "containers => 'my-web', notify => Docker::Run['my web']" => [/restarts twice/],
+      "containers => '*', notify => Service['docker-my-web']" => [/restarts twice/],
+      "containers => 'my-web', unit_prefix => 'app-'" => [/set unit_prefix => 'docker-'/],
+      "containers => 'my-web', before => Docker::Run['my web']" => [],
+      "containers => 'other', notify => Docker::Run['my web']" => []
+    }.each do |attributes, expected|
+      it "#{expected.empty? ? 'accepts' : 'questions'} #{attributes}" do
+        expect(warnings("docker::run { 'my web': image => 'nginx' }", attributes)).to match(expected)
+      end
+    end
+
+    it 'names a container that subscribes by itself' do
+      run = "docker::run { 'web': image => 'nginx', subscribe => Docker_image_digest['nginx'] }"
+
+      expect(warnings(run, "containers => ['web']")).to match([/restarts twice/])
+    end
+
     it 'stays quiet about what does no harm' do
       expect(warnings(<<~PUPPET)).to be_empty
         docker::image { 'nginx': ; 'other': image => 'nginx', image_tag => '1', ensure => latest }

@@ -38,6 +38,21 @@ RSpec.describe 'the type docker_image_digest' do
     )
   end
 
+  it 'sends what to restart, and when, in the shapes of the protocol' do
+    apply(<<~PUPPET)
+      docker_image_digest { 'a': containers => 'web', services => ['x', Deferred('downcase', ['Y'])], unit_prefix => '',
+                                 min_age => 7200, splay => '1h', health_timeout => '90', window => 'Sun 02:00-04:00',
+                                 rollback => false;
+                            'b': containers => ['web', '*'], rollback => 'true' }
+    PUPPET
+
+    expect(agent.planned).to match(
+      [include('containers' => ['web'], 'services' => %w[x y], 'unit_prefix' => '', 'min_age' => '7200s',
+               'splay' => '1h', 'health_timeout' => '90s', 'window' => 'Sun 02:00-04:00', 'rollback' => false),
+       include('containers' => ['*'], 'rollback' => true)]
+    )
+  end
+
   it 'reports a change in the words of the agent, refreshes once, and does not call it drift' do
     apply(subscribed)
     agent.changes('would pull')
@@ -100,10 +115,11 @@ RSpec.describe 'the type docker_image_digest' do
     end
   end
 
-  it 'fails only the resource that has a list for a single value' do
-    report = apply("docker_image_digest { 'app': platform => ['a', 'b']; 'nginx': }")
+  it 'fails only the resource whose value has the wrong shape' do
+    report = apply("docker_image_digest { 'app': platform => ['a', 'b']; 'db': rollback => 'never'; 'nginx': }")
 
-    expect([logs(:err), status(report).failed]).to match([[/platform takes a single value/], false])
+    expect(logs(:err)).to match([/platform takes a single value/, /rollback must be true or false, not 'never'/])
+    expect(status(report).failed).to be(false)
   end
 
   it 'refuses two spellings of one reference' do

@@ -13,7 +13,12 @@ Puppet::Type.newtype(:docker_image_digest) do
     **Autorequires:** the agent's package, command and settings file, `Service['docker']` and every
     `docker::registry`. The resource comes before every `docker_compose`, and each `docker::run` of its image.
 
-    @example Pull a real change, and restart a subscriber
+    @example Pull a real change and restart these containers, with a health gate and rollback
+      docker_image_digest { 'nginx:1.27':
+        containers => ['web', 'edge'],
+      }
+
+    @example Only pull, and leave the restart to a subscriber
       docker_image_digest { 'registry.example.com/app:latest': }
       ~> Docker::Run['app']
 
@@ -59,6 +64,42 @@ Puppet::Type.newtype(:docker_image_digest) do
     desc 'The reference to follow. `nginx` and `docker.io/library/nginx:latest` name the same resource.'
 
     munge { |value| PuppetX::DockerDigest::Reference.canonical(value) }
+  end
+
+  newparam(:containers) do
+    desc <<~DOC
+      The containers that must run this content: a name, an array of names, or `*` for all that were made from the
+      reference. Each is restarted through its owner. One that does not exist yet, or was made from another image, is
+      skipped.
+    DOC
+  end
+
+  newparam(:services) do
+    desc 'The swarm services that must run this content: a name or an array of names.'
+  end
+
+  newparam(:unit_prefix) do
+    desc 'The `service_prefix` of the `docker::run` units that own `containers`. By default `docker-`.'
+  end
+
+  newparam(:min_age) do
+    desc 'How long this host must have seen new content before it is deployed, such as `2h`. A number means seconds.'
+  end
+
+  newparam(:splay) do
+    desc 'A duration of which a share, fixed for each host, is added to `min_age`, so a fleet does not move at once.'
+  end
+
+  newparam(:window) do
+    desc 'When updates and restarts may happen, such as `Mon-Fri 02:00-04:00 Europe/Berlin`. By default always.'
+  end
+
+  newparam(:health_timeout) do
+    desc "How long a restarted container's health check may take to pass, such as `90s`. A number means seconds."
+  end
+
+  newparam(:rollback) do
+    desc 'Whether a failed update is rolled back, as it is by default. Turn it off where a start migrates data.'
   end
 
   newparam(:local_tags) do

@@ -9,7 +9,9 @@ module PuppetX
     module Request
       FIELDS = {
         image: :text, ensure: :text, local_tags: :list, platform: :text,
-        username: :text, password: :text, on_error: :text
+        username: :text, password: :text, on_error: :text,
+        containers: :names, services: :names, unit_prefix: :text,
+        min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean
       }.freeze
 
       class << self
@@ -56,6 +58,21 @@ module PuppetX
 
         def list(value, name)
           [value].flatten.compact.map { |item| text(item, name) }.uniq
+        end
+
+        def names(value, name)
+          list(value, name).then { |all| all.include?('*') ? ['*'] : all }
+        end
+
+        # `puppet resource` gives numbers and booleans as text.
+        def duration(value, name)
+          text(value, name).sub(/\A\d+\z/, '\0s')
+        end
+
+        def boolean(value, name)
+          { 'true' => true, 'false' => false }.fetch(text(value, name)) do |other|
+            raise Error.new("#{name} must be true or false, not '#{other}'", kind: 'config')
+          end
         end
       end
     end

@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+module PuppetX
+  module DockerDigest
+    # What in one `docker::run` defeats the resource that follows its image.
+    class RunConflicts
+      DEFAULT_PREFIX = 'docker-'
+
+      def initialize(resource, run)
+        @resource = resource
+        @run = run
+      end
+
+      # With `restart`, docker::run has no unit and no start script, and ignores their parameters.
+      def warnings
+        return [] if @run[:restart]
+
+        about_start_script.merge(about_unit).filter_map { |problem, found| "#{@run.ref} #{problem}" if found }
+      end
+
+      private
+
+      def about_start_script
+        {
+          'pulls this tag at each start, past any pin, hold or rollback; set pull_on_start => false' =>
+            @run[:pull_on_start],
+          'refuses to start once this tag moves; drop verify_digest, and give the digest as ensure here' =>
+            @run[:verify_digest] && @resource[:ensure] == 'latest',
+          'restarts its old container, on the old image; set remove_container_on_start => true' =>
+            @run[:remove_container_on_start] == false && @run[:remove_container_on_stop] == false
+        }
+      end
+
+      def about_unit
+        return {} unless Array(@resource[:containers]).flatten.intersection(['*', container]).any?
+
+        {
+          'is in containers and also subscribes, so it restarts twice, the second time unchecked; drop the ' \
+          'notification' => subscribed?,
+          "has a unit that the agent will not find; set unit_prefix => '#{prefix}' here" =>
+            prefix != (@resource[:unit_prefix] || DEFAULT_PREFIX)
+        }
+      end
+
+      def subscribed?
+        subscribers = [@run, @resource.catalog.resource(:service, "#{prefix}#{container}")].compact
+        [@resource, *subscribers].flat_map(&:builddepends).any? do |edge|
+          edge.callback && edge.source == @resource && subscribers.include?(edge.target)
+        end
+      end
+
+      def prefix
+        @run[:service_prefix]
+      end
+
+      # The title, sanitised as docker::run does it.
+      def container
+        @run.ref[/\[(.*)\]\z/m, 1].gsub(/[^\w.-]/, '-')
+      end
+    end
+  end
+end
