@@ -6,7 +6,8 @@
 #   docker_image_digest::images:
 #     'nginx:1.27': {}
 #     'registry.example.com/app:latest':
-#       on_error: fail
+#       containers: '*'
+#       min_age: 2h
 #   docker_image_digest::settings:
 #     timeout: 10s
 #
@@ -15,9 +16,13 @@
 #   and spellings of one reference become one resource.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. Without settings the file is left alone.
+# @param follow_docker_run
+#   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
+#   `docker::runs`, and restart its container on a real change. An attribute in `images` wins over what this derives.
 class docker_image_digest (
-  Docker_image_digest::Images   $images   = {},
-  Docker_image_digest::Settings $settings = {},
+  Docker_image_digest::Images   $images            = {},
+  Docker_image_digest::Settings $settings          = {},
+  Boolean                       $follow_docker_run = false,
 ) {
   unless $settings.empty {
     file {
@@ -37,12 +42,17 @@ class docker_image_digest (
     }
   }
 
-  docker_image_digest::merge_spellings($images).each |$entry| {
-    $titles = $entry[1]['titles']
+  $named = docker_image_digest::merge_spellings($images)
+  $followed = if $follow_docker_run { docker_image_digest::merge_spellings(docker_image_digest::followed_runs()) } else { {} }
+
+  # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
+  ($followed + $named).keys.each |$image| {
+    [$explicit, $derived] = [$named, $followed].map |$entries| { $entries[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
+    $titles = ($explicit['titles'] + $derived['titles']).unique
     $aliases = if $titles.length > 1 { { 'alias' => $titles[1, -1] } } else { {} }
 
     docker_image_digest { $titles[0]:
-      * => $aliases + $entry[1]['attributes'],
+      * => $aliases + $derived['attributes'] + $explicit['attributes'],
     }
   }
 }

@@ -62,19 +62,24 @@ module PuppetRun
   def apply(manifest, noop: false, late: true)
     in_environment(manifest) do |environment|
       Puppet[:noop] = noop
-      catalog = catalog_for(environment)
-      Puppet::Pops::Evaluator::DeferredResolver.resolve_and_replace(nil, catalog, environment, !late)
-      catalog.to_ral.tap(&:finalize).apply.report.tap(&:finalize_report)
+      agent_catalog(environment, late: late).apply.report.tap(&:finalize_report)
     end
   end
 
   # The relationships that a run would have, automatic ones included, without applying anything.
   def graph(manifest)
     in_environment(manifest) do |environment|
-      catalog = catalog_for(environment).to_ral.tap(&:finalize)
+      catalog = agent_catalog(environment, late: false)
       catalog.resources.select { |resource| resource.type == :docker_image_digest }.each(&:pre_run_check)
       catalog.relationship_graph
     end
+  end
+
+  # The attributes of each image by title, without its other names.
+  def images_in(catalog)
+    names = %i[alias image]
+    catalog.resources.select { |resource| resource.type == 'Docker_image_digest' }
+           .to_h { |resource| [resource.title, resource.parameters.reject { |name, _| names.include?(name) }] }
   end
 
   # The references of all that comes before an image, and of all that comes after it.
@@ -104,6 +109,12 @@ module PuppetRun
   def catalog_for(environment)
     node = Puppet::Node.new('spec', environment: environment, facts: Puppet::Node::Facts.new('spec', FACTS.dup))
     Puppet::Parser::Compiler.compile(node).to_resource
+  end
+
+  def agent_catalog(environment, late:)
+    catalog = catalog_for(environment)
+    Puppet::Pops::Evaluator::DeferredResolver.resolve_and_replace(nil, catalog, environment, !late)
+    catalog.to_ral.tap(&:finalize)
   end
 
   def in_environment(manifest)

@@ -6,12 +6,7 @@ RSpec.describe 'the class docker_image_digest' do
   include_context 'with Puppet'
 
   let(:catalog) { compile('include docker_image_digest') }
-
-  def images
-    names = %i[alias image]
-    catalog.resources.select { |resource| resource.type == 'Docker_image_digest' }
-           .to_h { |resource| [resource.title, resource.parameters.reject { |name, _| names.include?(name) }] }
-  end
+  let(:images) { images_in(catalog) }
 
   it 'manages nothing by default, so a hand-written settings file stays' do
     expect(catalog.resources.map(&:type).uniq).to contain_exactly('Stage', 'Class')
