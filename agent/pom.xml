@@ -158,6 +158,10 @@
         <configuration>
           <!-- Integration tests run in namespaces of their own, away from the host's engine and network. -->
           <jvm>${project.basedir}/../scripts/lab/bin/java</jvm>
+          <environmentVariables>
+            <!-- Failsafe would derive it from the path above, and that script would then run itself. -->
+            <JAVA_HOME>${java.home}</JAVA_HOME>
+          </environmentVariables>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <enableProcessChecker>ping</enableProcessChecker>

@@ -1,0 +1,80 @@
+package io.github.dockerdigest.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** The namespaces that scripts/lab/isolate makes for the integration tests. */
+public final class Lab {
+  /** How long any one step may take, on a busy machine. */
+  public static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  private static final AtomicInteger COUNTER = new AtomicInteger();
+
+  private Lab() {}
+
+  /** A file of the checkout. */
+  public static Path file(String path) {
+    return Path.of(System.getProperty("project.root"), path).normalize();
+  }
+
+  /** A name that no other test in this JVM has. */
+  public static String unique(String prefix) {
+    return prefix + COUNTER.incrementAndGet();
+  }
+
+  /** A new directory, short enough to hold sockets. It ends with the lab. */
+  public static Path directory(String prefix) {
+    if (System.getenv("DOCKER_DIGEST_LAB") == null) {
+      throw new IllegalStateException("this test needs the lab: run it with Failsafe, as an *IT");
+    }
+    return Unchecked.get(
+        () -> Files.createDirectory(Path.of(System.getenv("TMPDIR"), unique(prefix))));
+  }
+
+  public static int freePort() {
+    return Unchecked.get(
+        () -> {
+          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+          }
+        });
+  }
+
+  public static ConditionFactory await(String what) {
+    return Awaitility.await(what)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25))
+        .atMost(PATIENCE);
+  }
+
+  /** Parses JSON, in which single quotes stand for double ones. */
+  public static JsonNode json(String template, Object... arguments) {
+    return parse(template.replace('\'', '"').formatted(arguments));
+  }
+
+  static JsonNode parse(String json) {
+    try {
+      return Json.parse(json.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new AssertionError("not one JSON document: " + json, e);
+    }
+  }
+
+  /** Writes a file and the directories above it. */
+  public static Path write(Path file, String content) {
+    Unchecked.run(() -> Files.createDirectories(file.getParent()));
+    return Unchecked.get(() -> Files.writeString(file, content));
+  }
+}

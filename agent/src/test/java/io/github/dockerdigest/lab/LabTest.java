@@ -1,0 +1,63 @@
+package io.github.dockerdigest.lab;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.function.Executable;
+
+/**
+ * Gives each test an empty engine, an empty repository and an agent that has never run. A plain
+ * {@code @Test} gets the classic store; see {@link OnBothStores} and {@link #use}.
+ */
+@Timeout(value = 5, unit = TimeUnit.MINUTES)
+public abstract class LabTest {
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  protected final TestRepository app = repository();
+  protected LabEngine engine;
+  protected AgentRunner agent;
+
+  /** Moves to the shared engine with that store, and to a new agent. */
+  protected final void use(ImageStore store) {
+    engine = LabEngine.shared(store);
+    opened.push(engine::reset);
+    agent = closeLater(new AgentRunner(engine.host()));
+  }
+
+  /** Another repository, with a front of its own. */
+  protected final TestRepository repository() {
+    return closeLater(new TestRepository(LabRegistry.shared()));
+  }
+
+  /** Puts a scripted proxy between the agent and the engine. */
+  protected final ScriptedServer proxyEngine() {
+    return connect(ScriptedServer.onUnixSocket(engine::send));
+  }
+
+  /** Makes this server the agent's engine. */
+  protected final ScriptedServer connect(ScriptedServer server) {
+    agent.env("DOCKER_HOST", server.host());
+    return closeLater(server);
+  }
+
+  protected final <T extends AutoCloseable> T closeLater(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  @BeforeEach
+  final void useClassicStoreByDefault() {
+    if (engine == null) {
+      use(ImageStore.CLASSIC);
+    }
+  }
+
+  @AfterEach
+  final void closeAll() {
+    Assertions.assertAll(opened.stream().<Executable>map(resource -> resource::close));
+  }
+}

@@ -1,0 +1,56 @@
+package io.github.dockerdigest.lab;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An Engine API with no engine behind it, for what no real engine at hand will say. */
+public final class ScriptedEngine {
+  private static final Pattern VERSIONED = Pattern.compile("/v1\\.(\\d+)/.*");
+
+  private ScriptedEngine() {}
+
+  /** An empty engine that speaks API 1.{@code oldest} to 1.{@code newest}. */
+  public static ScriptedServer speaking(int oldest, int newest) {
+    ScriptedServer server =
+        ScriptedServer.onUnixSocket(request -> error(404, "No such object: " + request.target()));
+    JsonNode info = Lab.json("{'OSType':'linux','Architecture':'%s'}", TestImage.HOST_ARCHITECTURE);
+    server.on("GET /info", request -> WireResponse.json(200, info));
+    server.on(
+        "GET /(containers/json|images/json|services)(\\?.*)?",
+        request -> WireResponse.json(200, List.of()));
+    return advertise(server, oldest, newest);
+  }
+
+  /** Makes a server, scripted or a proxy, advertise this range and refuse other versions. */
+  public static ScriptedServer advertise(ScriptedServer server, int oldest, int newest) {
+    JsonNode version =
+        Lab.json(
+            "{'Version':'0.0.0','ApiVersion':'1.%d','MinAPIVersion':'1.%d','Os':'linux','Arch':'%s'}",
+            newest, oldest, TestImage.HOST_ARCHITECTURE);
+    return server
+        .on(
+            "(GET|HEAD) /_ping",
+            request -> WireResponse.of(200).withHeader("api-version", "1." + newest))
+        .on("GET /version", request -> WireResponse.json(200, version))
+        .on(
+            request -> minorVersion(request).orElse(oldest) < oldest,
+            request -> error(400, "client version is too old"))
+        .on(
+            request -> minorVersion(request).orElse(newest) > newest,
+            request -> error(400, "client version is too new"));
+  }
+
+  /** The 41 of a request to {@code /v1.41/…}. */
+  public static Optional<Integer> minorVersion(WireRequest request) {
+    Matcher matcher = VERSIONED.matcher(request.target());
+    return matcher.matches() ? Optional.of(Integer.parseInt(matcher.group(1))) : Optional.empty();
+  }
+
+  public static WireResponse error(int status, String message) {
+    return WireResponse.json(status, Map.of("message", message));
+  }
+}

@@ -1,0 +1,132 @@
+package io.github.dockerdigest.lab;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.MediaTypes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * An image for one platform: busybox, and a layer with {@code /version}. Its container waits, and
+ * ends at once on SIGTERM. Equal values give equal digests.
+ */
+public record TestImage(
+    Map<String, String> files, ObjectNode settings, String platform, boolean oci, int compression)
+    implements Artifact {
+  public static final String HOST_ARCHITECTURE =
+      System.getProperty("os.arch").equals("aarch64") ? "arm64" : "amd64";
+  public static final String OTHER_ARCHITECTURE =
+      HOST_ARCHITECTURE.equals("arm64") ? "amd64" : "arm64";
+  public static final String WAIT = "trap 'exit 0' TERM; sleep 86400 & wait";
+  public static final String VERSION_LABEL = "org.opencontainers.image.version";
+
+  public static TestImage version(String version) {
+    ObjectNode settings = Json.object();
+    settings.putArray("Env").add("PATH=/bin");
+    settings.putObject("Labels").put(VERSION_LABEL, version);
+    return new TestImage(
+            Map.of("version", version), settings, "linux/" + HOST_ARCHITECTURE, true, 1)
+        .running(WAIT);
+  }
+
+  /** Sets fields of the config's run settings, from JSON with single quotes. */
+  public TestImage with(String json) {
+    return withSettings(settings.deepCopy().setAll((ObjectNode) Lab.json(json)));
+  }
+
+  /** Sets the command to a shell script. */
+  public TestImage running(String script) {
+    ObjectNode changed = settings.deepCopy();
+    changed.putArray("Cmd").add("sh").add("-c").add(script);
+    return withSettings(changed);
+  }
+
+  /** Adds a health check that runs every 100 ms. */
+  public TestImage healthyIf(String script) {
+    ObjectNode changed = settings.deepCopy();
+    ObjectNode check = changed.putObject("Healthcheck").put("Interval", 100_000_000);
+    check.put("Retries", 3).putArray("Test").add("CMD-SHELL").add(script);
+    return withSettings(changed);
+  }
+
+  public TestImage withFile(String path, String content) {
+    Map<String, String> more = new HashMap<>(files);
+    more.put(path, content);
+    return new TestImage(more, settings, platform, oci, compression);
+  }
+
+  public TestImage on(String otherPlatform) {
+    return new TestImage(files, settings, otherPlatform, oci, compression);
+  }
+
+  /** For an architecture that this host does not run. */
+  public TestImage foreign() {
+    return on("linux/" + OTHER_ARCHITECTURE);
+  }
+
+  public TestImage withDockerMediaTypes() {
+    return new TestImage(files, settings, platform, false, compression);
+  }
+
+  /** The same content, in layers with other digests. */
+  public TestImage recompressed() {
+    return new TestImage(files, settings, platform, oci, compression + 1);
+  }
+
+  public Blob config() {
+    ObjectNode config = platformJson().put("created", "2026-01-01T00:00:00Z");
+    config.set("config", settings);
+    ArrayNode layers = config.putObject("rootfs").put("type", "layers").putArray("diff_ids");
+    layers.add(Digest.of(Layers.BUSYBOX).toString()).add(Digest.of(Layers.files(files)).toString());
+    return new Blob(
+        type("oci.image.config.v1+json", "docker.container.image.v1+json"), Json.bytes(config));
+  }
+
+  /** The layer that holds {@code /version}. */
+  public Blob topLayer() {
+    // A small layer compresses alike at most levels, so the gzip header's time tells them apart.
+    byte[] gzipped = Layers.gzip(Layers.files(files), compression);
+    gzipped[4] = (byte) compression;
+    return layer(gzipped);
+  }
+
+  @Override
+  public List<Blob> blobs() {
+    return List.of(config(), layer(Layers.busybox(compression)), topLayer());
+  }
+
+  @Override
+  public Blob manifest() {
+    return manifest(oci ? MediaTypes.OCI_MANIFEST : MediaTypes.DOCKER_MANIFEST, blobs());
+  }
+
+  static Blob manifest(String mediaType, List<Blob> configAndLayers) {
+    ObjectNode manifest = Json.object().put("schemaVersion", 2).put("mediaType", mediaType);
+    manifest.set("config", configAndLayers.get(0).descriptor());
+    ArrayNode layers = manifest.putArray("layers");
+    configAndLayers.stream().skip(1).forEach(layer -> layers.add(layer.descriptor()));
+    return new Blob(mediaType, Json.bytes(manifest));
+  }
+
+  ObjectNode platformJson() {
+    String[] parts = platform.split("/");
+    ObjectNode json = Json.object().put("architecture", parts[1]).put("os", parts[0]);
+    return parts.length > 2 ? json.put("variant", parts[2]) : json;
+  }
+
+  private TestImage withSettings(ObjectNode changed) {
+    return new TestImage(files, changed, platform, oci, compression);
+  }
+
+  private Blob layer(byte[] gzipped) {
+    return new Blob(
+        type("oci.image.layer.v1.tar+gzip", "docker.image.rootfs.diff.tar.gzip"), gzipped);
+  }
+
+  private String type(String ociName, String dockerName) {
+    return "application/vnd." + (oci ? ociName : dockerName);
+  }
+}

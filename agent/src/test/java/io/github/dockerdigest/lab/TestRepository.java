@@ -1,0 +1,127 @@
+package io.github.dockerdigest.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A repository of one test's own. The agent and the engine reach it through a {@link #front} that
+ * records their requests and can be scripted; the test's own pushes go around it.
+ */
+public final class TestRepository implements AutoCloseable {
+  private final String path = Lab.unique("team/app");
+  private final LabRegistry registry;
+  private final ScriptedServer front;
+
+  public TestRepository(LabRegistry registry) {
+    this.registry = registry;
+    this.front = ScriptedServer.onLoopback(registry::send);
+  }
+
+  public ScriptedServer front() {
+    return front;
+  }
+
+  /** The name inside the registry. */
+  public String path() {
+    return path;
+  }
+
+  /** The name with its host, and no tag. */
+  public String name() {
+    return front.host() + "/" + path;
+  }
+
+  public String tag(String tag) {
+    return name() + ":" + tag;
+  }
+
+  public String latest() {
+    return tag("latest");
+  }
+
+  public String at(Artifact artifact) {
+    return name() + "@" + artifact.digest();
+  }
+
+  /** An image whose content no other repository has. */
+  public TestImage image(String version) {
+    return TestImage.version(version).withFile("origin", path);
+  }
+
+  /** Pushes to {@code latest}. */
+  public <A extends Artifact> A push(A artifact) {
+    return push("latest", artifact);
+  }
+
+  public <A extends Artifact> A push(String tag, A artifact) {
+    artifact.children().forEach(child -> push(child.digest(), child));
+    artifact.blobs().forEach(this::upload);
+    Blob manifest = artifact.manifest();
+    send(request("PUT", "manifests/" + tag).withBody(manifest.mediaType(), manifest.bytes())).ok();
+    return artifact;
+  }
+
+  public void deleteManifest(Artifact artifact) {
+    send(request("DELETE", "manifests/" + artifact.digest())).ok();
+  }
+
+  public void deleteBlob(Blob blob) {
+    send(request("DELETE", "blobs/" + blob.digest())).ok();
+  }
+
+  /** Changes one digit of a digest inside a stored document, so that it still parses. */
+  public void corrupt(Blob document) {
+    byte[] bytes = document.bytes().clone();
+    int digit = new String(bytes, UTF_8).indexOf("sha256:") + "sha256:".length();
+    bytes[digit] = (byte) (bytes[digit] == '0' ? '1' : '0');
+    Unchecked.run(() -> Files.write(registry.storage(document), bytes));
+  }
+
+  /** What the agent asked during an action, shortened: {@code HEAD manifests/latest}. */
+  public List<String> agentRequestsDuring(Runnable action) {
+    return linesDuring(action, WireRequest::fromAgent);
+  }
+
+  /** What the engine asked during an action: nothing, unless it pulled. */
+  public List<String> engineRequestsDuring(Runnable action) {
+    return linesDuring(action, request -> !request.fromAgent());
+  }
+
+  public List<String> requestsDuring(Runnable action) {
+    return linesDuring(action, request -> true);
+  }
+
+  /** Takes the registry down, as this repository's users see it. */
+  @Override
+  public void close() {
+    front.close();
+  }
+
+  private List<String> linesDuring(Runnable action, Predicate<WireRequest> wanted) {
+    return front.requestsDuring(action).stream()
+        .filter(wanted)
+        .map(request -> request.line().replace("/v2/" + path + "/", ""))
+        .toList();
+  }
+
+  private void upload(Blob blob) {
+    if (send(request("HEAD", "blobs/" + blob.digest())).status() == 200) {
+      return;
+    }
+    URI upload = URI.create(send(request("POST", "blobs/uploads/")).ok().headers().get("location"));
+    String target = upload.getRawPath() + "?" + upload.getRawQuery() + "&digest=" + blob.digest();
+    send(WireRequest.of("PUT", target).withBody("application/octet-stream", blob.bytes())).ok();
+  }
+
+  private WireRequest request(String method, String rest) {
+    return WireRequest.of(method, "/v2/" + path + "/" + rest);
+  }
+
+  private WireResponse send(WireRequest request) {
+    return Unchecked.get(() -> registry.send(request));
+  }
+}
