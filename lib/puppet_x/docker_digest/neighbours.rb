@@ -38,21 +38,29 @@ module PuppetX
       end
 
       def agent
-        files = Launcher.candidates + [StoredFact.settings_file]
-        [@catalog.resource(:package, Launcher::COMMAND), *files.map { |path| @catalog.resource(:file, path) }]
+        named(:package, Launcher::COMMAND) + named(:file, *Launcher.candidates, StoredFact.settings_file)
       end
 
       def engine
-        [@catalog.resource(:service, 'docker')]
+        named(:service, 'docker')
       end
 
       def users
-        runs + @catalog.resources.select { |resource| resource.type == :docker_compose }
+        runs + all(:docker_compose)
       end
 
       def defined(type)
-        @defined ||= @catalog.resources.select { |resource| resource.type == :component }
-        @defined.select { |resource| resource.ref.start_with?("#{type}[") }
+        all(:component).select { |resource| resource.ref.start_with?("#{type}[") }
+      end
+
+      # Asking the catalog for a package that it lacks would load every package provider, which takes a second.
+      def named(type, *names)
+        all(type).select { |resource| names.include?(resource.title) || names.include?(resource.name) }
+      end
+
+      def all(type)
+        @by_type ||= @catalog.resources.group_by(&:type)
+        @by_type.fetch(type, [])
       end
 
       def ours?(reference)

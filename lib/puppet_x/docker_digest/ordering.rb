@@ -13,24 +13,29 @@ module PuppetX
       end
 
       def may_precede(candidates)
-        unreached(candidates, :out)
+        unreached(candidates, :out, :in)
       end
 
       def may_follow(candidates)
-        unreached(candidates, :in)
+        unreached(candidates, :in, :out)
       end
 
       private
 
-      def unreached(candidates, direction)
-        return [] if candidates.compact.empty?
+      # The search from the candidates is the short one: little comes before an engine or after a container.
+      def unreached(candidates, direction, opposite)
+        return candidates unless reached_from(candidates, opposite).include?(@resource)
 
+        candidates - reached_from([@resource], direction)
+      end
+
+      def reached_from(resources, direction)
         seen = Set.new
-        pending = [[@resource, :leaving]]
+        pending = resources.product([:leaving])
         while (step = pending.pop)
           pending.concat(steps_after(*step, direction)) if seen.add?(step)
         end
-        candidates.compact.reject { |candidate| seen.include?([candidate, :leaving]) }
+        seen.map(&:first)
       end
 
       # The catalog's own edges are containment. Entering a class enters what it holds; leaving a resource
