@@ -51,8 +51,9 @@ RSpec.describe 'the puppet command, with LANG=C and no HOME', if: RUBY_ENGINE ==
   end
 
   it 'generates the type for environment isolation' do
-    puppet('generate', 'types')
+    Dir.mkdir("#{directory}/production")
+    puppet('generate', 'types', "--environmentpath=#{directory}")
 
-    expect(File).to exist("#{PuppetRun.home}/environments/production/.resource_types/docker_image_digest.pp")
+    expect(File).to exist("#{directory}/production/.resource_types/docker_image_digest.pp")
   end
 end
