@@ -2,6 +2,7 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Failure;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -45,6 +46,10 @@ final class Authorizer {
       }
       challenge = challengeAfter(reply, assumed, query);
       known = challenge;
+    } catch (Failure failure) {
+      // The token service may have moved; only a new challenge can tell.
+      known = Optional.empty();
+      throw failure;
     } finally {
       scouted.countDown();
     }

@@ -1,0 +1,80 @@
+package io.github.dockerdigest.registry;
+
+import static io.github.dockerdigest.registry.ScriptedRegistry.authorization;
+import static io.github.dockerdigest.registry.ScriptedRegistry.line;
+import static io.github.dockerdigest.registry.ScriptedRegistry.status;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.lab.Lab;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class MirrorsTest extends RegistryFixture {
+  @BeforeEach
+  void advertiseAMirror() {
+    serve("mirror.example", "registry-1.docker.io", "other.example");
+    engine =
+        new EngineRegistryConfig(
+            List.of(), List.of(), List.of(URI.create("https://mirror.example/hub/")));
+  }
+
+  @Test
+  void aMirrorAnswersForDockerHubAlone() {
+    assertThat(head("nginx").endpoint()).isEqualTo("mirror.example");
+    assertThat(head("other.example/app").endpoint()).isEqualTo("other.example");
+
+    assertThat(registry.lines())
+        .containsExactly(
+            "HEAD mirror.example/hub/v2/library/nginx/manifests/latest",
+            "HEAD other.example/v2/app/manifests/latest");
+  }
+
+  @Test
+  void dockerHubIsAskedForWhatTheMirrorLacks() {
+    registry.on("\\w+ mirror.*", request -> status(404));
+
+    assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
+    assertThat(open("nginx").hasBlob(BLOB, deadline())).isTrue();
+  }
+
+  @Test
+  void aSilentMirrorLeavesTimeForDockerHub() {
+    RawServer silent = closeLater(new RawServer(client -> Thread.sleep(60_000)));
+    engine =
+        new EngineRegistryConfig(
+            List.of(), List.of(), List.of(URI.create("http://" + silent.host())));
+    assertResolves("registry-1.docker.io/library/nginx");
+    timeout = Duration.ofSeconds(3);
+
+    assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
+  }
+
+  @Test
+  void aMirrorGetsItsOwnLoginAndNeverDockerHubs() {
+    credentials = LOGIN;
+    Credentials own = Credentials.basic("mirror", "own");
+    registry.on(
+        ".*",
+        request ->
+            authorization(request).equals("Basic " + own.encoded())
+                ? null
+                : status(401).addHeader("WWW-Authenticate", "Basic"));
+
+    assertFails("nginx", ErrorKind.UNAUTHORIZED)
+        .contains("the mirror mirror.example failed too: unauthorized");
+    assertThat(registry.requests())
+        .filteredOn(request -> line(request).contains("mirror"))
+        .map(ScriptedRegistry::authorization)
+        .containsOnly("");
+
+    Lab.write(
+        home.resolve(".docker/config.json"),
+        Lab.json("{'auths':{'mirror.example':{'auth':'%s'}}}", own.encoded()).toString());
+    assertThat(head("nginx").endpoint()).isEqualTo("mirror.example");
+  }
+}
