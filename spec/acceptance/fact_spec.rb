@@ -56,7 +56,8 @@ Acceptance.describe 'The fact docker_image_digests' do
 
   it 'gives up on an engine that never answers, and leaves no child' do
     UNIXServer.open(host.path('hung.sock')) do |server|
-      with_engine_at(server.path) { |node| expect(fact(node)).to include('degraded' => true) }
+      # Sooner than the agent's own timeout of 30 s, so only the fact's deadline can end the wait.
+      Timeout.timeout(25) { with_engine_at(server.path) { |node| expect(fact(node)).to include('degraded' => true) } }
 
       expect(server.wait_readable(0)).to be_truthy, 'The agent never called the engine'
       expect(agent_processes).to be_empty

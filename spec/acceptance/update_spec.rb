@@ -15,8 +15,9 @@ Acceptance.describe 'Apply, apply, push, apply, apply', pairs: Acceptance::EVERY
     PUPPET
     @runs = []
     @ids = []
+    @starts = []
     apply = lambda do
-      @runs << host.apply(manifest)
+      @starts << host.agent_starts_during { @runs << host.apply(manifest) }
       @ids << [*containers, 'steady'].to_h { |container| [container, engine.id_of(container)] }
     end
 
@@ -25,8 +26,7 @@ Acceptance.describe 'Apply, apply, push, apply, apply', pairs: Acceptance::EVERY
     @quiet_requests = registry.requests_during(&apply)
     @new, = %w[web:stable worker].map { |name| registry.push(name, '1.4.2') }
     host.write('drifting', 'edited by hand')
-    @starts = host.agent_starts_during(&apply)
-    apply.call
+    2.times { apply.call }
   end
 
   it 'exits with 2, 0, 2 and 0' do
@@ -61,7 +61,7 @@ Acceptance.describe 'Apply, apply, push, apply, apply', pairs: Acceptance::EVERY
     )
   end
 
-  it 'starts one agent for the whole run' do
-    expect(@starts).to eq(%w[api])
+  it 'starts one agent for each run, the fact included' do
+    expect(@starts).to all(eq(%w[api]))
   end
 end

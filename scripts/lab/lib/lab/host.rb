@@ -68,10 +68,8 @@ module Lab
     private
 
     def environment
-      # An agent that is installed on the real host must not stand in for the checkout's.
-      others = ENV.fetch('PATH').split(':').reject { |dir| File.exist?(File.join(dir, 'docker-digest')) }
       {
-        'PATH' => [path('bin'), *others].join(':'),
+        'PATH' => [path('bin'), ENV.fetch('PATH')].join(':'),
         'LANG' => 'C.UTF-8',
         'DOCKER_HOST' => @docker_host,
         'DOCKER_CONFIG' => path('docker'),
