@@ -31,6 +31,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- docker-java's classes carry these annotations, and -Xlint wants to read them. -->
+      <groupId>org.immutables</groupId>
+      <artifactId>value-annotations</artifactId>
+      <version>2.10.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-jvm</artifactId>
       <version>${okhttp.version}</version>

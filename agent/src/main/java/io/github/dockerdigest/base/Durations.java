@@ -49,6 +49,16 @@ public final class Durations {
     return total;
   }
 
+  /** For a deadline, where zero would fail everything. */
+  public static Duration parsePositive(String text) {
+    Duration duration = parse(text);
+    if (duration.isZero()) {
+      throw new Failure(
+          ErrorKind.CONFIG, Text.quoted(text) + " leaves no time; use one such as 30s");
+    }
+    return duration;
+  }
+
   public static String format(Duration duration) {
     StringBuilder text = new StringBuilder();
     long left = duration.toMillis();

@@ -20,6 +20,15 @@ public class Failure extends RuntimeException {
     this.kind = kind;
   }
 
+  /** For a bug. Its own message is left out, as nobody has made sure that it holds no secret. */
+  public static Failure unexpected(RuntimeException bug) {
+    return new Failure(
+        ErrorKind.CONFIG,
+        "docker-digest has a bug (%s); please report it with the output of --debug"
+            .formatted(bug.getClass().getSimpleName()),
+        bug);
+  }
+
   public ErrorKind kind() {
     return kind;
   }

@@ -14,16 +14,19 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
-/** The one JSON dialect: snake_case names and RFC 3339 times. */
+/** The one JSON dialect: snake_case names, RFC 3339 times and durations such as {@code 30s}. */
 public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -32,7 +35,10 @@ public final class Json {
           .addModule(
               new SimpleModule()
                   .addSerializer(Instant.class, ToStringSerializer.instance)
-                  .addDeserializer(Instant.class, new InstantReader()))
+                  .addDeserializer(Instant.class, new TextReader<>(Instant.class, Instant::parse))
+                  .addSerializer(Duration.class, new DurationWriter())
+                  .addDeserializer(
+                      Duration.class, new TextReader<>(Duration.class, Durations::parse)))
           .build();
 
   private Json() {}
@@ -92,14 +98,28 @@ public final class Json {
     return Collections.unmodifiableMap(map);
   }
 
-  private static final class InstantReader extends FromStringDeserializer<Instant> {
-    InstantReader() {
-      super(Instant.class);
+  private static final class TextReader<T> extends FromStringDeserializer<T> {
+    private final Function<String, T> parser;
+
+    TextReader(Class<T> type, Function<String, T> parser) {
+      super(type);
+      this.parser = parser;
     }
 
     @Override
-    protected Instant _deserialize(String text, DeserializationContext context) {
-      return Instant.parse(text);
+    protected T _deserialize(String text, DeserializationContext context) {
+      return parser.apply(text);
+    }
+  }
+
+  private static final class DurationWriter extends ToStringSerializerBase {
+    DurationWriter() {
+      super(Duration.class);
+    }
+
+    @Override
+    public String valueToString(Object duration) {
+      return Durations.format((Duration) duration);
     }
   }
 }

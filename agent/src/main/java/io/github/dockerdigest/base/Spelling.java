@@ -12,16 +12,22 @@ public final class Spelling {
 
   /** The nearest of {@code known}, where one is near enough to be a slip. */
   public static Optional<String> nearest(String typed, Collection<String> known) {
-    String word = typed.toLowerCase(Locale.ROOT);
     return known.stream()
         .filter(
             candidate ->
-                distance(word, candidate) <= Math.max(2, candidate.length() / 3)
-                    || (word.length() >= 4 && candidate.contains(word)))
-        .min(Comparator.comparingInt(candidate -> distance(word, candidate)));
+                distance(typed, candidate) <= Math.max(2, candidate.length() / 3)
+                    || (typed.length() >= 4 && lower(candidate).contains(lower(typed))))
+        .min(Comparator.comparingInt(candidate -> distance(typed, candidate)));
   }
 
-  private static int distance(String from, String to) {
+  /** The end of a message: a question that names the nearest word, or nothing. */
+  public static String suggestion(String typed, Collection<String> known) {
+    return nearest(typed, known).map(word -> "; did you mean \"" + word + "\"?").orElse("");
+  }
+
+  private static int distance(String typed, String candidate) {
+    String from = lower(typed);
+    String to = lower(candidate);
     int[] row = IntStream.rangeClosed(0, to.length()).toArray();
     for (int i = 1; i <= from.length(); i++) {
       int diagonal = row[0];
@@ -33,5 +39,9 @@ public final class Spelling {
       }
     }
     return row[to.length()];
+  }
+
+  private static String lower(String word) {
+    return word.toLowerCase(Locale.ROOT);
   }
 }

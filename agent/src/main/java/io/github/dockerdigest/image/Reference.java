@@ -32,6 +32,11 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
     }
   }
 
+  /** Text that is no reference, fit to be shown: a login in it is hidden. */
+  public static String asTyped(String text) {
+    return Typos.withoutLogin(text);
+  }
+
   /** The tag without the digest, where there is a tag. */
   public Optional<Reference> tagOnly() {
     return Optional.ofNullable(tag).map(name -> new Reference(repository, name, null));

@@ -1,0 +1,55 @@
+package io.github.dockerdigest.image;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.github.dockerdigest.base.Json;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+
+/**
+ * A hash of the layer ids, the creation time and the run settings: the parts of an image's config
+ * that an engine shows too. Engines omit, empty and reorder fields as they like, so both sides are
+ * brought to one form first.
+ */
+final class Fingerprint {
+  private static final List<String> RUN_SETTINGS =
+      List.of("User", "Env", "Entrypoint", "Cmd", "WorkingDir", "StopSignal", "Shell", "OnBuild");
+  private static final List<String> HEALTH_SETTINGS =
+      List.of("Test", "Interval", "Timeout", "StartPeriod", "StartInterval", "Retries");
+
+  private Fingerprint() {}
+
+  static Digest of(JsonNode layers, JsonNode created, JsonNode settings) {
+    ArrayNode parts = JsonNodeFactory.instance.arrayNode();
+    parts.add(plain(layers)).add(instant(Json.text(created)));
+    RUN_SETTINGS.forEach(name -> parts.add(plain(settings.path(name))));
+    HEALTH_SETTINGS.forEach(name -> parts.add(plain(settings.path("Healthcheck").path(name))));
+    Json.stringMap(settings.path("Labels")).forEach(parts.addObject()::put);
+    Json.stringMap(settings.path("Volumes")).keySet().forEach(parts.addArray()::add);
+    Json.stringMap(settings.path("ExposedPorts")).keySet().stream()
+        .map(port -> port.contains("/") ? port : port + "/tcp")
+        .sorted()
+        .forEach(parts.addArray()::add);
+    return Digest.of(Json.bytes(parts));
+  }
+
+  private static String plain(JsonNode value) {
+    if (value.isContainerNode()) {
+      return value.isEmpty() ? "" : Json.string(value);
+    }
+    return value.isNumber() && value.asLong() == 0 ? "" : Json.text(value);
+  }
+
+  /** An image with no creation time shows none, the year 1 or 1970, depending on the engine. */
+  private static String instant(String time) {
+    try {
+      Instant instant = OffsetDateTime.parse(time).toInstant();
+      return instant.isAfter(Instant.EPOCH) ? instant.toString() : "";
+    } catch (DateTimeParseException e) {
+      return "";
+    }
+  }
+}

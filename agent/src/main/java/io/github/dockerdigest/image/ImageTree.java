@@ -1,0 +1,133 @@
+package io.github.dockerdigest.image;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Walks from a top-level digest through indexes to images, wherever the documents come from. */
+public final class ImageTree {
+  private static final int DEEPEST = 4;
+  private static final int MOST_MANIFESTS = 256;
+
+  private final Function<Digest, byte[]> manifests;
+  private final Function<Descriptor, byte[]> configs;
+
+  /** Both functions give verified bytes, or throw a {@link Failure}. */
+  public ImageTree(Function<Digest, byte[]> manifests, Function<Descriptor, byte[]> configs) {
+    this.manifests = manifests;
+    this.configs = configs;
+  }
+
+  /** The best image for {@code host}. */
+  public PlatformImage select(Digest top, Platform host) {
+    Walk walk = new Walk();
+    Manifest manifest = walk.read(top, 1);
+    return walk.select(manifest, List.of(top), manifest, null, host)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorKind.NO_PLATFORM,
+                    "%s has no image for %s%s; build one, or choose another with --platform"
+                        .formatted(top.abbreviated(), host, walk.offer())));
+  }
+
+  /** Every manifest under {@code top}, itself first. */
+  public Map<Digest, Manifest> all(Digest top) {
+    Walk walk = new Walk();
+    walk.descend(top, 1);
+    return walk.seen;
+  }
+
+  /** One walk, with the limits that a hostile index needs. */
+  private final class Walk {
+    private final Map<Digest, Manifest> seen = new LinkedHashMap<>();
+    private final Set<Platform> offered = new LinkedHashSet<>();
+
+    Optional<PlatformImage> select(
+        Manifest top, List<Digest> path, Manifest here, @Nullable Platform named, Platform host) {
+      if (here instanceof Manifest.Index index) {
+        offered.addAll(index.images().keySet());
+        for (Descriptor entry : index.candidatesFor(host)) {
+          if (!seen.containsKey(entry.digest())) {
+            List<Digest> deeper = Stream.concat(path.stream(), Stream.of(entry.digest())).toList();
+            Manifest child = read(entry.digest(), deeper.size());
+            Optional<PlatformImage> found = select(top, deeper, child, entry.platform(), host);
+            if (found.isPresent()) {
+              return found;
+            }
+          }
+        }
+        return Optional.empty();
+      }
+      Manifest.Image image = (Manifest.Image) here;
+      JsonNode config = config(image.config());
+      Content content = Content.ofConfig(image.config().digest(), config);
+      Platform platform = requireNonNullElse(named, content.platform());
+      offered.add(platform);
+      boolean sameFamily =
+          platform.architecture().equals(host.architecture()) && platform.os().equals(host.os());
+      return sameFamily || host.runnable().contains(platform)
+          ? Optional.of(
+              new PlatformImage(path, top, image, platform, content, config.path("config")))
+          : Optional.empty();
+    }
+
+    void descend(Digest digest, int depth) {
+      if (!seen.containsKey(digest) && read(digest, depth) instanceof Manifest.Index index) {
+        index.entries().stream()
+            .filter(Descriptor::isManifest)
+            .forEach(entry -> descend(entry.digest(), depth + 1));
+      }
+    }
+
+    Manifest read(Digest digest, int depth) {
+      if (depth > DEEPEST || seen.size() >= MOST_MANIFESTS) {
+        throw new Failure(
+            ErrorKind.BAD_RESPONSE,
+            "the index is nested deeper than %d levels or has over %d manifests; push a plainer one"
+                .formatted(DEEPEST, MOST_MANIFESTS));
+      }
+      Manifest manifest = Manifest.parse(manifests.apply(digest));
+      seen.put(digest, manifest);
+      return manifest;
+    }
+
+    String offer() {
+      return offered.isEmpty()
+          ? ""
+          : ", only for "
+              + Text.printable(
+                  offered.stream().map(Platform::toString).collect(Collectors.joining(", ")));
+    }
+  }
+
+  private JsonNode config(Descriptor blob) {
+    try {
+      JsonNode config = Json.parse(configs.apply(blob));
+      if (config.has("rootfs")) {
+        return config;
+      }
+    } catch (IOException e) {
+      // An artifact's config need not be JSON.
+    }
+    throw new Failure(
+        ErrorKind.NOT_PULLABLE,
+        "it holds an artifact of type %s, not a container image; check the name"
+            .formatted(Text.quoted(blob.mediaType())));
+  }
+}

@@ -1,0 +1,49 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Release;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is to become of one tag or service.
+ *
+ * @param detail why, for people
+ * @param target what to move to; null where nothing is to move
+ */
+public record Decision(
+    Status status, @Nullable Reason reason, String detail, @Nullable Release target) {
+
+  public static Decision current(Reason reason, String detail) {
+    return new Decision(Status.CURRENT, reason, detail, null);
+  }
+
+  public static Decision held(Reason reason, String detail) {
+    return new Decision(Status.HELD, reason, detail, null);
+  }
+
+  public static Decision outdated(@Nullable Content have, Release target) {
+    return new Decision(
+        Status.OUTDATED, Reason.NEW_CONTENT, Difference.inContent(have, target.content()), target);
+  }
+
+  public static Decision missing(@Nullable Release target) {
+    return new Decision(Status.MISSING, null, "not on this host", target);
+  }
+
+  public static Decision local(String detail) {
+    return new Decision(Status.LOCAL, null, detail, null);
+  }
+
+  public static Decision unknown() {
+    return new Decision(Status.UNKNOWN, null, "", null);
+  }
+
+  public Decision withoutTarget() {
+    return new Decision(status, reason, detail, null);
+  }
+
+  /** The same status, with nothing to be done about it. */
+  public Decision leftAlone(String why) {
+    return new Decision(status, reason, detail + "; " + why, null);
+  }
+}

@@ -1,0 +1,69 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Release;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that can keep new content back, at one moment on one host. */
+public record Holds(
+    Ensure ensure, Duration minAge, Window window, List<Release> quarantine, ZonedDateTime now) {
+
+  /**
+   * Chooses what to move to, where the registry has other content than {@code have}.
+   *
+   * @param sightings from {@link Sightings#after}; the last is what the tag has now
+   */
+  public Decision decide(@Nullable Content have, List<Sighting> sightings) {
+    Sighting latest = sightings.get(sightings.size() - 1);
+    String change = Difference.inContent(have, latest.release().content());
+    if (!ensure.is(Ensure.State.LATEST)) {
+      return Decision.held(Reason.DECLARED, change + "; Puppet says ensure => " + ensure);
+    }
+    if (quarantines(latest.release())) {
+      return Decision.held(Reason.QUARANTINED, change + "; quarantined until the tag moves on");
+    }
+    Optional<Sighting> ripe =
+        sightings.stream()
+            .filter(sighting -> !ripensAt(sighting).isAfter(now.toInstant()))
+            .reduce((older, newer) -> newer);
+    if (ripe.isEmpty()) {
+      return Decision.held(
+          Reason.MIN_AGE,
+          change + "; too young until " + ripensAt(latest).truncatedTo(ChronoUnit.SECONDS));
+    }
+    if (!window.isOpenAt(now)) {
+      return Decision.held(Reason.WINDOW, change + "; outside the window " + window);
+    }
+    return Decision.outdated(have, ripe.get().release());
+  }
+
+  /**
+   * What keeps stale containers from moving to {@code release}, which the host has or will have.
+   */
+  public Optional<Decision> onRestart(Release release) {
+    if (ensure.is(Ensure.State.DIGEST)) {
+      return Optional.empty();
+    }
+    if (quarantines(release)) {
+      return Optional.of(
+          Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"));
+    }
+    return window.isOpenAt(now)
+        ? Optional.empty()
+        : Optional.of(Decision.held(Reason.WINDOW, "restarts wait for the window " + window));
+  }
+
+  public boolean quarantines(Release release) {
+    return quarantine.stream().anyMatch(release::sameAs);
+  }
+
+  private Instant ripensAt(Sighting sighting) {
+    return sighting.firstSeen().plus(minAge);
+  }
+}

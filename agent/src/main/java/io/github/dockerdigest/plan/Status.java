@@ -1,0 +1,24 @@
+package io.github.dockerdigest.plan;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** How a host's image stands against the registry. The names are public. */
+public enum Status {
+  CURRENT,
+  OUTDATED,
+  MISSING,
+  HELD,
+  LOCAL,
+  UNKNOWN;
+
+  public boolean wantsPull() {
+    return this == OUTDATED || this == MISSING;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
