@@ -1,0 +1,160 @@
+package io.github.dockerdigest.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.github.dockerjava.transport.DockerHttpClient;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Speaks the engine's own API version, and follows it across upgrades. Only at that version does a
+ * container's inspect hold every setting that a replacement must keep.
+ */
+final class Api implements AutoCloseable {
+  private static final int BODY_LIMIT = 32 << 20;
+  private static final int ERROR_LIMIT = 64 << 10;
+
+  /** What the engine said of itself. A new instance means that it may have been restarted. */
+  record Greeting(ApiVersion version, boolean podman) {}
+
+  private final Transport transport;
+  private final Duration timeout;
+  private volatile @Nullable Greeting greeting;
+
+  Api(EngineAddress address, Duration timeout) {
+    this.transport = new Transport(address);
+    this.timeout = timeout;
+  }
+
+  Duration timeout() {
+    return timeout;
+  }
+
+  Greeting greeting() {
+    return greetOnce(Deadline.after(timeout));
+  }
+
+  Greeting greetOnce(Deadline deadline) {
+    Greeting known = greeting;
+    return known == null ? greet(deadline) : known;
+  }
+
+  Greeting greet(Deadline deadline) {
+    Greeting fresh =
+        transport.send(Call.to("reach Docker", "GET", "/_ping"), "", deadline, this::readGreeting);
+    greeting = fresh;
+    return fresh;
+  }
+
+  JsonNode json(Call call) {
+    return stream(
+        call,
+        body -> {
+          byte[] bytes = body.readNBytes(BODY_LIMIT + 1);
+          if (bytes.length > BODY_LIMIT) {
+            throw unreadable(call, "its answer is over 32 MiB");
+          }
+          try {
+            return Json.parse(bytes);
+          } catch (JsonProcessingException e) {
+            throw unreadable(call, "its answer is not JSON");
+          }
+        });
+  }
+
+  /** Empty where the engine has no such thing. */
+  Optional<JsonNode> find(Call call) {
+    try {
+      return Optional.of(json(call));
+    } catch (EngineRefusal refusal) {
+      if (refusal.status() == 404) {
+        return Optional.empty();
+      }
+      throw refusal;
+    }
+  }
+
+  <T> T stream(Call call, BodyReader<T> reader) {
+    ApiVersion spoken = greeting().version();
+    try {
+      return send(call, spoken, reader);
+    } catch (EngineRefusal refusal) {
+      if (refusal.status() != 400 || !refusal.reason().matches(".*version.* too (old|new).*")) {
+        throw refusal;
+      }
+      return send(call, greet(Deadline.after(timeout)).version(), reader);
+    } catch (EngineLost lost) {
+      greeting = null;
+      throw lost;
+    }
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+
+  /** Reads the body of a reply that is not an error. */
+  interface BodyReader<T> {
+    T read(InputStream body) throws IOException;
+  }
+
+  private <T> T send(Call call, ApiVersion spoken, BodyReader<T> reader) {
+    return transport.send(
+        call,
+        "/v" + spoken,
+        Deadline.after(requireNonNullElse(call.timeout(), timeout)),
+        response -> {
+          if (!offered(response).orElse(spoken).equals(spoken)) {
+            greeting = null;
+          }
+          if (response.getStatusCode() >= 400) {
+            throw new EngineRefusal(call.action(), response.getStatusCode(), reason(response));
+          }
+          return reader.read(response.getBody());
+        });
+  }
+
+  private Greeting readGreeting(DockerHttpClient.Response response) throws IOException {
+    Optional<ApiVersion> version = offered(response);
+    if (version.isEmpty()) {
+      throw new Failure(
+          ErrorKind.ENGINE,
+          "%s does not answer as a Docker engine (%s); check DOCKER_HOST and the Docker context"
+              .formatted(transport.address(), reason(response)));
+    }
+    return new Greeting(version.get(), response.getHeader("Libpod-API-Version") != null);
+  }
+
+  private static Optional<ApiVersion> offered(DockerHttpClient.Response response) {
+    return ApiVersion.parse(response.getHeader("Api-Version"));
+  }
+
+  private static String reason(DockerHttpClient.Response response) throws IOException {
+    byte[] body = response.getBody().readNBytes(ERROR_LIMIT);
+    String message;
+    try {
+      message = Json.text(Json.parse(body).path("message"));
+    } catch (JsonProcessingException e) {
+      message = new String(body, UTF_8);
+    }
+    return message.isBlank() ? "status " + response.getStatusCode() : Text.printable(message);
+  }
+
+  private static Failure unreadable(Call call, String why) {
+    return new Failure(
+        ErrorKind.ENGINE,
+        "the engine could not " + call.action() + ": " + why + "; see the engine's log");
+  }
+}

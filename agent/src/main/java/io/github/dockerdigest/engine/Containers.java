@@ -1,0 +1,152 @@
+package io.github.dockerdigest.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Platform;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The engine's containers. */
+public final class Containers {
+  private static final int LOG_LIMIT = 64 << 10;
+  private static final int INSPECTS_AT_ONCE = 8;
+  private static final long DEFAULT_STOP_SECONDS = 10;
+  private static final Duration LONGEST_STOP = Duration.ofHours(1);
+
+  private final Api api;
+
+  Containers(Api api) {
+    this.api = api;
+  }
+
+  /** All of them, stopped ones too, by name. */
+  public List<Container> list() {
+    Call list = Call.to("list its containers", "GET", "/containers/json").query("all", true);
+    return Threads.map(Json.elements(api.json(list)), INSPECTS_AT_ONCE, this::listed).stream()
+        .flatMap(Optional::stream)
+        .sorted(Comparator.comparing(Container::name))
+        .toList();
+  }
+
+  public List<Inspection> inspectAll() {
+    return Threads.map(list(), INSPECTS_AT_ONCE, container -> find(container.id())).stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  public Optional<Inspection> find(String id) {
+    return api.find(Call.to("inspect container " + id, "GET", "/containers/%s/json", id))
+        .map(Inspection::new);
+  }
+
+  /** By name alone: the engine would also take the start of another container's id. */
+  public Optional<Inspection> named(String name) {
+    return find(name).filter(found -> found.name().equals(name));
+  }
+
+  /** Gives the new container's id. */
+  public String create(String name, JsonNode specification, @Nullable Platform platform) {
+    Call call =
+        Call.to("create container " + name, "POST", "/containers/create")
+            .query("name", name)
+            .sending(specification);
+    return Json.text(
+        api.json(platform == null ? call : call.query("platform", platform)).path("Id"));
+  }
+
+  public void connect(Inspection container, String network, JsonNode endpoint) {
+    api.json(
+        Call.to("connect " + container + " to " + network, "POST", "/networks/%s/connect", network)
+            .sending(
+                Json.object().put("Container", container.id()).set("EndpointConfig", endpoint)));
+  }
+
+  public void start(Inspection container) {
+    api.json(act("start", container));
+  }
+
+  /** With the container's own stop signal and time-out. Absence is success. */
+  public void stop(Inspection container) {
+    long seconds = container.json().at("/Config/StopTimeout").asLong(DEFAULT_STOP_SECONDS);
+    Duration grace = seconds < 0 ? LONGEST_STOP : Duration.ofSeconds(seconds);
+    api.find(act("stop", container).within(grace.plus(api.timeout())));
+  }
+
+  public void rename(Inspection container, String name) {
+    api.json(act("rename", container).query("name", name));
+  }
+
+  public void setRestartPolicy(Inspection container, JsonNode policy) {
+    api.json(act("update", container).sending(Json.object().set("RestartPolicy", policy)));
+  }
+
+  /** Leaves its volumes. Absence is success. */
+  public void remove(Inspection container) {
+    api.find(Call.to("remove " + container, "DELETE", "/containers/%s", container.id()));
+  }
+
+  /** The last lines of its output; none where the log driver cannot be read or it is gone. */
+  public List<String> lastLogLines(Inspection container, int count) {
+    Call call =
+        Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id())
+            .query("stdout", true)
+            .query("stderr", true)
+            .query("tail", count);
+    try {
+      byte[] log = api.stream(call, body -> body.readNBytes(LOG_LIMIT));
+      boolean framed = !container.json().at("/Config/Tty").asBoolean();
+      return new String(framed ? unframe(log) : log, UTF_8).lines().map(Text::printable).toList();
+    } catch (EngineRefusal refusal) {
+      return List.of();
+    }
+  }
+
+  private static Call act(String verb, Inspection container) {
+    return Call.to(verb + " " + container, "POST", "/containers/%s/" + verb, container.id());
+  }
+
+  /** A listing shows the image's id once its tag has moved; only an inspect has the name then. */
+  private Optional<Container> listed(JsonNode entry) {
+    String name =
+        Json.strings(entry.path("Names")).stream()
+            .filter(candidate -> candidate.lastIndexOf('/') == 0)
+            .findFirst()
+            .orElse("/")
+            .substring(1);
+    if (name.isEmpty() || Set.of("removing", "dead").contains(Json.text(entry.path("State")))) {
+      return Optional.empty();
+    }
+    Container container =
+        new Container(
+            Json.text(entry.path("Id")),
+            name,
+            Json.text(entry.path("Image")),
+            Images.id(entry.path("ImageID")),
+            Json.stringMap(entry.path("Labels")));
+    return container.reference().isPresent()
+        ? Optional.of(container)
+        : find(container.id()).map(Inspection::container);
+  }
+
+  /** Without a terminal, each piece of output has an 8-byte header that ends in its length. */
+  private static byte[] unframe(byte[] frames) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    ByteBuffer rest = ByteBuffer.wrap(frames);
+    while (rest.remaining() >= Long.BYTES) {
+      int length = (int) Math.min(rest.getLong() & 0xffff_ffffL, rest.remaining());
+      text.write(frames, rest.position(), length);
+      rest.position(rest.position() + length);
+    }
+    return text.toByteArray();
+  }
+}

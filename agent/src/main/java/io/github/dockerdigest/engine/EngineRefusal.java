@@ -1,0 +1,25 @@
+package io.github.dockerdigest.engine;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+
+/** The engine answered with an error status. */
+public final class EngineRefusal extends Failure {
+  private final int status;
+  private final String reason;
+
+  EngineRefusal(String action, int status, String reason) {
+    super(ErrorKind.ENGINE, "the engine could not " + action + ": " + reason);
+    this.status = status;
+    this.reason = reason;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  /** The engine's own words. */
+  public String reason() {
+    return reason;
+  }
+}

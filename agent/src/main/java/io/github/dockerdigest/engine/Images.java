@@ -1,0 +1,135 @@
+package io.github.dockerdigest.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The engine's images. */
+public final class Images {
+  private static final int INSPECT_BY_PLATFORM = 49;
+
+  private final Api api;
+  private final Supplier<EngineInfo> info;
+
+  Images(Api api, Supplier<EngineInfo> info) {
+    this.api = api;
+    this.info = info;
+  }
+
+  /** By name or id. */
+  public Optional<LocalImage> find(Object name) {
+    return api.find(inspect(name)).map(this::read);
+  }
+
+  /** The containerd store holds several platforms under one name; this shows the wanted one. */
+  public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
+    Optional<LocalImage> found = find(name);
+    if (found.isEmpty()
+        || wanted == null
+        || wanted.equals(found.get().content().platform())
+        || info.get().store() != EngineInfo.Store.CONTAINERD
+        || !info.get().api().atLeast(INSPECT_BY_PLATFORM)) {
+      return found;
+    }
+    LocalImage image = found.get();
+    ObjectNode platform =
+        Json.object()
+            .put("os", wanted.os())
+            .put("architecture", wanted.architecture())
+            .put("variant", wanted.variant());
+    try {
+      LocalImage other = read(api.json(inspect(name).query("platform", Json.string(platform))));
+      return other.blank() ? found : Optional.of(image.with(other.content(), other.defaults()));
+    } catch (EngineRefusal lacksThatPlatform) {
+      return found;
+    }
+  }
+
+  /** Every tag on the host. */
+  public List<Reference> tags() {
+    return Json.elements(api.json(Call.to("list its images", "GET", "/images/json"))).stream()
+        .flatMap(image -> LocalImage.names(image).stream())
+        .filter(name -> name.digest() == null)
+        .distinct()
+        .sorted(Comparator.comparing(Reference::toString))
+        .toList();
+  }
+
+  /** Pulls by digest, which moves no tag. */
+  public void pull(
+      Reference image,
+      Platform platform,
+      Optional<Credentials> login,
+      Duration timeout,
+      PullProgress progress) {
+    Call call =
+        Call.to("pull " + image.familiar(), "POST", "/images/create")
+            .query("fromImage", image.repository())
+            .query("tag", requireNonNull(image.digest()))
+            .query("platform", platform)
+            .as(login, image.repository())
+            .within(timeout);
+    PullStream stream = new PullStream(image, progress);
+    try {
+      api.stream(call, stream::follow);
+    } catch (EngineRefusal refusal) {
+      throw stream.failure(refusal.reason());
+    } finally {
+      progress.ended();
+    }
+  }
+
+  /** Points {@code name} at an image, wherever it pointed before. */
+  public void tag(Digest id, Reference name) {
+    api.json(
+        Call.to("tag " + name.familiar(), "POST", "/images/%s/tag", id.toString())
+            .query("repo", name.repository())
+            .query("tag", requireNonNull(name.tag())));
+  }
+
+  /** Removes a name, and with the last name the image. Never forces. Absence is success. */
+  public void remove(Object name) {
+    api.find(Call.to("remove " + name, "DELETE", "/images/%s", name.toString()));
+  }
+
+  private static Call inspect(Object name) {
+    return Call.to("inspect " + name, "GET", "/images/%s/json", name.toString());
+  }
+
+  private LocalImage read(JsonNode image) {
+    Digest id = id(image.path("Id"));
+    Digest config = info.get().store().idIsConfigDigest() ? id : null;
+    Content content =
+        Json.text(image.path("Architecture")).isEmpty()
+            ? new Content(config, id, info.get().platform(), "")
+            : Content.ofInspect(config, image);
+    return new LocalImage(id, LocalImage.names(image), content, image.path("Config"));
+  }
+
+  /** Podman leaves out the algorithm in some answers. */
+  static Digest id(JsonNode field) {
+    String id = Json.text(field);
+    return Digest.tryParse(id.contains(":") ? id : "sha256:" + id)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorKind.ENGINE,
+                    "the engine gave " + Text.quoted(id) + " as an image id; see its log"));
+  }
+}

@@ -1,0 +1,61 @@
+package io.github.dockerdigest.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+
+/** All that the engine says of a container. It holds the user's secrets, so it is never shown. */
+public record Inspection(JsonNode json) {
+  public Container container() {
+    return new Container(
+        id(),
+        name(),
+        Json.text(json.at("/Config/Image")),
+        Images.id(json.path("Image")),
+        Json.stringMap(json.at("/Config/Labels")));
+  }
+
+  public String id() {
+    return Json.text(json.path("Id"));
+  }
+
+  public String name() {
+    return Json.text(json.path("Name")).replaceFirst("^/", "");
+  }
+
+  /**
+   * Such as {@code created}, {@code running}, {@code restarting}, {@code paused} or {@code exited}.
+   */
+  public String state() {
+    return Json.text(json.at("/State/Status"));
+  }
+
+  /** Also true between the attempts of a restart policy. */
+  public boolean running() {
+    return json.at("/State/Running").asBoolean();
+  }
+
+  public Instant startedAt() {
+    return OffsetDateTime.parse(Json.text(json.at("/State/StartedAt"))).toInstant();
+  }
+
+  public boolean autoRemove() {
+    return json.at("/HostConfig/AutoRemove").asBoolean();
+  }
+
+  /** Started in the foreground, where a script or a person may be waiting for it to end. */
+  public boolean attached() {
+    return json.at("/Config/AttachStdout").asBoolean();
+  }
+
+  /** Someone's {@code docker run --rm -it}: a session, not a service. */
+  public boolean interactive() {
+    return autoRemove() && json.at("/Config/AttachStdin").asBoolean();
+  }
+
+  @Override
+  public String toString() {
+    return "container " + name();
+  }
+}

@@ -1,0 +1,73 @@
+package io.github.dockerdigest.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An image on the host.
+ *
+ * @param names its tags and its RepoDigests
+ * @param defaults the run settings that its containers inherit
+ */
+public record LocalImage(Digest id, List<Reference> names, Content content, JsonNode defaults) {
+
+  /** Its top-level digests in one repository. Their order means nothing. */
+  public List<Digest> digestsIn(Repository repository) {
+    return names.stream()
+        .filter(name -> name.repository().equals(repository))
+        .map(Reference::digest)
+        .filter(Objects::nonNull)
+        .distinct()
+        .sorted(Comparator.comparing(Digest::toString))
+        .toList();
+  }
+
+  /** The digest to show for it: {@code preferred} where it has that one. */
+  public Optional<Digest> digestIn(Repository repository, @Nullable Digest preferred) {
+    List<Digest> digests = digestsIn(repository);
+    return digests.stream()
+        .filter(digest -> digest.equals(preferred))
+        .findFirst()
+        .or(() -> digests.stream().findFirst());
+  }
+
+  public List<Reference> tags() {
+    return names.stream().filter(name -> name.digest() == null).toList();
+  }
+
+  /**
+   * The containerd store shows nothing but the id and names of an image that has a layer which it
+   * had already unpacked under another compression. Such an image runs, and equals only itself.
+   */
+  public boolean blank() {
+    return content.fingerprint().equals(id);
+  }
+
+  /** Its own platform; {@code wanted} stands in where the engine does not show it. */
+  public Platform platformOr(@Nullable Platform wanted) {
+    return blank() && wanted != null ? wanted : content.platform();
+  }
+
+  public LocalImage with(Content exact, JsonNode exactDefaults) {
+    return new LocalImage(id, names, exact, exactDefaults);
+  }
+
+  static List<Reference> names(JsonNode image) {
+    return Stream.of("RepoTags", "RepoDigests")
+        .flatMap(field -> Json.strings(image.path(field)).stream())
+        .flatMap(name -> Reference.tryParse(name).stream())
+        .distinct()
+        .toList();
+  }
+}

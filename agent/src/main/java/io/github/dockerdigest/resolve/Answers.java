@@ -1,0 +1,52 @@
+package io.github.dockerdigest.resolve;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.registry.Head;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** What registries have said in one run, so that each distinct tag is asked about once. */
+public final class Answers {
+  private record Question(Reference tag, Optional<Credentials> login) {}
+
+  private final Map<Question, CompletableFuture<Head>> answers = new ConcurrentHashMap<>();
+
+  /**
+   * Lets questions that failed be asked again, as a login may have been made since. A time-out
+   * stands: waiting once more for each image in turn would stall the run.
+   */
+  public void forgetFailures() {
+    answers
+        .values()
+        .removeIf(
+            answer ->
+                answer
+                    .handle(
+                        (head, thrown) ->
+                            thrown != null
+                                && !(thrown instanceof Failure failure
+                                    && failure.kind() == ErrorKind.TIMEOUT))
+                    .getNow(false));
+  }
+
+  Head to(Reference tag, Optional<Credentials> login, Supplier<Head> ask) {
+    CompletableFuture<Head> mine = new CompletableFuture<>();
+    CompletableFuture<Head> theirs = answers.putIfAbsent(new Question(tag, login), mine);
+    if (theirs != null) {
+      return Threads.join(theirs);
+    }
+    try {
+      mine.complete(ask.get());
+    } catch (RuntimeException | Error e) {
+      mine.completeExceptionally(e);
+    }
+    return Threads.join(mine);
+  }
+}

@@ -1,0 +1,210 @@
+package io.github.dockerdigest.resolve;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Descriptor;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageTree;
+import io.github.dockerdigest.image.Manifest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.registry.Head;
+import io.github.dockerdigest.registry.RemoteRepository;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The images of one repository, for as long as one deadline lasts. */
+public final class RemoteImages {
+  private static final Logger LOG = LoggerFactory.getLogger(RemoteImages.class);
+  private static final int PROOFS_AT_ONCE = 8;
+
+  private final Remote remote;
+  private final Repository repository;
+  private final Optional<Credentials> login;
+  private final Deadline deadline;
+  private final ImageTree tree = new ImageTree(this::manifest, this::config);
+
+  /** What the registry has served just now, and so need not be asked for again as proof. */
+  private final Set<Digest> served = ConcurrentHashMap.newKeySet();
+
+  private @Nullable RemoteRepository connection;
+
+  RemoteImages(Remote remote, Repository repository, Optional<Credentials> login) {
+    this.remote = remote;
+    this.repository = repository;
+    this.login = login;
+    this.deadline = remote.deadline();
+  }
+
+  /** What the tag points at. Offline, that is {@code lastAnswer}. */
+  public Digest head(String tag, @Nullable Digest lastAnswer) {
+    if (remote.offline() && lastAnswer != null) {
+      return lastAnswer;
+    }
+    Head head = remote.answers().to(new Reference(repository, tag, null), login, () -> ask(tag));
+    head.body().ifPresent(body -> keep(head.digest(), body));
+    return head.digest();
+  }
+
+  public PlatformImage select(Digest top, Platform host) {
+    return named(top, () -> tree.select(top, host));
+  }
+
+  /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
+  public Optional<PlatformImage> former(Digest top, Platform host) {
+    Reference image = repository.at(top);
+    if (remote.documents().isGone(image) && remote.documents().get(top).isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(tree.select(top, host));
+    } catch (Failure failure) {
+      LOG.debug("going on without {}: {}", image, failure.getMessage());
+      if (failure.kind() == ErrorKind.NOT_PULLABLE && remote.documents().get(top).isEmpty()) {
+        remote.documents().markGone(image);
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** Whether this repository has an earlier digest. A no is remembered; no answer counts as one. */
+  public boolean stillHas(Digest top) {
+    Reference image = repository.at(top);
+    try {
+      boolean present = !remote.documents().isGone(image) && has(top);
+      if (!present && !remote.documents().isGone(image)) {
+        remote.documents().markGone(image);
+      }
+      return present;
+    } catch (Failure failure) {
+      LOG.debug("going on without {}: {}", image, failure.getMessage());
+      return false;
+    }
+  }
+
+  /** Fails unless the registry, now, holds all that a pull of {@code image} needs. */
+  public void prove(PlatformImage image) {
+    named(image.release().digest(), () -> requireAll(image.path(), image.manifest().blobs()));
+  }
+
+  /** The same for every platform and attestation. */
+  public void proveWhole(Digest top) {
+    named(
+        top,
+        () -> {
+          Map<Digest, Manifest> all = tree.all(top);
+          return requireAll(
+              all.keySet(),
+              all.values().stream()
+                  .filter(Manifest.Image.class::isInstance)
+                  .flatMap(image -> ((Manifest.Image) image).blobs().stream())
+                  .toList());
+        });
+  }
+
+  private boolean has(Digest manifest) {
+    return served.contains(manifest) || connection().hasManifest(manifest, deadline);
+  }
+
+  private Head ask(String tag) {
+    Head head = connection().head(tag, deadline);
+    LOG.debug("{}:{} is {}, says {}", repository, tag, head.digest(), head.endpoint());
+    return head;
+  }
+
+  private int requireAll(Collection<Digest> manifests, List<Descriptor> blobs) {
+    List<BooleanSupplier> proofs = new ArrayList<>();
+    Set<Digest> known = new HashSet<>(served);
+    manifests.stream()
+        .filter(known::add)
+        .forEach(digest -> proofs.add(() -> require(has(digest), "manifest", digest)));
+    blobs.stream()
+        .filter(blob -> known.add(blob.digest()))
+        .forEach(
+            blob ->
+                proofs.add(
+                    () -> require(connection().hasBlob(blob, deadline), "blob", blob.digest())));
+    return Threads.map(proofs, PROOFS_AT_ONCE, BooleanSupplier::getAsBoolean).size();
+  }
+
+  private byte[] manifest(Digest digest) {
+    return document("manifest", digest, () -> connection().manifest(digest, deadline));
+  }
+
+  private byte[] config(Descriptor blob) {
+    return document("blob", blob.digest(), () -> connection().config(blob, deadline));
+  }
+
+  private byte[] document(String kind, Digest digest, Supplier<byte[]> fetch) {
+    try {
+      return remote.documents().get(digest).orElseGet(() -> keep(digest, fetch.get()));
+    } catch (Failure failure) {
+      throw failure.kind() == ErrorKind.NOT_FOUND ? gone(kind, digest) : failure;
+    }
+  }
+
+  private byte[] keep(Digest digest, byte[] document) {
+    served.add(digest);
+    if (remote.documents().get(digest).isEmpty()) {
+      remote.documents().put(digest, document);
+    }
+    return document;
+  }
+
+  private synchronized RemoteRepository connection() {
+    if (remote.offline()) {
+      throw new Failure(
+          ErrorKind.UNREACHABLE,
+          "no earlier answer of %s is on this host; run once without --offline"
+              .formatted(repository.host()));
+    }
+    if (connection == null) {
+      connection =
+          remote
+              .registries()
+              .get()
+              .open(repository, time -> remote.credentials(repository, login, time));
+    }
+    return connection;
+  }
+
+  /** The registry's own failures name the image already; those about a document do not. */
+  private <T> T named(Digest top, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Failure failure) {
+      throw failure.getMessage().contains(repository.familiar())
+          ? failure
+          : failure.within("cannot use " + repository.at(top).familiar());
+    }
+  }
+
+  private static boolean require(boolean present, String kind, Digest digest) {
+    if (!present) {
+      throw gone(kind, digest);
+    }
+    return true;
+  }
+
+  private static Failure gone(String kind, Digest digest) {
+    return new Failure(
+        ErrorKind.NOT_PULLABLE,
+        "the registry does not have the %s %s; push the image again".formatted(kind, digest));
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.dockerdigest.state;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Until when each registry has asked to be left alone. */
+public final class Backoffs {
+  private static final String FILE = "backoffs.json";
+
+  record Stored(Map<String, Instant> until) {}
+
+  private final StateFiles files;
+
+  Backoffs(StateFiles files) {
+    this.files = files;
+  }
+
+  public Optional<Instant> until(String host) {
+    return Optional.ofNullable(all().get(host));
+  }
+
+  public void remember(String host, Instant until) {
+    files.exclusively(
+        () -> {
+          Map<String, Instant> changed = new TreeMap<>(all());
+          changed.put(host, until);
+          files.write(FILE, new Stored(changed));
+        });
+  }
+
+  private Map<String, Instant> all() {
+    return files.read(FILE, Stored.class).map(Stored::until).orElse(Map.of());
+  }
+}

@@ -1,0 +1,52 @@
+package io.github.dockerdigest.state;
+
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.plan.Window;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Puppet resource says of an image, which binds every other door. Null means that the
+ * resource leaves it to the settings. Credentials are never part of it.
+ *
+ * @param announced the content that the resource's subscribers last heard of
+ */
+public record Declared(
+    Ensure ensure,
+    List<Reference> localTags,
+    List<String> containers,
+    List<String> services,
+    @Nullable Platform platform,
+    @Nullable Duration minAge,
+    @Nullable Duration splay,
+    @Nullable Window window,
+    @Nullable Duration healthTimeout,
+    @Nullable Boolean rollback,
+    @Nullable String unitPrefix,
+    @Nullable Release announced) {
+
+  /** False where it is to be absent, or is named for swarm services alone. */
+  public boolean wantsLocalImage() {
+    return !ensure.is(Ensure.State.ABSENT) && (services.isEmpty() || !containers.isEmpty());
+  }
+
+  public Declared announcing(@Nullable Release release) {
+    return new Declared(
+        ensure,
+        localTags,
+        containers,
+        services,
+        platform,
+        minAge,
+        splay,
+        window,
+        healthTimeout,
+        rollback,
+        unitPrefix,
+        release);
+  }
+}

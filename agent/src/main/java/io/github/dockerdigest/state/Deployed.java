@@ -1,0 +1,45 @@
+package io.github.dockerdigest.state;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What updates have left behind.
+ *
+ * @param kept earlier content, newest first
+ * @param pulled what the agent itself pulled, and so may remove
+ * @param servicesBefore the image that each swarm service had before its last update
+ * @param leftDown workloads that a failed update left stopped, for the next one to start
+ */
+public record Deployed(
+    List<Kept> kept,
+    List<Digest> pulled,
+    Map<String, Reference> servicesBefore,
+    List<String> leftDown) {
+  static final Deployed NOTHING = new Deployed(List.of(), List.of(), Map.of(), List.of());
+
+  /** An earlier image, and the name that saves it from {@code docker image prune}. */
+  public record Kept(Reference name, Digest id) {}
+
+  public Deployed withKept(List<Kept> images) {
+    return new Deployed(images, pulled, servicesBefore, leftDown);
+  }
+
+  public Deployed withPulled(List<Digest> ids) {
+    return new Deployed(kept, ids, servicesBefore, leftDown);
+  }
+
+  public Deployed withServiceBefore(String service, @Nullable Reference image) {
+    Map<String, Reference> changed = new TreeMap<>(servicesBefore);
+    changed.compute(service, (same, before) -> image);
+    return new Deployed(kept, pulled, changed, leftDown);
+  }
+
+  public Deployed withLeftDown(List<String> workloads) {
+    return new Deployed(kept, pulled, servicesBefore, workloads);
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.dockerdigest.state;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import java.util.function.UnaryOperator;
+
+/** The last result for each image, in the file that Facter reads. */
+public final class LastResults {
+  private static final String FILE = "fact.json";
+
+  /**
+   * The file's content.
+   *
+   * @param sweptAt the Unix time of the last check that covered every image
+   */
+  public record Stored(long sweptAt, ObjectNode fact) {}
+
+  private final StateFiles files;
+
+  LastResults(StateFiles files) {
+    this.files = files;
+  }
+
+  public void update(UnaryOperator<Stored> change) {
+    files.exclusively(
+        () -> {
+          Stored before = files.read(FILE, Stored.class).orElse(new Stored(0, Json.object()));
+          Stored after = change.apply(before);
+          if (!after.equals(before)) {
+            files.replace(FILE, StateFiles.encode(after), false);
+          }
+        });
+  }
+}

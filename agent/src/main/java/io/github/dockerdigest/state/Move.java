@@ -1,0 +1,33 @@
+package io.github.dockerdigest.state;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Reference;
+
+/**
+ * One workload's part in an update.
+ *
+ * @param image what it is to run: a local tag, or for a swarm service {@code tag@digest}
+ * @param running false for a stopped workload, which is replaced but not started
+ * @param notes whatever its owner needs to go on after a crash
+ */
+public record Move(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
+
+  /** Who owns a workload, and so who restarts it. */
+  public enum Kind {
+    CONTAINER,
+    SYSTEMD,
+    COMPOSE,
+    SWARM
+  }
+
+  /** Empty where there is no such note. */
+  public String note(String key) {
+    return Json.text(notes.path(key));
+  }
+
+  /** For a workload that is stopped only because an earlier update failed. */
+  public Move started() {
+    return new Move(kind, name, image, true, notes);
+  }
+}
