@@ -1,0 +1,50 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageTree;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.state.Documents;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The engine's images, with the exact content that the containerd store does not show. */
+public final class HostImages {
+  private final Engine engine;
+  private final ImageTree cached;
+
+  public HostImages(Engine engine, Documents documents) {
+    Function<Digest, byte[]> document =
+        digest ->
+            documents
+                .get(digest)
+                .orElseThrow(() -> new Failure(ErrorKind.NOT_FOUND, digest + " is not cached"));
+    this.engine = engine;
+    this.cached = new ImageTree(document, blob -> document.apply(blob.digest()));
+  }
+
+  /** By name or id. */
+  public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
+    return engine.images().find(name, wanted).map(image -> exact(image, wanted));
+  }
+
+  /** On that store the id is a top-level digest, so cached documents lead from it to the config. */
+  public LocalImage exact(LocalImage image, @Nullable Platform wanted) {
+    if (image.content().config() != null) {
+      return image;
+    }
+    try {
+      PlatformImage known = cached.select(image.id(), image.platformOr(wanted));
+      return image.blank() || known.content().sameAs(image.content())
+          ? image.with(known.content(), known.defaults())
+          : image;
+    } catch (Failure notCached) {
+      return image;
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.Service;
+import io.github.dockerdigest.image.Reference;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The host's containers and services at one moment. */
+public record Inventory(List<Container> containers, List<Service> services) {
+
+  public static Inventory of(Engine engine) {
+    return new Inventory(workloads(engine.containers().list().stream()), engine.swarm().services());
+  }
+
+  /** Only what {@code selection} can include, which on a busy host is much cheaper to learn. */
+  public static Inventory of(Engine engine, Selection selection) {
+    Stream<Container> containers =
+        selection.containers().contains(Selection.ALL)
+            ? engine.containers().list().stream()
+            : selection.containers().stream()
+                .distinct()
+                .flatMap(name -> engine.containers().named(name).stream())
+                .map(Inspection::container);
+    return new Inventory(
+        workloads(containers),
+        selection.services().isEmpty() ? List.of() : engine.swarm().services());
+  }
+
+  public List<Container> madeFrom(Collection<Reference> names) {
+    return containers.stream()
+        .filter(container -> container.reference().filter(names::contains).isPresent())
+        .toList();
+  }
+
+  public List<Service> following(Reference image) {
+    return services.stream()
+        .filter(service -> service.follows().equals(Optional.of(image)))
+        .toList();
+  }
+
+  /** A swarm's tasks belong to their service, and an update's spares to that update. */
+  private static List<Container> workloads(Stream<Container> containers) {
+    return containers
+        .filter(container -> container.label("com.docker.swarm.task.id").isEmpty())
+        .filter(container -> !SpareNames.isSpare(container.name()))
+        .toList();
+  }
+}

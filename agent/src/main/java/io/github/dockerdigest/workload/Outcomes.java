@@ -1,0 +1,63 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.state.Deployed;
+import io.github.dockerdigest.state.ImageRecord;
+import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.state.Update;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the end of an update means for the image's record, and for the user. */
+final class Outcomes {
+  private Outcomes() {}
+
+  static ImageRecord success(ImageRecord record, Update update) {
+    List<String> moved = update.moves().stream().map(Move::name).toList();
+    Deployed deployed =
+        record
+            .deployed()
+            .withLeftDown(
+                record.deployed().leftDown().stream()
+                    .filter(name -> !moved.contains(name))
+                    .toList());
+    for (Move move : update.moves()) {
+      if (move.kind() == Move.Kind.SWARM) {
+        Reference before = Reference.tryParse(move.note("before")).orElse(null);
+        deployed =
+            deployed.withServiceBefore(move.name(), update.withdraws().isEmpty() ? before : null);
+      }
+    }
+    Deployed after = deployed;
+    return record.quarantining(update.withdraws()).deploying(before -> after);
+  }
+
+  static ImageRecord leavingDown(ImageRecord record, List<String> workloads) {
+    return record.deploying(
+        deployed ->
+            deployed.withLeftDown(
+                Stream.concat(deployed.leftDown().stream(), workloads.stream())
+                    .distinct()
+                    .toList()));
+  }
+
+  static String failure(Update update, Update.Setback setback, List<Casualty> down) {
+    String image = update.image().familiar();
+    StringBuilder message = new StringBuilder(setback.message());
+    if (update.phase() != Update.Phase.REVERTING) {
+      message.append(
+          "; rollback is off, so it stays: `docker-digest rollback " + image + "` goes back");
+    } else if (down.isEmpty()) {
+      message.append("; rolled back");
+    } else {
+      down.forEach(each -> message.append("; on the way back, " + each.cause().getMessage()));
+    }
+    if (setback.kind() == ErrorKind.UNHEALTHY && !update.deploys().isEmpty()) {
+      message.append(
+          "; %s is quarantined: push a fix, or run `docker-digest unquarantine %s`"
+              .formatted(update.deploys().get(0).digest(), image));
+    }
+    return message.toString();
+  }
+}

@@ -1,0 +1,57 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.state.Move;
+import java.util.Optional;
+
+/** The journal's notes on a plain container. */
+record PlainMove(Move move) {
+
+  static Move of(Inspection old, ObjectNode request) {
+    ObjectNode notes = Json.object().put("old", old.id()).put("attached", old.attached());
+    notes.set("restart_policy", old.json().at("/HostConfig/RestartPolicy"));
+    if (old.autoRemove()) {
+      // It is gone once it stops. Otherwise the request, with its secrets, stays off the disk.
+      notes.set("request", request);
+    }
+    Reference image = old.container().reference().orElseThrow();
+    return new Move(Move.Kind.CONTAINER, old.name(), image, old.running(), notes);
+  }
+
+  String oldId() {
+    return move.note("old");
+  }
+
+  String nextName() {
+    return SpareNames.next(move.name(), oldId());
+  }
+
+  String oldName() {
+    return SpareNames.old(move.name(), oldId());
+  }
+
+  /** A script may be waiting to run it again as soon as it stops. */
+  boolean maybeSupervised() {
+    return move.running() && move.notes().path("attached").asBoolean();
+  }
+
+  JsonNode restartPolicy() {
+    return move.notes().path("restart_policy");
+  }
+
+  Optional<ObjectNode> savedRequest() {
+    return move.notes().path("request") instanceof ObjectNode request
+        ? Optional.of(request)
+        : Optional.empty();
+  }
+
+  /** False for the old container, and for one that someone has since made from another image. */
+  boolean isSuccessor(Inspection container) {
+    return !container.id().equals(oldId())
+        && container.container().reference().equals(Optional.of(move.image()));
+  }
+}

@@ -1,0 +1,109 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineInfo;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.state.Move;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Plans the replacement of plain containers, and of those that share their namespaces. */
+final class PlainPlanner {
+  private final Engine engine;
+  private final HostImages images;
+  private final Predicate<Inspection> isPlain;
+
+  PlainPlanner(Engine engine, HostImages images, Predicate<Inspection> isPlain) {
+    this.engine = engine;
+    this.images = images;
+    this.isPlain = isPlain;
+  }
+
+  /** Each container comes before those that join it. */
+  List<Move> plan(List<Inspection> stale) {
+    if (stale.isEmpty()) {
+      return List.of();
+    }
+    Dependants dependants = new Dependants(engine.containers().inspectAll());
+    Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
+    Map<String, Move> moves = new LinkedHashMap<>();
+    Deque<Inspection> queue = new ArrayDeque<>(stale);
+    while (!queue.isEmpty()) {
+      Inspection container = queue.remove();
+      vet(container, dependants);
+      moves.remove(container.id());
+      moves.put(container.id(), move(container));
+      for (Inspection dependant : dependants.joining(container)) {
+        vetDependant(container, dependant, staleIds.contains(dependant.id()));
+        queue.add(dependant);
+      }
+    }
+    return List.copyOf(moves.values());
+  }
+
+  private Move move(Inspection container) {
+    ObjectNode request = new Replacements(engine, images).requestFor(container);
+    return PlainMove.of(container, request);
+  }
+
+  private void vet(Inspection container, Dependants dependants) {
+    if (engine.info().store() == EngineInfo.Store.PODMAN) {
+      throw Refusals.of(
+          container,
+          "Podman's Docker API does not show all of a container's settings",
+          "run it from a systemd unit, such as a Quadlet");
+    }
+    if (container.state().equals("paused")) {
+      throw Refusals.of(container, "it is paused", "unpause or stop it");
+    }
+    List<Inspection> linking = dependants.linking(container);
+    if (!linking.isEmpty()) {
+      throw Refusals.of(
+          container,
+          linking.get(0) + " has a legacy link to it, which would break",
+          "put both on a user-defined network");
+    }
+  }
+
+  /**
+   * A dependant is made again from its tag, which must not hand it an update that nobody asked for.
+   */
+  private void vetDependant(Inspection owner, Inspection dependant, boolean selected) {
+    Optional<Content> runs = content(dependant.container().imageId());
+    boolean unchanged =
+        dependant
+            .container()
+            .reference()
+            .filter(name -> selected || !owner.container().reference().equals(Optional.of(name)))
+            .flatMap(name -> content(name.localName()))
+            .filter(tagged -> selected || tagged.sameAs(runs.orElse(null)))
+            .isPresent();
+    String shares = dependant + " shares its namespaces, and ";
+    if (!unchanged) {
+      throw Refusals.of(
+          owner, shares + "would come back on other content", "bring that one up to date with it");
+    }
+    if (owner.autoRemove()
+        || !isPlain.test(dependant)
+        || !(selected || Selection.followsItsImage(dependant.container()))) {
+      throw Refusals.of(
+          owner,
+          shares + "cannot be recreated with it",
+          "put both in one Compose project, or restart them by hand");
+    }
+  }
+
+  private Optional<Content> content(Object image) {
+    return images.find(image, null).map(LocalImage::content);
+  }
+}

@@ -1,0 +1,23 @@
+package io.github.dockerdigest.workload;
+
+import java.util.regex.Pattern;
+
+/** What a container and its replacement are called while the other has the real name. */
+final class SpareNames {
+  private static final Pattern SPARE =
+      Pattern.compile(".+\\.docker-digest-(next|old)-[0-9a-f]{12}");
+
+  private SpareNames() {}
+
+  static String next(String name, String oldId) {
+    return name + ".docker-digest-next-" + oldId.substring(0, 12);
+  }
+
+  static String old(String name, String oldId) {
+    return name + ".docker-digest-old-" + oldId.substring(0, 12);
+  }
+
+  static boolean isSpare(String name) {
+    return name.contains(".docker-digest-") && SPARE.matcher(name).matches();
+  }
+}
