@@ -1,0 +1,185 @@
+package io.github.dockerdigest.api;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Lines;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.Answers;
+import io.github.dockerdigest.sync.Catalog;
+import io.github.dockerdigest.sync.Fact;
+import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.Problem;
+import io.github.dockerdigest.sync.Resource;
+import io.github.dockerdigest.sync.ResourceSync;
+import io.github.dockerdigest.sync.Sync;
+import io.github.dockerdigest.sync.Verdict;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers one client's requests. It remembers what the registries said in that client's run. */
+public final class Conversation {
+  private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+  private static final int PROTOCOL = 1;
+  private static final int LINE_LIMIT = 8 << 20;
+  private static final Duration TIME_TO_REPLY = Duration.ofMillis(750);
+
+  private final Supplier<Host> hosts;
+  private Answers answers = new Answers();
+
+  /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
+  public Conversation(Supplier<Host> hosts) {
+    this.hosts = hosts;
+  }
+
+  /** Serves until the input ends. */
+  public void serve(InputStream input, OutputStream output) throws IOException {
+    Lines lines = new Lines(input, LINE_LIMIT);
+    while (true) {
+      Object reply;
+      try {
+        byte[] line = lines.next();
+        if (line == null) {
+          return;
+        }
+        reply = answer(new Fields(Json.parse(line)));
+      } catch (JsonProcessingException | Lines.TooLong e) {
+        // The parser's message would quote the line, and so perhaps a password.
+        reply =
+            error(new Failure(ErrorKind.CONFIG, "a request is one line of JSON, 8 MiB at most"));
+      } catch (Failure failure) {
+        reply = error(failure);
+      } catch (RuntimeException bug) {
+        LOG.debug("unexpected failure", bug);
+        reply = error(Failure.unexpected(bug));
+      }
+      output.write(Json.bytes(reply));
+      output.write('\n');
+      output.flush();
+    }
+  }
+
+  private Object answer(Fields request) {
+    String operation = request.required("op", Function.identity());
+    Supplier<Object> work =
+        switch (operation) {
+          case "hello" -> hello(request.required("protocol", Function.identity()));
+          case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"));
+          case "plan" -> verdict(request.node("resource"), false);
+          case "apply" -> verdict(request.node("resource"), true);
+          case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
+          case "facts" -> facts(request.node("deadline_seconds").asDouble(8));
+          default ->
+              throw new Failure(
+                  ErrorKind.CONFIG,
+                  "docker-digest %s does not know the operation %s; upgrade the agent"
+                      .formatted(Version.NUMBER, Text.quoted(operation)));
+        };
+    request.requireNoOthers();
+    return work.get();
+  }
+
+  private static Supplier<Object> hello(String protocol) {
+    if (!protocol.equals(String.valueOf(PROTOCOL))) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "docker-digest %s speaks protocol %d, not %s; use the same version of the agent and the module"
+              .formatted(Version.NUMBER, PROTOCOL, Text.printable(protocol)));
+    }
+    return () -> Json.object().put("protocol", PROTOCOL).put("version", Version.NUMBER);
+  }
+
+  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog) {
+    return () -> {
+      answers = new Answers();
+      List<Resource> resources =
+          Json.elements(listed).stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
+      Catalog run = new Catalog(host());
+      if (catalog.isArray()
+          && !(resources.stream().allMatch(Resource::noop) && !resources.isEmpty())) {
+        run.retainOnly(
+            Json.strings(catalog).stream()
+                .flatMap(name -> Reference.tryParse(name).stream())
+                .collect(Collectors.toSet()));
+      }
+      run.prefetch(resources);
+      answers.forgetFailures();
+      return Map.of();
+    };
+  }
+
+  private Supplier<Object> verdict(JsonNode json, boolean apply) {
+    return () -> {
+      Host host = host();
+      try {
+        Resource resource = Resources.read(json);
+        if (apply || !resource.declared().services().isEmpty()) {
+          // An earlier resource may have restarted the engine, or made it a swarm manager.
+          host.engine().requireAnswer();
+        }
+        ResourceSync sync = new ResourceSync(host, resource);
+        return apply ? sync.apply() : sync.plan();
+      } catch (Failure failure) {
+        return Verdict.failure(failure, List.of());
+      }
+    };
+  }
+
+  private Supplier<Object> facts(double seconds) {
+    Duration allowed = Duration.ofMillis((long) (Math.min(seconds, 600) * 1000));
+    Deadline reply = Deadline.after(allowed);
+    Deadline registries =
+        Deadline.after(allowed.minus(TIME_TO_REPLY).truncatedTo(ChronoUnit.SECONDS));
+    return () -> {
+      Host host = hosts.get();
+      return Json.object().set("fact", sweep(host.with(host.remote().until(registries)), reply));
+    };
+  }
+
+  private static @Nullable JsonNode sweep(Host host, Deadline deadline) {
+    CompletableFuture<JsonNode> fact =
+        CompletableFuture.supplyAsync(
+            () -> Fact.of(new Sync(host).check(List.of())), task -> Threads.daemon(task).start());
+    try {
+      return Threads.join(
+          fact.completeOnTimeout(
+              Fact.degraded(ErrorKind.TIMEOUT),
+              deadline.remaining().toMillis(),
+              TimeUnit.MILLISECONDS));
+    } catch (Failure failure) {
+      LOG.debug("no fact: {}", failure.getMessage());
+      return failure instanceof EngineLost lost && lost.absent()
+          ? null
+          : Fact.degraded(failure.kind());
+    }
+  }
+
+  private Host host() {
+    Host host = hosts.get();
+    return host.with(host.remote().remembering(answers));
+  }
+
+  private static Object error(Failure failure) {
+    return Map.of("error", Problem.of(failure));
+  }
+}

@@ -1,0 +1,28 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.api.Conversation;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.settings.Setting;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(description = "Answer the Puppet module's requests on stdin and stdout.")
+final class ApiCommand extends AgentCommand {
+  @Override
+  int run(Wiring wiring, Output output) {
+    try {
+      new Conversation(wiring::host).serve(wiring.invocation().in(), wiring.invocation().out());
+      return 0;
+    } catch (IOException e) {
+      throw new Failure(ErrorKind.CONFIG, "could not read the next request: " + Text.cause(e), e);
+    }
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of();
+  }
+}

@@ -1,0 +1,60 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.state.Event;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Show what changed on this host, when and why.",
+    footer = {
+      "",
+      "Examples:",
+      "  docker-digest history",
+      "  docker-digest history nginx:1.27 --json"
+    })
+final class HistoryCommand extends AgentCommand {
+  @Parameters(paramLabel = "IMAGE", description = "Default: all.")
+  List<String> images = new ArrayList<>();
+
+  @Override
+  int run(Wiring wiring, Output output) {
+    List<Reference> wanted = images.stream().map(Reference::parse).toList();
+    List<Event> events =
+        wiring.host().state().history().events().stream()
+            .filter(event -> wanted.isEmpty() || wanted.contains(event.image()))
+            .toList();
+    Table table = new Table("TIME", "IMAGE", "ACTION", "FROM", "TO", "WORKLOADS", "BY", "WHY");
+    for (Event event : events) {
+      table.add(
+          event.time().truncatedTo(ChronoUnit.SECONDS).toString(),
+          event.image().familiar(),
+          event.action().toString(),
+          abbreviated(event.from()),
+          abbreviated(event.to()),
+          String.join(", ", event.workloads()),
+          event.by(),
+          event.why());
+    }
+    output.result(
+        Map.of("events", events),
+        () -> events.isEmpty() ? List.of("Nothing has changed yet.") : table.lines());
+    return 0;
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of();
+  }
+
+  private static String abbreviated(@Nullable Digest digest) {
+    return digest == null ? "" : digest.abbreviated();
+  }
+}

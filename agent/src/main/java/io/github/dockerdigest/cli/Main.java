@@ -1,0 +1,138 @@
+package io.github.dockerdigest.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Version;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. */
+public final class Main {
+  private static final Map<String, Supplier<AgentCommand>> COMMANDS = new LinkedHashMap<>();
+
+  static {
+    COMMANDS.put("check", CheckCommand::new);
+    COMMANDS.put("sync", SyncCommand::new);
+    COMMANDS.put("resolve", ResolveCommand::new);
+    COMMANDS.put("rollback", RollbackCommand::new);
+    COMMANDS.put("unquarantine", UnquarantineCommand::new);
+    COMMANDS.put("history", HistoryCommand::new);
+    COMMANDS.put("api", ApiCommand::new);
+  }
+
+  private Main() {}
+
+  @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
+  public static void main(String[] args) {
+    System.setErr(utf8(FileDescriptor.err));
+    Invocation invocation =
+        new Invocation(
+            new Environment(System.getenv()),
+            Clock.systemDefaultZone(),
+            System.in,
+            utf8(FileDescriptor.out),
+            System.err,
+            Ansi.AUTO.enabled());
+    System.exit(run(List.of(args), invocation));
+  }
+
+  /** Gives the exit status. */
+  public static int run(List<String> typed, Invocation process) {
+    if (DockerPlugin.isAskedForMetadata(typed)) {
+      process.out().println(DockerPlugin.metadata());
+      return 0;
+    }
+    DockerPlugin.Call call = DockerPlugin.unwrap(typed, process.environment());
+    Invocation invocation = process.with(call.environment());
+    List<String> args = commandFirst(call.args());
+    CommandLine parser = parser(args, invocation);
+    try {
+      CommandLine.ParseResult parsed = parser.parseArgs(args.toArray(String[]::new));
+      if (CommandLine.printHelpIfRequested(parsed)) {
+        return 0;
+      }
+      if (!parsed.hasSubcommand()) {
+        parser.usage(parser.getErr());
+        return 1;
+      }
+      CommandLine.ParseResult chosen = parsed.subcommand();
+      return ((AgentCommand) chosen.commandSpec().userObject()).execute(chosen, invocation);
+    } catch (ParameterException usage) {
+      invocation.err().println("error: " + Text.printable(requireNonNull(usage.getMessage())));
+      UnmatchedArgumentException.printSuggestions(usage, invocation.err());
+      invocation
+          .err()
+          .println("See `" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+      return 1;
+    }
+  }
+
+  /** Options may also come before the command, as they do for {@code docker}. */
+  private static List<String> commandFirst(List<String> typed) {
+    List<String> args = new ArrayList<>(typed);
+    if (!args.isEmpty() && args.get(0).equals("help")) {
+      args.set(0, "--help");
+    }
+    if (!args.isEmpty() && args.get(0).startsWith("-")) {
+      args.stream()
+          .filter(COMMANDS::containsKey)
+          .findFirst()
+          .ifPresent(name -> args.add(0, args.remove(args.indexOf(name))));
+    }
+    return args;
+  }
+
+  /** Describing a command to picocli is slow, so only the one that is run is described. */
+  private static CommandLine parser(List<String> args, Invocation invocation) {
+    CommandSpec root = CommandSpec.create().name("docker-digest").version(Version.NUMBER);
+    root.mixinStandardHelpOptions(true)
+        .usageMessage()
+        .description(
+            "Pulls images and restarts containers only when their content has really changed.")
+        .footer(
+            "",
+            "Examples:",
+            "  docker-digest check                  what is out of date on this host, and why",
+            "  docker-digest sync --restart         update it all, with a health gate and rollback",
+            "  docker-digest resolve nginx:1.27     a digest to pin",
+            "",
+            "`docker-digest COMMAND --help` describes a command.");
+    CommandLine parser = new CommandLine(root);
+    boolean chosen = !args.isEmpty() && COMMANDS.containsKey(args.get(0));
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (!chosen || name.equals(args.get(0))) {
+            parser.addSubcommand(name, command.get().describe());
+          }
+        });
+    return parser
+        .setExpandAtFiles(false)
+        .setUsageHelpWidth(100)
+        .setUsageHelpLongOptionsMaxWidth(32)
+        .setColorScheme(
+            CommandLine.Help.defaultColorScheme(invocation.terminal() ? Ansi.ON : Ansi.OFF))
+        .setOut(new PrintWriter(invocation.out(), true, UTF_8))
+        .setErr(new PrintWriter(invocation.err(), true, UTF_8));
+  }
+
+  /** Under Puppet the locale is often C, in which Java would write other characters as '?'. */
+  private static PrintStream utf8(FileDescriptor descriptor) {
+    return new PrintStream(new FileOutputStream(descriptor), true, UTF_8);
+  }
+}

@@ -1,0 +1,69 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.registry.Quota;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Problem;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Results go to stdout, as JSON or for people. Errors go to stderr in both cases. */
+final class Output {
+  private static final int SCHEMA = 1;
+
+  private final Invocation invocation;
+  private final boolean json;
+
+  Output(Invocation invocation, boolean json) {
+    this.invocation = invocation;
+    this.json = json;
+  }
+
+  static Map<String, ?> images(List<?> images, Map<String, Quota> quotas) {
+    return quotas.isEmpty() ? Map.of("images", images) : Map.of("images", images, "quotas", quotas);
+  }
+
+  boolean colour() {
+    return invocation.terminal() && invocation.environment().get("NO_COLOR").isEmpty();
+  }
+
+  void result(Map<String, ?> fields, Supplier<List<String>> forPeople) {
+    List<String> lines =
+        json
+            ? List.of(
+                Json.object()
+                    .put("schema", SCHEMA)
+                    .setAll(Json.tree(new TreeMap<>(fields)))
+                    .toString())
+            : forPeople.get();
+    invocation.out().print(lines.stream().map(line -> line + "\n").collect(Collectors.joining()));
+    invocation.out().flush();
+  }
+
+  void reports(List<ImageReport> reports, Map<String, Quota> quotas) {
+    result(images(reports, quotas), () -> ReportTable.lines(reports, colour()));
+    Set<Problem> shown = new HashSet<>();
+    for (ImageReport report : reports) {
+      if (report.error() != null && shown.add(report.error())) {
+        problem(report.error());
+        report.logLines().forEach(line -> invocation.err().println("  | " + line));
+      }
+    }
+  }
+
+  void problem(Problem problem) {
+    invocation.err().println(Colour.RED.on("error:", colour()) + " " + problem.message());
+  }
+
+  /** A failure of the whole command. */
+  void failure(Failure failure) {
+    result(Map.of("images", List.of(), "error", Problem.of(failure)), List::of);
+    problem(Problem.of(failure));
+  }
+}

@@ -1,0 +1,52 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.sync.Problem;
+import io.github.dockerdigest.sync.Resolve;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Print each name with its digest, once that is proven pullable. Needs no engine.",
+    footer = {
+      "",
+      "Examples:",
+      "  docker-digest resolve nginx:1.27 redis",
+      "  docker-digest resolve --platform linux/arm64 nginx:1.27"
+    })
+final class ResolveCommand extends AgentCommand {
+  @Parameters(paramLabel = "IMAGE", arity = "1..*", description = "A name, with or without a tag.")
+  List<String> images = new ArrayList<>();
+
+  @Option(names = "--offline", description = "Ask no registry, and use its last known answer.")
+  boolean offline;
+
+  @Option(names = "--detailed-exitcodes", description = "Exit with 4 for failures.")
+  boolean detailedExitCodes;
+
+  @Override
+  int run(Wiring wiring, Output output) {
+    List<Resolve.Result> results = new Resolve(wiring.host(offline)).all(images);
+    output.result(
+        Output.images(results, wiring.quotas()),
+        () -> results.stream().map(Resolve.Result::pinned).filter(Objects::nonNull).toList());
+    List<Problem> problems =
+        results.stream().map(Resolve.Result::error).filter(Objects::nonNull).distinct().toList();
+    problems.forEach(output::problem);
+    return problems.isEmpty() ? 0 : failureStatus();
+  }
+
+  @Override
+  int failureStatus() {
+    return detailedExitCodes ? 4 : 1;
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return REGISTRY_SETTINGS;
+  }
+}

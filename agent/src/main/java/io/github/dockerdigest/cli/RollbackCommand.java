@@ -1,0 +1,28 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Rollback;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Go back to an image's previous content, and quarantine the present one.",
+    footer = {"", "Example:", "  docker-digest rollback nginx:1.27"})
+final class RollbackCommand extends ReportingCommand {
+  @Parameters(paramLabel = "IMAGE", description = "Its containers and services go back with it.")
+  String image = "";
+
+  @Override
+  List<ImageReport> reports(Wiring wiring) {
+    return List.of(new Rollback(wiring.host(), Reference.parse(image)).goBack());
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of(
+        Setting.HEALTH_TIMEOUT, Setting.SETTLE, Setting.LOCK_TIMEOUT, Setting.UNIT_PREFIX);
+  }
+}

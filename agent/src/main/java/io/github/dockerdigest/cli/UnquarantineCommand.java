@@ -1,0 +1,27 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Rollback;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Let the next sync try an image's quarantined content again.",
+    footer = {"", "Example:", "  docker-digest unquarantine nginx:1.27"})
+final class UnquarantineCommand extends ReportingCommand {
+  @Parameters(paramLabel = "IMAGE", description = "All of its quarantines are lifted.")
+  String image = "";
+
+  @Override
+  List<ImageReport> reports(Wiring wiring) {
+    return List.of(new Rollback(wiring.host(), Reference.parse(image)).unquarantine());
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of(Setting.LOCK_TIMEOUT);
+  }
+}

@@ -1,0 +1,183 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.auth.Keychain;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineAddress;
+import io.github.dockerdigest.engine.EngineInfo;
+import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.plan.Timing;
+import io.github.dockerdigest.registry.BackoffStore;
+import io.github.dockerdigest.registry.EngineRegistryConfig;
+import io.github.dockerdigest.registry.Quota;
+import io.github.dockerdigest.registry.Registries;
+import io.github.dockerdigest.registry.RegistrySettings;
+import io.github.dockerdigest.resolve.Answers;
+import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.state.Safeguards;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.Policy;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the parts for each request, from the settings as they are at that moment. */
+final class Wiring implements AutoCloseable {
+  private static final Duration ENGINE_GLANCE = Duration.ofSeconds(2);
+
+  private record Connection(URI address, Duration timeout, Engine engine) {}
+
+  private final Invocation invocation;
+  private final Supplier<Settings> settingsSource;
+  private @Nullable Connection connection;
+  private @Nullable Registries registries;
+
+  Wiring(Invocation invocation, Supplier<Settings> settingsSource) {
+    this.invocation = invocation;
+    this.settingsSource = settingsSource;
+    debugIfAsked();
+  }
+
+  Invocation invocation() {
+    return invocation;
+  }
+
+  Host host() {
+    return host(false);
+  }
+
+  Host host(boolean offline) {
+    Settings settings = settingsSource.get();
+    Environment environment = invocation.environment();
+    State state = new State(settings.stateDirectory());
+    Supplier<Engine> engine = Lazy.of(() -> engine(settings));
+    Remote remote =
+        new Remote(
+            Lazy.of(() -> registries(settings, state, registryConfig(engine))),
+            new Keychain(environment),
+            state.documents(),
+            new Answers(),
+            settings.get(Setting.TIMEOUT),
+            null,
+            offline);
+    PullProgress progress =
+        invocation.terminal() ? new ProgressLine(invocation.err()) : PullProgress.SILENT;
+    return new Host(
+        engine, state, remote, options(settings), environment, invocation.clock(), progress);
+  }
+
+  synchronized Map<String, Quota> quotas() {
+    return registries == null ? Map.of() : registries.quotas();
+  }
+
+  @Override
+  public synchronized void close() {
+    if (connection != null) {
+      connection.engine().close();
+    }
+    if (registries != null) {
+      registries.close();
+    }
+  }
+
+  /** The logger reads its level once, when a class first asks for it. */
+  private void debugIfAsked() {
+    try {
+      if (settingsSource.get().get(Setting.DEBUG)) {
+        System.setProperty("org.slf4j.simpleLogger.log.io.github.dockerdigest", "debug");
+      }
+    } catch (Failure reportedByTheFirstRequest) {
+      // Wrong settings fail each request that needs them.
+    }
+  }
+
+  private static Host.Options options(Settings settings) {
+    Policy policy =
+        new Policy(
+            settings.find(Setting.PLATFORM).orElse(null),
+            new Timing(
+                settings.get(Setting.MIN_AGE),
+                settings.get(Setting.SPLAY),
+                settings.get(Setting.WINDOW)),
+            new Safeguards(
+                settings.get(Setting.HEALTH_TIMEOUT),
+                settings.get(Setting.SETTLE),
+                !settings.get(Setting.NO_ROLLBACK),
+                settings.get(Setting.KEEP)),
+            settings.get(Setting.UNIT_PREFIX));
+    return new Host.Options(
+        policy,
+        settings.all(Setting.IMAGES),
+        settings.get(Setting.PULL_TIMEOUT),
+        settings.get(Setting.LOCK_TIMEOUT));
+  }
+
+  /** One engine serves request after request, so that it is asked about itself once. */
+  private synchronized Engine engine(Settings settings) {
+    EngineAddress address = EngineAddress.find(invocation.environment());
+    Duration timeout = settings.get(Setting.TIMEOUT);
+    if (connection == null
+        || !connection.address().equals(address.uri())
+        || !connection.timeout().equals(timeout)) {
+      if (connection != null) {
+        connection.engine().close();
+      }
+      connection = new Connection(address.uri(), timeout, new Engine(address, timeout));
+    }
+    return connection.engine();
+  }
+
+  /** Made anew for each request that needs them: an earlier resource may have written a CA. */
+  private synchronized Registries registries(
+      Settings settings, State state, EngineRegistryConfig engine) {
+    if (registries != null) {
+      registries.close();
+    }
+    registries =
+        new Registries(
+            new RegistrySettings(
+                settings.all(Setting.ALLOW_INSECURE_REGISTRY),
+                settings.get(Setting.CERTS_DIR),
+                invocation.environment()),
+            engine,
+            new StoredBackoffs(state),
+            invocation.clock());
+    return registries;
+  }
+
+  /** Registries are reached as the engine reaches them, where there is an engine. */
+  private static EngineRegistryConfig registryConfig(Supplier<Engine> engine) {
+    try {
+      EngineInfo info = engine.get().infoBy(Deadline.after(ENGINE_GLANCE));
+      return new EngineRegistryConfig(
+          info.insecureHosts(),
+          info.insecureCidrs(),
+          info.mirrors().stream().map(URI::create).toList(),
+          info.proxyVariables());
+    } catch (Failure noEngine) {
+      return EngineRegistryConfig.NONE;
+    }
+  }
+
+  private record StoredBackoffs(State state) implements BackoffStore {
+    @Override
+    public Optional<Instant> until(String host) {
+      return state.backoffs().until(host);
+    }
+
+    @Override
+    public void remember(String host, Instant until) {
+      state.ifPossible(() -> state.backoffs().remember(host, until));
+    }
+  }
+}

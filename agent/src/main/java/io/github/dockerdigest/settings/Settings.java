@@ -1,0 +1,123 @@
+package io.github.dockerdigest.settings;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Spelling;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The value of every setting, all of them known to be valid. */
+public final class Settings {
+  private static final String CONFIG_VARIABLE = "DOCKER_DIGEST_CONFIG";
+  private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
+
+  private final Map<Setting<?>, List<Given>> given;
+  private final Environment environment;
+
+  private Settings(Map<Setting<?>, List<Given>> given, Environment environment) {
+    this.given = given;
+    this.environment = environment;
+  }
+
+  /**
+   * A wrong value is an error even where another source overrides it.
+   *
+   * @param file from {@code --config}; only this one must exist, as Puppet may yet write the others
+   */
+  public static Settings load(
+      Map<Setting<?>, List<String>> flags, @Nullable Path file, Environment environment) {
+    Path path =
+        file != null ? file : environment.get(CONFIG_VARIABLE).map(Values::path).orElse(USUAL_FILE);
+    Map<Setting<?>, List<Given>> fromFlags = new HashMap<>();
+    flags.forEach((setting, texts) -> fromFlags.put(setting, at(setting.flag(), texts)));
+    Map<Setting<?>, List<Given>> given = new HashMap<>();
+    for (Map<Setting<?>, List<Given>> source :
+        List.of(
+            file == null && Files.notExists(path)
+                ? Map.<Setting<?>, List<Given>>of()
+                : SettingsFile.read(path),
+            fromVariables(environment),
+            fromFlags)) {
+      source.forEach((setting, values) -> values.forEach(value -> value.as(setting)));
+      given.putAll(source);
+    }
+    return new Settings(given, environment);
+  }
+
+  /** For a setting that has a default. */
+  public <T> T get(Setting<T> setting) {
+    return find(setting).orElseGet(() -> setting.parser().apply(setting.fallback()));
+  }
+
+  public <T> Optional<T> find(Setting<T> setting) {
+    return all(setting).stream().findFirst();
+  }
+
+  public <T> List<T> all(Setting<T> setting) {
+    return given.getOrDefault(setting, List.of()).stream().map(value -> value.as(setting)).toList();
+  }
+
+  public Path stateDirectory() {
+    return find(Setting.STATE_DIR)
+        .orElseGet(
+            () ->
+                System.getProperty("user.name").equals("root")
+                    ? Path.of("/var/lib/docker-digest")
+                    : environment
+                        .get("XDG_STATE_HOME")
+                        .map(Path::of)
+                        .orElse(environment.home().resolve(".local/state"))
+                        .resolve("docker-digest"));
+  }
+
+  private static Map<Setting<?>, List<Given>> fromVariables(Environment environment) {
+    requireNoTypos(environment);
+    Map<Setting<?>, List<Given>> given = new HashMap<>();
+    for (Setting<?> setting : Setting.ALL) {
+      environment
+          .get(setting.variable())
+          .map(
+              text ->
+                  setting.form() == Setting.Form.LIST
+                      ? List.of(text.strip().split("[,\\s]+"))
+                      : List.of(text))
+          .ifPresent(texts -> given.put(setting, at(setting.variable(), texts)));
+    }
+    return given;
+  }
+
+  /** The environment is shared, so only a near miss is taken for a mistake. */
+  private static void requireNoTypos(Environment environment) {
+    int prefix = Setting.VARIABLE_PREFIX.length();
+    List<String> known =
+        Stream.concat(Setting.ALL.stream().map(Setting::variable), Stream.of(CONFIG_VARIABLE))
+            .map(variable -> variable.substring(prefix))
+            .toList();
+    for (String variable : environment.variables().keySet()) {
+      if (variable.startsWith(Setting.VARIABLE_PREFIX)
+          && !known.contains(variable.substring(prefix))) {
+        Optional<String> meant = Spelling.nearest(variable.substring(prefix), known);
+        if (meant.isPresent()) {
+          throw new Failure(
+              ErrorKind.CONFIG,
+              variable
+                  + " is not a setting; did you mean "
+                  + Setting.VARIABLE_PREFIX
+                  + meant.get()
+                  + "?");
+        }
+      }
+    }
+  }
+
+  private static List<Given> at(String place, List<String> texts) {
+    return texts.stream().map(text -> new Given(text, place)).toList();
+  }
+}

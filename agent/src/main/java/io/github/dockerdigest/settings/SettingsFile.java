@@ -1,0 +1,163 @@
+package io.github.dockerdigest.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** The YAML file. Values stay text, so YAML's own guesses at their types play no part. */
+final class SettingsFile {
+  private static final int SIZE_LIMIT = 1 << 20;
+
+  private final Path file;
+  private final Map<Setting<?>, List<Given>> given = new HashMap<>();
+
+  private SettingsFile(Path file) {
+    this.file = file;
+  }
+
+  static Map<Setting<?>, List<Given>> read(Path file) {
+    SettingsFile reader = new SettingsFile(file);
+    Node root = reader.compose(reader.text());
+    if (root instanceof MappingNode mapping) {
+      mapping.getValue().forEach(reader::add);
+    } else if (root != null && !isEmpty(root)) {
+      throw reader.wrong(root, "write each setting as `name: value`, with a space after the colon");
+    }
+    return reader.given;
+  }
+
+  private String text() {
+    try (InputStream input = Files.newInputStream(file)) {
+      byte[] bytes = input.readNBytes(SIZE_LIMIT + 1);
+      if (bytes.length > SIZE_LIMIT) {
+        throw new Failure(
+            ErrorKind.CONFIG, file + " is over 1 MiB; check that it is the settings file");
+      }
+      boolean utf16 = bytes.length >= 2 && (bytes[0] ^ bytes[1]) == 1 && (bytes[0] | 1) == -1;
+      return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8);
+    } catch (IOException e) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "could not read the settings in %s: %s; mend that, or name another file with --config"
+              .formatted(file, Text.cause(e)));
+    }
+  }
+
+  private @Nullable Node compose(String text) {
+    LoaderOptions options = new LoaderOptions();
+    try {
+      return new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options)
+          .getSingleNode();
+    } catch (MarkedYAMLException e) {
+      Mark mark = e.getProblemMark();
+      String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
+      String why =
+          line.contains("\t")
+              ? "YAML allows no tab here; use spaces"
+              : Text.printable(e.getProblem()) + "; this is not valid YAML";
+      throw wrong(mark.getLine(), why);
+    } catch (ReaderException e) {
+      long line =
+          text.codePoints().limit(e.getPosition()).filter(character -> character == '\n').count();
+      throw wrong(line, "it has a control character; save the file as UTF-8 text");
+    } catch (YAMLException e) {
+      throw new Failure(ErrorKind.CONFIG, file + " is not valid YAML: " + Text.cause(e));
+    }
+  }
+
+  private void add(NodeTuple entry) {
+    Setting<?> setting = setting(entry.getKeyNode());
+    Node value = entry.getValueNode();
+    boolean list = setting.form() == Setting.Form.LIST;
+    if (isEmpty(value) && !list) {
+      throw wrong(
+          entry.getKeyNode(), setting.name() + " has no value; give one, or remove the line");
+    }
+    List<Node> items =
+        list && value instanceof SequenceNode sequence
+            ? sequence.getValue()
+            : isEmpty(value) ? List.of() : List.of(value);
+    if (given.put(setting, items.stream().map(item -> value(setting, item)).toList()) != null) {
+      throw wrong(entry.getKeyNode(), setting.name() + " is set twice; remove one");
+    }
+  }
+
+  private Setting<?> setting(Node key) {
+    String typed = key instanceof ScalarNode scalar ? scalar.getValue() : "";
+    List<String> names = Setting.ALL.stream().map(Setting::name).toList();
+    int index = names.indexOf(typed.replace('_', '-'));
+    if (index < 0) {
+      String suggestion = Spelling.suggestion(typed, names);
+      throw wrong(
+          key,
+          Text.quoted(typed)
+              + " is not a setting"
+              + (suggestion.isEmpty() ? "; they are " + String.join(", ", names) : suggestion));
+    }
+    return Setting.ALL.get(index);
+  }
+
+  private Given value(Setting<?> setting, Node item) {
+    if (!(item instanceof ScalarNode scalar)) {
+      throw wrong(
+          item,
+          setting.name()
+              + (setting.form() == Setting.Form.LIST
+                  ? " takes a list of plain values, one `- value` a line"
+                  : " takes a single value"));
+    }
+    String text = scalar.getValue();
+    if (text.contains("\uFFFD")) {
+      throw wrong(item, "this is not UTF-8; save the file as UTF-8");
+    }
+    Given value = new Given(text, place(item.getStartMark().getLine()) + ": " + setting.name());
+    // Puppet and a shell start in different directories.
+    if (value.as(setting) instanceof Path path && !path.isAbsolute()) {
+      throw wrong(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
+    }
+    return value;
+  }
+
+  private static boolean isEmpty(Node node) {
+    return node.getTag().equals(Tag.NULL);
+  }
+
+  private Failure wrong(Node node, String why) {
+    return wrong(node.getStartMark().getLine(), why);
+  }
+
+  private Failure wrong(long lineFromZero, String why) {
+    return new Failure(ErrorKind.CONFIG, place(lineFromZero) + ": " + why);
+  }
+
+  private String place(long lineFromZero) {
+    return file + ", line " + (lineFromZero + 1);
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Decision;
+import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.workload.Selection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How one image stands, and what would bring it into line.
+ *
+ * @param tagsToMove the local tags that lack the content
+ */
+record Assessment(
+    Goal goal,
+    TagFinding tag,
+    List<Reference> tagsToMove,
+    List<ContainerFinding> containers,
+    List<ServiceFinding> services,
+    List<String> warnings) {
+
+  /**
+   * A container against the local tag.
+   *
+   * @param due whether this run is to restart it
+   */
+  record ContainerFinding(Container container, boolean stale, boolean due) {}
+
+  Optional<Release> pull() {
+    return Optional.ofNullable(tag.decision().target());
+  }
+
+  List<Container> containersDue() {
+    return containers.stream()
+        .filter(ContainerFinding::due)
+        .map(ContainerFinding::container)
+        .toList();
+  }
+
+  List<ServiceFinding> servicesDue() {
+    return services.stream().filter(ServiceFinding::due).toList();
+  }
+
+  boolean hasWork() {
+    return !changes(false).isEmpty();
+  }
+
+  /** Whether something is behind and nothing holds it back, whatever this run would do. */
+  boolean isBehind() {
+    Status status = tag.decision().status();
+    return status.wantsPull()
+        || services.stream().anyMatch(found -> found.decision().status() == Status.OUTDATED)
+        || (status != Status.HELD
+            && containers.stream()
+                .anyMatch(found -> found.stale() && Selection.followsItsImage(found.container())));
+  }
+
+  Optional<Failure> error() {
+    return Stream.concat(Stream.of(tag.error()), services.stream().map(ServiceFinding::error))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  /** The work in words: as done, or as it would be. */
+  List<String> changes(boolean done) {
+    List<String> changes = new ArrayList<>();
+    pull()
+        .map(target -> step(tag.local() == null ? "absent" : before(), target, tag.decision()))
+        .ifPresent(step -> changes.add((done ? "pulled " : "would pull ") + step));
+    tagsToMove.forEach(name -> changes.add((done ? "tagged " : "would tag ") + name.familiar()));
+    containersDue()
+        .forEach(each -> changes.add((done ? "restarted " : "would restart ") + each.name()));
+    for (ServiceFinding found : servicesDue()) {
+      String before = found.service().digest().map(Digest::toString).orElse("unpinned");
+      String step = step(before, requireNonNull(found.decision().target()), found.decision());
+      changes.add((done ? "updated " : "would update ") + found.service() + ": " + step);
+    }
+    return changes;
+  }
+
+  private String before() {
+    return tag.localRelease().orElseThrow().digest().toString();
+  }
+
+  private static String step(String before, Release target, Decision why) {
+    return before
+        + " → "
+        + target.digest()
+        + (why.reason() == null ? "" : " (" + why.detail() + ")");
+  }
+}

@@ -1,0 +1,206 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.engine.Service;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Decision;
+import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.workload.Inventory;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Observes one image and decides what is to be done. It changes nothing in the engine. */
+final class Assessor {
+  private final Host host;
+  private final Goal goal;
+  private final Inquiry inquiry;
+  private final Map<Digest, Optional<Content>> contents = new HashMap<>();
+  private final List<String> warnings = new ArrayList<>();
+
+  private Assessor(Host host, Goal goal) {
+    this.host = host;
+    this.goal = goal;
+    this.inquiry = new Inquiry(host, goal);
+  }
+
+  static Assessment assess(Host host, Goal goal, Inventory inventory) {
+    return new Assessor(host, goal).assess(inventory);
+  }
+
+  private Assessment assess(Inventory inventory) {
+    List<Container> containers = inventory.madeFrom(goal.names());
+    List<ServiceFinding> services = services(inventory.following(goal.image()));
+    warnOfStrangers(inventory);
+    LocalImage local =
+        host.images().find(goal.image().localName(), goal.policy().platform()).orElse(null);
+    if (local == null && containers.isEmpty() && isForServicesAlone(services)) {
+      TagFinding summary = summary(services);
+      return new Assessment(goal, summary, List.of(), List.of(), services, warnings);
+    }
+    TagFinding tag = withinReach(new TagCheck(inquiry, local).run());
+    Optional<Decision> hold = tag.outcome().flatMap(inquiry.holds::onRestart);
+    List<Assessment.ContainerFinding> found =
+        containers.stream().map(container -> examine(container, tag, hold.isEmpty())).toList();
+    boolean held =
+        tag.decision().status() == Status.CURRENT
+            && found.stream().anyMatch(Assessment.ContainerFinding::stale);
+    return new Assessment(
+        goal,
+        held ? hold.map(tag::with).orElse(tag) : tag,
+        tagsToMove(tag),
+        found,
+        services,
+        warnings);
+  }
+
+  private List<ServiceFinding> services(List<Service> services) {
+    if (services.isEmpty()) {
+      return List.of();
+    }
+    ServiceCheck check = new ServiceCheck(inquiry);
+    return services.stream().map(check::run).toList();
+  }
+
+  private boolean isForServicesAlone(List<ServiceFinding> services) {
+    return goal.localTags().isEmpty()
+        && (goal.selection().onlyServices()
+            || services.stream()
+                .anyMatch(
+                    found ->
+                        goal.origin() == Goal.Origin.SWEEP
+                            || goal.selection().includes(found.service())));
+  }
+
+  /** With no local tag, the service that is furthest behind speaks for the image. */
+  private TagFinding summary(List<ServiceFinding> services) {
+    Platform platform = host.engine().info().platform();
+    List<Status> worstFirst = List.of(Status.UNKNOWN, Status.OUTDATED, Status.HELD, Status.CURRENT);
+    return services.stream()
+        .min(Comparator.comparingInt(found -> worstFirst.indexOf(found.decision().status())))
+        .map(
+            worst ->
+                new TagFinding(
+                    null,
+                    platform,
+                    worst.decision().withoutTarget(),
+                    worst.service().digest().orElse(null),
+                    worst.remoteDigest(),
+                    worst.error()))
+        .orElseGet(
+            () ->
+                new TagFinding(
+                    null,
+                    platform,
+                    Decision.local("no service here follows it"),
+                    null,
+                    null,
+                    null));
+  }
+
+  /** Drops a pull that this run may not make. */
+  private TagFinding withinReach(TagFinding tag) {
+    if (tag.decision().target() == null) {
+      return tag;
+    }
+    if (host.remote().offline()) {
+      return tag.with(tag.decision().withoutTarget());
+    }
+    // A stranger may own the name of an image that was built here.
+    return goal.origin() == Goal.Origin.SWEEP && goal.pin() == null && !wasPulled(tag.localDigest())
+        ? tag.with(tag.decision().leftAlone("it may have been built here, so name it to pull it"))
+        : tag;
+  }
+
+  private boolean wasPulled(@Nullable Digest digest) {
+    if (digest == null) {
+      return false;
+    }
+    if (host.engine().info().store().repoDigestProvesPull()
+        || digest.equals(inquiry.observed.confirmed())) {
+      return true;
+    }
+    boolean known = inquiry.remote.stillHas(digest);
+    if (known) {
+      host.observe(goal.image(), seen -> seen.confirming(digest));
+    }
+    return known;
+  }
+
+  private Assessment.ContainerFinding examine(
+      Container container, TagFinding tag, boolean mayRestart) {
+    LocalImage local = tag.local();
+    Release target = tag.decision().target();
+    boolean stale =
+        local != null
+            && !container.imageId().equals(local.id())
+            && !local.content().sameAs(contentOf(container));
+    boolean behind = target == null ? stale : !target.content().sameAs(contentOf(container));
+    boolean due =
+        behind && mayRestart && goal.selection().includes(container) && !isSession(container);
+    return new Assessment.ContainerFinding(container, stale, due);
+  }
+
+  private boolean isSession(Container container) {
+    return !goal.selection().containers().contains(container.name())
+        && host.engine()
+            .containers()
+            .find(container.id())
+            .map(Inspection::interactive)
+            .orElse(true);
+  }
+
+  private @Nullable Content contentOf(Container container) {
+    return contents.computeIfAbsent(container.imageId(), this::contentOf).orElse(null);
+  }
+
+  private Optional<Content> contentOf(Digest id) {
+    Platform wanted = goal.policy().platform();
+    Optional<LocalImage> image = host.images().find(id, wanted);
+    if (image.isPresent() && image.get().blank()) {
+      inquiry.remote.former(id, image.get().platformOr(wanted));
+      return Optional.of(host.images().exact(image.get(), wanted).content());
+    }
+    return image.map(LocalImage::content);
+  }
+
+  private List<Reference> tagsToMove(TagFinding tag) {
+    return tag.outcome().stream()
+        .flatMap(
+            outcome ->
+                goal.localTags().stream()
+                    .filter(
+                        name ->
+                            host.images()
+                                .find(name, goal.policy().platform())
+                                .filter(image -> image.content().sameAs(outcome.content()))
+                                .isEmpty()))
+        .toList();
+  }
+
+  /** A later resource in the same run may be about to give such a workload this image. */
+  private void warnOfStrangers(Inventory inventory) {
+    if (goal.origin() != Goal.Origin.PUPPET) {
+      return;
+    }
+    String skipped = "skipping %s: it was made from %s, not from " + goal.image().familiar();
+    List<Container> ours = inventory.madeFrom(goal.names());
+    inventory.containers().stream()
+        .filter(each -> goal.selection().containers().contains(each.name()) && !ours.contains(each))
+        .forEach(each -> warnings.add(skipped.formatted("container " + each.name(), each.image())));
+    inventory.services().stream()
+        .filter(each -> goal.selection().services().contains(each.name()))
+        .filter(each -> !each.follows().equals(Optional.of(goal.image())))
+        .forEach(each -> warnings.add(skipped.formatted(each, each.image())));
+  }
+}

@@ -1,0 +1,96 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.state.Declared;
+import io.github.dockerdigest.workload.Selection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is wanted of one image.
+ *
+ * @param localTags other names that must have the same content
+ * @param login replaces Docker's own credentials
+ */
+record Goal(
+    Reference image,
+    Origin origin,
+    Ensure ensure,
+    List<Reference> localTags,
+    Selection selection,
+    Policy policy,
+    Optional<Credentials> login) {
+
+  /** How the image came up. */
+  enum Origin {
+    /** Something on the host runs it. */
+    SWEEP,
+    /** The command line, the settings or an earlier Puppet run names it. */
+    NAMED,
+    /** A Puppet resource is being applied. */
+    PUPPET
+  }
+
+  Goal {
+    if (image.digest() != null && ensure.digest() != null) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          image.familiar() + " has a digest, and so has ensure; leave one of them out");
+    }
+    for (Reference tag : localTags) {
+      if (tag.digest() != null) {
+        throw new Failure(
+            ErrorKind.INVALID_REFERENCE,
+            tag.familiar() + " cannot be a local tag: it has a digest; write name:tag alone");
+      }
+    }
+    localTags = localTags.stream().filter(tag -> !tag.equals(image)).distinct().toList();
+  }
+
+  /** For every door but Puppet's. What Puppet last said of the image binds it. */
+  static Goal of(
+      Host host, Reference image, Origin origin, List<Reference> localTags, Selection selection) {
+    Declared puppet = host.state().images().get(image).puppet();
+    Policy policy = host.options().policy();
+    if (puppet == null) {
+      return new Goal(image, origin, Ensure.LATEST, localTags, selection, policy, Optional.empty());
+    }
+    return new Goal(
+        image,
+        origin,
+        puppet.ensure(),
+        Stream.concat(localTags.stream(), puppet.localTags().stream()).toList(),
+        selection,
+        policy.boundBy(puppet),
+        Optional.empty());
+  }
+
+  static Goal of(Host host, Reference image) {
+    return of(host, image, Origin.NAMED, List.of(), Selection.NONE);
+  }
+
+  Repository repository() {
+    return image.repository();
+  }
+
+  /** The digest that is wanted whatever the tag does, if any. */
+  @Nullable Digest pin() {
+    return image.digest() == null ? ensure.digest() : image.digest();
+  }
+
+  List<Reference> names() {
+    return Stream.concat(Stream.of(image), localTags.stream()).toList();
+  }
+
+  String door() {
+    return origin == Origin.PUPPET ? "puppet" : "command";
+  }
+}

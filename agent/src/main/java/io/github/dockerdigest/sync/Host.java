@@ -1,0 +1,86 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.state.Observed;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.Keeper;
+import io.github.dockerdigest.workload.Owners;
+import io.github.dockerdigest.workload.Rollout;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * The parts that one request works with.
+ *
+ * @param engines gives the engine, which some requests never need
+ */
+public record Host(
+    Supplier<Engine> engines,
+    State state,
+    Remote remote,
+    Options options,
+    Environment environment,
+    Clock clock,
+    PullProgress progress) {
+
+  /**
+   * The settings that matter to the use cases.
+   *
+   * @param images followed even where no container uses them
+   */
+  public record Options(
+      Policy policy, List<Reference> images, Duration pullTimeout, Duration lockTimeout) {}
+
+  public Engine engine() {
+    return engines.get();
+  }
+
+  public Host with(Remote other) {
+    return new Host(engines, state, other, options, environment, clock, progress);
+  }
+
+  <T> T locked(Supplier<T> change) {
+    return state.withHostLock(options.lockTimeout(), change);
+  }
+
+  HostImages images() {
+    return new HostImages(engine(), state.documents());
+  }
+
+  Keeper keeper() {
+    return new Keeper(engine(), images(), state.images());
+  }
+
+  Owners owners(Goal goal) {
+    return new Owners(
+        engine(),
+        images(),
+        new Owners.Tools(
+            environment,
+            goal.policy().unitPrefix(),
+            repository -> remote.credentials(repository, goal.login(), remote.deadline())));
+  }
+
+  Rollout rollout(Goal goal) {
+    return new Rollout(engine(), state, owners(goal), keeper());
+  }
+
+  Instant now() {
+    return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+  }
+
+  /** Records what a check saw. A state directory that cannot be written does not fail it. */
+  void observe(Reference image, UnaryOperator<Observed> change) {
+    state.ifPossible(() -> state.images().update(image, record -> record.observing(change)));
+  }
+}

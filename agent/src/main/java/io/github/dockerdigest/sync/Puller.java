@@ -1,0 +1,77 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.resolve.RemoteImages;
+import java.util.Optional;
+
+/** Gets decided content onto the host: by digest, and verified, before any tag moves. */
+final class Puller {
+  private final Host host;
+  private final Assessment assessment;
+  private final Goal goal;
+
+  Puller(Host host, Assessment assessment) {
+    this.host = host;
+    this.assessment = assessment;
+    this.goal = assessment.goal();
+  }
+
+  /** Fails unless the registry holds, now, all that the assessment wants from it. */
+  void prove() {
+    assessment.pull().filter(target -> present(target).isEmpty()).ifPresent(this::proven);
+    proveServices();
+  }
+
+  void proveServices() {
+    for (ServiceFinding found : assessment.servicesDue()) {
+      new ServiceCheck(new Inquiry(host, goal))
+          .prove(requireNonNull(found.decision().target()).digest());
+    }
+  }
+
+  LocalImage fetch(Release target) {
+    return present(target).orElseGet(() -> pull(target));
+  }
+
+  private LocalImage pull(Release target) {
+    Reference source = goal.repository().at(target.digest());
+    host.engine()
+        .images()
+        .pull(
+            source,
+            proven(target).platform(),
+            host.remote().credentials(goal.repository(), goal.login(), host.remote().deadline()),
+            host.options().pullTimeout(),
+            host.progress());
+    LocalImage pulled =
+        present(target)
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorKind.BAD_RESPONSE,
+                        "the engine reported a pull of %s, but does not have that content for %s; see its log and its mirrors"
+                            .formatted(source.familiar(), target.content().platform())));
+    host.keeper().notePulled(goal.image(), pulled.id());
+    return pulled;
+  }
+
+  private PlatformImage proven(Release target) {
+    RemoteImages remote = host.remote().open(goal.repository(), goal.login());
+    PlatformImage image = remote.select(target.digest(), assessment.tag().platform());
+    remote.prove(image);
+    return image;
+  }
+
+  private Optional<LocalImage> present(Release target) {
+    return host.images()
+        .find(goal.repository().at(target.digest()), target.content().platform())
+        .filter(image -> image.content().sameAs(target.content()));
+  }
+}

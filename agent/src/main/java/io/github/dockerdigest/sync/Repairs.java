@@ -1,0 +1,84 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.workload.Unhealthy;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Finishes or undoes the updates that dead runs left in the journal. Needs the host lock. */
+final class Repairs {
+  static final String DONE = "finished an interrupted update";
+
+  private final Host host;
+  private final Map<Reference, Optional<Failure>> outcomes = new LinkedHashMap<>();
+
+  private Repairs(Host host) {
+    this.host = host;
+  }
+
+  static Repairs of(Host host, Predicate<Reference> wanted) {
+    Repairs repairs = new Repairs(host);
+    for (Update update : host.state().journal().unfinished()) {
+      if (wanted.test(update.image())) {
+        try {
+          repair(host, Goal.of(host, update.image()));
+          repairs.outcomes.put(update.image(), Optional.empty());
+        } catch (Failure failure) {
+          repairs.outcomes.put(update.image(), Optional.of(failure));
+        }
+      }
+    }
+    return repairs;
+  }
+
+  /** False where the image had no unfinished update. */
+  static boolean repair(Host host, Goal goal) {
+    Optional<Update> unfinished = host.state().journal().of(goal.image());
+    try {
+      unfinished.ifPresent(host.rollout(goal)::run);
+      return unfinished.isPresent();
+    } catch (Unhealthy unhealthy) {
+      throw unhealthy;
+    } catch (Failure failure) {
+      throw failure.within("taking up an interrupted update of " + goal.image().familiar());
+    }
+  }
+
+  boolean failed(Reference image) {
+    return outcomes.getOrDefault(image, Optional.empty()).isPresent();
+  }
+
+  List<String> messages() {
+    return outcomes.entrySet().stream()
+        .map(
+            each ->
+                each.getKey().familiar()
+                    + ": "
+                    + each.getValue().map(Failure::getMessage).orElse(DONE))
+        .toList();
+  }
+
+  /** An image that was repaired is reported, whether or not the command named it. */
+  List<ImageReport> addedTo(List<ImageReport> reports) {
+    List<ImageReport> all = new ArrayList<>(reports);
+    outcomes.forEach(
+        (image, failure) -> {
+          if (all.stream().noneMatch(report -> report.image().equals(image.toString()))) {
+            all.addAll(new Sync(host).check(List.of(image.toString())));
+          }
+          all.replaceAll(
+              report ->
+                  report.image().equals(image.toString())
+                      ? report.after(
+                          failure.isEmpty() ? List.of(DONE) : List.of(), failure.orElse(null))
+                      : report);
+        });
+    return all;
+  }
+}

@@ -1,0 +1,90 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.RemoteImages;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** {@code resolve}: from names to digests that are proven to be pullable. It needs no engine. */
+public final class Resolve {
+  /**
+   * One name's result. Its fields are public, as JSON.
+   *
+   * @param pinned the name as typed, with its tag and the digest
+   */
+  public record Result(
+      String image,
+      @Nullable String pinned,
+      @Nullable Digest remoteDigest,
+      @Nullable Problem error) {}
+
+  private final Host host;
+
+  public Resolve(Host host) {
+    this.host = host;
+  }
+
+  public List<Result> all(List<String> names) {
+    Map<Reference, CompletableFuture<Digest>> digests = new ConcurrentHashMap<>();
+    List<Reference> distinct =
+        names.stream().flatMap(name -> Reference.tryParse(name).stream()).distinct().toList();
+    Threads.map(
+        distinct,
+        Sync.IMAGES_AT_ONCE,
+        image -> Optional.ofNullable(digests.put(image, attempt(image))));
+    return names.stream().map(name -> result(name, digests)).toList();
+  }
+
+  private static Result result(String name, Map<Reference, CompletableFuture<Digest>> digests) {
+    String shown =
+        Reference.tryParse(name).map(Reference::toString).orElse(Reference.asTyped(name));
+    try {
+      Reference image = Reference.parse(name);
+      Digest digest = Threads.join(requireNonNull(digests.get(image)));
+      String typed = name.replaceFirst("@.*", "");
+      boolean implicitTag = image.tag() != null && typed.lastIndexOf(':') <= typed.lastIndexOf('/');
+      return new Result(
+          shown, typed + (implicitTag ? ":" + image.tag() : "") + "@" + digest, digest, null);
+    } catch (Failure failure) {
+      return new Result(shown, null, null, Problem.of(failure));
+    }
+  }
+
+  private CompletableFuture<Digest> attempt(Reference image) {
+    return CompletableFuture.supplyAsync(() -> digestOf(image), Runnable::run);
+  }
+
+  private Digest digestOf(Reference image) {
+    RemoteImages remote = host.remote().open(image.repository(), Optional.empty());
+    Digest lastAnswer = host.state().images().get(image).observed().answer();
+    Digest top =
+        image.digest() == null
+            ? remote.head(requireNonNull(image.tag()), lastAnswer)
+            : image.digest();
+    Platform platform = host.options().policy().platform();
+    boolean proven = host.remote().offline() && top.equals(lastAnswer);
+    if (platform != null) {
+      PlatformImage selected = remote.select(top, platform);
+      if (!proven) {
+        remote.prove(selected);
+      }
+      return selected.manifestDigest();
+    }
+    if (!proven) {
+      remote.proveWhole(top);
+      host.observe(image, seen -> seen.answered(top));
+    }
+    return top;
+  }
+}

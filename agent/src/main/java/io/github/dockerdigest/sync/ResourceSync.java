@@ -1,0 +1,164 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.state.Declared;
+import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.workload.Inventory;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Plans and applies one Puppet resource. */
+public final class ResourceSync {
+  private final Host host;
+  private final Resource resource;
+  private final Goal goal;
+  private final Set<String> warnings = new LinkedHashSet<>();
+
+  public ResourceSync(Host host, Resource resource) {
+    this.host = host;
+    this.resource = resource;
+    this.goal = resource.goal(host);
+  }
+
+  public Verdict plan() {
+    try {
+      if (!resource.noop()) {
+        declare(announced());
+        repairOrphans();
+      }
+      if (host.state().journal().of(goal.image()).isPresent()) {
+        return verdict(List.of("would finish an interrupted update"), null);
+      }
+      if (resource.isAbsent()) {
+        return verdict(new Removal(host, goal).plan(resource.noop(), warnings::add), null);
+      }
+      Assessment found = assess();
+      return verdict(changes(found, false), found);
+    } catch (Failure failure) {
+      return Verdict.failure(failure, List.copyOf(warnings));
+    }
+  }
+
+  public Verdict apply() {
+    try {
+      return host.locked(this::converge);
+    } catch (Failure failure) {
+      recordFact(failure);
+      return Verdict.failure(failure, List.copyOf(warnings));
+    }
+  }
+
+  private Verdict converge() {
+    declare(announced());
+    List<String> changes = new ArrayList<>();
+    if (Repairs.repair(host, goal)) {
+      changes.add(Repairs.DONE);
+    }
+    if (resource.isAbsent()) {
+      changes.addAll(new Removal(host, goal).apply());
+      declare(null);
+      return verdict(changes, null);
+    }
+    Assessment found = assess();
+    if (found.hasWork()) {
+      new Updater(host, found).apply();
+    }
+    changes.addAll(changes(found, true));
+    found.tag().outcome().ifPresent(this::declare);
+    recordFact(null);
+    return verdict(changes, found);
+  }
+
+  /** A registry's failure is only a warning where the host can go on with what it has. */
+  private Assessment assess() {
+    Inventory inventory = Inventory.of(host.engine(), goal.selection());
+    Assessment found = Assessor.assess(host, goal, inventory);
+    Optional<Failure> error = found.error();
+    try {
+      new Puller(host, found).prove();
+    } catch (EngineLost lost) {
+      throw lost;
+    } catch (Failure unpullable) {
+      error = Optional.of(unpullable);
+      found = Assessor.assess(host.with(host.remote().fromCacheOnly()), goal, inventory);
+    }
+    boolean usable =
+        (found.tag().local() != null || goal.selection().onlyServices()) && goal.pin() == null;
+    if (error.isPresent() && (resource.failOnError() || !usable)) {
+      throw error.get();
+    }
+    error.ifPresent(failure -> warnings.add("keeping what this host has: " + failure.getMessage()));
+    warnings.addAll(found.warnings());
+    if (!resource.noop() && announced() == null) {
+      // What the host has when Puppet first names it is no change.
+      found.tag().localRelease().ifPresent(this::declare);
+    }
+    return found;
+  }
+
+  /** Subscribers also hear, once, of content that someone else has put under the tag. */
+  private List<String> changes(Assessment found, boolean done) {
+    List<String> changes = new ArrayList<>(found.changes(done));
+    Release announced = announced();
+    Optional<Release> local = found.tag().localRelease();
+    if (found.pull().isEmpty()
+        && announced != null
+        && local.isPresent()
+        && !goal.ensure().is(Ensure.State.PRESENT)
+        && !announced.sameAs(local.get())) {
+      changes.add(
+          0, announced.digest() + " → " + local.get().digest() + " (changed outside Puppet)");
+    }
+    return changes;
+  }
+
+  /** An update of an image that Puppet does not name has no resource to take it up. */
+  private void repairOrphans() {
+    Predicate<Reference> orphan = image -> host.state().images().get(image).puppet() == null;
+    if (host.state().journal().unfinished().stream().map(Update::image).anyMatch(orphan)) {
+      warnings.addAll(host.locked(() -> Repairs.of(host, orphan)).messages());
+    }
+  }
+
+  private @Nullable Release announced() {
+    Declared stored = host.state().images().get(goal.image()).puppet();
+    return stored == null ? null : stored.announced();
+  }
+
+  private void declare(@Nullable Release announced) {
+    Declared declared = resource.declared().announcing(announced);
+    host.state()
+        .ifPossible(
+            () -> host.state().images().update(goal.image(), record -> record.with(declared)));
+  }
+
+  private void recordFact(@Nullable Failure failure) {
+    if (resource.isAbsent() || failure instanceof EngineLost) {
+      return;
+    }
+    try {
+      Assessment now = Assessor.assess(host, goal, Inventory.of(host.engine()));
+      Fact.record(
+          host, List.of(ImageReport.of(now, false).after(List.of(), failure)), Fact.Scope.PUPPET);
+    } catch (Failure unseen) {
+      // The verdict stands, and the next check mends the fact.
+    }
+  }
+
+  private Verdict verdict(List<String> changes, @Nullable Assessment found) {
+    return Verdict.of(
+        changes,
+        List.copyOf(warnings),
+        found == null ? null : found.tag().localDigest(),
+        found == null ? null : found.tag().remoteDigest());
+  }
+}

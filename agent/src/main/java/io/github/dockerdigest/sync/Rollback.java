@@ -1,0 +1,171 @@
+package io.github.dockerdigest.sync;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.engine.Service;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.state.Declared;
+import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.state.ImageRecord;
+import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.workload.Inventory;
+import io.github.dockerdigest.workload.Selection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code rollback} and {@code unquarantine}. Neither needs the registry to answer. */
+public final class Rollback {
+  private final Host host;
+  private final Goal goal;
+
+  public Rollback(Host host, Reference image) {
+    this.host = host.with(host.remote().fromCacheOnly());
+    this.goal = Goal.of(host, image);
+  }
+
+  /** Puts back the previous content, under the tag and in all that runs the present content. */
+  public ImageReport goBack() {
+    return reporting(
+        () -> {
+          Repairs.of(host, other -> !other.equals(goal.image()));
+          Repairs.repair(host, goal);
+          Update update = plan();
+          host.rollout(goal).run(update);
+          Event event = update.event();
+          return Stream.concat(
+                  Stream.of("rolled back " + event.from() + " → " + event.to()),
+                  event.workloads().stream().map(name -> "restarted " + name))
+              .toList();
+        });
+  }
+
+  public ImageReport unquarantine() {
+    return reporting(
+        () -> {
+          List<Digest> lifted =
+              host.state().images().get(goal.image()).quarantine().stream()
+                  .map(Release::digest)
+                  .distinct()
+                  .toList();
+          host.state().images().update(goal.image(), ImageRecord::withoutQuarantine);
+          lifted.forEach(
+              digest ->
+                  host.state()
+                      .history()
+                      .add(event(Event.Action.UNQUARANTINED, null, digest, List.of())));
+          return lifted.stream().map(digest -> "lifted the quarantine of " + digest).toList();
+        });
+  }
+
+  private ImageReport reporting(Supplier<List<String>> work) {
+    List<String> done = List.of();
+    Failure failed = null;
+    try {
+      done = host.locked(work);
+    } catch (Failure failure) {
+      failed = failure;
+    }
+    ImageReport report =
+        ImageReport.of(Assessor.assess(host, goal, Inventory.of(host.engine())), false)
+            .withoutError()
+            .after(done, failed);
+    if (!done.isEmpty()) {
+      Fact.record(host, List.of(report), Fact.Scope.COMMAND);
+    }
+    return report;
+  }
+
+  private Update plan() {
+    if (goal.pin() != null) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "%s is pinned to %s; change the pin instead"
+              .formatted(goal.image().familiar(), goal.pin()));
+    }
+    Inventory inventory = Inventory.of(host.engine());
+    Steps steps = new Steps();
+    host.images()
+        .find(goal.image(), goal.policy().platform())
+        .ifPresent(
+            current ->
+                host.keeper()
+                    .previous(goal.image())
+                    .ifPresent(previous -> addLocal(steps, current, previous, inventory)));
+    inventory.following(goal.image()).forEach(service -> addService(steps, service));
+    if (steps.destinations.isEmpty()) {
+      throw new Failure(
+          ErrorKind.NOT_FOUND,
+          "this host keeps no earlier content of %s to go back to; pin an earlier digest from `docker-digest history`"
+              .formatted(goal.image().familiar()));
+    }
+    Digest from = steps.withdraws.stream().findFirst().map(Release::digest).orElse(null);
+    return new Update(
+        event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), steps.moves),
+        steps.tags,
+        steps.moves,
+        List.of(),
+        steps.withdraws,
+        goal.policy().safeguards(),
+        Update.Phase.PREPARING,
+        null);
+  }
+
+  private void addLocal(Steps steps, LocalImage current, LocalImage previous, Inventory inventory) {
+    Declared puppet = host.state().images().get(goal.image()).puppet();
+    Selection selection =
+        Selection.EVERYTHING.and(
+            new Selection(puppet == null ? List.of() : puppet.containers(), List.of()));
+    List<Container> moved =
+        inventory.madeFrom(goal.names()).stream()
+            .filter(selection::includes)
+            .filter(
+                container ->
+                    host.images()
+                        .find(container.imageId(), goal.policy().platform())
+                        .filter(image -> image.content().sameAs(current.content()))
+                        .isPresent())
+            .toList();
+    goal.names()
+        .forEach(name -> steps.tags.add(new Update.Retag(name, previous.id(), current.id())));
+    steps.moves.addAll(Updater.moves(host, goal, moved));
+    steps.withdraws.add(new Release(digest(current), current.content()));
+    steps.destinations.add(digest(previous));
+  }
+
+  private void addService(Steps steps, Service service) {
+    Reference before =
+        host.state().images().get(goal.image()).deployed().servicesBefore().get(service.name());
+    ServiceCheck check = new ServiceCheck(new Inquiry(host, goal));
+    if (before != null && before.digest() != null && check.leads()) {
+      steps.moves.add(host.owners(goal).plan(service, before));
+      check.running(service).ifPresent(steps.withdraws::add);
+      steps.destinations.add(before.digest());
+    }
+  }
+
+  private Digest digest(LocalImage image) {
+    Digest confirmed = host.state().images().get(goal.image()).observed().confirmed();
+    return image.digestIn(goal.repository(), confirmed).orElse(image.id());
+  }
+
+  private Event event(Event.Action action, @Nullable Digest from, Digest to, List<Move> moves) {
+    List<String> workloads = moves.stream().map(Move::name).toList();
+    return new Event(
+        host.now(), goal.image(), action, from, to, "by command", workloads, goal.door());
+  }
+
+  private static final class Steps {
+    final List<Update.Retag> tags = new ArrayList<>();
+    final List<Move> moves = new ArrayList<>();
+    final List<Release> withdraws = new ArrayList<>();
+    final List<Digest> destinations = new ArrayList<>();
+  }
+}

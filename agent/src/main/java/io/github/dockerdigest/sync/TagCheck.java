@@ -1,0 +1,189 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Decision;
+import io.github.dockerdigest.plan.Difference;
+import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.plan.Status;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Compares one local tag with the registry. */
+final class TagCheck {
+  private static final String FOLLOWER = "tag";
+
+  private final Inquiry inquiry;
+  private final Host host;
+  private final Goal goal;
+  private final Platform platform;
+  private @Nullable LocalImage local;
+  private @Nullable Digest remoteDigest;
+
+  TagCheck(Inquiry inquiry, @Nullable LocalImage local) {
+    this.inquiry = inquiry;
+    this.host = inquiry.host;
+    this.goal = inquiry.goal;
+    this.local = local;
+    this.platform =
+        requireNonNullElse(
+            goal.policy().platform(),
+            local == null ? host.engine().info().platform() : local.content().platform());
+  }
+
+  TagFinding run() {
+    try {
+      Digest pin = goal.pin();
+      return finding(pin == null ? follow() : hold(pin), null);
+    } catch (EngineLost lost) {
+      throw lost;
+    } catch (Failure failure) {
+      return withoutAnswer(failure);
+    }
+  }
+
+  private Decision follow() {
+    if (goal.origin() == Goal.Origin.PUPPET
+        && goal.ensure().is(Ensure.State.PRESENT)
+        && local != null) {
+      return Decision.current(Reason.PINNED, "present");
+    }
+    if (local == null && goal.ensure().is(Ensure.State.ABSENT)) {
+      return Decision.held(Reason.DECLARED, "Puppet says ensure => absent");
+    }
+    Digest latest = inquiry.head();
+    if (has(latest)) {
+      remoteDigest = latest;
+      host.observe(
+          goal.image(), seen -> seen.answered(latest).confirming(latest).with(FOLLOWER, null));
+      return Decision.current(Reason.SAME_DIGEST, "up to date");
+    }
+    PlatformImage offered = inquiry.remote.select(latest, platform);
+    inquiry.accept(latest, () -> inquiry.remote.prove(offered));
+    remoteDigest = latest;
+    LocalImage have = exactLocal();
+    if (have == null) {
+      return Decision.missing(offered.release());
+    }
+    if (have.content().sameAs(offered.content())) {
+      inquiry.caughtUp(FOLLOWER);
+      return Decision.current(Reason.SAME_CONTENT, explain(offered));
+    }
+    return inquiry.choose(
+        FOLLOWER,
+        have.content(),
+        offered.release(),
+        older -> inquiry.remote.prove(inquiry.remote.select(older, platform)));
+  }
+
+  private Decision hold(Digest pin) {
+    remoteDigest = pin;
+    if (has(pin) || (goal.image().digest() != null && local != null && fits(local))) {
+      return pinned(pin);
+    }
+    Release wanted =
+        host.images()
+            .find(goal.repository().at(pin), goal.policy().platform())
+            .filter(image -> image.content().platform().equals(platform) && !image.blank())
+            .map(image -> new Release(pin, image.content()))
+            .orElseGet(() -> inquiry.remote.select(pin, platform).release());
+    LocalImage have = exactLocal();
+    if (have == null) {
+      return Decision.missing(wanted);
+    }
+    return have.content().sameAs(wanted.content())
+        ? pinned(pin)
+        : Decision.outdated(have.content(), wanted);
+  }
+
+  /** Where the tag is now is worth reporting, but a pin needs no answer. */
+  private Decision pinned(Digest pin) {
+    if (goal.image().tag() == null || goal.origin() == Goal.Origin.PUPPET) {
+      return Decision.current(Reason.PINNED, "pinned");
+    }
+    try {
+      remoteDigest = inquiry.head();
+      return Decision.current(
+          Reason.PINNED, pin.equals(remoteDigest) ? "pinned" : "pinned; the tag has moved");
+    } catch (Failure failure) {
+      remoteDigest = null;
+      return Decision.current(Reason.PINNED, "pinned; the tag is unknown (" + failure.kind() + ")");
+    }
+  }
+
+  private boolean has(Digest digest) {
+    return local != null && local.digestsIn(goal.repository()).contains(digest) && fits(local);
+  }
+
+  private boolean fits(LocalImage image) {
+    return image.content().platform().equals(platform);
+  }
+
+  /** The containerd store hides the config digest; the old index in the registry reveals it. */
+  private @Nullable LocalImage exactLocal() {
+    if (local != null && local.content().config() == null) {
+      inquiry.remote.former(local.id(), local.platformOr(platform));
+      local = host.images().exact(local, goal.policy().platform());
+    }
+    return local;
+  }
+
+  private String explain(PlatformImage offered) {
+    Optional<Digest> before = localDigest();
+    if (before.isEmpty()) {
+      return "same content, built or loaded here";
+    }
+    return inquiry
+        .remote
+        .former(before.get(), platform)
+        .map(former -> Difference.inMetadata(former, offered))
+        .orElse(Difference.UNEXPLAINED);
+  }
+
+  private TagFinding withoutAnswer(Failure failure) {
+    boolean neverAnswered = inquiry.observed.answer() == null && goal.pin() == null;
+    if (host.remote().offline() && local == null) {
+      return finding(Decision.missing(null), null);
+    }
+    if (local != null && goal.pin() == null && isUnknownToRegistry(failure, neverAnswered)) {
+      return finding(Decision.local("never pulled, and unknown to the registry"), null);
+    }
+    return finding(Decision.unknown(), failure);
+  }
+
+  /** Many registries answer for a name that they lack as they do for one that is private. */
+  private boolean isUnknownToRegistry(Failure failure, boolean neverAnswered) {
+    boolean refused = failure.kind() == ErrorKind.UNAUTHORIZED && neverAnswered;
+    boolean lacking = failure.kind() == ErrorKind.NOT_FOUND;
+    if (host.engine().info().store().repoDigestProvesPull()) {
+      return localDigest().isEmpty()
+          && (lacking || refused || (host.remote().offline() && neverAnswered));
+    }
+    // Podman files what it builds under this name, where no registry listens.
+    return neverAnswered
+        && (lacking
+            || (refused && goal.repository().onDockerHub())
+            || goal.repository().host().equals("localhost"));
+  }
+
+  private Optional<Digest> localDigest() {
+    Digest preferred = goal.pin() == null ? remoteDigest : goal.pin();
+    Digest shown = preferred != null && has(preferred) ? preferred : inquiry.observed.confirmed();
+    return Optional.ofNullable(local).flatMap(image -> image.digestIn(goal.repository(), shown));
+  }
+
+  private TagFinding finding(Decision decision, @Nullable Failure error) {
+    Digest localDigest = decision.status() == Status.LOCAL ? null : localDigest().orElse(null);
+    return new TagFinding(
+        local, platform, decision, localDigest, error == null ? remoteDigest : null, error);
+  }
+}

@@ -1,0 +1,41 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Decision;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A local tag against the registry.
+ *
+ * @param error why the registry gave no usable answer
+ */
+record TagFinding(
+    @Nullable LocalImage local,
+    Platform platform,
+    Decision decision,
+    @Nullable Digest localDigest,
+    @Nullable Digest remoteDigest,
+    @Nullable Failure error) {
+
+  /** An image that no registry gave has only its id for a digest. */
+  Optional<Release> localRelease() {
+    return Optional.ofNullable(local)
+        .map(image -> new Release(requireNonNullElse(localDigest, image.id()), image.content()));
+  }
+
+  /** What the tag will have once the decision is carried out. */
+  Optional<Release> outcome() {
+    return Optional.ofNullable(decision.target()).or(this::localRelease);
+  }
+
+  TagFinding with(Decision other) {
+    return new TagFinding(local, platform, other, localDigest, remoteDigest, error);
+  }
+}

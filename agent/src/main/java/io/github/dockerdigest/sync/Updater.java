@@ -1,0 +1,134 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.state.Update;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out an assessment. The caller holds the host lock. */
+final class Updater {
+  private final Host host;
+  private final Assessment assessment;
+  private final Goal goal;
+
+  Updater(Host host, Assessment assessment) {
+    this.host = host;
+    this.assessment = assessment;
+    this.goal = assessment.goal();
+  }
+
+  /** Fails as {@link #apply} would before it changes anything. */
+  void rehearse() {
+    new Puller(host, assessment).prove();
+    moves();
+  }
+
+  void apply() {
+    Puller puller = new Puller(host, assessment);
+    moves(); // A refusal comes before the pull.
+    puller.proveServices();
+    LocalImage image = assessment.pull().map(puller::fetch).orElse(assessment.tag().local());
+    // A pull can take long, so the workloads are looked at again.
+    List<Move> moves = moves();
+    host.rollout(goal)
+        .run(
+            new Update(
+                event(moves),
+                image == null ? List.of() : retags(image),
+                moves,
+                deploys(),
+                List.of(),
+                goal.policy().safeguards(),
+                Update.Phase.PREPARING,
+                null));
+  }
+
+  /** Plans moves, and starts again what an earlier failure has left down. */
+  static List<Move> moves(Host host, Goal goal, List<Container> containers) {
+    List<String> down = host.state().images().get(goal.image()).deployed().leftDown();
+    List<Inspection> inspected =
+        containers.stream()
+            .flatMap(each -> host.engine().containers().find(each.id()).stream())
+            .toList();
+    return host.owners(goal).plan(inspected).stream()
+        .map(move -> down.contains(move.name()) ? move.started() : move)
+        .toList();
+  }
+
+  private List<Move> moves() {
+    List<Move> moves = new ArrayList<>(moves(host, goal, assessment.containersDue()));
+    for (ServiceFinding found : assessment.servicesDue()) {
+      Digest target = requireNonNull(found.decision().target()).digest();
+      moves.add(host.owners(goal).plan(found.service(), goal.image().pinnedTo(target)));
+    }
+    return moves;
+  }
+
+  private List<Update.Retag> retags(LocalImage image) {
+    if (assessment.pull().isEmpty() && assessment.containersDue().isEmpty()) {
+      return assessment.tagsToMove().stream()
+          .map(name -> new Update.Retag(name, image.id(), null))
+          .toList();
+    }
+    Digest back = wayBack();
+    return goal.names().stream()
+        .filter(name -> name.digest() == null)
+        .map(name -> new Update.Retag(name, image.id(), back))
+        .toList();
+  }
+
+  /** Where someone else has already moved the tag, going back means what the containers run. */
+  private @Nullable Digest wayBack() {
+    LocalImage local = assessment.tag().local();
+    if (local != null && assessment.pull().isPresent()) {
+      return local.id();
+    }
+    return assessment.containersDue().stream()
+        .map(Container::imageId)
+        .filter(id -> host.engine().images().find(id).isPresent())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private List<Release> deploys() {
+    Stream<Release> local =
+        assessment.containersDue().isEmpty()
+            ? assessment.pull().stream()
+            : assessment.tag().outcome().stream();
+    return Stream.concat(
+            local, assessment.servicesDue().stream().map(found -> found.decision().target()))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  private Event event(List<Move> moves) {
+    TagFinding tag = assessment.tag();
+    List<String> workloads = moves.stream().map(Move::name).toList();
+    Event.Action action;
+    String why = tag.decision().detail();
+    if (assessment.pull().isPresent()) {
+      action = moves.isEmpty() ? Event.Action.PULLED : Event.Action.UPDATED;
+    } else if (!assessment.servicesDue().isEmpty()) {
+      action = Event.Action.UPDATED;
+      why = assessment.servicesDue().get(0).decision().detail();
+    } else {
+      action = moves.isEmpty() ? Event.Action.TAGGED : Event.Action.RESTARTED;
+      why = moves.isEmpty() ? String.join(", ", assessment.changes(true)) : "behind the local tag";
+    }
+    Digest to = deploys().stream().findFirst().map(Release::digest).orElse(tag.localDigest());
+    return new Event(
+        host.now(), goal.image(), action, tag.localDigest(), to, why, workloads, goal.door());
+  }
+}
