@@ -22,6 +22,10 @@ public record Environment(Map<String, String> variables) {
     return Path.of(get("HOME").orElseGet(() -> System.getProperty("user.home")));
   }
 
+  public static boolean isRoot() {
+    return System.getProperty("user.name").equals("root");
+  }
+
   /** Docker's configuration directory. */
   public Path dockerConfig() {
     return get("DOCKER_CONFIG").map(Path::of).orElseGet(() -> home().resolve(".docker"));

@@ -68,7 +68,7 @@ public final class Settings {
     return find(Setting.STATE_DIR)
         .orElseGet(
             () ->
-                System.getProperty("user.name").equals("root")
+                Environment.isRoot()
                     ? Path.of("/var/lib/docker-digest")
                     : environment
                         .get("XDG_STATE_HOME")

@@ -75,7 +75,11 @@ record Assessment(
   List<String> changes(boolean done) {
     List<String> changes = new ArrayList<>();
     pull()
-        .map(target -> step(tag.local() == null ? "absent" : before(), target, tag.decision()))
+        .map(
+            target ->
+                tag.local() == null
+                    ? target.digest() + " (was missing)"
+                    : step(before(), target, tag.decision()))
         .ifPresent(step -> changes.add((done ? "pulled " : "would pull ") + step));
     tagsToMove.forEach(name -> changes.add((done ? "tagged " : "would tag ") + name.familiar()));
     containersDue()
@@ -93,9 +97,6 @@ record Assessment(
   }
 
   private static String step(String before, Release target, Decision why) {
-    return before
-        + " → "
-        + target.digest()
-        + (why.reason() == null ? "" : " (" + why.detail() + ")");
+    return before + " → " + target.digest() + " (" + why.detail() + ")";
   }
 }

@@ -33,6 +33,15 @@ public final class HostImages {
     return engine.images().find(name, wanted).map(image -> exact(image, wanted));
   }
 
+  /** Each by name or id. False where either is not on the host. */
+  boolean haveSameContent(Object one, Object other) {
+    Optional<LocalImage> first = find(one, null);
+    return first.isPresent()
+        && find(other, null)
+            .filter(second -> second.content().sameAs(first.get().content()))
+            .isPresent();
+  }
+
   /** On that store the id is a top-level digest, so cached documents lead from it to the config. */
   public LocalImage exact(LocalImage image, @Nullable Platform wanted) {
     if (image.content().config() != null) {

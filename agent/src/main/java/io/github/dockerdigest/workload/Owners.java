@@ -4,11 +4,13 @@ import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.state.Move;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,6 +21,7 @@ import java.util.function.Function;
 public final class Owners {
   private final Engine engine;
   private final HostImages images;
+  private final Tools tools;
 
   /**
    * What owners need besides the engine.
@@ -34,11 +37,19 @@ public final class Owners {
   public Owners(Engine engine, HostImages images, Tools tools) {
     this.engine = engine;
     this.images = images;
+    this.tools = tools;
   }
 
   /** The moves that bring {@code containers} onto whatever their tags will have. */
   public List<Move> plan(List<Inspection> containers) {
-    return new PlainPlanner(engine, images, container -> true).plan(containers);
+    SystemdPlanner units = new SystemdPlanner(systemd(), tools.unitPrefix());
+    List<Move> moves = new ArrayList<>();
+    List<Inspection> plain = new ArrayList<>();
+    for (Inspection container : containers) {
+      units.plan(container).ifPresentOrElse(moves::add, () -> plain.add(container));
+    }
+    moves.addAll(new PlainPlanner(engine, images, other -> !units.owns(other)).plan(plain));
+    return moves;
   }
 
   /** The move that puts {@code service} on {@code target}. */
@@ -52,6 +63,17 @@ public final class Owners {
   }
 
   Owner of(Move move) {
-    return new PlainOwner(engine, images);
+    return switch (move.kind()) {
+      case CONTAINER -> new PlainOwner(engine, images);
+      case SYSTEMD -> new SystemdOwner(engine, images, systemd());
+      case COMPOSE, SWARM ->
+          throw Refusals.of(move.name(), "its owner is not supported", "update it by hand");
+    };
+  }
+
+  private Systemd systemd() {
+    return new Systemd(
+        tools.environment(),
+        engine.info().store() == EngineInfo.Store.PODMAN && !Environment.isRoot());
   }
 }

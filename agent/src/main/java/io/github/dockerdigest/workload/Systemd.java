@@ -1,0 +1,144 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Subprocess;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+
+/** The host's service manager, through {@code systemctl}. */
+final class Systemd {
+  private static final Path BOOTED = Path.of("/run/systemd/system");
+  private static final Duration QUERY = Duration.ofSeconds(30);
+  private static final Duration RESTART = Duration.ofMinutes(10);
+  private static final int LOG_LINES = 20;
+
+  /** A unit as it is at one moment. */
+  record Unit(String name, Map<String, String> properties) {
+    boolean isLoaded() {
+      return property("LoadState").equals("loaded");
+    }
+
+    /** Also true while it waits to be started again. */
+    boolean isWanted() {
+      return Set.of("active", "activating", "reloading").contains(property("ActiveState"));
+    }
+
+    boolean hasEnded() {
+      return !isWanted() || property("SubState").startsWith("auto-restart");
+    }
+
+    /** All that it runs to start and to stop, as systemd prints it. */
+    String commands() {
+      return property("ExecStartPre") + property("ExecStart") + property("ExecStop");
+    }
+
+    private String property(String key) {
+      return properties.getOrDefault(key, "");
+    }
+
+    @Override
+    public String toString() {
+      return "unit " + name;
+    }
+  }
+
+  private final Environment environment;
+  private final String scope;
+
+  /** Rootless Podman's units belong to the user's own service manager. */
+  Systemd(Environment environment, boolean ofUser) {
+    this.environment = environment;
+    this.scope = ofUser ? "--user" : "--system";
+  }
+
+  boolean isRunning() {
+    return Files.isDirectory(BOOTED) && environment.program("systemctl").isPresent();
+  }
+
+  Unit show(String unit) {
+    String wanted = "--property=LoadState,ActiveState,SubState,ExecStartPre,ExecStart,ExecStop";
+    Map<String, String> properties = new HashMap<>();
+    require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
+        .lines()
+        .map(line -> line.split("=", 2))
+        .filter(pair -> pair.length == 2)
+        .forEach(pair -> properties.merge(pair[0], pair[1] + " ", String::concat));
+    properties.replaceAll((key, value) -> value.strip());
+    return new Unit(unit, properties);
+  }
+
+  /** False where the unit failed to start. */
+  boolean restart(String unit) {
+    // A bad image can have used up the unit's start limit.
+    require(run("systemctl", QUERY, "reset-failed", "--", unit), "reset", unit, " not loaded");
+    Subprocess.Result result =
+        run("systemctl", RESTART, "restart", "--no-ask-password", "--", unit);
+    require(result, "restart", unit, "Job for " + unit);
+    return result.status() == 0;
+  }
+
+  /** A unit removes its container when it ends, and the output is then here alone. */
+  List<String> lastLogLines(String unit) {
+    try {
+      return run(
+              "journalctl",
+              QUERY,
+              "--unit=" + unit,
+              "--lines=" + LOG_LINES,
+              "--output=cat",
+              "--quiet")
+          .stdout()
+          .lines()
+          .map(Text::printable)
+          .toList();
+    } catch (Failure noJournal) {
+      return List.of();
+    }
+  }
+
+  private Subprocess.Result run(String program, Duration allowed, String... arguments) {
+    Deadline deadline = Deadline.after(allowed);
+    Path path =
+        environment
+            .program(program)
+            .orElseThrow(
+                () ->
+                    new Failure(ErrorKind.CONFIG, program + " is not on PATH; add its directory"));
+    List<String> command = new ArrayList<>(List.of(path.toString(), scope, "--no-pager"));
+    command.addAll(List.of(arguments));
+    try {
+      return Subprocess.run(command, environment, "", deadline);
+    } catch (IOException e) {
+      throw new Failure(ErrorKind.ENGINE, "could not run " + path + ": " + Text.cause(e), e);
+    } catch (TimeoutException e) {
+      throw new Failure(
+          ErrorKind.TIMEOUT,
+          "`%s %s` did not finish within %s; see `systemctl list-jobs`"
+              .formatted(program, arguments[0], deadline));
+    }
+  }
+
+  private static String require(
+      Subprocess.Result result, String verb, String unit, String... tolerated) {
+    if (result.status() != 0 && Arrays.stream(tolerated).noneMatch(result.stderr()::contains)) {
+      throw new Failure(
+          ErrorKind.ENGINE,
+          "systemd would not %s unit %s: %s; see `systemctl status %s`"
+              .formatted(verb, unit, Text.printable(result.stderr()), unit));
+    }
+    return result.stdout();
+  }
+}

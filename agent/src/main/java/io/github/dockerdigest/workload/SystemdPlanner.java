@@ -1,0 +1,127 @@
+package io.github.dockerdigest.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.state.Move;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Finds the systemd unit that makes a container, and checks that restarting it would work. */
+final class SystemdPlanner {
+  private static final List<String> UNIT_LABELS =
+      List.of("docker-digest.unit", "PODMAN_SYSTEMD_UNIT");
+  private static final Pattern SCRIPT =
+      Pattern.compile("path=(/\\S*/docker-run-\\S+-(?:start|stop)\\.sh)");
+  private static final Pattern PULLS =
+      Pattern.compile("(?:docker|podman)\\S* (?:image )?pull |--pull[= ](?:always|newer)");
+  private static final Pattern REMOVES = Pattern.compile("(?:docker|podman)\\S* rm ");
+  private static final int SCRIPT_LIMIT = 1 << 20;
+
+  private final Systemd systemd;
+  private final String prefix;
+
+  SystemdPlanner(Systemd systemd, String prefix) {
+    this.systemd = systemd;
+    this.prefix = prefix;
+  }
+
+  /** Empty where no unit owns it. */
+  Optional<Move> plan(Inspection container) {
+    return labelled(container).or(() -> namesake(container)).map(unit -> move(container, unit));
+  }
+
+  boolean owns(Inspection container) {
+    return label(container).isPresent() || namesake(container).isPresent();
+  }
+
+  private Optional<Systemd.Unit> labelled(Inspection container) {
+    return label(container)
+        .map(
+            name ->
+                Optional.of(name)
+                    .filter(any -> systemd.isRunning())
+                    .map(systemd::show)
+                    .filter(Systemd.Unit::isLoaded)
+                    .orElseThrow(
+                        () ->
+                            Refusals.of(
+                                container,
+                                "its label names the unit "
+                                    + Text.quoted(name)
+                                    + ", which systemd does not have here",
+                                "mend the label, or run where that unit is")));
+  }
+
+  /** The name alone is not enough: docker-registry.service does not run a container `registry`. */
+  private Optional<Systemd.Unit> namesake(Inspection container) {
+    if (!systemd.isRunning()) {
+      return Optional.empty();
+    }
+    String name = Pattern.quote(container.name());
+    Pattern makesIt =
+        Pattern.compile(
+            "/docker-run-" + name + "-start\\.sh| run .*--name[= ]" + name + "(?![\\w.-])");
+    return Optional.of(systemd.show(prefix + container.name() + ".service"))
+        .filter(unit -> unit.isLoaded() && makesIt.matcher(unit.commands()).find());
+  }
+
+  private static Optional<String> label(Inspection container) {
+    return UNIT_LABELS.stream()
+        .map(container.container()::label)
+        .filter(name -> !name.isEmpty())
+        .findFirst();
+  }
+
+  private static Move move(Inspection container, Systemd.Unit unit) {
+    String scripts =
+        SCRIPT
+            .matcher(unit.commands())
+            .results()
+            .map(script -> read(script.group(1)))
+            .collect(Collectors.joining());
+    if (PULLS.matcher(unit.commands() + scripts).find()) {
+      throw Refusals.of(
+          container,
+          unit + " pulls the tag whenever it starts, so it could not be rolled back",
+          "remove that pull (pull_on_start in docker::run)");
+    }
+    if (!scripts.isEmpty() && !REMOVES.matcher(scripts).find()) {
+      throw Refusals.of(
+          container,
+          unit + " never removes it, so a restart would revive the old image",
+          "set remove_container_on_start in docker::run");
+    }
+    if (container.running() && !unit.isWanted()) {
+      throw Refusals.of(
+          container,
+          "it runs, while its " + unit + " does not",
+          "run `systemctl restart " + unit.name() + "` once");
+    }
+    return new Move(
+        Move.Kind.SYSTEMD,
+        container.name(),
+        container.container().reference().orElseThrow(),
+        unit.isWanted(),
+        Json.object().put("unit", unit.name()).put("old", container.id()));
+  }
+
+  private static String read(String script) {
+    try (InputStream file = Files.newInputStream(Path.of(script))) {
+      return new String(file.readNBytes(SCRIPT_LIMIT), UTF_8);
+    } catch (IOException e) {
+      throw new Failure(
+          ErrorKind.CONFIG, "could not read " + script + ": " + Text.cause(e) + "; run as root", e);
+    }
+  }
+}
