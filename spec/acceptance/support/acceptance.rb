@@ -12,8 +12,9 @@ module Acceptance
   OLDEST_AND_NEWEST = [EVERY_PAIR.first, EVERY_PAIR.last].freeze
 
   def self.describe(subject, pairs: OLDEST_AND_NEWEST, &examples)
+    origin = caller
     pairs.each do |store, puppet|
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: store) do
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: store, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }

@@ -82,6 +82,7 @@ module Lab
       <<~CONF
         [main]
         color = false
+        exclude_unchanged_resources = false
         basemodulepath = #{path('modules')}:#{CHECKOUT}/spec/fixtures/modules
         lastrunreport = #{path('report.yaml')}
         #{folders.map { |folder| "#{folder} = #{path("puppet/#{folder}")}" }.join("\n")}
