@@ -44,7 +44,7 @@ final class ReferenceGrammar {
 
   private static Repository repository(String name) {
     int slash = name.indexOf('/');
-    boolean hasHost = slash >= 0 && namesHost(name.substring(0, slash));
+    boolean hasHost = startsWithHost(name);
     String host = hasHost ? host(name.substring(0, slash)) : Repository.DOCKER_HUB;
     String path = hasHost ? name.substring(slash + 1) : name;
     if (host.equals(Repository.DOCKER_HUB) && !path.contains("/")) {
@@ -73,7 +73,8 @@ final class ReferenceGrammar {
     return text.equals("index.docker.io") ? Repository.DOCKER_HUB : text;
   }
 
-  private static boolean namesHost(String first) {
+  static boolean startsWithHost(String name) {
+    String first = name.substring(0, Math.max(0, name.indexOf('/')));
     return first.equals("localhost")
         || first.contains(".")
         || first.contains(":")

@@ -10,7 +10,8 @@ public record Repository(String host, String path) {
 
   /** The short form that {@code docker} shows: {@code nginx}. */
   public String familiar() {
-    return onDockerHub() ? path.replaceFirst("^library/(?=[^/]+$)", "") : toString();
+    String brief = path.replaceFirst("^library/(?=[^/]+$)", "");
+    return onDockerHub() && !ReferenceGrammar.startsWithHost(brief) ? brief : toString();
   }
 
   public Reference at(Digest digest) {

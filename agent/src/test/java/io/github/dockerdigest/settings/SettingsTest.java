@@ -1,0 +1,122 @@
+package io.github.dockerdigest.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.image.Reference;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+  private static final String SAMPLE =
+      "# Settings\ntimeout: 10s\nmin_age: 2h\nimages:\n  - nginx:1.27\n";
+
+  @TempDir Path directory;
+
+  @Test
+  void aFlagBeatsTheEnvironmentWhichBeatsTheFile() throws IOException {
+    Path file =
+        Files.writeString(directory.resolve("c.yaml"), "timeout: 1s\nsettle: 1s\nsplay: 1s\n");
+    Environment environment =
+        new Environment(Map.of("DOCKER_DIGEST_TIMEOUT", "2s", "DOCKER_DIGEST_SETTLE", "2s"));
+
+    Settings settings = Settings.load(Map.of(Setting.TIMEOUT, List.of("3s")), file, environment);
+
+    assertThat(
+            Stream.of(Setting.TIMEOUT, Setting.SETTLE, Setting.SPLAY, Setting.HEALTH_TIMEOUT)
+                .map(settings::get)
+                .map(Duration::toSeconds))
+        .containsExactly(3L, 2L, 1L, 60L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UTF-8,'',\\r\\n",
+    "UTF-8,\uFEFF,\\n",
+    "UTF-16LE,\uFEFF,\\r\\n",
+    "UTF-16BE,\uFEFF,\\n",
+    "UTF-8,'',\\r"
+  })
+  void readsAFileHoweverItWasSaved(String charset, String mark, String lineEnd) throws IOException {
+    Settings settings =
+        load((mark + SAMPLE.replace("\n", lineEnd.translateEscapes())).getBytes(charset));
+
+    assertThat(settings.get(Setting.TIMEOUT)).hasSeconds(10);
+    assertThat(settings.get(Setting.MIN_AGE)).hasHours(2);
+    assertThat(settings.all(Setting.IMAGES)).containsExactly(Reference.parse("nginx:1.27"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          timout: 5s                         | line 1: "timout" is not a setting; did you mean "timeout"?
+          insecure-registry: a               | did you mean "allow-insecure-registry"?
+          zzz: 1                             | they are state-dir, timeout
+          \\ntimeout: 30                     | line 2: timeout: "30" is not a duration; add a unit
+          timeout: 0s                        | leaves no time
+          timeout:                           | line 1: timeout has no value
+          timeout:5s                         | with a space after the colon
+          timeout: [5s]                      | takes a single value
+          timeout: 5s\\ntimeout: 6s          | line 2: timeout is set twice
+          images:\\n\\t- nginx               | line 2: YAML allows no tab here
+          images:\\n  - Nginx                | line 2: images: "Nginx" is not an image reference
+          images:\\n  nginx: {}              | takes a list of plain values
+          state-dir: state                   | must start with /
+          no-rollback: maybe                 | neither true nor false
+          allow-insecure-registry: http://r/ | did you mean "r"?
+          keep: 1\\n\\0                      | line 2: it has a control character
+          """)
+  void namesTheLineAndTheCorrection(String content, String message) {
+    assertThatThrownBy(() -> load(content.translateEscapes().getBytes(UTF_8)))
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "# nothing\n", "---\n", "--- {}\n", "images:\n"})
+  void anEmptyFileSetsNothing(String content) throws IOException {
+    assertThat(load(content.getBytes(UTF_8)).all(Setting.IMAGES)).isEmpty();
+  }
+
+  @Test
+  void aMistypedVariableIsNamed() {
+    assertThatThrownBy(
+            () ->
+                Settings.load(
+                    Map.of(),
+                    null,
+                    new Environment(
+                        Map.of(
+                            "DOCKER_DIGEST_CONFIG",
+                            directory + "/none",
+                            "DOCKER_DIGEST_STATEDIR",
+                            "/x"))))
+        .hasMessageEndingWith("did you mean DOCKER_DIGEST_STATE_DIR?");
+  }
+
+  @Test
+  void theManualListsEverySetting() throws IOException {
+    assertThat(Files.readString(Path.of("../docs/settings.md")))
+        .contains(Setting.ALL.stream().map(setting -> "| `" + setting.name() + "`").toList());
+  }
+
+  private Settings load(byte[] content) throws IOException {
+    return Settings.load(
+        Map.of(), Files.write(directory.resolve("c.yaml"), content), new Environment(Map.of()));
+  }
+}

@@ -1,0 +1,78 @@
+package io.github.dockerdigest.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.ApiVersion;
+import io.github.dockerdigest.engine.Inspection;
+import java.io.IOException;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the engines of the lab cannot show: other API versions, and rare shapes of a command. */
+class RecreationTest {
+  private static final String ID = "0123456789ab".repeat(5) + "cdef";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          # the container                       | its image                         | what is sent
+          {'Entrypoint':['e'],'Cmd':['c']}      | {'Entrypoint':['e'],'Cmd':['c']}  | {}
+          {'Entrypoint':['e'],'Cmd':['mine']}   | {'Entrypoint':['e'],'Cmd':['c']}  | {'Cmd':['mine']}
+          {'Entrypoint':['mine'],'Cmd':['c']}   | {'Entrypoint':['e'],'Cmd':['c']}  | {'Entrypoint':['mine'],'Cmd':['c']}
+          {'Entrypoint':['e']}                  | {'Entrypoint':['e'],'Cmd':['c']}  | {'Entrypoint':['e']}
+          {'Entrypoint':null,'Cmd':['c']}       | {'Entrypoint':['e'],'Cmd':['c']}  | {'Entrypoint':[''],'Cmd':['c']}
+          {'Healthcheck':{'Test':['a'],'Retries':9}} | {'Healthcheck':{'Test':['a'],'Retries':3}} | {'Healthcheck':{'Retries':9}}
+          {'Healthcheck':{'Test':['NONE']}}     | {'Healthcheck':{'Test':['a']}}    | {'Healthcheck':{'Test':['NONE']}}
+          {'StopSignal':'SIGQUIT','User':'me'}  | {'StopSignal':'SIGQUIT'}          | {'User':'me'}
+          """)
+  void sendsOnlyWhatTheUserSet(String container, String image, String sent) throws IOException {
+    ObjectNode config = json(container);
+
+    ImageDefaults.subtract(config, json(image));
+
+    assertThat(config.<JsonNode>without("Env")).isEqualTo(json(sent));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    // minor version, Config.MacAddress, the endpoint's, sent in Config, sent in the endpoint
+    "41, 12:00:00:00:00:01, 12:00:00:00:00:01, 12:00:00:00:00:01, ''",
+    "41, '', 02:42:0a:00:00:02, '', ''",
+    "44, 12:00:00:00:00:01, 12:00:00:00:00:01, '', 12:00:00:00:00:01",
+    "51, '', 36:00:00:00:00:09, '', ''",
+    "52, '', 12:00:00:00:00:01, '', 12:00:00:00:00:01",
+    "52, '', 02:42:0a:00:00:02, '', ''"
+  })
+  void putsAConfiguredMacWhereTheApiVersionWantsIt(
+      int minor, String configured, String live, String inConfig, String inEndpoint)
+      throws IOException {
+    ObjectNode inspect =
+        json(
+            """
+            {'Id':'%s','Config':{'MacAddress':'%s'},'HostConfig':{'NetworkMode':'net'},
+             'NetworkSettings':{'Networks':{'net':{'IPAddress':'10.0.0.2','MacAddress':'%s'}}}}\
+            """
+                .formatted(ID, configured, live));
+
+    ObjectNode request =
+        Recreation.request(
+            new Inspection(inspect),
+            new Recreation.Surroundings(Json.object(), Set.of(), new ApiVersion(1, minor), "host"));
+
+    assertThat(Json.text(request.path("MacAddress"))).isEqualTo(inConfig);
+    assertThat(Json.text(request.at("/NetworkingConfig/EndpointsConfig/net/MacAddress")))
+        .isEqualTo(inEndpoint);
+  }
+
+  private static ObjectNode json(String text) throws IOException {
+    return (ObjectNode) Json.parse(text.replace('\'', '"').getBytes(UTF_8));
+  }
+}
