@@ -18,7 +18,11 @@ import picocli.CommandLine.Option;
 abstract class AgentCommand {
   static final List<Setting<?>> REGISTRY_SETTINGS =
       List.of(
-          Setting.TIMEOUT, Setting.PLATFORM, Setting.ALLOW_INSECURE_REGISTRY, Setting.CERTS_DIR);
+          Setting.TIMEOUT,
+          Setting.PLATFORM,
+          Setting.ALLOW_INSECURE_REGISTRY,
+          Setting.CERTS_DIR,
+          Setting.REGISTRY_MIRROR);
 
   @Option(names = "--json", description = "Print one JSON document.")
   boolean json;

@@ -33,6 +33,7 @@ public final class Main {
     COMMANDS.put("rollback", RollbackCommand::new);
     COMMANDS.put("unquarantine", UnquarantineCommand::new);
     COMMANDS.put("history", HistoryCommand::new);
+    COMMANDS.put("doctor", DoctorCommand::new);
     COMMANDS.put("api", ApiCommand::new);
   }
 

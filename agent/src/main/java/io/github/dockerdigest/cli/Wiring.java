@@ -26,6 +26,7 @@ import io.github.dockerdigest.sync.Policy;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -63,7 +64,8 @@ final class Wiring implements AutoCloseable {
     Supplier<Engine> engine = Lazy.of(() -> engine(settings));
     Remote remote =
         new Remote(
-            Lazy.of(() -> registries(settings, state, registryConfig(engine))),
+            Lazy.of(
+                () -> registries(settings, state, withMirrors(registryConfig(engine), settings))),
             new Keychain(environment),
             state.documents(),
             new Answers(),
@@ -167,6 +169,14 @@ final class Wiring implements AutoCloseable {
     } catch (Failure noEngine) {
       return EngineRegistryConfig.NONE;
     }
+  }
+
+  private static EngineRegistryConfig withMirrors(EngineRegistryConfig engine, Settings settings) {
+    List<String> chosen = settings.all(Setting.REGISTRY_MIRROR);
+    return chosen.isEmpty()
+        ? engine
+        : engine.withMirrors(
+            chosen.stream().filter(url -> !url.equals("none")).map(URI::create).toList());
   }
 
   private record StoredBackoffs(State state) implements BackoffStore {

@@ -115,7 +115,9 @@ final class Transport implements AutoCloseable {
     String remedy =
         lower.contains("permission denied")
             ? "run as root or as a member of the group docker"
-            : "start Docker, or point DOCKER_HOST at it";
+            : lower.contains("certif") || lower.contains("signature")
+                ? "check ca.pem, cert.pem and key.pem in DOCKER_CERT_PATH or the context"
+                : "start Docker, or point DOCKER_HOST at it";
     String message =
         "could not %s: no answer from the engine at %s (%s); %s"
             .formatted(call.action(), address, cause, remedy);

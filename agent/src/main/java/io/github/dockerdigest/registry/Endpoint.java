@@ -111,7 +111,7 @@ final class Endpoint {
       if (e instanceof ConnectException && address.port() == 443 && !name.endsWith(":443")) {
         return Optional.of(samePort.newBuilder().port(80).build());
       }
-      throw wire.faults(address, deadline).explain(e);
+      throw network.faults(name, address, deadline).explain(e);
     }
   }
 

@@ -21,4 +21,8 @@ public record EngineRegistryConfig(
       List<String> insecureHosts, List<String> insecureCidrs, List<URI> mirrors) {
     this(insecureHosts, insecureCidrs, mirrors, Map.of());
   }
+
+  public EngineRegistryConfig withMirrors(List<URI> others) {
+    return new EngineRegistryConfig(insecureHosts, insecureCidrs, others, proxyVariables);
+  }
 }

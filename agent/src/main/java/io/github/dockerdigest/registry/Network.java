@@ -1,18 +1,20 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Authorities;
+import io.github.dockerdigest.base.Deadline;
 import java.net.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
+import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
 
 /** What all registries share: the connection pool, the policies and the system's roots. */
 final class Network implements AutoCloseable {
-  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   private final RegistrySettings settings;
   private final TrustPolicy trust;
@@ -41,6 +43,19 @@ final class Network implements AutoCloseable {
 
   Bodies bodies() {
     return bodies;
+  }
+
+  NetworkFaults faults(String registry, HttpUrl url, Deadline deadline) {
+    return new NetworkFaults(url, proxies.of(url), settings.certsDir().resolve(registry), deadline);
+  }
+
+  static int connectMillis(Deadline deadline) {
+    return millis(deadline.orSooner(Deadline.after(CONNECT_TIMEOUT)));
+  }
+
+  /** A socket's time-out. It is rounded up, because 0 would mean for ever. */
+  static int millis(Deadline deadline) {
+    return (int) Math.min(Integer.MAX_VALUE, deadline.remaining().toMillis() + 1);
   }
 
   synchronized Authorities systemRoots() {

@@ -72,7 +72,8 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
           "cannot connect to %s (%s); check that it runs and that the address is right"
               .formatted(peer, Text.cause(fault)));
     }
-    if (said.contains("authenticate with proxy")) {
+    // Tinyproxy answers a wrong password with 401 instead of 407.
+    if (said.contains("authenticate with proxy") || said.endsWith("CONNECT: 401")) {
       return Statuses.proxyLogin(peer);
     }
     if (said.contains("response code for CONNECT")) {

@@ -9,7 +9,7 @@ import okhttp3.Headers;
 
 /** How many pulls a registry still allows, as Docker Hub reports it. */
 public record Quota(long limit, long remaining, long windowSeconds) {
-  private static final Pattern VALUE = Pattern.compile("([0-9]{1,18})(?:; ?w=([0-9]{1,18}))?.*");
+  private static final Pattern VALUE = Pattern.compile("([0-9]{1,18})(?:; ?w=([0-9]{1,9}))?.*");
 
   static Optional<Quota> read(Headers headers) {
     Matcher limit = VALUE.matcher(requireNonNullElse(headers.get("RateLimit-Limit"), ""));

@@ -42,6 +42,17 @@ public final class Registries implements AutoCloseable {
         () -> new Source(registryOf(repository), Access.pull(repository, credentials)));
   }
 
+  /** For finding out where the way to a repository's registry is blocked. */
+  public Route route(Repository repository) {
+    return new Route(registryOf(repository), network);
+  }
+
+  public List<Route> mirrorRoutes(Repository repository) {
+    return mirrorsOf(repository).stream()
+        .map(mirror -> new Route(mirror.endpoint(), network))
+        .toList();
+  }
+
   /** The latest quota of each registry that reports one, by its name in references. */
   public Map<String, Quota> quotas() {
     Map<String, Quota> quotas = new TreeMap<>();

@@ -36,10 +36,8 @@ final class TlsProbe {
     IOException failure = new ConnectException();
     for (InetAddress address : Hosts.lookUp(url.host(), deadline)) {
       try (Socket socket = new Socket(Proxy.NO_PROXY)) {
-        socket.connect(
-            new InetSocketAddress(address, url.port()),
-            millis(deadline.orSooner(Deadline.after(Network.CONNECT_TIMEOUT))));
-        socket.setSoTimeout(millis(deadline));
+        socket.connect(new InetSocketAddress(address, url.port()), Network.connectMillis(deadline));
+        socket.setSoTimeout(Network.millis(deadline));
         return greet(socket);
       } catch (IOException e) {
         failure = e;
@@ -56,10 +54,5 @@ final class TlsProbe {
     } catch (SocketException reset) {
       return false;
     }
-  }
-
-  /** To a socket, 0 means for ever. */
-  private static int millis(Deadline deadline) {
-    return (int) Math.min(Integer.MAX_VALUE, deadline.remaining().toMillis() + 1);
   }
 }

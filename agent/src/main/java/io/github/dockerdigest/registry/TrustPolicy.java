@@ -1,9 +1,6 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -23,7 +20,7 @@ final class TrustPolicy {
   private final List<Cidr> ranges = new ArrayList<>();
 
   TrustPolicy(RegistrySettings settings, EngineRegistryConfig engine) {
-    settings.insecureRegistries().forEach(entry -> add(checked(entry)));
+    settings.insecureRegistries().forEach(this::add);
     engine.insecureHosts().forEach(this::add);
     engine.insecureCidrs().forEach(this::add);
   }
@@ -77,18 +74,5 @@ final class TrustPolicy {
 
   private void add(String entry) {
     Cidr.parse(entry).ifPresentOrElse(ranges::add, () -> hosts.add(entry.toLowerCase(Locale.ROOT)));
-  }
-
-  /** Docker also takes a URL here, and drops the scheme. */
-  private static String checked(String entry) {
-    String bare = entry.replaceFirst("^https?://", "").replaceFirst("/$", "");
-    boolean host = bare.matches("[^/@*\\s]+") && HttpUrl.parse("https://" + bare) != null;
-    if (host || Cidr.parse(bare).isPresent()) {
-      return bare;
-    }
-    throw new Failure(
-        ErrorKind.CONFIG,
-        "allow-insecure-registry has %s; write host, host:port or a range such as 10.0.0.0/8"
-            .formatted(Text.quoted(bare.replaceFirst(".*@", ""))));
   }
 }

@@ -67,13 +67,8 @@ final class Wire implements Layer {
       return reply;
     } catch (IOException e) {
       call.cancel();
-      throw faults(url, query.deadline()).explain(e);
+      throw network.faults(registry, url, query.deadline()).explain(e);
     }
-  }
-
-  NetworkFaults faults(HttpUrl url, Deadline deadline) {
-    return new NetworkFaults(
-        url, network.proxies().of(url), network.settings().certsDir().resolve(registry), deadline);
   }
 
   /** Whether the registry's own certificate is checked. */

@@ -69,6 +69,14 @@ public record Setting<T>(
           "/etc/docker/certs.d",
           "Registries' CAs and client certificates.",
           Values::path);
+  public static final Setting<String> REGISTRY_MIRROR =
+      new Setting<>(
+          "registry-mirror",
+          Form.LIST,
+          "URL",
+          "",
+          "A mirror of Docker Hub to ask in place of the engine's, or 'none'. Repeatable.",
+          Values::mirror);
   public static final Setting<Platform> PLATFORM =
       new Setting<>(
           "platform",
@@ -141,6 +149,7 @@ public record Setting<T>(
           LOCK_TIMEOUT,
           ALLOW_INSECURE_REGISTRY,
           CERTS_DIR,
+          REGISTRY_MIRROR,
           PLATFORM,
           MIN_AGE,
           SPLAY,

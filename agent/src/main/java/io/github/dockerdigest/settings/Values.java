@@ -43,6 +43,14 @@ final class Values {
     }
   }
 
+  static String mirror(String text) {
+    if (!text.matches(
+        "none|https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:]+])(:[0-9]{1,5})?(/[\\w./~-]*)?")) {
+      throw wrong(Reference.asTyped(text), "is not a mirror; write https://host[:port], or none");
+    }
+    return text;
+  }
+
   static String registry(String text) {
     if (REGISTRY.matcher(text).matches()) {
       return text;

@@ -1,0 +1,84 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.base.Durations;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.doctor.Diagnosis;
+import io.github.dockerdigest.doctor.Doctor;
+import io.github.dockerdigest.doctor.Step;
+import io.github.dockerdigest.registry.Quota;
+import io.github.dockerdigest.settings.Setting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Find the step that fails between this host and an image, and its remedy.",
+    footer = {
+      "",
+      "The steps are engine, dns, proxy, connection, tls, credentials and manifest.",
+      "",
+      "Examples:",
+      "  docker-digest doctor",
+      "  docker-digest doctor registry.example.com/app:1.4"
+    })
+final class DoctorCommand extends AgentCommand {
+  @Parameters(
+      paramLabel = "IMAGE",
+      description = "Default: every image that `check` follows in a registry.")
+  List<String> images = new ArrayList<>();
+
+  @Override
+  int run(Wiring wiring, Output output) {
+    Diagnosis found = new Doctor(wiring.host()).examine(images);
+    Map<String, Quota> quotas = wiring.quotas();
+    Map<String, Object> fields = new HashMap<>(Output.images(found.images(), quotas));
+    fields.put("engine", found.engine());
+    fields.put("healthy", found.healthy());
+    output.result(fields, () -> lines(found, quotas, output.colour()));
+    return found.healthy() ? 0 : failureStatus();
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return REGISTRY_SETTINGS;
+  }
+
+  private static List<String> lines(Diagnosis found, Map<String, Quota> quotas, boolean colour) {
+    List<String> lines = new ArrayList<>(List.of(line(found.engine(), colour)));
+    for (Diagnosis.Image image : found.images()) {
+      lines.add("");
+      lines.add(Text.printable(image.image()));
+      image.steps().forEach(step -> lines.add(line(step, colour)));
+    }
+    if (found.images().isEmpty()) {
+      lines.addAll(
+          List.of("", "Name an image to examine its registry: docker-digest doctor IMAGE"));
+    }
+    quotas.forEach((registry, quota) -> lines.addAll(List.of("", line(registry, quota))));
+    return lines;
+  }
+
+  private static String line(Step step, boolean colour) {
+    Colour shade =
+        switch (step.status()) {
+          case OK -> Colour.GREEN;
+          case WARNING -> Colour.YELLOW;
+          case FAILED -> Colour.RED;
+        };
+    return "%s  %-11s  %s"
+        .formatted(shade.on("%-7s".formatted(step.status()), colour), step.step(), step.detail());
+  }
+
+  private static String line(String registry, Quota quota) {
+    String window =
+        quota.windowSeconds() == 0
+            ? ""
+            : " per " + Durations.format(Duration.ofSeconds(quota.windowSeconds()));
+    return "%s allows %d pulls%s, and %d are left."
+        .formatted(registry, quota.limit(), window, quota.remaining());
+  }
+}

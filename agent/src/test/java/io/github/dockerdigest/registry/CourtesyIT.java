@@ -1,0 +1,60 @@
+package io.github.dockerdigest.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.WireResponse;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class CourtesyIT extends LabTest {
+  @Test
+  void tenContainersOnOneTagCostOneHeadWhichReportsTheQuota() {
+    app.push(app.image("1"));
+    IntStream.range(0, 10).forEach(number -> engine.docker("create", app.latest()));
+    agent.run("check").succeeds();
+    app.front()
+        .on(
+            "HEAD .*",
+            request ->
+                app.front()
+                    .forward(request)
+                    .withHeader("ratelimit-limit", "100;w=21600")
+                    .withHeader("ratelimit-remaining", "76;w=21600"));
+
+    List<String> requests =
+        app.requestsDuring(
+            () ->
+                assertThat(
+                        agent
+                            .json("check")
+                            .succeeds()
+                            .json()
+                            .path("quotas")
+                            .path(app.front().host()))
+                    .isEqualTo(Lab.json("{'limit':100,'remaining':76,'window_seconds':21600}")));
+
+    assertThat(requests).containsExactly("HEAD manifests/latest");
+  }
+
+  @Test
+  void aBackOffOutlivesTheRunAndChangesNothing() {
+    app.push(app.image("1"));
+    engine.docker("pull", app.latest());
+    app.push(app.image("2"));
+    app.front().on(".*", request -> WireResponse.of(429).withHeader("Retry-After", "600"));
+    Runnable refused =
+        () -> {
+          JsonNode image = agent.json("sync", app.latest()).exits(1).image();
+          assertThat(image.path("status").asText()).isEqualTo("unknown");
+          assertThat(image.at("/error/kind").asText()).isEqualTo("rate_limited");
+        };
+
+    assertThat(app.requestsDuring(refused)).hasSize(1);
+    assertThat(app.requestsDuring(refused)).isEmpty();
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+}

@@ -1,0 +1,177 @@
+package io.github.dockerdigest.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.auth.TestAuthority;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabRegistry;
+import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import okhttp3.tls.HeldCertificate;
+import org.junit.jupiter.api.Test;
+
+/** The reference registry, behind each kind of TLS and a real proxy. */
+class RealRegistryIT extends LabTest {
+  private final TestAuthority authority = new TestAuthority();
+
+  @Test
+  void resolveAgreesWithCraneOnAllFourManifestTypes() {
+    TestImage oci = app.image("1");
+    TestImage docker = oci.withDockerMediaTypes();
+    List<String> command = new ArrayList<>(List.of("resolve"));
+    List<String> expected = new ArrayList<>();
+    for (Artifact artifact :
+        List.of(
+            oci,
+            docker,
+            TestIndex.of(oci, oci.foreign()),
+            TestIndex.of(docker, docker.foreign()))) {
+      String tag = Lab.unique("type");
+      app.push(tag, artifact);
+      command.add(app.tag(tag));
+      expected.add(
+          app.tag(tag)
+              + "@"
+              + Child.run("crane", "digest", app.tag(tag)).succeeds().stdout().strip());
+    }
+
+    assertThat(agent.run(command.toArray(String[]::new)).succeeds().stdout().lines())
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void aPrivateCaInDockersCertsDServesTheCheckAndThePull() {
+    app.push(app.image("1"));
+    String host = remote(Remotely.tls(authority));
+    assertThat(agent.json("check", image(host)).exits(1).image().at("/error/kind").asText())
+        .isEqualTo("tls");
+
+    trust(host);
+
+    agent.run("sync", image(host)).succeeds();
+    assertThat(engine.versionOf(image(host))).isEqualTo("1");
+  }
+
+  @Test
+  void aClientCertificateWorksWithEachFormOfKey() {
+    app.push(app.image("1"));
+    Map<String, String> variables = Remotely.tls(authority);
+    variables.put(
+        "REGISTRY_HTTP_TLS_CLIENTCAS",
+        "[" + Lab.write(agent.home().resolve("clients.pem"), authority.pem()) + "]");
+    String registry = closeLater(LabRegistry.shared().alsoServedWith(variables)).host();
+    HeldCertificate rsa = authority.issue().rsa2048().build();
+    HeldCertificate ec = authority.issue().ecdsa256().build();
+    Path ecKey = Lab.write(agent.home().resolve("ec.pem"), ec.privateKeyPkcs8Pem());
+    String sec1 = Child.run("openssl", "ec", "-in", ecKey.toString()).succeeds().stdout();
+    assertThat(sec1).startsWith("-----BEGIN EC PRIVATE KEY");
+    String stranger = closeLater(Remotely.reach(registry)).host();
+    trust(stranger);
+
+    Ran ran =
+        agent.json(
+            "check",
+            asClient(registry, rsa, rsa.privateKeyPkcs1Pem()),
+            asClient(registry, rsa, rsa.privateKeyPkcs8Pem()),
+            asClient(registry, ec, sec1),
+            asClient(registry, ec, ec.privateKeyPkcs8Pem()),
+            image(stranger));
+
+    assertThat(ran.images().subList(0, 4))
+        .as(ran.toString())
+        .allMatch(
+            each -> each.path("status").asText().equals("missing") && each.path("error").isNull());
+    assertThat(ran.images().get(4).at("/error/kind").asText()).isEqualTo("tls");
+    assertThat(ran.images().get(4).at("/error/message").asText()).contains("client.cert");
+  }
+
+  @Test
+  void anotherMachineGetsHttpOnlyOnceItIsListed() {
+    app.push(app.image("1"));
+    String host = closeLater(Remotely.reach(app.front().host())).host();
+
+    assertThat(
+            app.requestsDuring(
+                () ->
+                    assertThat(agent.run("resolve", image(host)).exits(1).stderr())
+                        .contains("--allow-insecure-registry " + host)))
+        .isEmpty();
+    agent.run("resolve", image(host), "--allow-insecure-registry", host).succeeds();
+  }
+
+  @Test
+  void aNameWithoutAPortGetsHttpOnPort80WhereNothingListensOn443() {
+    app.push(app.image("1"));
+    int port = URI.create("//" + app.front().host()).getPort();
+    closeLater(new RawServer("127.0.0.1", 80, client -> RawServer.relay(client, port)));
+
+    agent.run("resolve", image("localhost")).succeeds();
+  }
+
+  @Test
+  void tinyproxyCarriesAllThatNoProxyDoesNotExempt() throws IOException {
+    app.push(app.image("1"));
+    String secure = remote(Remotely.tls(authority));
+    String exempt = remote(Remotely.tls(authority));
+    String plain = closeLater(Remotely.reach(app.front().host())).host();
+    trust(secure);
+    trust(exempt);
+    Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
+    agent
+        .env("https_proxy", "http://ci:planted-secret@" + proxy.host())
+        .env("http_proxy", "ci:planted-secret@" + proxy.host())
+        .env("NO_PROXY", exempt);
+
+    Ran ran =
+        agent.run(
+            "resolve",
+            image(secure),
+            image(exempt),
+            image(plain),
+            "--allow-insecure-registry",
+            plain,
+            "--debug");
+
+    assertThat(ran.succeeds().output()).doesNotContain("planted-secret");
+    assertThat(proxy.log())
+        .contains("CONNECT " + secure, "CONNECT " + plain, "HEAD http://" + plain)
+        .doesNotContain(exempt);
+    agent.env("https_proxy", "http://ci:wrong@" + proxy.host());
+    assertThat(agent.run("resolve", image(secure)).exits(1).stderr())
+        .contains(proxy.host(), "wants a valid login");
+  }
+
+  private String remote(Map<String, String> variables) {
+    return closeLater(
+            Remotely.reach(closeLater(LabRegistry.shared().alsoServedWith(variables)).host()))
+        .host();
+  }
+
+  /** The image at a new address of the registry, for which certs.d holds this pair. */
+  private String asClient(String registry, HeldCertificate certificate, String key) {
+    String host = closeLater(Remotely.reach(registry)).host();
+    Path directory = trust(host);
+    Lab.write(directory.resolve("client.cert"), certificate.certificatePem());
+    Lab.write(directory.resolve("client.key"), key);
+    return image(host);
+  }
+
+  /** The lab has an /etc of its own. */
+  private Path trust(String host) {
+    return Lab.write(Path.of("/etc/docker/certs.d", host, "ca.crt"), authority.pem()).getParent();
+  }
+
+  private String image(String host) {
+    return host + "/" + app.path();
+  }
+}
