@@ -41,17 +41,18 @@ final class Puller {
   }
 
   private LocalImage pull(Release target) {
-    Reference source = goal.repository().at(target.digest());
+    PlatformImage proven = proven(target);
+    Reference source = sourceOf(proven);
     host.engine()
         .images()
         .pull(
             source,
-            proven(target).platform(),
+            proven.platform(),
             host.remote().credentials(goal.repository(), goal.login(), host.remote().deadline()),
             host.options().pullTimeout(),
             host.progress());
     LocalImage pulled =
-        present(target)
+        present(source, target)
             .orElseThrow(
                 () ->
                     new Failure(
@@ -69,9 +70,24 @@ final class Puller {
     return image;
   }
 
+  /**
+   * The classic store gives an index's digest to one image, and refuses it to a second platform.
+   */
+  private Reference sourceOf(PlatformImage image) {
+    Reference top = goal.repository().at(image.release().digest());
+    boolean taken =
+        host.engine().info().store().idIsConfigDigest()
+            && host.engine().images().find(top).isPresent();
+    return taken ? goal.repository().at(image.manifestDigest()) : top;
+  }
+
   private Optional<LocalImage> present(Release target) {
+    return present(goal.repository().at(target.digest()), target);
+  }
+
+  private Optional<LocalImage> present(Reference name, Release target) {
     return host.images()
-        .find(goal.repository().at(target.digest()), target.content().platform())
+        .find(name, target.content().platform())
         .filter(image -> image.content().sameAs(target.content()));
   }
 }

@@ -43,7 +43,12 @@ final class TagCheck {
   TagFinding run() {
     try {
       Digest pin = goal.pin();
-      return finding(pin == null ? follow() : hold(pin), null);
+      Decision decision = pin == null ? follow() : hold(pin);
+      if (local != null && local.blank()) {
+        // Its containers are compared with it next, and a blank image equals only itself.
+        exactLocal();
+      }
+      return finding(decision, null);
     } catch (EngineLost lost) {
       throw lost;
     } catch (Failure failure) {
