@@ -3,12 +3,28 @@ package io.github.dockerdigest.lab;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.cli.Invocation;
+import io.github.dockerdigest.cli.Main;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
@@ -16,7 +32,9 @@ import java.util.stream.Stream;
 public final class AgentRunner implements AutoCloseable {
   private final Path home = Lab.directory("host");
   private final Map<String, String> variables = new HashMap<>();
-  private final List<Child> children = new CopyOnWriteArrayList<>();
+  private final List<Unchecked.Action> endings = new CopyOnWriteArrayList<>();
+  private Clock clock = Clock.systemUTC();
+  private boolean terminal;
 
   public AgentRunner(String dockerHost) {
     env("PATH", System.getenv("PATH"));
@@ -63,8 +81,64 @@ public final class AgentRunner implements AutoCloseable {
     dockerConfig(Lab.json("{'auths':{'%s':{'auth':'%s'}}}", registry, auth));
   }
 
+  /** Stops the clock of later runs in this JVM at that time. */
+  public AgentRunner at(Instant now) {
+    clock = Clock.fixed(now, ZoneOffset.UTC);
+    return this;
+  }
+
+  /** Tells later runs in this JVM that they write to a terminal. */
+  public AgentRunner onTerminal() {
+    terminal = true;
+    return env("TERM", "xterm");
+  }
+
+  /** The content of each file in the state directory. */
+  public Map<Path, String> storedState() throws IOException {
+    Map<Path, String> contents = new TreeMap<>();
+    try (Stream<Path> files = Files.walk(stateDirectory())) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        // Closing any descriptor of the lock file would release this JVM's lock on it.
+        contents.put(file, Files.size(file) == 0 ? "" : Files.readString(file));
+      }
+    }
+    return contents;
+  }
+
+  /** Runs in this JVM, which is quick. What the agent logs goes to the test's own stderr. */
   public Ran run(String... arguments) {
-    return start(arguments).finish();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    int status = Main.run(List.of(arguments), invocation(InputStream.nullInputStream(), out, err));
+    return new Ran(List.of(arguments), status, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Starts {@code api} in this JVM, as one Puppet run does. */
+  public ApiSession api() {
+    Pipe requests = Unchecked.get(Pipe::open);
+    Pipe replies = Unchecked.get(Pipe::open);
+    Invocation invocation =
+        invocation(
+            Channels.newInputStream(requests.source()),
+            Channels.newOutputStream(replies.sink()),
+            System.err);
+    Thread serving =
+        Threads.daemon(
+            () -> {
+              try {
+                Main.run(List.of("api"), invocation);
+              } finally {
+                invocation.out().close();
+              }
+            });
+    serving.start();
+    endings.add(
+        () -> {
+          requests.sink().close();
+          serving.join(Lab.PATIENCE.toMillis());
+        });
+    return new ApiSession(
+        Channels.newOutputStream(requests.sink()), Channels.newInputStream(replies.source()));
   }
 
   /** Runs with {@code --json}. */
@@ -82,17 +156,27 @@ public final class AgentRunner implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin/java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     command.addAll(jvmFlags);
-    command.add("io.github.dockerdigest.cli.Main");
+    command.add(Main.class.getName());
     command.addAll(List.of(arguments));
     Map<String, String> all = new HashMap<>(variables);
     all.put("CLASSPATH", System.getProperty("java.class.path"));
     Child child = new Child(command, all);
-    children.add(child);
+    endings.add(child::close);
     return child;
   }
 
   @Override
   public void close() {
-    children.forEach(Child::close);
+    endings.forEach(Unchecked::run);
+  }
+
+  private Invocation invocation(InputStream in, OutputStream out, OutputStream err) {
+    return new Invocation(
+        new Environment(variables),
+        clock,
+        in,
+        new PrintStream(out, true, UTF_8),
+        new PrintStream(err, true, UTF_8),
+        terminal);
   }
 }

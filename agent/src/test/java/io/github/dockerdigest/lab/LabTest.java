@@ -22,7 +22,7 @@ public abstract class LabTest {
   protected AgentRunner agent;
 
   /** Moves to the shared engine with that store, and to a new agent. */
-  protected final void use(ImageStore store) {
+  protected void use(ImageStore store) {
     engine = LabEngine.shared(store);
     opened.push(engine::reset);
     agent = closeLater(new AgentRunner(engine.host()));

@@ -15,22 +15,16 @@ public final class ScriptedEngine {
 
   /** An empty engine that speaks API 1.{@code oldest} to 1.{@code newest}. */
   public static ScriptedServer speaking(int oldest, int newest) {
-    ScriptedServer server =
-        ScriptedServer.onUnixSocket(request -> error(404, "No such object: " + request.target()));
-    JsonNode info = Lab.json("{'OSType':'linux','Architecture':'%s'}", TestImage.HOST_ARCHITECTURE);
-    server.on("GET /info", request -> WireResponse.json(200, info));
-    server.on(
-        "GET /(containers/json|images/json|services)(\\?.*)?",
-        request -> WireResponse.json(200, List.of()));
-    return advertise(server, oldest, newest);
+    return advertise(ScriptedServer.onUnixSocket(ScriptedEngine::empty), oldest, newest);
   }
 
-  /** Makes a server, scripted or a proxy, advertise this range and refuse other versions. */
+  /** Replaces a server's script: it advertises this range, and refuses other versions. */
   public static ScriptedServer advertise(ScriptedServer server, int oldest, int newest) {
     JsonNode version =
         Lab.json(
             "{'Version':'0.0.0','ApiVersion':'1.%d','MinAPIVersion':'1.%d','Os':'linux','Arch':'%s'}",
             newest, oldest, TestImage.HOST_ARCHITECTURE);
+    server.clearScript();
     return server
         .on(
             "(GET|HEAD) /_ping",
@@ -38,10 +32,15 @@ public final class ScriptedEngine {
         .on("GET /version", request -> WireResponse.json(200, version))
         .on(
             request -> minorVersion(request).orElse(oldest) < oldest,
-            request -> error(400, "client version is too old"))
+            request ->
+                error(
+                    400, "client version is too old. Minimum supported API version is 1." + oldest))
         .on(
             request -> minorVersion(request).orElse(newest) > newest,
-            request -> error(400, "client version is too new"));
+            request ->
+                error(
+                    400,
+                    "client version is too new. Maximum supported API version is 1." + newest));
   }
 
   /** The 41 of a request to {@code /v1.41/…}. */
@@ -52,5 +51,15 @@ public final class ScriptedEngine {
 
   public static WireResponse error(int status, String message) {
     return WireResponse.json(status, Map.of("message", message));
+  }
+
+  private static WireResponse empty(WireRequest request) {
+    return switch (request.line().replaceFirst("\\?.*", "")) {
+      case "GET /info" ->
+          WireResponse.json(
+              200, Map.of("OSType", "linux", "Architecture", TestImage.HOST_ARCHITECTURE));
+      case "GET /containers/json", "GET /images/json" -> WireResponse.json(200, List.of());
+      default -> error(404, "No such object: " + request.target());
+    };
   }
 }

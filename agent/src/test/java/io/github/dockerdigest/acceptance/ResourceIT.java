@@ -1,0 +1,152 @@
+package io.github.dockerdigest.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.ApiSession;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireRequest;
+import org.junit.jupiter.api.Test;
+
+/** What the agent makes of a Puppet resource. Each session is one Puppet run. */
+class ResourceIT extends LabTest {
+  @OnBothStores
+  void thereIsOneChangeForEachPush() {
+    TestImage first = app.push(app.image("1"));
+    puppetRun("").is("change");
+    puppetRun("").is("in_sync");
+
+    TestImage second = app.push(app.image("2"));
+    puppetRun("").is("change").says(start(first), start(second), "new content: 1 → 2");
+
+    assertThat(app.requestsDuring(() -> puppetRun("").is("in_sync")))
+        .containsExactly("HEAD manifests/latest");
+  }
+
+  @OnBothStores
+  void aPullByHandIsOneChangeAndAMoveOfMetadataIsNone() {
+    app.push(app.image("1"));
+    engine.docker("pull", app.latest());
+    puppetRun("").is("in_sync");
+
+    app.push(TestIndex.of(app.image("1")).attested("a"));
+    engine.docker("pull", app.latest());
+    puppetRun("").is("in_sync");
+
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+    puppetRun("").is("change");
+    puppetRun("").is("in_sync");
+  }
+
+  @Test
+  void planningChangesNothingAndLeavesTheChangeForTheRealRun() {
+    app.push(app.image("1"));
+    puppetRun("");
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+
+    agent.api().plan(resource(",'noop':true")).is("change");
+
+    assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
+    puppetRun("").is("change");
+  }
+
+  @Test
+  void applyLooksAtTheEngineAgain() {
+    app.push(app.image("1"));
+    ApiSession api = agent.api();
+    api.plan(resource("")).is("change");
+    engine.docker("pull", app.latest());
+
+    assertThat(app.engineRequestsDuring(() -> api.apply(resource("")).is("in_sync"))).isEmpty();
+  }
+
+  @OnBothStores
+  void presentPullsOnceAndBindsTheCommandLineToo() {
+    app.push(app.image("1"));
+    puppetRun(",'ensure':'present'").is("change");
+    app.push(app.image("2"));
+
+    puppetRun(",'ensure':'present'").is("in_sync");
+    agent.run("sync", "--detailed-exitcodes", app.latest()).exits(0);
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+
+    agent.api().ask("{'op':'prefetch','resources':[],'catalog':[]}");
+    agent.run("sync", "--detailed-exitcodes", app.latest()).exits(2);
+  }
+
+  @OnBothStores
+  void aDigestPutsTheLocalTagThere() {
+    String ensure = ",'ensure':'" + app.push(app.image("1")).digest() + "'";
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+
+    puppetRun(ensure).is("change");
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    puppetRun(ensure).is("in_sync");
+  }
+
+  @OnBothStores
+  void absentIsRefusedWhileAContainerUsesTheImage() {
+    app.push(app.image("1"));
+    puppetRun("");
+    engine.docker("create", "--name=web", app.latest());
+    puppetRun(",'ensure':'absent'").is("fail").says("web");
+    assertThat(engine.hasImage(app.latest())).isTrue();
+
+    engine.docker("rm", "web");
+    puppetRun(",'ensure':'absent'").is("change");
+
+    assertThat(engine.get("/images/json")).isEmpty();
+    puppetRun(",'ensure':'absent'").is("in_sync");
+  }
+
+  @Test
+  void aRegistryThatIsDownOnlyWarnsWhileTheImageIsThere() {
+    app.push(app.image("1"));
+    puppetRun("");
+    app.close();
+    agent.settings("timeout: 500ms\n");
+
+    assertThat(puppetRun("").is("in_sync").warnings())
+        .singleElement()
+        .asString()
+        .contains(app.front().host());
+    puppetRun(",'on_error':'fail'").is("fail");
+    engine.reset();
+    puppetRun("").is("fail");
+  }
+
+  @Test
+  void aBadValueFailsItsOwnResourceAlone() {
+    app.push(app.image("1"));
+    ApiSession api = agent.api();
+    String bad = "{'image':'localhost/App'}";
+
+    assertThat(api.ask("{'op':'prefetch','resources':[" + bad + "," + resource("") + "]}"))
+        .isEmpty();
+
+    api.plan(bad).is("fail").says("localhost/app");
+    api.plan(resource(",'colour':'red'")).is("fail").says("colour");
+    api.plan(resource(",'ensure':'sha256:abc'")).is("fail").says("64");
+    api.plan(resource("")).is("change");
+  }
+
+  private ApiSession.Verdict puppetRun(String attributes) {
+    return agent.api().converge(resource(attributes));
+  }
+
+  private String resource(String attributes) {
+    return "{'image':'" + app.name() + "'" + attributes + "}";
+  }
+
+  private static String start(Artifact artifact) {
+    return artifact.digest().substring(0, 19);
+  }
+}
