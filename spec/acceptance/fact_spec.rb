@@ -14,7 +14,7 @@ Acceptance.describe 'The fact docker_image_digests' do
 
   # The fact as a manifest sees it. Facter must have said nothing on the way.
   def fact(node = host)
-    result = node.puppet('facts', 'show', 'docker_image_digests', '--render-as', 'json')
+    result = node.puppet('facts', 'show', '--render-as', 'json')
     expect(result).to have_attributes(status: 0, stderr: '')
     JSON.parse(result.stdout)['docker_image_digests']
   end
