@@ -1,14 +1,9 @@
 package io.github.dockerdigest.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -18,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine's containers. */
 public final class Containers {
-  private static final int LOG_LIMIT = 64 << 10;
   private static final int INSPECTS_AT_ONCE = 8;
   private static final long DEFAULT_STOP_SECONDS = 10;
   private static final Duration LONGEST_STOP = Duration.ofHours(1);
@@ -98,14 +92,9 @@ public final class Containers {
   /** The last lines of its output; none where the log driver cannot be read or it is gone. */
   public List<String> lastLogLines(Inspection container, int count) {
     Call call =
-        Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id())
-            .query("stdout", true)
-            .query("stderr", true)
-            .query("tail", count);
+        Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id());
     try {
-      byte[] log = api.stream(call, body -> body.readNBytes(LOG_LIMIT));
-      boolean framed = !container.json().at("/Config/Tty").asBoolean();
-      return new String(framed ? unframe(log) : log, UTF_8).lines().map(Text::printable).toList();
+      return Logs.last(api, call, count, container.json().at("/Config/Tty").asBoolean());
     } catch (EngineRefusal refusal) {
       return List.of();
     }
@@ -136,17 +125,5 @@ public final class Containers {
     return container.reference().isPresent()
         ? Optional.of(container)
         : find(container.id()).map(Inspection::container);
-  }
-
-  /** Without a terminal, each piece of output has an 8-byte header that ends in its length. */
-  private static byte[] unframe(byte[] frames) {
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    ByteBuffer rest = ByteBuffer.wrap(frames);
-    while (rest.remaining() >= Long.BYTES) {
-      int length = (int) Math.min(rest.getLong() & 0xffff_ffffL, rest.remaining());
-      text.write(frames, rest.position(), length);
-      rest.position(rest.position() + length);
-    }
-    return text.toByteArray();
   }
 }

@@ -4,10 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import java.time.Duration;
 import java.util.Optional;
 
 /** A swarm service, as the engine gave it. */
 public record Service(JsonNode json) {
+  private static final Duration DEFAULT_STOP_GRACE = Duration.ofSeconds(10);
+  private static final Duration DEFAULT_MONITOR = Duration.ofSeconds(5);
+
   public String id() {
     return Json.text(json.path("ID"));
   }
@@ -33,6 +37,67 @@ public record Service(JsonNode json) {
   /** Empty where it has no such label. */
   public String label(String key) {
     return Json.text(json.at("/Spec/Labels").path(key));
+  }
+
+  /** Its image with another digest, and the name spelt as it was. */
+  public String imageAt(Digest digest) {
+    String name = image().replaceFirst("@.*", "");
+    boolean impliedTag = digest().isEmpty() && name.lastIndexOf(':') <= name.lastIndexOf('/');
+    return name + (impliedTag ? ":latest@" : "@") + digest;
+  }
+
+  /** What a rollback would give it; empty where there is nothing to roll back to. */
+  public String previousImage() {
+    return Json.text(json.at("/PreviousSpec/TaskTemplate/ContainerSpec/Image"));
+  }
+
+  public boolean isJob() {
+    return json.at("/Spec/Mode").has("ReplicatedJob") || json.at("/Spec/Mode").has("GlobalJob");
+  }
+
+  /** Zero for a global service too. */
+  public long replicas() {
+    return json.at("/Spec/Mode/Replicated/Replicas").asLong();
+  }
+
+  /** Such as {@code paused} or {@code rollback_started}; empty until a new spec is taken up. */
+  public String updateState() {
+    return Json.text(json.at("/UpdateStatus/State"));
+  }
+
+  public boolean isUpdating() {
+    return updateState().equals("updating") || updateState().equals("rollback_started");
+  }
+
+  /** Tells one update from another. */
+  public String updateStartedAt() {
+    return Json.text(json.at("/UpdateStatus/StartedAt"));
+  }
+
+  public boolean rollsBackItself() {
+    return Json.text(json.at("/Spec/UpdateConfig/FailureAction")).equals("rollback");
+  }
+
+  /** The share of its tasks that may fail in an update. */
+  public double failureRatio() {
+    return rolloutSettings().path("MaxFailureRatio").asDouble();
+  }
+
+  /** What its own settings let one step of an update take, besides the start of a task. */
+  public Duration pace() {
+    long monitor = rolloutSettings().path("Monitor").asLong();
+    JsonNode grace = json.at("/Spec/TaskTemplate/ContainerSpec/StopGracePeriod");
+    // The swarm monitors for longer than the delay, and also sits the delay out after the last
+    // task.
+    return Duration.ofNanos(rolloutSettings().path("Delay").asLong())
+        .multipliedBy(2)
+        .plusNanos(monitor == 0 ? DEFAULT_MONITOR.toNanos() : monitor)
+        .plusNanos(grace.asLong(DEFAULT_STOP_GRACE.toNanos()));
+  }
+
+  private JsonNode rolloutSettings() {
+    return json.at(
+        updateState().startsWith("rollback") ? "/Spec/RollbackConfig" : "/Spec/UpdateConfig");
   }
 
   @Override

@@ -1,14 +1,22 @@
 package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Repository;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The swarm that this engine manages, if any. */
 public final class Swarm {
+  private static final Duration LOG_WAIT = Duration.ofSeconds(5);
+
   private final Api api;
   private final Supplier<EngineInfo> info;
 
@@ -31,6 +39,48 @@ public final class Swarm {
         .toList();
   }
 
+  public Optional<Service> find(String id) {
+    return api.find(Call.to("inspect service " + id, "GET", "/services/%s", id)).map(Service::new);
+  }
+
+  /** Those that the swarm remembers, ended ones too. */
+  public List<Task> tasks(Service service) {
+    ObjectNode filters = Json.object();
+    filters.putArray("service").add(service.id());
+    Call list =
+        Call.to("list the tasks of " + service, "GET", "/tasks")
+            .query("filters", Json.string(filters));
+    return api.find(list).stream()
+        .flatMap(tasks -> Json.elements(tasks).stream())
+        .map(Task::new)
+        .toList();
+  }
+
+  /** Without a {@code login}, the nodes keep the credentials that the service has. */
+  public void setImage(
+      Service service, String image, Optional<Credentials> login, Repository repository) {
+    // An update replaces the whole spec, so all of it goes back as it came.
+    JsonNode spec = service.json().path("Spec").deepCopy();
+    spec.withObject("/TaskTemplate/ContainerSpec").put("Image", image);
+    api.json(update(service).sending(spec).as(login, repository));
+  }
+
+  /** Restores the previous spec, at the pace of the service's own rollback settings. */
+  public void rollBack(Service service) {
+    api.json(update(service).query("rollback", "previous").sending(service.json().path("Spec")));
+  }
+
+  /** None where the task's node or its log driver does not give them. */
+  public List<String> lastLogLines(Task task, int count) {
+    Call call = Call.to("read the log of task " + task.id(), "GET", "/tasks/%s/logs", task.id());
+    try {
+      return Logs.last(
+          api, call.within(LOG_WAIT), count, task.json().at("/Spec/ContainerSpec/TTY").asBoolean());
+    } catch (Failure unavailable) {
+      return List.of();
+    }
+  }
+
   public Nodes nodes() {
     List<JsonNode> nodes = Json.elements(api.json(Call.to("list its nodes", "GET", "/nodes")));
     return new Nodes(
@@ -47,5 +97,10 @@ public final class Swarm {
         nodes.stream()
             .filter(node -> Json.text(node.path("ID")).equals(info.get().swarmNode()))
             .anyMatch(node -> node.at("/ManagerStatus/Leader").asBoolean()));
+  }
+
+  private static Call update(Service service) {
+    return Call.to("update " + service, "POST", "/services/%s/update", service.id())
+        .query("version", service.json().at("/Version/Index").asLong());
   }
 }

@@ -17,6 +17,7 @@ import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -144,7 +145,10 @@ public final class Rollback {
     Reference before =
         host.state().images().get(goal.image()).deployed().servicesBefore().get(service.name());
     ServiceCheck check = new ServiceCheck(new Inquiry(host, goal));
-    if (before != null && before.digest() != null && check.leads()) {
+    if (before != null
+        && before.digest() != null
+        && !service.digest().equals(Optional.of(before.digest()))
+        && check.leads()) {
       steps.moves.add(host.owners(goal).plan(service, before));
       check.running(service).ifPresent(steps.withdraws::add);
       steps.destinations.add(before.digest());

@@ -2,6 +2,7 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.image.Content;
@@ -13,6 +14,7 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.workload.SwarmMove;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,24 +41,46 @@ final class ServiceCheck {
       if (decision.status() == Status.CURRENT) {
         inquiry.caughtUp(follower(service));
       }
-      boolean due =
-          decision.target() != null
-              && leads()
-              && !inquiry.host.remote().offline()
-              && inquiry.goal.selection().includes(service);
-      return new ServiceFinding(service, decision, latest, null, due);
+      if (decision.target() == null || !inquiry.goal.selection().includes(service)) {
+        return new ServiceFinding(service, decision, latest, null, false);
+      }
+      Optional<String> obstacle = obstacle(service);
+      boolean due = obstacle.isEmpty() && !inquiry.host.remote().offline();
+      return new ServiceFinding(
+          service, obstacle.map(decision::leftAlone).orElse(decision), latest, null, due);
+    } catch (EngineLost lost) {
+      throw lost;
     } catch (Failure failure) {
       return new ServiceFinding(service, Decision.unknown(), null, failure, false);
     }
   }
 
-  /** What a service runs; empty where the registry no longer has it. */
+  /** What a service runs; empty where neither the registry nor this node can tell. */
   Optional<Release> running(Service service) {
-    return service.digest().flatMap(this::former);
+    return SwarmMove.digestOf(inquiry.host.engine(), service)
+        .flatMap(this::former)
+        .or(() -> service.digest().flatMap(this::onThisNode));
   }
 
   void prove(Digest digest) {
     images(digest).forEach(inquiry.remote::prove);
+  }
+
+  /** Why this run leaves a service behind. One that is named gets its owner's refusal instead. */
+  private Optional<String> obstacle(Service service) {
+    if (!leads()) {
+      return Optional.of("only the swarm's leader updates " + service);
+    }
+    if (inquiry.goal.selection().services().contains(service.name())) {
+      return Optional.empty();
+    }
+    if (service.isJob()) {
+      return Optional.of(service + " is a job, which an update would run again");
+    }
+    // A stranger may own the name of an image that was built here.
+    return service.digest().isEmpty() && running(service).isEmpty()
+        ? Optional.of(service + " may run an image that was built here, so name it to update it")
+        : Optional.empty();
   }
 
   private Decision decide(Service service, Digest latest) {
@@ -88,6 +112,16 @@ final class ServiceCheck {
     return contents.isEmpty()
         ? Optional.empty()
         : Optional.of(new Release(digest, Content.across(contents)));
+  }
+
+  /** Stands in for a digest that the registry has dropped, where one platform tells it all. */
+  private Optional<Release> onThisNode(Digest digest) {
+    return inquiry
+        .host
+        .images()
+        .find(inquiry.goal.repository().at(digest), null)
+        .filter(image -> nodes.platforms().size() == 1)
+        .map(image -> new Release(digest, image.content()));
   }
 
   /** An image need not run on every node: a service can be placed on some of them. */

@@ -2,7 +2,6 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
@@ -22,6 +21,7 @@ public final class Owners {
   private final Engine engine;
   private final HostImages images;
   private final Tools tools;
+  private final ComposeProgram compose;
 
   /**
    * What owners need besides the engine.
@@ -38,36 +38,41 @@ public final class Owners {
     this.engine = engine;
     this.images = images;
     this.tools = tools;
+    this.compose = new ComposeProgram(tools.environment());
   }
 
   /** The moves that bring {@code containers} onto whatever their tags will have. */
   public List<Move> plan(List<Inspection> containers) {
     SystemdPlanner units = new SystemdPlanner(systemd(), tools.unitPrefix());
+    ComposePlanner projects = new ComposePlanner(engine, images, compose);
     List<Move> moves = new ArrayList<>();
+    List<Inspection> composed = new ArrayList<>();
     List<Inspection> plain = new ArrayList<>();
     for (Inspection container : containers) {
-      units.plan(container).ifPresentOrElse(moves::add, () -> plain.add(container));
+      if (projects.owns(container)) {
+        composed.add(container);
+      } else {
+        units.plan(container).ifPresentOrElse(moves::add, () -> plain.add(container));
+      }
     }
-    moves.addAll(new PlainPlanner(engine, images, other -> !units.owns(other)).plan(plain));
+    moves.addAll(projects.plan(composed));
+    moves.addAll(
+        new PlainPlanner(engine, images, other -> !projects.owns(other) && !units.owns(other))
+            .plan(plain));
     return moves;
   }
 
   /** The move that puts {@code service} on {@code target}. */
   public Move plan(Service service, Reference target) {
-    return new Move(
-        Move.Kind.SWARM,
-        service.name(),
-        target,
-        true,
-        Json.object().put("before", service.image()));
+    return SwarmMove.of(engine, service, target);
   }
 
   Owner of(Move move) {
     return switch (move.kind()) {
       case CONTAINER -> new PlainOwner(engine, images);
       case SYSTEMD -> new SystemdOwner(engine, images, systemd());
-      case COMPOSE, SWARM ->
-          throw Refusals.of(move.name(), "its owner is not supported", "update it by hand");
+      case COMPOSE -> new ComposeOwner(engine, images, compose);
+      case SWARM -> new SwarmOwner(engine, tools.logins());
     };
   }
 

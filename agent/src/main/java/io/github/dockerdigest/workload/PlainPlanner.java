@@ -4,15 +4,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.LocalImage;
-import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.state.Move;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -44,7 +41,9 @@ final class PlainPlanner {
       moves.remove(container.id());
       moves.put(container.id(), move(container));
       for (Inspection dependant : dependants.joining(container)) {
-        vetDependant(container, dependant, staleIds.contains(dependant.id()));
+        boolean recreatable = !container.autoRemove() && isPlain.test(dependant);
+        new DependantCheck(images)
+            .vet(container, dependant, staleIds.contains(dependant.id()), recreatable);
         queue.add(dependant);
       }
     }
@@ -73,37 +72,5 @@ final class PlainPlanner {
           linking.get(0) + " has a legacy link to it, which would break",
           "put both on a user-defined network");
     }
-  }
-
-  /**
-   * A dependant is made again from its tag, which must not hand it an update that nobody asked for.
-   */
-  private void vetDependant(Inspection owner, Inspection dependant, boolean selected) {
-    Optional<Content> runs = content(dependant.container().imageId());
-    boolean unchanged =
-        dependant
-            .container()
-            .reference()
-            .filter(name -> selected || !owner.container().reference().equals(Optional.of(name)))
-            .flatMap(name -> content(name.localName()))
-            .filter(tagged -> selected || tagged.sameAs(runs.orElse(null)))
-            .isPresent();
-    String shares = dependant + " shares its namespaces, and ";
-    if (!unchanged) {
-      throw Refusals.of(
-          owner, shares + "would come back on other content", "bring that one up to date with it");
-    }
-    if (owner.autoRemove()
-        || !isPlain.test(dependant)
-        || !(selected || Selection.followsItsImage(dependant.container()))) {
-      throw Refusals.of(
-          owner,
-          shares + "cannot be recreated with it",
-          "put both in one Compose project, or restart them by hand");
-    }
-  }
-
-  private Optional<Content> content(Object image) {
-    return images.find(image, null).map(LocalImage::content);
   }
 }

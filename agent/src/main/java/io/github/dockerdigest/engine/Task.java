@@ -1,0 +1,57 @@
+package io.github.dockerdigest.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import java.time.Instant;
+import java.util.Set;
+
+/** One attempt of a swarm to run a replica of a service. */
+public record Task(JsonNode json) {
+  public String id() {
+    return Json.text(json.path("ID"));
+  }
+
+  /** The same for all attempts at one replica. */
+  public String slot() {
+    return Json.text(json.has("Slot") ? json.path("Slot") : json.path("NodeID"));
+  }
+
+  public String image() {
+    return Json.text(json.at("/Spec/ContainerSpec/Image"));
+  }
+
+  /** Such as {@code pending}, {@code preparing}, {@code starting} or {@code failed}. */
+  public String state() {
+    return Json.text(json.at("/Status/State"));
+  }
+
+  /** Where the image has a health check, it has passed. */
+  public boolean running() {
+    return state().equals("running");
+  }
+
+  /** It ended without being told to. */
+  public boolean died() {
+    return Set.of("failed", "rejected", "complete").contains(state());
+  }
+
+  /** False once the swarm has given it up or replaced it. */
+  public boolean wanted() {
+    return Set.of("ready", "running").contains(Json.text(json.path("DesiredState")));
+  }
+
+  /** The swarm's words for what went wrong; empty where it has none. */
+  public String error() {
+    return Text.printable(Json.text(json.at("/Status/Err")));
+  }
+
+  /** Empty until its node has made one. */
+  public String containerId() {
+    return Json.text(json.at("/Status/ContainerStatus/ContainerID"));
+  }
+
+  public Instant createdAt() {
+    return Instant.parse(Json.text(json.path("CreatedAt")));
+  }
+}

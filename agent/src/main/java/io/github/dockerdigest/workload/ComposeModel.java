@@ -1,0 +1,170 @@
+package io.github.dockerdigest.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Subprocess;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a service's files say today. It holds the user's secrets, so it is never shown. */
+final class ComposeModel {
+  private static final Pattern UNSET = Pattern.compile("\"(\\w+)\\\\?\" variable is not set");
+  private static final Pattern REQUIRED =
+      Pattern.compile("required variable \"?(\\w+)\"? is missing");
+
+  private final ComposeProgram compose;
+  private final ComposeService service;
+  private final List<String> options;
+  private final JsonNode project;
+  private final List<String> unset;
+
+  private ComposeModel(
+      ComposeProgram compose,
+      ComposeService service,
+      List<String> options,
+      Subprocess.Result read) {
+    this.compose = compose;
+    this.service = service;
+    this.options = options;
+    this.project = parse(read);
+    this.unset = names(UNSET, read);
+  }
+
+  static ComposeModel read(ComposeProgram compose, ComposeService service) {
+    requireFiles(service);
+    List<String> config = List.of("config", "--format=json", "--", service.name());
+    List<String> options = service.options();
+    Subprocess.Result read = compose.ask(service, join(options, config), "");
+    if (read.status() != 0) {
+      // No label has the profiles. Naming a service enables its own, but not its dependencies'.
+      options = join(options, List.of("--profile=*"));
+      read = compose.ask(service, join(options, config), "");
+    }
+    if (read.status() == 0) {
+      return new ComposeModel(compose, service, options, read);
+    }
+    List<String> required = names(REQUIRED, read);
+    throw required.isEmpty() ? unreadable(service) : lacking(service, required);
+  }
+
+  /** The refusal for variables that were in the user's shell. */
+  static Failure lacking(ComposeService service, List<String> variables) {
+    return Refusals.of(
+        service,
+        "its files use %s, which the agent's environment lacks"
+            .formatted(String.join(", ", variables)),
+        "put what it was started with in " + Text.printable(service.resolve(".env").toString()));
+  }
+
+  /** The options with which Compose can read the project. */
+  List<String> options() {
+    return options;
+  }
+
+  JsonNode project() {
+    return project;
+  }
+
+  JsonNode definition() {
+    return project.path("services").path(service.name());
+  }
+
+  /** The variables that the project uses and that have no value. */
+  List<String> unset() {
+    return unset;
+  }
+
+  /** Runs a command that changes nothing. */
+  Subprocess.Result ask(List<String> arguments) {
+    return compose.ask(service, join(options, arguments), "");
+  }
+
+  /** The project with its variables left as they are written. */
+  JsonNode uninterpolated() {
+    return parse(ask(List.of("config", "--format=json", "--no-interpolate")));
+  }
+
+  /** Whether the files give the service this config hash. */
+  boolean hashesTo(String hash, ObjectNode resolvedReferences) {
+    // `up` hashes a service after it has read its env_file and put container ids in place of other
+    // services. `config --hash` does neither, so it is handed a model in which both are done.
+    JsonNode resolved = project.deepCopy();
+    ((ObjectNode) resolved.path("services").path(service.name())).setAll(resolvedReferences);
+    List<String> asking = List.of("config", "--no-consistency", "--hash=" + service.name());
+    List<String> fromInput =
+        List.of(
+            "--project-name=" + service.project(),
+            "--project-directory=" + service.directory(),
+            "--file=-",
+            "--profile=*");
+    String wanted = service.name() + " " + hash;
+    return compose
+            .ask(service, join(fromInput, asking), Json.string(resolved))
+            .stdout()
+            .strip()
+            .equals(wanted)
+        || ask(join(List.of("--profile=*"), asking)).stdout().strip().equals(wanted);
+  }
+
+  static List<String> join(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+
+  private static void requireFiles(ComposeService service) {
+    String remedy = "run `docker compose up --detach` from files that stay on this host";
+    if (service.files().isEmpty() || service.files().contains("-")) {
+      throw Refusals.of(service, "its labels name no Compose file", remedy);
+    }
+    for (String file : join(service.files(), service.envFiles())) {
+      Path path = service.resolve(file);
+      if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
+        throw Refusals.of(
+            service,
+            Text.quoted(path.toString()) + " is missing or cannot be read",
+            "put it back, or " + remedy);
+      }
+    }
+  }
+
+  private JsonNode parse(Subprocess.Result result) {
+    try {
+      JsonNode parsed = Json.parse(result.stdout().getBytes(UTF_8));
+      if (parsed.path("services").path(service.name()).isObject()) {
+        return parsed;
+      }
+    } catch (IOException quotesTheModel) {
+      // Reported below, without the parser's words.
+    }
+    throw unreadable(service);
+  }
+
+  private static Failure unreadable(ComposeService service) {
+    return Refusals.of(
+        service,
+        "Compose cannot read it from its files",
+        "`docker compose %s config %s` shows why"
+            .formatted(
+                String.join(" ", service.options().stream().map(Text::printable).toList()),
+                Text.printable(service.name())));
+  }
+
+  private static List<String> names(Pattern pattern, Subprocess.Result result) {
+    return pattern
+        .matcher(result.stderr())
+        .results()
+        .map(found -> found.group(1))
+        .distinct()
+        .sorted()
+        .limit(20)
+        .toList();
+  }
+}

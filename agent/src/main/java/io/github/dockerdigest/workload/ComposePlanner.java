@@ -1,0 +1,105 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.state.Move;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Plans the recreation of Compose services, and of those that are tied to their containers. */
+final class ComposePlanner {
+  private final Containers containers;
+  private final HostImages images;
+  private final ComposeProgram compose;
+
+  ComposePlanner(Engine engine, HostImages images, ComposeProgram compose) {
+    this.containers = engine.containers();
+    this.images = images;
+    this.compose = compose;
+  }
+
+  /** An image that was committed from a service's container passes all of its labels on. */
+  boolean owns(Inspection inspection) {
+    Container container = inspection.container();
+    return ComposeService.of(container).isPresent()
+        && images
+            .find(container.imageId(), null)
+            .map(image -> Json.text(image.defaults().path("Labels").path(ComposeService.HASH)))
+            .filter(container.label(ComposeService.HASH)::equals)
+            .isEmpty();
+  }
+
+  /** Each service comes before those that are tied to it. */
+  List<Move> plan(List<Inspection> stale) {
+    if (stale.isEmpty()) {
+      return List.of();
+    }
+    List<Inspection> all = containers.inspectAll();
+    Dependants dependants = new Dependants(all);
+    Map<String, List<Inspection>> services = new LinkedHashMap<>();
+    Deque<Inspection> queue = new ArrayDeque<>(stale);
+    while (!queue.isEmpty()) {
+      Inspection container = queue.remove();
+      ComposeService service = serviceOf(container);
+      List<Inspection> replicas =
+          all.stream().filter(each -> service.includes(each.container())).toList();
+      services.remove(service.toString());
+      services.put(service.toString(), replicas);
+      for (Inspection replica : replicas) {
+        Stream.concat(dependants.joining(replica).stream(), borrowing(replica, all))
+            .filter(dependant -> !ComposeService.isJob(dependant.container()))
+            .filter(dependant -> !service.includes(dependant.container()))
+            .forEach(
+                dependant -> {
+                  boolean selected =
+                      stale.stream().anyMatch(each -> each.id().equals(dependant.id()));
+                  new DependantCheck(images).vet(replica, dependant, selected, owns(dependant));
+                  queue.add(dependant);
+                });
+      }
+    }
+    return services.values().stream().filter(each -> !each.isEmpty()).map(this::move).toList();
+  }
+
+  /** {@code volumes_from} keeps working, but a later {@code up} would recreate the borrower. */
+  private Stream<Inspection> borrowing(Inspection lender, List<Inspection> all) {
+    return all.stream()
+        .filter(
+            other -> Json.strings(other.json().at("/HostConfig/VolumesFrom")).contains(lender.id()))
+        .filter(this::owns);
+  }
+
+  private Move move(List<Inspection> replicas) {
+    ComposeService service = serviceOf(replicas.get(0));
+    Set<String> numbers = new HashSet<>();
+    for (Inspection replica : replicas) {
+      if (replica.state().equals("paused")) {
+        throw Refusals.of(service, replica + " is paused", "unpause or stop it");
+      }
+      if (!numbers.add(replica.container().label(ComposeService.NUMBER))) {
+        throw service.needsUp("an interrupted run of Compose has left " + replica + " behind");
+      }
+      if (replica.container().reference().isEmpty()
+          || images.find(replica.container().imageId(), null).isEmpty()) {
+        throw service.needsUp(
+            "the engine no longer has the image of " + replica + ", so there is no way back");
+      }
+    }
+    ComposeModel model = ComposeModel.read(compose, service);
+    new ComposeDrift(containers, service, model).requireNone(replicas);
+    return ComposeMove.of(service, model, replicas);
+  }
+
+  private static ComposeService serviceOf(Inspection container) {
+    return ComposeService.of(container.container()).orElseThrow();
+  }
+}

@@ -1,0 +1,117 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Inspection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A service and the context in which Compose made it, as its containers' labels tell them.
+ *
+ * @param underscores whether its containers are named as by {@code --compatibility}
+ */
+record ComposeService(
+    String project,
+    String name,
+    String directory,
+    List<String> files,
+    List<String> envFiles,
+    boolean underscores) {
+  static final String HASH = "com.docker.compose.config-hash";
+  static final String NUMBER = "com.docker.compose.container-number";
+  static final String SERVICE = "com.docker.compose.service";
+  private static final String PROJECT = "com.docker.compose.project";
+
+  /** Empty for a job of {@code compose run}, which is no replica of its service. */
+  static Optional<ComposeService> of(Container container) {
+    String project = container.label(PROJECT);
+    String name = container.label(SERVICE);
+    if (project.isEmpty()
+        || name.isEmpty()
+        || container.label(HASH).isEmpty()
+        || isJob(container)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new ComposeService(
+            project,
+            name,
+            container.label(PROJECT + ".working_dir"),
+            paths(container.label(PROJECT + ".config_files")),
+            paths(container.label(PROJECT + ".environment_file")),
+            container.name().startsWith(project + "_" + name + "_")));
+  }
+
+  static boolean isJob(Container container) {
+    return container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
+  }
+
+  boolean includes(Container container) {
+    return of(container)
+        .filter(other -> other.project.equals(project) && other.name.equals(name))
+        .isPresent();
+  }
+
+  /** Its containers now, by name. */
+  List<Inspection> replicas(Containers containers) {
+    return containers.list().stream()
+        .filter(this::includes)
+        .flatMap(container -> containers.find(container.id()).stream())
+        .toList();
+  }
+
+  /** Old versions of Compose label a container with a relative path. */
+  Path resolve(String file) {
+    return Path.of(directory).resolve(file);
+  }
+
+  /** The options that put Compose into this context. */
+  List<String> options() {
+    List<String> options = new ArrayList<>();
+    options.add("--project-name=" + project);
+    options.add("--project-directory=" + directory);
+    files.forEach(file -> options.add("--file=" + resolve(file)));
+    envFiles.forEach(file -> options.add("--env-file=" + resolve(file)));
+    if (underscores) {
+      options.add("--compatibility");
+    }
+    return options;
+  }
+
+  /** The command that deploys this service alone, from the local image, at its present size. */
+  List<String> up(int replicas, boolean recreate, boolean start) {
+    return List.of(
+        "up",
+        "--no-deps",
+        "--no-build",
+        "--pull=never",
+        "--scale=" + name + "=" + replicas,
+        recreate ? "--force-recreate" : "--no-recreate",
+        start ? "--detach" : "--no-start",
+        "--",
+        name);
+  }
+
+  /** The refusal for a service that no longer is what its files say. */
+  Failure needsUp(String why) {
+    return Refusals.of(
+        this, why, "run `docker compose up --detach` in " + Text.printable(directory) + " first");
+  }
+
+  @Override
+  public String toString() {
+    return Text.printable("service " + name + " of Compose project " + project);
+  }
+
+  /** A path can hold a comma, so a list of absolute ones is split only where the next begins. */
+  private static List<String> paths(String label) {
+    return label.isEmpty()
+        ? List.of()
+        : List.of(label.split(label.startsWith("/") ? ",(?=/)" : ",", -1));
+  }
+}
