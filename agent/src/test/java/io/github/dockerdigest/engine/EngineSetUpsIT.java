@@ -1,0 +1,113 @@
+package io.github.dockerdigest.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.auth.TestAuthority;
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabEngine;
+import io.github.dockerdigest.lab.LabRegistry;
+import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.registry.Remotely;
+import io.github.dockerdigest.registry.Tinyproxy;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The ways to reach an engine, and what its own settings say about registries. */
+class EngineSetUpsIT extends LabTest {
+  @OnBothStores
+  void anEngineOnTcpWithTlsLendsItsMirrorAndItsInsecureList() {
+    app.push(app.image("1"));
+    String insecure = closeLater(Remotely.reach(app.front().host())).host();
+    LabRegistry mirror =
+        closeLater(
+            LabRegistry.start(Map.of("REGISTRY_PROXY_REMOTEURL", "http://" + app.front().host())));
+    TestAuthority authority = new TestAuthority();
+    Path files = authority.writeTo(Lab.directory("tls"), "127.0.0.1");
+    String address = "tcp://127.0.0.1:" + Lab.freePort();
+    LabEngine remote =
+        closeLater(
+            new LabEngine(
+                engine.store(),
+                "--host=" + address,
+                "--tlsverify",
+                "--tlscacert=" + files.resolve("ca.pem"),
+                "--tlscert=" + files.resolve("cert.pem"),
+                "--tlskey=" + files.resolve("key.pem"),
+                "--registry-mirror=http://" + mirror.host(),
+                "--insecure-registry=" + insecure));
+    String onHub = app.path();
+    agent.env("DOCKER_HOST", address).env("DOCKER_TLS_VERIFY", "1");
+
+    agent.env("DOCKER_CERT_PATH", new TestAuthority().writeTo(Lab.directory("wrong")).toString());
+    assertThat(agent.run("check", onHub).exits(1).output()).contains("DOCKER_CERT_PATH");
+
+    agent.env("DOCKER_CERT_PATH", authority.writeTo(Lab.directory("client")).toString());
+    agent.run("sync", onHub, insecure + "/" + app.path()).succeeds();
+    assertThat(remote.versionOf(onHub)).isEqualTo("1");
+    assertThat(remote.versionOf(insecure + "/" + app.path())).isEqualTo("1");
+
+    app.push(app.image("2"));
+    createContext(
+        "host=%s,ca=%s/ca.pem,cert=%2$s/cert.pem,key=%2$s/key.pem".formatted(address, files));
+    agent
+        .unset("DOCKER_HOST")
+        .unset("DOCKER_TLS_VERIFY")
+        .unset("DOCKER_CERT_PATH")
+        .run("sync", onHub)
+        .succeeds();
+    assertThat(remote.versionOf(onHub)).isEqualTo("2");
+  }
+
+  @Test
+  void theEnginesProxyIsUsedWhereTheAgentHasNone() {
+    app.push(app.image("1"));
+    String host = closeLater(Remotely.reach(app.front().host())).host();
+    Tinyproxy proxy = closeLater(new Tinyproxy(""));
+    ScriptedServer scripted = proxyEngine();
+    scripted.on(
+        "GET /info",
+        request ->
+            scripted
+                .forward(request)
+                .withJson(
+                    info ->
+                        ((ObjectNode) info)
+                            .put("HttpProxy", proxy.host())
+                            .put("HttpsProxy", proxy.host())));
+
+    agent.run("check", host + "/" + app.path(), "--allow-insecure-registry", host).succeeds();
+
+    assertThat(proxy.log()).contains("HEAD http://" + host);
+  }
+
+  @Test
+  void aRootlessEnginesSocketIsFoundWithoutAnySetting() throws IOException {
+    app.push(app.image("1"));
+    Path runtime = Lab.directory("runtime");
+    Files.createSymbolicLink(
+        runtime.resolve("docker.sock"), Path.of(URI.create(engine.host()).getPath()));
+
+    agent
+        .unset("DOCKER_HOST")
+        .env("XDG_RUNTIME_DIR", runtime.toString())
+        .run("sync", app.latest())
+        .succeeds();
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  private void createContext(String endpoint) {
+    String config = agent.home().resolve("docker").toString();
+    Child.run("docker", "--config", config, "context", "create", "remote", "--docker", endpoint)
+        .succeeds();
+    Child.run("docker", "--config", config, "context", "use", "remote").succeeds();
+  }
+}

@@ -1,0 +1,92 @@
+package io.github.dockerdigest.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabRegistry;
+import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Real Podman, through its Docker-compatible socket and with its own login. */
+class PodmanIT extends LabTest {
+  private final Path directory = Lab.directory("podman");
+
+  @Test
+  void checkAndSyncFollowRealChangesOnly() throws IOException {
+    String host =
+        closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "secret")))
+            .host();
+    String image = host + "/" + app.path();
+    Path registries =
+        Lab.write(
+            directory.resolve("registries.conf"),
+            "[[registry]]\nlocation = \"%s\"\ninsecure = true\n".formatted(host));
+    Path socket = Files.createDirectory(directory.resolve("podman")).resolve("podman.sock");
+    Child service =
+        closeLater(
+            podman(
+                Map.of("CONTAINERS_REGISTRIES_CONF", registries.toString()),
+                "system",
+                "service",
+                "--time=0",
+                "unix://" + socket));
+    service.awaitReady(() -> Files.exists(socket));
+    podman(
+            Map.of("XDG_RUNTIME_DIR", directory.toString()),
+            "login",
+            "--tls-verify=false",
+            "-u",
+            "ci",
+            "-p",
+            "secret",
+            host)
+        .finish()
+        .succeeds();
+    agent.unset("DOCKER_HOST").env("XDG_RUNTIME_DIR", directory.toString());
+
+    app.push(TestIndex.of(app.image("1")).attested("first"));
+    agent.run("sync", image, "--detailed-exitcodes").exits(2);
+    assertThat(version(image)).isEqualTo("1");
+    assertThat(reason(image)).isEqualTo("same_digest");
+
+    app.push(TestIndex.of(app.image("1")).attested("second"));
+    assertThat(reason(image)).isEqualTo("same_content");
+
+    app.push(TestIndex.of(app.image("2")));
+    assertThat(reason(image)).isEqualTo("new_content");
+    agent.run("sync", image, "--detailed-exitcodes").exits(2);
+    assertThat(version(image)).isEqualTo("2");
+    agent.run("sync", image, "--detailed-exitcodes").exits(0);
+  }
+
+  private String reason(String image) {
+    return agent.json("check", image).succeeds().image().path("reason").asText();
+  }
+
+  private String version(String image) {
+    return podman(Map.of(), "image", "inspect", image)
+        .finish()
+        .succeeds()
+        .json()
+        .at("/0/Labels")
+        .path(TestImage.VERSION_LABEL)
+        .asText();
+  }
+
+  private Child podman(Map<String, String> variables, String... arguments) {
+    Stream<String> podman =
+        Stream.of(
+            "podman",
+            "--root=" + directory.resolve("root"),
+            "--runroot=" + directory.resolve("run"));
+    return new Child(Stream.concat(podman, Stream.of(arguments)).toList(), variables);
+  }
+}
