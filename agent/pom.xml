@@ -14,7 +14,6 @@
 
   <properties>
     <okhttp.version>5.5.1</okhttp.version>
-    <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
   <dependencies>
@@ -60,13 +59,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>${slf4j.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <version>${slf4j.version}</version>
-      <scope>runtime</scope>
+      <version>2.0.20</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>

@@ -16,7 +16,7 @@ RSpec.shared_context 'with a host' do
   around do |example|
     environment = ENV.to_h
     ENV.update('PATH' => File.dirname(agent.command), 'DOCKER_DIGEST_CONFIG' => "#{directory}/config.yaml",
-               'DOCKER_DIGEST_STATE_DIR' => "#{directory}/state")
+               'DOCKER_DIGEST_STATE_DIR' => "#{directory}/state", 'DOCKER_DIGEST_SOCKET' => "#{directory}/agent.sock")
     agent.install
     example.run
   ensure

@@ -102,6 +102,10 @@ Puppet::Type.newtype(:docker_image_digest) do
     desc 'Whether a failed update is rolled back, as it is by default. Turn it off where a start migrates data.'
   end
 
+  newparam(:between_runs) do
+    desc 'Whether the resident agent may do all this between Puppet runs. By default it only reports.'
+  end
+
   newparam(:local_tags) do
     desc 'Other local names to keep on the same content: one reference or an array of them.'
   end

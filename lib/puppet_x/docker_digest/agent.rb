@@ -4,11 +4,13 @@ require_relative 'child_transport'
 require_relative 'client'
 require_relative 'deadline'
 require_relative 'launcher'
+require_relative 'resident'
 require_relative 'transcript'
 
 module PuppetX
   module DockerDigest
-    # The agent as the fact and the type see it: started on first use, and again where it has died or been upgraded.
+    # The agent as the fact and the type see it: the resident one, or else a child process. It is reached on first use,
+    # and again where it has died or been upgraded.
     class Agent
       # The agent bounds its own waits. These only catch one that has stopped working.
       SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600 }.freeze
@@ -25,7 +27,20 @@ module PuppetX
       # `within` bounds the whole request, the agent's start included.
       def request(operation, fields = {}, within = nil)
         deadline = Deadline.new(within || @seconds.fetch(operation))
-        client(deadline).call({ 'op' => operation }.merge(fields), deadline)
+        request = { 'op' => operation }.merge(fields)
+        begin
+          client(deadline).call(request, deadline)
+        rescue Hangup
+          # An earlier resource may have restarted it. Every operation is safe to repeat.
+          client(deadline).call(request, deadline)
+        end
+      end
+
+      # Whether a request would be answered without starting a JVM.
+      def resident?
+        forget_inherited
+        @client = resident unless @client&.open?
+        @resident
       end
 
       def close
@@ -37,7 +52,8 @@ module PuppetX
       private
 
       def client(deadline)
-        forget_inherited
+        return @client if resident?
+
         path = Launcher.find
         identity = Launcher.identity(path)
         close unless identity == @identity
@@ -48,8 +64,16 @@ module PuppetX
         @client
       end
 
+      def resident
+        Resident.client(new_transcript) { |why| debug("docker-digest: #{why}") }.tap { |client| @resident = !client.nil? }
+      end
+
+      def new_transcript
+        Transcript.new { |line| debug("docker-digest: #{line}") }
+      end
+
       def connect(path, deadline)
-        transcript = Transcript.new { |line| debug("docker-digest: #{line}") }
+        transcript = new_transcript
         client = Client.new(ChildTransport.new(path, transcript), transcript)
         client.greet([deadline, Deadline.new(@seconds.fetch('hello'))].min_by(&:remaining))
         client

@@ -19,9 +19,9 @@ module PuppetX
         @open
       end
 
-      def greet(deadline)
-        reply = call({ 'op' => 'hello', 'protocol' => PROTOCOL }, deadline)
-        return if reply['protocol'] == PROTOCOL
+      def greet(deadline, fields = {})
+        reply = call({ 'op' => 'hello', 'protocol' => PROTOCOL }.merge(fields), deadline)
+        return reply if reply['protocol'] == PROTOCOL
 
         raise Error, "docker-digest #{reply['version']} does not speak protocol #{PROTOCOL}; " \
                      'install matching versions of the agent and the module'

@@ -16,6 +16,9 @@ module PuppetX
     # The agent or its Java is missing, which is normal on a new host.
     class NotInstalled < Error; end
 
+    # The resident agent has gone, as it does when it is restarted.
+    class Hangup < Error; end
+
     # The agent answered with an error, and keeps serving.
     class Refused < Error; end
   end

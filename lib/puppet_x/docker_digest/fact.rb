@@ -14,8 +14,7 @@ module PuppetX
 
       class << self
         def value(agent = Agent.shared, within = WAIT_SECONDS)
-          Launcher.find
-          without_nulls(StoredFact.read || check(agent, within))
+          without_nulls((stored unless agent.resident?) || check(agent, within))
         rescue Error => e
           Facter.debug("docker_image_digests: #{e.message}")
           # An agent that was too slow for the fact may still be quick enough for the resources.
@@ -24,6 +23,11 @@ module PuppetX
         end
 
         private
+
+        # What an agent left behind is no fact once it has been removed.
+        def stored
+          Launcher.find && StoredFact.read
+        end
 
         def check(agent, within)
           fact = agent.request('facts', { 'deadline_seconds' => CHECK_SECONDS }, within).fetch('fact', false)

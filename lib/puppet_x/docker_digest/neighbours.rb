@@ -3,7 +3,7 @@
 require_relative 'launcher'
 require_relative 'ordering'
 require_relative 'reference'
-require_relative 'stored_fact'
+require_relative 'settings'
 
 module PuppetX
   module DockerDigest
@@ -38,7 +38,7 @@ module PuppetX
       end
 
       def agent
-        named(:package, Launcher::COMMAND) + named(:file, *Launcher.candidates, StoredFact.settings_file)
+        named(:package, Launcher::COMMAND) + named(:file, *Launcher.candidates, Settings.file)
       end
 
       def engine

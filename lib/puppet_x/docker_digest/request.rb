@@ -11,7 +11,8 @@ module PuppetX
         image: :text, ensure: :text, local_tags: :list, platform: :text,
         username: :text, password: :text, on_error: :text,
         containers: :names, services: :names, unit_prefix: :text,
-        min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean
+        min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
+        between_runs: :boolean
       }.freeze
 
       class << self

@@ -3,6 +3,7 @@
 require 'fileutils'
 require 'shellwords'
 require_relative 'command'
+require_relative 'daemon'
 require_relative 'puppet_run'
 
 module Lab
@@ -54,6 +55,15 @@ module Lab
       write('bin/docker-digest', "#!/bin/sh\necho \"$*\" >>#{path('starts').shellescape}\n#{code}\n", perm: 0o755)
     end
 
+    # Starts the resident agent, and returns once it has looked at every image.
+    def serve(*options)
+      log = path('serve.log')
+      write('serve.log', '')
+      Daemon.new('../../bin/docker-digest', 'serve', *options, log: log, env: environment) do
+        File.read(log).include?('follows')
+      end
+    end
+
     def remove_agent
       File.delete(path('bin/docker-digest'))
     end
@@ -73,7 +83,8 @@ module Lab
         'LANG' => 'C.UTF-8',
         'DOCKER_HOST' => @docker_host,
         'DOCKER_CONFIG' => path('docker'),
-        'DOCKER_DIGEST_STATE_DIR' => path('state')
+        'DOCKER_DIGEST_STATE_DIR' => path('state'),
+        'DOCKER_DIGEST_SOCKET' => path('agent.sock')
       }
     end
 

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Deadline;
@@ -28,6 +30,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -45,10 +48,12 @@ public final class Conversation {
   private static final Duration TIME_TO_REPLY = Duration.ofMillis(750);
 
   private final Supplier<Host> hosts;
+  private final @Nullable Resident resident;
   private Answers answers = new Answers();
 
   /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
-  public Conversation(Supplier<Host> hosts) {
+  public Conversation(Supplier<Host> hosts, @Nullable Resident resident) {
+    this.resident = resident;
     this.hosts = hosts;
   }
 
@@ -73,8 +78,7 @@ public final class Conversation {
         LOG.debug("unexpected failure", bug);
         reply = error(Failure.unexpected(bug));
       }
-      output.write(Json.bytes(reply));
-      output.write('\n');
+      output.write((Json.string(reply) + "\n").getBytes(UTF_8));
       output.flush();
     }
   }
@@ -83,7 +87,9 @@ public final class Conversation {
     String operation = request.required("op", Function.identity());
     Supplier<Object> work =
         switch (operation) {
-          case "hello" -> hello(request.required("protocol", Function.identity()));
+          case "hello" ->
+              hello(request.required("protocol", Function.identity()), request.node("environment"));
+          case "status" -> this::status;
           case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"));
           case "plan" -> verdict(request.node("resource"), false);
           case "apply" -> verdict(request.node("resource"), true);
@@ -99,14 +105,32 @@ public final class Conversation {
     return work.get();
   }
 
-  private static Supplier<Object> hello(String protocol) {
+  private Supplier<Object> hello(String protocol, JsonNode environment) {
     if (!protocol.equals(String.valueOf(PROTOCOL))) {
       throw new Failure(
           ErrorKind.CONFIG,
           "docker-digest %s speaks protocol %d, not %s; use the same version of the agent and the module"
               .formatted(Version.NUMBER, PROTOCOL, Text.printable(protocol)));
     }
+    Json.stringMap(environment).forEach(this::requireSameVariable);
     return () -> Json.object().put("protocol", PROTOCOL).put("version", Version.NUMBER);
+  }
+
+  /**
+   * A client that means another engine, login or state directory must start an agent of its own.
+   */
+  private void requireSameVariable(String name, String value) {
+    if (!hosts.get().environment().get(name).orElse("").equals(value)) {
+      throw new Failure(ErrorKind.CONFIG, "this agent runs with another " + Text.printable(name));
+    }
+  }
+
+  private Object status() {
+    if (resident == null) {
+      throw new Failure(
+          ErrorKind.CONFIG, "only `docker-digest serve` has a status; ask its socket");
+    }
+    return resident.status();
   }
 
   private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog) {
@@ -151,6 +175,10 @@ public final class Conversation {
     Deadline registries =
         Deadline.after(allowed.minus(TIME_TO_REPLY).truncatedTo(ChronoUnit.SECONDS));
     return () -> {
+      Optional<JsonNode> known = resident == null ? Optional.empty() : resident.fact();
+      if (known.isPresent()) {
+        return Json.object().set("fact", known.get());
+      }
       Host host = hosts.get();
       return Json.object().set("fact", sweep(host.with(host.remote().until(registries)), reply));
     };
@@ -176,7 +204,7 @@ public final class Conversation {
 
   private Host host() {
     Host host = hosts.get();
-    return host.with(host.remote().remembering(answers));
+    return host.with(host.remote().remembering(answers)).by("puppet");
   }
 
   private static Object error(Failure failure) {

@@ -14,7 +14,8 @@ final class ApiCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     try {
-      new Conversation(wiring::host).serve(wiring.invocation().in(), wiring.invocation().out());
+      new Conversation(wiring::host, null)
+          .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {
       throw new Failure(ErrorKind.CONFIG, "could not read the next request: " + Text.cause(e), e);

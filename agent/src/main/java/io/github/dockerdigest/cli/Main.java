@@ -34,6 +34,8 @@ public final class Main {
     COMMANDS.put("unquarantine", UnquarantineCommand::new);
     COMMANDS.put("history", HistoryCommand::new);
     COMMANDS.put("doctor", DoctorCommand::new);
+    COMMANDS.put("serve", ServeCommand::new);
+    COMMANDS.put("status", StatusCommand::new);
     COMMANDS.put("api", ApiCommand::new);
   }
 

@@ -35,7 +35,7 @@ final class ReportTable {
         : Stream.of(table.lines(), List.of(""), changes).flatMap(List::stream).toList();
   }
 
-  private static String name(String image) {
+  static String name(String image) {
     return abbreviated(
         Reference.tryParse(image)
             .filter(parsed -> parsed.toString().equals(image))

@@ -72,6 +72,8 @@ final class SyncCommand extends ReportingCommand {
 
   @Override
   List<Setting<?>> settingsInHelp() {
-    return Setting.ALL.stream().filter(setting -> !setting.equals(Setting.IMAGES)).toList();
+    return Setting.ALL.stream()
+        .filter(setting -> !setting.equals(Setting.IMAGES) && !Setting.RESIDENT.contains(setting))
+        .toList();
   }
 }

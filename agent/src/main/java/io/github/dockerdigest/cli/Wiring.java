@@ -5,6 +5,9 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.base.Log;
+import io.github.dockerdigest.base.Quiescence;
+import io.github.dockerdigest.daemon.Parts;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
@@ -15,6 +18,7 @@ import io.github.dockerdigest.registry.EngineRegistryConfig;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.registry.RegistrySettings;
+import io.github.dockerdigest.registry.Traffic;
 import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.settings.Setting;
@@ -33,32 +37,46 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the parts for each request, from the settings as they are at that moment. */
-final class Wiring implements AutoCloseable {
+final class Wiring implements Parts, AutoCloseable {
   private static final Duration ENGINE_GLANCE = Duration.ofSeconds(2);
 
   private record Connection(URI address, Duration timeout, Engine engine) {}
 
   private final Invocation invocation;
   private final Supplier<Settings> settingsSource;
+  private final Quiescence quiescence = new Quiescence();
+  private final Traffic traffic = new Traffic();
   private @Nullable Connection connection;
   private @Nullable Registries registries;
+  private List<Object> registriesMadeFor = List.of();
 
   Wiring(Invocation invocation, Supplier<Settings> settingsSource) {
     this.invocation = invocation;
     this.settingsSource = settingsSource;
-    debugIfAsked();
   }
 
   Invocation invocation() {
     return invocation;
   }
 
+  @Override
+  public Settings settings() {
+    Settings settings = settingsSource.get();
+    Log.showDebug(settings.get(Setting.DEBUG));
+    return settings;
+  }
+
   Host host() {
-    return host(false);
+    return host(settings());
   }
 
   Host host(boolean offline) {
-    Settings settings = settingsSource.get();
+    Host host = host();
+    return offline ? host.with(host.remote().fromCacheOnly()) : host;
+  }
+
+  @Override
+  public Host host(Settings settings) {
     Environment environment = invocation.environment();
     State state = new State(settings.stateDirectory());
     Supplier<Engine> engine = Lazy.of(() -> engine(settings));
@@ -71,14 +89,33 @@ final class Wiring implements AutoCloseable {
             new Answers(),
             settings.get(Setting.TIMEOUT),
             null,
-            offline);
+            false);
     PullProgress progress =
         invocation.terminal() ? new ProgressLine(invocation.err()) : PullProgress.SILENT;
     return new Host(
-        engine, state, remote, options(settings), environment, invocation.clock(), progress);
+        engine,
+        state,
+        remote,
+        options(settings),
+        environment,
+        invocation.clock(),
+        progress,
+        quiescence,
+        "command");
   }
 
-  synchronized Map<String, Quota> quotas() {
+  @Override
+  public synchronized void reconnect() {
+    registriesMadeFor = List.of();
+  }
+
+  @Override
+  public Traffic traffic() {
+    return traffic;
+  }
+
+  @Override
+  public synchronized Map<String, Quota> quotas() {
     return registries == null ? Map.of() : registries.quotas();
   }
 
@@ -89,17 +126,6 @@ final class Wiring implements AutoCloseable {
     }
     if (registries != null) {
       registries.close();
-    }
-  }
-
-  /** The logger reads its level once, when a class first asks for it. */
-  private void debugIfAsked() {
-    try {
-      if (settingsSource.get().get(Setting.DEBUG)) {
-        System.setProperty("org.slf4j.simpleLogger.log.io.github.dockerdigest", "debug");
-      }
-    } catch (Failure reportedByTheFirstRequest) {
-      // Wrong settings fail each request that needs them.
     }
   }
 
@@ -139,21 +165,23 @@ final class Wiring implements AutoCloseable {
     return connection.engine();
   }
 
-  /** Made anew for each request that needs them: an earlier resource may have written a CA. */
+  /** Requests share connections and tokens for as long as the settings stay the same. */
   private synchronized Registries registries(
       Settings settings, State state, EngineRegistryConfig engine) {
-    if (registries != null) {
-      registries.close();
+    RegistrySettings own =
+        new RegistrySettings(
+            settings.all(Setting.ALLOW_INSECURE_REGISTRY),
+            settings.get(Setting.CERTS_DIR),
+            invocation.environment());
+    List<Object> inputs = List.of(own, engine, settings.stateDirectory());
+    if (registries == null || !inputs.equals(registriesMadeFor)) {
+      if (registries != null) {
+        registries.close();
+      }
+      registries =
+          new Registries(own, engine, new StoredBackoffs(state), invocation.clock(), traffic);
+      registriesMadeFor = inputs;
     }
-    registries =
-        new Registries(
-            new RegistrySettings(
-                settings.all(Setting.ALLOW_INSECURE_REGISTRY),
-                settings.get(Setting.CERTS_DIR),
-                invocation.environment()),
-            engine,
-            new StoredBackoffs(state),
-            invocation.clock());
     return registries;
   }
 

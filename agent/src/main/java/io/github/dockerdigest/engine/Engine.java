@@ -1,14 +1,19 @@
 package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Docker or Podman engine. It connects when first used. */
 public final class Engine implements AutoCloseable {
   private static final Duration PING_INTERVAL = Duration.ofMillis(250);
+
+  private static final Duration LONGEST_WATCH = Duration.ofMinutes(30);
 
   private record Known(Api.Greeting greeting, EngineInfo info) {}
 
@@ -58,6 +63,31 @@ public final class Engine implements AutoCloseable {
     } catch (Failure failure) {
       return false;
     }
+  }
+
+  /**
+   * Calls {@code changed} on connecting, and then whenever a container, an image or a service
+   * comes, goes or is renamed. It returns or throws when the connection ends, after half an hour at
+   * most.
+   */
+  public void watch(Runnable changed) {
+    ObjectNode filters = Json.object();
+    Stream.of("container", "image", "service").forEach(filters.putArray("type")::add);
+    Stream.of(
+            "create", "destroy", "rename", "update", "remove", "pull", "load", "tag", "untag",
+            "delete")
+        .forEach(filters.putArray("event")::add);
+    api.stream(
+        Call.to("report its events", "GET", "/events")
+            .query("filters", filters)
+            .within(LONGEST_WATCH),
+        events -> {
+          byte[] unread = new byte[8192];
+          do {
+            changed.run();
+          } while (events.read(unread) >= 0);
+          return true;
+        });
   }
 
   /** Throws where the engine no longer answers. */

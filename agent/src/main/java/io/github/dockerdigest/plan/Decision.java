@@ -9,9 +9,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param detail why, for people
  * @param target what to move to; null where nothing is to move
+ * @param spared whether it is left as it is for good, whatever its status
  */
 public record Decision(
-    Status status, @Nullable Reason reason, String detail, @Nullable Release target) {
+    Status status,
+    @Nullable Reason reason,
+    String detail,
+    @Nullable Release target,
+    boolean spared) {
+
+  private Decision(
+      Status status, @Nullable Reason reason, String detail, @Nullable Release target) {
+    this(status, reason, detail, target, false);
+  }
 
   public static Decision current(Reason reason, String detail) {
     return new Decision(Status.CURRENT, reason, detail, null);
@@ -39,11 +49,15 @@ public record Decision(
   }
 
   public Decision withoutTarget() {
-    return new Decision(status, reason, detail, null);
+    return new Decision(status, reason, detail, null, spared);
   }
 
   /** The same status, with nothing to be done about it. */
   public Decision leftAlone(String why) {
-    return new Decision(status, reason, detail + "; " + why, null);
+    return new Decision(status, reason, detail + "; " + why, null, true);
+  }
+
+  public boolean awaitsPull() {
+    return (status == Status.OUTDATED || status == Status.MISSING) && !spared;
   }
 }

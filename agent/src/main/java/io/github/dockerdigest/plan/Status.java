@@ -12,10 +12,6 @@ public enum Status {
   LOCAL,
   UNKNOWN;
 
-  public boolean wantsPull() {
-    return this == OUTDATED || this == MISSING;
-  }
-
   @JsonValue
   @Override
   public String toString() {

@@ -19,11 +19,13 @@ final class Network implements AutoCloseable {
   private final RegistrySettings settings;
   private final TrustPolicy trust;
   private final Proxies proxies;
+  private final Traffic traffic;
   private final Bodies bodies = new Bodies();
   private @Nullable OkHttpClient cleartext;
   private @Nullable Authorities systemRoots;
 
-  Network(RegistrySettings settings, EngineRegistryConfig engine) {
+  Network(RegistrySettings settings, EngineRegistryConfig engine, Traffic traffic) {
+    this.traffic = traffic;
     this.settings = settings;
     this.trust = new TrustPolicy(settings, engine);
     this.proxies = new Proxies(settings.environment(), engine.proxyVariables());
@@ -39,6 +41,10 @@ final class Network implements AutoCloseable {
 
   Proxies proxies() {
     return proxies;
+  }
+
+  Traffic traffic() {
+    return traffic;
   }
 
   Bodies bodies() {

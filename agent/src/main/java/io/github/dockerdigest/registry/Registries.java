@@ -27,7 +27,16 @@ public final class Registries implements AutoCloseable {
 
   public Registries(
       RegistrySettings settings, EngineRegistryConfig engine, BackoffStore backoffs, Clock clock) {
-    this.network = new Network(settings, engine);
+    this(settings, engine, backoffs, clock, new Traffic());
+  }
+
+  public Registries(
+      RegistrySettings settings,
+      EngineRegistryConfig engine,
+      BackoffStore backoffs,
+      Clock clock,
+      Traffic traffic) {
+    this.network = new Network(settings, engine, traffic);
     this.mirrors = engine.mirrors();
     this.backoffs = backoffs;
     this.clock = clock;
@@ -51,6 +60,10 @@ public final class Registries implements AutoCloseable {
     return mirrorsOf(repository).stream()
         .map(mirror -> new Route(mirror.endpoint(), network))
         .toList();
+  }
+
+  public WebClient web() {
+    return new WebClient(network);
   }
 
   /** The latest quota of each registry that reports one, by its name in references. */

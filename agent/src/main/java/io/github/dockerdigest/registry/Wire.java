@@ -33,14 +33,26 @@ final class Wire implements Layer {
   private final String registry;
   private final HttpUrl home;
   private final Trust trust;
+  private final boolean toRegistry;
   private final Map<String, Once<OkHttpClient>> clients = new ConcurrentHashMap<>();
 
   /** {@code registry} is the name of its directory in certs.d. */
   Wire(Network network, String registry, HttpUrl home, Trust trust) {
+    this(network, registry, home, trust, true);
+  }
+
+  private Wire(Network network, String registry, HttpUrl home, Trust trust, boolean toRegistry) {
+    this.toRegistry = toRegistry;
     this.network = network;
     this.registry = registry;
     this.home = home;
     this.trust = trust;
+  }
+
+  /** Its path stays out of the log, and its requests out of the count. */
+  static Wire toWebServer(Network network, HttpUrl url) {
+    return new Wire(
+        network, Hosts.of(url), url, url.isHttps() ? Trust.VERIFIED : Trust.INSECURE, false);
   }
 
   @Override
@@ -60,14 +72,21 @@ final class Wire implements Layer {
                     .newBuilder()
                     .header("User-Agent", "docker-digest/" + Version.NUMBER)
                     .build());
+    long start = System.nanoTime();
+    String code = "error";
     try {
       Reply reply = Background.await(query.deadline(), () -> exchange(call, query));
+      code = String.valueOf(reply.status());
       LOG.debug(
           "{} {}{}: {}", query.request().method(), Hosts.origin(url), path(url), reply.status());
       return reply;
     } catch (IOException e) {
       call.cancel();
       throw network.faults(registry, url, query.deadline()).explain(e);
+    } finally {
+      if (toRegistry) {
+        network.traffic().count(new Traffic.Kind(registry, query.request().method(), code), start);
+      }
     }
   }
 
@@ -139,7 +158,7 @@ final class Wire implements Layer {
 
   /** Elsewhere the path may be part of a signed address. */
   private String path(HttpUrl url) {
-    return isHome(url) ? url.encodedPath() : "/...";
+    return toRegistry && isHome(url) ? url.encodedPath() : "/...";
   }
 
   private static @Nullable Request logIn(Response refusal, Credentials login) {

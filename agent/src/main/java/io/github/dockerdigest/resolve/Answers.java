@@ -1,5 +1,7 @@
 package io.github.dockerdigest.resolve;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
@@ -17,6 +19,18 @@ public final class Answers {
   private record Question(Reference tag, Optional<Credentials> login) {}
 
   private final Map<Question, CompletableFuture<Head>> answers = new ConcurrentHashMap<>();
+  private final Map<String, String> running = new ConcurrentHashMap<>();
+
+  /**
+   * Notes what a follower of a tag has now. True where it had something else earlier in the run.
+   */
+  public boolean hasMoved(String follower, String now) {
+    return !requireNonNullElse(running.put(follower, now), now).equals(now);
+  }
+
+  public void forget(Reference tag) {
+    answers.keySet().removeIf(question -> question.tag().equals(tag));
+  }
 
   /**
    * Lets questions that failed be asked again, as a login may have been made since. A time-out

@@ -3,7 +3,10 @@ package io.github.dockerdigest.settings;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Action;
 import io.github.dockerdigest.plan.Window;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -139,6 +142,60 @@ public record Setting<T>(
           "",
           "Images to follow even where no container uses them.",
           Reference::parse);
+  public static final Setting<Path> SOCKET =
+      new Setting<>(
+          "socket",
+          Form.VALUE,
+          "PATH",
+          "",
+          "The resident agent's socket (default: /run/docker-digest/agent.sock).",
+          Values::path);
+  public static final Setting<Duration> TAG_RESOLUTION_INTERVAL =
+      time(
+          "tag-resolution-interval",
+          "5m",
+          "How often each tag is resolved.",
+          Durations::parsePositive);
+  public static final Setting<Action> ACTION =
+      new Setting<>(
+          "action",
+          Form.VALUE,
+          "ACTION",
+          "report",
+          "What to do about a real change: report, pull or restart.",
+          Action::parse);
+  public static final Setting<InetSocketAddress> LISTEN =
+      new Setting<>(
+          "listen",
+          Form.VALUE,
+          "HOST:PORT",
+          "",
+          "Serve /healthz, /metrics and /webhook here.",
+          Values::address);
+  public static final Setting<Path> WEBHOOK_SECRET_FILE =
+      new Setting<>(
+          "webhook-secret-file",
+          Form.VALUE,
+          "FILE",
+          "",
+          "Accept webhooks that have the secret in this file.",
+          Values::path);
+  public static final Setting<URI> NOTIFY_URL =
+      new Setting<>(
+          "notify-url",
+          Form.VALUE,
+          "URL",
+          "",
+          "Post updates, rollbacks and degradations here, as JSON.",
+          Values::secretUrl);
+  public static final Setting<String> LOG_FORMAT =
+      new Setting<>(
+          "log-format",
+          Form.VALUE,
+          "FORMAT",
+          "text",
+          "The log's form: text or json.",
+          Values::logFormat);
   public static final Setting<Boolean> DEBUG = toggle("debug", "Log each request on stderr.");
 
   public static final List<Setting<?>> ALL =
@@ -160,7 +217,25 @@ public record Setting<T>(
           KEEP,
           UNIT_PREFIX,
           IMAGES,
+          SOCKET,
+          TAG_RESOLUTION_INTERVAL,
+          ACTION,
+          LISTEN,
+          WEBHOOK_SECRET_FILE,
+          NOTIFY_URL,
+          LOG_FORMAT,
           DEBUG);
+
+  /** Those that only the resident agent uses. */
+  public static final List<Setting<?>> RESIDENT =
+      List.of(
+          SOCKET,
+          TAG_RESOLUTION_INTERVAL,
+          ACTION,
+          LISTEN,
+          WEBHOOK_SECRET_FILE,
+          NOTIFY_URL,
+          LOG_FORMAT);
 
   static final String VARIABLE_PREFIX = "DOCKER_DIGEST_";
 

@@ -64,6 +64,13 @@ public final class Settings {
     return given.getOrDefault(setting, List.of()).stream().map(value -> value.as(setting)).toList();
   }
 
+  public Path socket() {
+    Optional<String> runtime =
+        Environment.isRoot() ? Optional.empty() : environment.get("XDG_RUNTIME_DIR");
+    return find(Setting.SOCKET)
+        .orElse(Path.of(runtime.orElse("/run"), "docker-digest", "agent.sock"));
+  }
+
   public Path stateDirectory() {
     return find(Setting.STATE_DIR)
         .orElseGet(

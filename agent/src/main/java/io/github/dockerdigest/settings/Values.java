@@ -1,12 +1,18 @@
 package io.github.dockerdigest.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the kinds of value that only settings have. */
@@ -69,6 +75,41 @@ final class Values {
   static String unitPrefix(String text) {
     if (!text.matches("[\\w.@:-]*")) {
       throw wrong(text, "cannot start a unit's name; use letters, digits and _.@:-");
+    }
+    return text;
+  }
+
+  /** Without a host, every address is meant. */
+  static InetSocketAddress address(String text) {
+    Matcher form =
+        Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]*)):([0-9]{1,5})").matcher(text);
+    int port = form.matches() ? Integer.parseInt(form.group(3)) : 0;
+    if (port < 1 || port > 65_535) {
+      throw wrong(text, "is not HOST:PORT, such as 127.0.0.1:9464");
+    }
+    String host = requireNonNullElse(form.group(1), form.group(2));
+    return InetSocketAddress.createUnresolved(host.isEmpty() ? "0.0.0.0" : host, port);
+  }
+
+  /** The message leaves the text out: such a URL is itself the password. */
+  static URI secretUrl(String text) {
+    try {
+      URI url = new URI(text);
+      if (text.matches("https?://.+")
+          && url.getHost() != null
+          && url.getPort() != 0
+          && url.getPort() <= 65_535) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      // Its message would quote the text.
+    }
+    throw new Failure(ErrorKind.CONFIG, "it is not a URL; write https://HOST/PATH, with no spaces");
+  }
+
+  static String logFormat(String text) {
+    if (!text.equals("text") && !text.equals("json")) {
+      throw wrong(text, "is neither text nor json");
     }
     return text;
   }

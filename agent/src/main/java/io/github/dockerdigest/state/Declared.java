@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * What a Puppet resource says of an image, which binds every other door. Null means that the
  * resource leaves it to the settings. Credentials are never part of it.
  *
+ * @param betweenRuns whether the resident agent may change the image
+ * @param ownLogin whether the resource has credentials, which no other door can know
  * @param announced the content that the resource's subscribers last heard of
  */
 public record Declared(
@@ -27,6 +29,8 @@ public record Declared(
     @Nullable Duration healthTimeout,
     @Nullable Boolean rollback,
     @Nullable String unitPrefix,
+    boolean betweenRuns,
+    boolean ownLogin,
     @Nullable Release announced) {
 
   /** False where it is to be absent, or is named for swarm services alone. */
@@ -47,6 +51,8 @@ public record Declared(
         healthTimeout,
         rollback,
         unitPrefix,
+        betweenRuns,
+        ownLogin,
         release);
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of the history.
  *
- * @param by {@code puppet} or {@code command}
+ * @param by {@code puppet}, {@code command} or {@code resident}
  */
 public record Event(
     Instant time,

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,6 +20,12 @@ public final class History {
   /** Oldest first. */
   public List<Event> events() {
     return files.read(FILE, Stored.class).map(Stored::events).orElse(List.of());
+  }
+
+  /** Differs whenever the events do, and is cheap to ask for. */
+  public String revision() {
+    File file = files.path(FILE).toFile();
+    return file.lastModified() + " " + file.length();
   }
 
   /** An update that is finished a second time, after a crash, is entered once. */

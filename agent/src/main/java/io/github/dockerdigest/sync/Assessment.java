@@ -51,6 +51,10 @@ record Assessment(
     return services.stream().filter(ServiceFinding::due).toList();
   }
 
+  Assessment with(Goal other) {
+    return new Assessment(other, tag, tagsToMove, containers, services, warnings);
+  }
+
   boolean hasWork() {
     return !changes(false).isEmpty();
   }
@@ -58,7 +62,7 @@ record Assessment(
   /** Whether something is behind and nothing holds it back, whatever this run would do. */
   boolean isBehind() {
     Status status = tag.decision().status();
-    return status.wantsPull()
+    return tag.decision().awaitsPull()
         || services.stream().anyMatch(found -> found.decision().status() == Status.OUTDATED)
         || (status != Status.HELD
             && containers.stream()

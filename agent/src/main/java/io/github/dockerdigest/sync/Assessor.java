@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
@@ -11,6 +12,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +37,16 @@ final class Assessor {
   }
 
   static Assessment assess(Host host, Goal goal, Inventory inventory) {
-    return new Assessor(host, goal).assess(inventory);
+    Assessment found = new Assessor(host, goal).assess(inventory);
+    if (goal.origin() == Goal.Origin.PUPPET
+        || found.error().filter(error -> error.kind() == ErrorKind.UNAUTHORIZED).isEmpty()) {
+      return found;
+    }
+    // Only Puppet has this image's password, so its last answer is the best that there is.
+    Declared puppet = host.state().images().get(goal.image()).puppet();
+    return puppet != null && puppet.ownLogin()
+        ? new Assessor(host.with(host.remote().fromCacheOnly()), goal).assess(inventory)
+        : found;
   }
 
   private Assessment assess(Inventory inventory) {

@@ -6,6 +6,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.ImageRecords;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Keeper;
@@ -51,8 +52,8 @@ public final class Catalog {
             () ->
                 records.all().stream()
                     .filter(record -> record.puppet() != null && !images.contains(record.image()))
-                    .forEach(
-                        record -> records.update(record.image(), stored -> stored.with(null))));
+                    .map(ImageRecord::image)
+                    .forEach(this::forget));
   }
 
   public List<Instance> instances() {
@@ -63,6 +64,11 @@ public final class Catalog {
     return Threads.map(tags, Sync.IMAGES_AT_ONCE, this::instance).stream()
         .flatMap(Optional::stream)
         .toList();
+  }
+
+  private void forget(Reference image) {
+    host.state().images().update(image, record -> record.with(null));
+    Fact.forgetIfUnused(host, image);
   }
 
   private Optional<Instance> instance(Reference tag) {

@@ -57,8 +57,17 @@ public final class Fact {
         });
   }
 
-  static void forget(Host host, Reference image) {
-    edit(host, false, images -> images.remove(key(image)));
+  static void forgetIfUnused(Host host, Reference image) {
+    edit(
+        host,
+        false,
+        images ->
+            images.computeIfPresent(
+                key(image),
+                (same, entry) ->
+                    entry.path("containers").isEmpty() && entry.path("services").isEmpty()
+                        ? null
+                        : entry));
   }
 
   private static void edit(Host host, boolean swept, Consumer<Map<String, JsonNode>> change) {
@@ -94,9 +103,7 @@ public final class Fact {
     Map<String, JsonNode> entries = new TreeMap<>();
     for (ImageReport report : reports) {
       // What is named by id, or mistyped, has no name to stand under.
-      Reference.tryParse(report.image())
-          .filter(image -> image.toString().equals(report.image()))
-          .ifPresent(image -> entries.merge(key(image), entry(report), Fact::pooled));
+      report.reference().ifPresent(image -> entries.merge(key(image), entry(report), Fact::pooled));
     }
     return entries;
   }

@@ -90,7 +90,7 @@ record Goal(
     return Stream.concat(Stream.of(image), localTags.stream()).toList();
   }
 
-  String door() {
-    return origin == Origin.PUPPET ? "puppet" : "command";
+  Goal selecting(Selection workloads) {
+    return new Goal(image, origin, ensure, localTags, workloads, policy, login);
   }
 }

@@ -1,12 +1,14 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Quiescence;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.HostImages;
 import io.github.dockerdigest.workload.Keeper;
 import io.github.dockerdigest.workload.Owners;
@@ -23,6 +25,7 @@ import java.util.function.UnaryOperator;
  * The parts that one request works with.
  *
  * @param engines gives the engine, which some requests never need
+ * @param door who is asking, for the history
  */
 public record Host(
     Supplier<Engine> engines,
@@ -31,7 +34,9 @@ public record Host(
     Options options,
     Environment environment,
     Clock clock,
-    PullProgress progress) {
+    PullProgress progress,
+    Quiescence quiescence,
+    String door) {
 
   /**
    * The settings that matter to the use cases.
@@ -46,7 +51,12 @@ public record Host(
   }
 
   public Host with(Remote other) {
-    return new Host(engines, state, other, options, environment, clock, progress);
+    return new Host(engines, state, other, options, environment, clock, progress, quiescence, door);
+  }
+
+  public Host by(String other) {
+    return new Host(
+        engines, state, remote, options, environment, clock, progress, quiescence, other);
   }
 
   <T> T locked(Supplier<T> change) {
@@ -71,8 +81,8 @@ public record Host(
             repository -> remote.credentials(repository, goal.login(), remote.deadline())));
   }
 
-  Rollout rollout(Goal goal) {
-    return new Rollout(engine(), state, owners(goal), keeper());
+  void carryOut(Goal goal, Update update) {
+    quiescence.protect(() -> new Rollout(engine(), state, owners(goal), keeper()).run(update));
   }
 
   Instant now() {

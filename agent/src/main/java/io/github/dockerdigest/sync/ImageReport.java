@@ -6,11 +6,13 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,10 @@ public record ImageReport(
 
   /** A stale workload runs other content than it should. */
   public record Workload(String name, boolean stale) {}
+
+  static ImageReport of(Assessment found) {
+    return of(found, found.tag().decision().awaitsPull());
+  }
 
   static ImageReport of(Assessment found, boolean pending) {
     TagFinding tag = found.tag();
@@ -87,6 +93,45 @@ public record ImageReport(
         pending && failure == null,
         failure == null ? error : Problem.of(failure),
         failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : logLines);
+  }
+
+  /** Empty where {@code image} is an id, or mistyped. */
+  public Optional<Reference> reference() {
+    return Reference.tryParse(image).filter(parsed -> parsed.toString().equals(image));
+  }
+
+  ImageReport resolvedTo(Digest digest) {
+    return new ImageReport(
+        image,
+        status,
+        reason,
+        detail,
+        platform,
+        localDigest,
+        digest,
+        containers,
+        services,
+        changes,
+        pending,
+        error,
+        logLines);
+  }
+
+  ImageReport withWorkloadsOf(ImageReport later) {
+    return new ImageReport(
+        image,
+        status,
+        reason,
+        detail,
+        platform,
+        localDigest,
+        remoteDigest,
+        later.containers,
+        later.services,
+        changes,
+        pending,
+        error,
+        logLines);
   }
 
   ImageReport withoutError() {

@@ -12,12 +12,14 @@ import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.Sighting;
 import io.github.dockerdigest.plan.Sightings;
 import io.github.dockerdigest.plan.Timing;
+import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.resolve.RemoteImages;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.Observed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the checks of one image share: its record, its holds and one deadline at the registry. */
@@ -46,6 +48,18 @@ final class Inquiry {
 
   Digest head() {
     return remote.head(requireNonNull(goal.image().tag()), observed.answer());
+  }
+
+  /**
+   * The same, for a follower that has {@code running}. Where someone else has moved it since the
+   * registry was asked, they may know better, and the old answer would take it back.
+   */
+  Digest head(String follower, String running, Predicate<Digest> has) {
+    Answers answers = host.remote().answers();
+    if (answers.hasMoved(goal.image() + " " + follower, running) && !has.test(head())) {
+      answers.forget(goal.image());
+    }
+    return head();
   }
 
   /** Proves an answer once. A pull proves it again. */

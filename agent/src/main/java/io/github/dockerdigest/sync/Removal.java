@@ -56,9 +56,9 @@ final class Removal {
             null,
             "ensure => absent",
             List.of(),
-            goal.door());
+            host.door());
     host.state().ifPossible(() -> host.state().history().add(removed));
-    Fact.forget(host, goal.image());
+    Fact.forgetIfUnused(host, goal.image());
     return List.of("removed " + digest(image));
   }
 

@@ -4,12 +4,12 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Unhealthy;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finishes or undoes the updates that dead runs left in the journal. Needs the host lock. */
 final class Repairs {
@@ -37,11 +37,20 @@ final class Repairs {
     return repairs;
   }
 
+  static Repairs none(Host host) {
+    return new Repairs(host);
+  }
+
+  /** Cheap, and needs no lock. It is also true while a live run is updating such an image. */
+  static boolean areDue(Host host, Predicate<Reference> wanted) {
+    return host.state().journal().unfinished().stream().map(Update::image).anyMatch(wanted);
+  }
+
   /** False where the image had no unfinished update. */
   static boolean repair(Host host, Goal goal) {
     Optional<Update> unfinished = host.state().journal().of(goal.image());
     try {
-      unfinished.ifPresent(host.rollout(goal)::run);
+      unfinished.ifPresent(update -> host.carryOut(goal, update));
       return unfinished.isPresent();
     } catch (Unhealthy unhealthy) {
       throw unhealthy;
@@ -66,19 +75,22 @@ final class Repairs {
 
   /** An image that was repaired is reported, whether or not the command named it. */
   List<ImageReport> addedTo(List<ImageReport> reports) {
-    List<ImageReport> all = new ArrayList<>(reports);
-    outcomes.forEach(
-        (image, failure) -> {
-          if (all.stream().noneMatch(report -> report.image().equals(image.toString()))) {
-            all.addAll(new Sync(host).check(List.of(image.toString())));
-          }
-          all.replaceAll(
-              report ->
-                  report.image().equals(image.toString())
-                      ? report.after(
-                          failure.isEmpty() ? List.of(DONE) : List.of(), failure.orElse(null))
-                      : report);
-        });
-    return all;
+    List<String> unnamed =
+        outcomes.keySet().stream()
+            .map(Reference::toString)
+            .filter(image -> reports.stream().noneMatch(report -> report.image().equals(image)))
+            .toList();
+    List<ImageReport> others = unnamed.isEmpty() ? List.of() : new Sync(host).check(unnamed);
+    return Stream.concat(reports.stream(), others.stream()).map(this::addedTo).toList();
+  }
+
+  ImageReport addedTo(ImageReport report) {
+    return report
+        .reference()
+        .map(outcomes::get)
+        .map(
+            failure ->
+                report.after(failure.isEmpty() ? List.of(DONE) : List.of(), failure.orElse(null)))
+        .orElse(report);
   }
 }

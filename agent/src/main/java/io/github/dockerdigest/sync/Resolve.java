@@ -46,6 +46,21 @@ public final class Resolve {
     return names.stream().map(name -> result(name, digests)).toList();
   }
 
+  /** What a tag points at. A digest is proven when it is first seen, and then costs one request. */
+  public Digest latest(Reference image) {
+    if (image.digest() != null) {
+      return image.digest();
+    }
+    RemoteImages remote = host.remote().open(image.repository(), Optional.empty());
+    Digest lastAnswer = host.state().images().get(image).observed().answer();
+    Digest top = remote.head(requireNonNull(image.tag()), lastAnswer);
+    if (!top.equals(lastAnswer)) {
+      remote.proveWhole(top);
+      host.observe(image, seen -> seen.answered(top));
+    }
+    return top;
+  }
+
   private static Result result(String name, Map<Reference, CompletableFuture<Digest>> digests) {
     String shown =
         Reference.tryParse(name).map(Reference::toString).orElse(Reference.asTyped(name));

@@ -6,7 +6,6 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.state.Declared;
-import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -44,6 +43,10 @@ public final class ResourceSync {
       Assessment found = assess();
       return verdict(changes(found, false), found);
     } catch (Failure failure) {
+      if (resource.noop() && failure instanceof EngineLost lost && lost.absent()) {
+        return verdict(
+            List.of("would check " + goal.image().familiar() + " once Docker runs"), null);
+      }
       return Verdict.failure(failure, List.copyOf(warnings));
     }
   }
@@ -124,7 +127,7 @@ public final class ResourceSync {
   /** An update of an image that Puppet does not name has no resource to take it up. */
   private void repairOrphans() {
     Predicate<Reference> orphan = image -> host.state().images().get(image).puppet() == null;
-    if (host.state().journal().unfinished().stream().map(Update::image).anyMatch(orphan)) {
+    if (Repairs.areDue(host, orphan)) {
       warnings.addAll(host.locked(() -> Repairs.of(host, orphan)).messages());
     }
   }

@@ -39,7 +39,7 @@ public final class Rollback {
           Repairs.of(host, other -> !other.equals(goal.image()));
           Repairs.repair(host, goal);
           Update update = plan();
-          host.rollout(goal).run(update);
+          host.carryOut(goal, update);
           Event event = update.event();
           return Stream.concat(
                   Stream.of("rolled back " + event.from() + " → " + event.to()),
@@ -163,7 +163,7 @@ public final class Rollback {
   private Event event(Event.Action action, @Nullable Digest from, Digest to, List<Move> moves) {
     List<String> workloads = moves.stream().map(Move::name).toList();
     return new Event(
-        host.now(), goal.image(), action, from, to, "by command", workloads, goal.door());
+        host.now(), goal.image(), action, from, to, "by command", workloads, host.door());
   }
 
   private static final class Steps {

@@ -36,7 +36,13 @@ final class ServiceCheck {
   ServiceFinding run(Service service) {
     try {
       Digest pin = inquiry.goal.pin();
-      Digest latest = pin == null ? inquiry.head() : pin;
+      Digest latest =
+          pin == null
+              ? inquiry.head(
+                  follower(service),
+                  service.image(),
+                  digest -> service.digest().equals(Optional.of(digest)))
+              : pin;
       Decision decision = decide(service, latest);
       if (decision.status() == Status.CURRENT) {
         inquiry.caughtUp(follower(service));

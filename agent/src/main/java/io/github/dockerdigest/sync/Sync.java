@@ -1,7 +1,6 @@
 package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
@@ -53,9 +52,9 @@ public final class Sync {
         found -> {
           try {
             new Updater(host, found).rehearse();
-            return report(found).after(found.changes(false), null);
+            return ImageReport.of(found).after(found.changes(false), null);
           } catch (Failure failure) {
-            return report(found).after(List.of(), failure);
+            return ImageReport.of(found).after(List.of(), failure);
           }
         });
   }
@@ -67,7 +66,10 @@ public final class Sync {
           return repairs.addedTo(
               survey(
                   request,
-                  found -> repairs.failed(found.goal().image()) ? report(found) : converge(found)));
+                  found ->
+                      found.hasWork() && !repairs.failed(found.goal().image())
+                          ? Convergence.of(host, found)
+                          : ImageReport.of(found)));
         });
   }
 
@@ -109,37 +111,6 @@ public final class Sync {
     } catch (Failure failure) {
       return () -> ImageReport.failed(goal.image(), failure);
     }
-  }
-
-  private ImageReport converge(Assessment earlier) {
-    if (!earlier.hasWork()) {
-      return report(earlier);
-    }
-    List<String> done = List.of();
-    Failure failed = null;
-    try {
-      // The images before this one have taken time, and may share workloads with it.
-      Assessment found = assessAfresh(earlier.goal());
-      if (found.hasWork()) {
-        new Updater(host, found).apply();
-        done = found.changes(true);
-      }
-    } catch (Failure failure) {
-      failed = failure;
-    }
-    try {
-      return report(assessAfresh(earlier.goal())).after(done, failed);
-    } catch (Failure failure) {
-      return report(earlier).after(done, requireNonNullElse(failed, failure));
-    }
-  }
-
-  private Assessment assessAfresh(Goal goal) {
-    return Assessor.assess(host, goal, Inventory.of(host.engine()));
-  }
-
-  private static ImageReport report(Assessment found) {
-    return ImageReport.of(found, found.tag().decision().status().wantsPull());
   }
 
   private static ImageReport withoutEngine(String text, Failure noEngine) {

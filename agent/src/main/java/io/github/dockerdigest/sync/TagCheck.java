@@ -65,7 +65,7 @@ final class TagCheck {
     if (local == null && goal.ensure().is(Ensure.State.ABSENT)) {
       return Decision.held(Reason.DECLARED, "Puppet says ensure => absent");
     }
-    Digest latest = inquiry.head();
+    Digest latest = inquiry.head(FOLLOWER, local == null ? "" : local.id().toString(), this::has);
     if (has(latest)) {
       remoteDigest = latest;
       host.observe(

@@ -41,17 +41,17 @@ final class Updater {
     LocalImage image = assessment.pull().map(puller::fetch).orElse(assessment.tag().local());
     // A pull can take long, so the workloads are looked at again.
     List<Move> moves = moves();
-    host.rollout(goal)
-        .run(
-            new Update(
-                event(moves),
-                image == null ? List.of() : retags(image),
-                moves,
-                deploys(),
-                List.of(),
-                goal.policy().safeguards(),
-                Update.Phase.PREPARING,
-                null));
+    host.carryOut(
+        goal,
+        new Update(
+            event(moves),
+            image == null ? List.of() : retags(image),
+            moves,
+            deploys(),
+            List.of(),
+            goal.policy().safeguards(),
+            Update.Phase.PREPARING,
+            null));
   }
 
   /** Plans moves, and starts again what an earlier failure has left down. */
@@ -129,6 +129,6 @@ final class Updater {
     }
     Digest to = deploys().stream().findFirst().map(Release::digest).orElse(tag.localDigest());
     return new Event(
-        host.now(), goal.image(), action, tag.localDigest(), to, why, workloads, goal.door());
+        host.now(), goal.image(), action, tag.localDigest(), to, why, workloads, host.door());
   }
 }

@@ -42,6 +42,7 @@ public final class AgentRunner implements AutoCloseable {
     env("DOCKER_HOST", dockerHost);
     env("DOCKER_CONFIG", home.resolve("docker").toString());
     env("DOCKER_DIGEST_STATE_DIR", stateDirectory().toString());
+    env("DOCKER_DIGEST_SOCKET", home.resolve("agent.sock").toString());
     env("DOCKER_DIGEST_CONFIG", settings("").toString());
   }
 

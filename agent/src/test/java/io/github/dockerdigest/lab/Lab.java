@@ -64,7 +64,7 @@ public final class Lab {
     return parse(template.replace('\'', '"').formatted(arguments));
   }
 
-  static JsonNode parse(String json) {
+  public static JsonNode parse(String json) {
     try {
       return Json.parse(json.getBytes(UTF_8));
     } catch (IOException e) {

@@ -20,13 +20,13 @@ import java.util.TreeMap;
  * Just enough HTTP for TCP and unix sockets alike, which no server in the test libraries offers.
  * Each connection carries one exchange, and bodies are not streamed.
  */
-final class Wire {
+public final class Wire {
   private static final int TLS_HANDSHAKE = 0x16;
 
   private Wire() {}
 
   /** Speaks HTTP/1.0, so that the answer is never chunked. */
-  static WireResponse send(SocketAddress server, WireRequest request) throws IOException {
+  public static WireResponse send(SocketAddress server, WireRequest request) throws IOException {
     try (SocketChannel channel = SocketChannel.open(server)) {
       write(
           channel,

@@ -1,0 +1,110 @@
+package io.github.dockerdigest.base;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.ILoggerFactory;
+import org.slf4j.IMarkerFactory;
+import org.slf4j.Marker;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.BasicMarkerFactory;
+import org.slf4j.helpers.LegacyAbstractLogger;
+import org.slf4j.helpers.MessageFormatter;
+import org.slf4j.helpers.NOPLogger;
+import org.slf4j.helpers.NOPMDCAdapter;
+import org.slf4j.spi.MDCAdapter;
+import org.slf4j.spi.SLF4JServiceProvider;
+
+/**
+ * SLF4J's back end: one line for each message, on stderr. Libraries stay silent at every level, as
+ * their debug logs hold request headers, and so credentials.
+ */
+public final class Log implements SLF4JServiceProvider {
+  private static volatile boolean debug;
+  private static volatile BiConsumer<String, String> sink =
+      (level, text) -> System.err.println(level + ": " + text);
+
+  public static void showDebug(boolean wanted) {
+    debug = wanted;
+  }
+
+  /** {@code other} gets the level and the message. */
+  public static void sendTo(BiConsumer<String, String> other) {
+    sink = other;
+  }
+
+  @Override
+  public ILoggerFactory getLoggerFactory() {
+    return name -> name.startsWith("io.github.dockerdigest.") ? new Own() : NOPLogger.NOP_LOGGER;
+  }
+
+  @Override
+  public IMarkerFactory getMarkerFactory() {
+    return new BasicMarkerFactory();
+  }
+
+  @Override
+  public MDCAdapter getMDCAdapter() {
+    return new NOPMDCAdapter();
+  }
+
+  @Override
+  public String getRequestedApiVersion() {
+    return "2.0.99";
+  }
+
+  @Override
+  public void initialize() {}
+
+  private static final class Own extends LegacyAbstractLogger {
+    @Override
+    public boolean isTraceEnabled() {
+      return false;
+    }
+
+    @Override
+    public boolean isDebugEnabled() {
+      return debug;
+    }
+
+    @Override
+    public boolean isInfoEnabled() {
+      return true;
+    }
+
+    @Override
+    public boolean isWarnEnabled() {
+      return true;
+    }
+
+    @Override
+    public boolean isErrorEnabled() {
+      return true;
+    }
+
+    @Override
+    protected String getFullyQualifiedCallerName() {
+      return "";
+    }
+
+    /** Of an exception only the frames are shown: its message may hold a secret. */
+    @Override
+    protected void handleNormalizedLoggingCall(
+        Level level,
+        @Nullable Marker marker,
+        String pattern,
+        Object @Nullable [] arguments,
+        @Nullable Throwable thrown) {
+      sink.accept(
+          level == Level.WARN ? "warning" : level.name().toLowerCase(Locale.ROOT),
+          MessageFormatter.basicArrayFormat(pattern, arguments)
+              + (thrown == null
+                  ? ""
+                  : ": "
+                      + thrown.getClass().getName()
+                      + " at "
+                      + Arrays.toString(thrown.getStackTrace())));
+    }
+  }
+}

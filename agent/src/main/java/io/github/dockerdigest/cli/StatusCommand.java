@@ -1,0 +1,64 @@
+package io.github.dockerdigest.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.daemon.StatusClient;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.settings.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+    description = "Show what the resident agent last found, and whether it is degraded.",
+    footer = {"", "Example:", "  docker-digest status --json"})
+final class StatusCommand extends AgentCommand {
+  @Override
+  int run(Wiring wiring, Output output) {
+    Settings settings = wiring.settings();
+    JsonNode status =
+        StatusClient.ask(settings.socket(), Deadline.after(settings.get(Setting.TIMEOUT)));
+    Map<String, JsonNode> fields = new HashMap<>();
+    status.properties().forEach(field -> fields.put(field.getKey(), field.getValue()));
+    output.result(fields, () -> lines(status, output.colour()));
+    return 0;
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of(Setting.SOCKET);
+  }
+
+  private static List<String> lines(JsonNode status, boolean colour) {
+    boolean degraded = status.path("degraded").asBoolean();
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "The resident agent is "
+            + (degraded
+                ? Colour.RED.on("degraded", colour) + ":"
+                : Colour.GREEN.on("healthy", colour) + "."));
+    status.path("causes").forEach(cause -> lines.add("  " + Json.text(cause.path("message"))));
+    Table table = new Table("IMAGE", "STATUS", "LAST RESOLVED", "NEXT", "WHY");
+    for (JsonNode image : status.path("images")) {
+      table.add(
+          ReportTable.name(Json.text(image.path("image"))),
+          Json.text(image.path("status")),
+          time(image.path("last_resolution_time")),
+          time(image.path("next_resolution_time")),
+          Json.text(
+              image.path("error").isObject() ? image.at("/error/kind") : image.path("detail")));
+    }
+    if (!status.path("images").isEmpty()) {
+      lines.add("");
+      lines.addAll(table.lines());
+    }
+    return lines;
+  }
+
+  private static String time(JsonNode time) {
+    return Json.text(time).replaceFirst("\\.[0-9]+Z$", "Z");
+  }
+}

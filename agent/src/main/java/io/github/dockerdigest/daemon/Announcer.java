@@ -1,0 +1,129 @@
+package io.github.dockerdigest.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.state.History;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Problem;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Tells the log and the notifier what has changed. What has stayed the same is never repeated. */
+final class Announcer {
+  private static final Set<Event.Action> SETBACKS =
+      EnumSet.of(Event.Action.ROLLED_BACK, Event.Action.FAILED);
+  private static final Set<Event.Action> MINOR =
+      EnumSet.of(Event.Action.TAGGED, Event.Action.REMOVED, Event.Action.UNQUARANTINED);
+
+  private final EventLog log;
+  private final Notifier notifier;
+  private final Map<Event.Action, Long> counts = new ConcurrentHashMap<>();
+  private String revision;
+  private List<Event> known;
+
+  Announcer(EventLog log, Notifier notifier, History history) {
+    this.log = log;
+    this.notifier = notifier;
+    this.revision = history.revision();
+    this.known = lastOf(history.events());
+  }
+
+  /** How many events of each kind there have been since the start. */
+  Map<Event.Action, Long> counts() {
+    return Map.copyOf(counts);
+  }
+
+  /** The history also has what Puppet and the command line did. */
+  synchronized void announceHistory(History history) {
+    String current = history.revision();
+    if (current.equals(revision)) {
+      return;
+    }
+    revision = current;
+    List<Event> events = history.events();
+    int first = known.isEmpty() ? 0 : events.lastIndexOf(known.get(0)) + 1;
+    known = lastOf(events);
+    events.subList(first, events.size()).forEach(this::announce);
+  }
+
+  void announceChanges(Board.Snapshot before, Board.Snapshot after) {
+    Map<String, ImageReport> earlier = before.reports();
+    for (Board.Entry entry : after.entries()) {
+      ImageReport now = entry.report();
+      ImageReport was = earlier.get(now.image());
+      if (now.error() == null && (was == null || !standing(was).equals(standing(now)))) {
+        ObjectNode fields = Json.object().put("event", "status").put("image", now.image());
+        log.write(
+            "info",
+            fields.put("status", now.status().toString()),
+            now.image() + " is " + now.status() + ": " + now.detail());
+      }
+    }
+    Map<String, Problem> was = lasting(before);
+    Map<String, Problem> now = lasting(after);
+    List<String> fresh =
+        now.keySet().stream().filter(subject -> !was.containsKey(subject)).toList();
+    if (!fresh.isEmpty()) {
+      Problem first = requireNonNull(now.get(fresh.get(0)));
+      ObjectNode fields =
+          Json.object().put("event", "degraded").put("error_kind", first.kind().toString());
+      fresh.forEach(fields.putArray("subjects")::add);
+      String others = fresh.size() == 1 ? "" : " (and " + (fresh.size() - 1) + " more)";
+      tell("warning", fields, "degraded: " + first.message() + others);
+    } else if (now.isEmpty() && !was.isEmpty()) {
+      tell("info", Json.object().put("event", "recovered"), "recovered: every check passes again");
+    }
+  }
+
+  private void announce(Event event) {
+    counts.merge(event.action(), 1L, Long::sum);
+    ObjectNode fields = Json.object().put("event", event.action().toString());
+    fields.setAll(Json.tree(event).<ObjectNode>without(List.of("action", "time")));
+    String workloads =
+        event.workloads().isEmpty() ? "" : " (" + String.join(", ", event.workloads()) + ")";
+    String message =
+        event.action().toString().replace('_', ' ')
+            + " "
+            + event.image().familiar()
+            + workloads
+            + ": "
+            + event.why();
+    if (MINOR.contains(event.action())) {
+      log.write("info", fields, message);
+    } else {
+      tell(SETBACKS.contains(event.action()) ? "error" : "info", fields, message);
+    }
+  }
+
+  private void tell(String level, ObjectNode fields, String message) {
+    log.write(level, fields, message);
+    notifier.send(
+        fields
+            .deepCopy()
+            .put("time", log.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString()),
+        message);
+  }
+
+  /** A rollback is announced as itself, and not again as a degradation that ends a round later. */
+  private static Map<String, Problem> lasting(Board.Snapshot snapshot) {
+    Map<String, Problem> problems = snapshot.problems();
+    problems.values().removeIf(problem -> problem.kind() == ErrorKind.UNHEALTHY);
+    return problems;
+  }
+
+  private static String standing(ImageReport report) {
+    return report.status() + " " + report.reason() + " " + report.remoteDigest();
+  }
+
+  private static List<Event> lastOf(List<Event> events) {
+    return List.copyOf(events.subList(Math.max(0, events.size() - 1), events.size()));
+  }
+}

@@ -1,0 +1,174 @@
+package io.github.dockerdigest.daemon;
+
+import io.github.dockerdigest.api.Conversation;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Log;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.Round;
+import java.io.PrintStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * {@code serve}. One thread runs the rounds; the doors only read the board, or wake that thread.
+ */
+public final class Daemon {
+  private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration LAST_UPDATE = Duration.ofMinutes(30);
+  private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+
+  private final Parts parts;
+  private final Clock clock;
+  private final Wakeups wakeups = new Wakeups();
+  private final Board board = new Board();
+  private final EventLog log;
+  private final Notifier notifier;
+  private final Announcer announcer;
+  private final Pace pace = new Pace(new Random());
+  private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
+  private volatile Settings settings;
+
+  public Daemon(Parts parts, Clock clock, PrintStream err) {
+    this.parts = parts;
+    this.clock = clock;
+    this.settings = parts.settings();
+    this.log = new EventLog(err, clock, () -> settings.get(Setting.LOG_FORMAT));
+    this.notifier =
+        new Notifier(
+            () -> settings.find(Setting.NOTIFY_URL),
+            () -> host().remote().registries().get().web());
+    this.announcer = new Announcer(log, notifier, host().state().history());
+  }
+
+  /** Serves until SIGTERM or SIGINT, and gives the exit status. */
+  public int serve() {
+    Log.sendTo(log::plain);
+    Signals.on("HUP", wakeups::reload);
+    Stream.of("TERM", "INT").forEach(name -> Signals.on(name, () -> stopping.complete(true)));
+    Path socket = settings.socket();
+    try (SocketDoor door =
+        SocketDoor.open(
+            socket, () -> new Conversation(() -> parts.host(parts.settings()), board))) {
+      settings.find(Setting.LISTEN).ifPresent(this::listen);
+      log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
+      Threads.daemon(new EngineWatch(() -> host().engine(), wakeups::engineChanged)).start();
+      Threads.daemon(() -> loop(door)).start();
+      boolean asked = Threads.join(stopping);
+      log.info("stopping", "finishing the update in hand, if any");
+      door.stopListening();
+      host().quiescence().await(Deadline.after(LAST_UPDATE));
+      announcer.announceHistory(host().state().history());
+      notifier.flush(Deadline.after(LAST_WORDS));
+      return asked ? 0 : 1;
+    }
+  }
+
+  private void listen(InetSocketAddress address) {
+    Webhook webhook =
+        new Webhook(
+            () -> settings.find(Setting.WEBHOOK_SECRET_FILE), board::followed, wakeups::pushed);
+    webhook.requireReadableSecret();
+    HttpDoor.open(
+        address,
+        board,
+        () ->
+            new Metrics(board.snapshot(), announcer.counts(), parts.traffic(), parts.quotas())
+                .text(),
+        webhook);
+  }
+
+  private void loop(SocketDoor door) {
+    try {
+      while (!stopping.isDone()) {
+        Wakeups.Reasons reasons = wakeups.await(pace.untilNextRound(TICK));
+        try {
+          turn(reasons);
+          door.dropIdleClients();
+        } catch (Failure failure) {
+          LOG.warn("{}", failure.getMessage());
+        } catch (RuntimeException bug) {
+          LOG.error(Failure.unexpected(bug).getMessage(), bug);
+        }
+      }
+    } finally {
+      // An Error, such as a full heap, ends the process so that its supervisor can start another.
+      stopping.complete(false);
+    }
+  }
+
+  private void turn(Wakeups.Reasons reasons) {
+    boolean reloaded = reasons.reload() && reload();
+    if (reasons.engineChanged()) {
+      pace.engineChanged();
+    }
+    if (reloaded || pace.isCycleDue()) {
+      board.nextCycleAt(
+          clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
+      round(image -> true);
+    } else if (!reasons.pushed().isEmpty()) {
+      log.info(
+          "webhook",
+          "checking " + reasons.pushed().stream().map(Reference::familiar).sorted().toList());
+      round(reasons.pushed()::contains);
+    } else if (pace.isGlanceDue()) {
+      round(image -> false);
+    }
+    announcer.announceHistory(host().state().history());
+  }
+
+  private void round(Predicate<Reference> due) {
+    Board.Snapshot before = board.snapshot();
+    Host host = host();
+    Round round = new Round(host, settings.get(Setting.ACTION), due, before.reports());
+    pace.timed(
+        () -> {
+          try {
+            board.record(round.run(), null, clock.instant());
+          } catch (Failure failure) {
+            board.record(round.runWithout(failure), failure, clock.instant());
+          }
+        });
+    announcer.announceHistory(host.state().history());
+    announcer.announceChanges(before, board.snapshot());
+    if (before.roundEndedAt() == null) {
+      log.info("ready", "the agent follows " + board.followed().size() + " tags");
+    }
+  }
+
+  private boolean reload() {
+    try {
+      Settings fresh = parts.settings();
+      if (!fresh.socket().equals(settings.socket())
+          || !fresh.find(Setting.LISTEN).equals(settings.find(Setting.LISTEN))) {
+        LOG.warn("a new socket or listen address takes effect when the agent is restarted");
+      }
+      settings = fresh;
+
+      parts.reconnect();
+      log.info("reloaded", "the settings were read again");
+      return true;
+    } catch (Failure failure) {
+      LOG.error("keeping the old settings: {}", failure.getMessage());
+      return false;
+    }
+  }
+
+  private Host host() {
+    return parts.host(settings).by("resident");
+  }
+}

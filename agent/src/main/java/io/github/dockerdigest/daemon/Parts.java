@@ -1,0 +1,22 @@
+package io.github.dockerdigest.daemon;
+
+import io.github.dockerdigest.registry.Quota;
+import io.github.dockerdigest.registry.Traffic;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.sync.Host;
+import java.util.Map;
+
+/** What the resident agent needs from whoever wires it. */
+public interface Parts {
+  /** Reads the settings as they are now. */
+  Settings settings();
+
+  Host host(Settings settings);
+
+  /** Drops connections, so that certificates are read again. */
+  void reconnect();
+
+  Map<String, Quota> quotas();
+
+  Traffic traffic();
+}

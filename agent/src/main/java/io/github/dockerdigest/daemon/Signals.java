@@ -1,0 +1,39 @@
+package io.github.dockerdigest.daemon;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/**
+ * Unix signals. Java has only {@code sun.misc.Signal}, which javac warns of unless it is reached by
+ * name.
+ */
+final class Signals {
+  private Signals() {}
+
+  static void on(String name, Runnable reaction) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      Object adapter =
+          MethodHandleProxies.asInterfaceInstance(
+              handler,
+              MethodHandles.dropArguments(
+                  MethodHandles.publicLookup()
+                      .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                      .bindTo(reaction),
+                  0,
+                  signal));
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(null, signal.getConstructor(String.class).newInstance(name), adapter);
+    } catch (ReflectiveOperationException e) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "this Java cannot handle SIG" + name + "; use a full OpenJDK runtime",
+          e);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.dockerdigest.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.workload.Inventory;
+import java.util.List;
+
+/** Brings one image into line, and reports how it then stands. The caller holds the host lock. */
+final class Convergence {
+  private Convergence() {}
+
+  static ImageReport of(Host host, Assessment earlier) {
+    List<String> done = List.of();
+    Failure failed = null;
+    try {
+      // The images before this one have taken time, and may share workloads with it.
+      Assessment found = assessAfresh(host, earlier.goal());
+      if (found.hasWork()) {
+        new Updater(host, found).apply();
+        done = found.changes(true);
+      }
+    } catch (Failure failure) {
+      failed = failure;
+    }
+    try {
+      return ImageReport.of(assessAfresh(host, earlier.goal())).after(done, failed);
+    } catch (Failure failure) {
+      return ImageReport.of(earlier).after(done, requireNonNullElse(failed, failure));
+    }
+  }
+
+  private static Assessment assessAfresh(Host host, Goal goal) {
+    return Assessor.assess(host, goal, Inventory.of(host.engine()));
+  }
+}

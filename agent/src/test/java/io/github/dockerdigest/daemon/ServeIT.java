@@ -1,0 +1,163 @@
+package io.github.dockerdigest.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabRegistry;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestRepository;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+class ServeIT extends ServedTest {
+  private static final String EAGER = "tag-resolution-interval: 300ms\naction: restart\n";
+
+  @OnBothStores
+  void aContainerFollowsItsTagAndABadImageIsRolledBackOnce() {
+    deploy();
+    serve(EAGER);
+
+    app.push(app.image("2"));
+    awaitNotifications("updated");
+    app.push(app.image("3").running("exit 3"));
+    awaitNotifications("updated", "rolled_back");
+    awaitCycles(3);
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    assertThat(status().at("/images/0/reason").asText()).isEqualTo("quarantined");
+    assertThat(status().path("degraded").asBoolean()).isFalse();
+    assertThat(notifications).hasSize(2);
+    assertThat(notifications.get(0).path("text").asText()).contains("(web): new content: 1 → 2");
+  }
+
+  @Test
+  void theRegistrysOwnNotificationStartsAnUpdate() {
+    String endpoint =
+        "[{name: agent, url: 'http://127.0.0.1:%d/webhook', headers: {Authorization: ['Bearer"
+            + " %s']}, timeout: 2s, threshold: 5, backoff: 100ms}]";
+    LabRegistry notifying =
+        closeLater(
+            LabRegistry.start(
+                Map.of(
+                    "REGISTRY_NOTIFICATIONS_ENDPOINTS",
+                    endpoint.formatted(listen.getPort(), SECRET))));
+    TestRepository repository = closeLater(new TestRepository(notifying));
+    repository.push(repository.image("1"));
+    engine.run("web", repository.latest());
+    serve("tag-resolution-interval: 1h\naction: restart\n");
+
+    repository.push(repository.image("2"));
+
+    awaitNotifications("updated");
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+  }
+
+  @Test
+  void aRegistryOutageDegradesRestartsNothingAndClears() {
+    AtomicReference<LabRegistry> registry =
+        new AtomicReference<>(closeLater(LabRegistry.shared().alsoServedWith(Map.of())));
+    app.front().on(request -> true, request -> registry.get().send(request));
+    deploy();
+    String id = engine.containerId("web");
+    serve(EAGER + "timeout: 500ms\n");
+
+    registry.get().close();
+    awaitStatus("/degraded", "true");
+    awaitCycles(2);
+    assertThat(agent.run("status").stdout())
+        .contains("is degraded", "cannot look up " + app.latest());
+    registry.set(LabRegistry.shared());
+
+    awaitStatus("/degraded", "false");
+    awaitNotifications("degraded", "recovered");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+  }
+
+  @Test
+  void itLearnsOfContainersFromEventsAlsoAfterAnEngineRestart() {
+    TestImage image = app.push(app.image("1"));
+    serve("tag-resolution-interval: 1h\naction: restart\n");
+
+    engine.run("web", app.latest());
+    awaitStatus("/images/0/containers/0/name", "web");
+    engine.restart();
+    awaitNotifications("degraded", "recovered");
+    engine.run("pinned", app.at(image));
+
+    awaitStatus("/images/1/reason", "pinned");
+    assertThat(Instant.parse(status().at("/images/0/next_resolution_time").asText()))
+        .isAfter(
+            Instant.parse(status().at("/images/0/last_resolution_time").asText())
+                .plus(Duration.ofMinutes(50)));
+    assertThat(status().at("/images/1/next_resolution_time").isNull()).isTrue();
+    assertThat(
+            app.agentRequestsDuring(
+                () -> {
+                  engine.docker("rename", "web", "www");
+                  awaitStatus("/images/0/containers/0/name", "www");
+                }))
+        .isEmpty();
+  }
+
+  @Test
+  void sighupReloadsGoodSettingsAndKeepsTheOldForBadOnes() {
+    deploy();
+    app.push(app.image("2"));
+    serve("log-format: json\n");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+
+    reload("log-format: json\naction: pul\n");
+    Lab.await("the refusal").until(() -> daemon.stderr().contains("keeping the old settings"));
+    reload("log-format: json\naction: pull\ndebug: true\n");
+
+    awaitNotifications("pulled");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    assertThat(engine.versionServedBy("web")).isEqualTo("1");
+    String log = daemon.stop().succeeds().stderr();
+    assertThat(log).doesNotContain(SECRET);
+    assertThat(log.lines().map(line -> Lab.parse(line)).map(line -> line.path("event").asText()))
+        .containsSubsequence("started", "status", "ready", "reloaded", "pulled", "stopping");
+  }
+
+  @Test
+  void sigtermWaitsForTheUpdateInHand() {
+    deploy();
+    serve(EAGER);
+
+    app.push(
+        app.image("2")
+            .running("sleep 1; exit 1")
+            .with("{'Healthcheck':{'Test':['CMD','/none'],'Interval':9000000000}}"));
+    Lab.await("the swap")
+        .until(() -> engine.containerNames().stream().anyMatch(name -> name.contains("-old-")));
+    daemon.stop().succeeds();
+
+    assertThat(engine.containerNames()).containsExactly("web");
+    assertThat(engine.versionServedBy("web")).isEqualTo("1");
+    awaitNotifications("rolled_back");
+    assertThat(agent.run("status").exits(1).stderr()).contains("no resident agent answers");
+  }
+
+  @Test
+  void withNoEngineItStillResolves() {
+    TestImage image = app.push(app.image("1"));
+    agent.env("DOCKER_HOST", "unix://" + agent.home().resolve("none"));
+    serve("");
+    assertThat(status().path("degraded").asBoolean()).isFalse();
+
+    reload("images: ['" + app.latest() + "']\n");
+
+    awaitStatus("/images/0/remote_digest", image.digest());
+    assertThat(status().at("/causes/0/subject").asText()).isEqualTo("engine");
+  }
+
+  private void reload(String yaml) {
+    agent.settings(yaml);
+    Child.run("kill", "-HUP", String.valueOf(daemon.process().pid())).succeeds();
+  }
+}

@@ -1,0 +1,37 @@
+# Prometheus alert rules for the resident agent.
+groups:
+  - name: docker-digest
+    rules:
+      - alert: DockerDigestRolledBack
+        expr: increase(docker_digest_rollbacks_total[15m]) > 0
+        annotations:
+          summary: An update failed on {{ $labels.instance }}; `docker-digest history` says why.
+      - alert: DockerDigestQuarantined
+        expr: docker_digest_image_quarantined == 1
+        for: 1d
+        annotations:
+          summary: The newest {{ $labels.image }} is still quarantined; push a fix.
+      - alert: DockerDigestDegraded
+        expr: docker_digest_degraded == 1
+        for: 30m
+        annotations:
+          summary: Checks fail on {{ $labels.instance }}; `docker-digest status` names the cause.
+      - alert: DockerDigestStalled
+        expr: time() - docker_digest_last_round_timestamp_seconds > 3600
+        for: 5m
+        annotations:
+          summary: The agent on {{ $labels.instance }} has not finished a round for an hour.
+      - alert: DockerDigestOutdated
+        expr: docker_digest_image_status{status="outdated"} == 1
+        for: 1d
+        annotations:
+          summary: An update of {{ $labels.image }} has been waiting for a day.
+      - alert: DockerDigestStaleContainers
+        expr: docker_digest_stale_containers > 0
+        for: 1d
+        annotations:
+          summary: The new {{ $labels.image }} was pulled, but its containers were not restarted.
+      - alert: DockerDigestQuotaLow
+        expr: docker_digest_registry_quota_remaining / docker_digest_registry_quota_limit < 0.1
+        annotations:
+          summary: Under a tenth of the pull quota of {{ $labels.registry }} is left.

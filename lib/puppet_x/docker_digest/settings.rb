@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require 'yaml'
+require_relative 'launcher'
+
+module PuppetX
+  module DockerDigest
+    # The few settings that the Ruby needs in order to find the agent, read as the agent reads them.
+    module Settings
+      FILE = '/etc/docker-digest/config.yaml'
+      MAX_BYTES = 8 * 1024 * 1024
+      # The agent then has the last word, and explains what is wrong.
+      UNREADABLE = [Psych::Exception, SystemCallError, EncodingError, ArgumentError].freeze
+
+      class << self
+        def file
+          variable('DOCKER_DIGEST_CONFIG') || FILE
+        end
+
+        def state_directory
+          value('state-dir') ||
+            if Process.euid.zero?
+              '/var/lib/docker-digest'
+            else
+              File.join(variable('XDG_STATE_HOME') || "#{Launcher.home}/.local/state", 'docker-digest')
+            end
+        end
+
+        def socket
+          runtime = variable('XDG_RUNTIME_DIR') unless Process.euid.zero?
+          value('socket') || File.join(runtime || '/run', 'docker-digest', 'agent.sock')
+        end
+
+        # Regular files only: reading a pipe could wait for ever.
+        def text_of(path)
+          bytes = File.binread(path, MAX_BYTES) if File.file?(path)
+          String.new(bytes.to_s, encoding: Encoding::UTF_8).scrub.delete_prefix("\uFEFF")
+        end
+
+        private
+
+        def value(name)
+          underscored = name.tr('-', '_')
+          variable("DOCKER_DIGEST_#{underscored.upcase}") || in_file.values_at(name, underscored).compact.first&.to_s
+        end
+
+        def in_file
+          settings = YAML.safe_load(text_of(file), aliases: true)
+          settings.is_a?(Hash) ? settings : {}
+        end
+
+        def variable(name)
+          ENV.fetch(name) unless ENV.fetch(name, '').empty?
+        end
+      end
+    end
+  end
+end
