@@ -17,7 +17,7 @@ import org.awaitility.core.ConditionFactory;
 /** The namespaces that scripts/lab/isolate makes for the integration tests. */
 public final class Lab {
   /** How long any one step may take, on a busy machine. */
-  public static final Duration PATIENCE = Duration.ofSeconds(90);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("lab.patience", 90));
 
   private static final AtomicInteger COUNTER = new AtomicInteger();
 
