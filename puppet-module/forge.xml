@@ -18,6 +18,7 @@
         <include>metadata.json</include>
         <include>hiera.yaml</include>
         <include>data/**</include>
+        <include>files/*.service</include>
         <include>functions/**</include>
         <include>lib/**</include>
         <include>manifests/**</include>
@@ -27,4 +28,16 @@
       </includes>
     </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>${checkout}/agent/target/docker-digest.jar</source>
+      <outputDirectory>files</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${checkout}/files/docker-digest</source>
+      <outputDirectory>files</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+  </files>
 </assembly>
