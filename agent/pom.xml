@@ -165,6 +165,16 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <enableProcessChecker>ping</enableProcessChecker>
+          <properties>
+            <!-- These tests mostly wait for an engine. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
           </systemPropertyVariables>

@@ -85,7 +85,7 @@ class ServeIT extends ServedTest {
 
     engine.run("web", app.latest());
     awaitStatus("/images/0/containers/0/name", "web");
-    engine.restart();
+    engine.whileStopped(() -> awaitNotifications("degraded"));
     awaitNotifications("degraded", "recovered");
     engine.run("pinned", app.at(image));
 

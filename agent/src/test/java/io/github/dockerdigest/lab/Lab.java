@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -20,6 +22,7 @@ public final class Lab {
   public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("lab.patience", 90));
 
   private static final AtomicInteger COUNTER = new AtomicInteger();
+  private static final AtomicInteger PORTS = new AtomicInteger(20_000);
 
   private Lab() {}
 
@@ -42,13 +45,18 @@ public final class Lab {
         () -> Files.createDirectory(Path.of(System.getenv("TMPDIR"), unique(prefix))));
   }
 
+  /** Never the same twice, and below those that the kernel hands out, so nobody else takes it. */
   public static int freePort() {
-    return Unchecked.get(
-        () -> {
-          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-          }
-        });
+    while (true) {
+      try (ServerSocket socket =
+          new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        // The next one, then.
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   public static ConditionFactory await(String what) {

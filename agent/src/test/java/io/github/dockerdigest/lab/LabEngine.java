@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** A real Docker engine. */
 public final class LabEngine implements AutoCloseable {
-  private static final Map<ImageStore, LabEngine> SHARED = new EnumMap<>(ImageStore.class);
+  private static final ThreadLocal<Map<ImageStore, LabEngine>> SHARED =
+      ThreadLocal.withInitial(() -> new EnumMap<>(ImageStore.class));
 
   private final ImageStore store;
   private final Path directory = Lab.directory("engine");
@@ -28,8 +29,9 @@ public final class LabEngine implements AutoCloseable {
     start();
   }
 
-  public static synchronized LabEngine shared(ImageStore store) {
-    return SHARED.computeIfAbsent(store, LabEngine::new);
+  /** Test classes run side by side, and those of one thread take turns on its engines. */
+  public static LabEngine shared(ImageStore store) {
+    return SHARED.get().computeIfAbsent(store, LabEngine::new);
   }
 
   public ImageStore store() {
@@ -107,8 +109,16 @@ public final class LabEngine implements AutoCloseable {
   }
 
   public void restart() {
+    whileStopped(() -> {});
+  }
+
+  public void whileStopped(Runnable action) {
     process.stop();
-    start();
+    try {
+      action.run();
+    } finally {
+      start();
+    }
   }
 
   /** Removes all that a test made. */
