@@ -11,9 +11,14 @@ module Lab
     # Returns once the block says that the server is ready.
     def initialize(script, *arguments, log:, env: {}, &ready)
       FileUtils.mkdir_p(File.dirname(log))
-      pid = spawn(env, File.join(SCRIPTS, script), *arguments, in: File::NULL, %i[out err] => [log, 'a'], pgroup: true)
+      program = File.expand_path(script, SCRIPTS)
+      pid = spawn(env, program, *arguments, in: File::NULL, %i[out err] => [log, 'a'], pgroup: true)
       @process = Process.detach(pid)
       raise Error, "The #{script} did not start:\n#{File.readlines(log).last(20).join}" unless await(&ready)
+    end
+
+    def pid
+      @process.pid
     end
 
     def stop

@@ -59,7 +59,7 @@ module Lab
     def serve(*options)
       log = path('serve.log')
       write('serve.log', '')
-      Daemon.new('../../bin/docker-digest', 'serve', *options, log: log, env: environment) do
+      Daemon.new(path('bin/docker-digest'), 'serve', *options, log: log, env: environment) do
         File.read(log).include?('follows')
       end
     end

@@ -24,8 +24,7 @@ module Lab
       @version = version
       @platform = { os: 'linux', architecture: architecture }
       @compression = compression
-      # The name keeps the top layers of two repositories apart, so damage to one spares the other.
-      @archives = [tar('busybox' => File.binread(BUSYBOX)), tar('name' => name, 'version' => version)]
+      @archives = files_by_layer(name).map { |files| tar(files) }
     end
 
     def manifest
@@ -37,6 +36,11 @@ module Lab
     end
 
     private
+
+    # The name keeps the top layers of two repositories apart, so damage to one spares the other.
+    def files_by_layer(name)
+      [{ 'busybox' => File.binread(BUSYBOX) }, { 'name' => name, 'version' => @version }]
+    end
 
     def config
       settings = { Cmd: %w[/busybox sleep 3600], Labels: { 'org.opencontainers.image.version' => @version } }

@@ -43,6 +43,11 @@ module Lab
       refreshes.filter_map { |log| log['source'][/Service\[(.*)\]/, 1] }
     end
 
+    # How long the catalog took to apply.
+    def seconds
+      @report['metrics']['time']['values'].assoc('catalog_application').last
+    end
+
     # RSpec prints this when an expectation on a run fails.
     def inspect
       "Puppet's run, with exit status #{status}:\n#{output}"

@@ -34,10 +34,12 @@ module Lab
 
     # Publishes an Index, which takes the options, as `name` or `name:tag`, and returns it.
     def push(name, version, **options)
+      Index.new(name[/[^:]+/], version, **options).tap { |index| publish(name, index.manifest) }
+    end
+
+    def publish(name, manifest)
       repository, tag = name.split(':')
-      index = Index.new(repository, version, **options)
-      Net::HTTP.start('127.0.0.1', @port) { |http| upload(http, repository, index.manifest, tag || 'latest') }
-      index
+      Net::HTTP.start('127.0.0.1', @port) { |http| upload(http, repository, manifest, tag || 'latest') }
     end
 
     # The requests for manifests and blobs that arrive while the block runs.

@@ -1,0 +1,75 @@
+# frozen_string_literal: true
+
+# What a run costs in which nothing has changed: 50 images, each with a container, and a registry 50 ms away.
+
+require_relative 'support/bench'
+
+FACT_TIMER = <<~RUBY
+  require 'puppet'
+  require 'facter'
+  Facter.value('kernel')
+  start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+  load '#{Lab::CHECKOUT}/lib/facter/docker_image_digests.rb'
+  abort 'the fact is wrong' unless Facter.value('docker_image_digests')['images'].size == 50
+  puts Process.clock_gettime(Process::CLOCK_MONOTONIC) - start
+RUBY
+
+registry = Lab::Registry.new(Dir.mktmpdir)
+distant = Bench::DistantRegistry.new(registry)
+engine = Lab::Engine.new(ENV.fetch('STORE', 'containerd'), Dir.mktmpdir)
+names = Bench.publish(registry, 50)
+images = names.map { |name| distant[name] }
+Bench.each_in_parallel(images) { |image| engine.docker('create', '--name', image[/app\d+/], image) }
+
+alone, served = Array.new(2) { Bench.host(engine) }
+alone.write('images', images.join("\n"))
+site = images.map { |image| "docker_image_digest { '#{image}': containers => ['#{image[/app\d+/]}'] }\n" }.join
+catalog = lambda do |host, manifest = site, *options, status: 0|
+  run = host.apply(manifest, *options)
+  abort run.inspect unless run.status == status
+  run.seconds
+end
+library = Bench.run(alone, 'bash', '-c', 'source "$0" && ruby_path puppet8', "#{Lab::SCRIPTS}/common.sh").stdout.strip
+fact = ->(host) { -> { Float(Bench.run(host, 'ruby', '-I', library, '-e', FACT_TIMER).stdout) } }
+urls = names.map { |name| "http://#{distant.address}/v2/#{name.sub(':', '/manifests/')}" }
+
+check = Bench.command(alone, 'docker-digest', 'check', '--detailed-exitcodes')
+Bench.warm_up('check') { check.call }
+Bench.warm_up('api') { catalog.call(alone) }
+resident = served.serve
+2.times { catalog.call(served) }
+
+times = Bench.race(
+  {
+    'curl --head --parallel, 16 at a time' => Bench.command(
+      alone, 'curl', '--fail', '--silent', '--head', '--parallel', '--parallel-immediate', '--parallel-max', '16',
+      '--header', "Accept: #{Lab::Image::MANIFEST}", *urls
+    ),
+    'crane digest, 16 at a time' =>
+      Bench.command(alone, 'xargs', '--arg-file', alone.path('images'), '-P16', '-n1', 'crane', 'digest'),
+    'docker-digest check' => check,
+    'Puppet catalog, resident agent' => -> { catalog.call(served) },
+    'Puppet catalog, no resident agent' => -> { catalog.call(alone) },
+    'the fact, resident agent' => fact.call(served),
+    'the fact, from disk' => fact.call(alone)
+  }
+)
+resident.stop
+curl, crane, one_shot, with_resident, without, *facts = times.values
+Bench.target('resident catalog over curl', with_resident / curl, at_most: 2, unit: 'x')
+Bench.target('check over crane', one_shot / crane, at_most: 1.5, unit: 'x')
+Bench.target('catalog with no resident agent, above check', without - one_shot, at_most: 0.3, unit: ' s')
+Bench.target('the slower fact', facts.max * 1000, at_most: 20, unit: ' ms')
+
+if ENV.key?('REAL_MODULES')
+  manifest = <<~PUPPET
+    class { 'docker':
+      manage_package => false, manage_service => false, use_upstream_package_source => false,
+      prerequired_packages => [], service_overrides_template => false,
+    }
+    docker::image { #{images.map { |image| image.delete_suffix(':latest') }}: image_tag => 'latest' }
+  PUPPET
+  peer = -> { catalog.call(alone, manifest, '--modulepath', ENV.fetch('REAL_MODULES'), status: 2) }
+  slow = Bench.race({ 'Puppet catalog, puppetlabs-docker' => peer }, rounds: 1).values.first
+  puts "The resident agent is #{(slow / with_resident).round} times as fast."
+end
