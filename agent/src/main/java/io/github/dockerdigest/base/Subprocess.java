@@ -16,7 +16,7 @@ import java.util.concurrent.TimeoutException;
 public final class Subprocess {
   private static final int OUTPUT_LIMIT = 1 << 20;
 
-  /** What a program left. Each stream is cut at 1 MiB. */
+  /** What a program left. Each stream is cut at its limit, by default 1 MiB. */
   public record Result(int status, String stdout, String stderr) {}
 
   private Subprocess() {}
@@ -28,14 +28,21 @@ public final class Subprocess {
   public static Result run(
       List<String> command, Environment environment, String input, Deadline deadline)
       throws IOException, TimeoutException {
+    return run(command, environment, input, deadline, OUTPUT_LIMIT);
+  }
+
+  /** The same, for a program whose stdout may be up to {@code limit} bytes long. */
+  public static Result run(
+      List<String> command, Environment environment, String input, Deadline deadline, int limit)
+      throws IOException, TimeoutException {
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().clear();
     builder.environment().put("HOME", environment.home().toString());
     builder.environment().putAll(environment.variables());
     Process process = builder.start();
     try {
-      Future<String> stdout = drain(process.getInputStream());
-      Future<String> stderr = drain(process.getErrorStream());
+      Future<String> stdout = drain(process.getInputStream(), limit);
+      Future<String> stderr = drain(process.getErrorStream(), OUTPUT_LIMIT);
       feed(process, input);
       if (!process.waitFor(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
         throw new TimeoutException();
@@ -61,12 +68,12 @@ public final class Subprocess {
     }
   }
 
-  private static Future<String> drain(InputStream stream) {
+  private static Future<String> drain(InputStream stream, int limit) {
     FutureTask<String> task =
         new FutureTask<>(
             () -> {
               try (stream) {
-                byte[] kept = stream.readNBytes(OUTPUT_LIMIT);
+                byte[] kept = stream.readNBytes(limit);
                 stream.transferTo(OutputStream.nullOutputStream());
                 return new String(kept, UTF_8);
               }

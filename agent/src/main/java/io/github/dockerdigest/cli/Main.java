@@ -30,6 +30,7 @@ public final class Main {
     COMMANDS.put("check", CheckCommand::new);
     COMMANDS.put("sync", SyncCommand::new);
     COMMANDS.put("resolve", ResolveCommand::new);
+    COMMANDS.put("pin", PinCommand::new);
     COMMANDS.put("rollback", RollbackCommand::new);
     COMMANDS.put("unquarantine", UnquarantineCommand::new);
     COMMANDS.put("history", HistoryCommand::new);

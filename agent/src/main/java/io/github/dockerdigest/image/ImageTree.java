@@ -8,6 +8,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,6 +47,15 @@ public final class ImageTree {
                         .formatted(top.abbreviated(), host, walk.offer())));
   }
 
+  /** The image of every platform, without attestations. */
+  public List<PlatformImage> platforms(Digest top) {
+    Walk walk = new Walk();
+    Manifest manifest = walk.read(top, 1);
+    List<PlatformImage> images = new ArrayList<>();
+    walk.collect(manifest, List.of(top), manifest, null, images);
+    return images;
+  }
+
   /** Every manifest under {@code top}, itself first. */
   public Map<Digest, Manifest> all(Digest top) {
     Walk walk = new Walk();
@@ -74,17 +84,42 @@ public final class ImageTree {
         }
         return Optional.empty();
       }
-      Manifest.Image image = (Manifest.Image) here;
-      JsonNode config = config(image.config());
-      Content content = Content.ofConfig(image.config().digest(), config);
-      Platform platform = requireNonNullElse(named, content.platform());
+      PlatformImage image = image(top, path, (Manifest.Image) here, named);
+      Platform platform = image.platform();
       offered.add(platform);
       boolean sameFamily =
           platform.architecture().equals(host.architecture()) && platform.os().equals(host.os());
       return sameFamily || host.runnable().contains(platform)
-          ? Optional.of(
-              new PlatformImage(path, top, image, platform, content, config.path("config")))
+          ? Optional.of(image)
           : Optional.empty();
+    }
+
+    void collect(
+        Manifest top,
+        List<Digest> path,
+        Manifest here,
+        @Nullable Platform named,
+        List<PlatformImage> images) {
+      if (here instanceof Manifest.Index index) {
+        for (Descriptor entry : index.entries()) {
+          if (entry.isManifest() && !entry.isAttestation()) {
+            List<Digest> deeper = Stream.concat(path.stream(), Stream.of(entry.digest())).toList();
+            if (!seen.containsKey(entry.digest())) {
+              collect(top, deeper, read(entry.digest(), deeper.size()), entry.platform(), images);
+            }
+          }
+        }
+      } else {
+        images.add(image(top, path, (Manifest.Image) here, named));
+      }
+    }
+
+    PlatformImage image(
+        Manifest top, List<Digest> path, Manifest.Image manifest, @Nullable Platform named) {
+      JsonNode config = config(manifest.config());
+      Content content = Content.ofConfig(manifest.config().digest(), config);
+      Platform platform = requireNonNullElse(named, content.platform());
+      return new PlatformImage(path, top, manifest, platform, content, config.path("config"));
     }
 
     void descend(Digest digest, int depth) {

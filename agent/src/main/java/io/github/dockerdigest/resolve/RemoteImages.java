@@ -66,6 +66,10 @@ public final class RemoteImages {
     return named(top, () -> tree.select(top, host));
   }
 
+  public List<PlatformImage> platforms(Digest top) {
+    return named(top, () -> tree.platforms(top));
+  }
+
   /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
   public Optional<PlatformImage> former(Digest top, Platform host) {
     Reference image = repository.at(top);

@@ -1,0 +1,121 @@
+package io.github.dockerdigest.cli;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.pin.Pin;
+import io.github.dockerdigest.pin.Summary;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.sync.Problem;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Update the digests of name:tag@sha256:... in files. Needs no engine.",
+    footer = {
+      "",
+      "The comment `docker-digest: ignore`, on a line or alone above it, exempts that line.",
+      "",
+      "Examples:",
+      "  docker-digest pin --add data/ Dockerfile",
+      "  docker-digest pin --check .",
+      "  docker-digest pin --content-only --push ."
+    })
+final class PinCommand extends AgentCommand {
+  private static final int CHANGES = 2;
+
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "1..*",
+      description = "A file, or a folder without what git ignores.")
+  List<Path> paths = new ArrayList<>();
+
+  @Option(names = "--add", description = "Also pin references that have no digest yet.")
+  boolean add;
+
+  @Option(
+      names = "--check",
+      description = "Show a diff, write nothing, and exit with 2 where there is one.")
+  boolean check;
+
+  @Option(
+      names = "--content-only",
+      description = "Keep a pin while no platform's content has changed and it can be pulled.")
+  boolean contentOnly;
+
+  @Option(names = "--commit", description = "Commit the edits, and nothing else.")
+  boolean commit;
+
+  @Option(names = "--push", description = "Commit and push; rebase where another push came first.")
+  boolean push;
+
+  @Option(
+      names = "--detailed-exitcodes",
+      description = "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.")
+  boolean detailedExitCodes;
+
+  @Override
+  int run(Wiring wiring, Output output) {
+    Pin.Report report =
+        new Pin(wiring.host(), new Pin.Request(paths, action(), add, contentOnly)).run();
+    Map<String, Object> fields = new HashMap<>(Output.images(report.entries(), wiring.quotas()));
+    fields.put("commit", JsonNodeFactory.instance.textNode(report.git().commit()));
+    fields.put("pushed", report.git().pushed());
+    Optional.ofNullable(report.git().error()).ifPresent(error -> fields.put("error", error));
+    output.result(
+        fields,
+        () ->
+            Stream.concat(
+                    report.diff().stream().map(line -> coloured(line, output.colour())),
+                    Summary.lines(report).stream())
+                .toList());
+    Summary.notes(report).forEach(wiring.invocation().err()::println);
+    List<Problem> problems = Summary.problems(report);
+    problems.forEach(output::problem);
+    boolean changed =
+        report.git().pushed()
+            || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
+    if (!problems.isEmpty()) {
+      return failureStatus() + (changed && detailedExitCodes ? CHANGES : 0);
+    }
+    return changed && (check || detailedExitCodes) ? CHANGES : 0;
+  }
+
+  @Override
+  int failureStatus() {
+    return detailedExitCodes ? 4 : 1;
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return REGISTRY_SETTINGS;
+  }
+
+  private Pin.Action action() {
+    if (check && (commit || push)) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "--check writes nothing, so there is nothing to commit or push; leave one of them out");
+    }
+    if (commit || push) {
+      return push ? Pin.Action.PUSH : Pin.Action.COMMIT;
+    }
+    return check ? Pin.Action.CHECK : Pin.Action.WRITE;
+  }
+
+  private static String coloured(String line, boolean wanted) {
+    return switch (line.charAt(0)) {
+      case '-' -> Colour.RED.on(line, wanted);
+      case '+' -> Colour.GREEN.on(line, wanted);
+      default -> Colour.CYAN.on(line, wanted);
+    };
+  }
+}

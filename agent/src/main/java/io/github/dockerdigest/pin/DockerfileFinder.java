@@ -1,0 +1,90 @@
+package io.github.dockerdigest.pin;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Dockerfiles: {@code FROM}, {@code COPY --from} and {@code RUN --mount}. */
+final class DockerfileFinder {
+  private static final Pattern SOURCE_FLAG =
+      Pattern.compile(
+          "--(?:from=|mount=(?:\\S*,)?from=)([\"']?)([^,\"']+)\\1(?:,.*)?", Pattern.DOTALL);
+  private static final Pattern ONE_VARIABLE = Pattern.compile("\\$\\{?(\\w+)}?");
+
+  private final Findings findings;
+  private final Set<String> stages = new HashSet<>(Set.of("scratch"));
+  private final Set<String> pinnedArguments = new HashSet<>();
+
+  private DockerfileFinder(Findings findings) {
+    this.findings = findings;
+  }
+
+  static void find(Source source, Findings findings) {
+    DockerfileFinder finder = new DockerfileFinder(findings);
+    for (List<Word> words : Instructions.of(source, findings)) {
+      finder.read(words, source.isExempt(words.get(0).start()));
+    }
+  }
+
+  private void read(List<Word> words, boolean exempt) {
+    String keyword = words.get(0).text().toUpperCase(Locale.ROOT);
+    List<Word> rest = words.subList(1, words.size());
+    List<Word> operands =
+        rest.stream()
+            .dropWhile(DockerfileFinder::isFlag)
+            .takeWhile(word -> !word.text().startsWith("#"))
+            .toList();
+    boolean namesStage =
+        keyword.equals("FROM")
+            && operands.size() == 3
+            && operands.get(1).text().equalsIgnoreCase("as");
+    if (keyword.equals("ONBUILD") && !rest.isEmpty()) {
+      read(rest, exempt);
+    } else if (!exempt) {
+      rest.stream().takeWhile(DockerfileFinder::isFlag).forEach(this::flag);
+      if (namesStage || (keyword.equals("FROM") && operands.size() == 1)) {
+        image(operands.get(0).unquoted(), Findings.Place.CERTAIN);
+      } else if (keyword.equals("ARG") || keyword.equals("ENV")) {
+        operands.forEach(this::assignment);
+      } else {
+        operands.forEach(findings::prose);
+      }
+    }
+    if (namesStage) {
+      stages.add(operands.get(2).text().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  /** A name without a tag is a stage or a build context more often than an image. */
+  private void flag(Word flag) {
+    Matcher source = SOURCE_FLAG.matcher(flag.text());
+    if (source.matches()) {
+      image(flag.part(source.start(2), source.end(2)), Findings.Place.LIKELY);
+    }
+  }
+
+  /** A pin in a default is followed. None is added: the value may be used as part of a name. */
+  private void assignment(Word word) {
+    int equals = word.text().indexOf('=');
+    Word value = word.from(equals + 1).unquoted();
+    findings.text(value);
+    if (equals > 0 && value.text().contains("@sha")) {
+      pinnedArguments.add(word.text().substring(0, equals));
+    }
+  }
+
+  private void image(Word name, Findings.Place place) {
+    Matcher variable = ONE_VARIABLE.matcher(name.text());
+    if (!stages.contains(name.text().toLowerCase(Locale.ROOT))
+        && !(variable.matches() && pinnedArguments.contains(variable.group(1)))) {
+      findings.image(name, place);
+    }
+  }
+
+  private static boolean isFlag(Word word) {
+    return word.text().startsWith("--");
+  }
+}

@@ -1,0 +1,75 @@
+package io.github.dockerdigest.pin;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sync.Problem;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one reference, or of a whole file. Its fields are public, as JSON.
+ *
+ * @param image fully qualified and without the digest, or as written where that is no reference
+ */
+public record Entry(
+    String file,
+    @Nullable Integer line,
+    @Nullable String image,
+    State status,
+    @Nullable Digest oldDigest,
+    @Nullable Digest newDigest,
+    @Nullable String detail,
+    @Nullable Problem error) {
+
+  /** The names are public. */
+  public enum State {
+    CURRENT,
+    OUTDATED,
+    UPDATED,
+    SKIPPED,
+    UNKNOWN;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  static Entry skippedFile(String file, String reason) {
+    return new Entry(file, null, null, State.SKIPPED, null, null, reason, null);
+  }
+
+  static Entry failedFile(String file, Failure failure) {
+    return new Entry(file, null, null, State.UNKNOWN, null, null, null, Problem.of(failure));
+  }
+
+  static Entry at(
+      Document document,
+      Site site,
+      State status,
+      @Nullable Digest newDigest,
+      @Nullable String detail,
+      @Nullable Failure failure) {
+    Reference image = site.image();
+    return new Entry(
+        document.file().name(),
+        document.source().lineAt(site.slot().start()),
+        image == null
+            ? site.name().isEmpty() ? null : site.name()
+            : image.repository() + (image.tag() == null ? "" : ":" + image.tag()),
+        status,
+        image == null ? null : image.digest(),
+        newDigest,
+        detail,
+        failure == null ? null : Problem.of(failure));
+  }
+
+  /** {@code file:line}, as editors read it. */
+  public String place() {
+    return Text.printable(file) + (line == null ? "" : ":" + line);
+  }
+}

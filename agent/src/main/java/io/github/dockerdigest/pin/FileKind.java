@@ -1,0 +1,49 @@
+package io.github.dockerdigest.pin;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The kinds of file that have a finder, told apart by name. */
+enum FileKind {
+  YAML(".*\\.(?i:e?ya?ml)"),
+  PUPPET(".*\\.pp"),
+  QUADLET(".*\\.(?:container|image|volume)(?:\\.d/[^/]*\\.conf)?"),
+  DOCKERFILE(
+      ".*[/.](?i:docker|container)file|.*/(?:Docker|Container)file[._-][^/]*+(?<!\\.md|\\.rst|\\.dockerignore)");
+
+  private static final Pattern TEMPLATE_SUFFIX =
+      Pattern.compile("\\.(?:j2|erb|epp|tpl|tmpl|gotmpl)$");
+
+  private final Pattern names;
+
+  FileKind(String names) {
+    this.names = Pattern.compile(names);
+  }
+
+  static Optional<FileKind> of(String path) {
+    String name = "/" + TEMPLATE_SUFFIX.matcher(path).replaceFirst("");
+    return Stream.of(values()).filter(kind -> kind.names.matcher(name).matches()).findFirst();
+  }
+
+  List<Site> sitesIn(Source source) {
+    String text = source.text();
+    boolean mayNameImages =
+        this == DOCKERFILE
+            || text.contains("mage")
+            || text.contains("MAGE")
+            || text.contains("@sha");
+    if (!mayNameImages || source.isAllExempt()) {
+      return List.of();
+    }
+    Findings findings = new Findings(source);
+    switch (this) {
+      case YAML -> YamlFinder.find(source, findings);
+      case PUPPET -> PuppetFinder.find(source, findings);
+      case QUADLET -> QuadletFinder.find(source, findings);
+      case DOCKERFILE -> DockerfileFinder.find(source, findings);
+    }
+    return findings.sites();
+  }
+}

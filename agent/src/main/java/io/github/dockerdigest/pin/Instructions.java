@@ -1,0 +1,100 @@
+package io.github.dockerdigest.pin;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Splits a Dockerfile into instructions, and those into words, as BuildKit does. */
+final class Instructions {
+  private static final Pattern DIRECTIVE = Pattern.compile("\\s*#\\s*(\\w+)\\s*=\\s*(\\S+)\\s*");
+  private static final Pattern WORD = Pattern.compile("\\S+");
+  private static final Pattern HEREDOC = Pattern.compile("[0-9]*<<-?[\"']?([\\w.-]+)[\"']?");
+  private static final Set<String> WITH_HEREDOCS = Set.of("RUN", "COPY", "ADD", "ONBUILD");
+
+  private final Source source;
+  private final Findings findings;
+  private final String masked;
+  private String escape = "\\";
+  private int next = 1;
+
+  private Instructions(Source source, Findings findings) {
+    this.source = source;
+    this.findings = findings;
+    this.masked = Templates.masked(source.text());
+  }
+
+  /** The values of parser directives and the lines of heredocs go to the findings, as text. */
+  static List<List<Word>> of(Source source, Findings findings) {
+    Instructions reader = new Instructions(source, findings);
+    reader.readDirectives();
+    List<List<Word>> all = new ArrayList<>();
+    for (List<Word> words = reader.read(); !words.isEmpty(); words = reader.read()) {
+      all.add(words);
+      if (WITH_HEREDOCS.contains(words.get(0).text().toUpperCase(Locale.ROOT))) {
+        words.forEach(reader::skipHeredoc);
+      }
+    }
+    return all;
+  }
+
+  private void readDirectives() {
+    for (; next <= source.lineCount(); next++) {
+      Word line = source.line(next);
+      Matcher directive = DIRECTIVE.matcher(line.text());
+      if (!directive.matches()) {
+        return;
+      }
+      if (directive.group(1).equalsIgnoreCase("escape")) {
+        escape = directive.group(2);
+      } else if (directive.group(1).equalsIgnoreCase("syntax")) {
+        findings.text(line.part(directive.start(2), directive.end(2)));
+      }
+    }
+  }
+
+  /** A word that goes on in the next line keeps the break, and so is never taken for a name. */
+  private List<Word> read() {
+    List<Word> words = new ArrayList<>();
+    boolean midWord = false;
+    while (next <= source.lineCount()) {
+      Word line = source.line(next++);
+      String code = masked.substring(line.start(), line.end()).stripTrailing();
+      if (code.isEmpty() || code.stripLeading().startsWith("#")) {
+        continue;
+      }
+      boolean continues = code.endsWith(escape);
+      code = continues ? code.substring(0, code.length() - escape.length()) : code;
+      for (Matcher word = WORD.matcher(code); word.find(); ) {
+        int start =
+            midWord && word.start() == 0
+                ? words.remove(words.size() - 1).start()
+                : line.start() + word.start();
+        words.add(Word.in(source.text(), start, line.start() + word.end()));
+      }
+      if (!continues && !words.isEmpty()) {
+        break;
+      }
+      midWord =
+          !words.isEmpty() && words.get(words.size() - 1).end() == line.start() + code.length();
+    }
+    return words;
+  }
+
+  private void skipHeredoc(Word word) {
+    Matcher heredoc = HEREDOC.matcher(word.text());
+    if (!heredoc.matches()) {
+      return;
+    }
+    // With no end, it was a shift or part of a quoted text.
+    for (int end = next; end <= source.lineCount(); end++) {
+      if (source.line(end).text().strip().equals(heredoc.group(1))) {
+        findings.text(Word.in(source.text(), source.line(next).start(), source.line(end).end()));
+        next = end + 1;
+        return;
+      }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.github.dockerdigest.pin;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Puppet manifests: resource titles and attributes, hashes, parameters and variables. */
+final class PuppetFinder {
+  private static final Set<String> AFTER_OPERAND =
+      Set.of("(", "[", "?", ".", "+", "==", "!=", "=~");
+
+  /** What is between a pair of brackets. {@code type} is the word before them. */
+  private final class Block {
+    private final String type;
+    private final List<Word> strings = new ArrayList<>();
+    private List<Word> titles = List.of();
+    private Fields fields = new Fields(findings);
+
+    Block(String type) {
+      this.type = type.replaceFirst("^::", "").toLowerCase(Locale.ROOT);
+    }
+
+    void endBody() {
+      if (type.equals("docker::run")) {
+        fields.readContainer();
+      } else if (Fields.isTitledByImage(type) && !titles.isEmpty()) {
+        titles.forEach(fields::readTitled);
+      } else {
+        fields.readAny();
+      }
+      titles = List.of();
+      fields = new Fields(findings);
+    }
+  }
+
+  private final Source source;
+  private final Findings findings;
+  private final List<Word> tokens;
+  private final Deque<Block> open = new ArrayDeque<>();
+  private List<Word> lastArray = List.of();
+
+  private PuppetFinder(Source source, Findings findings) {
+    this.source = source;
+    this.findings = findings;
+    this.tokens = PuppetTokens.of(source, findings);
+  }
+
+  static void find(Source source, Findings findings) {
+    PuppetFinder finder = new PuppetFinder(source, findings);
+    finder.open.push(finder.new Block(""));
+    IntStream.range(0, finder.tokens.size()).forEach(finder::read);
+    finder.open.forEach(Block::endBody);
+  }
+
+  private void read(int index) {
+    Block block = open.getFirst();
+    switch (text(index)) {
+      case "{" -> open.push(new Block(text(index - 1)));
+      case "(", "[" -> open.push(new Block(""));
+      case "}", ")", "]" -> {
+        if (open.size() > 1) {
+          open.pop().endBody();
+          lastArray = block.strings;
+        }
+      }
+      case ";" -> block.endBody();
+      case ":" -> block.titles = titlesBefore(index);
+      case "=>", "=" -> field(block.fields, index);
+      default -> {
+        if (isString(index)) {
+          block.strings.add(tokens.get(index).unquoted());
+        }
+      }
+    }
+  }
+
+  private List<Word> titlesBefore(int colon) {
+    if (text(colon - 1).equals("]")) {
+      return lastArray;
+    }
+    return colon > 0 ? List.of(tokens.get(colon - 1).unquoted()) : List.of();
+  }
+
+  private void field(Fields fields, int arrow) {
+    String value = text(arrow + 1);
+    if (arrow == 0 || value.isEmpty() || value.equals("undef")) {
+      return;
+    }
+    String key = tokens.get(arrow - 1).unquoted().text().replace("$", "");
+    Word first = tokens.get(arrow + 1);
+    if (value.equals("{") || value.equals("[")) {
+      fields.add(key, null, false);
+    } else if (AFTER_OPERAND.contains(text(arrow + 2))) {
+      // The rest of the line stands for an expression. It is never a reference.
+      int end =
+          Math.max(tokens.get(arrow + 2).end(), source.line(source.lineAt(first.start())).end());
+      fields.add(key, Word.in(source.text(), first.start(), end), true);
+    } else {
+      fields.add(key, first.unquoted(), isString(arrow + 1));
+    }
+  }
+
+  private boolean isString(int index) {
+    return text(index).startsWith("'") || text(index).startsWith("\"");
+  }
+
+  private String text(int index) {
+    return index >= 0 && index < tokens.size() ? tokens.get(index).text() : "";
+  }
+}

@@ -1,0 +1,131 @@
+package io.github.dockerdigest.pin;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.sync.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Commits a run's edits from an index of its own, so that the user's changes stay as they are. */
+final class Recorder {
+  private static final List<String> UNFINISHED =
+      List.of(
+          "MERGE_HEAD",
+          "CHERRY_PICK_HEAD",
+          "REVERT_HEAD",
+          "rebase-merge",
+          "rebase-apply",
+          "index.lock");
+
+  private final Git git;
+  private final Path gitDirectory;
+  private final @Nullable Publisher publisher;
+
+  private Recorder(Git git, Path gitDirectory, @Nullable Publisher publisher) {
+    this.git = git;
+    this.gitDirectory = gitDirectory;
+    this.publisher = publisher;
+  }
+
+  /** Fails, before any file is edited, where no commit or push could follow. */
+  static Recorder open(List<Path> paths, Environment environment, boolean push) {
+    List<Path> roots = paths.stream().map(Recorder::rootOf).distinct().toList();
+    if (roots.size() > 1) {
+      throw cannotCommit("the paths are in several repositories; run once for each");
+    }
+    Git git = new Git(roots.get(0), environment);
+    Path gitDirectory = Path.of(git.run("rev-parse", "--absolute-git-dir"));
+    if (UNFINISHED.stream().anyMatch(name -> Files.exists(gitDirectory.resolve(name)))
+        || !git.run("ls-files", "--unmerged").isEmpty()) {
+      throw cannotCommit(
+          "git is in the middle of a merge, a rebase or another command; finish that first");
+    }
+    if (git.attempt("rev-parse", "--verify", "HEAD").status() != 0) {
+      throw cannotCommit("the branch has no commit yet; commit the files first");
+    }
+    if (git.attempt("var", "GIT_COMMITTER_IDENT").status() != 0) {
+      throw cannotCommit(
+          "git does not know who you are; set user.name and user.email with `git config`");
+    }
+    return new Recorder(git, gitDirectory, push ? Publisher.open(git) : null);
+  }
+
+  /** Throws where no commit was made. A later failure is part of the result. */
+  Recorded record(List<Candidate> edited, Replay replay) {
+    Map<String, Candidate> files = new TreeMap<>();
+    edited.forEach(file -> files.put(git.directory().relativize(file.path()).toString(), file));
+    List<String> notes = new ArrayList<>();
+    String commit = null;
+    try (Scratch scratch = Scratch.create()) {
+      Git committed = git.with("GIT_INDEX_FILE", scratch.path().resolve("committed"));
+      committed.run("read-tree", "HEAD");
+      Map<String, List<Move>> made = replay.inIndex(committed, files);
+      files.forEach(
+          (name, file) -> {
+            if (!made.containsKey(name)) {
+              notes.add(
+                  Text.printable(file.name())
+                      + " is edited but not committed: the last commit does not have its"
+                      + " references");
+            }
+          });
+      files.keySet().retainAll(made.keySet());
+      if (!made.isEmpty()) {
+        String staged = stagedEntries(scratch, replay, files);
+        committed.feed(CommitMessage.of(made), "commit", "--quiet", "--file=-");
+        commit = git.run("rev-parse", "HEAD");
+        git.feed(staged, "update-index", "-z", "--index-info");
+        git.attempt("update-index", "-q", "--refresh");
+      }
+      return publisher == null ? new Recorded(commit, false, notes, null) : publisher.push(notes);
+    } catch (Failure failure) {
+      if (commit == null && !files.isEmpty()) {
+        throw failure;
+      }
+      return new Recorded(commit, false, notes, Problem.of(failure));
+    }
+  }
+
+  /** The user's index needs the new digests too, or it would stage their reversal. */
+  private String stagedEntries(Scratch scratch, Replay replay, Map<String, Candidate> files) {
+    Path copy = scratch.path().resolve("staged");
+    try {
+      Files.copy(gitDirectory.resolve("index"), copy);
+    } catch (IOException e) {
+      throw Scratch.failure(e);
+    }
+    Git staged = git.with("GIT_INDEX_FILE", copy);
+    Set<String> changed = replay.inIndex(staged, files).keySet();
+    return staged.list("ls-files", "-z", "--stage").stream()
+        .filter(entry -> changed.contains(entry.substring(entry.indexOf('\t') + 1)))
+        .map(entry -> entry + "\0")
+        .collect(Collectors.joining());
+  }
+
+  private static Path rootOf(Path path) {
+    try {
+      return Git.rootOf(path.toRealPath())
+          .orElseThrow(
+              () ->
+                  cannotCommit(
+                      Text.quoted(path.toString())
+                          + " is not in a git repository; leave out --commit and --push"));
+    } catch (IOException e) {
+      throw Document.failure("read", e).within(Text.printable(path.toString()));
+    }
+  }
+
+  private static Failure cannotCommit(String why) {
+    return new Failure(ErrorKind.CONFIG, "cannot commit: " + why);
+  }
+}

@@ -1,0 +1,142 @@
+package io.github.dockerdigest.pin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PinIT extends PinFixture {
+  @Test
+  void pinsTheIndexAndThenCostsOneHead() throws IOException {
+    TestIndex index =
+        app.push(TestIndex.of(app.image("1"), app.image("1").foreign()).attested("a"));
+    write("Dockerfile", "FROM " + app.latest() + "\n");
+    write("data/web.yaml", "web::image: " + app.latest() + "\n");
+    assertThat(app.agentRequestsDuring(() -> run().succeeds())).isEmpty();
+
+    run("--add", "--detailed-exitcodes").exits(2);
+
+    assertThat(app.agentRequestsDuring(() -> run("--add", "--detailed-exitcodes").exits(0)))
+        .containsExactly("HEAD manifests/latest");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(index) + "\n");
+    assertThat(read("data/web.yaml")).isEqualTo("web::image: " + pin(index) + "\n");
+
+    run("--platform", index.images().get(1).platform()).succeeds();
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(index.images().get(1)) + "\n");
+  }
+
+  @Test
+  void checkShowsADiffAndWritesNothing() throws IOException {
+    TestImage old = app.push(app.image("1"));
+    TestImage now = app.push(app.image("2"));
+    String text = "password: secret\nimage: " + pin(old) + "\n";
+    Path file = write("a.yaml", text);
+
+    assertThat(run("--check").exits(2).stdout())
+        .contains(
+            "@@ -2 +2 @@\n-image: " + pin(old) + "\n+image: " + pin(now) + "\n",
+            "new content: 1 → 2")
+        .doesNotContain("secret");
+    assertThat(run("--check", "--json").exits(2).image())
+        .isEqualTo(
+            Lab.json(
+                "{'file':'%s','line':2,'image':'%s','status':'outdated','old_digest':'%s','new_digest':'%s','detail':'new"
+                    + " content: 1 → 2','error':null}",
+                file, app.latest(), old.digest(), now.digest()));
+    assertThat(read("a.yaml")).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"manifest", "blob", "hash"})
+  void aDigestThatCannotBePulledIsNotWrittenAndStopsNoOther(String damage) throws IOException {
+    TestImage old = app.push(app.image("1"));
+    TestImage foreign = app.image("2").foreign();
+    app.push(TestIndex.of(app.image("2"), foreign));
+    TestImage good = app.push("good", app.image("3"));
+    switch (damage) {
+      case "manifest" -> app.deleteManifest(foreign);
+      case "blob" -> app.deleteBlob(foreign.config());
+      default -> app.corrupt(foreign.manifest());
+    }
+    write("Dockerfile", "FROM " + pin(old) + "\nFROM $BASE\nFROM " + app.tag("good") + "\n");
+
+    Ran ran = run("--add", "--detailed-exitcodes").exits(6);
+
+    assertThat(ran.stderr())
+        .contains("error: " + folder + "/Dockerfile:1: ", "Dockerfile:2: skipped $BASE");
+    assertThat(read("Dockerfile"))
+        .isEqualTo(
+            "FROM "
+                + pin(old)
+                + "\nFROM $BASE\nFROM "
+                + app.tag("good")
+                + "@"
+                + good.digest()
+                + "\n");
+  }
+
+  @Test
+  void contentOnlyKeepsAPinUntilAPlatformChangesOrItIsGone() throws IOException {
+    TestIndex build = TestIndex.of(app.image("1"), app.image("1").foreign());
+    TestIndex first = app.push(build.attested("a"));
+    write("Dockerfile", "FROM " + pin(first));
+
+    TestIndex second = app.push(build.attested("b"));
+    assertThat(run("--content-only", "--check", "--json").exits(0).image().path("detail").asText())
+        .isEqualTo("attestation only");
+    run("--check").exits(2);
+
+    app.deleteManifest(first);
+    assertThat(run("--content-only").succeeds().stdout()).contains("can no longer be pulled");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(second));
+
+    TestIndex third = app.push(TestIndex.of(app.image("1"), app.image("2").foreign()));
+    assertThat(run("--content-only").succeeds().stdout())
+        .contains("new content: 1 → 2 (" + TestImage.OTHER_ARCHITECTURE + ")");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(third));
+  }
+
+  @Test
+  void keepsModesAndLinksAndStaysOutOfWhatIsNotItsOwn() throws IOException {
+    String old = "image: " + pin(app.push(app.image("1")));
+    String now = "image: " + pin(app.push(app.image("2")));
+    git("init");
+    write(".gitignore", "vendor/\n");
+    write("vendor/a.yaml", old);
+    Path real = write("shared/values", old);
+    Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("r-xr-----"));
+    Files.setAttribute(real, "unix:uid", 1234);
+    Files.createSymbolicLink(folder.resolve("in.yaml"), Path.of("shared/values"));
+    Path outside = Lab.write(agent.home().resolve("outside.yaml"), old);
+    Path link = Files.createSymbolicLink(folder.resolve("out.yaml"), outside);
+    Files.createSymbolicLink(folder.resolve("loop.yaml"), Path.of("loop.yaml"));
+    write("binary.image", old + "\0");
+    write("huge.yaml", old + "\n".repeat(9 << 20));
+
+    assertThat(run().succeeds().stderr().lines())
+        .hasSize(3)
+        .allMatch(line -> line.matches(".*/(binary.image|huge.yaml|out.yaml): skipped: .*"));
+
+    assertThat(real).hasContent(now);
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
+        .isEqualTo("r-xr-----");
+    assertThat(Files.getAttribute(real, "unix:uid")).isEqualTo(1234);
+    assertThat(folder.resolve("in.yaml")).isSymbolicLink();
+    assertThat(real.getParent().toFile().list()).containsExactly("values");
+    assertThat(read("vendor/a.yaml")).isEqualTo(old);
+    assertThat(outside).hasContent(old);
+
+    assertThat(agent.run("pin", folder + "/nope.yaml", link.toString()).exits(1).stderr())
+        .contains("nope.yaml: cannot read it: no such file");
+    assertThat(link).isSymbolicLink().hasContent(now);
+  }
+}
