@@ -13,11 +13,33 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class BuildxPinIT extends LabTest {
+  private final Path context = Lab.directory("context");
+
   @Test
   void whatBuildxPushedWithProvenanceIsPinnedSoThatItCanBePulled() throws IOException {
     use(ImageStore.CONTAINERD);
-    Path context = Lab.directory("context");
     Lab.write(context.resolve("Dockerfile"), "FROM scratch\nCOPY Dockerfile /\n");
+    String first = buildAndPush();
+    Path file = Lab.write(agent.home().resolve("compose.yaml"), "image: " + app.latest());
+
+    agent.run("pin", "--add", file.toString()).succeeds();
+
+    assertThat(file).hasContent("image: " + first);
+    assertThat(Child.run("crane", "manifest", first).succeeds().stdout())
+        .contains("attestation-manifest");
+
+    String rebuilt = buildAndPush();
+    assertThat(rebuilt).as("new provenance moves the tag").isNotEqualTo(first);
+    agent.run("pin", "--content-only", "--check", file.toString()).exits(0);
+    assertThat(agent.run("pin", file.toString()).succeeds().stdout()).contains("attestation only");
+
+    assertThat(file).hasContent("image: " + rebuilt);
+    engine.docker("image", "rm", app.latest());
+    engine.docker("pull", rebuilt);
+  }
+
+  /** The reference, with the digest that buildx says it pushed. */
+  private String buildAndPush() throws IOException {
     Path metadata = agent.home().resolve("build.json");
     engine.docker(
         "buildx",
@@ -27,16 +49,8 @@ class BuildxPinIT extends LabTest {
         "--metadata-file=" + metadata,
         "--tag=" + app.latest(),
         context.toString());
-    String pushed = Json.parse(Files.readAllBytes(metadata)).path("containerimage.digest").asText();
-    engine.docker("image", "rm", app.latest());
-    Path file = Lab.write(agent.home().resolve("compose.yaml"), "image: " + app.latest());
-
-    agent.run("pin", "--add", file.toString()).succeeds();
-
-    String pin = app.latest() + "@" + pushed;
-    assertThat(file).hasContent("image: " + pin);
-    assertThat(Child.run("crane", "manifest", pin).succeeds().stdout())
-        .contains("attestation-manifest");
-    engine.docker("pull", pin);
+    return app.latest()
+        + "@"
+        + Json.parse(Files.readAllBytes(metadata)).path("containerimage.digest").asText();
   }
 }

@@ -2,6 +2,7 @@ package io.github.dockerdigest.pin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
@@ -9,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -151,6 +154,35 @@ class GitPinIT extends PinFixture {
     assertThat(run("--commit").exits(1).stderr()).contains("middle of a merge");
 
     assertThat(read("web.yaml")).isEqualTo(web(old, "a", "b"));
+  }
+
+  @Test
+  void theManualsRecipePushesFromAShallowCloneThatHasFallenBehind() throws IOException {
+    git("commit", "--allow-empty", "--message=Second");
+    git("push");
+    String[] recipe =
+        Files.readString(Lab.file("docs/pin.md"))
+            .replaceFirst("(?s).*## In scheduled CI.*?```sh\n(.*?) \\.\n```.*", "$1")
+            .split("docker-digest (?=pin )");
+    Path job = Lab.directory("job");
+    new Child(
+            List.of("env", "--chdir=" + job, "sh", "-ec", recipe[0]),
+            Map.of("REPOSITORY_URL", "file://" + origin))
+        .finish()
+        .succeeds();
+    git("commit", "--allow-empty", "--message=Meanwhile");
+    git("push");
+    String[] command = (recipe[1] + " " + job.resolve("site")).split(" ");
+
+    agent.run(command).succeeds();
+    agent.run(command).succeeds();
+
+    assertThat(git(origin, "log", "--format=%an: %s").lines())
+        .containsExactly(
+            "docker-digest: Update " + app.latest(),
+            "Tester: Meanwhile",
+            "Tester: Second",
+            "Tester: Start");
   }
 
   private String web(TestImage image, String above, String below) {
