@@ -22,6 +22,11 @@ need_isolation() {
   [[ ${DOCKER_DIGEST_LAB:-} == 1 ]] || die "this would share the host's network. Run it under scripts/lab/isolate."
 }
 
+# Prints the part that has Puppet 7, 8 or openvox.
+puppet_part() {
+  echo "${1/#[0-9]/puppet$1}"
+}
+
 # Prints the Ruby load path of the given parts.
 ruby_path() {
   local part dir dirs=()

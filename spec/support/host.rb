@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require 'set'
 require 'puppet'
 require 'tmpdir'
 require_relative 'scripted_agent'

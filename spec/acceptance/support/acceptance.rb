@@ -13,7 +13,7 @@ module Acceptance
 
   def self.describe(subject, pairs: OLDEST_AND_NEWEST, &examples)
     origin = caller
-    pairs.each do |store, puppet|
+    pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
       RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: store, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
