@@ -121,6 +121,14 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect([agent.starts, agent.survivors.size]).to eq([2, 1])
   end
 
+  it 'does so too where only the jar beside the launcher is new' do
+    client.request('instances')
+    File.write("#{agent.command}.jar", '')
+    client.request('instances')
+
+    expect([agent.starts, agent.survivors.size]).to eq([2, 1])
+  end
+
   it "gives a fork its own child, and leaves the parent's running", if: Process.respond_to?(:fork) do
     client.request('instances')
     Process.wait(fork do

@@ -9,7 +9,6 @@ module PuppetX
   module DockerDigest
     # Reaches the agent by running `docker-digest api`. A transport has `exchange`, `close`, `kill` and `release`.
     class ChildTransport
-      NO_JAVA_STATUS = 127
       EXIT_SECONDS = 5
       SIGNAL_SECONDS = 0.3
       POLL_SECONDS = 0.005
@@ -93,7 +92,7 @@ module PuppetX
         status = @status&.exitstatus
         ending = status ? "exited with status #{status}" : "ended by signal #{@status&.termsig}"
         last_words = @transcript.tail.empty? ? '; run it by hand to see why' : ": #{@transcript.tail}"
-        (status == NO_JAVA_STATUS ? NotInstalled : Error).new("#{@path} api #{ending} before it answered#{last_words}")
+        Launcher.error_for(status).new("#{@path} api #{ending} before it answered#{last_words}")
       end
     end
   end

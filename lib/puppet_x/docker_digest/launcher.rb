@@ -10,6 +10,7 @@ module PuppetX
       COMMAND = 'docker-digest'
       # Cron and some service managers give Puppet a PATH without these.
       SYSTEM_DIRECTORIES = %w[/usr/local/bin /usr/bin].freeze
+      NO_JAVA_STATUS = 127
 
       class << self
         def candidates
@@ -23,10 +24,16 @@ module PuppetX
                                 'install the agent on this host')
         end
 
-        # Differs once the agent has been installed anew.
+        # Differs once the agent has been installed anew. An upgrade may replace the jar and leave its launcher.
         def identity(path)
-          stat = File.stat(path)
-          [path, stat.ino, stat.mtime]
+          jar = File.join(File.dirname(File.realpath(path)), "#{COMMAND}.jar")
+          stats = [path, jar].select { |file| File.exist?(file) }.map { |file| File.stat(file) }
+          [path, *stats.map { |stat| [stat.ino, stat.mtime] }]
+        end
+
+        # The kind of error for a command that exited before it answered.
+        def error_for(status)
+          status == NO_JAVA_STATUS ? NotInstalled : Error
         end
 
         # A Puppet service often has no HOME, and Docker's credentials are found through it.

@@ -1,0 +1,99 @@
+# frozen_string_literal: true
+
+require 'json'
+require 'tempfile'
+require_relative 'error'
+require_relative 'launcher'
+require_relative 'task_parameters'
+
+module PuppetX
+  module DockerDigest
+    # A Bolt task: parameters on stdin, one command of the agent, and its JSON on stdout.
+    class Task
+      # The agent bounds its own waits. This only catches one that has stopped working.
+      SECONDS = 3600
+      MAX_BYTES = 16 * 1024 * 1024
+      LAST_LINES = 10
+
+      def self.main(command)
+        result = new(command).result($stdin.read(MAX_BYTES).to_s)
+        puts JSON.generate(result)
+        exit(!result.key?('_error'))
+      end
+
+      def initialize(command, seconds = SECONDS)
+        @command = command
+        @seconds = seconds
+      end
+
+      def result(input)
+        arguments = TaskParameters.new(@command, input).arguments
+        report = report_of(Launcher.find, @command, '--json', *arguments)
+        report.merge(take_log_lines(report['images']), failure_in(report))
+      rescue NotInstalled => e
+        error('not_installed', e.message)
+      rescue Error => e
+        error(e.kind, e.message)
+      end
+
+      private
+
+      # Output goes to files: a child that the agent leaves behind would hold a pipe open.
+      def report_of(path, *arguments)
+        Tempfile.create do |out|
+          Tempfile.create do |err|
+            status = run(path, *arguments, out: out, err: err)
+            parse(text_of(out)) || raise(death(path, status, text_of(err)))
+          end
+        end
+      rescue SystemCallError => e
+        raise Error, "could not run #{path}: #{e.message}"
+      end
+
+      def run(*command, **outputs)
+        pid = Process.spawn({ 'HOME' => Launcher.home }, *command, in: File::NULL, pgroup: true, **outputs)
+        ending = Process.detach(pid).join(@seconds)
+        return ending.value if ending
+
+        Process.kill('KILL', -pid)
+        raise Error.new("docker-digest #{@command} did not end within #{@seconds} s, and was stopped; " \
+                        'its next run repairs what it left', kind: 'timeout')
+      end
+
+      def text_of(file)
+        File.binread(file.path, MAX_BYTES).to_s.dup.force_encoding(Encoding::UTF_8).scrub
+      end
+
+      def parse(text)
+        report = JSON.parse(text)
+        report if report.is_a?(Hash) && report['images'].is_a?(Array)
+      rescue JSON::ParserError
+        nil
+      end
+
+      def death(path, status, log)
+        last_words = log.lines.last(LAST_LINES).join.strip
+        Launcher.error_for(status.exitstatus).new("#{path} #{@command} gave no result (#{status}): #{last_words}")
+      end
+
+      # A container may print anything, and Bolt keeps `_sensitive` out of its logs.
+      def take_log_lines(images)
+        lines = images.to_h { |image| [image['image'], image.delete('log_lines')] }.compact
+        lines.empty? ? {} : { '_sensitive' => { 'log_lines' => lines } }
+      end
+
+      def failure_in(report)
+        failed = report['images'].select { |image| image['error'] }
+        problems = [report, *failed].filter_map { |entry| entry['error'] }
+        return {} if problems.empty?
+
+        error(problems.first['kind'], problems.map { |problem| problem['message'] }.join("\n"),
+              'images' => failed.map { |image| image['image'] })
+      end
+
+      def error(kind, message, details = {})
+        { '_error' => { 'kind' => "docker_image_digest/#{kind}", 'msg' => message, 'details' => details } }
+      end
+    end
+  end
+end

@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+require_relative '../support/host'
+require_relative '../../lib/puppet_x/docker_digest/task'
+
+# What the real agent answers is in spec/acceptance/tasks_spec.rb.
+RSpec.describe PuppetX::DockerDigest::Task do
+  include_context 'with a host'
+
+  def error_of(command, input, *seconds)
+    described_class.new(command, *seconds).result(input)['_error']
+  end
+
+  def kind(name)
+    { 'kind' => "docker_image_digest/#{name}" }
+  end
+
+  PuppetX::DockerDigest::TaskParameters::NAMES.each do |task, names|
+    it "takes what the metadata of #{task} declares" do
+      metadata = JSON.parse(File.read(File.expand_path("../../tasks/#{task}.json", __dir__)))
+
+      expect(metadata['parameters'].keys).to eq(names)
+      expect(metadata['supports_noop']).to eq(PuppetX::DockerDigest::TaskParameters::NOOP_FLAGS.key?(task))
+      types = metadata['parameters'].values.map { |parameter| parameter['type'] }
+      expect(types.map { |type| Puppet::Pops::Types::TypeParser.singleton.parse(type).to_s }).to eq(types)
+    end
+  end
+
+  it 'lets no value pass for an option' do
+    given = { images: ['--restart'], containers: ['-x'], services: ['a b'], local_tags: nil, offline: true, _task: 'x' }
+
+    expect(PuppetX::DockerDigest::TaskParameters.new('sync', JSON.generate(given)).arguments)
+      .to eq(['--container=-x', '--service=a b', '--offline', '--', '--restart'])
+  end
+
+  [
+    ['check', '', /one JSON object/],
+    ['check', '["nginx"]', /one JSON object/],
+    ['sync', '{"image": "nginx", "restart": true}', /no parameter image; it has images/],
+    ['sync', '{"images": [], "restart": true}', /one or more names/],
+    ['sync', '{"images": "nginx"}', /must be an array/],
+    ['sync', '{"images": ["a\u0000"]}', /must be an array/],
+    ['sync', '{"_noop": "true"}', /true or false/],
+    ['rollback', '{}', /image must be a reference/],
+    ['unquarantine', '{"image": "nginx", "_noop": true}', /no noop mode/]
+  ].each do |task, input, message|
+    it "refuses #{input.inspect} for #{task}, and starts nothing" do
+      expect(error_of(task, input)).to include(kind('invalid_parameters')).and include('msg' => message)
+      expect(agent.starts).to eq(0)
+    end
+  end
+
+  it 'says where the agent or its Java is not installed' do
+    agent.install("#!/bin/sh\necho 'java is not installed' >&2\nexit 127\n")
+    expect(error_of('check', '{}')).to include(kind('not_installed')).and include('msg' => /java is not installed/)
+
+    agent.uninstall
+    expect(error_of('check', '{}')).to include(kind('not_installed')).and include('msg' => /not on PATH/)
+  end
+
+  it 'gives the last words of an agent that crashed' do
+    agent.install("#!/bin/sh\necho '{\"images\":'\necho 'out of memory' >&2\nexit 3\n")
+
+    expect(error_of('check', '{}')).to include(kind('agent')).and include('msg' => /exit 3.*out of memory/)
+  end
+
+  it 'stops an agent that hangs' do
+    agent.install("#!/bin/sh\nexec /bin/sleep 60\n")
+
+    expect(error_of('sync', '{}', 0.2)).to include(kind('timeout'))
+  end
+end
