@@ -1,6 +1,4 @@
-# @summary Follows the images that Hiera names, and writes the agent's settings.
-#
-# Uses the `docker-digest` on PATH, in `/usr/local/bin` or in `/usr/bin`.
+# @summary Installs the agent, writes its settings, runs its service and follows the images that Hiera names.
 #
 # @example In Hiera, with `include docker_image_digest`
 #   docker_image_digest::images:
@@ -11,48 +9,72 @@
 #   docker_image_digest::settings:
 #     timeout: 10s
 #
+# @example With the package, which needs no Java. A module that was taken from git has no jar, and needs this
+#   docker_image_digest::package_source: puppet:///modules/profile/docker-digest_0.1.0-1_amd64.deb
+#
 # @param images
 #   The images to follow, each with the attributes of its `docker_image_digest` resource. Hiera merges them deeply,
 #   and spellings of one reference become one resource.
 # @param settings
-#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. Without settings the file is left alone.
+#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. Only root can read a file that has
+#   `notify-url` or a `Sensitive` value. Without settings, a hand-written file is left alone.
 # @param follow_docker_run
 #   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
 #   `docker::runs`, and restart its container on a real change. An attribute in `images` wins over what this derives.
+# @param manage_agent
+#   Whether to install the agent. `false` uses the `docker-digest` on PATH, in `/usr/local/bin` or in `/usr/bin`.
+# @param package_source
+#   The `.deb` or `.rpm` to install: a path on the node, or a `puppet:///` or `https://` URL. By default the jar that
+#   the module carries is installed.
+# @param package_checksum
+#   The SHA-256 of `package_source`. A file that differs is not installed. With this, the URL may be `http://` too.
+# @param package_ensure
+#   `latest` keeps the agent at the version of its source, the package or the jar. `present` or `installed` never
+#   replaces one version with another. `absent` removes the agent, keeps its state, and follows no images.
+# @param manage_java
+#   Whether to install `java_package` for the jar. The package has a runtime of its own.
+# @param java_package
+#   A package with Java 17 or later. The default depends on the operating system.
+# @param manage_service
+#   Whether to enable and run the resident agent, under systemd. By default as `manage_agent`.
 class docker_image_digest (
-  Docker_image_digest::Images   $images            = {},
-  Docker_image_digest::Settings $settings          = {},
-  Boolean                       $follow_docker_run = false,
+  Docker_image_digest::Images                      $images            = {},
+  Docker_image_digest::Settings                    $settings          = {},
+  Boolean                                          $follow_docker_run = false,
+  Boolean                                          $manage_agent      = true,
+  Optional[Docker_image_digest::Source]            $package_source    = undef,
+  Optional[Pattern[/\A\h{64}\z/]]                  $package_checksum  = undef,
+  Enum['latest', 'present', 'installed', 'absent'] $package_ensure    = 'latest',
+  Boolean                                          $manage_java       = true,
+  Optional[String[1]]                              $java_package      = undef,
+  Boolean                                          $manage_service    = $manage_agent,
 ) {
-  unless $settings.empty {
-    file {
-      default:
-        owner => 'root',
-        group => 'root',
-        ;
-      '/etc/docker-digest':
-        ensure => directory,
-        mode   => '0755',
-        ;
-      '/etc/docker-digest/config.yaml':
-        ensure  => file,
-        mode    => '0644',
-        content => docker_image_digest::settings_yaml($settings),
-        ;
+  $absent = $manage_agent and $package_ensure == 'absent'
+
+  if $manage_agent {
+    contain docker_image_digest::install
+  }
+  contain docker_image_digest::config
+
+  unless $absent {
+    $named = docker_image_digest::merge_spellings($images)
+    $followed = if $follow_docker_run { docker_image_digest::merge_spellings(docker_image_digest::followed_runs()) } else { {} }
+
+    # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
+    ($followed + $named).keys.each |$image| {
+      [$explicit, $derived] = [$named, $followed].map |$entries| { $entries[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
+      $titles = ($explicit['titles'] + $derived['titles']).unique
+      $aliases = if $titles.length > 1 { { 'alias' => $titles[1, -1] } } else { {} }
+
+      docker_image_digest { $titles[0]:
+        * => $aliases + $derived['attributes'] + $explicit['attributes'],
+      }
     }
   }
 
-  $named = docker_image_digest::merge_spellings($images)
-  $followed = if $follow_docker_run { docker_image_digest::merge_spellings(docker_image_digest::followed_runs()) } else { {} }
-
-  # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
-  ($followed + $named).keys.each |$image| {
-    [$explicit, $derived] = [$named, $followed].map |$entries| { $entries[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
-    $titles = ($explicit['titles'] + $derived['titles']).unique
-    $aliases = if $titles.length > 1 { { 'alias' => $titles[1, -1] } } else { {} }
-
-    docker_image_digest { $titles[0]:
-      * => $aliases + $derived['attributes'] + $explicit['attributes'],
-    }
+  # Declared last, so that it starts once the images' holds are on record. No arrow says so, as one that failed would
+  # then keep the service down.
+  if $manage_service {
+    contain docker_image_digest::service
   }
 }

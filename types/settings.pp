@@ -1,2 +1,2 @@
 # @summary The agent's settings by option name, such as `state-dir`. An undefined value leaves the agent's default.
-type Docker_image_digest::Settings = Hash[Pattern[/\A[A-Za-z][\w-]*\z/], Data]
+type Docker_image_digest::Settings = Hash[Pattern[/\A[A-Za-z][\w-]*\z/], Variant[Data, Sensitive[String]]]

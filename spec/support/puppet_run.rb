@@ -11,8 +11,10 @@ module PuppetRun
   OTHER_MODULES = ENV.fetch('REAL_MODULES', File.join(ROOT, 'spec/fixtures/modules'))
   FACTS = YAML.safe_load(File.read(File.join(ROOT, 'spec/fixtures/facts.yaml'))).freeze
   DOCKER = "class { 'docker': manage_package => false, use_upstream_package_source => false }"
+  # The scripted agent is on PATH already.
+  WITHOUT_AGENT = "class { 'docker_image_digest': manage_agent => false }"
   LIBRARY = Puppet.method(:version).source_location.first.delete_suffix('/puppet/version.rb')
-  RUBY = [ScriptedAgent::RUBY, '-I', LIBRARY, '-r', 'facter', '-r', 'puppet/util/command_line'].freeze
+  RUBY = [ScriptedAgent::RUBY, '-I', LIBRARY, '-rset', '-rfacter', '-rpuppet/util/command_line'].freeze
 
   def self.home
     @home ||= Dir.mktmpdir('docker-digest-puppet').tap do |home|
@@ -107,7 +109,7 @@ module PuppetRun
   private
 
   def catalog_for(environment)
-    node = Puppet::Node.new('spec', environment: environment, facts: Puppet::Node::Facts.new('spec', FACTS.dup))
+    node = Puppet::Node.new('spec', environment: environment, facts: Puppet::Node::Facts.new('spec', facts.dup))
     Puppet::Parser::Compiler.compile(node).to_resource
   end
 
@@ -118,7 +120,7 @@ module PuppetRun
   end
 
   def in_environment(manifest)
-    modules = ["#{PuppetRun.home}/modules", OTHER_MODULES]
+    modules = [*Dir["#{directory}/modules"], "#{PuppetRun.home}/modules", OTHER_MODULES]
     Puppet[:code] = manifest
     Puppet[:hiera_config] = "#{directory}/hiera.yaml"
     environment = Puppet::Node::Environment.create(:production, modules)
@@ -136,4 +138,6 @@ end
 RSpec.shared_context 'with Puppet' do
   include_context 'with a host'
   include PuppetRun
+
+  let(:facts) { PuppetRun::FACTS }
 end

@@ -5,10 +5,10 @@ require_relative '../support/puppet_run'
 RSpec.describe 'the class docker_image_digest' do
   include_context 'with Puppet'
 
-  let(:catalog) { compile('include docker_image_digest') }
+  let(:catalog) { compile(PuppetRun::WITHOUT_AGENT) }
   let(:images) { images_in(catalog) }
 
-  it 'manages nothing by default, so a hand-written settings file stays' do
+  it 'manages nothing without the agent and settings, so a hand-written settings file stays' do
     expect(catalog.resources.map(&:type).uniq).to contain_exactly('Stage', 'Class')
   end
 
@@ -33,7 +33,7 @@ RSpec.describe 'the class docker_image_digest' do
     it 'lets a relationship use any of them' do
       agent.changes
       report = apply(<<~PUPPET)
-        include docker_image_digest
+        #{PuppetRun::WITHOUT_AGENT}
         Docker_image_digest['nginx:latest'] ~> subscriber { 'a': }
         subscriber { 'b': subscribe => Docker_image_digest['web'] }
       PUPPET

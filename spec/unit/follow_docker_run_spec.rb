@@ -7,13 +7,13 @@ RSpec.describe 'follow_docker_run' do
 
   def follow(yaml)
     hiera({ 'docker_image_digest::follow_docker_run' => true }.merge(YAML.safe_load(yaml)))
-    images_in(compile('include docker_image_digest'))
+    images_in(compile(PuppetRun::WITHOUT_AGENT))
   end
 
   it 'is off by default' do
     hiera('docker::runs' => { 'web' => { 'image' => 'nginx' } })
 
-    expect(images_in(compile('include docker_image_digest'))).to be_empty
+    expect(images_in(compile(PuppetRun::WITHOUT_AGENT))).to be_empty
   end
 
   it 'gives the instances of one image one resource, across both keys and all spellings' do
@@ -31,7 +31,7 @@ RSpec.describe 'follow_docker_run' do
     hiera({ 'docker_image_digest::follow_docker_run' => true, 'docker::runs' => { 'web' => { 'restart' => 'no' } } },
           { 'docker::runs' => { 'web' => { 'image' => 'nginx' } } })
 
-    expect(images_in(compile('include docker_image_digest'))).to eq('nginx' => { containers: ['web'] })
+    expect(images_in(compile(PuppetRun::WITHOUT_AGENT))).to eq('nginx' => { containers: ['web'] })
   end
 
   it 'takes the prefix from the units, and leaves out one with another prefix' do
@@ -80,7 +80,7 @@ RSpec.describe 'follow_docker_run' do
   end
 
   context 'with puppetlabs-docker in the catalog' do
-    let(:classes) { "#{PuppetRun::DOCKER} include docker::run_instance, docker_image_digest" }
+    let(:classes) { "#{PuppetRun::DOCKER} include docker::run_instance #{PuppetRun::WITHOUT_AGENT}" }
 
     before do
       follow(<<~YAML)

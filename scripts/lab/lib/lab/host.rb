@@ -23,6 +23,7 @@ module Lab
       File.symlink(CHECKOUT, path('modules/docker_image_digest'))
       FileUtils.rm_f(SETTINGS)
       write('puppet/puppet.conf', puppet_conf)
+      leave_agent_to_lab
       install_agent
     end
 
@@ -76,6 +77,13 @@ module Lab
     end
 
     private
+
+    # The environment's Hiera, so that a story's own data still wins.
+    def leave_agent_to_lab
+      production = 'puppet/codedir/environments/production'
+      write("#{production}/hiera.yaml", "version: 5\n")
+      write("#{production}/data/common.yaml", "docker_image_digest::manage_agent: false\n")
+    end
 
     def environment
       {

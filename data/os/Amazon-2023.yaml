@@ -1,0 +1,2 @@
+---
+docker_image_digest::java_package: java-17-amazon-corretto-headless

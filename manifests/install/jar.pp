@@ -1,0 +1,63 @@
+# @summary Installs the jar that the module carries, with its launcher, its unit and Java.
+#
+# @api private
+class docker_image_digest::install::jar {
+  $home = $docker_image_digest::install::home
+  $files = 'puppet:///modules/docker_image_digest'
+
+  unless find_file('docker_image_digest/docker-digest.jar') {
+    fail(@(TEXT/L))
+      This copy of docker_image_digest has no files/docker-digest.jar, as it was taken from git. \
+      Set docker_image_digest::package_source to the agent's .deb or .rpm, or install the module from its tarball. \
+      Where the agent is on PATH already, set docker_image_digest::manage_agent to false
+      |-TEXT
+  }
+
+  if $docker_image_digest::manage_java {
+    $java = $docker_image_digest::java_package.lest || {
+      fail("Set docker_image_digest::java_package to the package with Java 17 or later on ${facts['os']['name']}, or manage_java to false")
+    }
+
+    # Where Java cannot be installed, the agent's package stays.
+    $replaced = if $docker_image_digest::install::provider { Package['docker-digest'] } else { File[$home] }
+    package { $java:
+      ensure => present,
+      before => $replaced,
+    }
+  }
+
+  $upgrade = $docker_image_digest::package_ensure == 'latest'
+
+  # The command comes last, as the settings and the images wait for that.
+  file {
+    default:
+      ensure  => file,
+      owner   => 'root',
+      group   => 'root',
+      mode    => '0644',
+      replace => $upgrade,
+      backup  => false,
+      before  => File[$docker_image_digest::install::command],
+      ;
+    $home:
+      ensure => directory,
+      mode   => '0755',
+      ;
+    "${home}/docker-digest.jar":
+      source    => "${files}/docker-digest.jar",
+      show_diff => false,
+      ;
+    "${home}/docker-digest":
+      source => "${files}/docker-digest",
+      mode   => '0755',
+      ;
+    $docker_image_digest::install::unit:
+      source => "${files}/docker-digest.service",
+      ;
+  }
+
+  file { $docker_image_digest::install::command:
+    ensure => link,
+    target => "${home}/docker-digest",
+  }
+}

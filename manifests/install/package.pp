@@ -1,0 +1,39 @@
+# @summary Fetches `package_source`, verifies it and installs it.
+#
+# @api private
+class docker_image_digest::install::package {
+  $source = $docker_image_digest::package_source
+  $checksum = $docker_image_digest::package_checksum
+  $format = $docker_image_digest::install::format
+  $download = $docker_image_digest::install::download
+
+  if !$format or ($source =~ /\.(deb|rpm)\z/ and $1 != $format) {
+    $remedy = if $format { "name the .${format}" } else { "unset it, to install the module's jar" }
+    fail("docker_image_digest::package_source: ${facts['os']['name']} cannot install ${source}; ${remedy}")
+  }
+  if $source =~ /\Ahttp:/ and !$checksum {
+    fail('docker_image_digest::package_source: plain HTTP can be tampered with; use https://, or set package_checksum')
+  }
+
+  $verification = if $checksum { { 'checksum' => 'sha256', 'checksum_value' => $checksum.downcase } } else { {} }
+  $ensure = if $docker_image_digest::package_ensure == 'latest' { 'latest' } else { 'present' }
+
+  file { $download:
+    ensure    => file,
+    source    => $source,
+    links     => follow,
+    owner     => 'root',
+    group     => 'root',
+    mode      => '0644',
+    backup    => false,
+    show_diff => false,
+    *         => $verification,
+  }
+
+  package { 'docker-digest':
+    ensure   => $ensure,
+    provider => $docker_image_digest::install::provider,
+    source   => $download,
+    require  => File[$download],
+  }
+}

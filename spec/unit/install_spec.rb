@@ -1,0 +1,134 @@
+# frozen_string_literal: true
+
+require_relative '../support/puppet_run'
+
+# What the class does to a host is in spec/acceptance. These cover the systems and the mistakes that the lab lacks.
+RSpec.describe 'installing the agent' do
+  include_context 'with Puppet'
+
+  let(:system) { %w[Debian 12] }
+  let(:settings_file) { 'File[/etc/docker-digest/config.yaml]' }
+  let(:facts) do
+    name, release = system
+    family = { 'Ubuntu' => 'Debian', 'Amazon' => 'RedHat', 'Rocky' => 'RedHat' }.fetch(name, name)
+    super().merge('os' => { 'name' => name, 'family' => family, 'release' => { 'major' => release } })
+  end
+
+  def declare(parameters = '')
+    compile("class { 'docker_image_digest': #{parameters} }")
+  end
+
+  def titles(catalog, type)
+    catalog.resources.select { |resource| resource.type == type }.map(&:title)
+  end
+
+  # The module as its tarball has it.
+  def add_jar
+    root = "#{directory}/modules/docker_image_digest"
+    FileUtils.mkdir_p("#{root}/files")
+    FileUtils.touch("#{root}/files/docker-digest.jar")
+    FileUtils.ln_s(%w[data functions hiera.yaml lib manifests types].map { |name| "#{PuppetRun::ROOT}/#{name}" }, root)
+  end
+
+  java = { '12' => 'default-jre-headless', '13' => 'default-jre-headless', '24.04' => 'default-jre-headless',
+           '22.04' => 'openjdk-17-jre-headless', '8' => 'java-17-openjdk-headless', '9' => 'java-17-openjdk-headless',
+           '10' => 'java-21-openjdk-headless', '2023' => 'java-17-amazon-corretto-headless' }
+  supported = JSON.parse(File.read("#{PuppetRun::ROOT}/metadata.json"))['operatingsystem_support']
+  systems = supported.flat_map { |entry| [entry['operatingsystem']].product(entry['operatingsystemrelease']) }
+  # The rebuilds of Red Hat have its facts and its packages.
+  systems.uniq(&:last).each do |pair|
+    context "on #{pair.join(' ')}" do
+      let(:system) { pair }
+
+      it 'installs Java 17 or later for the jar' do
+        add_jar
+
+        expect(titles(declare, 'Package')).to contain_exactly(java.fetch(pair.last), 'docker-digest')
+      end
+    end
+  end
+
+  context 'from the jar' do
+    it 'says what to set where the module has none' do
+      expect { declare }.to raise_error(/has no files.docker-digest.jar.*package_source.*manage_agent to false/)
+    end
+
+    it 'leaves out Java and the service where told to' do
+      add_jar
+      catalog = declare('manage_java => false, manage_service => false')
+
+      expect([titles(catalog, 'Package'), titles(catalog, 'Service')]).to eq([['docker-digest'], []])
+    end
+
+    it 'keeps the installed one with `present`' do
+      add_jar
+
+      expect(declare('package_ensure => present').resource('File[/usr/lib/docker-digest/docker-digest.jar]')[:replace])
+        .to be(false)
+    end
+  end
+
+  context 'on a system that the module does not know' do
+    let(:system) { %w[Archlinux 6] }
+
+    it 'asks for the name of Java, and then installs the jar' do
+      add_jar
+
+      expect { declare }.to raise_error(/java_package to the package with Java 17 or later on Archlinux/)
+      expect(titles(declare("java_package => 'jre-openjdk-headless'"), 'Package')).to eq(['jre-openjdk-headless'])
+    end
+
+    it 'refuses a package' do
+      expect { declare("package_source => '/srv/a.deb'") }.to raise_error(/Archlinux cannot install.*module's jar/)
+    end
+  end
+
+  context 'from an rpm' do
+    let(:system) { %w[Rocky 9] }
+
+    it 'needs no Java, and leaves an installed version alone with `present`' do
+      catalog = declare("package_source => 'puppet:///modules/profile/a.rpm', package_ensure => present")
+
+      expect(titles(catalog, 'Package')).to eq(['docker-digest'])
+      expect(catalog.resource('Package[docker-digest]').to_hash)
+        .to include(ensure: 'present', provider: 'rpm', source: '/var/cache/docker-digest.rpm')
+    end
+  end
+
+  {
+    '/srv/a.rpm' => %r{Debian cannot install /srv/a.rpm; name the .deb},
+    'http://example.com/a.deb' => %r{use https://, or set package_checksum},
+    'a.deb' => /'package_source' expects/,
+    'https://user:password@example.com/a.deb' => /'package_source' expects/
+  }.each do |source, message|
+    it "refuses the source #{source}" do
+      expect { declare("package_source => '#{source}'") }.to raise_error(message)
+    end
+  end
+
+  it 'follows no images, and needs no jar, to remove the agent' do
+    expect(images_in(declare("package_ensure => absent, images => { 'nginx' => {} }"))).to be_empty
+  end
+
+  it "restarts the service for a package of the user's own" do
+    catalog = compile(<<~PUPPET)
+      package { 'docker-digest': }
+      class { 'docker_image_digest': manage_agent => false, manage_service => true }
+    PUPPET
+
+    expect(catalog.resource('Package[docker-digest]')[:notify]).to eq(['Service[docker-digest]'])
+  end
+
+  {
+    "'timeout' => '5s', 'notify-url' => undef" => ['0644', []],
+    "'notify_url' => 'https://example.com/hook'" => ['0600', [:content]],
+    "'listen' => Sensitive('127.0.0.1:9464')" => ['0600', [:content]]
+  }.each do |settings, (mode, sensitive)|
+    it "writes #{settings} with mode #{mode}, and shows no diff" do
+      file = declare("manage_agent => false, settings => { #{settings} }").resource(settings_file)
+
+      expect([file[:mode], file.sensitive_parameters, file[:show_diff]]).to eq([mode, sensitive, false])
+      expect(file[:content]).to include(settings[/=> [^']*'([^']*)'/, 1])
+    end
+  end
+end
