@@ -39,5 +39,9 @@
       <outputDirectory>files</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>${checkout}/agent/src/main/resources/META-INF/THIRD-PARTY.txt</source>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 </assembly>

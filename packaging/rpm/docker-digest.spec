@@ -29,11 +29,8 @@ if [ -d /run/systemd/system ]; then
 fi
 
 %preun
-if [ "$1" -eq 0 ]; then
-  rm -f /etc/systemd/system/multi-user.target.wants/docker-digest.service
-  if [ -d /run/systemd/system ]; then
-    systemctl stop docker-digest.service || :
-  fi
+if [ "$1" -eq 0 ] && [ -d /run/systemd/system ]; then
+  systemctl disable --now docker-digest.service || :
 fi
 
 %postun
@@ -50,3 +47,8 @@ fi
 /usr/lib/docker-digest
 /usr/lib/systemd/system/docker-digest.service
 /usr/libexec/docker
+/usr/share/bash-completion/completions/docker-digest
+%dir /usr/share/doc/docker-digest
+%license /usr/share/doc/docker-digest/*
+%doc /usr/share/man/man1/*
+/usr/share/zsh/site-functions/_docker-digest

@@ -102,8 +102,11 @@ public final class Main {
     return args;
   }
 
-  /** Describing a command to picocli is slow, so only the one that is run is described. */
-  private static CommandLine parser(List<String> args, Invocation invocation) {
+  /**
+   * Describing a command to picocli is slow, so only the one that {@code args} run is described.
+   * With none, all are, as for the man pages.
+   */
+  public static CommandLine describe(List<String> args) {
     CommandSpec root = CommandSpec.create().name("docker-digest").version(Version.NUMBER);
     root.mixinStandardHelpOptions(true)
         .usageMessage()
@@ -125,7 +128,11 @@ public final class Main {
             parser.addSubcommand(name, command.get().describe());
           }
         });
-    return parser
+    return parser;
+  }
+
+  private static CommandLine parser(List<String> args, Invocation invocation) {
+    return describe(args)
         .setExpandAtFiles(false)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(32)
