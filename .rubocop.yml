@@ -6,6 +6,7 @@ AllCops:
   Exclude:
     - '**/target/**/*'
     - 'dist/**/*'
+    - 'packaging/rpm/*.spec'
 
 # Types, providers and specs are each one block by design.
 Metrics/BlockLength:
