@@ -131,6 +131,8 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <!-- It serves cookies and wildcard certificates, and the engine's client would parse it at each start. -->
+                    <exclude>org/publicsuffix/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -43,8 +43,8 @@ final class Transport implements AutoCloseable {
   private final ExecutorService callers = Executors.newCachedThreadPool(Threads::daemon);
 
   Transport(EngineAddress engine) {
-    SSLContext tls = engine.tls();
     this.address = engine.uri();
+    SSLContext tls = address.getScheme().equals("unix") ? new NoTls() : engine.tls();
     this.client =
         new ApacheDockerHttpClient.Builder()
             .dockerHost(address)
@@ -122,5 +122,15 @@ final class Transport implements AutoCloseable {
         "could not %s: no answer from the engine at %s (%s); %s"
             .formatted(call.action(), address, cause, remedy);
     return new EngineLost(ErrorKind.ENGINE, message, absent, thrown);
+  }
+
+  /**
+   * Without a context the client sets up the JDK's TLS, which takes a tenth of a whole check. On a
+   * unix socket it never uses one.
+   */
+  private static final class NoTls extends SSLContext {
+    NoTls() {
+      super(null, null, "none");
+    }
   }
 }
