@@ -65,7 +65,9 @@ module PuppetX
       end
 
       def resident
-        Resident.client(new_transcript) { |why| debug("docker-digest: #{why}") }.tap { |client| @resident = !client.nil? }
+        client = Resident.client(new_transcript) { |why| debug("docker-digest: #{why}") }
+        @resident = !client.nil?
+        client
       end
 
       def new_transcript
