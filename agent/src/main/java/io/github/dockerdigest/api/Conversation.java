@@ -12,6 +12,7 @@ import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.Answers;
@@ -93,6 +94,8 @@ public final class Conversation {
           case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"));
           case "plan" -> verdict(request.node("resource"), false);
           case "apply" -> verdict(request.node("resource"), true);
+          case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
+          case "apply_copy" -> copy(request.node("copy"), Copier.Mode.COPY);
           case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
           case "facts" -> facts(request.node("deadline_seconds").asDouble(8));
           default ->
@@ -166,6 +169,16 @@ public final class Conversation {
       } catch (Failure failure) {
         return Verdict.failure(failure, List.of());
       }
+    };
+  }
+
+  private Supplier<Object> copy(JsonNode json, Copier.Mode mode) {
+    return () -> {
+      if (mode == Copier.Mode.COPY) {
+        // A later resource may follow the target, whose prefetched answer is about to be wrong.
+        answers = new Answers();
+      }
+      return Copies.verdict(json, host(), mode);
     };
   }
 

@@ -24,7 +24,7 @@ final class Resources {
         new Resource(
             fields.required("image", Reference::parse),
             declared(fields),
-            login(fields),
+            login(fields, ""),
             fields.choice("on_error", "fail", "warn").orElse(false),
             fields.choice("noop", "true", "false").orElse(false));
     fields.requireNoOthers();
@@ -54,17 +54,18 @@ final class Resources {
         fields.choice("rollback", "true", "false").orElse(null),
         fields.value("unit_prefix", Function.identity()).orElse(null),
         fields.choice("between_runs", "true", "false").orElse(false),
-        login(fields).isPresent(),
+        login(fields, "").isPresent(),
         null);
   }
 
-  private static Optional<Credentials> login(Fields fields) {
-    Optional<String> username = fields.value("username", Function.identity());
-    Optional<String> password = fields.value("password", Function.identity());
+  static Optional<Credentials> login(Fields fields, String prefix) {
+    Optional<String> username = fields.value(prefix + "username", Function.identity());
+    Optional<String> password = fields.value(prefix + "password", Function.identity());
     if (username.isPresent() != password.isPresent()) {
       throw new Failure(
           ErrorKind.CONFIG,
-          "username and password go together; give both, or neither to use Docker's own login");
+          "%susername and %spassword go together; give both, or neither to use Docker's own login"
+              .formatted(prefix, prefix));
     }
     return username.map(name -> Credentials.basic(name, password.orElseThrow()));
   }

@@ -31,6 +31,7 @@ public final class Main {
     COMMANDS.put("sync", SyncCommand::new);
     COMMANDS.put("resolve", ResolveCommand::new);
     COMMANDS.put("pin", PinCommand::new);
+    COMMANDS.put("copy", CopyCommand::new);
     COMMANDS.put("rollback", RollbackCommand::new);
     COMMANDS.put("unquarantine", UnquarantineCommand::new);
     COMMANDS.put("history", HistoryCommand::new);

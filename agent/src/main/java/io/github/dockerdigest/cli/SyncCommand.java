@@ -73,7 +73,8 @@ final class SyncCommand extends ReportingCommand {
   @Override
   List<Setting<?>> settingsInHelp() {
     return Setting.ALL.stream()
-        .filter(setting -> !setting.equals(Setting.IMAGES) && !Setting.RESIDENT.contains(setting))
+        .filter(setting -> !setting.equals(Setting.IMAGES) && !setting.equals(Setting.COPIES))
+        .filter(setting -> !Setting.RESIDENT.contains(setting))
         .toList();
   }
 }

@@ -60,6 +60,15 @@ public record Digest(String algorithm, String hex) {
     return hex.equals(hash(algorithm, bytes));
   }
 
+  /** For bytes that come as a stream; {@link #isResultOf} ends it. */
+  public MessageDigest newHash() {
+    return function(algorithm);
+  }
+
+  public boolean isResultOf(MessageDigest hash) {
+    return hex.equals(HexFormat.of().formatHex(hash.digest()));
+  }
+
   /** The twelve digits that {@code docker} shows. */
   public String abbreviated() {
     return hex.substring(0, 12);
@@ -84,9 +93,12 @@ public record Digest(String algorithm, String hex) {
   }
 
   private static String hash(String algorithm, byte[] bytes) {
+    return HexFormat.of().formatHex(function(algorithm).digest(bytes));
+  }
+
+  private static MessageDigest function(String algorithm) {
     try {
-      MessageDigest function = MessageDigest.getInstance("SHA-" + algorithm.substring(3));
-      return HexFormat.of().formatHex(function.digest(bytes));
+      return MessageDigest.getInstance("SHA-" + algorithm.substring(3));
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

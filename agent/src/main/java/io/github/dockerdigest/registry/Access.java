@@ -6,15 +6,32 @@ import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** On whose behalf a request is made, and the rights that it needs. */
+/**
+ * On whose behalf a request is made, and the rights that it needs.
+ *
+ * @param scope as a token service takes it; several are separated by spaces
+ */
 record Access(
-    Repository repository, String actions, Function<Deadline, Optional<Credentials>> credentials) {
+    Repository repository, String scope, Function<Deadline, Optional<Credentials>> credentials) {
 
   static Access pull(Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
-    return new Access(repository, "pull", credentials);
+    return new Access(repository, pullScope(repository), credentials);
   }
 
-  String scope() {
-    return "repository:" + repository.path() + ":" + actions;
+  static Access push(Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+    return new Access(repository, pullScope(repository) + ",push", credentials);
+  }
+
+  /** For mounting a blob from {@code other}. */
+  Access alsoReading(Repository other) {
+    return new Access(repository, scope + " " + pullScope(other), credentials);
+  }
+
+  boolean pushes() {
+    return scope.contains(",push");
+  }
+
+  private static String pullScope(Repository repository) {
+    return "repository:" + repository.path() + ":pull";
   }
 }

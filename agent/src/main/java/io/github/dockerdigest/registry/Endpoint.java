@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 
@@ -55,11 +56,26 @@ final class Endpoint {
 
   /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
   Reply send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
+    return send(
+        request,
+        root -> root.newBuilder().addPathSegments("v2/" + path).build(),
+        limit,
+        access,
+        deadline);
+  }
+
+  /** {@code locate} is given the registry's root, with the scheme that it speaks. */
+  Reply send(
+      Request.Builder request,
+      UnaryOperator<HttpUrl> locate,
+      int limit,
+      Access access,
+      Deadline deadline) {
     deadline.acquire("a turn at " + name, turns::tryAcquire);
     try {
       Retries.requireNoBackoff(name, backoffs, clock);
       Session current = session(deadline);
-      HttpUrl url = current.root().newBuilder().addPathSegments("v2/" + path).build();
+      HttpUrl url = locate.apply(current.root());
       Reply reply = current.send(new Query(request.url(url).build(), limit, deadline), access);
       Quota.read(reply.headers()).ifPresent(latest -> quota = Optional.of(latest));
       // A server that has gained TLS answers plain HTTP with 400.

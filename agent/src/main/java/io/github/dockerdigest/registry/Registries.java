@@ -8,6 +8,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import java.net.URI;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,24 @@ public final class Registries implements AutoCloseable {
         repository,
         mirrorsOf(repository),
         () -> new Source(registryOf(repository), Access.pull(repository, credentials)));
+  }
+
+  /** The source of a copy. {@code patience} is for each request. */
+  public DirectRepository toRead(
+      Repository repository,
+      Function<Deadline, Optional<Credentials>> credentials,
+      Duration patience) {
+    return new DirectRepository(
+        registryOf(repository), Access.pull(repository, credentials), patience);
+  }
+
+  /** The target of a copy. Even its reads ask to push: only then may a new repository answer. */
+  public DirectRepository toWrite(
+      Repository repository,
+      Function<Deadline, Optional<Credentials>> credentials,
+      Duration patience) {
+    return new DirectRepository(
+        registryOf(repository), Access.push(repository, credentials), patience);
   }
 
   /** For finding out where the way to a repository's registry is blocked. */

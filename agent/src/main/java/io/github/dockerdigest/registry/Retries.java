@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import okhttp3.RequestBody;
 
 /** Tries again after a passing fault, and leaves a registry alone when it asks for that. */
 final class Retries implements Layer {
@@ -16,7 +17,7 @@ final class Retries implements Layer {
   private static final Duration FIRST_DELAY = Duration.ofMillis(250);
   private static final Duration DEFAULT_BACKOFF = Duration.ofMinutes(1);
   private static final Duration LONGEST_BACKOFF = Duration.ofHours(6);
-  private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
+  static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
   private static final int TOO_MANY_REQUESTS = 429;
 
   private final Layer next;
@@ -47,14 +48,14 @@ final class Retries implements Layer {
         }
         Optional<Duration> asked = retryAfter(reply);
         delay = delay.plus(asked.orElse(Duration.ZERO));
-        if (!mayRetry(attempt, delay, deadline)) {
+        if (!mayRetry(query, attempt, delay)) {
           return lastWord(reply, asked);
         }
         if (reply.status() == TOO_MANY_REQUESTS) {
           pause = Deadline.after(delay);
         }
       } catch (NetworkFaults.Passing fault) {
-        if (!mayRetry(attempt, delay, deadline)) {
+        if (!mayRetry(query, attempt, delay)) {
           throw fault;
         }
       }
@@ -95,8 +96,11 @@ final class Retries implements Layer {
   }
 
   /** Half of the time is kept for the try itself. */
-  private static boolean mayRetry(int attempt, Duration delay, Deadline deadline) {
-    return attempt < ATTEMPTS && delay.compareTo(deadline.remaining().dividedBy(2)) < 0;
+  private static boolean mayRetry(Query query, int attempt, Duration delay) {
+    RequestBody body = query.request().body();
+    return attempt < ATTEMPTS
+        && (body == null || !body.isOneShot())
+        && delay.compareTo(query.deadline().remaining().dividedBy(2)) < 0;
   }
 
   private static Duration jittered(Duration delay) {

@@ -11,9 +11,13 @@ import io.github.dockerdigest.image.Repository;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.Set;
 
 /** The one place where a status becomes a failure. */
 final class Statuses {
+  /** How registries turn down a push for another reason than the login. */
+  private static final Set<Integer> UNWANTED = Set.of(400, 404, 405, 409, 412, 413, 415);
+
   private Statuses() {}
 
   static Failure ofRegistry(Reply reply, Access access, Deadline deadline) {
@@ -21,8 +25,16 @@ final class Statuses {
     Optional<Credentials> credentials =
         sentLogin ? access.credentials().apply(deadline) : Optional.empty();
     String answer = reply.host() + " answered " + describe(reply, credentials);
+    if (!Set.of("GET", "HEAD").contains(reply.request().method())
+        && UNWANTED.contains(reply.status())) {
+      return new Failure(
+          ErrorKind.BAD_RESPONSE,
+          answer
+              + "; check that the repository exists and takes pushes, that its tags may move, and"
+              + " the size limits of any proxy");
+    }
     return switch (reply.status()) {
-      case 401, 403 -> refused(answer, access.repository(), credentials);
+      case 401, 403 -> refused(answer, access, credentials);
       case 404 ->
           new Failure(
               ErrorKind.NOT_FOUND, answer + "; check the name, and that the image was pushed");
@@ -30,13 +42,12 @@ final class Statuses {
     };
   }
 
-  static Failure ofTokenService(
-      Reply reply, Repository repository, Optional<Credentials> credentials) {
+  static Failure ofTokenService(Reply reply, Access access, Optional<Credentials> credentials) {
     // Its body is left out: a service may echo the form that it was sent, in any encoding.
     String answer = "the token service " + reply.host() + " answered HTTP " + reply.status();
     boolean badGrant = reply.status() == 400 && credentials.isPresent();
     return badGrant || reply.status() == 401 || reply.status() == 403
-        ? refused(answer, repository, credentials)
+        ? refused(answer, access, credentials)
         : other(answer, reply);
   }
 
@@ -63,17 +74,17 @@ final class Statuses {
             + " in the way");
   }
 
-  private static Failure refused(
-      String answer, Repository repository, Optional<Credentials> credentials) {
+  private static Failure refused(String answer, Access access, Optional<Credentials> credentials) {
+    Repository repository = access.repository();
     String login =
         repository.onDockerHub() ? "`docker login`" : "`docker login " + repository.host() + "`";
     return new Failure(
         ErrorKind.UNAUTHORIZED,
         credentials.isPresent()
-            ? "%s to the login; check the name and that this account may pull it, or renew the login with %s"
-                .formatted(answer, login)
-            : "%s without a login; check the name, and if the image is private run %s as this user"
-                .formatted(answer, login));
+            ? "%s to the login; check the name and that this account may %s it, or renew the login with %s"
+                .formatted(answer, access.pushes() ? "push to" : "pull", login)
+            : "%s without a login; check the name, and %s run %s as this user"
+                .formatted(answer, access.pushes() ? "to push" : "if the image is private", login));
   }
 
   private static Failure other(String answer, Reply reply) {

@@ -11,6 +11,7 @@ import io.github.dockerdigest.base.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -69,7 +70,7 @@ final class Tokens {
     }
     Reply reply = ask(realm, key, request -> next.send(new Query(request, REPLY_LIMIT, deadline)));
     if (!reply.succeeded()) {
-      throw Statuses.ofTokenService(reply, access.repository(), key.credentials());
+      throw Statuses.ofTokenService(reply, access, key.credentials());
     }
     JsonNode answer = reply.json();
     String token = Json.text(answer.path("access_token"));
@@ -124,6 +125,9 @@ final class Tokens {
     HttpUrl.Builder url = realm.newBuilder();
     Request.Builder request = new Request.Builder();
     parameters(key).forEach(url::addQueryParameter);
+    // Unlike the POST flow, this one takes each scope as a parameter of its own.
+    url.removeAllQueryParameters("scope");
+    List.of(key.scope().split(" ", -1)).forEach(scope -> url.addQueryParameter("scope", scope));
     if (login.hasPassword()) {
       url.addQueryParameter("account", login.username());
       request.header("Authorization", "Basic " + login.encoded());

@@ -20,6 +20,7 @@ import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
+import okio.ByteString;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,10 +63,13 @@ final class Wire implements Layer {
     if (clients.size() > MOST_ORIGINS) {
       clients.clear();
     }
-    Call call =
+    Bulk bulk = query.request().tag(Bulk.class);
+    OkHttpClient client =
         clients
             .computeIfAbsent(Hosts.origin(url), Once::new)
-            .get(query.deadline(), () -> client(url, proxy, query.deadline()))
+            .get(query.deadline(), () -> client(url, proxy, query.deadline()));
+    Call call =
+        (bulk == null ? client : bulk.adapt(client))
             .newCall(
                 query
                     .request()
@@ -75,7 +79,8 @@ final class Wire implements Layer {
     long start = System.nanoTime();
     String code = "error";
     try {
-      Reply reply = Background.await(query.deadline(), () -> exchange(call, query));
+      Deadline end = bulk == null ? query.deadline() : bulk.replyDeadline(query);
+      Reply reply = Background.await(end, () -> exchange(call, query, bulk));
       code = String.valueOf(reply.status());
       LOG.debug(
           "{} {}{}: {}", query.request().method(), Hosts.origin(url), path(url), reply.status());
@@ -95,8 +100,12 @@ final class Wire implements Layer {
     return verifies(trust, files(home));
   }
 
-  private Reply exchange(Call call, Query query) throws IOException {
-    try (Response response = call.execute()) {
+  private Reply exchange(Call call, Query query, @Nullable Bulk bulk) throws IOException {
+    Response response = call.execute();
+    if (bulk != null && bulk.adopt(response)) {
+      return new Reply(query.request(), response.code(), response.headers(), ByteString.EMPTY);
+    }
+    try (response) {
       try {
         return new Reply(
             query.request(),

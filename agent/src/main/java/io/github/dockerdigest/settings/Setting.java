@@ -1,6 +1,7 @@
 package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.Durations;
+import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Action;
@@ -196,6 +197,14 @@ public record Setting<T>(
           "text",
           "The log's form: text or json.",
           Values::logFormat);
+  public static final Setting<Copy> COPIES =
+      new Setting<>(
+          "copies",
+          Form.LIST,
+          "SOURCE=TARGET",
+          "",
+          "Tags to keep copied to another registry.",
+          Copy::parse);
   public static final Setting<Boolean> DEBUG = toggle("debug", "Log each request on stderr.");
 
   public static final List<Setting<?>> ALL =
@@ -217,6 +226,7 @@ public record Setting<T>(
           KEEP,
           UNIT_PREFIX,
           IMAGES,
+          COPIES,
           SOCKET,
           TAG_RESOLUTION_INTERVAL,
           ACTION,

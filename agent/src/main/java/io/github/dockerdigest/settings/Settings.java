@@ -4,12 +4,15 @@ import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.image.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +22,12 @@ public final class Settings {
   private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
 
   private final Map<Setting<?>, List<Given>> given;
+  private final Path file;
   private final Environment environment;
 
-  private Settings(Map<Setting<?>, List<Given>> given, Environment environment) {
+  private Settings(Map<Setting<?>, List<Given>> given, Path file, Environment environment) {
     this.given = given;
+    this.file = file;
     this.environment = environment;
   }
 
@@ -48,7 +53,8 @@ public final class Settings {
       source.forEach((setting, values) -> values.forEach(value -> value.as(setting)));
       given.putAll(source);
     }
-    return new Settings(given, environment);
+    requireDistinctTargets(given.getOrDefault(Setting.COPIES, List.of()));
+    return new Settings(given, path, environment);
   }
 
   /** For a setting that has a default. */
@@ -62,6 +68,11 @@ public final class Settings {
 
   public <T> List<T> all(Setting<T> setting) {
     return given.getOrDefault(setting, List.of()).stream().map(value -> value.as(setting)).toList();
+  }
+
+  /** Where the Puppet class lists its copies. */
+  public Path puppetCopies() {
+    return file.resolveSibling("puppet-copies.json");
   }
 
   public Path socket() {
@@ -120,6 +131,20 @@ public final class Settings {
                   + meant.get()
                   + "?");
         }
+      }
+    }
+  }
+
+  /** Two copies to one tag would overwrite each other for ever. */
+  private static void requireDistinctTargets(List<Given> copies) {
+    Set<Reference> targets = new HashSet<>();
+    for (Given copy : copies) {
+      Reference target = copy.as(Setting.COPIES).target();
+      if (!targets.add(target)) {
+        throw new Failure(
+            ErrorKind.CONFIG,
+            "%s: %s is the target of two copies; remove one"
+                .formatted(copy.place(), target.familiar()));
       }
     }
   }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
@@ -34,6 +35,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** The YAML file. Values stay text, so YAML's own guesses at their types play no part. */
 final class SettingsFile {
   private static final int SIZE_LIMIT = 1 << 20;
+  private static final List<String> COPY_FIELDS = List.of("source", "target", "platform");
 
   private final Path file;
   private final Map<Setting<?>, List<Given>> given = new HashMap<>();
@@ -125,15 +127,10 @@ final class SettingsFile {
   }
 
   private Given value(Setting<?> setting, Node item) {
-    if (!(item instanceof ScalarNode scalar)) {
-      throw wrong(
-          item,
-          setting.name()
-              + (setting.form() == Setting.Form.LIST
-                  ? " takes a list of plain values, one `- value` a line"
-                  : " takes a single value"));
-    }
-    String text = scalar.getValue();
+    String text =
+        setting.equals(Setting.COPIES) && item instanceof MappingNode entry
+            ? copy(entry)
+            : scalar(setting, item);
     if (text.contains("\uFFFD")) {
       throw wrong(item, "this is not UTF-8; save the file as UTF-8");
     }
@@ -143,6 +140,46 @@ final class SettingsFile {
       throw wrong(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
     }
     return value;
+  }
+
+  private String scalar(Setting<?> setting, Node item) {
+    if (item instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    throw wrong(
+        item,
+        setting.name()
+            + (setting.form() == Setting.Form.LIST
+                ? " takes a list of plain values, one `- value` a line"
+                : " takes a single value"));
+  }
+
+  /** An entry of {@code copies}, in the form that the flag takes. */
+  private String copy(MappingNode entry) {
+    Map<String, String> fields = new HashMap<>();
+    for (NodeTuple field : entry.getValue()) {
+      String key = field.getKeyNode() instanceof ScalarNode name ? name.getValue() : "";
+      if (!COPY_FIELDS.contains(key)) {
+        throw wrong(
+            field.getKeyNode(),
+            "a copy has a source, a target and perhaps a platform, but no "
+                + Text.quoted(key)
+                + Spelling.suggestion(key, COPY_FIELDS));
+      }
+      if (!(field.getValueNode() instanceof ScalarNode value)
+          || value.getValue().contains("=")
+          || fields.put(key, value.getValue()) != null) {
+        throw wrong(
+            field.getKeyNode(), "a copy takes one " + key + "; start each with `- source:`");
+      }
+    }
+    if (!fields.containsKey("source") || !fields.containsKey("target")) {
+      throw wrong(entry, "a copy needs both a source and a target");
+    }
+    return COPY_FIELDS.stream()
+        .filter(fields::containsKey)
+        .map(fields::get)
+        .collect(Collectors.joining("="));
   }
 
   private static boolean isEmpty(Node node) {

@@ -32,7 +32,8 @@ public record Event(
     ROLLED_BACK,
     FAILED,
     REMOVED,
-    UNQUARANTINED;
+    UNQUARANTINED,
+    COPIED;
 
     @JsonValue
     @Override

@@ -40,7 +40,7 @@ public record Verdict(
     return new Verdict(Kind.FAIL, failure.getMessage() + hint, warnings, log, null, null);
   }
 
-  static Verdict of(
+  public static Verdict of(
       List<String> changes,
       List<String> warnings,
       @Nullable Digest local,

@@ -1,0 +1,50 @@
+package io.github.dockerdigest.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.copy.Copier;
+import io.github.dockerdigest.copy.CopyProgress;
+import io.github.dockerdigest.copy.CopyReport;
+import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.Problem;
+import io.github.dockerdigest.sync.Verdict;
+import java.util.List;
+
+/** Reads a COPY of the protocol, and gives the verdict on it. */
+final class Copies {
+  private Copies() {}
+
+  static Verdict verdict(JsonNode json, Host host, Copier.Mode mode) {
+    try {
+      Fields fields = new Fields(json);
+      Copy copy =
+          new Copy(
+              fields.required("source", Reference::parse),
+              fields.required("target", Reference::parse),
+              fields.value("platform", Platform::parse).orElse(null));
+      Copier.Logins logins =
+          new Copier.Logins(Resources.login(fields, "source_"), Resources.login(fields, "target_"));
+      boolean strict = fields.choice("on_error", "fail", "warn").orElse(false);
+      fields.requireNoOthers();
+      return verdict(
+          new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false), strict);
+    } catch (Failure failure) {
+      return Verdict.failure(failure, List.of());
+    }
+  }
+
+  private static Verdict verdict(CopyReport report, boolean strict) {
+    Problem error = report.error();
+    if (error != null && (strict || !report.onlySourceFailed())) {
+      throw new Failure(error.kind(), error.message());
+    }
+    return Verdict.of(
+        report.changes(),
+        error == null ? List.of() : List.of("the target stays as it is: " + error.message()),
+        report.targetDigest(),
+        report.sourceDigest());
+  }
+}

@@ -1,0 +1,120 @@
+package io.github.dockerdigest.cli;
+
+import io.github.dockerdigest.copy.StandingCopies;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.copy.Copier;
+import io.github.dockerdigest.copy.CopyProgress;
+import io.github.dockerdigest.copy.CopyReport;
+import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.sync.Problem;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Make a tag in one registry follow a tag in another. Needs no engine.",
+    footer = {
+      "",
+      "Without arguments it makes every copy that the settings or the Puppet class list.",
+      "",
+      "Examples:",
+      "  docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success",
+      "  docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27"
+    })
+final class CopyCommand extends AgentCommand {
+  private static final int CHANGES = 2;
+
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "SOURCE",
+      description = "The tag to follow, or a digest.")
+  @Nullable String source;
+
+  @Parameters(index = "1", arity = "0..1", paramLabel = "TARGET", description = "The tag to set.")
+  @Nullable String target;
+
+  @Option(names = "--dry-run", description = "Say what would be sent, and change nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--recheck",
+      description =
+          "Also where the digests agree, send what the target lacks, such as a later signature.")
+  boolean recheck;
+
+  @Option(
+      names = "--detailed-exitcodes",
+      description = "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.")
+  boolean detailedExitCodes;
+
+  @Override
+  int run(Wiring wiring, Output output) {
+    Invocation invocation = wiring.invocation();
+    Copier copier =
+        new Copier(
+            wiring.host(),
+            invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
+    Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
+    List<CopyReport> reports =
+        copies(wiring.settings()).stream()
+            .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck))
+            .toList();
+    output.result(
+        Output.images(reports, wiring.quotas()),
+        () -> reports.stream().flatMap(CopyCommand::lines).toList());
+    List<Problem> problems =
+        reports.stream().map(CopyReport::error).filter(Objects::nonNull).distinct().toList();
+    problems.forEach(output::problem);
+    boolean changed = reports.stream().anyMatch(report -> !report.changes().isEmpty());
+    return (problems.isEmpty() ? 0 : failureStatus())
+        + (changed && detailedExitCodes ? CHANGES : 0);
+  }
+
+  @Override
+  int failureStatus() {
+    return detailedExitCodes ? 4 : 1;
+  }
+
+  @Override
+  List<Setting<?>> settingsInHelp() {
+    return List.of(
+        Setting.TIMEOUT, Setting.PLATFORM, Setting.ALLOW_INSECURE_REGISTRY, Setting.CERTS_DIR);
+  }
+
+  private List<Copy> copies(Settings settings) {
+    if (source != null && target != null) {
+      return List.of(
+          new Copy(
+              Reference.parse(source),
+              Reference.parse(target),
+              settings.find(Setting.PLATFORM).orElse(null)));
+    }
+    List<Copy> listed = StandingCopies.of(settings);
+    if (source != null || listed.isEmpty()) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          source != null
+              ? "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"
+              : "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the"
+                  + " settings");
+    }
+    return listed;
+  }
+
+  private static Stream<String> lines(CopyReport report) {
+    Stream<String> said =
+        report.error() == null && report.changes().isEmpty()
+            ? Stream.of("current at " + report.targetDigest())
+            : report.changes().stream();
+    return said.map(line -> report.image().familiar() + ": " + line);
+  }
+}

@@ -1,0 +1,40 @@
+package io.github.dockerdigest.copy;
+
+import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.sync.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One copy's result. Its fields are public, as JSON.
+ *
+ * @param image the target
+ * @param sourceDigest what the target should point at: with a platform, that platform's manifest
+ * @param targetDigest what it points at, as the run left it
+ * @param changes what was or would be done, for people
+ */
+public record CopyReport(
+    Reference image,
+    Reference source,
+    @Nullable Platform platform,
+    Status status,
+    @Nullable Digest sourceDigest,
+    @Nullable Digest targetDigest,
+    Traffic blobs,
+    List<String> changes,
+    @Nullable Problem error) {
+
+  /** Before the first attempt. */
+  public static CopyReport untried(Copy copy) {
+    return new CopyReport(copy.target(), copy.source(), copy.platform(), Status.UNKNOWN, null, null, Traffic.NONE, List.of(), null);
+  }
+
+  /** The source gave no answer, and the target still has an image. */
+  public boolean onlySourceFailed() {
+    return error != null && sourceDigest == null && targetDigest != null;
+  }
+}

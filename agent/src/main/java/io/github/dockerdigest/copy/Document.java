@@ -1,0 +1,132 @@
+package io.github.dockerdigest.copy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Descriptor;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Manifest;
+import io.github.dockerdigest.image.MediaTypes;
+import io.github.dockerdigest.registry.DirectRepository;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A manifest with its exact bytes, which alone give its digest. */
+final class Document {
+  private final byte[] bytes;
+  private final Manifest manifest;
+
+  Document(byte[] bytes) {
+    this.bytes = bytes;
+    this.manifest = Manifest.parse(bytes);
+    if (!MediaTypes.MANIFESTS.contains(manifest.mediaType())) {
+      throw Manifest.malformed("its type is " + Text.quoted(manifest.mediaType()));
+    }
+    if (blobs().stream().anyMatch(blob -> blob.size() < 0)) {
+      throw Manifest.malformed("one of its entries has a negative size");
+    }
+  }
+
+  static Optional<Document> at(DirectRepository repository, String tag) {
+    return repository.find(tag).map(repository::manifest).map(Document::new);
+  }
+
+  int size() {
+    return bytes.length;
+  }
+
+  boolean isIndex() {
+    return manifest instanceof Manifest.Index;
+  }
+
+  boolean hasDigest(Digest digest) {
+    return digest.matches(bytes);
+  }
+
+  boolean sameAs(Document other) {
+    return Arrays.equals(bytes, other.bytes);
+  }
+
+  List<Digest> children() {
+    return manifest instanceof Manifest.Index index
+        ? index.entries().stream().filter(Descriptor::isManifest).map(Descriptor::digest).toList()
+        : List.of();
+  }
+
+  /** An index can list blobs too, as BuildKit's cache does. */
+  List<Descriptor> blobs() {
+    return manifest instanceof Manifest.Index index
+        ? index.entries().stream().filter(entry -> !entry.isManifest()).toList()
+        : ((Manifest.Image) manifest).blobs();
+  }
+
+  void pushTo(DirectRepository target, String name) {
+    target.put(name, manifest.mediaType(), bytes);
+  }
+
+  /** This index with only these manifests. Its bytes stay where nothing is dropped. */
+  Document retaining(Predicate<Digest> wanted) {
+    return withEntries(
+        entries().stream()
+            .filter(entry -> wanted.test(Digest.parse(Json.text(entry.path("digest")))))
+            .toList());
+  }
+
+  /**
+   * A list of signatures or referrers that loses nothing of {@code theirs}. It is one of the two,
+   * byte for byte, wherever that one has every entry.
+   */
+  Document mergedWith(Document theirs) {
+    if (isIndex() != theirs.isIndex()) {
+      return this;
+    }
+    List<JsonNode> onlyTheirs = theirs.entriesNotIn(this);
+    if (!onlyTheirs.isEmpty() && entriesNotIn(theirs).isEmpty()) {
+      return theirs;
+    }
+    return withEntries(Stream.concat(entries().stream(), onlyTheirs.stream()).toList());
+  }
+
+  private List<JsonNode> entriesNotIn(Document other) {
+    Set<JsonNode> known = other.entries().stream().map(this::identity).collect(Collectors.toSet());
+    return entries().stream().filter(entry -> !known.contains(identity(entry))).toList();
+  }
+
+  /** Cosign's signatures of one image share a layer, and differ in its annotations. */
+  private JsonNode identity(JsonNode entry) {
+    return isIndex() ? entry.path("digest") : entry;
+  }
+
+  private List<JsonNode> entries() {
+    return Json.elements(tree().path(entriesField()));
+  }
+
+  private Document withEntries(List<JsonNode> entries) {
+    if (entries.equals(entries())) {
+      return this;
+    }
+    ObjectNode tree = tree();
+    tree.putArray(entriesField()).addAll(entries);
+    return new Document(Json.bytes(tree));
+  }
+
+  private String entriesField() {
+    return isIndex() ? "manifests" : "layers";
+  }
+
+  private ObjectNode tree() {
+    try {
+      return (ObjectNode) Json.parse(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

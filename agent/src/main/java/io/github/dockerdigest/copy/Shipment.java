@@ -1,0 +1,118 @@
+package io.github.dockerdigest.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Descriptor;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.registry.BlobTransfer;
+import io.github.dockerdigest.registry.DirectRepository;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+
+/** The part of a cargo that the target lacks. Until the very end, nothing touches its tag. */
+final class Shipment {
+  private static final int BLOBS_AT_ONCE = 4;
+
+  private final Cargo cargo;
+  private final DirectRepository target;
+  private final List<Descriptor> blobs;
+  private final List<Digest> manifests;
+
+  Shipment(Cargo cargo, DirectRepository target) {
+    this.cargo = cargo;
+    this.target = target;
+    // The largest go first, so that none of them is left to run alone at the end.
+    this.blobs =
+        lacking(cargo.blobs(), target::hasBlob).stream()
+            .sorted(Comparator.comparingLong(Descriptor::size).reversed())
+            .toList();
+    this.manifests = lacking(cargo.manifests().keySet(), target::hasManifest);
+  }
+
+  boolean isEmpty() {
+    return blobs.isEmpty() && manifests.isEmpty() && attachmentTags().isEmpty();
+  }
+
+  /** What {@link #deliver} would send, if it could mount nothing. */
+  Traffic forecast() {
+    return traffic(blobs);
+  }
+
+  /** Sends all but the tag. */
+  Traffic deliver(DirectRepository source, Digest top, CopyProgress progress) {
+    List<Descriptor> sent = sendBlobs(new BlobTransfer(source, target), progress);
+    for (Digest digest : manifests) {
+      // The top one comes with the tag, unless an attachment needs its subject before that.
+      if (!digest.equals(top) || !cargo.attachments().isEmpty()) {
+        requireNonNull(cargo.manifests().get(digest)).pushTo(target, digest.toString());
+      }
+    }
+    // Asked only now, as a repository that is still empty shows no referrers API.
+    attachmentTags().forEach((tag, document) -> document.pushTo(target, tag));
+    return traffic(sent);
+  }
+
+  /** After a failure no blob is begun, and those under way end: the next run is spared them. */
+  private List<Descriptor> sendBlobs(BlobTransfer transfer, CopyProgress progress) {
+    long total = bytes(blobs);
+    AtomicLong done = new AtomicLong();
+    List<Failure> failures = new CopyOnWriteArrayList<>();
+    Function<Descriptor, Optional<Descriptor>> send =
+        blob -> {
+          AtomicLong counted = new AtomicLong();
+          LongConsumer position =
+              now ->
+                  progress.sent(
+                      target.repository(), done.addAndGet(now - counted.getAndSet(now)), total);
+          try {
+            boolean uploaded = failures.isEmpty() && !transfer.move(blob, position);
+            position.accept(blob.size());
+            return uploaded ? Optional.of(blob) : Optional.empty();
+          } catch (Failure failure) {
+            failures.add(failure);
+            return Optional.empty();
+          }
+        };
+    List<Optional<Descriptor>> sent = Threads.map(blobs, BLOBS_AT_ONCE, send);
+    progress.ended();
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    return sent.stream().flatMap(Optional::stream).toList();
+  }
+
+  private Map<String, Document> attachmentTags() {
+    Map<String, Document> tags = new TreeMap<>();
+    Threads.map(cargo.attachments(), Cargo.REQUESTS_AT_ONCE, each -> each.tagsLackingAt(target))
+        .forEach(tags::putAll);
+    return tags;
+  }
+
+  private Traffic traffic(List<Descriptor> sent) {
+    return new Traffic(
+        sent.size(), bytes(sent), blobs.size() - sent.size(), cargo.blobs().size() - blobs.size());
+  }
+
+  private static long bytes(List<Descriptor> blobs) {
+    return blobs.stream().mapToLong(Descriptor::size).sum();
+  }
+
+  private static <T> List<T> lacking(Collection<T> parts, Predicate<T> present) {
+    return Threads.map(
+            parts, Cargo.REQUESTS_AT_ONCE, part -> Optional.of(part).filter(present.negate()))
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+}

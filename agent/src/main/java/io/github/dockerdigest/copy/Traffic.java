@@ -1,0 +1,24 @@
+package io.github.dockerdigest.copy;
+
+import java.util.Locale;
+
+/** What became of a copy's blobs. Its fields are public, as JSON. */
+public record Traffic(int sent, long bytesSent, int mounted, int present) {
+  static final Traffic NONE = new Traffic(0, 0, 0, 0);
+
+  /** {@code verb} is what happened to those that were sent. */
+  String describe(String verb) {
+    String size =
+        bytesSent < 100_000
+            ? String.format(Locale.ROOT, "%.1f kB", bytesSent / 1e3)
+            : String.format(Locale.ROOT, "%.1f MB", bytesSent / 1e6);
+    return "%d %s %s%s%s%s"
+        .formatted(
+            sent,
+            sent == 1 ? "blob" : "blobs",
+            verb,
+            sent == 0 ? "" : ", " + size,
+            mounted == 0 ? "" : ", " + mounted + " mounted",
+            present == 0 ? "" : ", " + present + " already there");
+  }
+}
