@@ -55,7 +55,25 @@ final class StatusCommand extends AgentCommand {
       lines.add("");
       lines.addAll(table.lines());
     }
+    if (!status.path("copies").isEmpty()) {
+      lines.add("");
+      lines.addAll(copies(status.path("copies")));
+    }
     return lines;
+  }
+
+  private static List<String> copies(JsonNode copies) {
+    Table table = new Table("COPY", "OF", "STATUS", "LAST RESOLVED", "NEXT", "WHY");
+    for (JsonNode copy : copies) {
+      table.add(
+          ReportTable.name(Json.text(copy.path("image"))),
+          ReportTable.name(Json.text(copy.path("source"))),
+          Json.text(copy.path("status")),
+          time(copy.path("last_resolution_time")),
+          copy.path("in_progress").asBoolean() ? "now" : time(copy.path("next_resolution_time")),
+          Json.text(copy.at("/error/kind")));
+    }
+    return table.lines();
   }
 
   private static String time(JsonNode time) {

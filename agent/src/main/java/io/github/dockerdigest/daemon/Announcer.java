@@ -1,5 +1,9 @@
 package io.github.dockerdigest.daemon;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.image.Copy;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -28,6 +32,7 @@ final class Announcer {
   private final Map<Event.Action, Long> counts = new ConcurrentHashMap<>();
   private String revision;
   private List<Event> known;
+  private Board.Snapshot announced = Board.Snapshot.BLANK;
 
   Announcer(EventLog log, Notifier notifier, History history) {
     this.log = log;
@@ -54,7 +59,15 @@ final class Announcer {
     events.subList(first, events.size()).forEach(this::announce);
   }
 
-  void announceChanges(Board.Snapshot before, Board.Snapshot after) {
+  void announceChanges(Board.Snapshot after) {
+    Board.Snapshot before = announced;
+    announced = after;
+    announceImages(before, after);
+    announceCopies(before, after);
+    announceProblems(before, after);
+  }
+
+  private void announceImages(Board.Snapshot before, Board.Snapshot after) {
     Map<String, ImageReport> earlier = before.reports();
     for (Board.Entry entry : after.entries()) {
       ImageReport now = entry.report();
@@ -67,6 +80,24 @@ final class Announcer {
             now.image() + " is " + now.status() + ": " + now.detail());
       }
     }
+  }
+
+  /** A copy that was made is in the history. This says that one is sound for the first time. */
+  private void announceCopies(Board.Snapshot before, Board.Snapshot after) {
+    Set<Copy> sound = soundCopies(before).collect(Collectors.toSet());
+    for (Copy copy : soundCopies(after).filter(copy -> !sound.contains(copy)).toList()) {
+      log.write(
+          "info",
+          Json.object().put("event", "status").put("image", copy.target().toString()).put("source", copy.source().toString()).put("status", Status.CURRENT.toString()),
+          copy.target() + " is current: a copy of " + copy.source());
+    }
+  }
+
+  private static Stream<Copy> soundCopies(Board.Snapshot snapshot) {
+    return snapshot.copies().stream().filter(entry -> entry.report().status() == Status.CURRENT).map(CopyBoard.Entry::copy);
+  }
+
+  private void announceProblems(Board.Snapshot before, Board.Snapshot after) {
     Map<String, Problem> was = lasting(before);
     Map<String, Problem> now = lasting(after);
     List<String> fresh =

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.daemon;
 
+import java.util.stream.Stream;
+import io.github.dockerdigest.image.Copy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -38,9 +40,11 @@ final class Board implements Resident {
    */
   record Snapshot(
       List<Entry> entries,
+      List<CopyBoard.Entry> copies,
       @Nullable Failure engineFailure,
       boolean engineNeeded,
       @Nullable Instant roundEndedAt) {
+    static final Snapshot BLANK = new Snapshot(List.of(), List.of(), null, false, null);
 
     Map<String, ImageReport> reports() {
       Map<String, ImageReport> reports = new HashMap<>();
@@ -48,7 +52,7 @@ final class Board implements Resident {
       return reports;
     }
 
-    /** What has failed, by image or {@code engine}. The agent is degraded while anything has. */
+    /** What has failed, by image, copy or {@code engine}. The agent is degraded while anything has. */
     Map<String, Problem> problems() {
       Map<String, Problem> problems = new LinkedHashMap<>();
       if (engineFailure != null && engineNeeded) {
@@ -60,15 +64,27 @@ final class Board implements Resident {
           problems.put(entry.report().image(), error);
         }
       }
+      for (CopyBoard.Entry entry : copies) {
+        Problem error = entry.report().error();
+        if (error != null) {
+          problems.put("copy to " + entry.copy().target(), error);
+        }
+      }
       return problems;
     }
   }
 
-  private volatile Snapshot snapshot = new Snapshot(List.of(), null, false, null);
+  private final CopyBoard copies = new CopyBoard();
+  private volatile Snapshot snapshot = Snapshot.BLANK;
   private volatile @Nullable Instant nextCycle;
 
   Snapshot snapshot() {
-    return snapshot;
+    Snapshot round = snapshot;
+    return new Snapshot(round.entries(), copies.entries(), round.engineFailure(), round.engineNeeded(), round.roundEndedAt());
+  }
+
+  CopyBoard copies() {
+    return copies;
   }
 
   void nextCycleAt(Instant time) {
@@ -87,12 +103,16 @@ final class Board implements Resident {
               result.report(), result.asked() ? now : last == null ? null : last.resolvedAt()));
     }
     boolean needed = before.engineNeeded() || !isAbsence(engineFailure) || !entries.isEmpty();
-    snapshot = new Snapshot(List.copyOf(entries), engineFailure, needed, now);
+    snapshot = new Snapshot(List.copyOf(entries), List.of(), engineFailure, needed, now);
   }
 
   /** The tags that a push could move. */
   List<Reference> followed() {
-    return snapshot.entries().stream().flatMap(entry -> tagOf(entry.report()).stream()).toList();
+    return Stream.concat(
+            snapshot.entries().stream().flatMap(entry -> tagOf(entry.report()).stream()),
+            copies.copies().stream().map(Copy::source).filter(source -> source.digest() == null))
+        .distinct()
+        .toList();
   }
 
   @Override
@@ -111,7 +131,7 @@ final class Board implements Resident {
 
   @Override
   public ObjectNode status() {
-    Snapshot now = snapshot;
+    Snapshot now = snapshot();
     Map<String, Problem> problems = now.problems();
     ObjectNode status =
         Json.object().put("version", Version.NUMBER).put("degraded", !problems.isEmpty());
@@ -130,7 +150,16 @@ final class Board implements Resident {
                   "next_resolution_time",
                   tagOf(entry.report()).isEmpty() ? null : shown(nextCycle)));
     }
+    status.putArray("copies").addAll(now.copies().stream().map(this::statusOf).toList());
     return status;
+  }
+
+  private ObjectNode statusOf(CopyBoard.Entry entry) {
+    return Json.tree(entry.report())
+        .<ObjectNode>without(List.of("changes", "blobs"))
+        .put("in_progress", copies.isInHand(entry.copy()))
+        .put("last_resolution_time", shown(entry.resolvedAt()))
+        .put("next_resolution_time", shown(nextCycle));
   }
 
   private static Optional<Reference> tagOf(ImageReport report) {

@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * {@code serve}. One thread runs the rounds; the doors only read the board, or wake that thread.
+ * {@code serve}. One thread runs the rounds and starts the copies; the doors only read the board, or wake that thread.
  */
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
@@ -39,6 +39,7 @@ public final class Daemon {
   private final EventLog log;
   private final Notifier notifier;
   private final Announcer announcer;
+  private final CopyFollower copies;
   private final Pace pace = new Pace(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
@@ -53,6 +54,7 @@ public final class Daemon {
             () -> settings.find(Setting.NOTIFY_URL),
             () -> host().remote().registries().get().web());
     this.announcer = new Announcer(log, notifier, host().state().history());
+    this.copies = new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
   }
 
   /** Serves until SIGTERM or SIGINT, and gives the exit status. */
@@ -116,7 +118,13 @@ public final class Daemon {
     if (reasons.engineChanged()) {
       pace.engineChanged();
     }
-    if (reloaded || pace.isCycleDue()) {
+    boolean cycle = reloaded || pace.isCycleDue();
+    if (cycle) {
+      copies.cycle(settings);
+    } else {
+      copies.between(settings, reasons.pushed());
+    }
+    if (cycle) {
       board.nextCycleAt(
           clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
       round(image -> true);
@@ -128,7 +136,7 @@ public final class Daemon {
     } else if (pace.isGlanceDue()) {
       round(image -> false);
     }
-    announcer.announceHistory(host().state().history());
+    announce();
   }
 
   private void round(Predicate<Reference> due) {
@@ -143,11 +151,17 @@ public final class Daemon {
             board.record(round.runWithout(failure), failure, clock.instant());
           }
         });
-    announcer.announceHistory(host.state().history());
-    announcer.announceChanges(before, board.snapshot());
+    announce();
     if (before.roundEndedAt() == null) {
       log.info("ready", "the agent follows " + board.followed().size() + " tags");
     }
+  }
+
+  /** The board is read first, so that no result is announced before the event that led to it. */
+  private void announce() {
+    Board.Snapshot now = board.snapshot();
+    announcer.announceHistory(host().state().history());
+    announcer.announceChanges(now);
   }
 
   private boolean reload() {

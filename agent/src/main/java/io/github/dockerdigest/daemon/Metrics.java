@@ -36,6 +36,7 @@ final class Metrics {
   String text() {
     agent();
     images();
+    copies();
     registries();
     return text.toString();
   }
@@ -43,7 +44,7 @@ final class Metrics {
   private void agent() {
     family("build_info", "gauge", "The agent's version.");
     sample("", 1, "version", Version.NUMBER);
-    family("degraded", "gauge", "1 while the last attempt on an image or the engine has failed.");
+    family("degraded", "gauge", "1 while the last attempt on an image, a copy or the engine has failed.");
     sample("", board.problems().isEmpty() ? 0 : 1);
     family("last_round_timestamp_seconds", "gauge", "When the agent last looked at all images.");
     sample("", board.roundEndedAt() == null ? 0 : board.roundEndedAt().getEpochSecond());
@@ -79,6 +80,15 @@ final class Metrics {
           report.containers().stream().filter(ImageReport.Workload::stale).count(),
           "image",
           report.image());
+    }
+  }
+
+  private void copies() {
+    family("copies_total", "counter", "Copies that were made, by any door.");
+    sample("", count(Event.Action.COPIED));
+    family("copy_current", "gauge", "1 where the last attempt left the target on its source.");
+    for (CopyBoard.Entry entry : board.copies()) {
+      sample("", entry.report().status() == Status.CURRENT ? 1 : 0, "image", entry.copy().target().toString(), "source", entry.copy().source().toString());
     }
   }
 
