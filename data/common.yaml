@@ -2,5 +2,7 @@
 lookup_options:
   docker_image_digest::images:
     merge: deep
+  docker_image_digest::copies:
+    merge: deep
   docker_image_digest::settings:
     merge: deep

@@ -5,11 +5,12 @@
 #
 # @api private
 # @param images The entries as written.
+# @param namevar The attribute that names an entry in place of its title.
 # @return For each canonical reference, the `titles` that it was given and its `attributes`.
-function docker_image_digest::merge_spellings(Docker_image_digest::Images $images) >> Hash[String, Hash] {
+function docker_image_digest::merge_spellings(Docker_image_digest::Images $images, String $namevar = 'image') >> Hash[String, Hash] {
   $images.reduce({}) |$merged, $entry| {
     $given = $entry[1].lest || { {} }
-    $image = docker_image_digest::canonical($given['image'].lest || { $entry[0] })
+    $image = docker_image_digest::canonical($given[$namevar].lest || { $entry[0] })
     $known = $merged[$image].lest || { { 'titles' => [], 'attributes' => {} } }
 
     $shared = ['containers', 'services', 'local_tags'].filter |$name| { $given[$name] and $known['attributes'][$name] }

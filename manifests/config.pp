@@ -9,7 +9,7 @@ class docker_image_digest::config {
   $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings }
   $settings = Hash($given.map |$name, $value| { [$name.regsubst('_', '-', 'G'), $value] }).filter |$_name, $value| { $value =~ NotUndef }
 
-  if !$docker_image_digest::absent and ($docker_image_digest::manage_service or !$settings.empty) {
+  if !$docker_image_digest::absent and ($docker_image_digest::manage_service or !$settings.empty or !$docker_image_digest::copies.empty) {
     file { $directory:
       ensure => directory,
       owner  => 'root',

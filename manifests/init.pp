@@ -15,6 +15,9 @@
 # @param images
 #   The images to follow, each with the attributes of its `docker_image_digest` resource. Hiera merges them deeply,
 #   and spellings of one reference become one resource.
+# @param copies
+#   The tags to keep copied, by target, each with the attributes of its `docker_image_copy` resource. Hiera merges them
+#   deeply. The resident agent also follows those without a login or a metaparameter; `between_runs` in an entry decides otherwise.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. Only root can read a file that has
 #   `notify-url` or a `Sensitive` value. Without settings, a hand-written file is left alone.
@@ -39,6 +42,7 @@
 #   Whether to enable and run the resident agent, under systemd. By default as `manage_agent`.
 class docker_image_digest (
   Docker_image_digest::Images                      $images            = {},
+  Docker_image_digest::Copies                      $copies            = {},
   Docker_image_digest::Settings                    $settings          = {},
   Boolean                                          $follow_docker_run = false,
   Boolean                                          $manage_agent      = true,
@@ -55,6 +59,7 @@ class docker_image_digest (
     contain docker_image_digest::install
   }
   contain docker_image_digest::config
+  contain docker_image_digest::copies
 
   unless $absent {
     $named = docker_image_digest::merge_spellings($images)

@@ -9,7 +9,8 @@ RSpec.describe 'the class docker_image_digest' do
   let(:images) { images_in(catalog) }
 
   it 'manages nothing without the agent and settings, so a hand-written settings file stays' do
-    expect(catalog.resources.map(&:type).uniq).to contain_exactly('Stage', 'Class')
+    expect(catalog.resources.reject { |resource| resource[:ensure] == 'absent' }.map(&:type).uniq)
+      .to contain_exactly('Stage', 'Class')
   end
 
   it 'merges images deeply across Hiera' do

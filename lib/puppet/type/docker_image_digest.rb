@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative '../../puppet_x/docker_digest/conflicts'
+require_relative '../../puppet_x/docker_digest/judged_by_agent'
 require_relative '../../puppet_x/docker_digest/neighbours'
 require_relative '../../puppet_x/docker_digest/reference'
 
@@ -35,29 +36,10 @@ Puppet::Type.newtype(:docker_image_digest) do
       while a container uses it. A digest (`sha256:...`) is what the local tag must point at.
     DOC
 
+    include PuppetX::DockerDigest::JudgedByAgent
+
     defaultto 'latest'
     munge { |value| value.is_a?(Symbol) ? value.to_s : value }
-
-    def retrieve
-      provider.plan
-    end
-
-    def insync?(_current)
-      provider.in_sync?
-    end
-
-    def sync
-      provider.apply
-    end
-
-    def change_to_s(_current, _desired)
-      provider.message
-    end
-
-    # Puppet 7 words a noop event itself, and this is the only part of it that a type can fill.
-    def should_to_s(value)
-      noop && provider.message ? "#{super}: #{provider.message}" : super
-    end
   end
 
   newparam(:image, namevar: true) do

@@ -13,7 +13,8 @@ module PuppetX
     # and again where it has died or been upgraded.
     class Agent
       # The agent bounds its own waits. These only catch one that has stopped working.
-      SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600 }.freeze
+      SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600,
+                  'plan_copy' => 600, 'apply_copy' => 6 * 3600 }.freeze
 
       # One for the whole process, so that a Puppet run starts one JVM.
       def self.shared

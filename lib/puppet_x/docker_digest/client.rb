@@ -61,8 +61,8 @@ module PuppetX
       end
 
       def encode(request)
-        resources = [request['resource'], *request['resources']].compact
-        resources.filter_map { |resource| resource['password'] }.each { |secret| @transcript.conceal(secret.to_s) }
+        fields = [request['resource'], request['copy'], *request['resources']].compact.flat_map(&:to_a)
+        fields.each { |name, value| @transcript.conceal(value.to_s) if name.end_with?('password') }
         JSON.generate(request)
       end
 

@@ -4,7 +4,7 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # Turns a Puppet resource into the protocol's RESOURCE. It shapes the values, and the agent judges them,
+    # Turns a Puppet resource into the protocol's RESOURCE or COPY. It shapes the values, and the agent judges them,
     # so that a mistake fails one resource and not the catalog.
     module Request
       FIELDS = {
@@ -14,14 +14,16 @@ module PuppetX
         min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
         between_runs: :boolean
       }.freeze
+      COPY_FIELDS = %i[source target platform source_username source_password target_username target_password on_error]
+                    .to_h { |name| [name, :text] }.freeze
 
       class << self
         def for(resource)
-          fields = FIELDS.to_h do |name, shape|
-            value = plain(resource[name])
-            [name.to_s, value.nil? ? nil : send(shape, value, name)]
-          end
-          fields.compact.merge('noop' => resource.noop?)
+          shaped(resource, FIELDS).merge('noop' => resource.noop?)
+        end
+
+        def copy(resource)
+          shaped(resource, COPY_FIELDS)
         end
 
         def prefetch(resources)
@@ -30,6 +32,14 @@ module PuppetX
         end
 
         private
+
+        def shaped(resource, shapes)
+          fields = shapes.to_h do |name, shape|
+            value = plain(resource[name])
+            [name.to_s, value.nil? ? nil : send(shape, value, name)]
+          end
+          fields.compact
+        end
 
         # The agent forgets every other image, so the nameless catalog of `puppet resource` does not count.
         def whole_catalog(resources)

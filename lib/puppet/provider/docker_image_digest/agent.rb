@@ -1,13 +1,15 @@
 # frozen_string_literal: true
 
 require_relative '../../../puppet_x/docker_digest/agent'
+require_relative '../../../puppet_x/docker_digest/asks_agent'
 require_relative '../../../puppet_x/docker_digest/reference'
 require_relative '../../../puppet_x/docker_digest/request'
-require_relative '../../../puppet_x/docker_digest/verdict'
 
 # Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
 Puppet::Type.type(:docker_image_digest).provide(:agent) do
   desc 'Leaves every decision to `docker-digest`, which is started once for the whole run.'
+
+  include PuppetX::DockerDigest::AsksAgent
 
   def self.agent
     PuppetX::DockerDigest::Agent.shared
@@ -32,28 +34,8 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
     agent.close
   end
 
-  # Returns the current value of `ensure`.
-  def plan
-    ask('plan').local_digest || 'no digest'
-  rescue PuppetX::DockerDigest::NotInstalled => e
-    raise unless resource.noop?
-
-    @verdict = PuppetX::DockerDigest::Verdict.new(
-      'verdict' => 'change', 'message' => "would check #{resource[:image]} once the agent can run (#{e.message})"
-    )
-    'unknown'
-  end
-
   def apply
-    ask('apply')
-  end
-
-  def in_sync?
-    @verdict.in_sync?
-  end
-
-  def message
-    @verdict&.message
+    ask('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource))
   end
 
   def local_state
@@ -67,16 +49,11 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # `instances` lists tags alone. This also lets the agent explain a mistyped name.
   def pinned_state
-    verdict = ask('plan', 'image' => resource[:image], 'ensure' => 'present', 'noop' => true)
+    verdict = ask_to_plan('image' => resource[:image], 'ensure' => 'present', 'noop' => true)
     { ensure: verdict.in_sync? ? verdict.local_digest || 'present' : 'absent' }
   end
 
-  def ask(operation, fields = PuppetX::DockerDigest::Request.for(resource))
-    said = @verdict ? @verdict.warnings : []
-    @verdict = PuppetX::DockerDigest::Verdict.new(self.class.agent.request(operation, 'resource' => fields))
-    @verdict.log_to(resource, except: said)
-    raise Puppet::Error, @verdict.message if @verdict.failed?
-
-    @verdict
+  def ask_to_plan(fields = PuppetX::DockerDigest::Request.for(resource))
+    ask('plan', 'resource' => fields)
   end
 end

@@ -1,0 +1,30 @@
+# frozen_string_literal: true
+
+require_relative '../../../puppet_x/docker_digest/agent'
+require_relative '../../../puppet_x/docker_digest/asks_agent'
+require_relative '../../../puppet_x/docker_digest/request'
+
+Puppet::Type.type(:docker_image_copy).provide(:agent) do
+  desc 'Leaves every decision to `docker-digest`, over the connection that `docker_image_digest` also uses.'
+
+  include PuppetX::DockerDigest::AsksAgent
+
+  # A registry does not say which of its tags are copies.
+  def self.instances
+    []
+  end
+
+  def self.post_resource_eval
+    PuppetX::DockerDigest::Agent.shared.close
+  end
+
+  def apply
+    ask('apply_copy', 'copy' => PuppetX::DockerDigest::Request.copy(resource))
+  end
+
+  private
+
+  def ask_to_plan
+    ask('plan_copy', 'copy' => PuppetX::DockerDigest::Request.copy(resource))
+  end
+end

@@ -1,0 +1,91 @@
+# frozen_string_literal: true
+
+require_relative '../../puppet_x/docker_digest/copy_neighbours'
+require_relative '../../puppet_x/docker_digest/judged_by_agent'
+require_relative '../../puppet_x/docker_digest/reference'
+
+Puppet::Type.newtype(:docker_image_copy) do
+  @doc = <<~DOC
+    @summary Keeps a tag in one registry on the digest of a tag in another. Needs no Docker engine.
+
+    The image is copied byte for byte, with all its platforms, attestations and signatures, and the tag is set last.
+
+    **Autorequires:** the agent's package, command and settings file, every `docker::registry`, and the copy whose
+    target is this one's source. The resource comes before the `docker_image_digest` and each `docker::run` of its target.
+
+    @example Follow a tag
+      docker_image_copy { 'registry2.example.org/ns/foo:success':
+        source => 'registry1.example.org/ns/foo:latest',
+      }
+
+    @example One platform, with a login for the target
+      docker_image_copy { 'edge.example.org/nginx:1.27':
+        source          => 'nginx:1.27',
+        platform        => 'linux/arm64',
+        target_username => 'mirror',
+        target_password => Deferred('vault_lookup::lookup', ['secret/edge']),
+      }
+  DOC
+
+  # Not idempotent, or Puppet would report a new release upstream as drift that it corrected.
+  newproperty(:ensure, idempotent: false) do
+    desc "`latest`, the only value, keeps the target on the source's digest. Nothing is ever deleted from a registry."
+
+    include PuppetX::DockerDigest::JudgedByAgent
+
+    newvalues :latest
+    defaultto :latest
+  end
+
+  newparam(:target, namevar: true) do
+    desc 'The tag to set. Spellings of one reference name the same resource.'
+
+    munge { |value| PuppetX::DockerDigest::Reference.canonical(value) }
+  end
+
+  newparam(:source) do
+    desc 'The tag to follow, or a reference with a digest. Required.'
+  end
+
+  newparam(:platform) do
+    desc 'The one platform to copy, such as `linux/arm64`. By default all of them, so that the digest is the same.'
+  end
+
+  newparam(:source_username) do
+    desc "The user at the source's registry. By default Docker's own credentials are used."
+  end
+
+  newparam(:source_password) do
+    desc 'The password of `source_username`. It may be `Sensitive` or `Deferred`, and reaches no log or report.'
+
+    sensitive true
+  end
+
+  newparam(:target_username) do
+    desc "The user at the target's registry. By default Docker's own credentials are used."
+  end
+
+  newparam(:target_password) do
+    desc 'The password of `target_username`. It may be `Sensitive` or `Deferred`, and reaches no log or report.'
+
+    sensitive true
+  end
+
+  newparam(:on_error) do
+    desc <<~DOC
+      What it means that the source's tag cannot be resolved while the target has an image. `warn`, the default, logs a
+      warning and lets dependants run. `fail` fails the resource. Any other failure always does.
+    DOC
+  end
+
+  # The type given here only has to exist: the blocks return resources of any type, defined ones included.
+  autorequire(:component) { PuppetX::DockerDigest::CopyNeighbours.new(self).earlier }
+  autobefore(:component) { PuppetX::DockerDigest::CopyNeighbours.new(self).later }
+
+  private
+
+  # Puppet warns that it cannot redact a parameter. These are never printed.
+  def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
+    super(names - %i[source_username source_password target_username target_password])
+  end
+end
