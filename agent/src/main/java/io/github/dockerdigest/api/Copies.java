@@ -29,8 +29,7 @@ final class Copies {
           new Copier.Logins(Resources.login(fields, "source_"), Resources.login(fields, "target_"));
       boolean strict = fields.choice("on_error", "fail", "warn").orElse(false);
       fields.requireNoOthers();
-      return verdict(
-          new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false), strict);
+      return verdict(new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false), strict);
     } catch (Failure failure) {
       return Verdict.failure(failure, List.of());
     }

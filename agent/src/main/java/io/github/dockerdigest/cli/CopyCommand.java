@@ -1,11 +1,11 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.copy.StandingCopies;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
+import io.github.dockerdigest.copy.StandingCopies;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;

@@ -1,13 +1,9 @@
 package io.github.dockerdigest.copy;
 
-import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.auth.Credentials;
-import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Copy;
-import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.sync.Host;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** The entry point. It throws nothing: a failure is the report's {@code error}. */
 public record Copier(Host host, CopyProgress progress) {

@@ -30,7 +30,16 @@ public record CopyReport(
 
   /** Before the first attempt. */
   public static CopyReport untried(Copy copy) {
-    return new CopyReport(copy.target(), copy.source(), copy.platform(), Status.UNKNOWN, null, null, Traffic.NONE, List.of(), null);
+    return new CopyReport(
+        copy.target(),
+        copy.source(),
+        copy.platform(),
+        Status.UNKNOWN,
+        null,
+        null,
+        Traffic.NONE,
+        List.of(),
+        null);
   }
 
   /** The source gave no answer, and the target still has an image. */

@@ -1,16 +1,9 @@
 package io.github.dockerdigest.copy;
 
-import io.github.dockerdigest.auth.Credentials;
-import io.github.dockerdigest.base.Deadline;
-import java.util.function.Function;
-import java.util.Optional;
-import java.time.temporal.ChronoUnit;
-import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.resolve.Remote;
-import io.github.dockerdigest.sync.Host;
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Lazy;
@@ -20,12 +13,19 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
 import io.github.dockerdigest.registry.Registries;
+import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.sync.Problem;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,8 +55,15 @@ final class CopyRun {
     Repository from = copy.source().repository();
     Repository to = copy.target().repository();
     Supplier<Registries> registries = remote.registries();
-    this.source = Lazy.of(() -> registries.get().toRead(from, credentials(from, logins.source()), remote.timeout()));
-    this.target = Lazy.of(() -> registries.get().toWrite(to, credentials(to, logins.target()), remote.timeout()));
+    this.source =
+        Lazy.of(
+            () ->
+                registries
+                    .get()
+                    .toRead(from, credentials(from, logins.source()), remote.timeout()));
+    this.target =
+        Lazy.of(
+            () -> registries.get().toWrite(to, credentials(to, logins.target()), remote.timeout()));
   }
 
   CopyReport report(Copier.Mode mode, boolean recheck) {
@@ -196,7 +203,8 @@ final class CopyRun {
     host.state().ifPossible(() -> host.state().history().add(event));
   }
 
-  private Function<Deadline, Optional<Credentials>> credentials(Repository side, Optional<Credentials> login) {
+  private Function<Deadline, Optional<Credentials>> credentials(
+      Repository side, Optional<Credentials> login) {
     return deadline -> remote.credentials(side, login, deadline);
   }
 }

@@ -1,14 +1,12 @@
 package io.github.dockerdigest.daemon;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.image.Copy;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.History;
 import io.github.dockerdigest.sync.ImageReport;
@@ -19,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Tells the log and the notifier what has changed. What has stayed the same is never repeated. */
 final class Announcer {
@@ -88,13 +88,19 @@ final class Announcer {
     for (Copy copy : soundCopies(after).filter(copy -> !sound.contains(copy)).toList()) {
       log.write(
           "info",
-          Json.object().put("event", "status").put("image", copy.target().toString()).put("source", copy.source().toString()).put("status", Status.CURRENT.toString()),
+          Json.object()
+              .put("event", "status")
+              .put("image", copy.target().toString())
+              .put("source", copy.source().toString())
+              .put("status", Status.CURRENT.toString()),
           copy.target() + " is current: a copy of " + copy.source());
     }
   }
 
   private static Stream<Copy> soundCopies(Board.Snapshot snapshot) {
-    return snapshot.copies().stream().filter(entry -> entry.report().status() == Status.CURRENT).map(CopyBoard.Entry::copy);
+    return snapshot.copies().stream()
+        .filter(entry -> entry.report().status() == Status.CURRENT)
+        .map(CopyBoard.Entry::copy);
   }
 
   private void announceProblems(Board.Snapshot before, Board.Snapshot after) {

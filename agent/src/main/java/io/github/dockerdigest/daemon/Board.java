@@ -1,7 +1,5 @@
 package io.github.dockerdigest.daemon;
 
-import java.util.stream.Stream;
-import io.github.dockerdigest.image.Copy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,6 +9,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.sync.Fact;
@@ -25,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The latest results, for any thread to read without waiting for a round. */
@@ -52,7 +52,9 @@ final class Board implements Resident {
       return reports;
     }
 
-    /** What has failed, by image, copy or {@code engine}. The agent is degraded while anything has. */
+    /**
+     * What has failed, by image, copy or {@code engine}. The agent is degraded while anything has.
+     */
     Map<String, Problem> problems() {
       Map<String, Problem> problems = new LinkedHashMap<>();
       if (engineFailure != null && engineNeeded) {
@@ -80,7 +82,12 @@ final class Board implements Resident {
 
   Snapshot snapshot() {
     Snapshot round = snapshot;
-    return new Snapshot(round.entries(), copies.entries(), round.engineFailure(), round.engineNeeded(), round.roundEndedAt());
+    return new Snapshot(
+        round.entries(),
+        copies.entries(),
+        round.engineFailure(),
+        round.engineNeeded(),
+        round.roundEndedAt());
   }
 
   CopyBoard copies() {

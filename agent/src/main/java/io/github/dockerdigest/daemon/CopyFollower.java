@@ -1,21 +1,18 @@
 package io.github.dockerdigest.daemon;
 
-import io.github.dockerdigest.copy.CopyReport;
-import java.util.Optional;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
+import io.github.dockerdigest.copy.CopyReport;
 import io.github.dockerdigest.copy.StandingCopies;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.sync.Host;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Random;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;

@@ -24,7 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * {@code serve}. One thread runs the rounds and starts the copies; the doors only read the board, or wake that thread.
+ * {@code serve}. One thread runs the rounds and starts the copies; the doors only read the board,
+ * or wake that thread.
  */
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
@@ -54,7 +55,8 @@ public final class Daemon {
             () -> settings.find(Setting.NOTIFY_URL),
             () -> host().remote().registries().get().web());
     this.announcer = new Announcer(log, notifier, host().state().history());
-    this.copies = new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
+    this.copies =
+        new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
   }
 
   /** Serves until SIGTERM or SIGINT, and gives the exit status. */

@@ -44,7 +44,10 @@ final class Metrics {
   private void agent() {
     family("build_info", "gauge", "The agent's version.");
     sample("", 1, "version", Version.NUMBER);
-    family("degraded", "gauge", "1 while the last attempt on an image, a copy or the engine has failed.");
+    family(
+        "degraded",
+        "gauge",
+        "1 while the last attempt on an image, a copy or the engine has failed.");
     sample("", board.problems().isEmpty() ? 0 : 1);
     family("last_round_timestamp_seconds", "gauge", "When the agent last looked at all images.");
     sample("", board.roundEndedAt() == null ? 0 : board.roundEndedAt().getEpochSecond());
@@ -88,7 +91,13 @@ final class Metrics {
     sample("", count(Event.Action.COPIED));
     family("copy_current", "gauge", "1 where the last attempt left the target on its source.");
     for (CopyBoard.Entry entry : board.copies()) {
-      sample("", entry.report().status() == Status.CURRENT ? 1 : 0, "image", entry.copy().target().toString(), "source", entry.copy().source().toString());
+      sample(
+          "",
+          entry.report().status() == Status.CURRENT ? 1 : 0,
+          "image",
+          entry.copy().target().toString(),
+          "source",
+          entry.copy().source().toString());
     }
   }
 

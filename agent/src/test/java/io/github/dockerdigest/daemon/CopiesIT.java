@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 class CopiesIT extends ServedTest {
   private final TestRepository mirror = repository();
-  private final String copies = "copies: [{source: '%s', target: '%s'}]\n".formatted(app.latest(), mirror.latest());
+  private final String copies =
+      "copies: [{source: '%s', target: '%s'}]\n".formatted(app.latest(), mirror.latest());
 
   @BeforeEach
   void haveNoEngine() {
@@ -39,13 +40,15 @@ class CopiesIT extends ServedTest {
     mirror.front().on("HEAD .*", request -> WireResponse.of(403));
     awaitNotifications("copied", "copied", "degraded");
     assertThat(status().at("/causes/0/subject").asText()).isEqualTo("copy to " + mirror.latest());
-    assertThat(agent.run("status").stdout()).containsSubsequence("COPY", mirror.latest(), app.latest(), "unknown", "unauthorized");
+    assertThat(agent.run("status").stdout())
+        .containsSubsequence("COPY", mirror.latest(), app.latest(), "unknown", "unauthorized");
     assertThat(metrics()).contains(gauge(0), "docker_digest_degraded 1\n");
 
     mirror.front().clearScript();
     awaitNotifications("copied", "copied", "degraded", "recovered");
     assertThat(metrics()).contains(gauge(1), "docker_digest_copies_total 2\n");
-    assertThat(daemon.stderr()).contains("copied " + mirror.latest() + ": from " + app.latest(), "is current: a copy of");
+    assertThat(daemon.stderr())
+        .contains("copied " + mirror.latest() + ": from " + app.latest(), "is current: a copy of");
   }
 
   @Test
@@ -61,7 +64,10 @@ class CopiesIT extends ServedTest {
     Path list =
         Lab.write(
             agent.home().resolve("puppet-copies.json"),
-            Lab.json("{'version':1,'copies':[{'source':'UPPER','target':'x'},{'source':'%s','target':'%s'}]}", app.latest(), mirror.name() + ":puppet").toString());
+            Lab.json(
+                    "{'version':1,'copies':[{'source':'UPPER','target':'x'},{'source':'%s','target':'%s'}]}",
+                    app.latest(), mirror.name() + ":puppet")
+                .toString());
     awaitStatus("/copies/1/target_digest", image.digest());
     assertThat(daemon.stderr()).containsOnlyOnce("leaving out a copy");
 
@@ -71,7 +77,9 @@ class CopiesIT extends ServedTest {
 
   private String webhook(TestRepository about) throws IOException {
     byte[] body = Lab.json("{'repository':'%s'}", about.path()).toString().getBytes(UTF_8);
-    return http(WireRequest.of("POST", "/webhook?secret=" + SECRET).withBody("application/json", body)).text();
+    return http(WireRequest.of("POST", "/webhook?secret=" + SECRET)
+            .withBody("application/json", body))
+        .text();
   }
 
   private String metrics() throws IOException {
@@ -79,6 +87,7 @@ class CopiesIT extends ServedTest {
   }
 
   private String gauge(int value) {
-    return "docker_digest_copy_current{image=\"%s\",source=\"%s\"} %d\n".formatted(mirror.latest(), app.latest(), value);
+    return "docker_digest_copy_current{image=\"%s\",source=\"%s\"} %d\n"
+        .formatted(mirror.latest(), app.latest(), value);
   }
 }
