@@ -57,17 +57,13 @@ final class ImageWalk {
   private void fetch(Registries registries) {
     Step credentials = Step.attempt("credentials", this::describeLogin);
     Step manifest = Step.attempt("manifest", () -> describeManifest(registries));
-    if (manifest.errorKind() == ErrorKind.UNAUTHORIZED && !credentials.failed()) {
-      steps.add(
-          new Step(
-              "credentials",
-              Step.Outcome.FAILED,
-              credentials.detail() + "; " + manifest.detail(),
-              ErrorKind.UNAUTHORIZED));
-      return;
-    }
-    steps.add(credentials);
-    if (!credentials.failed()) {
+    if (credentials.failed() && manifest.detail().contains(credentials.detail())) {
+      steps.add(credentials);
+    } else if (manifest.errorKind() == ErrorKind.UNAUTHORIZED) {
+      String detail = credentials.detail() + "; " + manifest.detail();
+      steps.add(new Step("credentials", Step.Outcome.FAILED, detail, ErrorKind.UNAUTHORIZED));
+    } else {
+      steps.add(credentials.tolerated());
       // A container may run under emulation, which `check` learns from its local image.
       steps.add(manifest.errorKind() == ErrorKind.NO_PLATFORM ? manifest.tolerated() : manifest);
     }

@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where the engine listens, chosen as {@code docker} chooses it.
@@ -36,16 +37,22 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     if (host.isPresent()) {
       return parse(host.get(), "DOCKER_HOST", () -> tlsFromVariables(environment));
     }
-    String context =
-        environment
-            .get("DOCKER_CONTEXT")
-            .orElseGet(
-                () ->
-                    ConfigFile.read(environment.dockerConfig().resolve("config.json"))
-                        .text("currentContext"));
+    String context = environment.get("DOCKER_CONTEXT").orElseGet(() -> currentContext(environment));
     return context.isEmpty() || context.equals(DEFAULT_CONTEXT)
         ? socket(firstSocket(environment).toString())
         : ofContext(context, environment);
+  }
+
+  /** Docker too only warns. The file is often unreadable after a {@code sudo docker login}. */
+  private static String currentContext(Environment environment) {
+    try {
+      return ConfigFile.read(environment.dockerConfig().resolve("config.json"))
+          .text("currentContext");
+    } catch (Failure failure) {
+      LoggerFactory.getLogger(EngineAddress.class)
+          .warn("using the default engine: {}", failure.getMessage());
+      return DEFAULT_CONTEXT;
+    }
   }
 
   private static Path firstSocket(Environment environment) {

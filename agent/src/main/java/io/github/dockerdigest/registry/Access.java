@@ -2,6 +2,7 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,6 +30,21 @@ record Access(
 
   boolean pushes() {
     return scope.contains(",push");
+  }
+
+  /**
+   * A broken helper or file must not bar public images. Where the registry then refuses, {@link
+   * Statuses} asks again and reports that fault.
+   */
+  Optional<Credentials> usableCredentials(Deadline deadline) {
+    try {
+      return credentials.apply(deadline);
+    } catch (Failure failure) {
+      if (deadline.passed()) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
   }
 
   private static String pullScope(Repository repository) {

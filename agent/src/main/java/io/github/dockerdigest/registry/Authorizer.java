@@ -98,7 +98,7 @@ final class Authorizer {
 
   /** The value for {@code Authorization}; empty where there is nothing to send. */
   private String answer(Challenge challenge, Access access, String refused, Deadline deadline) {
-    Optional<Credentials> credentials = access.credentials().apply(deadline);
+    Optional<Credentials> credentials = access.usableCredentials(deadline);
     if (!challenge.bearer()) {
       return credentials
           .filter(Credentials::hasPassword)

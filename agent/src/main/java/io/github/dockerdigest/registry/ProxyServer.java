@@ -34,13 +34,9 @@ record ProxyServer(
         source);
   }
 
-  /** OkHttp looks an HTTP proxy's name up itself, within the call's deadline. */
+  /** Unresolved, so that the lookup happens within the call's deadline. */
   Proxy toJava() {
-    return new Proxy(
-        type,
-        type == Proxy.Type.HTTP
-            ? InetSocketAddress.createUnresolved(host, port)
-            : new InetSocketAddress(host, port));
+    return new Proxy(type, InetSocketAddress.createUnresolved(host, port));
   }
 
   @Override

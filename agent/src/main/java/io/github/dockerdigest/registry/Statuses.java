@@ -23,7 +23,7 @@ final class Statuses {
   static Failure ofRegistry(Reply reply, Access access, Deadline deadline) {
     boolean sentLogin = reply.request().header("Authorization") != null;
     Optional<Credentials> credentials =
-        sentLogin ? access.credentials().apply(deadline) : Optional.empty();
+        sentLogin ? access.usableCredentials(deadline) : Optional.empty();
     String answer = reply.host() + " answered " + describe(reply, credentials);
     if (!Set.of("GET", "HEAD").contains(reply.request().method())
         && UNWANTED.contains(reply.status())) {
@@ -34,7 +34,7 @@ final class Statuses {
               + " the size limits of any proxy");
     }
     return switch (reply.status()) {
-      case 401, 403 -> refused(answer, access, credentials);
+      case 401, 403 -> refused(answer, access, sentLogin, deadline);
       case 404 ->
           new Failure(
               ErrorKind.NOT_FOUND, answer + "; check the name, and that the image was pushed");
@@ -42,12 +42,12 @@ final class Statuses {
     };
   }
 
-  static Failure ofTokenService(Reply reply, Access access, Optional<Credentials> credentials) {
+  static Failure ofTokenService(Reply reply, Access access, Deadline deadline) {
     // Its body is left out: a service may echo the form that it was sent, in any encoding.
     String answer = "the token service " + reply.host() + " answered HTTP " + reply.status();
-    boolean badGrant = reply.status() == 400 && credentials.isPresent();
+    boolean badGrant = reply.status() == 400 && reply.request().body() != null;
     return badGrant || reply.status() == 401 || reply.status() == 403
-        ? refused(answer, access, credentials)
+        ? refused(answer, access, true, deadline)
         : other(answer, reply);
   }
 
@@ -74,13 +74,15 @@ final class Statuses {
             + " in the way");
   }
 
-  private static Failure refused(String answer, Access access, Optional<Credentials> credentials) {
+  /** Where the login could not be read, asking for it here throws the failure that says why. */
+  private static Failure refused(String answer, Access access, boolean sent, Deadline deadline) {
+    boolean loggedIn = access.credentials().apply(deadline).isPresent() && sent;
     Repository repository = access.repository();
     String login =
         repository.onDockerHub() ? "`docker login`" : "`docker login " + repository.host() + "`";
     return new Failure(
         ErrorKind.UNAUTHORIZED,
-        credentials.isPresent()
+        loggedIn
             ? "%s to the login; check the name and that this account may %s it, or renew the login with %s"
                 .formatted(answer, access.pushes() ? "push to" : "pull", login)
             : "%s without a login; check the name, and %s run %s as this user"

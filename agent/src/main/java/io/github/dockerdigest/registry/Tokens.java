@@ -70,7 +70,7 @@ final class Tokens {
     }
     Reply reply = ask(realm, key, request -> next.send(new Query(request, REPLY_LIMIT, deadline)));
     if (!reply.succeeded()) {
-      throw Statuses.ofTokenService(reply, access, key.credentials());
+      throw Statuses.ofTokenService(reply, access, deadline);
     }
     JsonNode answer = reply.json();
     String token = Json.text(answer.path("access_token"));

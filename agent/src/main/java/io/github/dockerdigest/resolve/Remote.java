@@ -3,6 +3,7 @@ package io.github.dockerdigest.resolve;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.Keychain;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.state.Documents;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One request's access to the registries.
@@ -48,6 +50,18 @@ public record Remote(
   public Deadline deadline() {
     Deadline usual = Deadline.after(timeout);
     return cutoff == null ? usual : usual.orSooner(cutoff);
+  }
+
+  /** As {@code docker} does, a pull goes on without a login that cannot be read. */
+  public Optional<Credentials> credentialsForEngine(
+      Repository repository, Optional<Credentials> login) {
+    try {
+      return credentials(repository, login, deadline());
+    } catch (Failure failure) {
+      LoggerFactory.getLogger(Remote.class)
+          .warn("pulling {} without a login: {}", repository.familiar(), failure.getMessage());
+      return Optional.empty();
+    }
   }
 
   public Optional<Credentials> credentials(

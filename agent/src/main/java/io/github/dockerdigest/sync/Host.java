@@ -78,7 +78,7 @@ public record Host(
         new Owners.Tools(
             environment,
             goal.policy().unitPrefix(),
-            repository -> remote.credentials(repository, goal.login(), remote.deadline())));
+            repository -> remote.credentialsForEngine(repository, goal.login())));
   }
 
   void carryOut(Goal goal, Update update) {

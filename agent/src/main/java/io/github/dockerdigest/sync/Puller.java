@@ -48,7 +48,7 @@ final class Puller {
         .pull(
             source,
             proven.platform(),
-            host.remote().credentials(goal.repository(), goal.login(), host.remote().deadline()),
+            host.remote().credentialsForEngine(goal.repository(), goal.login()),
             host.options().pullTimeout(),
             host.progress());
     LocalImage pulled =

@@ -8,10 +8,14 @@ import static io.github.dockerdigest.registry.ScriptedRegistry.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +66,22 @@ class LoginTest extends RegistryFixture {
                 });
 
     assertThat(repository.head("latest", deadline()).digest()).isEqualTo(DIGEST);
+  }
+
+  @Test
+  void aLoginThatCannotBeReadMattersOnlyWhereTheRegistryRefuses() {
+    Function<Deadline, Optional<Credentials>> broken =
+        deadline -> {
+          throw new Failure(ErrorKind.CONFIG, "the file is broken");
+        };
+    RemoteRepository repository = registries().open(Reference.parse(app()).repository(), broken);
+    demandToken("{'token':'good'}");
+    assertThat(repository.head("latest", deadline()).digest()).isEqualTo(DIGEST);
+
+    registry.demand("Bearer private", "Basic");
+
+    assertFails(() -> repository.head("latest", deadline()), ErrorKind.CONFIG)
+        .contains("the file is broken");
   }
 
   @Test

@@ -2,12 +2,16 @@ package io.github.dockerdigest.registry;
 
 import static io.github.dockerdigest.registry.ScriptedRegistry.json;
 import static io.github.dockerdigest.registry.ScriptedRegistry.status;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
+import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import okhttp3.HttpUrl;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +71,29 @@ class ProxiesTest extends RegistryFixture {
         .extracting(ProxyServer::host, ProxyServer::login)
         .containsExactly("engines", Optional.empty());
     assertThat(proxies.of(HttpUrl.get("https://near.example"))).isEmpty();
+  }
+
+  @Test
+  void aSocksProxyLooksTheNameUpItself() {
+    serve("registry.example");
+    List<String> names = new CopyOnWriteArrayList<>();
+    RawServer socks =
+        closeLater(
+            new RawServer(
+                client -> {
+                  InputStream in = client.getInputStream();
+                  in.skipNBytes(in.readNBytes(2)[1]);
+                  client.getOutputStream().write(new byte[] {5, 0});
+                  names.add(new String(in.readNBytes(in.readNBytes(5)[4]), UTF_8));
+                  in.skipNBytes(2);
+                  client.getOutputStream().write(new byte[] {5, 0, 0, 1, 0, 0, 0, 0, 0, 0});
+                  RawServer.relay(client, registry.host());
+                }));
+    variables.put("HTTPS_PROXY", "socks5://" + socks.host());
+
+    assertResolves("registry.example/app");
+
+    assertThat(names).containsExactly("registry.example");
   }
 
   @Test

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -53,8 +54,9 @@ public final class RawServer implements AutoCloseable {
     return head.toString();
   }
 
-  /** Joins a client to the server on this loopback port. */
-  static void relay(Socket client, int port) throws IOException {
+  /** Joins a client to the server at this {@code host:port} on loopback. */
+  static void relay(Socket client, String host) throws IOException {
+    int port = URI.create("//" + host).getPort();
     try (Socket server = new Socket(InetAddress.getLoopbackAddress(), port)) {
       client.setTcpNoDelay(true);
       server.setTcpNoDelay(true);

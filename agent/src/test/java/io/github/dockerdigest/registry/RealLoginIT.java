@@ -12,7 +12,6 @@ import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.Unchecked;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -104,10 +103,24 @@ class RealLoginIT extends LabTest {
     assertThat(ran.output() + state()).doesNotContain(secrets);
   }
 
+  @Test
+  void aBrokenConfigJsonIsNamedAndDoesNotBarAPublicImage() {
+    app.push(app.image("1"));
+    Lab.write(agent.home().resolve("docker/config.json"), "{\"auths\": planted");
+
+    Ran ran = agent.run("sync", app.latest()).succeeds();
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    assertThat(ran.stderr())
+        .contains("config.json is not a valid JSON object")
+        .doesNotContain(secrets);
+  }
+
   /** Another address of a registry, so that each source has a host of its own. */
   private String door(LabRegistry registry) {
-    int port = URI.create("//" + registry.host()).getPort();
-    String host = closeLater(new RawServer(client -> RawServer.relay(client, port))).host();
+
+    String host =
+        closeLater(new RawServer(client -> RawServer.relay(client, registry.host()))).host();
     pulled.add(host + "/" + app.path());
     return host;
   }

@@ -12,7 +12,6 @@ import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,8 +111,9 @@ class RealRegistryIT extends LabTest {
   @Test
   void aNameWithoutAPortGetsHttpOnPort80WhereNothingListensOn443() {
     app.push(app.image("1"));
-    int port = URI.create("//" + app.front().host()).getPort();
-    closeLater(new RawServer("127.0.0.1", 80, client -> RawServer.relay(client, port)));
+
+    closeLater(
+        new RawServer("127.0.0.1", 80, client -> RawServer.relay(client, app.front().host())));
 
     agent.run("resolve", image("localhost")).succeeds();
   }

@@ -3,7 +3,6 @@ package io.github.dockerdigest.registry;
 import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.Lab;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,8 +17,8 @@ public final class Remotely {
     // Fails outside the lab, before the network is touched.
     Lab.directory("remote");
     Child.run("ip", "address", "replace", ADDRESS + "/32", "dev", "lo").succeeds();
-    int port = URI.create("//" + loopbackHost).getPort();
-    return new RawServer(ADDRESS, 0, client -> RawServer.relay(client, port));
+
+    return new RawServer(ADDRESS, 0, client -> RawServer.relay(client, loopbackHost));
   }
 
   /** The variables that make a registry serve TLS at {@link #ADDRESS}. */

@@ -148,6 +148,6 @@ public final class ScriptedRegistry implements AutoCloseable {
   private void relay(Socket client) throws IOException {
     tunnels.add(RawServer.head(client));
     RawServer.write(client, "HTTP/1.1 200 OK\r\n\r\n");
-    RawServer.relay(client, server.getPort());
+    RawServer.relay(client, host());
   }
 }

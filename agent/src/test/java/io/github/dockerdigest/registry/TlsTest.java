@@ -8,6 +8,7 @@ import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.lab.Lab;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import okhttp3.tls.HeldCertificate;
@@ -145,6 +146,21 @@ class TlsTest extends RegistryFixture {
 
     assertFails(server.host() + "/app", kind);
     assertThat(firstBytes).containsOnly(0x16);
+  }
+
+  @Test
+  void aHandshakeThatStallsEndsAtTheDeadline() {
+    RawServer tunnel =
+        closeLater(
+            new RawServer(
+                client -> {
+                  RawServer.write(client, "HTTP/1.1 200 OK\r\n\r\n");
+                  Thread.sleep(60_000);
+                }));
+    variables.put("HTTPS_PROXY", tunnel.host());
+    timeout = Duration.ofMillis(500);
+
+    assertFails(APP, ErrorKind.TIMEOUT).contains("did not answer within 500ms");
   }
 
   @Test
