@@ -60,11 +60,7 @@ class RealLoginIT extends LabTest {
         agent.home().resolve(".config/containers/auth.json"),
         Lab.json("{'auths':{'%s/team':{'auth':'%s'}}}", door(real), auth).toString());
 
-    Ran ran =
-        agent
-            .json(
-                Stream.concat(Stream.of("sync", "--debug"), pulled.stream()).toArray(String[]::new))
-            .succeeds();
+    Ran ran = syncWithDebugLog().succeeds();
 
     assertThat(pulled)
         .hasSize(8)
@@ -88,11 +84,7 @@ class RealLoginIT extends LabTest {
             door(basic), PASSWORD.encoded(), door(real), door(real), door(basic), door(real)));
     install("failing", "echo planted; echo planted >&2; exit 1");
 
-    Ran ran =
-        agent
-            .json(
-                Stream.concat(Stream.of("sync", "--debug"), pulled.stream()).toArray(String[]::new))
-            .exits(1);
+    Ran ran = syncWithDebugLog().exits(1);
 
     assertThat(ran.images())
         .map(image -> image.at("/error/kind").asText())
@@ -108,7 +100,7 @@ class RealLoginIT extends LabTest {
     app.push(app.image("1"));
     Lab.write(agent.home().resolve("docker/config.json"), "{\"auths\": planted");
 
-    Ran ran = agent.run("sync", app.latest()).succeeds();
+    Ran ran = agent.start("sync", app.latest()).finish().succeeds();
 
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
     assertThat(ran.stderr())
@@ -116,9 +108,17 @@ class RealLoginIT extends LabTest {
         .doesNotContain(secrets);
   }
 
+  /** In a JVM of its own, as only there does the log reach the captured stderr. */
+  private Ran syncWithDebugLog() {
+    return agent
+        .start(
+            Stream.concat(Stream.of("sync", "--json", "--debug"), pulled.stream())
+                .toArray(String[]::new))
+        .finish();
+  }
+
   /** Another address of a registry, so that each source has a host of its own. */
   private String door(LabRegistry registry) {
-
     String host =
         closeLater(new RawServer(client -> RawServer.relay(client, registry.host()))).host();
     pulled.add(host + "/" + app.path());

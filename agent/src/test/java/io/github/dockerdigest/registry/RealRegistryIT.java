@@ -133,14 +133,14 @@ class RealRegistryIT extends LabTest {
         .env("NO_PROXY", exempt);
 
     Ran ran =
-        agent.run(
+        agent.start(
             "resolve",
             image(secure),
             image(exempt),
             image(plain),
             "--allow-insecure-registry",
             plain,
-            "--debug");
+            "--debug").finish();
 
     assertThat(ran.succeeds().output()).doesNotContain("planted-secret");
     assertThat(proxy.log())
