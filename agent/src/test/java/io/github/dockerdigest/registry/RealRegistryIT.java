@@ -133,14 +133,16 @@ class RealRegistryIT extends LabTest {
         .env("NO_PROXY", exempt);
 
     Ran ran =
-        agent.start(
-            "resolve",
-            image(secure),
-            image(exempt),
-            image(plain),
-            "--allow-insecure-registry",
-            plain,
-            "--debug").finish();
+        agent
+            .start(
+                "resolve",
+                image(secure),
+                image(exempt),
+                image(plain),
+                "--allow-insecure-registry",
+                plain,
+                "--debug")
+            .finish();
 
     assertThat(ran.succeeds().output()).doesNotContain("planted-secret");
     assertThat(proxy.log())
