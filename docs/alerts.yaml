@@ -31,6 +31,11 @@ groups:
         for: 1d
         annotations:
           summary: The new {{ $labels.image }} was pulled, but its containers were not restarted.
+      - alert: DockerDigestCopyBehind
+        expr: docker_digest_copy_current == 0
+        for: 1h
+        annotations:
+          summary: The copy {{ $labels.image }} has not followed {{ $labels.source }} for an hour.
       - alert: DockerDigestQuotaLow
         expr: docker_digest_registry_quota_remaining / docker_digest_registry_quota_limit < 0.1
         annotations:
