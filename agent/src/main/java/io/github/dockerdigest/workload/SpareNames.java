@@ -17,7 +17,11 @@ final class SpareNames {
     return name + ".docker-digest-old-" + oldId.substring(0, 12);
   }
 
-  static boolean isSpare(String name) {
+  static String real(String name) {
+return isSpare(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
+}
+
+static boolean isSpare(String name) {
     return name.contains(".docker-digest-") && SPARE.matcher(name).matches();
   }
 }

@@ -1,0 +1,177 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireRequest;
+import io.github.dockerdigest.lab.WireResponse;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** No failure of a new image leaves a service down. */
+class BadImageIT extends RestartTest {
+  @OnBothStores
+  void oneThatExitsIsRolledBack() {
+    assertRolledBack(exiting("2"), "status 3");
+  }
+
+  @OnBothStores
+  void oneThatFailsItsHealthCheckIsRolledBack() {
+    assertRolledBack(app.image("2").healthyIf("false"), "health check");
+  }
+
+  @OnBothStores
+  void oneThatNeverBecomesHealthyIsRolledBack() {
+    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "500ms");
+    assertRolledBack(app.image("2").healthyIf("sleep 60"), "500ms");
+  }
+
+  @OnBothStores
+  void oneThatCannotStartIsRolledBack() {
+    assertRolledBack(app.image("2").with("{'Entrypoint':['/missing']}"), "/missing");
+  }
+
+  @OnBothStores
+  void oneThatHasNoCommandIsRolledBack() {
+    assertRolledBack(app.image("2").with("{'Cmd':null}"), "no command");
+  }
+
+  @OnBothStores
+  void aCrashLoopDoesNotPassForStayingUp() {
+    String id = runFirstVersion("--restart=always");
+    app.push(exiting("2"));
+
+    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("unhealthy");
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.container(id).at("/HostConfig/RestartPolicy/Name").asText())
+        .isEqualTo("always");
+  }
+
+  @Test
+  void theGateWaitsForAHealthCheckToPass() {
+    runFirstVersion("--health-retries=100");
+    app.push(
+        app.image("2")
+            .running("sleep 1; echo >/ready; " + TestImage.WAIT)
+            .healthyIf("test -e /ready"));
+
+    update().exits(2);
+
+    assertThat(engine.container("web").at("/State/Health/Status").asText()).isEqualTo("healthy");
+  }
+
+  @OnBothStores
+  void whereALaterContainerFailsTheEarlierOnesGoBackToo() {
+    app.push(app.image("1"));
+    Map<String, String> ids = new TreeMap<>();
+    ids.put("first", run("first"));
+    ids.put("second", run("second", "--env=FRAGILE=1"));
+    ids.put("third", run("third"));
+    app.push(app.image("2").running("test -z $FRAGILE || exit 3; " + TestImage.WAIT));
+    ScriptedServer proxy = proxyEngine();
+
+    assertThatImage(agent.json("sync", "--restart").exits(1))
+        .failedWith("unhealthy", "container second");
+
+    assertThat(engine.containerNames()).containsExactlyInAnyOrderElementsOf(ids.keySet());
+    ids.forEach((name, id) -> assertThat(engine.containerId(name)).isEqualTo(id));
+    assertThat(ids.keySet()).extracting(engine::versionServedBy).containsOnly("1");
+    assertThat(proxy.requests())
+        .extracting(WireRequest::line)
+        .anyMatch(line -> line.contains(ids.get("first") + "/stop"))
+        .noneMatch(line -> line.contains(ids.get("third") + "/stop"));
+  }
+
+  @OnBothStores
+  void aBadImagePulledByHandIsRolledBackToo() {
+    runFirstVersion();
+    app.push(exiting("2"));
+    engine.docker("pull", app.latest());
+
+    agent.run("sync", "--restart").exits(1);
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void quarantineHoldsTheContentUnderAnyDigest() {
+    runFirstVersion();
+    app.push(TestIndex.of(exiting("2")).attested("a"));
+    agent.run("sync", "--restart").exits(1);
+
+    app.push(TestIndex.of(exiting("2").recompressed()).attested("b"));
+
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aFailedPullStopsNothing() {
+    runFirstVersion();
+    TestImage next = app.push(app.image("2"));
+    app.front().on("GET .*/blobs/" + next.topLayer().digest(), request -> WireResponse.of(404));
+    ScriptedServer proxy = proxyEngine();
+
+    update().exits(4);
+
+    assertThat(proxy.requests())
+        .noneMatch(request -> request.line().startsWith("POST /containers"));
+    app.front().clearScript();
+    update().exits(2);
+  }
+
+  @Test
+  void theLastLogLinesGoToPeopleButOnlyToPuppetsDebugLog() {
+    runFirstVersion();
+    app.push(exiting("2"));
+    assertThat(agent.run("sync", "--restart").exits(1).output()).contains("last words");
+
+    app.push(exiting("3"));
+    JsonNode verdict =
+        agent.api().converge("{'image':'%s','containers':['web']}", app.latest()).is("fail").json();
+
+    assertThat(verdict.path("details").toString()).contains("last words");
+    assertThat(verdict.path("message") + " " + verdict.path("warnings"))
+        .doesNotContain("last words");
+  }
+
+  @OnBothStores
+  void withoutRollbackTheNewContainerStaysUntilSomeoneGoesBack() {
+    runFirstVersion();
+    app.push(exiting("2"));
+
+    assertThatImage(agent.json("sync", "--restart", "--no-rollback").exits(1))
+        .failedWith("unhealthy", "rollback");
+
+    assertThat(engine.containerNames()).containsExactly("web");
+    assertThat(engine.versionOf(engine.container("web").path("Image").asText())).isEqualTo("2");
+    agent.run("rollback", app.latest()).succeeds();
+    assertOnlyWebRuns("1");
+  }
+
+  private void assertRolledBack(TestImage bad, String why) {
+    String id = runFirstVersion();
+    app.push(bad);
+
+    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("unhealthy", "web", why);
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    for (int run = 0; run < 3; run++) {
+      assertThatImage(assertQuiet()).is("held", "quarantined");
+    }
+
+    app.push(app.image("3"));
+    update().exits(2);
+    assertOnlyWebRuns("3");
+  }
+}

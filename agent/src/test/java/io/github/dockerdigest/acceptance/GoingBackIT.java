@@ -1,0 +1,110 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.TestImage;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** {@code rollback}, {@code unquarantine}, {@code history} and {@code --keep}. */
+class GoingBackIT extends RestartTest {
+  @OnBothStores
+  void rollbackNeedsNoRegistryAndSurvivesAPrune() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    update().exits(2);
+    engine.docker("image", "prune", "--force");
+    app.close();
+
+    agent.run("rollback", app.latest()).succeeds();
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @OnBothStores
+  void whatWasRolledBackIsHeldUntilTheQuarantineIsLifted() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    update().exits(2);
+    agent.run("rollback", app.latest()).succeeds();
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+
+    agent.run("unquarantine", app.latest()).succeeds();
+
+    update().exits(2);
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void rollbackWithNothingToGoBackToSaysSo() {
+    String id = runFirstVersion();
+
+    assertThat(agent.run("rollback", app.latest()).exits(1).output())
+        .contains(app.latest(), "--keep");
+
+    assertThat(engine.containerId("web")).isEqualTo(id);
+  }
+
+  @OnBothStores
+  void olderContentIsRemovedUnlessSomeoneElsePulledOrUsesIt() {
+    app.push("by-hand", app.push(app.image("by hand")));
+    engine.docker("pull", app.tag("by-hand"));
+    engine.docker("pull", app.latest());
+    syncTo("used");
+    engine.docker("create", app.latest());
+
+    Stream.of("1", "2", "3").forEach(this::syncTo);
+    assertThat(versionsOnTheHost()).containsExactlyInAnyOrder("by hand", "used", "2", "3");
+
+    agent.env("DOCKER_DIGEST_KEEP", "2");
+    syncTo("4");
+    assertThat(versionsOnTheHost()).containsExactlyInAnyOrder("by hand", "used", "2", "3", "4");
+
+    agent.env("DOCKER_DIGEST_KEEP", "0");
+    syncTo("5");
+    assertThat(versionsOnTheHost()).containsExactlyInAnyOrder("by hand", "used", "5");
+  }
+
+  @Test
+  void historySaysWhatChangedWhenAndWhy() {
+    runFirstVersion();
+    TestImage good = app.push(app.image("2"));
+    agent.at(Instant.parse("2031-05-06T07:08:09Z"));
+    update().exits(2);
+    assertQuiet();
+    app.push(exiting("3"));
+    agent.run("sync", "--restart").exits(1);
+    agent.run("unquarantine", app.latest()).succeeds();
+
+    List<JsonNode> events = Json.elements(agent.json("history").succeeds().json().path("events"));
+
+    assertThat(events)
+        .extracting(event -> event.path("action").asText())
+        .containsExactly("updated", "rolled_back", "unquarantined");
+    assertThatImage(events.get(0))
+        .has("image", app.latest())
+        .has("time", "2031-05-06T07:08:09Z")
+        .has("from", app.image("1").digest())
+        .has("to", good.digest());
+    assertThat(agent.run("history").succeeds().stdout())
+        .contains("2031-05-06", "new content: 1 → 2", "web", "status 3");
+  }
+
+  private void syncTo(String version) {
+    app.push(app.image(version));
+    agent.run("sync", "--detailed-exitcodes", app.latest()).exits(2);
+  }
+
+  private List<String> versionsOnTheHost() {
+    return Json.elements(engine.get("/images/json")).stream()
+        .map(image -> engine.versionOf(image.path("Id").asText()))
+        .toList();
+  }
+}

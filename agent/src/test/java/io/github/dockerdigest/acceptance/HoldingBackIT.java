@@ -1,0 +1,105 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** {@code --min-age} and {@code --window}, on the test's clock. */
+class HoldingBackIT extends RestartTest {
+  private static final Instant FRIDAY_NOON = Instant.parse("2027-01-08T12:00:00Z");
+  private static final String FRIDAY_NIGHT = "--window=Fri 23:00-01:00 UTC";
+
+  @BeforeEach
+  void startTheClock() {
+    agent.at(FRIDAY_NOON);
+  }
+
+  @Test
+  void theMinimumAgeCountsFromTheFirstSightOfTheContent() {
+    runFirstVersion();
+    app.push(TestIndex.of(app.image("2")).attested("a"));
+    assertThatImage(agent.json("check", "--min-age=2h")).is("held", "min_age");
+
+    app.push(TestIndex.of(app.image("2")).attested("b"));
+    afterMinutes(119);
+    assertThatImage(assertQuiet("--min-age=2h")).is("held", "min_age");
+
+    afterMinutes(120);
+    update("--min-age=2h").exits(2);
+    assertOnlyWebRuns("2");
+  }
+
+  @OnBothStores
+  void aTagThatMovesOftenIsNotStarved() {
+    runFirstVersion();
+    for (int hour = 0; hour < 2; hour++) {
+      app.push(app.image("from hour " + hour));
+      afterMinutes(60 * hour);
+      assertQuiet("--min-age=2h");
+    }
+    app.push(app.image("from hour 2"));
+    afterMinutes(120);
+
+    update("--min-age=2h").exits(2);
+
+    assertOnlyWebRuns("from hour 0");
+    assertThatImage(assertQuiet("--min-age=2h")).is("held", "min_age");
+  }
+
+  @Test
+  void theWindowHoldsAnUpdateAndReachesPastMidnight() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    assertThatImage(assertQuiet(FRIDAY_NIGHT)).is("held", "window");
+
+    agent.at(Instant.parse("2027-01-09T00:30:00Z"));
+
+    update(FRIDAY_NIGHT).exits(2);
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void theWindowAlsoHoldsTheRestartOfAStaleContainer() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+
+    assertThatImage(assertQuiet(FRIDAY_NIGHT))
+        .is("held", "window")
+        .hasContainers(Map.of("web", true));
+  }
+
+  @Test
+  void nothingHoldsBackAMissingImage() {
+    app.push(app.image("1"));
+
+    update("--min-age=2h", FRIDAY_NIGHT).exits(2);
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @Test
+  void aResourcesHoldBindsTheCommandLineAndADigestBeatsIt() {
+    runFirstVersion();
+    TestImage next = app.push(app.image("2"));
+    String resource = "{'image':'%s','containers':['web'],'min_age':'2h','ensure':'%s'}";
+    agent.api().converge(resource, app.latest(), "latest").is("in_sync");
+    assertThatImage(assertQuiet()).is("held", "min_age");
+
+    agent.api().converge(resource, app.latest(), next.digest()).is("change");
+
+    assertOnlyWebRuns("2");
+  }
+
+  private void afterMinutes(int minutes) {
+    agent.at(FRIDAY_NOON.plus(Duration.ofMinutes(minutes)));
+  }
+}

@@ -1,0 +1,131 @@
+package io.github.dockerdigest.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.WireRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+/** Wherever SIGKILL hits the agent, one more run leaves one running container, with its data. */
+class KilledIT extends RestartTest {
+  private static final int SIGKILL = 128 + 9;
+
+  /** Just before or just after the engine carries out one of the agent's changes. */
+  private record Moment(int step, boolean after, String request) {}
+
+  private ScriptedServer proxy;
+  private String good = "1";
+
+  @OnBothStores
+  void duringAnUpdate() {
+    killAtEveryMoment("--restart=always", this::pushGood);
+  }
+
+  @OnBothStores
+  void duringARollback() {
+    killAtEveryMoment("--restart=always", this::pushBad);
+  }
+
+  @Test
+  void duringTheUpdateOfAnAutoRemovedContainer() {
+    use(ImageStore.CONTAINERD);
+    killAtEveryMoment("--rm", this::pushGood);
+  }
+
+  @Test
+  void duringTheRollbackOfAnAutoRemovedContainer() {
+    killAtEveryMoment("--rm", this::pushBad);
+  }
+
+  private void killAtEveryMoment(String option, Runnable push) {
+    runFirstVersion(option, "--volume=/data");
+    write("web", "/data/file", "kept");
+    proxy = proxyEngine();
+    // From the third update on there is an old image to remove, and each takes the same steps.
+    for (int round = 0; round < 2; round++) {
+      pushGood();
+      update().exits(2);
+    }
+
+    push.run();
+    List<Moment> moments = survey();
+    assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
+    for (Moment moment : moments) {
+      push.run();
+      killAt(moment);
+      Ran next = update();
+
+      assertThat(engine.containerNames())
+          .as("after %s and %s", moment, next)
+          .containsExactly("web");
+      assertThat(engine.tryDocker("exec", "web", "cat", "/data/file", "/version").output())
+          .as("after %s and %s", moment, next)
+          .isEqualTo("kept\n" + good);
+      assertThat(engine.versionOf(app.latest())).as("the tag after %s", moment).isEqualTo(good);
+      update().exits(0);
+    }
+  }
+
+  /**
+   * Lists the moments of an undisturbed run. "Before a step" is left out where the agent has stored
+   * nothing since the last one, because it is then the same as "after the last step".
+   */
+  private List<Moment> survey() {
+    List<Moment> moments = new CopyOnWriteArrayList<>();
+    AtomicInteger steps = new AtomicInteger();
+    AtomicReference<Map<Path, String>> stored = new AtomicReference<>();
+    proxy.on(
+        WireRequest::mutates,
+        request -> {
+          int step = steps.incrementAndGet();
+          Map<Path, String> now = agent.storedState();
+          if (!now.equals(stored.getAndSet(now))) {
+            moments.add(new Moment(step, false, request.line()));
+          }
+          moments.add(new Moment(step, true, request.line()));
+          return engine.send(request);
+        });
+    update();
+    proxy.clearScript();
+    return moments;
+  }
+
+  private void killAt(Moment moment) {
+    AtomicInteger steps = new AtomicInteger();
+    CompletableFuture<Child> victim = new CompletableFuture<>();
+    proxy.on(
+        request -> request.mutates() && steps.incrementAndGet() == moment.step(),
+        request -> {
+          if (moment.after()) {
+            engine.send(request);
+          }
+          victim.join().kill();
+          throw new IOException("killed");
+        });
+    victim.complete(agent.start(updateCommand()));
+    victim.join().finish().exits(SIGKILL);
+    proxy.clearScript();
+  }
+
+  private void pushGood() {
+    good = Lab.unique("good");
+    app.push(app.image(good));
+  }
+
+  private void pushBad() {
+    app.push(exiting(Lab.unique("bad")));
+  }
+}

@@ -1,0 +1,197 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+/** Which containers are restarted, and how often. */
+class RestartIT extends RestartTest {
+  private static final String START = "POST /containers/\\w+/start";
+
+  @OnBothStores
+  void eachContainerOfTheImageIsRestartedOnceForEachPush() {
+    runFirstVersion();
+    engine.run("implicit", app.name(), "--network=none");
+    assertQuiet();
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+
+    assertThatImage(update().exits(2))
+        .is("current")
+        .hasContainers(Map.of("web", false, "implicit", false));
+
+    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(2);
+    assertThat(engine.containerNames()).containsExactlyInAnyOrder("web", "implicit");
+    assertThat(List.of("web", "implicit")).extracting(engine::versionServedBy).containsOnly("2");
+    assertThat(app.requestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
+  }
+
+  @OnBothStores
+  void aPullByHandLeadsToOneRestartAndNoFurtherPull() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+
+    assertThat(app.engineRequestsDuring(() -> update().exits(2))).isEmpty();
+
+    assertOnlyWebRuns("2");
+    assertQuiet();
+  }
+
+  @OnBothStores
+  void aMoveOfMetadataRestartsNothingEvenAfterAPullByHand() {
+    TestImage image = app.image("1");
+    app.push(TestIndex.of(image, image.foreign()).attested("a"));
+    run("web");
+
+    for (Artifact moved :
+        List.of(
+            TestIndex.of(image, image.foreign()).attested("b"),
+            TestIndex.of(image, app.image("2").foreign()),
+            image.recompressed())) {
+      app.push(moved);
+      assertQuiet();
+      engine.docker("pull", app.latest());
+      assertQuiet();
+    }
+  }
+
+  @OnBothStores
+  void newContentOnRecompressedLayersGoesOutAndSoDoesTheNext() {
+    runFirstVersion();
+
+    for (String version : List.of("2", "3")) {
+      app.push(app.image(version).recompressed());
+      update().exits(2);
+      assertOnlyWebRuns(version);
+      assertQuiet();
+    }
+  }
+
+  @OnBothStores
+  void aPinnedContainerStaysWhileItsNeighbourMoves() {
+    runFirstVersion();
+    String pinned =
+        engine.run("pinned", app.latest() + "@" + app.image("1").digest(), "--network=none");
+    app.push(app.image("2"));
+
+    agent.run("sync", "--restart").succeeds();
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    assertThat(engine.containerId("pinned")).isEqualTo(pinned);
+  }
+
+  @Test
+  void onlyNamedContainersAreRestarted() {
+    runFirstVersion();
+    String other = run("other");
+    app.push(app.image("2"));
+
+    assertThat(agent.run("sync", app.latest(), "--container=wbe").exits(1).stderr()).contains("wbe");
+agent.run("sync", app.latest(), "--container=web").succeeds();
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    assertThat(engine.containerId("other")).isEqualTo(other);
+  }
+
+  @Test
+  void theLabelKeepsAContainerOutUnlessItIsNamed() {
+    String id = runFirstVersion("--label=docker-digest.enable=false");
+    app.push(app.image("2"));
+
+    update().exits(2);
+    agent.api().converge("{'image':'%s','containers':['*']}", app.latest()).is("in_sync");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+
+    agent.run("sync", app.latest(), "--container=web").succeeds();
+    assertOnlyWebRuns("2");
+  }
+
+  @OnBothStores
+  void aStoppedContainerIsReplacedButNotStarted() {
+    runFirstVersion();
+    engine.docker("stop", "web");
+    app.push(app.image("2"));
+
+    update().exits(2);
+
+    assertThat(engine.container("web").at("/State/Status").asText()).isEqualTo("created");
+    engine.docker("start", "web");
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void aDryRunNamesTheContainersAndTouchesNone() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+
+    assertThat(update("--dry-run").exits(2).image().path("changes").toString()).contains("web");
+
+    assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
+  }
+
+  @Test
+  void whatCannotBeDoneSafelyIsRefusedBeforeAnythingStops() {
+    runFirstVersion();
+    run("paused");
+    engine.docker("pause", "paused");
+    JsonNode before = engine.container("web").path("State");
+    app.push(app.image("2"));
+
+    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("config", "paused");
+
+    assertThat(engine.container("web").path("State")).isEqualTo(before);
+    engine.docker("unpause", "paused");
+    update().exits(2);
+  }
+
+  @OnBothStores
+  void twoRunsAtOnceRestartItOnce() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    CountDownLatch bothLooking = new CountDownLatch(2);
+    app.front()
+        .on(
+            request -> request.fromAgent() && request.line().endsWith("/manifests/latest"),
+            request -> {
+              bothLooking.countDown();
+              bothLooking.await(5, TimeUnit.SECONDS);
+              return app.front().forward(request);
+            });
+
+    List<Child> runs = List.of(agent.start(updateCommand()), agent.start(updateCommand()));
+
+    assertThat(runs).extracting(run -> run.finish().status()).containsExactlyInAnyOrder(0, 2);
+    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(1);
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void aStaleContainerPutsItsResourceOutOfSync() {
+    runFirstVersion();
+    String resource = "{'image':'%s','containers':['web','not-yet']}";
+    agent.api().converge(resource, app.latest()).is("in_sync");
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+
+    agent.api().converge(resource, app.latest()).is("change").says("web");
+
+    assertOnlyWebRuns("2");
+    agent.api().converge(resource, app.latest()).is("in_sync");
+  }
+}
