@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 
@@ -38,6 +39,12 @@ final class Systemd {
 
     boolean hasEnded() {
       return !isWanted() || property("SubState").startsWith("auto-restart");
+    }
+
+    /** Empty unless its main process has failed. */
+    Optional<String> failureStatus() {
+      return Optional.of(property("ExecMainStatus"))
+          .filter(status -> hasEnded() && status.matches("[1-9][0-9]*"));
     }
 
     /** All that it runs to start and to stop, as systemd prints it. */
@@ -69,7 +76,8 @@ final class Systemd {
   }
 
   Unit show(String unit) {
-    String wanted = "--property=LoadState,ActiveState,SubState,ExecStartPre,ExecStart,ExecStop";
+    String wanted =
+        "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop";
     Map<String, String> properties = new HashMap<>();
     require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
         .lines()

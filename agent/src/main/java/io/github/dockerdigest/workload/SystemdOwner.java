@@ -49,49 +49,61 @@ final class SystemdOwner implements Owner {
   }
 
   private void bringOntoTag(Move move, Gate gate) {
-    String unit = move.note("unit");
+    Duration patience = gate.safeguards().healthTimeout();
     try {
-      boolean there = running(move).filter(container -> runsTag(container, move)).isPresent();
-      if (!there && !systemd.restart(unit)) {
-        throw new Unhealthy("unit " + unit + " could not start", List.of());
-      }
-      gate.pass(awaitContainer(move, Deadline.after(gate.safeguards().healthTimeout())));
+      // An interrupted run, or the restart of a unit that it requires, may have moved it already.
+      gate.pass(
+          awaitContainer(move, Deadline.after(patience))
+              .filter(container -> runsTag(container, move))
+              .orElseGet(() -> restart(move, patience)));
     } catch (Unhealthy unhealthy) {
-      throw unhealthy.logLines().isEmpty()
-          ? new Unhealthy(unhealthy.getMessage(), systemd.lastLogLines(unit))
-          : unhealthy;
+      throw unhealthy.logLines().isEmpty() ? explained(unhealthy, move.note("unit")) : unhealthy;
     }
   }
 
-  /** A unit counts as started before its script has made the container. */
-  private Inspection awaitContainer(Move move, Deadline deadline) {
+  private Inspection restart(Move move, Duration patience) {
     String unit = move.note("unit");
+    if (!systemd.restart(unit)) {
+      throw failure(unit, "could not start");
+    }
+    Deadline deadline = Deadline.after(patience);
+    Optional<Inspection> container = awaitContainer(move, deadline);
+    if (container.isEmpty()) {
+      String when = deadline.passed() ? "within " + deadline : "before it ended";
+      throw failure(unit, "did not get container " + move.name() + " running " + when);
+    }
+    if (!runsTag(container.get(), move)) {
+      throw failure(unit, "came back on other content than " + move.image().familiar() + " has");
+    }
+    return container.get();
+  }
+
+  /** A unit counts as started before its script has made the container. */
+  private Optional<Inspection> awaitContainer(Move move, Deadline deadline) {
     while (true) {
-      Optional<Inspection> container = running(move);
-      if (container.isPresent()) {
-        if (!runsTag(container.get(), move)) {
-          throw new Unhealthy(
-              "unit %s came back on other content than %s has"
-                  .formatted(unit, move.image().familiar()),
-              List.of());
-        }
-        return container.get();
-      }
-      if (systemd.show(unit).hasEnded()) {
-        throw new Unhealthy(
-            "unit " + unit + " ended without container " + move.name() + " running", List.of());
-      }
-      if (deadline.passed()) {
-        throw new Unhealthy(
-            "unit %s did not start container %s within %s".formatted(unit, move.name(), deadline),
-            List.of());
+      Optional<Inspection> container = containers.named(move.name()).filter(Inspection::running);
+      if (container.isPresent()
+          || deadline.passed()
+          || systemd.show(move.note("unit")).hasEnded()) {
+        return container;
       }
       deadline.sleep(INTERVAL);
     }
   }
 
-  private Optional<Inspection> running(Move move) {
-    return containers.named(move.name()).filter(Inspection::running);
+  /** The unit removes a container that exits, and only systemd then knows how it ended. */
+  private Unhealthy explained(Unhealthy unhealthy, String unit) {
+    String status =
+        systemd
+            .show(unit)
+            .failureStatus()
+            .map(" (the unit failed with status %s)"::formatted)
+            .orElse("");
+    return new Unhealthy(unhealthy.getMessage() + status, systemd.lastLogLines(unit));
+  }
+
+  private static Unhealthy failure(String unit, String what) {
+    return new Unhealthy("unit " + unit + " " + what, List.of());
   }
 
   private boolean runsTag(Inspection container, Move move) {

@@ -25,7 +25,10 @@ final class SystemdPlanner {
       Pattern.compile("path=(/\\S*/docker-run-\\S+-(?:start|stop)\\.sh)");
   private static final Pattern PULLS =
       Pattern.compile("(?:docker|podman)\\S* (?:image )?pull |--pull[= ](?:always|newer)");
-  private static final Pattern REMOVES = Pattern.compile("(?:docker|podman)\\S* rm ");
+  private static final Pattern REMOVES =
+      Pattern.compile("(?:docker|podman)\\S* (?:container )?rm |--rm\\b");
+  private static final Pattern STARTS =
+      Pattern.compile("(?:docker|podman)\\S* (?:container )?start ");
   private static final int SCRIPT_LIMIT = 1 << 20;
 
   private final Systemd systemd;
@@ -84,24 +87,7 @@ final class SystemdPlanner {
   }
 
   private static Move move(Inspection container, Systemd.Unit unit) {
-    String scripts =
-        SCRIPT
-            .matcher(unit.commands())
-            .results()
-            .map(script -> read(script.group(1)))
-            .collect(Collectors.joining());
-    if (PULLS.matcher(unit.commands() + scripts).find()) {
-      throw Refusals.of(
-          container,
-          unit + " pulls the tag whenever it starts, so it could not be rolled back",
-          "remove that pull (pull_on_start in docker::run)");
-    }
-    if (!scripts.isEmpty() && !REMOVES.matcher(scripts).find()) {
-      throw Refusals.of(
-          container,
-          unit + " never removes it, so a restart would revive the old image",
-          "set remove_container_on_start in docker::run");
-    }
+    requireFreshContainer(container, unit);
     if (container.running() && !unit.isWanted()) {
       throw Refusals.of(
           container,
@@ -114,6 +100,30 @@ final class SystemdPlanner {
         container.container().reference().orElseThrow(),
         unit.isWanted(),
         Json.object().put("unit", unit.name()).put("old", container.id()));
+  }
+
+  /** A restart must make a new container, and from the local tag. */
+  private static void requireFreshContainer(Inspection container, Systemd.Unit unit) {
+    String scripts =
+        SCRIPT
+            .matcher(unit.commands())
+            .results()
+            .map(script -> read(script.group(1)))
+            .collect(Collectors.joining());
+    String steps = unit.commands() + scripts;
+    if (PULLS.matcher(steps).find()) {
+      throw Refusals.of(
+          container,
+          unit + " pulls the tag whenever it starts, so it could not be rolled back",
+          "remove that pull (pull_on_start in docker::run)");
+    }
+    if (STARTS.matcher(steps).find() && !REMOVES.matcher(steps).find()) {
+      throw Refusals.of(
+          container,
+          unit + " never removes it, so a restart would revive the old image",
+          "have it make a new one at each start (remove_container_on_start in docker::run, --new in"
+              + " podman generate systemd)");
+    }
   }
 
   private static String read(String script) {
