@@ -17,5 +17,8 @@ Metrics/BlockLength:
 Metrics/MethodLength:
   Max: 15
 
+Metrics/ParameterLists:
+  CountKeywordArgs: false
+
 Metrics/AbcSize:
   Max: 22

@@ -1,11 +1,21 @@
 # frozen_string_literal: true
 
+require 'timeout'
+
 # The lab for Ruby: a registry, an engine and Puppet, as the demo and the acceptance specs use them.
 module Lab
   class Error < StandardError; end
 
   SCRIPTS = File.expand_path('..', __dir__)
   CHECKOUT = File.expand_path('../..', SCRIPTS)
+  CACHE = ENV.fetch('LAB_CACHE', nil)
+
+  # Returns once the block is true.
+  def self.await(what, seconds: 60)
+    Timeout.timeout(seconds) { sleep 0.1 until yield }
+  rescue Timeout::Error
+    raise Error, "Waited #{seconds} s for #{what}"
+  end
 end
 
 raise Lab::Error, 'This starts engines. Run it under scripts/lab/isolate.' unless ENV['DOCKER_DIGEST_LAB'] == '1'
@@ -14,3 +24,4 @@ require_relative 'lab/engine'
 require_relative 'lab/host'
 require_relative 'lab/index'
 require_relative 'lab/registry'
+require_relative 'lab/systemd_host'

@@ -10,11 +10,15 @@ require_relative '../../../scripts/lab/lib/lab'
 module Acceptance
   EVERY_PAIR = %w[classic containerd].product([7, 8]).freeze
   OLDEST_AND_NEWEST = [EVERY_PAIR.first, EVERY_PAIR.last].freeze
+  # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
+  SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
 
   def self.describe(subject, pairs: OLDEST_AND_NEWEST, &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: store, caller: origin) do
+      # The specs run in two labs, picked by this tag.
+      lab = store == 'podman' ? 'containerd' : store
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: lab, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }
@@ -29,10 +33,15 @@ module Acceptance
     @dir = Dir.mktmpdir
     @registry = Lab::Registry.new("#{@dir}/registry")
     @engine = Lab::Engine.new(store, "#{@dir}/engine")
-    @host = Lab::Host.new(puppet, engine.url, "#{@dir}/host")
+    @host = host_class.new(puppet, engine.url, "#{@dir}/host")
+  end
+
+  def host_class
+    Lab::Host
   end
 
   def close_lab
+    host.stop if host.respond_to?(:stop)
     [engine, registry].compact.each(&:stop)
     FileUtils.rm_rf(@dir)
   end
@@ -53,6 +62,15 @@ module Acceptance
   # How Puppet code refers to the resource of an image in the registry.
   def reference(name)
     "Docker_image_digest['#{registry[name]}']"
+  end
+
+  # Pushes an image whose containers stop when they are asked to.
+  def release(name, version, **options)
+    registry.push(name, version, Cmd: SERVER, **options)
+  end
+
+  def versions_running_in(*containers)
+    containers.map { |container| engine.version_running_in(container) }
   end
 
   def push_and_pull(name, version)

@@ -13,6 +13,14 @@ module Lab
       end
     end
 
+    # The output of a command that must succeed.
+    def self.output(env, *command)
+      result = run(env, *command)
+      raise Error, "#{command.join(' ')} failed: #{result.output}" unless result.status.zero?
+
+      result.stdout.strip
+    end
+
     # Output goes to files: a child that the command leaves behind would hold a pipe open.
     def self.run(env, *command)
       Tempfile.create do |out|

@@ -4,20 +4,18 @@ require_relative 'command'
 require_relative 'daemon'
 
 module Lab
-  # A private Docker engine on the `classic` or the `containerd` image store.
+  # A private Docker engine on the `classic` or the `containerd` image store, or `podman` on its Docker socket.
   class Engine
     attr_reader :url
 
     def initialize(store, dir)
       @url = "unix://#{dir}/sock"
-      @daemon = Daemon.new('engine', store, dir, log: "#{dir}/log") { run('version').status.zero? }
+      command = store == 'podman' ? ['podman', dir, 'system', 'service', '--time=0', url] : ['engine', store, dir]
+      @daemon = Daemon.new(*command, log: "#{dir}/log") { run('version').status.zero? }
     end
 
     def docker(*arguments)
-      result = run(*arguments)
-      raise Error, "docker #{arguments.join(' ')} failed: #{result.output}" unless result.status.zero?
-
-      result.stdout.strip
+      Command.output({ 'DOCKER_HOST' => url }, 'docker', *arguments)
     end
 
     # A line for each name and digest of each local image.
@@ -37,6 +35,18 @@ module Lab
 
     def id_of(container_or_image)
       docker('inspect', '--format', '{{.Id}}', container_or_image)
+    end
+
+    # The name of a container for each time that it starts while the block runs, sorted.
+    def starts_during
+      since = Time.now
+      yield
+      period = ['--since', since.strftime('%s.%N'), '--until', Time.now.strftime('%s.%N')]
+      docker('events', *period, '--filter', 'event=start', '--format', '{{.Actor.Attributes.name}}').split.sort
+    end
+
+    def running
+      docker('ps', '--format', '{{.Names}}').split.sort
     end
 
     def stop

@@ -12,6 +12,9 @@ module Lab
     AGENT = File.join(CHECKOUT, 'bin/docker-digest')
     # The lab has an /etc of its own.
     SETTINGS = '/etc/docker-digest/config.yaml'
+    STAND_INS = File.join(CHECKOUT, 'spec/fixtures/modules')
+    # The directory of the real puppetlabs-docker and stdlib, to try them in place of the stand-in.
+    REAL_MODULES = ENV.fetch('REAL_MODULES', nil)&.then { |dir| File.expand_path(dir) }
 
     attr_reader :puppet_version
 
@@ -102,7 +105,7 @@ module Lab
         [main]
         color = false
         exclude_unchanged_resources = false
-        basemodulepath = #{path('modules')}:#{CHECKOUT}/spec/fixtures/modules
+        basemodulepath = #{[path('modules'), *REAL_MODULES, STAND_INS].join(':')}
         lastrunreport = #{path('report.yaml')}
         #{folders.map { |folder| "#{folder} = #{path("puppet/#{folder}")}" }.join("\n")}
       CONF

@@ -11,6 +11,7 @@ module Lab
     MANIFEST = 'application/vnd.oci.image.manifest.v1+json'
     CONFIG = 'application/vnd.oci.image.config.v1+json'
     LAYER = 'application/vnd.oci.image.layer.v1.tar+gzip'
+    VERSION_LABEL = 'org.opencontainers.image.version'
     BUSYBOX = '/run/lab/bin/busybox'
 
     attr_reader :platform
@@ -20,8 +21,9 @@ module Lab
       Blob.json(MANIFEST, document, [config, *layers])
     end
 
-    def initialize(name, version, architecture, compression)
-      @version = version
+    # `settings` are fields of the image's configuration, such as `Cmd`.
+    def initialize(name, version, architecture, compression, settings = {})
+      @settings = { Cmd: %w[/busybox sleep 3600], Labels: { VERSION_LABEL => version } }.merge(settings)
       @platform = { os: 'linux', architecture: architecture }
       @compression = compression
       @archives = files_by_layer(name).map { |files| tar(files) }
@@ -43,9 +45,8 @@ module Lab
     end
 
     def config
-      settings = { Cmd: %w[/busybox sleep 3600], Labels: { 'org.opencontainers.image.version' => @version } }
       rootfs = { type: 'layers', diff_ids: @archives.map { |archive| "sha256:#{Digest::SHA256.hexdigest(archive)}" } }
-      Blob.json(CONFIG, platform.merge(created: '2024-01-01T00:00:00Z', config: settings, rootfs: rootfs))
+      Blob.json(CONFIG, platform.merge(created: '2024-01-01T00:00:00Z', config: @settings, rootfs: rootfs))
     end
 
     def tar(files)

@@ -5,16 +5,16 @@ require_relative 'image'
 
 module Lab
   # What a multi-platform build pushes: an image for this host, one for another platform, and an attestation.
-  # Only `version` changes what this host runs. Every other argument moves the digest alone.
+  # Only `version` and the Image's `settings` change what this host runs. Every other argument moves the digest alone.
   class Index
     MEDIA_TYPE = 'application/vnd.oci.image.index.v1+json'
     NATIVE, FOREIGN = Etc.uname[:machine] == 'aarch64' ? %w[arm64 amd64] : %w[amd64 arm64]
 
     attr_reader :native
 
-    def initialize(name, version, foreign_version: version, build: 1, recompressed: false)
+    def initialize(name, version, foreign_version: version, build: 1, recompressed: false, **settings)
       compression = recompressed ? Zlib::NO_COMPRESSION : Zlib::BEST_SPEED
-      @native = Image.new(name, version, NATIVE, compression)
+      @native = Image.new(name, version, NATIVE, compression, settings)
       @foreign = Image.new(name, foreign_version, FOREIGN, compression)
       @build = build
     end

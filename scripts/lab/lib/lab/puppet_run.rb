@@ -23,6 +23,11 @@ module Lab
       %i[failed skipped changed].find { |flag| entry[flag.to_s] } || :unchanged
     end
 
+    # The resources with that outcome.
+    def resources(wanted)
+      @report['resource_statuses'].keys.select { |resource| outcome(resource) == wanted }
+    end
+
     def events(resource)
       status_of(resource)['events'].map { |event| event['message'] }
     end
