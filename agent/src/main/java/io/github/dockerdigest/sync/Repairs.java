@@ -80,7 +80,7 @@ final class Repairs {
             .map(Reference::toString)
             .filter(image -> reports.stream().noneMatch(report -> report.image().equals(image)))
             .toList();
-    List<ImageReport> others = unnamed.isEmpty() ? List.of() : new Sync(host).check(unnamed);
+    List<ImageReport> others = unnamed.isEmpty() ? List.of() : checkWithoutRegistry(unnamed);
     return Stream.concat(reports.stream(), others.stream()).map(this::addedTo).toList();
   }
 
@@ -92,5 +92,14 @@ final class Repairs {
             failure ->
                 report.after(failure.isEmpty() ? List.of(DONE) : List.of(), failure.orElse(null)))
         .orElse(report);
+  }
+
+  /** The command did not ask about these, so their registries must not fail it. */
+  private List<ImageReport> checkWithoutRegistry(List<String> images) {
+    List<ImageReport> reports =
+        new Sync(host.with(host.remote().fromCacheOnly()))
+            .check(images).stream().map(ImageReport::withoutError).toList();
+    Fact.record(host, reports, Fact.Scope.COMMAND);
+    return reports;
   }
 }

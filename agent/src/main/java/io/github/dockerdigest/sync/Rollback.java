@@ -37,8 +37,7 @@ public final class Rollback {
     return reporting(
         () -> {
           Repairs.of(host, other -> !other.equals(goal.image()));
-          Repairs.repair(host, goal);
-          Update update = plan();
+          Update update = interruptedRollback().orElseGet(this::repairAndPlan);
           host.carryOut(goal, update);
           Event event = update.event();
           return Stream.concat(
@@ -84,7 +83,16 @@ public final class Rollback {
     return report;
   }
 
-  private Update plan() {
+  /** Whoever repeats a command that was killed does not mean to go back twice. */
+  private Optional<Update> interruptedRollback() {
+    return host.state()
+        .journal()
+        .of(goal.image())
+        .filter(update -> update.event().action() == Event.Action.ROLLED_BACK);
+  }
+
+  private Update repairAndPlan() {
+    Repairs.repair(host, goal);
     if (goal.pin() != null) {
       throw new Failure(
           ErrorKind.CONFIG,
@@ -95,11 +103,7 @@ public final class Rollback {
     Steps steps = new Steps();
     host.images()
         .find(goal.image(), goal.policy().platform())
-        .ifPresent(
-            current ->
-                host.keeper()
-                    .previous(goal.image())
-                    .ifPresent(previous -> addLocal(steps, current, previous, inventory)));
+        .ifPresent(current -> addLocal(steps, current, inventory));
     inventory.following(goal.image()).forEach(service -> addService(steps, service));
     if (steps.destinations.isEmpty()) {
       throw new Failure(
@@ -119,14 +123,20 @@ public final class Rollback {
         null);
   }
 
-  private void addLocal(Steps steps, LocalImage current, LocalImage previous, Inventory inventory) {
+  private void addLocal(Steps steps, LocalImage current, Inventory inventory) {
     Declared puppet = host.state().images().get(goal.image()).puppet();
     Selection selection =
         Selection.EVERYTHING.and(
             new Selection(puppet == null ? List.of() : puppet.containers(), List.of()));
+    List<Container> selected =
+        inventory.madeFrom(goal.names()).stream().filter(selection::includes).toList();
+    LocalImage served = Serving.insteadOf(current, selected, host, goal).orElse(null);
+    LocalImage previous = host.keeper().previous(goal.image(), current, served).orElse(null);
+    if (previous == null) {
+      return;
+    }
     List<Container> moved =
-        inventory.madeFrom(goal.names()).stream()
-            .filter(selection::includes)
+        selected.stream()
             .filter(
                 container ->
                     host.images()

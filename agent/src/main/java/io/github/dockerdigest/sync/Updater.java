@@ -92,7 +92,12 @@ final class Updater {
   private @Nullable Digest wayBack() {
     LocalImage local = assessment.tag().local();
     if (local != null && assessment.pull().isPresent()) {
-      return local.id();
+      List<Container> selected =
+          assessment.containers().stream()
+              .map(Assessment.ContainerFinding::container)
+              .filter(goal.selection()::includes)
+              .toList();
+      return Serving.insteadOf(local, selected, host, goal).orElse(local).id();
     }
     return assessment.containersDue().stream()
         .map(Container::imageId)

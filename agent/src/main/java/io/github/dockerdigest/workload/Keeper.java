@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,12 +43,14 @@ public final class Keeper {
     change(image, deployed -> deployed.withPulled(first(id, deployed.pulled(), PULLED_LIMIT)));
   }
 
-  /** The newest earlier image that is still here and not quarantined. */
-  public Optional<LocalImage> previous(Reference image) {
+  /** What is still {@code served}, else the newest kept image, if a rollback can use it. */
+  public Optional<LocalImage> previous(
+      Reference image, LocalImage current, @Nullable LocalImage served) {
     ImageRecord record = records.get(image);
-    return record.deployed().kept().stream()
-        .flatMap(kept -> images.find(kept.id(), null).stream())
-        .filter(kept -> !isQuarantined(kept, record))
+    Stream<LocalImage> kept =
+        record.deployed().kept().stream().flatMap(each -> images.find(each.id(), null).stream());
+    return Stream.concat(Stream.ofNullable(served), kept)
+        .filter(earlier -> isWayBack(earlier, current, record))
         .findFirst();
   }
 
@@ -60,22 +63,23 @@ public final class Keeper {
   /** Gives up all kept images but the newest {@code count} that a rollback could use. */
   public void trim(Reference image, int count) {
     ImageRecord record = records.get(image);
-    Optional<Digest> current = images.find(image.localName(), null).map(LocalImage::id);
+    LocalImage current = images.find(image.localName(), null).orElse(null);
     List<Deployed.Kept> staying =
         record.deployed().kept().stream()
-            .filter(kept -> !current.equals(Optional.of(kept.id())))
             .filter(
                 kept ->
                     images
                         .find(kept.name(), null)
-                        .filter(found -> !isQuarantined(found, record))
+                        .filter(found -> isWayBack(found, current, record))
                         .isPresent())
             .limit(count)
             .toList();
     for (Deployed.Kept kept : record.deployed().kept()) {
       if (!staying.contains(kept)) {
         // Removing an image's last name removes the image, so the name is moved off it first.
-        current.ifPresent(id -> engine.images().tag(id, kept.name()));
+        if (current != null) {
+          engine.images().tag(current.id(), kept.name());
+        }
         attempt(() -> engine.images().remove(kept.name()));
       }
     }
@@ -120,8 +124,11 @@ public final class Keeper {
     }
   }
 
-  private static boolean isQuarantined(LocalImage image, ImageRecord record) {
-    return record.quarantine().stream().anyMatch(bad -> bad.content().sameAs(image.content()));
+  /** By content: the containerd store can hold the same content under several ids. */
+  private static boolean isWayBack(
+      LocalImage image, @Nullable LocalImage current, ImageRecord record) {
+    return (current == null || !current.content().sameAs(image.content()))
+        && record.quarantine().stream().noneMatch(bad -> bad.content().sameAs(image.content()));
   }
 
   private static <T> List<T> first(T newest, List<T> rest, int limit) {

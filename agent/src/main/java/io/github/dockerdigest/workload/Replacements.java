@@ -80,7 +80,8 @@ final class Replacements {
       engine.containers().create(name, request, foreignPlatform(Json.text(request.path("Image"))));
     } catch (EngineRefusal refusal) {
       throw refusal.reason().toLowerCase(Locale.ROOT).contains("no command specified")
-          ? new Unhealthy("container " + SpareNames.real(name) + " gets no command from its image", List.of())
+          ? new Unhealthy(
+              "container " + SpareNames.real(name) + " gets no command from its image", List.of())
           : refusal;
     }
   }

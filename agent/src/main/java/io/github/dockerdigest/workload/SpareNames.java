@@ -18,10 +18,10 @@ final class SpareNames {
   }
 
   static String real(String name) {
-return isSpare(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
-}
+    return isSpare(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
+  }
 
-static boolean isSpare(String name) {
+  static boolean isSpare(String name) {
     return name.contains(".docker-digest-") && SPARE.matcher(name).matches();
   }
 }

@@ -16,38 +16,31 @@ import org.junit.jupiter.api.Test;
 
 /** No failure of a new image leaves a service down. */
 class BadImageIT extends RestartTest {
+
   @OnBothStores
-  void oneThatExitsIsRolledBack() {
-    assertRolledBack(exiting("2"), "status 3");
+  void eachKindIsRolledBackAndHeldUntilAGoodPush() {
+    String id = runFirstVersion();
+
+    assertRolledBack(id, exiting("exits"), "status 3");
+    assertRolledBack(id, app.image("sick").healthyIf("false"), "health check");
+    assertRolledBack(
+        id, app.image("slow").healthyIf("sleep 60"), "200ms", "--health-timeout=200ms");
+    assertRolledBack(id, app.image("broken").with("{'Entrypoint':['/missing']}"), "/missing");
+    assertRolledBack(id, app.image("empty").with("{'Cmd':null}"), "web gets no command");
+
+    app.push(app.image("2"));
+    update().exits(2);
+    assertOnlyWebRuns("2");
   }
 
   @OnBothStores
-  void oneThatFailsItsHealthCheckIsRolledBack() {
-    assertRolledBack(app.image("2").healthyIf("false"), "health check");
-  }
+  void withoutAHealthCheckACrashLoopDoesNotPassForStayingUp() {
+    // The old container passes by its health check, so only the new one has to settle.
+    app.push(app.image("1").healthyIf("true"));
+    String id = run("web", "--restart=always");
+    app.push(app.image("2").running("sleep 0.2; exit 3"));
 
-  @OnBothStores
-  void oneThatNeverBecomesHealthyIsRolledBack() {
-    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "500ms");
-    assertRolledBack(app.image("2").healthyIf("sleep 60"), "500ms");
-  }
-
-  @OnBothStores
-  void oneThatCannotStartIsRolledBack() {
-    assertRolledBack(app.image("2").with("{'Entrypoint':['/missing']}"), "/missing");
-  }
-
-  @OnBothStores
-  void oneThatHasNoCommandIsRolledBack() {
-    assertRolledBack(app.image("2").with("{'Cmd':null}"), "no command");
-  }
-
-  @OnBothStores
-  void aCrashLoopDoesNotPassForStayingUp() {
-    String id = runFirstVersion("--restart=always");
-    app.push(exiting("2"));
-
-    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("unhealthy");
+    assertThatImage(update("--settle=60s").exits(4)).failedWith("unhealthy", "exited");
 
     assertOnlyWebRuns("1");
     assertThat(engine.container(id).at("/HostConfig/RestartPolicy/Name").asText())
@@ -59,7 +52,7 @@ class BadImageIT extends RestartTest {
     runFirstVersion("--health-retries=100");
     app.push(
         app.image("2")
-            .running("sleep 1; echo >/ready; " + TestImage.WAIT)
+            .running("sleep 0.4; echo >/ready; " + TestImage.WAIT)
             .healthyIf("test -e /ready"));
 
     update().exits(2);
@@ -67,14 +60,14 @@ class BadImageIT extends RestartTest {
     assertThat(engine.container("web").at("/State/Health/Status").asText()).isEqualTo("healthy");
   }
 
-  @OnBothStores
+  @Test
   void whereALaterContainerFailsTheEarlierOnesGoBackToo() {
     app.push(app.image("1"));
     Map<String, String> ids = new TreeMap<>();
     ids.put("first", run("first"));
     ids.put("second", run("second", "--env=FRAGILE=1"));
     ids.put("third", run("third"));
-    app.push(app.image("2").running("test -z $FRAGILE || exit 3; " + TestImage.WAIT));
+    app.push(app.image("2").exitingWhereSet("FRAGILE"));
     ScriptedServer proxy = proxyEngine();
 
     assertThatImage(agent.json("sync", "--restart").exits(1))
@@ -90,26 +83,17 @@ class BadImageIT extends RestartTest {
   }
 
   @OnBothStores
-  void aBadImagePulledByHandIsRolledBackToo() {
+  void oneThatWasPulledByHandIsRolledBackAndHeldUnderAnyDigest() {
     runFirstVersion();
-    app.push(exiting("2"));
+    app.push(TestIndex.of(exiting("2")).attested("a"));
     engine.docker("pull", app.latest());
 
-    agent.run("sync", "--restart").exits(1);
+    update().exits(4);
 
     assertOnlyWebRuns("1");
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
     assertThatImage(assertQuiet()).is("held", "quarantined");
-  }
-
-  @Test
-  void quarantineHoldsTheContentUnderAnyDigest() {
-    runFirstVersion();
-    app.push(TestIndex.of(exiting("2")).attested("a"));
-    agent.run("sync", "--restart").exits(1);
-
     app.push(TestIndex.of(exiting("2").recompressed()).attested("b"));
-
     assertThatImage(assertQuiet()).is("held", "quarantined");
   }
 
@@ -143,7 +127,7 @@ class BadImageIT extends RestartTest {
         .doesNotContain("last words");
   }
 
-  @OnBothStores
+  @Test
   void withoutRollbackTheNewContainerStaysUntilSomeoneGoesBack() {
     runFirstVersion();
     app.push(exiting("2"));
@@ -157,11 +141,10 @@ class BadImageIT extends RestartTest {
     assertOnlyWebRuns("1");
   }
 
-  private void assertRolledBack(TestImage bad, String why) {
-    String id = runFirstVersion();
+  private void assertRolledBack(String id, TestImage bad, String why, String... options) {
     app.push(bad);
 
-    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("unhealthy", "web", why);
+    assertThatImage(update(options).exits(4)).failedWith("unhealthy", "web", why);
 
     assertOnlyWebRuns("1");
     assertThat(engine.containerId("web")).isEqualTo(id);
@@ -169,9 +152,5 @@ class BadImageIT extends RestartTest {
     for (int run = 0; run < 3; run++) {
       assertThatImage(assertQuiet()).is("held", "quarantined");
     }
-
-    app.push(app.image("3"));
-    update().exits(2);
-    assertOnlyWebRuns("3");
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import java.time.Instant;
 import java.util.List;
@@ -15,41 +16,22 @@ import org.junit.jupiter.api.Test;
 /** {@code rollback}, {@code unquarantine}, {@code history} and {@code --keep}. */
 class GoingBackIT extends RestartTest {
   @OnBothStores
-  void rollbackNeedsNoRegistryAndSurvivesAPrune() {
+  void rollbackNeedsNoRegistrySurvivesAPruneAndHoldsUntilUnquarantine() {
     runFirstVersion();
+    assertThat(agent.run("rollback", app.latest()).exits(1).output())
+        .contains(app.latest(), "no earlier content");
     app.push(app.image("2"));
     update().exits(2);
     engine.docker("image", "prune", "--force");
-    app.close();
 
-    agent.run("rollback", app.latest()).succeeds();
+    assertThat(app.requestsDuring(() -> agent.run("rollback", app.latest()).succeeds())).isEmpty();
 
     assertOnlyWebRuns("1");
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
-  }
-
-  @OnBothStores
-  void whatWasRolledBackIsHeldUntilTheQuarantineIsLifted() {
-    runFirstVersion();
-    app.push(app.image("2"));
-    update().exits(2);
-    agent.run("rollback", app.latest()).succeeds();
     assertThatImage(assertQuiet()).is("held", "quarantined");
-
     agent.run("unquarantine", app.latest()).succeeds();
-
     update().exits(2);
     assertOnlyWebRuns("2");
-  }
-
-  @Test
-  void rollbackWithNothingToGoBackToSaysSo() {
-    String id = runFirstVersion();
-
-    assertThat(agent.run("rollback", app.latest()).exits(1).output())
-        .contains(app.latest(), "--keep");
-
-    assertThat(engine.containerId("web")).isEqualTo(id);
   }
 
   @OnBothStores
@@ -70,6 +52,33 @@ class GoingBackIT extends RestartTest {
     agent.env("DOCKER_DIGEST_KEEP", "0");
     syncTo("5");
     assertThat(versionsOnTheHost()).containsExactlyInAnyOrder("by hand", "used", "5");
+  }
+
+  @Test
+  void contentThatNeverRanIsNoWayBack() {
+    runFirstVersion("--rm");
+    pullByHand(exiting("never ran"));
+    app.push(exiting("bad"));
+    update().exits(4);
+    assertOnlyWebRuns("1");
+
+    pullByHand(app.image("regretted"));
+    agent.run("rollback", app.latest()).succeeds();
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aRollbackThatWasKilledAndIsAskedForAgainGoesBackOnce() {
+    agent.env("DOCKER_DIGEST_KEEP", "2");
+    Stream.of("1", "2", "3").forEach(this::syncTo);
+    assertThat(agent.killedAt(proxyEngine(), 1, true, "rollback", app.latest()))
+        .matches(Ran::wasKilled);
+
+    agent.run("rollback", app.latest()).succeeds();
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
   }
 
   @Test
@@ -95,6 +104,11 @@ class GoingBackIT extends RestartTest {
         .has("to", good.digest());
     assertThat(agent.run("history").succeeds().stdout())
         .contains("2031-05-06", "new content: 1 → 2", "web", "status 3");
+  }
+
+  private void pullByHand(TestImage image) {
+    app.push(image);
+    engine.docker("pull", app.latest());
   }
 
   private void syncTo(String version) {

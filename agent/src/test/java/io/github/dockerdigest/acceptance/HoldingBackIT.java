@@ -55,26 +55,19 @@ class HoldingBackIT extends RestartTest {
   }
 
   @Test
-  void theWindowHoldsAnUpdateAndReachesPastMidnight() {
+  void theWindowHoldsAPullAndARestartAndReachesPastMidnight() {
     runFirstVersion();
     app.push(app.image("2"));
     assertThatImage(assertQuiet(FRIDAY_NIGHT)).is("held", "window");
+    engine.docker("pull", app.latest());
+    assertThatImage(assertQuiet(FRIDAY_NIGHT))
+        .is("held", "window")
+        .hasContainers(Map.of("web", true));
 
     agent.at(Instant.parse("2027-01-09T00:30:00Z"));
 
     update(FRIDAY_NIGHT).exits(2);
     assertOnlyWebRuns("2");
-  }
-
-  @Test
-  void theWindowAlsoHoldsTheRestartOfAStaleContainer() {
-    runFirstVersion();
-    app.push(app.image("2"));
-    engine.docker("pull", app.latest());
-
-    assertThatImage(assertQuiet(FRIDAY_NIGHT))
-        .is("held", "window")
-        .hasContainers(Map.of("web", true));
   }
 
   @Test

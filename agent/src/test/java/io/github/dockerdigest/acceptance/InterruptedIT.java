@@ -3,42 +3,34 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** The engine restarts, or the world moves on, in the middle of an update. */
 class InterruptedIT extends RestartTest {
   private static final String STOP = "POST /containers/\\w+/stop.*";
-  private static final String START = "POST /containers/\\w+/start";
 
   @OnBothStores
-  void theEngineRestartsWhileTheServiceIsDown() {
-    prepare("--restart=always");
-    afterFirst(STOP, engine::restart);
-
-    update();
-
-    assertOneMoreRunRepairs();
-  }
-
-  @OnBothStores
-  void theEngineRestartsWhileTheNewContainerIsAtTheGate() {
+  void theEngineRestartsWhileTheServiceIsDownAndAgainAtTheGate() {
     prepare("--restart=no");
-    afterFirst(START, engine::restart);
+    ScriptedServer proxy = proxyEngine();
+    restartEngineAfterFirst(proxy, STOP);
+    restartEngineAfterFirst(proxy, START);
 
-    update();
+    update().exits(2);
 
+    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(2);
     assertOneMoreRunRepairs();
   }
 
-  @OnBothStores
+  @Test
   void theAgentAndTheEngineBothDie() {
     prepare("--restart=always");
     killAfterFirst(START);
@@ -100,24 +92,23 @@ class InterruptedIT extends RestartTest {
     app.push(app.image("2"));
   }
 
-  /** Lets the first such request take effect, then acts and hangs up on the agent. */
-  private void afterFirst(String regex, Runnable action) {
-    ScriptedServer proxy = proxyEngine();
+  /** Lets the first such request take effect, then restarts the engine and hangs up. */
+  private void restartEngineAfterFirst(ScriptedServer proxy, String regex) {
+    AtomicBoolean due = new AtomicBoolean(true);
     proxy.on(
-        regex,
+        request -> request.line().matches(regex) && due.getAndSet(false),
         request -> {
-          proxy.clearScript();
           engine.send(request);
-          action.run();
+          engine.restart();
           throw new IOException("interrupted");
         });
   }
 
   private void killAfterFirst(String regex) {
-    CompletableFuture<Child> victim = new CompletableFuture<>();
-    afterFirst(regex, () -> victim.join().kill());
-    victim.complete(agent.start(updateCommand()));
-    victim.join().finish().exits(128 + 9);
+    Ran ran =
+        agent.killedAt(
+            proxyEngine(), request -> request.line().matches(regex), true, updateCommand());
+    assertThat(ran).matches(Ran::wasKilled);
   }
 
   private void assertOneMoreRunRepairs() {

@@ -2,18 +2,16 @@ package io.github.dockerdigest.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.WireRequest;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -21,7 +19,8 @@ import org.junit.jupiter.api.Test;
 
 /** Wherever SIGKILL hits the agent, one more run leaves one running container, with its data. */
 class KilledIT extends RestartTest {
-  private static final int SIGKILL = 128 + 9;
+  /** Each kill costs a JVM, so by default those that repeat another's repair are left out. */
+  private static final boolean EVERYWHERE = Boolean.getBoolean("kill.everywhere");
 
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
@@ -31,26 +30,26 @@ class KilledIT extends RestartTest {
 
   @OnBothStores
   void duringAnUpdate() {
-    killAtEveryMoment("--restart=always", this::pushGood);
+    killAtEveryMoment("--restart=always", this::pushGood, ".*", "DELETE /containers/.*");
   }
 
   @OnBothStores
   void duringARollback() {
-    killAtEveryMoment("--restart=always", this::pushBad);
+    killAtEveryMoment("--restart=always", this::pushBad, START, "DELETE /images/.*");
   }
 
   @Test
   void duringTheUpdateOfAnAutoRemovedContainer() {
     use(ImageStore.CONTAINERD);
-    killAtEveryMoment("--rm", this::pushGood);
+    killAtEveryMoment("--rm", this::pushGood, ".*/stop", START);
   }
 
   @Test
   void duringTheRollbackOfAnAutoRemovedContainer() {
-    killAtEveryMoment("--rm", this::pushBad);
+    killAtEveryMoment("--rm", this::pushBad, START, "POST /containers/create.*");
   }
 
-  private void killAtEveryMoment(String option, Runnable push) {
+  private void killAtEveryMoment(String option, Runnable push, String first, String last) {
     runFirstVersion(option, "--volume=/data");
     write("web", "/data/file", "kept");
     proxy = proxyEngine();
@@ -63,9 +62,10 @@ class KilledIT extends RestartTest {
     push.run();
     List<Moment> moments = survey();
     assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
-    for (Moment moment : moments) {
+    for (Moment moment : EVERYWHERE ? moments : between(first, last, moments)) {
       push.run();
-      killAt(moment);
+      assertThat(agent.killedAt(proxy, moment.step(), moment.after(), updateCommand()))
+          .matches(Ran::wasKilled);
       Ran next = update();
 
       assertThat(engine.containerNames())
@@ -103,21 +103,18 @@ class KilledIT extends RestartTest {
     return moments;
   }
 
-  private void killAt(Moment moment) {
-    AtomicInteger steps = new AtomicInteger();
-    CompletableFuture<Child> victim = new CompletableFuture<>();
-    proxy.on(
-        request -> request.mutates() && steps.incrementAndGet() == moment.step(),
-        request -> {
-          if (moment.after()) {
-            engine.send(request);
-          }
-          victim.join().kill();
-          throw new IOException("killed");
-        });
-    victim.complete(agent.start(updateCommand()));
-    victim.join().finish().exits(SIGKILL);
-    proxy.clearScript();
+  /** After each step, from the first that matches one pattern to the next that matches another. */
+  private static List<Moment> between(String first, String last, List<Moment> moments) {
+    List<Moment> chosen = new ArrayList<>();
+    for (Moment moment : moments) {
+      if (moment.after() && (!chosen.isEmpty() || moment.request().matches(first))) {
+        chosen.add(moment);
+        if (moment.request().matches(last)) {
+          return chosen;
+        }
+      }
+    }
+    throw new AssertionError("no steps from %s to %s in %s".formatted(first, last, moments));
   }
 
   private void pushGood() {

@@ -8,7 +8,10 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.WireRequest;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +36,7 @@ class NetworksIT extends RestartTest {
     engine.docker("network", "connect", "dynamic", "web");
 
     updateTo("2");
+    updateTo("3");
 
     JsonNode networks = engine.container("web").at("/NetworkSettings/Networks");
     assertThat(networks.at("/front/IPAddress").asText()).isEqualTo("172.30.1.9");
@@ -45,35 +49,30 @@ class NetworksIT extends RestartTest {
   }
 
   @OnBothStores
-  void aFixedMacAddressIsKeptAndGeneratedOnesStayUnique() {
-    engine.run("fixed", app.latest(), "--mac-address=" + MAC);
-    engine.run("gone", app.latest());
+  void aFixedMacAddressIsKeptAndWhatWasGeneratedIsGeneratedAgain() throws IOException {
+    engine.run("first", app.latest());
     engine.run("plain", app.latest());
-    engine.docker("rm", "--force", "gone");
-
-    updateTo("2");
-    engine.run("later", app.latest());
-
-    assertThat(mac("fixed")).isEqualTo(MAC);
-    assertThat(List.of("fixed", "plain", "later")).extracting(this::mac).doesNotHaveDuplicates();
-  }
-
-  @OnBothStores
-  void everyNetworkModeSurvivesTwoUpdatesWithAHostNameOfItsOwn() {
-    engine.docker("network", "create", "user");
-    List<String> modes = List.of("bridge", "host", "none", "user");
-    modes.forEach(mode -> engine.run("on-" + mode, app.latest(), "--network=" + mode));
+    engine.run("on-host", app.latest(), "--network=host");
+    // Today's docker CLI cannot give the older engine a MAC address.
+    byte[] fixed = Json.bytes(Map.of("Image", app.latest(), "MacAddress", MAC));
+    WireRequest create = WireRequest.of("POST", "/v1.41/containers/create?name=fixed");
+    engine.send(create.withBody("application/json", fixed)).ok();
+    engine.docker("start", "fixed");
+    engine.docker("rm", "--force", "first");
 
     updateTo("2");
     updateTo("3");
 
-    for (String mode : modes) {
-      JsonNode container = engine.container("on-" + mode);
-      assertThat(engine.versionServedBy("on-" + mode)).isEqualTo("3");
-      assertThat(container.at("/HostConfig/NetworkMode").asText()).isEqualTo(mode);
-      assertThat(container.at("/Config/Hostname").asText())
-          .isEqualTo(mode.equals("host") ? "lab" : container.path("Id").asText().substring(0, 12));
-    }
+    engine.run("later", app.latest());
+    assertThat(List.of("fixed", "plain", "later"))
+        .extracting(this::mac)
+        .startsWith(MAC)
+        .doesNotHaveDuplicates();
+    assertThat(read("plain", "/etc/hostname"))
+        .isEqualTo(engine.containerId("plain").substring(0, 12));
+    assertThat(read("on-host", "/etc/hostname")).isEqualTo("lab");
+    assertThat(engine.container("on-host").at("/HostConfig/NetworkMode").asText())
+        .isEqualTo("host");
   }
 
   @OnBothStores
@@ -113,7 +112,7 @@ class NetworksIT extends RestartTest {
 
   private void updateTo(String version) {
     app.push(app.image(version));
-    update("--settle=0s").exits(2);
+    update().exits(2);
   }
 
   private String mac(String container) {

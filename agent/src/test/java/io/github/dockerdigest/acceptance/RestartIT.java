@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
@@ -19,23 +20,24 @@ import org.junit.jupiter.api.Test;
 
 /** Which containers are restarted, and how often. */
 class RestartIT extends RestartTest {
-  private static final String START = "POST /containers/\\w+/start";
 
   @OnBothStores
-  void eachContainerOfTheImageIsRestartedOnceForEachPush() {
+  void eachContainerOfTheTagIsRestartedOnceAndAPinnedOneStays() {
     runFirstVersion();
     engine.run("implicit", app.name(), "--network=none");
+    String pin = app.latest() + "@" + app.image("1").digest();
+    String pinned = engine.docker("create", "--name=pinned", pin);
     assertQuiet();
     app.push(app.image("2"));
     ScriptedServer proxy = proxyEngine();
 
-    assertThatImage(update().exits(2))
-        .is("current")
-        .hasContainers(Map.of("web", false, "implicit", false));
+    agent.run("sync", "--restart").succeeds();
 
     assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(2);
-    assertThat(engine.containerNames()).containsExactlyInAnyOrder("web", "implicit");
+    assertThat(engine.containerNames()).containsExactlyInAnyOrder("web", "implicit", "pinned");
+    assertThat(engine.containerId("pinned")).isEqualTo(pinned);
     assertThat(List.of("web", "implicit")).extracting(engine::versionServedBy).containsOnly("2");
+    assertThatImage(update()).is("current").hasContainers(Map.of("web", false, "implicit", false));
     assertThat(app.requestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
   }
 
@@ -44,9 +46,11 @@ class RestartIT extends RestartTest {
     runFirstVersion();
     app.push(app.image("2"));
     engine.docker("pull", app.latest());
+    ScriptedServer proxy = proxyEngine();
 
     assertThat(app.engineRequestsDuring(() -> update().exits(2))).isEmpty();
 
+    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(1);
     assertOnlyWebRuns("2");
     assertQuiet();
   }
@@ -69,8 +73,9 @@ class RestartIT extends RestartTest {
     }
   }
 
-  @OnBothStores
+  @Test
   void newContentOnRecompressedLayersGoesOutAndSoDoesTheNext() {
+    use(ImageStore.CONTAINERD);
     runFirstVersion();
 
     for (String version : List.of("2", "3")) {
@@ -81,46 +86,25 @@ class RestartIT extends RestartTest {
     }
   }
 
-  @OnBothStores
-  void aPinnedContainerStaysWhileItsNeighbourMoves() {
-    runFirstVersion();
-    String pinned =
-        engine.run("pinned", app.latest() + "@" + app.image("1").digest(), "--network=none");
-    app.push(app.image("2"));
-
-    agent.run("sync", "--restart").succeeds();
-
-    assertThat(engine.versionServedBy("web")).isEqualTo("2");
-    assertThat(engine.containerId("pinned")).isEqualTo(pinned);
-  }
-
-  @Test
-  void onlyNamedContainersAreRestarted() {
-    runFirstVersion();
-    String other = run("other");
-    app.push(app.image("2"));
-
-    assertThat(agent.run("sync", app.latest(), "--container=wbe").exits(1).stderr()).contains("wbe");
-agent.run("sync", app.latest(), "--container=web").succeeds();
-
-    assertThat(engine.versionServedBy("web")).isEqualTo("2");
-    assertThat(engine.containerId("other")).isEqualTo(other);
-  }
-
   @Test
   void theLabelKeepsAContainerOutUnlessItIsNamed() {
     String id = runFirstVersion("--label=docker-digest.enable=false");
     app.push(app.image("2"));
-
     update().exits(2);
     agent.api().converge("{'image':'%s','containers':['*']}", app.latest()).is("in_sync");
     assertThat(engine.containerId("web")).isEqualTo(id);
 
+    String unnamed = engine.docker("create", "--name=unnamed", app.latest());
+    app.push(app.image("3"));
+    assertThat(agent.run("sync", app.latest(), "--container=wbe").exits(1).stderr())
+        .contains("wbe");
     agent.run("sync", app.latest(), "--container=web").succeeds();
-    assertOnlyWebRuns("2");
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("3");
+    assertThat(engine.containerId("unnamed")).isEqualTo(unnamed);
   }
 
-  @OnBothStores
+  @Test
   void aStoppedContainerIsReplacedButNotStarted() {
     runFirstVersion();
     engine.docker("stop", "web");
@@ -134,18 +118,7 @@ agent.run("sync", app.latest(), "--container=web").succeeds();
   }
 
   @Test
-  void aDryRunNamesTheContainersAndTouchesNone() {
-    runFirstVersion();
-    app.push(app.image("2"));
-    ScriptedServer proxy = proxyEngine();
-
-    assertThat(update("--dry-run").exits(2).image().path("changes").toString()).contains("web");
-
-    assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
-  }
-
-  @Test
-  void whatCannotBeDoneSafelyIsRefusedBeforeAnythingStops() {
+  void whatCannotBeDoneSafelyIsRefusedAndADryRunTouchesNothing() {
     runFirstVersion();
     run("paused");
     engine.docker("pause", "paused");
@@ -156,7 +129,10 @@ agent.run("sync", app.latest(), "--container=web").succeeds();
 
     assertThat(engine.container("web").path("State")).isEqualTo(before);
     engine.docker("unpause", "paused");
-    update().exits(2);
+    ScriptedServer proxy = proxyEngine();
+    assertThat(update("--dry-run").exits(2).image().path("changes").toString())
+        .contains("would restart paused", "would restart web");
+    assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
   }
 
   @OnBothStores

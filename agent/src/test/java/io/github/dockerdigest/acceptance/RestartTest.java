@@ -12,10 +12,12 @@ import java.util.stream.Stream;
 
 /** What the tests of restarts share. */
 abstract class RestartTest extends LabTest {
+  static final String START = "POST /containers/\\w+/start";
+
   @Override
   protected final void use(ImageStore store) {
     super.use(store);
-    agent.env("DOCKER_DIGEST_SETTLE", "200ms");
+    agent.env("DOCKER_DIGEST_SETTLE", "0s");
   }
 
   /** Brings the image and all its containers up to date, with detailed exit statuses. */
@@ -43,7 +45,7 @@ abstract class RestartTest extends LabTest {
   }
 
   TestImage exiting(String version) {
-    return app.image(version).running("echo last words; exit 3");
+    return app.image(version).exiting();
   }
 
   void assertOnlyWebRuns(String version) {

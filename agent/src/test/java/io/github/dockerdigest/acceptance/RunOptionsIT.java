@@ -28,7 +28,7 @@ class RunOptionsIT extends RestartTest {
       --env=GREETING=héllo=world --env=EMPTY= --expose=9000-9002 --group-add=77
       --health-cmd=true --health-interval=200ms --health-retries=5 --health-start-period=1s
       --health-timeout=5s --hostname=www --init --interactive --ip=172.30.3.9 --ipc=shareable
-      --label=team=ops --log-driver=json-file --log-opt=max-size=1m --mac-address=02:00:00:aa:bb:cc
+      --label=team=ops --log-driver=json-file --log-opt=max-size=1m
       --memory=64m --memory-reservation=32m --mount=type=tmpfs,target=/cache,tmpfs-size=1m
       --mount=type=volume,source=certs,target=/certs,readonly --network=front --network-alias=site
       --oom-score-adj=500 --pids-limit=100 --publish=127.0.0.1:18080:80 --publish=127.0.0.1:15353:53/udp

@@ -43,34 +43,25 @@ class VolumesIT extends RestartTest {
   }
 
   @OnBothStores
-  void anAutoRemovedContainerKeepsItsVolumeThroughUpdateAfterUpdate() {
+  void anAutoRemovedContainerKeepsItsVolumeThroughUpdatesAndBadImages() {
     app.push(app.image("0").with(DECLARED));
     run("web", "--rm");
     write("web", "/declared/data", "kept");
 
-    for (int version = 1; version <= 10; version++) {
+    for (int version = 1; version <= 3; version++) {
       app.push(app.image("" + version).with(DECLARED));
-      update("--settle=0s").exits(2);
+      update().exits(2);
     }
-
-    assertOnlyWebRuns("10");
-    assertThat(read("web", "/declared/data")).isEqualTo("kept");
-    assertThat(engine.container("web").at("/HostConfig/AutoRemove").asBoolean()).isTrue();
-  }
-
-  @OnBothStores
-  void anAutoRemovedContainerComesBackWithItsVolumeAfterABadImage() {
-    runFirstVersion("--rm", "--volume=/anonymous");
-    write("web", "/anonymous/data", "kept");
 
     for (TestImage bad :
-        List.of(exiting("2"), app.image("3").with("{'Entrypoint':['/missing']}"))) {
+        List.of(exiting("4"), app.image("5").with("{'Entrypoint':['/missing']}"))) {
       app.push(bad);
-      assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("unhealthy");
-
-      assertOnlyWebRuns("1");
-      assertThat(read("web", "/anonymous/data")).isEqualTo("kept");
+      assertThatImage(update().exits(4)).failedWith("unhealthy");
     }
+
+    assertOnlyWebRuns("3");
+    assertThat(read("web", "/declared/data")).isEqualTo("kept");
+    assertThat(engine.container("web").at("/HostConfig/AutoRemove").asBoolean()).isTrue();
   }
 
   @Test

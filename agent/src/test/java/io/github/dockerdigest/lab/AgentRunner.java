@@ -25,7 +25,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Runs the agent on a host of its own: its state, settings and credentials start empty. */
@@ -164,6 +167,37 @@ public final class AgentRunner implements AutoCloseable {
     Child child = new Child(command, all);
     endings.add(child::close);
     return child;
+  }
+
+  /**
+   * Runs in a JVM of its own, which gets SIGKILL just before or after its nth change to the engine.
+   * A run with fewer changes ends by itself.
+   */
+  public Ran killedAt(ScriptedServer proxy, int change, boolean after, String... arguments) {
+    AtomicInteger changes = new AtomicInteger();
+    return killedAt(
+        proxy,
+        request -> request.mutates() && changes.incrementAndGet() == change,
+        after,
+        arguments);
+  }
+
+  public Ran killedAt(
+      ScriptedServer proxy, Predicate<WireRequest> fatal, boolean after, String... arguments) {
+    CompletableFuture<Child> victim = new CompletableFuture<>();
+    proxy.on(
+        fatal,
+        request -> {
+          if (after) {
+            proxy.forward(request);
+          }
+          victim.join().kill();
+          throw new IOException("killed");
+        });
+    victim.complete(start(arguments));
+    Ran ran = victim.join().finish();
+    proxy.clearScript();
+    return ran;
   }
 
   @Override

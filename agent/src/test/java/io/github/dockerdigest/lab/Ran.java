@@ -18,6 +18,10 @@ public record Ran(List<String> command, int status, String stdout, String stderr
     return exits(0);
   }
 
+  public boolean wasKilled() {
+    return status == 128 + 9;
+  }
+
   /** Both streams, for text whose place is not part of the contract. */
   public String output() {
     return stdout + stderr;

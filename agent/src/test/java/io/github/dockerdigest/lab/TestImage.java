@@ -52,6 +52,21 @@ public record TestImage(
     return withSettings(changed);
   }
 
+  /**
+   * Exits with status 3. Its health check is not due for an hour, so the gate waits for the exit
+   * however busy the machine is.
+   */
+  public TestImage exiting() {
+    return running("echo last words; exit 3")
+        .with("{'Healthcheck':{'Test':['CMD','true'],'Interval':3600000000000}}");
+  }
+
+  /** Exits only in a container that has this variable. */
+  public TestImage exitingWhereSet(String variable) {
+    String unset = "test -z \"$" + variable + "\"";
+    return running(unset + " || exit 3; " + WAIT).healthyIf(unset);
+  }
+
   public TestImage withFile(String path, String content) {
     Map<String, String> more = new HashMap<>(files);
     more.put(path, content);
