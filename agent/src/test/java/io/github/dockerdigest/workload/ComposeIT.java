@@ -1,0 +1,274 @@
+package io.github.dockerdigest.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ComposeIT extends OwnerLabTest {
+  private static final String WEB = "shop-web-1";
+
+  private final Path project = Lab.directory("a, b");
+  private List<String> context = List.of();
+
+  @Override
+  String[] syncArguments() {
+    return new String[] {"sync", "--restart", app.latest()};
+  }
+
+  @Override
+  String served() {
+    return engine.versionServedBy(WEB);
+  }
+
+  @Override
+  List<String> instances() {
+    return engine.docker("ps", "--all", "--format={{.Names}} {{.ID}} {{.State}}").lines().sorted().toList();
+  }
+
+  @OnBothStores
+  void anUpdateChangesTheImageAloneAndLeavesNothingForComposeToDo() {
+    app.push(withVolume(app.image("1")));
+    app.push("other", app.image("other"));
+    Lab.write(project.resolve("prod.env"), "GREETING=hello\nCOMPOSE_REMOVE_ORPHANS=true\n");
+    Lab.write(project.resolve("web.env"), "PRICE='$5'\n");
+    Lab.write(project.resolve("extra.yaml"), "services: {web: {labels: {extra: '1'}}}");
+    context = List.of("--file=" + project.resolve("extra.yaml"), "--env-file=" + project.resolve("prod.env"), "--profile=front", "--profile=back");
+    up(
+        """
+        services:
+          web:
+            image: APP:latest
+            pull_policy: always
+            profiles: [front]
+            depends_on: [db]
+            env_file: web.env
+            environment: {GREETING: "${GREETING}"}
+            volumes: [/cache]
+            configs: [motd]
+          db: {image: "APP:other", profiles: [back]}
+          sidecar: {image: "APP:other", profiles: [front], network_mode: "service:web", volumes_from: [web]}
+          worker: {image: "APP:latest"}
+          idle: {image: "APP:latest"}
+        configs:
+          motd: {content: "${GREETING} there"}
+        """,
+        "--scale=worker=2");
+    compose("stop", "idle");
+    engine.docker("exec", WEB, "sh", "-c", "echo a >/data/a; echo b >/cache/b");
+    String db = engine.containerId("shop-db-1");
+    app.push(withVolume(app.image("2")));
+
+    List<String> pulls = app.engineRequestsDuring(() -> sync().succeeds());
+
+    assertThat(pulls).noneMatch(request -> request.matches(".*manifests/(latest|other)"));
+    assertThat(List.of(WEB, "shop-worker-1", "shop-worker-2")).allMatch(name -> engine.versionServedBy(name).equals("2"));
+    assertThat(engine.docker("exec", WEB, "cat", "/data/a", "/cache/b", "/motd")).isEqualTo("a\nb\nhello there");
+    assertThat(engine.docker("exec", WEB, "env")).contains("GREETING=hello", "PRICE=$5");
+    assertThat(engine.containerId("shop-db-1")).isEqualTo(db);
+    assertThat(engine.container("shop-sidecar-1").at("/HostConfig/NetworkMode").asText())
+        .isEqualTo("container:" + engine.containerId(WEB));
+    assertThat(engine.container("shop-idle-1").at("/State/Status").asText()).isEqualTo("created");
+    assertThat(engine.versionOf(engine.container("shop-idle-1").path("Image").asText())).isEqualTo("2");
+    List<String> updated = instances();
+    compose("up", "--detach", "--pull=never", "--scale=worker=2", "web", "db", "sidecar", "worker");
+    assertThat(instances()).hasSize(6).isEqualTo(updated);
+  }
+
+  @OnBothStores
+  void aBadImageLeavesTheOldContentServing() {
+    upOneService();
+    engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");
+    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "1s");
+
+    JsonNode report = rolledBack(withVolume(exiting("2")), "exited with status 3");
+    rolledBack(withVolume(unstartable("3")), "could not start");
+    rolledBack(withVolume(neverHealthy("4")), "did not become healthy");
+
+    assertThat(Json.strings(report.path("log_lines"))).containsExactly("password=hunter2");
+    assertThat(engine.docker("exec", WEB, "cat", "/data/file")).isEqualTo("kept");
+    compose("rm", "--stop", "--force");
+    up("services: {web: {image: 'APP:latest', volumes: [/data]}}");
+    staysQuietUntilTheNextGoodPush();
+  }
+
+  @OnBothStores
+  void oneMoreRunRepairsAKillAtEachOfComposesSteps() {
+    upOneService();
+    engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");
+    ScriptedServer proxy = proxyEngine();
+    List<String> steps = List.of("POST /containers/create.*", "DELETE /containers/.*", "POST .*/rename.*");
+
+    for (String step : steps) {
+      app.push(withVolume(app.image(step)));
+      syncKilledAfter(proxy, step, 1, true);
+      sync().succeeds();
+      assertThat(served()).isEqualTo(step);
+    }
+    app.push(withVolume(exiting("bad")));
+    syncKilledAfter(proxy, "DELETE /containers/.*", 2, true);
+    sync().exits(1);
+
+    assertThat(served()).isEqualTo(steps.get(2));
+    assertThat(engine.containerNames()).containsExactly(WEB);
+    assertThat(engine.docker("exec", WEB, "cat", "/data/file")).isEqualTo("kept");
+  }
+
+  @Test
+  void aComposeThatOutlivesTheAgentIsLeftToFinish() {
+    app.push(app.image("1").running("sleep 86400"));
+    up("services: {web: {image: 'APP:latest', stop_grace_period: 4s}}");
+    ScriptedServer proxy = proxyEngine();
+    app.push(app.image("2"));
+    syncKilledAfter(proxy, "POST /containers/create.*", 1, false);
+
+    List<WireRequest> repair = proxy.requestsDuring(() -> sync().succeeds());
+
+    assertThat(repair).noneMatch(request -> request.line().startsWith("POST /containers/create"));
+    assertThat(served()).isEqualTo("2");
+    assertThat(engine.containerNames()).containsExactly(WEB);
+  }
+
+  @Test
+  void aServiceThatWasBehindItsTagGoesBackToWhatItRan() {
+    upOneService();
+    app.push(withVolume(exiting("2")));
+    engine.docker("pull", app.latest());
+
+    rolledBack(withVolume(exiting("3")), "exited with status 3");
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+  }
+
+  @Test
+  void whatWouldChangeMoreThanTheImageIsRefusedBeforeAnythingStops() {
+    String file =
+        """
+        services:
+          web: {image: "APP:latest", environment: {MODE: "${MODE}"}, secrets: [key]}
+        secrets: {key: {environment: KEY}}
+        networks: {default: {labels: {zone: a}}}
+        """;
+    app.push(withVolume(app.image("1")));
+    Path variables = Lab.write(project.resolve(".env"), "MODE=a\nKEY=hunter2");
+    up(file);
+    List<String> before = instances();
+    app.push(app.image("2"));
+
+    refused("would drop its anonymous volume at /data");
+    write(file.replace("zone: a", "zone: b"));
+    refused("would also make network shop_default anew");
+    write(file);
+    Lab.write(variables, "KEY=hunter2");
+    refused("need a value in .env for MODE");
+    Lab.write(variables, "MODE=a");
+    refused("use KEY, which the agent's environment lacks");
+    Lab.write(variables, "KEY='hunter2");
+    refused("Compose cannot read it");
+    Lab.write(variables, "MODE=a\nKEY=hunter2");
+    agent.env("PATH", project.toString());
+    refused("install Docker's Compose plugin");
+    assertThat(project.resolve("compose.yaml").toFile().delete()).isTrue();
+    refused("compose.yaml\" is missing");
+
+    assertThat(instances()).isEqualTo(before);
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @Test
+  void standaloneComposeUpdatesAndRollsBackAProjectWithOldStyleNames() throws IOException {
+    app.push(app.image("1"));
+    context = List.of("--compatibility");
+    up("services: {web: {image: 'APP:latest'}}");
+    Path plugin = Path.of("/usr/local/lib/docker/cli-plugins/docker-compose");
+    Files.createSymbolicLink(project.resolve("docker-compose"), plugin);
+    agent.env("PATH", project.toString());
+    app.push(app.image("2"));
+
+    sync().succeeds();
+    assertThat(engine.versionServedBy("shop_web_1")).isEqualTo("2");
+    agent.run("rollback", app.latest()).succeeds();
+    assertThat(engine.versionServedBy("shop_web_1")).isEqualTo("1");
+  }
+
+  @Test
+  void aContainerWithLabelsFromItsImageIsPlain() {
+    String labels =
+        "{'Labels':{'com.docker.compose.project':'shop','com.docker.compose.service':'web'%s}}";
+    app.push(app.image("1").with(labels.formatted("")));
+    app.push("committed", app.image("1").with(labels.formatted(",'com.docker.compose.config-hash':'1'")));
+    engine.run("built", app.latest());
+    engine.run("committed", app.tag("committed"));
+    app.push("committed", app.push(app.image("2")));
+
+    agent.run("sync", "--restart").succeeds();
+
+    assertThat(engine.versionServedBy("built")).isEqualTo("2");
+    assertThat(engine.versionServedBy("committed")).isEqualTo("2");
+  }
+
+  @Test
+  void aMoveOfMetadataAloneRecreatesNothingOnTheContainerdStore() {
+    use(ImageStore.CONTAINERD);
+    TestImage image = app.image("1");
+    app.push(TestIndex.of(image).attested("a"));
+    up("services: {web: {image: 'APP:latest'}}");
+    List<String> before = instances();
+
+    for (Artifact moved : List.of(TestIndex.of(image).attested("b"), image.recompressed())) {
+      app.push(moved);
+      assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("same_content");
+    }
+    compose("up", "--detach");
+
+    assertThat(instances()).isEqualTo(before);
+  }
+
+  private void refused(String cause) {
+    Ran ran = sync().exits(1);
+    assertThat(ran.image().at("/error/message").asText())
+        .contains("will not restart service web of Compose project shop", cause);
+    assertThat(ran.output()).doesNotContain("hunter2");
+  }
+
+  private static TestImage withVolume(TestImage image) {
+    return image.with("{'Volumes':{'/data':{}}}");
+  }
+
+  private void upOneService() {
+    app.push(withVolume(app.image("1")));
+    up("services: {web: {image: 'APP:latest'}}");
+  }
+
+  private void up(String file, String... options) {
+    write(file);
+    compose(Stream.concat(Stream.of("up", "--detach"), Stream.of(options)).toArray(String[]::new));
+  }
+
+  private void write(String file) {
+    Lab.write(project.resolve("compose.yaml"), file.replace("APP", app.name()));
+  }
+
+  private void compose(String... arguments) {
+    List<String> command = new ArrayList<>(List.of("compose", "--project-name=shop", "--file=" + project.resolve("compose.yaml")));
+    command.addAll(context);
+    command.addAll(List.of(arguments));
+    engine.docker(command.toArray(String[]::new));
+  }
+}

@@ -1,0 +1,250 @@
+package io.github.dockerdigest.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.LabRegistry;
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class SwarmIT extends OwnerLabTest {
+  private static final String UPDATE = "POST /services/.*/update.*";
+
+  @Override
+  String[] syncArguments() {
+    return new String[] {"sync", "--service", "web"};
+  }
+
+  @Override
+  String served() {
+    return versionsOf("web").stream().distinct().collect(Collectors.joining(" and "));
+  }
+
+  @Override
+  List<String> instances() {
+    return containersOf("web");
+  }
+
+  @OnBothStores
+  void onlyTheImageInTheSpecChangesAndRollbackPutsItBack() {
+    TestImage first = app.push(app.image("1"));
+    create("web", app.latest(), "--replicas=2", "--update-order=start-first", "--update-parallelism=2", "--env=A=b", "--label=c=d", "--limit-memory=64m", "--ulimit=nofile=512", "--host=db:10.0.0.9");
+    JsonNode before = spec("web");
+    TestIndex second = app.push(TestIndex.of(app.image("2"), app.image("2").foreign()));
+
+    sync().succeeds();
+
+    JsonNode expected = before.deepCopy();
+    expected.withObject("/TaskTemplate/ContainerSpec").put("Image", pinned(second));
+    assertThat(spec("web")).isEqualTo(expected);
+    assertThat(versionsOf("web")).containsExactly("2", "2");
+
+    List<String> updated = instances();
+    app.push(TestIndex.of(app.image("2").recompressed(), app.image("3").foreign()).attested("a"));
+    assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("same_content");
+    assertThat(instances()).isEqualTo(updated);
+
+    agent.run("rollback", app.latest()).succeeds();
+    assertThat(spec("web")).isEqualTo(before);
+    assertThat(image("web")).isEqualTo(pinned(first));
+    assertThat(served()).isEqualTo("1");
+    assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("quarantined");
+  }
+
+  @OnBothStores
+  void aBadImageLeavesTheOldContentServing() {
+    app.push(app.image("1"));
+    create("web", app.latest());
+    JsonNode before = spec("web");
+    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "2s");
+
+    JsonNode report = rolledBack(exiting("2"), "non-zero exit (3)");
+    rolledBack(unstartable("3"), "/missing");
+    rolledBack(neverHealthy("4"), "did not become healthy");
+
+    assertThat(Json.strings(report.path("log_lines"))).containsExactly("password=hunter2");
+    assertThat(spec("web")).isEqualTo(before);
+    staysQuietUntilTheNextGoodPush();
+  }
+
+  @Test
+  void aTaskThatDiesAfterTheSwarmIsContentStillFailsTheUpdate() {
+    app.push(app.image("1"));
+    create("web", app.latest());
+    agent.env("DOCKER_DIGEST_SETTLE", "3s");
+
+    rolledBack(app.image("2").running("sleep 2; exit 4"), "non-zero exit (4)");
+  }
+
+  @Test
+  void aServiceThatRollsItselfBackDoesNotBlockAnotherImage() {
+    app.push(app.image("1"));
+    app.push("next", app.image("1"));
+    create("web", app.latest(), "--update-failure-action=rollback", "--update-monitor=3s");
+    create("other", app.tag("next"));
+    app.push(exiting("2"));
+    app.push("next", app.image("3"));
+
+    List<JsonNode> reports = agent.json("sync", "--restart").exits(1).images();
+
+    assertThat(reports.get(0).at("/error/message").asText()).contains("non-zero exit (3)", "; rolled back");
+    assertThat(served()).isEqualTo("1");
+    assertThat(versionsOf("other")).containsExactly("3");
+    agent.run("sync", "--restart", "--detailed-exitcodes").succeeds();
+  }
+
+  @OnBothStores
+  void oneMoreRunRepairsAKill() {
+    app.push(app.image("1"));
+    create("web", app.latest());
+    ScriptedServer proxy = proxyEngine();
+
+    app.push(app.image("2"));
+    syncKilledAfter(proxy, UPDATE, 1, false);
+    assertThat(proxy.requestsDuring(() -> sync().succeeds())).noneMatch(WireRequest::mutates);
+    assertThat(served()).isEqualTo("2");
+
+    app.push(exiting("3"));
+    syncKilledAfter(proxy, UPDATE, engine.store() == ImageStore.CLASSIC ? 1 : 2, false);
+    assertThat(sync().exits(1).image().at("/error/message").asText()).contains("; rolled back");
+    assertThat(served()).isEqualTo("2");
+  }
+
+  @Test
+  void theNodesGetTheLoginForAPrivateRegistry() {
+    LabRegistry locked = closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "hunter2")));
+    String name = locked.host() + "/" + app.path() + ":latest";
+    create("web", name + "@" + app.push(app.image("1")).digest(), "--replicas=0");
+    engine.docker("service", "scale", "--detach", "web=1");
+    agent.login(locked.host(), "ci", "hunter2");
+    TestImage second = app.push(app.image("2"));
+
+    assertThat(sync().succeeds().output()).doesNotContain("hunter2");
+
+    assertThat(image("web")).isEqualTo(name + "@" + second.digest());
+    assertThat(served()).isEqualTo("2");
+  }
+
+  @Test
+  void onlyTheLeaderUpdatesAndItKeepsAChangeThatGotInFirst() {
+    TestImage first = app.push(app.image("1"));
+    create("web", app.latest(), "--replicas=0");
+    TestImage second = app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    proxy.on("GET /nodes", request -> proxy.forward(request).withJson(nodes -> nodes.withObject("/0/ManagerStatus").remove("Leader")));
+
+    assertThat(sync().succeeds().image().path("detail").asText()).contains("only the swarm's leader");
+    assertThat(image("web")).isEqualTo(pinned(first));
+
+    proxy.clearScript();
+    AtomicInteger updates = new AtomicInteger();
+    proxy.on(
+        UPDATE,
+        request -> {
+          if (updates.incrementAndGet() == 1) {
+            engine.docker("service", "update", "--detach", "--label-add=first=yes", "web");
+          }
+          return proxy.forward(request);
+        });
+    sync().succeeds();
+
+    assertThat(updates).hasValueGreaterThan(1);
+    assertThat(image("web")).isEqualTo(pinned(second));
+    assertThat(spec("web").at("/Labels/first").asText()).isEqualTo("yes");
+  }
+
+  @Test
+  void aServiceWithoutADigestIsComparedByItsTaskAndGoesBackToThatDigest() {
+    TestImage first = app.push(app.image("1"));
+    create("web", app.latest(), "--no-resolve-image");
+    List<String> before = instances();
+
+    sync().succeeds();
+    assertThat(instances()).isEqualTo(before);
+
+    rolledBack(exiting("2"), "non-zero exit (3)");
+    assertThat(image("web")).isEqualTo(pinned(first));
+  }
+
+  @Test
+  void aJobIsSkippedByASweepAndRefusedByName() {
+    TestImage first = app.push(app.image("1"));
+    create("web", app.latest(), "--mode=replicated-job", "--replicas=0");
+    app.push(app.image("2"));
+
+    assertThat(agent.run("sync", "--restart").succeeds().stdout()).contains("is a job");
+    assertThat(sync().exits(1).output()).contains("it is a job");
+    assertThat(image("web")).isEqualTo(pinned(first));
+  }
+
+  @Test
+  void puppetsDoorUpdatesAGlobalService() throws IOException {
+    app.push(app.image("1"));
+    create("web", app.latest(), "--mode=global");
+    app.push(app.image("2"));
+
+    Child api = agent.start("api");
+    for (String op : List.of("plan", "apply", "plan")) {
+      JsonNode request = Lab.json("{'op':'%s','resource':{'image':'%s','services':['web']}}", op, app.latest());
+      api.process().getOutputStream().write((request + "\n").getBytes(UTF_8));
+    }
+
+    assertThat(api.finish().succeeds().stdout().lines())
+        .satisfiesExactly(
+            plan -> assertThat(plan).contains("\"change\"", "would update service web"),
+            apply -> assertThat(apply).contains("\"change\"", "updated service web"),
+            again -> assertThat(again).contains("\"in_sync\""));
+    assertThat(served()).isEqualTo("2");
+  }
+
+  /** The swarm's own waits are cut short, and the later of two options wins. */
+  private void create(String name, String image, String... options) {
+    engine.joinSwarm();
+    List<String> command = new ArrayList<>(List.of("service", "create", "--detach", "--name=" + name, "--stop-grace-period=1s"));
+    if (!List.of(options).contains("--mode=replicated-job")) {
+      command.addAll(List.of("--update-monitor=500ms", "--rollback-monitor=500ms"));
+    }
+    command.addAll(List.of(options));
+    command.add(image);
+    engine.docker(command.toArray(String[]::new));
+    JsonNode mode = spec(name).path("Mode");
+    int wanted = mode.has("Global") ? 1 : mode.at("/Replicated/Replicas").asInt();
+    Lab.await(name + " runs")
+        .until(() -> engine.docker("service", "ps", "--format={{.CurrentState}}", name).lines().filter(state -> state.startsWith("Running")).count() == wanted);
+  }
+
+  private JsonNode spec(String service) {
+    return engine.get("/services/" + service).path("Spec");
+  }
+
+  private String image(String service) {
+    return spec(service).at("/TaskTemplate/ContainerSpec/Image").asText();
+  }
+
+  private String pinned(Artifact artifact) {
+    return app.latest() + "@" + artifact.digest();
+  }
+
+  private List<String> containersOf(String service) {
+    return engine.docker("ps", "--quiet", "--filter=label=com.docker.swarm.service.name=" + service).lines().sorted().toList();
+  }
+
+  private List<String> versionsOf(String service) {
+    return containersOf(service).stream().map(engine::versionServedBy).toList();
+  }
+}
