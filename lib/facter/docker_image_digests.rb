@@ -1,5 +1,10 @@
 # frozen_string_literal: true
 
+require_relative '../puppet_x/docker_digest/empty_catalog'
+
+# This file is the only code of the module that Puppet loads whatever the catalog holds.
+PuppetX::DockerDigest::EmptyCatalog.watch if defined?(Puppet::Resource::Catalog)
+
 # @summary The state of each image on this host against its registry.
 #
 # Holds `updates_available`, `degraded` and `images`. Absent without the agent, Java or an engine.

@@ -28,7 +28,16 @@ module PuppetX
 
         def prefetch(resources)
           ready = resources.reject { |resource| deferred?(resource) }
-          { 'resources' => ready.map { |resource| self.for(resource) }, 'catalog' => whole_catalog(resources) }.compact
+          { 'resources' => ready.map { |resource| self.for(resource) } }
+            .merge(whole_catalog(resources.first.catalog, resources))
+        end
+
+        # The agent forgets every other image, so the nameless catalog of `puppet resource` does not count.
+        def whole_catalog(catalog, resources)
+          return {} unless catalog.host_config? && catalog.name
+
+          { 'catalog' => resources.map { |resource| text(plain(resource[:image]), :image) },
+            'run_mode' => Puppet.run_mode.name.to_s }
         end
 
         private
@@ -39,12 +48,6 @@ module PuppetX
             [name.to_s, value.nil? ? nil : send(shape, value, name)]
           end
           fields.compact
-        end
-
-        # The agent forgets every other image, so the nameless catalog of `puppet resource` does not count.
-        def whole_catalog(resources)
-          catalog = resources.first.catalog
-          resources.map { |resource| text(plain(resource[:image]), :image) } if catalog.host_config? && catalog.name
         end
 
         # Puppet 8 resolves a Deferred value only when the resource's turn comes.

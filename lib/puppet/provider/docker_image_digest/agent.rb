@@ -25,7 +25,8 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # Whatever goes wrong here is met again, and reported, by the resource that it concerns.
   def self.prefetch(resources)
-    agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
+    reply = agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
+    reply.fetch('warnings', []).each { |warning| Puppet.warning("docker_image_digest: #{warning}") }
   rescue PuppetX::DockerDigest::Error => e
     Puppet.debug("docker_image_digest: nothing was prefetched: #{e.message}")
   end

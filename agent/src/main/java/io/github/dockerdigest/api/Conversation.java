@@ -91,7 +91,7 @@ public final class Conversation {
           case "hello" ->
               hello(request.required("protocol", Function.identity()), request.node("environment"));
           case "status" -> this::status;
-          case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"));
+          case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"), request.value("run_mode", Text::printable).orElse("agent"));
           case "plan" -> verdict(request.node("resource"), false);
           case "apply" -> verdict(request.node("resource"), true);
           case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
@@ -136,22 +136,24 @@ public final class Conversation {
     return resident.status();
   }
 
-  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog) {
+  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog, String runMode) {
     return () -> {
       answers = new Answers();
       List<Resource> resources =
           Json.elements(listed).stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
-      Catalog run = new Catalog(host());
+      Host host = host();
+      Catalog run = new Catalog(host);
       if (catalog.isArray()
           && !(resources.stream().allMatch(Resource::noop) && !resources.isEmpty())) {
         run.retainOnly(
             Json.strings(catalog).stream()
                 .flatMap(name -> Reference.tryParse(name).stream())
-                .collect(Collectors.toSet()));
+                .collect(Collectors.toSet()), runMode);
       }
       run.prefetch(resources);
       answers.forgetFailures();
-      return Map.of();
+      List<String> warnings = host.state().warnings();
+      return warnings.isEmpty() ? Map.of() : Map.of("warnings", warnings);
     };
   }
 

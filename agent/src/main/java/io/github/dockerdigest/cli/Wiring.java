@@ -78,7 +78,7 @@ final class Wiring implements Parts, AutoCloseable {
   @Override
   public Host host(Settings settings) {
     Environment environment = invocation.environment();
-    State state = new State(settings.stateDirectory());
+    State state = new State(settings.stateDirectory(), invocation.clock());
     Supplier<Engine> engine = Lazy.of(() -> engine(settings));
     Remote remote =
         new Remote(

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import java.util.Collections;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -8,6 +9,7 @@ import java.util.TreeMap;
 /** Until when each registry has asked to be left alone. */
 public final class Backoffs {
   private static final String FILE = "backoffs.json";
+  private static final int LIMIT = 100;
 
   record Stored(Map<String, Instant> until) {}
 
@@ -18,7 +20,7 @@ public final class Backoffs {
   }
 
   public Optional<Instant> until(String host) {
-    return Optional.ofNullable(all().get(host));
+    return Optional.ofNullable(files.warnings().orElse(this::all, Map.<String, Instant>of()).get(host));
   }
 
   public void remember(String host, Instant until) {
@@ -26,6 +28,9 @@ public final class Backoffs {
         () -> {
           Map<String, Instant> changed = new TreeMap<>(all());
           changed.put(host, until);
+          if (changed.size() > LIMIT) {
+            changed.remove(Collections.min(changed.entrySet(), Map.Entry.comparingByValue()).getKey());
+          }
           files.write(FILE, new Stored(changed));
         });
   }

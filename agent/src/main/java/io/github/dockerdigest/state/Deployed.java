@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import java.util.LinkedHashMap;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
@@ -22,6 +23,8 @@ public record Deployed(
     List<String> leftDown) {
   static final Deployed NOTHING = new Deployed(List.of(), List.of(), Map.of(), List.of());
 
+  private static final int WORKLOAD_LIMIT = 1000;
+
   /** An earlier image, and the name that saves it from {@code docker image prune}. */
   public record Kept(Reference name, Digest id) {}
 
@@ -34,12 +37,19 @@ public record Deployed(
   }
 
   public Deployed withServiceBefore(String service, @Nullable Reference image) {
-    Map<String, Reference> changed = new TreeMap<>(servicesBefore);
-    changed.compute(service, (same, before) -> image);
+    Map<String, Reference> changed = new LinkedHashMap<>(servicesBefore);
+    changed.remove(service);
+    if (image != null) {
+      changed.put(service, image);
+    }
+    if (changed.size() > WORKLOAD_LIMIT) {
+      changed.remove(changed.keySet().iterator().next());
+    }
     return new Deployed(kept, pulled, changed, leftDown);
   }
 
   public Deployed withLeftDown(List<String> workloads) {
-    return new Deployed(kept, pulled, servicesBefore, workloads);
+    int surplus = Math.max(0, workloads.size() - WORKLOAD_LIMIT);
+    return new Deployed(kept, pulled, servicesBefore, workloads.stream().skip(surplus).toList());
   }
 }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.io.File;
@@ -15,19 +16,22 @@ public final class Documents {
   private static final String DIRECTORY = "documents-v1";
   private static final long SIZE_LIMIT = 64 << 20;
   private static final long BLOCK = 4096;
-  private static final int WRITES_BETWEEN_TRIMS = 256;
+  private static final long BYTES_BETWEEN_TRIMS = 1 << 20;
 
   private final StateFiles files;
-  private final Consumer<Runnable> ifPossible;
-  private final AtomicInteger writes = new AtomicInteger();
+  private final AtomicLong untrimmed = new AtomicLong(BYTES_BETWEEN_TRIMS);
 
-  Documents(StateFiles files, Consumer<Runnable> ifPossible) {
+  Documents(StateFiles files) {
     this.files = files;
-    this.ifPossible = ifPossible;
   }
 
   public Optional<byte[]> get(Digest digest) {
-    return files.bytes(name(digest)).filter(digest::matches);
+    Optional<byte[]> stored = load(name(digest));
+    if (stored.isPresent() && !digest.matches(stored.get())) {
+      files.setAside(name(digest), stored.get());
+      return Optional.empty();
+    }
+    return stored;
   }
 
   public void put(Digest digest, byte[] document) {
@@ -36,36 +40,33 @@ public final class Documents {
 
   /** Whether the registry has already said that it does not have this manifest. */
   public boolean isGone(Reference manifest) {
-    return Files.exists(files.path(goneName(manifest)));
+    return load(goneName(manifest)).isPresent();
   }
 
   public void markGone(Reference manifest) {
     store(goneName(manifest), new byte[0]);
   }
 
-  private void store(String name, byte[] bytes) {
-    ifPossible.accept(
-        () -> {
-          if (writes.getAndIncrement() % WRITES_BETWEEN_TRIMS == 0) {
-            dropOldest();
-          }
-          files.replace(name, bytes, false);
-        });
+  private Optional<byte[]> load(String name) {
+    return files.warnings().orElse(() -> files.bytes(name), Optional.empty());
   }
 
-  private void dropOldest() {
-    record Entry(String name, long modified, long size) {}
-    List<Entry> newestFirst =
-        files.list(DIRECTORY).stream()
-            .map(
-                name -> {
-                  File file = files.path(name).toFile();
-                  return new Entry(name, file.lastModified(), file.length());
-                })
-            .sorted(Comparator.comparingLong(Entry::modified).reversed())
-            .toList();
-    long total = 0;
-    for (Entry entry : newestFirst) {
+  private void store(String name, byte[] bytes) {
+    Runnable write =
+        () -> {
+          if (untrimmed.addAndGet(Math.max(BLOCK, bytes.length)) > BYTES_BETWEEN_TRIMS) {
+            untrimmed.set(0);
+            dropOldest(bytes.length);
+          }
+          files.replace(name, bytes, false);
+        };
+    files.warnings().ifPossible(() -> files.exclusively(write));
+  }
+
+  /** Leaves room for what is written until the next trim. */
+  private void dropOldest(long incoming) {
+    long total = incoming + BYTES_BETWEEN_TRIMS;
+    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY).stream())) {
       total += Math.max(BLOCK, entry.size());
       if (total > SIZE_LIMIT) {
         files.delete(entry.name());

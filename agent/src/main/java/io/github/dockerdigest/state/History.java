@@ -8,6 +8,7 @@ import java.util.List;
 public final class History {
   private static final String FILE = "history.json";
   private static final int LIMIT = 1000;
+  private static final int SIZE_LIMIT = 2 << 20;
 
   record Stored(List<Event> events) {}
 
@@ -24,8 +25,7 @@ public final class History {
 
   /** Differs whenever the events do, and is cheap to ask for. */
   public String revision() {
-    File file = files.path(FILE).toFile();
-    return file.lastModified() + " " + file.length();
+    return files.entry(FILE).toString();
   }
 
   /** An update that is finished a second time, after a crash, is entered once. */
@@ -35,9 +35,14 @@ public final class History {
           List<Event> events = new ArrayList<>(events());
           if (events.isEmpty() || !events.get(events.size() - 1).equals(event)) {
             events.add(event);
-            int size = events.size();
-            files.write(FILE, new Stored(events.subList(Math.max(0, size - LIMIT), size)));
+            files.replace(FILE, newest(events, LIMIT), true);
           }
         });
+  }
+
+  private static byte[] newest(List<Event> events, int most) {
+    int count = Math.min(most, events.size());
+    byte[] file = Envelope.seal(new Stored(events.subList(events.size() - count, events.size())));
+    return file.length <= SIZE_LIMIT || count == 1 ? file : newest(events, count * 3 / 4);
   }
 }

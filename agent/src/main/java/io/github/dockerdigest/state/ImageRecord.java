@@ -24,6 +24,18 @@ public record ImageRecord(
     return new ImageRecord(image, Observed.NOTHING, Deployed.NOTHING, List.of(), null);
   }
 
+  /** Whether its loss could let content out that is not wanted. */
+  boolean holdsUpdatesBack() {
+    return puppet != null || !quarantine.isEmpty();
+  }
+
+  /** Whether it holds little that another check would not find again. */
+  boolean isDispensable() {
+    return !holdsUpdatesBack()
+        && observed.waiting().isEmpty()
+        && deployed.withPulled(List.of()).equals(Deployed.NOTHING);
+  }
+
   public ImageRecord observing(UnaryOperator<Observed> change) {
     return new ImageRecord(image, change.apply(observed), deployed, quarantine, puppet);
   }

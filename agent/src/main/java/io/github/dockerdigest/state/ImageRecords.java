@@ -1,26 +1,45 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Reference;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 
-/** One file for each image that has been checked. */
+/** One file for each image that has been checked. Its modification time is its last use. */
 public final class ImageRecords {
-  private static final String DIRECTORY = "images";
+  private static final int LIMIT = 1000;
+  private static final Duration IN_USE = Duration.ofDays(7);
+  private static final Duration FORGOTTEN = Duration.ofDays(90);
 
   private final StateFiles files;
+  private final Shelf<ImageRecord> shelf;
+  private final Clock clock;
+  private final AtomicBoolean tidied = new AtomicBoolean();
 
-  ImageRecords(StateFiles files) {
+  ImageRecords(StateFiles files, Clock clock) {
     this.files = files;
+    this.shelf = shelf(files);
+    this.clock = clock;
+  }
+
+  static long sizeOf(StateFiles files, Reference image) {
+    return files.entry(shelf(files).nameOf(image)).size();
   }
 
   public ImageRecord get(Reference image) {
-    return files.read(name(image), ImageRecord.class).orElseGet(() -> ImageRecord.blank(image));
+    String name = shelf.nameOf(image);
+    Optional<ImageRecord> stored = shelf.read(name);
+    stored.ifPresent(record -> markUsed(name));
+    return stored.orElseGet(() -> ImageRecord.blank(image));
   }
 
+  /** This does not count as a use. */
   public List<ImageRecord> all() {
-    return files.readAll(DIRECTORY, ImageRecord.class).stream()
+    return shelf.readAll().stream()
         .sorted(Comparator.comparing(record -> record.image().toString()))
         .toList();
   }
@@ -28,12 +47,52 @@ public final class ImageRecords {
   /** Takes no lock and writes nothing where {@code change} changes nothing. */
   public void update(Reference image, UnaryOperator<ImageRecord> change) {
     ImageRecord before = get(image);
-    if (!change.apply(before).equals(before)) {
-      files.exclusively(() -> files.write(name(image), change.apply(get(image))));
+    if (change.apply(before).equals(before)) {
+      return;
+    }
+    files.exclusively(
+        () -> {
+          if (before.equals(ImageRecord.blank(image)) && !tidied.getAndSet(true)) {
+            dropUnused();
+          }
+          ImageRecord after = change.apply(get(image));
+          shelf.write(shelf.nameOf(image), after, after.holdsUpdatesBack());
+          markUsed(shelf.nameOf(image));
+        });
+  }
+
+  /** Only a new record makes their number grow, so that is when old ones go. */
+  private void dropUnused() {
+    List<StateFiles.Entry> entries = files.newestFirst(shelf.names().stream());
+    for (int rank = 0; rank < entries.size(); rank++) {
+      StateFiles.Entry entry = entries.get(rank);
+      boolean surplus = rank >= LIMIT;
+      if (age(entry).compareTo(surplus ? IN_USE : FORGOTTEN) > 0) {
+        files.warnings().ifPossible(() -> dropUnlessNeeded(entry.name(), surplus));
+      }
     }
   }
 
-  private static String name(Reference image) {
-    return DIRECTORY + "/" + StateFiles.nameFor(image) + ".json";
+  private void dropUnlessNeeded(String name, boolean surplus) {
+    shelf
+        .read(name)
+        .filter(record -> record.puppet() == null && (surplus || record.isDispensable()))
+        .filter(record -> new Journal(files).of(record.image()).isEmpty())
+        .ifPresent(record -> shelf.delete(name));
+  }
+
+  /** Once a day at most, and not at all on a read-only disk. */
+  private void markUsed(String name) {
+    if (age(files.entry(name)).abs().toDays() > 0) {
+      files.path(name).toFile().setLastModified(clock.millis());
+    }
+  }
+
+  private Duration age(StateFiles.Entry entry) {
+    return Duration.ofMillis(clock.millis() - entry.modified());
+  }
+
+  private static Shelf<ImageRecord> shelf(StateFiles files) {
+    return new Shelf<>(files, "images", ImageRecord.class);
   }
 }

@@ -1,37 +1,70 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Reference;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Updates that have begun and not ended, one for each image at most. */
 public final class Journal {
-  private static final String DIRECTORY = "journal";
+  private static final String RESERVE = "journal/reserve";
+  private static final int RESERVE_MARGIN = 32 << 10;
 
   private final StateFiles files;
+  private final Shelf<Update> shelf;
 
   Journal(StateFiles files) {
     this.files = files;
+    this.shelf = new Shelf<>(files, "journal", Update.class);
   }
 
   public List<Update> unfinished() {
-    return files.readAll(DIRECTORY, Update.class);
+    return shelf.readAll();
   }
 
   public Optional<Update> of(Reference image) {
-    return files.read(name(image), Update.class);
+    return shelf.read(shelf.nameOf(image));
+  }
+
+  /**
+   * A new update begins only with room set aside to record how it ends. One that is already here
+   * needs no write, so that a full disk does not keep its workloads down.
+   */
+  public Update begin(Update update) {
+    Optional<Update> earlier = of(update.image());
+    if (earlier.equals(Optional.of(update))) {
+      return update;
+    }
+    try {
+      files.replace(RESERVE, filler(update), false);
+      return save(update);
+    } catch (StateFailure failure) {
+      if (earlier.isEmpty()) {
+        files.warnings().ifPossible(() -> close(update));
+      }
+      throw failure;
+    }
   }
 
   public Update save(Update update) {
-    files.write(name(update.image()), update);
+    if (update.phase() == Update.Phase.REVERTING || update.phase() == Update.Phase.FINISHING) {
+      files.delete(RESERVE);
+    }
+    shelf.write(shelf.nameOf(update.image()), update, true);
     return update;
   }
 
   public void close(Update update) {
-    files.delete(name(update.image()));
+    files.delete(RESERVE);
+    shelf.delete(shelf.nameOf(update.image()));
   }
 
-  private static String name(Reference image) {
-    return DIRECTORY + "/" + StateFiles.nameFor(image) + ".json";
+  /** Random, as a file system that compresses would set no room aside for zeros. */
+  private byte[] filler(Update update) {
+    long record = ImageRecords.sizeOf(files, update.image());
+    byte[] noise = new byte[(int) (2 * (Envelope.seal(update).length + record)) + RESERVE_MARGIN];
+    ThreadLocalRandom.current().nextBytes(noise);
+    return Base64.getMimeEncoder().encode(noise);
   }
 }

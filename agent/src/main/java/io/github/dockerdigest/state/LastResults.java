@@ -7,6 +7,7 @@ import java.util.function.UnaryOperator;
 /** The last result for each image, in the file that Facter reads. */
 public final class LastResults {
   private static final String FILE = "fact.json";
+  private static final int SIZE_LIMIT = 4 << 20;
 
   /**
    * The file's content.
@@ -26,8 +27,15 @@ public final class LastResults {
         () -> {
           Stored before = files.read(FILE, Stored.class).orElse(new Stored(0, Json.object()));
           Stored after = change.apply(before);
-          if (!after.equals(before)) {
-            files.replace(FILE, StateFiles.encode(after), false);
+          if (after.equals(before)) {
+            return;
+          }
+          byte[] file = Envelope.seal(after);
+          if (file.length > SIZE_LIMIT) {
+            // Only a sweep drops entries, and some hosts never make one. Facter then asks afresh.
+            files.delete(FILE);
+          } else {
+            files.replace(FILE, file, false);
           }
         });
   }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import java.nio.file.LinkOption;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
@@ -38,8 +39,7 @@ public final class Lock implements AutoCloseable {
       channel =
           FileChannel.open(
               file,
-              Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+              Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS), Custody.PRIVATE_FILE);
     } catch (IOException e) {
       turn.release();
       throw e;

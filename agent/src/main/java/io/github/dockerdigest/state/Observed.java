@@ -19,11 +19,22 @@ public record Observed(
     @Nullable Digest answer, @Nullable Digest confirmed, Map<String, Waiting> waiting) {
   static final Observed NOTHING = new Observed(null, null, Map.of());
 
+  private static final int FOLLOWERS_SPARED = 16;
+
   /** Content that has not been deployed yet, and what ran when it was seen. */
   public record Waiting(@Nullable Content behind, List<Sighting> sightings) {}
 
+  /** A follower that never saw the answer before this one is gone, and so its queue goes too. */
   public Observed answered(Digest digest) {
-    return new Observed(digest, confirmed, waiting);
+    Map<String, Waiting> live = new TreeMap<>(waiting);
+    if (answer != null && !answer.equals(digest) && waiting.size() > FOLLOWERS_SPARED) {
+      live.values()
+          .removeIf(
+              queue ->
+                  queue.sightings().stream()
+                      .noneMatch(seen -> seen.release().digest().equals(answer)));
+    }
+    return new Observed(digest, confirmed, live);
   }
 
   public Observed confirming(Digest digest) {

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.state;
 
+import java.time.Clock;
+import java.util.List;
 import io.github.dockerdigest.base.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,15 +12,14 @@ import org.slf4j.LoggerFactory;
 
 /** One state directory. Nothing is created until something is stored. */
 public final class State {
-  private static final Logger LOG = LoggerFactory.getLogger(State.class);
-
   private final StateFiles files;
   private final Documents documents;
-  private final AtomicBoolean warned = new AtomicBoolean();
+  private final ImageRecords images;
 
-  public State(Path directory) {
+  public State(Path directory, Clock clock) {
     this.files = new StateFiles(directory);
-    this.documents = new Documents(files, this::ifPossible);
+    this.documents = new Documents(files);
+    this.images = new ImageRecords(files, clock);
   }
 
   public Documents documents() {
@@ -26,7 +27,7 @@ public final class State {
   }
 
   public ImageRecords images() {
-    return new ImageRecords(files);
+    return images;
   }
 
   public Journal journal() {
@@ -45,6 +46,10 @@ public final class State {
     return new Backoffs(files);
   }
 
+  public LastCatalog lastCatalog() {
+    return new LastCatalog(files);
+  }
+
   /** Orders all who change anything in the engine. */
   public <T> T withHostLock(Duration wait, Supplier<T> change) {
     Lock lock = files.lock("host.lock", Deadline.after(wait));
@@ -55,12 +60,11 @@ public final class State {
 
   /** For what only saves work later: a check must still answer on a full disk. Warns once. */
   public void ifPossible(Runnable write) {
-    try {
-      write.run();
-    } catch (StateFailure failure) {
-      if (!warned.getAndSet(true)) {
-        LOG.warn("{}", failure.getMessage());
-      }
-    }
+    files.warnings().ifPossible(write);
+  }
+
+  /** What has been logged about this directory so far, for a door whose log nobody reads. */
+  public List<String> warnings() {
+    return files.warnings().all();
   }
 }

@@ -2,11 +2,11 @@ package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
-import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
-/** The state directory cannot be read or written. */
+/** The state directory cannot be read, written or trusted. */
 public final class StateFailure extends Failure {
-  StateFailure(String message, IOException cause) {
+  StateFailure(String message, @Nullable Throwable cause) {
     super(ErrorKind.CONFIG, message, cause);
   }
 }

@@ -1,43 +1,49 @@
 package io.github.dockerdigest.state;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reads and writes the state directory: privately, atomically, and with a version on each format.
- */
+/** Reads and writes the state directory, privately and atomically. */
 final class StateFiles {
-  static final int VERSION = 1;
-
-  private static final Logger LOG = LoggerFactory.getLogger(StateFiles.class);
   private static final int SIZE_LIMIT = 16 << 20;
   private static final Duration BRIEF_WAIT = Duration.ofSeconds(30);
+  private static final String DAMAGED = ".damaged";
+  private static final int DAMAGED_KEPT = 8;
+
+  /** A file as a listing shows it. */
+  record Entry(String name, long modified, long size) {}
 
   private final Path root;
+  private final Custody custody;
+  private final Warnings warnings = new Warnings();
+  private volatile @Nullable Thread editor;
 
   StateFiles(Path root) {
-    this.root = root;
+    this.root = root.toAbsolutePath();
+    this.custody = new Custody(this.root);
   }
 
   /** A file name for any text. */
@@ -45,16 +51,27 @@ final class StateFiles {
     return Digest.of(key.toString()).hex().substring(0, 32);
   }
 
+  Warnings warnings() {
+    return warnings;
+  }
+
   Path path(String name) {
     return root.resolve(name);
   }
 
+  /** With zeros where there is no such file. */
+  Entry entry(String name) {
+    return new Entry(name, path(name).toFile().lastModified(), path(name).toFile().length());
+  }
+
   Optional<byte[]> bytes(String name) {
-    if (!Files.isRegularFile(path(name))) {
-      return Optional.empty();
-    }
-    try (InputStream file = Files.newInputStream(path(name))) {
-      return Optional.of(file.readNBytes(SIZE_LIMIT));
+    try {
+      if (!custody.hasFile(path(name))) {
+        return Optional.empty();
+      }
+      try (InputStream file = Files.newInputStream(path(name), NOFOLLOW_LINKS)) {
+        return Optional.of(file.readNBytes(SIZE_LIMIT));
+      }
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
@@ -62,122 +79,161 @@ final class StateFiles {
     }
   }
 
-  /**
-   * A file that cannot be understood is put aside: all state can be lost without harm to services.
-   */
+  /** Empty also where the file is damaged. */
   <T> Optional<T> read(String name, Class<T> type) {
-    Optional<byte[]> bytes = bytes(name);
-    try {
-      return bytes.isEmpty() ? Optional.empty() : Optional.of(decode(name, bytes.get(), type));
-    } catch (IOException damage) {
-      try {
-        Files.move(path(name), path(name + ".damaged"), StandardCopyOption.REPLACE_EXISTING);
-        LOG.warn("{} is damaged; going on without it, and keeping it as .damaged", path(name));
-      } catch (IOException e) {
-        LOG.warn("{} is damaged; going on without it", path(name));
-      }
-      return Optional.empty();
-    }
+    return bytes(name)
+        .flatMap(
+            bytes -> {
+              try {
+                return Optional.of(Envelope.open(path(name), bytes, type));
+              } catch (IOException damage) {
+                setAside(name, bytes);
+                return Optional.empty();
+              }
+            });
   }
 
-  <T> List<T> readAll(String directory, Class<T> type) {
-    return list(directory).stream()
-        .filter(name -> name.endsWith(".json"))
-        .flatMap(name -> read(name, type).stream())
-        .toList();
-  }
-
-  <T> T decode(String name, byte[] bytes, Class<T> type) throws IOException {
-    if (!(Json.parse(bytes) instanceof ObjectNode tree) || !tree.path("version").isInt()) {
-      throw new IOException("no version");
-    }
-    int version = tree.remove("version").asInt();
-    if (version > VERSION) {
-      throw new Failure(
-          ErrorKind.CONFIG,
-          "%s has format %d, from a newer docker-digest; upgrade this one, or use another --state-dir"
-              .formatted(path(name), version));
-    }
-    return Json.bind(tree, type);
-  }
-
-  static byte[] encode(Object record) {
-    return Json.bytes(Json.object().put("version", VERSION).setAll(Json.tree(record)));
+  /** Renames a damaged file, unless another run has replaced it since it was read. */
+  void setAside(String name, byte[] damaged) {
+    warnings.add(name, path(name) + " is damaged; setting it aside, and going on without it");
+    Runnable rename =
+        () -> {
+          if (bytes(name).filter(now -> Arrays.equals(now, damaged)).isPresent()) {
+            dropEarlierDamage(name);
+            try {
+              Files.move(path(name), path(name + DAMAGED), ATOMIC_MOVE);
+            } catch (IOException e) {
+              throw failure("rename", name, e);
+            }
+          }
+        };
+    warnings.ifPossible(() -> exclusively(rename));
   }
 
   void write(String name, Object record) {
-    replace(name, encode(record), true);
+    replace(name, Envelope.seal(record), true);
   }
 
   /** Where {@code durable}, the file survives a power cut once this returns. */
   void replace(String name, byte[] bytes, boolean durable) {
-    try {
-      Path directory = directoryOf(name);
-      Path draft = Files.createTempFile(directory, ".", ".draft");
-      try {
-        Files.write(draft, bytes);
-        flush(draft, durable);
-        Files.move(draft, path(name), StandardCopyOption.ATOMIC_MOVE);
-        flush(directory, durable);
-      } finally {
-        Files.deleteIfExists(draft);
-      }
-    } catch (IOException e) {
-      throw failure("write", name, e);
-    }
+    exclusively(
+        () -> {
+          try {
+            swapIn(name, bytes, durable);
+          } catch (IOException e) {
+            throw failure("write", name, e);
+          }
+        });
   }
 
   void delete(String name) {
     try {
-      Files.deleteIfExists(path(name));
+      if (custody.hasDirectory(directoryOf(name))) {
+        Files.deleteIfExists(path(name));
+      }
     } catch (IOException e) {
       throw failure("remove", name, e);
     }
   }
 
   List<String> list(String directory) {
-    if (!Files.isDirectory(path(directory))) {
-      return List.of();
-    }
-    try (Stream<Path> files = Files.list(path(directory))) {
-      return files.map(file -> directory + "/" + file.getFileName()).sorted().toList();
+    try {
+      if (!custody.hasDirectory(path(directory))) {
+        return List.of();
+      }
+      try (Stream<Path> files = Files.list(path(directory))) {
+        return files.map(file -> directory + "/" + file.getFileName()).sorted().toList();
+      }
     } catch (IOException e) {
       throw failure("read", directory, e);
     }
   }
 
-  /** Runs a read, change and write with no other process or thread in between. */
+  List<Entry> newestFirst(Stream<String> names) {
+    return names
+        .map(this::entry)
+        .sorted(Comparator.comparingLong(Entry::modified).reversed())
+        .toList();
+  }
+
+  /** Runs a read, change and write with no other process or thread in between. It may nest. */
   void exclusively(Runnable edit) {
-    Lock lock = lock("state.lock", Deadline.after(BRIEF_WAIT));
-    try (lock) {
+    if (Thread.currentThread().equals(editor)) {
       edit.run();
+      return;
+    }
+    Lock lock = stateLock();
+    editor = Thread.currentThread();
+    try (lock) {
+      try {
+        edit.run();
+      } finally {
+        editor = null;
+      }
     }
   }
 
   Lock lock(String name, Deadline deadline) {
     try {
-      return Lock.take(directoryOf(name).toRealPath().resolve(name), deadline);
+      custody.makeDirectory(root);
+      custody.hasFile(path(name));
+      return Lock.take(root.toRealPath().resolve(name), deadline);
     } catch (IOException e) {
       throw failure("lock", name, e);
     }
   }
 
-  private Path directoryOf(String name) throws IOException {
-    Path directory = requireNonNull(path(name).toAbsolutePath().getParent());
-    if (!Files.isDirectory(directory)) {
-      Files.createDirectories(
-          directory,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  private Lock stateLock() {
+    try {
+      return lock("state.lock", Deadline.after(BRIEF_WAIT));
+    } catch (StateFailure failure) {
+      throw failure;
+    } catch (Failure busy) {
+      throw new StateFailure(
+          "another docker-digest does not let go of %s; end that process"
+              .formatted(path("state.lock")),
+          busy);
     }
-    return directory;
   }
 
-  private static void flush(Path path, boolean wanted) throws IOException {
-    if (wanted) {
-      try (FileChannel channel = FileChannel.open(path)) {
-        channel.force(true);
+  /** Under the lock one draft serves a whole directory, so killed runs leave no pile of them. */
+  private void swapIn(String name, byte[] bytes, boolean durable) throws IOException {
+    if (bytes.length > SIZE_LIMIT) {
+      throw new IOException("it would be over 16 MiB");
+    }
+    Path directory = directoryOf(name);
+    custody.makeDirectory(directory);
+    Path draft = directory.resolve(".draft");
+    Files.deleteIfExists(draft);
+    try (FileChannel file =
+        FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), Custody.PRIVATE_FILE)) {
+      Channels.newOutputStream(file).write(bytes);
+      if (durable) {
+        file.force(true);
+      }
+      Files.move(draft, path(name), ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+    if (durable) {
+      try (FileChannel entries = FileChannel.open(directory)) {
+        entries.force(true);
       }
     }
+  }
+
+  /** The files at the top have fixed names, and so need no limit. */
+  private void dropEarlierDamage(String name) {
+    if (name.contains("/")) {
+      List<String> neighbours = list(name.substring(0, name.indexOf('/')));
+      newestFirst(neighbours.stream().filter(each -> each.endsWith(DAMAGED))).stream()
+          .skip(DAMAGED_KEPT - 1)
+          .forEach(entry -> delete(entry.name()));
+    }
+  }
+
+  private Path directoryOf(String name) {
+    return requireNonNull(path(name).getParent());
   }
 
   private StateFailure failure(String verb, String name, IOException cause) {

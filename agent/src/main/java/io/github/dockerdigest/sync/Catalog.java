@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
@@ -45,15 +46,20 @@ public final class Catalog {
   }
 
   /** Forgets what Puppet said of any image but these. Nothing is deleted. */
-  public void retainOnly(Set<Reference> images) {
-    ImageRecords records = host.state().images();
-    host.state()
-        .ifPossible(
-            () ->
-                records.all().stream()
-                    .filter(record -> record.puppet() != null && !images.contains(record.image()))
-                    .map(ImageRecord::image)
-                    .forEach(this::forget));
+  public void retainOnly(Set<Reference> images, String runMode) {
+    State state = host.state();
+    state.ifPossible(
+        () -> {
+          state.images().all().stream()
+              .filter(record -> record.puppet() != null && !images.contains(record.image()))
+              .map(ImageRecord::image)
+              .forEach(this::forget);
+          if (images.isEmpty()) {
+            state.lastCatalog().namedNone();
+          } else {
+            state.lastCatalog().namedImages(runMode);
+          }
+        });
   }
 
   public List<Instance> instances() {

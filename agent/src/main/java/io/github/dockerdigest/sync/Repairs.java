@@ -1,5 +1,7 @@
 package io.github.dockerdigest.sync;
 
+import org.slf4j.LoggerFactory;
+import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Update;
@@ -44,6 +46,22 @@ final class Repairs {
   /** Cheap, and needs no lock. It is also true while a live run is updating such an image. */
   static boolean areDue(Host host, Predicate<Reference> wanted) {
     return host.state().journal().unfinished().stream().map(Update::image).anyMatch(wanted);
+  }
+
+  /** Only the journal knows whether such a container ran, so the user has to decide. */
+  static void warnOfStrays(Host host, Inventory inventory) {
+    if (inventory.spares().isEmpty() || areDue(host, image -> true)) {
+      return;
+    }
+    inventory.spares().stream()
+        .filter(name -> host.engine().containers().named(name).isPresent())
+        .forEach(
+            name ->
+                LoggerFactory.getLogger(Repairs.class)
+                    .warn(
+                        "container {} is left from an update whose journal is lost; see that the"
+                            + " container of the name before the suffix runs, then remove this one",
+                        name));
   }
 
   /** False where the image had no unfinished update. */

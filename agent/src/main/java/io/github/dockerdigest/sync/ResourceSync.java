@@ -76,7 +76,8 @@ public final class ResourceSync {
       new Updater(host, found).apply();
     }
     changes.addAll(changes(found, true));
-    found.tag().outcome().ifPresent(this::declare);
+    // Were this lost, every run would announce the same change and refresh the subscribers.
+    found.tag().outcome().ifPresent(this::store);
     recordFact(null);
     return verdict(changes, found);
   }
@@ -138,10 +139,12 @@ public final class ResourceSync {
   }
 
   private void declare(@Nullable Release announced) {
+    host.state().ifPossible(() -> store(announced));
+  }
+
+  private void store(@Nullable Release announced) {
     Declared declared = resource.declared().announcing(announced);
-    host.state()
-        .ifPossible(
-            () -> host.state().images().update(goal.image(), record -> record.with(declared)));
+    host.state().images().update(goal.image(), record -> record.with(declared));
   }
 
   private void recordFact(@Nullable Failure failure) {
@@ -158,6 +161,7 @@ public final class ResourceSync {
   }
 
   private Verdict verdict(List<String> changes, @Nullable Assessment found) {
+    warnings.addAll(host.state().warnings());
     return Verdict.of(
         changes,
         List.copyOf(warnings),

@@ -56,11 +56,10 @@ public final class Rollback {
                   .distinct()
                   .toList();
           host.state().images().update(goal.image(), ImageRecord::withoutQuarantine);
-          lifted.forEach(
-              digest ->
-                  host.state()
-                      .history()
-                      .add(event(Event.Action.UNQUARANTINED, null, digest, List.of())));
+          for (Digest digest : lifted) {
+            Event event = event(Event.Action.UNQUARANTINED, null, digest, List.of());
+            host.state().ifPossible(() -> host.state().history().add(event));
+          }
           return lifted.stream().map(digest -> "lifted the quarantine of " + digest).toList();
         });
   }

@@ -84,6 +84,7 @@ public final class Sync {
       }
       return request.images().stream().map(text -> withoutEngine(text, failure)).toList();
     }
+    host.state().ifPossible(() -> Repairs.warnOfStrays(host, inventory));
     List<Subject> subjects = new Subjects(host, inventory, request).list();
     List<Subject> distinct = subjects.stream().distinct().toList();
     List<Supplier<ImageReport>> conclusions =

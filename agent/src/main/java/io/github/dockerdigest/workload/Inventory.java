@@ -10,11 +10,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The host's containers and services at one moment. */
-public record Inventory(List<Container> containers, List<Service> services) {
+/**
+ * The host's containers and services at one moment.
+ *
+ * @param spares the names of containers that an update has made or set aside
+ */
+public record Inventory(List<Container> containers, List<Service> services, List<String> spares) {
 
   public static Inventory of(Engine engine) {
-    return new Inventory(workloads(engine.containers().list().stream()), engine.swarm().services());
+    List<Container> all = engine.containers().list();
+    return new Inventory(
+        workloads(all.stream()),
+        engine.swarm().services(),
+        all.stream().map(Container::name).filter(SpareNames::isSpare).toList());
   }
 
   /** Only what {@code selection} can include, which on a busy host is much cheaper to learn. */
@@ -28,7 +36,7 @@ public record Inventory(List<Container> containers, List<Service> services) {
                 .map(Inspection::container);
     return new Inventory(
         workloads(containers),
-        selection.services().isEmpty() ? List.of() : engine.swarm().services());
+        selection.services().isEmpty() ? List.of() : engine.swarm().services(), List.of());
   }
 
   public List<Container> madeFrom(Collection<Reference> names) {

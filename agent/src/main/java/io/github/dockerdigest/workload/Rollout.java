@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
@@ -35,7 +36,7 @@ public final class Rollout {
 
   /** Throws where the update failed, once all that can be put back has been. */
   public void run(Update planned) {
-    Run run = new Run(state.journal().save(planned));
+    Run run = new Run(state.journal().begin(planned));
     for (int restarts = 0; ; restarts++) {
       try {
         run.toTheEnd();
@@ -70,7 +71,11 @@ public final class Rollout {
       Update.Setback setback = update.setback();
       if (setback == null) {
         finish();
-        succeed();
+        try {
+          succeed();
+        } catch (StateFailure failure) {
+          throw failure.within("the update went through, and the next run will record it");
+        }
       } else {
         quarantine(setback);
         List<Casualty> down = update.phase() == Phase.REVERTING ? revert() : stay(setback);
@@ -86,7 +91,7 @@ public final class Rollout {
           workload = move.name();
           step.accept(owners.of(move), move);
         }
-        update = state.journal().save(update.in(onSuccess));
+        enter(onSuccess);
       } catch (EngineLost lost) {
         throw lost;
       } catch (Failure failure) {
@@ -97,6 +102,16 @@ public final class Rollout {
             update.after(
                 new Update.Setback(failure.kind(), failure.getMessage(), workload), onFailure);
         state.ifPossible(() -> state.journal().save(update));
+      }
+    }
+
+    /** Once the workloads have passed, a fault of the disk is no reason to restart them again. */
+    private void enter(Phase next) {
+      if (next == Phase.FINISHING) {
+        update = update.in(next);
+        state.ifPossible(() -> state.journal().save(update));
+      } else {
+        update = state.journal().save(update.in(next));
       }
     }
 
@@ -174,7 +189,7 @@ public final class Rollout {
               keeper.trim(update.image(), Math.max(1, update.safeguards().keep()));
             });
         Event.Action action = reverted ? Event.Action.ROLLED_BACK : Event.Action.FAILED;
-        close(update.event().endingAs(action, setback.message()));
+        state.ifPossible(() -> close(update.event().endingAs(action, setback.message())));
       }
       return setback.kind() == ErrorKind.UNHEALTHY
           ? new Unhealthy(message, logLines)

@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+require_relative 'agent'
+require_relative 'request'
+require_relative 'state_file'
+
+module PuppetX
+  module DockerDigest
+    # Tells the agent when the last `docker_image_digest` has left the catalog. Puppet calls no provider then, and
+    # has no hook for a finished catalog, so this wraps `Catalog#apply`: only on a host where Puppet names images.
+    module EmptyCatalog
+      MARK = 'catalog.json'
+
+      # Prepended to Puppet's catalog.
+      module Hook
+        def apply(*)
+          super.tap { EmptyCatalog.report(self) }
+        end
+        ruby2_keywords :apply
+      end
+
+      class << self
+        def watch
+          Puppet::Resource::Catalog.prepend(Hook) if StateFile.exist?(MARK)
+        end
+
+        # It never fails the run. The mark stays until the agent has heard, so the next run tries again.
+        def report(catalog)
+          request = Request.whole_catalog(catalog, [])
+          return if request.empty? || Puppet[:noop] || names_images?(catalog) || !news?(request['run_mode'])
+
+          tell(request)
+        rescue NotInstalled => e
+          Puppet.debug("docker_image_digest: #{e.message}")
+        rescue StandardError => e
+          Puppet.warning("docker_image_digest: the agent still follows images that have left the catalog: #{e.message}")
+        end
+
+        private
+
+        def names_images?(catalog)
+          catalog.resources.any? { |resource| resource.type == :docker_image_digest }
+        end
+
+        # A passing `puppet apply` on a host that `puppet agent` manages says nothing about its images.
+        def news?(run_mode)
+          StateFile.exist?(MARK) && [nil, run_mode].include?(StateFile.read(MARK)&.fetch('run_mode', nil))
+        end
+
+        def tell(request)
+          warning = Agent.shared.request('prefetch', request.merge('resources' => [])).fetch('warnings', []).first
+          Puppet.warning("docker_image_digest: #{warning}") if warning
+        ensure
+          Agent.shared.close
+        end
+      end
+    end
+  end
+end

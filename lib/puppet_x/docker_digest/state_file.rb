@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require 'json'
+require_relative 'settings'
+
+module PuppetX
+  module DockerDigest
+    # Reads a file of the agent's state directory. Only the agent writes there.
+    module StateFile
+      VERSION = 1
+      OTHERS_WRITE = 0o022
+
+      class << self
+        def exist?(name)
+          File.exist?(path(name))
+        rescue *Settings::UNREADABLE
+          false
+        end
+
+        # Nil where the file is missing, damaged or of another version, or another user could have written it.
+        def read(name)
+          return unless own?(File.lstat(path(name)))
+
+          document = JSON.parse(Settings.text_of(path(name)))
+          document if document.is_a?(Hash) && document['version'] == VERSION
+        rescue JSON::ParserError, *Settings::UNREADABLE
+          nil
+        end
+
+        private
+
+        def path(name)
+          File.join(Settings.state_directory, name)
+        end
+
+        def own?(stat)
+          stat.file? && stat.uid == Process.euid && stat.mode.nobits?(OTHERS_WRITE)
+        end
+      end
+    end
+  end
+end
