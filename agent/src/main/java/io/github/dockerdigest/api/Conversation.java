@@ -185,7 +185,7 @@ public final class Conversation {
   }
 
   private Supplier<Object> facts(double seconds) {
-    Duration allowed = Duration.ofMillis((long) (Math.min(seconds, 600) * 1000));
+    Duration allowed = Duration.ofMillis((long) (Math.max(0, Math.min(seconds, 600)) * 1000));
     Deadline reply = Deadline.after(allowed);
     Deadline registries =
         Deadline.after(allowed.minus(TIME_TO_REPLY).truncatedTo(ChronoUnit.SECONDS));

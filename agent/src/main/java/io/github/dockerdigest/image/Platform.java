@@ -20,12 +20,13 @@ import java.util.stream.IntStream;
 /** An operating system and a processor, normalised as containerd does it. */
 public record Platform(String os, String architecture, String variant) {
   private static final Pattern FORM = Pattern.compile("([\\w.-]+)/([\\w.-]+)(?:/([\\w.-]+))?");
+  private static final Pattern FOREIGN = Pattern.compile("[^\\w.-]");
   private static final Pattern LEVEL = Pattern.compile("v([0-9])(?:\\.([0-9]))?");
 
   public Platform {
-    os = os.toLowerCase(Locale.ROOT);
-    architecture = architecture.toLowerCase(Locale.ROOT);
-    variant = variant.toLowerCase(Locale.ROOT).replaceFirst("^(?=[0-9])", "v");
+    os = plain(os);
+    architecture = plain(architecture);
+    variant = plain(variant).replaceFirst("^(?=[0-9])", "v");
     switch (architecture) {
       case "x86_64", "x86-64", "amd64" -> {
         architecture = "amd64";
@@ -45,7 +46,6 @@ public record Platform(String os, String architecture, String variant) {
     }
   }
 
-  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Platform parse(String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
@@ -57,6 +57,15 @@ public record Platform(String os, String architecture, String variant) {
               + example);
     }
     return new Platform(form.group(1), form.group(2), requireNonNullElse(form.group(3), ""));
+  }
+
+  /** An image may state any platform, or none, and what was stored of it must open again. */
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static Platform stored(String text) {
+    String[] parts = text.split("/", 3);
+    return parts.length < 2
+        ? parse(text)
+        : new Platform(parts[0], parts[1], parts.length > 2 ? parts[2] : "");
   }
 
   /** Reads the {@code os}, {@code architecture} and {@code variant} of an OCI document. */
@@ -91,6 +100,11 @@ public record Platform(String os, String architecture, String variant) {
   @Override
   public String toString() {
     return os + "/" + architecture + (variant.isEmpty() ? "" : "/" + variant);
+  }
+
+  /** The parts come from images too, and are shown in messages and joined by slashes. */
+  private static String plain(String part) {
+    return FOREIGN.matcher(part).replaceAll("_").toLowerCase(Locale.ROOT);
   }
 
   private List<Platform> levels(String family, int highest, int lowest) {

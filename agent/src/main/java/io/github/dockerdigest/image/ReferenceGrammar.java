@@ -25,7 +25,7 @@ final class ReferenceGrammar {
     require(!text.isEmpty(), "it is empty; write a name such as nginx:1.27");
     require(text.length() <= LONGEST_TEXT, "it is too long");
     require(
-        !IMAGE_ID.matcher(text).matches(),
+        !isImageId(text),
         "it is an image id, which no registry knows; write a name such as nginx:1.27");
     int at = text.indexOf('@');
     Digest digest = at < 0 ? null : Digest.parse(text.substring(at + 1));
@@ -71,6 +71,10 @@ final class ReferenceGrammar {
                 && Integer.parseInt(port) <= 65_535),
         "a port is a number from 1 to 65535");
     return text.equals("index.docker.io") ? Repository.DOCKER_HUB : text;
+  }
+
+  static boolean isImageId(String text) {
+    return IMAGE_ID.matcher(text).matches();
   }
 
   static boolean startsWithHost(String name) {

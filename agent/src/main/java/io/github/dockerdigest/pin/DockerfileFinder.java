@@ -49,7 +49,12 @@ final class DockerfileFinder {
         image(operands.get(0).unquoted(), Findings.Place.CERTAIN);
       } else if (keyword.equals("ARG") || keyword.equals("ENV")) {
         operands.forEach(this::assignment);
+      } else if (keyword.equals("FROM") && !operands.isEmpty()) {
+        findings.skip(operands.get(0), "FROM takes one image, and then at most AS and a name");
+      } else if (keyword.matches("(?s)FROM\\p{Z}.*")) {
+        findings.skip(words.get(0), "the space after FROM is not a plain one; type it again");
       } else {
+        findings.prose(words.get(0));
         operands.forEach(findings::prose);
       }
     }

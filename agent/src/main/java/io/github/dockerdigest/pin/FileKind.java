@@ -8,10 +8,10 @@ import java.util.stream.Stream;
 /** The kinds of file that have a finder, told apart by name. */
 enum FileKind {
   YAML(".*\\.(?i:e?ya?ml)"),
-  PUPPET(".*\\.pp"),
-  QUADLET(".*\\.(?:container|image|volume)(?:\\.d/[^/]*\\.conf)?"),
+  PUPPET(".*\\.(?i:pp)"),
+  QUADLET(".*\\.(?i:container|image|volume)(?:\\.d/[^/]*\\.conf)?"),
   DOCKERFILE(
-      ".*[/.](?i:docker|container)file|.*/(?:Docker|Container)file[._-][^/]*+(?<!\\.md|\\.rst|\\.dockerignore)");
+      ".*[/.](?i:dockerfile|containerfile)|.*/(?:Docker|Container)file[._-][^/]*+(?<!\\.md|\\.rst|\\.dockerignore)");
 
   private static final Pattern TEMPLATE_SUFFIX =
       Pattern.compile("\\.(?:j2|erb|epp|tpl|tmpl|gotmpl)$");

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,7 @@ class DockerfileFinderTest {
                 + "nx:1\n"
                 + "RUN pull `\n"
                 + " c:1@OLD\n"
-                + "FROM d@OLD");
+                + "FROM d@OLD\n" + "FROM e:1 AS f g\n" + "FROM\u00a0h:1");
 
     assertThat(sample.findings())
         .containsExactly(
@@ -66,7 +67,7 @@ class DockerfileFinderTest {
             "3 skipped: it holds a variable or a template",
             "4 skipped: it is not an image reference",
             "7 skipped: it is part of a longer text",
-            "8 skipped: it has no tag to follow");
+            "8 skipped: it has no tag to follow", "9 skipped: FROM takes one image, and then at most AS and a name", "10 skipped: the space after FROM is not a plain one");
   }
 
   @ParameterizedTest
@@ -74,5 +75,11 @@ class DockerfileFinderTest {
       strings = {"dockerfile.py", "Dockerfile.md", "Dockerfile.dockerignore", "Dockerfile.d/notes"})
   void otherFilesWithSuchANameAreNotRead(String name) {
     assertThat(FileKind.of(name)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"web.DOCKERFILE", "site.PP", "a.YML", "web.CONTAINER"})
+  void anExtensionMayBeInCapitals(String name) {
+    assertThat(FileKind.of(name)).isPresent().isEqualTo(FileKind.of(name.toLowerCase(Locale.ROOT)));
   }
 }

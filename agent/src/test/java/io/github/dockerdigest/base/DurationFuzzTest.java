@@ -1,0 +1,24 @@
+package io.github.dockerdigest.base;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.fuzz.FuzzTest;
+import java.time.Duration;
+import java.util.List;
+
+class DurationFuzzTest extends FuzzTest {
+
+  @Override
+  protected List<byte[]> examples() {
+    return texts("0", "500ms", "1h 30m", "2w3d4s", "3650d", "999999999w");
+  }
+
+  @Override
+  protected void check(byte[] input)  {
+
+    accepted(() -> Durations.parse(text(input))).ifPresent(duration -> {
+      assertThat(duration).isBetween(Duration.ZERO, Duration.ofDays(3650));
+      assertThat(Durations.parse(Durations.format(duration))).isEqualTo(duration);
+    });
+  }
+}
