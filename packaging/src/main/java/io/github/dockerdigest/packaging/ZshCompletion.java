@@ -69,7 +69,7 @@ final class ZshCompletion {
         switch (argument.paramLabel()) {
           case "FILE", "PATH" -> "_files";
           case "DIR" -> "_files -/";
-          default -> " ";
+          default -> "()";
         };
     return ":" + argument.paramLabel().replace(":", "\\:") + ":" + action;
   }
