@@ -4,5 +4,7 @@ lookup_options:
     merge: deep
   docker_image_digest::copies:
     merge: deep
+  docker_image_digest::rollout:
+    merge: deep
   docker_image_digest::settings:
     merge: deep

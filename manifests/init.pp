@@ -24,6 +24,9 @@
 # @param follow_docker_run
 #   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
 #   `docker::runs`, and restart its container on a real change. An attribute in `images` wins over what this derives.
+# @param rollout
+#   Stages the updates of all images that follow a tag: canaries first, then the rest. Hiera merges it deeply. An image's
+#   own `rollout` key changes these terms for it, or is `false` to leave it out. It needs Puppet Server and PuppetDB.
 # @param manage_agent
 #   Whether to install the agent. `false` uses the `docker-digest` on PATH, in `/usr/local/bin` or in `/usr/bin`.
 # @param package_source
@@ -45,6 +48,7 @@ class docker_image_digest (
   Docker_image_digest::Copies                      $copies            = {},
   Docker_image_digest::Settings                    $settings          = {},
   Boolean                                          $follow_docker_run = false,
+  Hash[String[1], Data]                            $rollout           = {},
   Boolean                                          $manage_agent      = true,
   Optional[Docker_image_digest::Source]            $package_source    = undef,
   Optional[Pattern[/\A\h{64}\z/]]                  $package_checksum  = undef,
@@ -65,14 +69,18 @@ class docker_image_digest (
     $named = docker_image_digest::merge_spellings($images)
     $followed = if $follow_docker_run { docker_image_digest::merge_spellings(docker_image_digest::followed_runs()) } else { {} }
 
-    # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
-    ($followed + $named).keys.each |$image| {
-      [$explicit, $derived] = [$named, $followed].map |$entries| { $entries[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
+    $entries = ($followed + $named).keys.map |$image| {
+      [$explicit, $derived] = [$named, $followed].map |$given| { $given[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
       $titles = ($explicit['titles'] + $derived['titles']).unique
       $aliases = if $titles.length > 1 { { 'alias' => $titles[1, -1] } } else { {} }
 
-      docker_image_digest { $titles[0]:
-        * => $aliases + $derived['attributes'] + $explicit['attributes'],
+      [$titles[0], $aliases + $derived['attributes'] + $explicit['attributes']]
+    }
+
+    # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
+    docker_image_digest::with_stages(Hash($entries), $rollout).each |$image, $attributes| {
+      docker_image_digest { $image:
+        * => $attributes,
       }
     }
   }

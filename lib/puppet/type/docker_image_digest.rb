@@ -88,6 +88,13 @@ Puppet::Type.newtype(:docker_image_digest) do
     desc 'Whether the resident agent may do all this between Puppet runs. By default it only reports.'
   end
 
+  newparam(:soak) do
+    desc <<~DOC
+      Makes this host a canary of the image, whose fact shows since when it has run each content healthy. A restart
+      within this time begins the count anew. A staged rollout sets it.
+    DOC
+  end
+
   newparam(:local_tags) do
     desc 'Other local names to keep on the same content: one reference or an array of them.'
   end

@@ -9,12 +9,14 @@ module Lab
     DEADLINE_SECONDS = 60
 
     # Returns once the block says that the server is ready.
-    def initialize(script, *arguments, log:, env: {}, &ready)
+    def initialize(script, *arguments, log:, env: {}, within: DEADLINE_SECONDS, &ready)
       FileUtils.mkdir_p(File.dirname(log))
       program = File.expand_path(script, SCRIPTS)
       pid = spawn(env, program, *arguments, in: File::NULL, %i[out err] => [log, 'a'], pgroup: true)
       @process = Process.detach(pid)
-      raise Error, "The #{script} did not start:\n#{File.readlines(log).last(20).join}" unless await(&ready)
+      return if await(within, &ready)
+
+      raise Error, "The #{script} did not start:\n#{File.readlines(log).last(20).join}"
     end
 
     def pid
@@ -30,8 +32,8 @@ module Lab
 
     private
 
-    def await
-      Timeout.timeout(DEADLINE_SECONDS) { sleep 0.05 while @process.alive? && !yield }
+    def await(seconds)
+      Timeout.timeout(seconds) { sleep 0.05 while @process.alive? && !yield }
       @process.alive?
     rescue Timeout::Error
       false

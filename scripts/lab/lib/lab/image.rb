@@ -26,6 +26,7 @@ module Lab
       @settings = { Cmd: %w[/busybox sleep 3600], Labels: { VERSION_LABEL => version } }.merge(settings)
       @platform = { os: 'linux', architecture: architecture }
       @compression = compression
+      @version = version
       @archives = files_by_layer(name).map { |files| tar(files) }
     end
 

@@ -1,32 +1,26 @@
 package io.github.dockerdigest.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.sync.Catalog;
 import io.github.dockerdigest.sync.Fact;
 import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Problem;
 import io.github.dockerdigest.sync.Resource;
 import io.github.dockerdigest.sync.ResourceSync;
+import io.github.dockerdigest.sync.RolloutFacts;
 import io.github.dockerdigest.sync.Sync;
 import io.github.dockerdigest.sync.Verdict;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -34,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,81 +35,51 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers one client's requests. It remembers what the registries said in that client's run. */
-public final class Conversation {
+public final class Conversation extends Dialogue {
   private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
-  private static final int PROTOCOL = 1;
-  private static final int LINE_LIMIT = 8 << 20;
   private static final Duration TIME_TO_REPLY = Duration.ofMillis(750);
 
   private final Supplier<Host> hosts;
   private final @Nullable Resident resident;
+  private final Resolving resolving;
   private Answers answers = new Answers();
 
   /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
-  public Conversation(Supplier<Host> hosts, @Nullable Resident resident) {
+  public Conversation(Supplier<Host> hosts, Resolver resolver, @Nullable Resident resident) {
+    this.resolving = new Resolving(resolver);
     this.resident = resident;
     this.hosts = hosts;
   }
 
-  /** Serves until the input ends. */
-  public void serve(InputStream input, OutputStream output) throws IOException {
-    Lines lines = new Lines(input, LINE_LIMIT);
-    while (true) {
-      Object reply;
-      try {
-        byte[] line = lines.next();
-        if (line == null) {
-          return;
-        }
-        reply = answer(new Fields(Json.parse(line)));
-      } catch (JsonProcessingException | Lines.TooLong e) {
-        // The parser's message would quote the line, and so perhaps a password.
-        reply =
-            error(new Failure(ErrorKind.CONFIG, "a request is one line of JSON, 8 MiB at most"));
-      } catch (Failure failure) {
-        reply = error(failure);
-      } catch (RuntimeException bug) {
-        LOG.debug("unexpected failure", bug);
-        reply = error(Failure.unexpected(bug));
-      }
-      output.write((Json.string(reply) + "\n").getBytes(UTF_8));
-      output.flush();
-    }
+  @Override
+  Supplier<Object> prepare(String operation, Fields request) {
+    return switch (operation) {
+      case "hello" -> hello(request);
+      case "resolve", "stage" -> resolving.prepare(operation, request);
+      case "status" -> this::status;
+      case "prefetch" ->
+          prefetch(
+              request.node("resources"),
+              request.node("catalog"),
+              request.value("run_mode", Text::printable).orElse("agent"));
+      case "plan" -> verdict(request.node("resource"), false);
+      case "apply" -> verdict(request.node("resource"), true);
+      case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
+      case "apply_copy" -> copy(request.node("copy"), Copier.Mode.COPY);
+      case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
+      case "facts" -> facts(request.node("deadline_seconds").asDouble(8));
+      default ->
+          throw new Failure(
+              ErrorKind.CONFIG,
+              "docker-digest %s does not know the operation %s; upgrade the agent"
+                  .formatted(Version.NUMBER, Text.quoted(operation)));
+    };
   }
 
-  private Object answer(Fields request) {
-    String operation = request.required("op", Function.identity());
-    Supplier<Object> work =
-        switch (operation) {
-          case "hello" ->
-              hello(request.required("protocol", Function.identity()), request.node("environment"));
-          case "status" -> this::status;
-          case "prefetch" -> prefetch(request.node("resources"), request.node("catalog"), request.value("run_mode", Text::printable).orElse("agent"));
-          case "plan" -> verdict(request.node("resource"), false);
-          case "apply" -> verdict(request.node("resource"), true);
-          case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
-          case "apply_copy" -> copy(request.node("copy"), Copier.Mode.COPY);
-          case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
-          case "facts" -> facts(request.node("deadline_seconds").asDouble(8));
-          default ->
-              throw new Failure(
-                  ErrorKind.CONFIG,
-                  "docker-digest %s does not know the operation %s; upgrade the agent"
-                      .formatted(Version.NUMBER, Text.quoted(operation)));
-        };
-    request.requireNoOthers();
-    return work.get();
-  }
-
-  private Supplier<Object> hello(String protocol, JsonNode environment) {
-    if (!protocol.equals(String.valueOf(PROTOCOL))) {
-      throw new Failure(
-          ErrorKind.CONFIG,
-          "docker-digest %s speaks protocol %d, not %s; use the same version of the agent and the module"
-              .formatted(Version.NUMBER, PROTOCOL, Text.printable(protocol)));
-    }
-    Json.stringMap(environment).forEach(this::requireSameVariable);
-    return () -> Json.object().put("protocol", PROTOCOL).put("version", Version.NUMBER);
+  private Supplier<Object> hello(Fields request) {
+    Supplier<Object> greeting = greeting(request);
+    Json.stringMap(request.node("environment")).forEach(this::requireSameVariable);
+    return greeting;
   }
 
   /**
@@ -148,7 +111,8 @@ public final class Conversation {
         run.retainOnly(
             Json.strings(catalog).stream()
                 .flatMap(name -> Reference.tryParse(name).stream())
-                .collect(Collectors.toSet()), runMode);
+                .collect(Collectors.toSet()),
+            runMode);
       }
       run.prefetch(resources);
       answers.forgetFailures();
@@ -190,11 +154,11 @@ public final class Conversation {
     Deadline registries =
         Deadline.after(allowed.minus(TIME_TO_REPLY).truncatedTo(ChronoUnit.SECONDS));
     return () -> {
+      Host host = hosts.get().by("puppet");
       Optional<JsonNode> known = resident == null ? Optional.empty() : resident.fact();
       if (known.isPresent()) {
-        return Json.object().set("fact", known.get());
+        return Json.object().set("fact", RolloutFacts.addedNow(host, known.get()));
       }
-      Host host = hosts.get();
       return Json.object().set("fact", sweep(host.with(host.remote().until(registries)), reply));
     };
   }
@@ -202,7 +166,8 @@ public final class Conversation {
   private static @Nullable JsonNode sweep(Host host, Deadline deadline) {
     CompletableFuture<JsonNode> fact =
         CompletableFuture.supplyAsync(
-            () -> Fact.of(new Sync(host).check(List.of())), task -> Threads.daemon(task).start());
+            () -> RolloutFacts.addedNow(host, Fact.of(new Sync(host).check(List.of()))),
+            task -> Threads.daemon(task).start());
     try {
       return Threads.join(
           fact.completeOnTimeout(
@@ -220,9 +185,5 @@ public final class Conversation {
   private Host host() {
     Host host = hosts.get();
     return host.with(host.remote().remembering(answers)).by("puppet");
-  }
-
-  private static Object error(Failure failure) {
-    return Map.of("error", Problem.of(failure));
   }
 }

@@ -53,6 +53,7 @@ final class Resources {
         fields.value("health_timeout", Durations::parsePositive).orElse(null),
         fields.choice("rollback", "true", "false").orElse(null),
         fields.value("unit_prefix", Function.identity()).orElse(null),
+        fields.value("soak", Durations::parse).orElse(null),
         fields.choice("between_runs", "true", "false").orElse(false),
         login(fields, "").isPresent(),
         null);

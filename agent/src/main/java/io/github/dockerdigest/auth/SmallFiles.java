@@ -9,12 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads configuration, keys and certificates. */
-final class SmallFiles {
+public final class SmallFiles {
   private static final int LIMIT = 4 << 20;
 
   private SmallFiles() {}
 
-  static byte[] read(Path file) {
+  public static byte[] read(Path file) {
     // Opening a pipe would wait for ever. /dev/null is a common way to say "nothing".
     if (Files.exists(file) && !Files.isRegularFile(file) && !file.equals(Path.of("/dev/null"))) {
       throw unreadable(file, "it is not a regular file");

@@ -4,6 +4,7 @@ import io.github.dockerdigest.api.Conversation;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import java.io.IOException;
 import java.util.List;
@@ -14,7 +15,8 @@ final class ApiCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     try {
-      new Conversation(wiring::host, null)
+      new Conversation(
+              wiring::host, Resolver.forOneRun(() -> wiring.sources(wiring.settings())), null)
           .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {

@@ -38,6 +38,7 @@ public final class Main {
     COMMANDS.put("doctor", DoctorCommand::new);
     COMMANDS.put("serve", ServeCommand::new);
     COMMANDS.put("status", StatusCommand::new);
+    COMMANDS.put("fleet", FleetCommand::new);
     COMMANDS.put("api", ApiCommand::new);
   }
 

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.auth.Authorities;
 import io.github.dockerdigest.auth.Keychain;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
@@ -12,6 +13,9 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.fleet.PuppetDb;
+import io.github.dockerdigest.fleet.PuppetFiles;
+import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.plan.Timing;
 import io.github.dockerdigest.registry.BackoffStore;
 import io.github.dockerdigest.registry.EngineRegistryConfig;
@@ -102,6 +106,29 @@ final class Wiring implements Parts, AutoCloseable {
         progress,
         quiescence,
         "command");
+  }
+
+  @Override
+  public Sources sources(Settings settings) {
+    return new Sources(
+        new State(settings.stateDirectory(), invocation.clock()),
+        () -> host(settings).remote(),
+        () -> puppetDb(settings),
+        invocation.clock(),
+        settings.get(Setting.TAG_RESOLUTION_INTERVAL),
+        settings.get(Setting.TIMEOUT));
+  }
+
+  /** Puppet's files are read each time, so a renewed certificate needs no reload. */
+  PuppetDb puppetDb(Settings settings) {
+    PuppetFiles files =
+        settings.find(Setting.PUPPET_CONFDIR).map(PuppetFiles::new).orElseGet(PuppetFiles::usual);
+    List<URI> chosen = settings.all(Setting.PUPPETDB_URL);
+    return new PuppetDb(
+        chosen.isEmpty() ? files.servers(Setting.PUPPETDB_URL.parser()) : chosen,
+        files::certificates,
+        Authorities.system(invocation.environment()),
+        settings.get(Setting.TIMEOUT));
   }
 
   @Override

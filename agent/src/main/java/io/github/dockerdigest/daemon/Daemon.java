@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
@@ -41,6 +42,8 @@ public final class Daemon {
   private final Notifier notifier;
   private final Announcer announcer;
   private final CopyFollower copies;
+  private final Resolver resolver;
+  private final ResolverDoor resolverDoor;
   private final Pace pace = new Pace(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
@@ -55,6 +58,8 @@ public final class Daemon {
             () -> settings.find(Setting.NOTIFY_URL),
             () -> host().remote().registries().get().web());
     this.announcer = new Announcer(log, notifier, host().state().history());
+    this.resolver = Resolver.resident(() -> parts.sources(settings));
+    this.resolverDoor = new ResolverDoor(resolver);
     this.copies =
         new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
   }
@@ -66,8 +71,11 @@ public final class Daemon {
     Stream.of("TERM", "INT").forEach(name -> Signals.on(name, () -> stopping.complete(true)));
     Path socket = settings.socket();
     try (SocketDoor door =
-        SocketDoor.open(
-            socket, () -> new Conversation(() -> parts.host(parts.settings()), board))) {
+            SocketDoor.open(
+                socket,
+                () -> new Conversation(() -> parts.host(parts.settings()), resolver, board));
+        resolverDoor) {
+      resolverDoor.follow(settings);
       settings.find(Setting.LISTEN).ifPresent(this::listen);
       log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
       Threads.daemon(new EngineWatch(() -> host().engine(), wakeups::engineChanged)).start();
@@ -85,7 +93,15 @@ public final class Daemon {
   private void listen(InetSocketAddress address) {
     Webhook webhook =
         new Webhook(
-            () -> settings.find(Setting.WEBHOOK_SECRET_FILE), board::followed, wakeups::pushed);
+            () -> settings.find(Setting.WEBHOOK_SECRET_FILE),
+            () ->
+                Stream.concat(board.followed().stream(), resolver.tags().known().stream())
+                    .distinct()
+                    .toList(),
+            pushed -> {
+              resolver.tags().expire(pushed);
+              wakeups.pushed(pushed);
+            });
     webhook.requireReadableSecret();
     HttpDoor.open(
         address,
@@ -176,6 +192,8 @@ public final class Daemon {
       settings = fresh;
 
       parts.reconnect();
+      resolver.expire();
+      resolverDoor.follow(fresh);
       log.info("reloaded", "the settings were read again");
       return true;
     } catch (Failure failure) {

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.Traffic;
 import io.github.dockerdigest.settings.Settings;
@@ -12,6 +13,8 @@ public interface Parts {
   Settings settings();
 
   Host host(Settings settings);
+
+  Sources sources(Settings settings);
 
   /** Drops connections, so that certificates are read again. */
   void reconnect();

@@ -2,8 +2,9 @@ package io.github.dockerdigest.daemon;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.api.Conversation;
+import io.github.dockerdigest.api.Dialogue;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
@@ -14,11 +15,14 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileOwnerAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
@@ -32,6 +36,7 @@ import org.slf4j.LoggerFactory;
 /** The unix socket. Each client has a thread, so one that is slow delays no other. */
 final class SocketDoor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketDoor.class);
+  private static final String OWN_USER = System.getProperty("user.name");
   private static final int MOST_CLIENTS = 64;
 
   /** A Puppet run is silent between its facts and its first image. */
@@ -40,24 +45,36 @@ final class SocketDoor implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   private final Path path;
+  private final String user;
   private final ServerSocketChannel server;
-  private final Supplier<Conversation> conversations;
+  private final Supplier<Dialogue> dialogues;
   private final Set<SocketClient> clients = ConcurrentHashMap.newKeySet();
 
-  private SocketDoor(Path path, ServerSocketChannel server, Supplier<Conversation> conversations) {
+  private SocketDoor(
+      Path path, String user, ServerSocketChannel server, Supplier<Dialogue> dialogues) {
     this.path = path;
+    this.user = user;
     this.server = server;
-    this.conversations = conversations;
+    this.dialogues = dialogues;
   }
 
-  static SocketDoor open(Path path, Supplier<Conversation> conversations) {
+  static SocketDoor open(Path path, Supplier<Dialogue> dialogues) {
+    return open(path, OWN_USER, dialogues);
+  }
+
+  /** Root and the agent's own user are let in too. */
+  static SocketDoor open(Path path, String user, Supplier<Dialogue> dialogues) {
     try {
       Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent()));
       clearStale(path);
       ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
       server.bind(UnixDomainSocketAddress.of(path), MOST_CLIENTS);
       Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
-      SocketDoor door = new SocketDoor(path, server, conversations);
+      if (!user.equals(OWN_USER)) {
+        Files.getFileAttributeView(path, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+            .setOwner(principal(user));
+      }
+      SocketDoor door = new SocketDoor(path, user, server, dialogues);
       Threads.daemon(door::accept).start();
       return door;
     } catch (IOException e) {
@@ -65,6 +82,15 @@ final class SocketDoor implements AutoCloseable {
           ErrorKind.CONFIG,
           "could not listen on " + path + ": " + Text.cause(e) + "; choose another --socket",
           e);
+    }
+  }
+
+  /** Only root can hand a socket to another user. */
+  static boolean canServe(String user) {
+    try {
+      return user.equals(OWN_USER) || (Environment.isRoot() && principal(user) != null);
+    } catch (IOException noSuchUser) {
+      return false;
     }
   }
 
@@ -111,7 +137,7 @@ final class SocketDoor implements AutoCloseable {
 
   private void serve(SocketClient client) {
     try (client) {
-      conversations.get().serve(client.input(), client.output());
+      dialogues.get().serve(client.input(), client.output());
     } catch (IOException e) {
       LOG.debug("a client has gone: {}", Text.cause(e));
     } finally {
@@ -120,10 +146,10 @@ final class SocketDoor implements AutoCloseable {
   }
 
   /** The file's mode says the same, but is set a moment after the socket exists. */
-  private static boolean isTrusted(SocketChannel channel) {
+  private boolean isTrusted(SocketChannel channel) {
     try {
-      String user = channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();
-      return user.equals("root") || user.equals(System.getProperty("user.name"));
+      String peer = channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();
+      return peer.equals("root") || peer.equals(OWN_USER) || peer.equals(user);
     } catch (IOException e) {
       return false;
     }
@@ -141,6 +167,10 @@ final class SocketDoor implements AutoCloseable {
     idlest.ifPresent(clients::remove);
     idlest.ifPresent(SocketClient::close);
     return idlest.isPresent();
+  }
+
+  private static UserPrincipal principal(String user) throws IOException {
+    return FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName(user);
   }
 
   private static void clearStale(Path path) throws IOException {

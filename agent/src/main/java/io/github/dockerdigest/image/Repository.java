@@ -11,7 +11,11 @@ public record Repository(String host, String path) {
   /** The short form that {@code docker} shows: {@code nginx}. */
   public String familiar() {
     String brief = path.replaceFirst("^library/(?=[^/]+$)", "");
-    return onDockerHub() && !ReferenceGrammar.startsWithHost(brief) && !ReferenceGrammar.isImageId(brief) ? brief : toString();
+    return onDockerHub()
+            && !ReferenceGrammar.startsWithHost(brief)
+            && !ReferenceGrammar.isImageId(brief)
+        ? brief
+        : toString();
   }
 
   public Reference at(Digest digest) {

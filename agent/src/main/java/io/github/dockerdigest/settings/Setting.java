@@ -205,6 +205,31 @@ public record Setting<T>(
           "",
           "Tags to keep copied to another registry.",
           Copy::parse);
+  public static final Setting<String> RESOLVER_USER =
+      new Setting<>(
+          "resolver-user",
+          Form.VALUE,
+          "USER",
+          "puppet",
+          "Who compiles catalogs, and gets a socket that only resolves; or 'none'.",
+          Values::user);
+  public static final Setting<URI> PUPPETDB_URL =
+      new Setting<>(
+          "puppetdb-url",
+          Form.LIST,
+          "URL",
+          "",
+          "Where PuppetDB is (default: server_urls in puppetdb.conf). Repeatable.",
+          Values::server);
+  public static final Setting<Path> PUPPET_CONFDIR =
+      new Setting<>(
+          "puppet-confdir",
+          Form.VALUE,
+          "DIR",
+          "",
+          "Where puppet.conf and puppetdb.conf are (default: /etc/puppetlabs/puppet or"
+              + " /etc/puppet).",
+          Values::path);
   public static final Setting<Boolean> DEBUG = toggle("debug", "Log each request on stderr.");
 
   public static final List<Setting<?>> ALL =
@@ -234,6 +259,9 @@ public record Setting<T>(
           WEBHOOK_SECRET_FILE,
           NOTIFY_URL,
           LOG_FORMAT,
+          RESOLVER_USER,
+          PUPPETDB_URL,
+          PUPPET_CONFDIR,
           DEBUG);
 
   /** Those that only the resident agent uses. */
@@ -245,7 +273,8 @@ public record Setting<T>(
           LISTEN,
           WEBHOOK_SECRET_FILE,
           NOTIFY_URL,
-          LOG_FORMAT);
+          LOG_FORMAT,
+          RESOLVER_USER);
 
   static final String VARIABLE_PREFIX = "DOCKER_DIGEST_";
 

@@ -107,6 +107,20 @@ final class Values {
     throw new Failure(ErrorKind.CONFIG, "it is not a URL; write https://HOST/PATH, with no spaces");
   }
 
+  static URI server(String text) {
+    if (text.matches("https?://[^@?#]+")) {
+      return secretUrl(text);
+    }
+    throw wrong(Reference.asTyped(text), "is not a server's URL; write https://HOST:PORT");
+  }
+
+  static String user(String text) {
+    if (!text.matches("\\w[\\w.@-]*")) {
+      throw wrong(text, "is not a user's name; write one such as puppet, or none");
+    }
+    return text;
+  }
+
   static String logFormat(String text) {
     if (!text.equals("text") && !text.equals("json")) {
       throw wrong(text, "is neither text nor json");

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.state;
 
-import java.util.Collections;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,7 +20,8 @@ public final class Backoffs {
   }
 
   public Optional<Instant> until(String host) {
-    return Optional.ofNullable(files.warnings().orElse(this::all, Map.<String, Instant>of()).get(host));
+    return Optional.ofNullable(
+        files.warnings().orElse(this::all, Map.<String, Instant>of()).get(host));
   }
 
   public void remember(String host, Instant until) {
@@ -29,7 +30,8 @@ public final class Backoffs {
           Map<String, Instant> changed = new TreeMap<>(all());
           changed.put(host, until);
           if (changed.size() > LIMIT) {
-            changed.remove(Collections.min(changed.entrySet(), Map.Entry.comparingByValue()).getKey());
+            changed.remove(
+                Collections.min(changed.entrySet(), Map.Entry.comparingByValue()).getKey());
           }
           files.write(FILE, new Stored(changed));
         });

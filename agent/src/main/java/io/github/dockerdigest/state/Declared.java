@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a Puppet resource says of an image, which binds every other door. Null means that the
  * resource leaves it to the settings. Credentials are never part of it.
  *
+ * @param soak set where this host is a canary of the image
  * @param betweenRuns whether the resident agent may change the image
  * @param ownLogin whether the resource has credentials, which no other door can know
  * @param announced the content that the resource's subscribers last heard of
@@ -29,6 +30,7 @@ public record Declared(
     @Nullable Duration healthTimeout,
     @Nullable Boolean rollback,
     @Nullable String unitPrefix,
+    @Nullable Duration soak,
     boolean betweenRuns,
     boolean ownLogin,
     @Nullable Release announced) {
@@ -51,6 +53,7 @@ public record Declared(
         healthTimeout,
         rollback,
         unitPrefix,
+        soak,
         betweenRuns,
         ownLogin,
         release);

@@ -1,11 +1,10 @@
 package io.github.dockerdigest.state;
 
-import java.util.LinkedHashMap;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**

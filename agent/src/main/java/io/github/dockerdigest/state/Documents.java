@@ -1,15 +1,9 @@
 package io.github.dockerdigest.state;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Manifests and configs by digest. They never change, so each is fetched once. */
 public final class Documents {

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.state;
 
-import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 

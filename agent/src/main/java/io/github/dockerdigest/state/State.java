@@ -1,14 +1,11 @@
 package io.github.dockerdigest.state;
 
-import java.time.Clock;
-import java.util.List;
 import io.github.dockerdigest.base.Deadline;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.List;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One state directory. Nothing is created until something is stored. */
 public final class State {
@@ -40,6 +37,14 @@ public final class State {
 
   public LastResults lastResults() {
     return new LastResults(files);
+  }
+
+  public TrialRecords trials() {
+    return new TrialRecords(files);
+  }
+
+  public Resolutions resolutions() {
+    return new Resolutions(files);
   }
 
   public Backoffs backoffs() {

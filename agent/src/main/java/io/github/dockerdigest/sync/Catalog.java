@@ -1,6 +1,5 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
@@ -8,7 +7,7 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.state.ImageRecord;
-import io.github.dockerdigest.state.ImageRecords;
+import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Keeper;
 import java.util.List;

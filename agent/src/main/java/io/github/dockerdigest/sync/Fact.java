@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.LastResults;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -80,8 +81,11 @@ public final class Fact {
               .properties()
               .forEach(each -> images.put(each.getKey(), each.getValue()));
           change.accept(images);
+          ObjectNode fact = summed(images).deepCopy();
+          // A canary's fact is never taken from the file: its age would pass for good health.
+          boolean canary = RolloutFacts.addTo(host, fact, Instant.MIN);
           return new LastResults.Stored(
-              swept ? host.now().getEpochSecond() : before.sweptAt(), summed(images));
+              canary ? 0 : swept ? host.now().getEpochSecond() : before.sweptAt(), fact);
         };
     host.state().ifPossible(() -> host.state().lastResults().update(edit));
   }
@@ -106,6 +110,11 @@ public final class Fact {
       report.reference().ifPresent(image -> entries.merge(key(image), entry(report), Fact::pooled));
     }
     return entries;
+  }
+
+  /** Brings the stored fact into line with what Puppet has just said of an image. */
+  static void redeclare(Host host) {
+    edit(host, false, images -> {});
   }
 
   private static String key(Reference image) {

@@ -1,10 +1,9 @@
 package io.github.dockerdigest.sync;
 
-import org.slf4j.LoggerFactory;
-import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Finishes or undoes the updates that dead runs left in the journal. Needs the host lock. */
 final class Repairs {

@@ -10,6 +10,7 @@ import io.github.dockerdigest.workload.Inventory;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -30,6 +31,7 @@ public final class ResourceSync {
 
   public Verdict plan() {
     try {
+      Declared before = host.state().images().get(goal.image()).puppet();
       if (!resource.noop()) {
         declare(announced());
         repairOrphans();
@@ -41,6 +43,10 @@ public final class ResourceSync {
         return verdict(new Removal(host, goal).plan(resource.noop(), warnings::add), null);
       }
       Assessment found = assess();
+      if (!resource.noop() && hasNewPart(before)) {
+        Canary.watch(host, goal.image());
+        Fact.redeclare(host);
+      }
       return verdict(changes(found, false), found);
     } catch (Failure failure) {
       if (resource.noop() && failure instanceof EngineLost lost && lost.absent()) {
@@ -131,6 +137,13 @@ public final class ResourceSync {
     if (Repairs.areDue(host, orphan)) {
       warnings.addAll(host.locked(() -> Repairs.of(host, orphan)).messages());
     }
+  }
+
+  /** Whether the host's part in a staged rollout has changed, which the next facts must show. */
+  private boolean hasNewPart(@Nullable Declared before) {
+    return !Objects.equals(resource.declared().soak(), before == null ? null : before.soak())
+        || !Objects.equals(
+            goal.ensure().digest(), before == null ? null : before.ensure().digest());
   }
 
   private @Nullable Release announced() {

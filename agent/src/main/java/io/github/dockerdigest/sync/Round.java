@@ -52,6 +52,7 @@ public final class Round {
             .stream()
             .map(Supplier::get)
             .toList();
+    Canary.watchAll(host);
     Fact.record(host, results.stream().map(Result::report).toList(), Fact.Scope.EVERY_IMAGE);
     return results;
   }

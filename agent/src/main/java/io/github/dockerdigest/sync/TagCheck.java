@@ -112,7 +112,9 @@ final class TagCheck {
 
   /** Where the tag is now is worth reporting, but a pin needs no answer. */
   private Decision pinned(Digest pin) {
-    if (goal.image().tag() == null || goal.origin() == Goal.Origin.PUPPET) {
+    // A fleet that gets its digests from Puppet must not cost a request for each node's facts.
+    boolean unasked = goal.ensure().digest() != null && !host.door().equals("command");
+    if (goal.image().tag() == null || goal.origin() == Goal.Origin.PUPPET || unasked) {
       return Decision.current(Reason.PINNED, "pinned");
     }
     try {

@@ -35,6 +35,15 @@ final class Updater {
   }
 
   void apply() {
+    Canary.watch(host, goal.image());
+    try {
+      update();
+    } finally {
+      Canary.watch(host, goal.image());
+    }
+  }
+
+  private void update() {
     Puller puller = new Puller(host, assessment);
     moves(); // A refusal comes before the pull.
     puller.proveServices();

@@ -36,7 +36,8 @@ public record Inventory(List<Container> containers, List<Service> services, List
                 .map(Inspection::container);
     return new Inventory(
         workloads(containers),
-        selection.services().isEmpty() ? List.of() : engine.swarm().services(), List.of());
+        selection.services().isEmpty() ? List.of() : engine.swarm().services(),
+        List.of());
   }
 
   public List<Container> madeFrom(Collection<Reference> names) {

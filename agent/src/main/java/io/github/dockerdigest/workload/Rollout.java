@@ -1,6 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
@@ -9,6 +8,7 @@ import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.state.Update.Phase;
 import java.util.ArrayList;

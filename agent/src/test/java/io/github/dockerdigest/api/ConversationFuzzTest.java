@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.fuzz.FuzzTest;
 import io.github.dockerdigest.state.Declared;
 import java.io.ByteArrayInputStream;
@@ -22,21 +23,29 @@ class ConversationFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return Stream.of("{'op':'hello','protocol':1,'environment':{'DOCKER_HOST':'a'}}\n{'op':'status'}", "{'op':'facts','deadline_seconds':-1e30}\r\n{'op':'instances'}\n",
-  "{'op':'prefetch','resources':[{'image':'a'}],'catalog':['a']}",
-  "{'op':'plan','resource':{'image':'a:1','ensure':'present','containers':['web'],'local_tags':'b','platform':'linux/arm','min_age':'1h','window':'Mon','rollback':false,'username':'ci','password':'planted-secret'}}")
-  .map(requests -> requests.replace('\'', '"').getBytes(UTF_8)).toList();
+    return Stream.of(
+            "{'op':'hello','protocol':1,'environment':{'DOCKER_HOST':'a'}}\n{'op':'status'}",
+            "{'op':'facts','deadline_seconds':-1e30}\r\n{'op':'instances'}\n",
+            "{'op':'resolve','images':['a:1']}",
+            "{'op':'stage','certname':'n','fact':{},'images':[{'image':'a','canaries':'q','quorum':2,'soak':'1h'}]}",
+            "{'op':'prefetch','resources':[{'image':'a'}],'catalog':['a']}",
+            "{'op':'plan','resource':{'image':'a:1','ensure':'present','containers':['web'],'local_tags':'b','platform':'linux/arm','min_age':'1h','window':'Mon','rollback':false,'username':'ci','password':'planted-secret'}}")
+        .map(requests -> requests.replace('\'', '"').getBytes(UTF_8))
+        .toList();
   }
 
   @Override
   protected void check(byte[] input) throws IOException {
-
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    new Conversation(ConversationFuzzTest::noHost, null).serve(new ByteArrayInputStream(input), output);
+    new Conversation(
+            ConversationFuzzTest::noHost, Resolver.forOneRun(ConversationFuzzTest::noHost), null)
+        .serve(new ByteArrayInputStream(input), output);
 
     List<String> requests = List.of(new String(input, ISO_8859_1).split("(?<=\n)"));
     List<String> replies = output.toString(UTF_8).lines().toList();
-    assertThat(replies).as("one reply to each line").hasSize(input.length == 0 ? 0 : requests.size());
+    assertThat(replies)
+        .as("one reply to each line")
+        .hasSize(input.length == 0 ? 0 : requests.size());
     for (int i = 0; i < replies.size(); i++) {
       JsonNode reply = Json.parse(replies.get(i).getBytes(UTF_8));
       assertThat(reply.has("error") || reply.has("version")).as("%s", reply).isTrue();

@@ -27,9 +27,19 @@ class PemFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    HeldCertificate held = new HeldCertificate.Builder().keyPair(OWNER).commonName("a").serialNumber(1).validityInterval(0, 1000).build();
+    HeldCertificate held =
+        new HeldCertificate.Builder()
+            .keyPair(OWNER)
+            .commonName("a")
+            .serialNumber(1)
+            .validityInterval(0, 1000)
+            .build();
     byte[] pkcs8 = OWNER.getPrivate().getEncoded();
-    return List.of((held.certificatePem() + held.privateKeyPkcs8Pem()).getBytes(UTF_8), Unchecked.get(held.certificate()::getEncoded), pkcs8, Arrays.copyOfRange(pkcs8, SEC1_IN_PKCS8, pkcs8.length));
+    return List.of(
+        (held.certificatePem() + held.privateKeyPkcs8Pem()).getBytes(UTF_8),
+        Unchecked.get(held.certificate()::getEncoded),
+        pkcs8,
+        Arrays.copyOfRange(pkcs8, SEC1_IN_PKCS8, pkcs8.length));
   }
 
   @Override
@@ -49,11 +59,17 @@ class PemFuzzTest extends FuzzTest {
       assertThat(certificate.getType()).isEqualTo("X.509");
       accepted(() -> Pem.privateKey(FILE, certificate.getPublicKey()));
     }
-    accepted(() -> Pem.privateKey(FILE, OWNER.getPublic())).ifPresent(key -> assertThat(((ECPrivateKey) key).getS()).as("no other key passes for the owner's").isEqualTo(((ECPrivateKey) OWNER.getPrivate()).getS()));
+    accepted(() -> Pem.privateKey(FILE, OWNER.getPublic()))
+        .ifPresent(
+            key ->
+                assertThat(((ECPrivateKey) key).getS())
+                    .as("no other key passes for the owner's")
+                    .isEqualTo(((ECPrivateKey) OWNER.getPrivate()).getS()));
   }
 
   private static String block(String label, byte[] der) {
-    return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n".formatted(label, Base64.getMimeEncoder().encodeToString(der));
+    return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+        .formatted(label, Base64.getMimeEncoder().encodeToString(der));
   }
 
   private static KeyPair sameKeyInEachRun() throws GeneralSecurityException {

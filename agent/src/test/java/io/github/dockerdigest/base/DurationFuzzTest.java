@@ -14,11 +14,13 @@ class DurationFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
-    accepted(() -> Durations.parse(text(input))).ifPresent(duration -> {
-      assertThat(duration).isBetween(Duration.ZERO, Duration.ofDays(3650));
-      assertThat(Durations.parse(Durations.format(duration))).isEqualTo(duration);
-    });
+    accepted(() -> Durations.parse(text(input)))
+        .ifPresent(
+            duration -> {
+              assertThat(duration).isBetween(Duration.ZERO, Duration.ofDays(3650));
+              assertThat(Durations.parse(Durations.format(duration))).isEqualTo(duration);
+            });
   }
 }

@@ -8,24 +8,27 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 class DigestFuzzTest extends FuzzTest {
-  private static final Pattern FORM = Pattern.compile("sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}");
+  private static final Pattern FORM =
+      Pattern.compile("sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}");
 
   @Override
   protected List<byte[]> examples() {
-    return texts(Digest.of("").toString(), "sha512:" + "0f".repeat(64), "sha384:" + "9a".repeat(48));
+    return texts(
+        Digest.of("").toString(), "sha512:" + "0f".repeat(64), "sha384:" + "9a".repeat(48));
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
     String text = text(input);
     Optional<Digest> parsed = accepted(() -> Digest.parse(text));
     assertThat(Digest.tryParse(text)).isEqualTo(parsed);
     // A digest becomes part of URLs and of file names.
     assertThat(parsed.isPresent()).isEqualTo(FORM.matcher(text).matches());
-    parsed.ifPresent(digest -> {
-      assertThat(digest).hasToString(text);
-      assertThat(digest.matches(input)).isFalse();
-    });
+    parsed.ifPresent(
+        digest -> {
+          assertThat(digest).hasToString(text);
+          assertThat(digest.matches(input)).isFalse();
+        });
   }
 }

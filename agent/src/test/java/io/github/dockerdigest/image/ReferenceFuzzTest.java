@@ -10,20 +10,28 @@ class ReferenceFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return texts("nginx", "docker.io/library/nginx:1.27", "[::1]:5000/a__b/c-d:V1@" + Digest.of(""),
-  "https://hub.docker.com/r/a/b/tags", "'Team/App:1'", "user:secret@r.example/app", "library/" + "0a".repeat(32));
+    return texts(
+        "nginx",
+        "docker.io/library/nginx:1.27",
+        "[::1]:5000/a__b/c-d:V1@" + Digest.of(""),
+        "https://hub.docker.com/r/a/b/tags",
+        "'Team/App:1'",
+        "user:secret@r.example/app",
+        "library/" + "0a".repeat(32));
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
     String text = text(input);
     Optional<Reference> parsed = accepted(() -> Reference.parse(text));
     assertThat(Reference.tryParse(text)).isEqualTo(parsed);
-    parsed.ifPresent(image -> {
-      assertThat(Reference.tryParse(image.toString())).contains(image);
-      assertThat(Reference.tryParse(image.familiar())).contains(image);
-      assertThat(Reference.tryParse(image.repository().familiar()).map(Reference::repository)).contains(image.repository());
-    });
+    parsed.ifPresent(
+        image -> {
+          assertThat(Reference.tryParse(image.toString())).contains(image);
+          assertThat(Reference.tryParse(image.familiar())).contains(image);
+          assertThat(Reference.tryParse(image.repository().familiar()).map(Reference::repository))
+              .contains(image.repository());
+        });
   }
 }

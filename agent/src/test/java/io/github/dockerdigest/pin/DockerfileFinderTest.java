@@ -1,8 +1,8 @@
 package io.github.dockerdigest.pin;
 
-import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,7 +59,9 @@ class DockerfileFinderTest {
                 + "nx:1\n"
                 + "RUN pull `\n"
                 + " c:1@OLD\n"
-                + "FROM d@OLD\n" + "FROM e:1 AS f g\n" + "FROM\u00a0h:1");
+                + "FROM d@OLD\n"
+                + "FROM e:1 AS f g\n"
+                + "FROM\u00a0h:1");
 
     assertThat(sample.findings())
         .containsExactly(
@@ -67,7 +69,9 @@ class DockerfileFinderTest {
             "3 skipped: it holds a variable or a template",
             "4 skipped: it is not an image reference",
             "7 skipped: it is part of a longer text",
-            "8 skipped: it has no tag to follow", "9 skipped: FROM takes one image, and then at most AS and a name", "10 skipped: the space after FROM is not a plain one");
+            "8 skipped: it has no tag to follow",
+            "9 skipped: FROM takes one image, and then at most AS and a name",
+            "10 skipped: the space after FROM is not a plain one");
   }
 
   @ParameterizedTest

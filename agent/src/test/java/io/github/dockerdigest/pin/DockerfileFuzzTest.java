@@ -2,14 +2,17 @@ package io.github.dockerdigest.pin;
 
 class DockerfileFuzzTest extends PinFuzzTest {
   DockerfileFuzzTest() {
-    super(FileKind.DOCKERFILE, """
+    super(
+        FileKind.DOCKERFILE,
+        """
         # syntax=a/b:1@OLD
         ARG BASE="debian:12@OLD"
         FROM --platform=$A golang \\
           AS build
         FROM ${BASE}
         COPY --from=a:1 /a /b
-        """, """
+        """,
+        """
         # escape=`
         FROM {{ a }}
         ONBUILD RUN --mount=type=bind,from=a:1,target=/a <<-'EOF'

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /** In a file of any content, only digests change, and a second run changes nothing. */
 abstract class PinFuzzTest extends FuzzTest {
-  private static final Pattern DIGEST = Pattern.compile("sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128})");
+  private static final Pattern DIGEST =
+      Pattern.compile("sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128})");
 
   private final FileKind kind;
   private final List<String> examples;
@@ -26,17 +27,23 @@ abstract class PinFuzzTest extends FuzzTest {
 
   @Override
   protected final void check(byte[] input) {
-    Source.decode(input).ifPresent(source -> {
-      assertThat(Arrays.equals(source.bytes(), input)).as("the same bytes come back").isTrue();
-      List<Site> sites = followed(source);
-      Source pinned = Sample.pinAll(source, sites);
-      assertThat(withoutDigests(pinned.text())).isEqualTo(withoutDigests(source.text()));
-      if (!sites.isEmpty()) {
-        assertThat(followed(pinned).stream().map(Site::image).toList()).as("the same images, all pinned, in%n%s", pinned.text())
-            .isEqualTo(sites.stream().map(site -> site.image().pinnedTo(Sample.NEW)).toList());
-        checkMeaning(source.text(), pinned.text());
-      }
-    });
+    Source.decode(input)
+        .ifPresent(
+            source -> {
+              assertThat(Arrays.equals(source.bytes(), input))
+                  .as("the same bytes come back")
+                  .isTrue();
+              List<Site> sites = followed(source);
+              Source pinned = Sample.pinAll(source, sites);
+              assertThat(withoutDigests(pinned.text())).isEqualTo(withoutDigests(source.text()));
+              if (!sites.isEmpty()) {
+                assertThat(followed(pinned).stream().map(Site::image).toList())
+                    .as("the same images, all pinned, in%n%s", pinned.text())
+                    .isEqualTo(
+                        sites.stream().map(site -> site.image().pinnedTo(Sample.NEW)).toList());
+                checkMeaning(source.text(), pinned.text());
+              }
+            });
   }
 
   /** Where another parser can tell what the file means. */

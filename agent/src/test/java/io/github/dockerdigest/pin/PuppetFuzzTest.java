@@ -2,10 +2,13 @@ package io.github.dockerdigest.pin;
 
 class PuppetFuzzTest extends PinFuzzTest {
   PuppetFuzzTest() {
-    super(FileKind.PUPPET, """
+    super(
+        FileKind.PUPPET,
+        """
         docker::run { 'web': image => 'nginx'; "b": image => "a:1@OLD" }
         docker_image_digest { ['a:1', 'b:2']: ensure => latest } # it's
-        """, """
+        """,
+        """
         class a (String $db_image = 'db:1') { /* a */
           if $a =~ /'/ { $b = "${c['d']}" }
           $e = @("END"/L)

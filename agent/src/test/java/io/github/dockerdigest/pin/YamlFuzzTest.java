@@ -12,7 +12,9 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 
 class YamlFuzzTest extends PinFuzzTest {
   YamlFuzzTest() {
-    super(FileKind.YAML, """
+    super(
+        FileKind.YAML,
+        """
         x-a: &a {image: 'app:1', build: .}
         services:
           web: {<<: *a}
@@ -21,12 +23,14 @@ class YamlFuzzTest extends PinFuzzTest {
           c:
             image: &c "redis:7"
             hostname: *c
-        """, """
+        """,
+        """
         docker::images:
           nginx:1@OLD:
           a: {image_tag: 1, image_digest: OLD}
         image: {registry: a.io, repository: b, tag: c@OLD}
-        """, """
+        """,
+        """
         spec:
           containers:
             {{- if .a }}
@@ -49,7 +53,14 @@ class YamlFuzzTest extends PinFuzzTest {
   private static Optional<List<String>> events(String yaml) {
     List<String> events = new ArrayList<>();
     try {
-      new Yaml().parse(new StringReader(yaml)).forEach(event -> events.add(event instanceof ScalarEvent scalar ? scalar.getAnchor() + " " + withoutDigests(scalar.getValue()) : event.toString()));
+      new Yaml()
+          .parse(new StringReader(yaml))
+          .forEach(
+              event ->
+                  events.add(
+                      event instanceof ScalarEvent scalar
+                          ? scalar.getAnchor() + " " + withoutDigests(scalar.getValue())
+                          : event.toString()));
       return Optional.of(events);
     } catch (YAMLException | NumberFormatException invalid) {
       return Optional.empty();

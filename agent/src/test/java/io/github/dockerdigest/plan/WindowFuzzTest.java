@@ -13,16 +13,26 @@ class WindowFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return texts("always", "Mon-Fri 02:00-04:00 Europe/Berlin", "sat, sunday; 23:00 - 1:00 +05:30", "Fri-Mon 0:00-24:00 UTC");
+    return texts(
+        "always",
+        "Mon-Fri 02:00-04:00 Europe/Berlin",
+        "sat, sunday; 23:00 - 1:00 +05:30",
+        "Fri-Mon 0:00-24:00 UTC");
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
-    accepted(() -> Window.parse(text(input))).ifPresent(window -> {
-      assertThat(Window.parse(window.toString())).isEqualTo(window);
-      assertThat(Stream.iterate(MONDAY, time -> time.plusMinutes(1)).limit(MINUTES_IN_A_WEEK).anyMatch(window::isOpenAt))
-          .as("it opens at some time").isTrue();
-    });
+    accepted(() -> Window.parse(text(input)))
+        .ifPresent(
+            window -> {
+              assertThat(Window.parse(window.toString())).isEqualTo(window);
+              assertThat(
+                      Stream.iterate(MONDAY, time -> time.plusMinutes(1))
+                          .limit(MINUTES_IN_A_WEEK)
+                          .anyMatch(window::isOpenAt))
+                  .as("it opens at some time")
+                  .isTrue();
+            });
   }
 }

@@ -9,19 +9,26 @@ class ChallengeFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return texts("Bearer realm=\"https://a.example/token\",service=\"a\",scope=\"repository:a:pull,push\"", "Negotiate abc==\nBasic realm=\"a \\\"b\\\"\", bearer realm = x");
+    return texts(
+        "Bearer realm=\"https://a.example/token\",service=\"a\",scope=\"repository:a:pull,push\"",
+        "Negotiate abc==\nBasic realm=\"a \\\"b\\\"\", bearer realm = x");
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
     List<String> headers = lines(input, 2);
-    Challenge.best(headers).ifPresent(challenge -> assertThat(text(input)).containsIgnoringCase(challenge.bearer() ? "realm" : "basic"));
+    Challenge.best(headers)
+        .ifPresent(
+            challenge ->
+                assertThat(text(input))
+                    .containsIgnoringCase(challenge.bearer() ? "realm" : "basic"));
 
     String realm = headers.get(0);
     String service = headers.get(1);
     String written = "Bearer realm=" + quoted(realm) + ",service=" + quoted(service);
-    assertThat(Challenge.best(List.of("Basic realm=" + quoted(service), written))).contains(new Challenge(true, realm, service));
+    assertThat(Challenge.best(List.of("Basic realm=" + quoted(service), written)))
+        .contains(new Challenge(true, realm, service));
   }
 
   private static String quoted(String value) {

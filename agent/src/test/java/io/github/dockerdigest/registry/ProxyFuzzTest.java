@@ -13,22 +13,32 @@ class ProxyFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return texts("a.example:5000\nhttp://ci:secret@proxy.example:3128\n*.example:5000, .b.example", "192.0.2.7\nsocks5://proxy.example\n192.0.2.0/25,2001:db8::/32", "[2001:db8::1]\nproxy.example\n[2001:db8::1]:443,::ffff:192.0.2.0/24");
+    return texts(
+        "a.example:5000\nhttp://ci:secret@proxy.example:3128\n*.example:5000, .b.example",
+        "192.0.2.7\nsocks5://proxy.example\n192.0.2.0/25,2001:db8::/32",
+        "[2001:db8::1]\nproxy.example\n[2001:db8::1]:443,::ffff:192.0.2.0/24");
   }
 
   @Override
-  protected void check(byte[] input)  {
+  protected void check(byte[] input) {
 
     List<String> lines = lines(input, 3);
-    accepted(() -> ProxyServer.parse(lines.get(1), "HTTPS_PROXY")).ifPresent(proxy -> {
-      assertThat(proxy.port()).isBetween(1, 65_535);
-      assertThat(proxy.toString()).as("no login shows").doesNotContain("@");
-    });
+    accepted(() -> ProxyServer.parse(lines.get(1), "HTTPS_PROXY"))
+        .ifPresent(
+            proxy -> {
+              assertThat(proxy.port()).isBetween(1, 65_535);
+              assertThat(proxy.toString()).as("no login shows").doesNotContain("@");
+            });
     List<String> entries = List.of(lines.get(2).split(",", -1));
-    entries.forEach(entry -> Cidr.parse(entry).ifPresent(range -> assertThat(range.contains(range.network())).isTrue()));
+    entries.forEach(
+        entry ->
+            Cidr.parse(entry)
+                .ifPresent(range -> assertThat(range.contains(range.network())).isTrue()));
     HttpUrl url = HttpUrl.parse("https://" + lines.get(0));
     if (url != null) {
-      assertThat(isDirect(url, lines.get(2))).as("entries count one by one").isEqualTo(entries.stream().anyMatch(entry -> isDirect(url, entry)));
+      assertThat(isDirect(url, lines.get(2)))
+          .as("entries count one by one")
+          .isEqualTo(entries.stream().anyMatch(entry -> isDirect(url, entry)));
       assertThat(isDirect(url, lines.get(2) + ",*")).isTrue();
       if (url.host().matches("[a-z0-9:][a-z0-9:.-]*")) {
         assertThat(isDirect(url, Hosts.of(url))).as("a host exempts itself").isTrue();
@@ -37,7 +47,8 @@ class ProxyFuzzTest extends FuzzTest {
   }
 
   private static boolean isDirect(HttpUrl url, String noProxy) {
-    Environment environment = new Environment(Map.of("HTTPS_PROXY", "proxy.example:3128", "NO_PROXY", noProxy));
+    Environment environment =
+        new Environment(Map.of("HTTPS_PROXY", "proxy.example:3128", "NO_PROXY", noProxy));
     return new Proxies(environment, Map.of()).of(url).isEmpty();
   }
 }

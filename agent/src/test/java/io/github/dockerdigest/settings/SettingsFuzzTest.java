@@ -18,27 +18,44 @@ class SettingsFuzzTest extends FuzzTest {
 
   @Override
   protected List<byte[]> examples() {
-    return texts("min-age: 2h\nwindow: Mon-Fri 02:00-04:00 UTC\nimages:\n  - &a nginx:1.27\n  - *a\n",
- "registry-mirror: ['https://m.example:5000/a', 'http://[::1]', none]\nallow_insecure_registry: [10.0.0.0/8, 'a:1']\n",
- "---\nstate-dir: /var/a # b\nkeep: 2\ndebug: yes\nplatform: \"linux/arm\\x36\\u0034\"\naction: !!str pull\n",
- "listen: '[::1]:9464'\nnotify-url: https://a.example/b?c\nunit-prefix: >-\n  a-\nlog-format: json\n");
+    return texts(
+        "min-age: 2h\nwindow: Mon-Fri 02:00-04:00 UTC\nimages:\n  - &a nginx:1.27\n  - *a\n",
+        "registry-mirror: ['https://m.example:5000/a', 'http://[::1]', none]\n"
+            + "allow_insecure_registry: [10.0.0.0/8, 'a:1']\n",
+        "---\n"
+            + "state-dir: /var/a # b\n"
+            + "keep: 2\n"
+            + "debug: yes\n"
+            + "platform: \"linux/arm\\x36\\u0034\"\n"
+            + "action: !!str pull\n",
+        "listen: '[::1]:9464'\n"
+            + "notify-url: https://a.example/b?c\n"
+            + "unit-prefix: >-\n"
+            + "  a-\n"
+            + "log-format: json\n");
   }
 
   @Override
   protected void check(byte[] input) throws IOException {
 
     Files.write(FILE, input);
-    accepted(SettingsFuzzTest::load).ifPresent(settings -> {
-      for (Setting<?> setting : Setting.ALL) {
-        assertThat(settings.all(setting)).hasSizeLessThanOrEqualTo(setting.form() == Setting.Form.LIST ? input.length : 1);
-      }
-      for (String mirror : settings.all(Setting.REGISTRY_MIRROR)) {
-        if (!mirror.equals("none")) {
-          assertThat(HttpUrl.get(URI.create(mirror))).as("the URL of %s", mirror).isNotNull();
-        }
-      }
-      assertThat(settings.stateDirectory()).isAbsolute();
-    });
+    accepted(SettingsFuzzTest::load)
+        .ifPresent(
+            settings -> {
+              for (Setting<?> setting : Setting.ALL) {
+                assertThat(settings.all(setting))
+                    .hasSizeLessThanOrEqualTo(
+                        setting.form() == Setting.Form.LIST ? input.length : 1);
+              }
+              for (String mirror : settings.all(Setting.REGISTRY_MIRROR)) {
+                if (!mirror.equals("none")) {
+                  assertThat(HttpUrl.get(URI.create(mirror)))
+                      .as("the URL of %s", mirror)
+                      .isNotNull();
+                }
+              }
+              assertThat(settings.stateDirectory()).isAbsolute();
+            });
   }
 
   private static Settings load() {

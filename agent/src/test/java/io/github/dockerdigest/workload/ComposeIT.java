@@ -39,7 +39,11 @@ class ComposeIT extends OwnerLabTest {
 
   @Override
   List<String> instances() {
-    return engine.docker("ps", "--all", "--format={{.Names}} {{.ID}} {{.State}}").lines().sorted().toList();
+    return engine
+        .docker("ps", "--all", "--format={{.Names}} {{.ID}} {{.State}}")
+        .lines()
+        .sorted()
+        .toList();
   }
 
   @OnBothStores
@@ -49,7 +53,12 @@ class ComposeIT extends OwnerLabTest {
     Lab.write(project.resolve("prod.env"), "GREETING=hello\nCOMPOSE_REMOVE_ORPHANS=true\n");
     Lab.write(project.resolve("web.env"), "PRICE='$5'\n");
     Lab.write(project.resolve("extra.yaml"), "services: {web: {labels: {extra: '1'}}}");
-    context = List.of("--file=" + project.resolve("extra.yaml"), "--env-file=" + project.resolve("prod.env"), "--profile=front", "--profile=back");
+    context =
+        List.of(
+            "--file=" + project.resolve("extra.yaml"),
+            "--env-file=" + project.resolve("prod.env"),
+            "--profile=front",
+            "--profile=back");
     up(
         """
         services:
@@ -78,14 +87,17 @@ class ComposeIT extends OwnerLabTest {
     List<String> pulls = app.engineRequestsDuring(() -> sync().succeeds());
 
     assertThat(pulls).noneMatch(request -> request.matches(".*manifests/(latest|other)"));
-    assertThat(List.of(WEB, "shop-worker-1", "shop-worker-2")).allMatch(name -> engine.versionServedBy(name).equals("2"));
-    assertThat(engine.docker("exec", WEB, "cat", "/data/a", "/cache/b", "/motd")).isEqualTo("a\nb\nhello there");
+    assertThat(List.of(WEB, "shop-worker-1", "shop-worker-2"))
+        .allMatch(name -> engine.versionServedBy(name).equals("2"));
+    assertThat(engine.docker("exec", WEB, "cat", "/data/a", "/cache/b", "/motd"))
+        .isEqualTo("a\nb\nhello there");
     assertThat(engine.docker("exec", WEB, "env")).contains("GREETING=hello", "PRICE=$5");
     assertThat(engine.containerId("shop-db-1")).isEqualTo(db);
     assertThat(engine.container("shop-sidecar-1").at("/HostConfig/NetworkMode").asText())
         .isEqualTo("container:" + engine.containerId(WEB));
     assertThat(engine.container("shop-idle-1").at("/State/Status").asText()).isEqualTo("created");
-    assertThat(engine.versionOf(engine.container("shop-idle-1").path("Image").asText())).isEqualTo("2");
+    assertThat(engine.versionOf(engine.container("shop-idle-1").path("Image").asText()))
+        .isEqualTo("2");
     List<String> updated = instances();
     compose("up", "--detach", "--pull=never", "--scale=worker=2", "web", "db", "sidecar", "worker");
     assertThat(instances()).hasSize(6).isEqualTo(updated);
@@ -113,7 +125,8 @@ class ComposeIT extends OwnerLabTest {
     upOneService();
     engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");
     ScriptedServer proxy = proxyEngine();
-    List<String> steps = List.of("POST /containers/create.*", "DELETE /containers/.*", "POST .*/rename.*");
+    List<String> steps =
+        List.of("POST /containers/create.*", "DELETE /containers/.*", "POST .*/rename.*");
 
     for (String step : steps) {
       app.push(withVolume(app.image(step)));
@@ -212,7 +225,9 @@ class ComposeIT extends OwnerLabTest {
     String labels =
         "{'Labels':{'com.docker.compose.project':'shop','com.docker.compose.service':'web'%s}}";
     app.push(app.image("1").with(labels.formatted("")));
-    app.push("committed", app.image("1").with(labels.formatted(",'com.docker.compose.config-hash':'1'")));
+    app.push(
+        "committed",
+        app.image("1").with(labels.formatted(",'com.docker.compose.config-hash':'1'")));
     engine.run("built", app.latest());
     engine.run("committed", app.tag("committed"));
     app.push("committed", app.push(app.image("2")));
@@ -266,7 +281,9 @@ class ComposeIT extends OwnerLabTest {
   }
 
   private void compose(String... arguments) {
-    List<String> command = new ArrayList<>(List.of("compose", "--project-name=shop", "--file=" + project.resolve("compose.yaml")));
+    List<String> command =
+        new ArrayList<>(
+            List.of("compose", "--project-name=shop", "--file=" + project.resolve("compose.yaml")));
     command.addAll(context);
     command.addAll(List.of(arguments));
     engine.docker(command.toArray(String[]::new));

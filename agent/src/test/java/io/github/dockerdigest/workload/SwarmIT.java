@@ -43,7 +43,17 @@ class SwarmIT extends OwnerLabTest {
   @OnBothStores
   void onlyTheImageInTheSpecChangesAndRollbackPutsItBack() {
     TestImage first = app.push(app.image("1"));
-    create("web", app.latest(), "--replicas=2", "--update-order=start-first", "--update-parallelism=2", "--env=A=b", "--label=c=d", "--limit-memory=64m", "--ulimit=nofile=512", "--host=db:10.0.0.9");
+    create(
+        "web",
+        app.latest(),
+        "--replicas=2",
+        "--update-order=start-first",
+        "--update-parallelism=2",
+        "--env=A=b",
+        "--label=c=d",
+        "--limit-memory=64m",
+        "--ulimit=nofile=512",
+        "--host=db:10.0.0.9");
     JsonNode before = spec("web");
     TestIndex second = app.push(TestIndex.of(app.image("2"), app.image("2").foreign()));
 
@@ -102,7 +112,8 @@ class SwarmIT extends OwnerLabTest {
 
     List<JsonNode> reports = agent.json("sync", "--restart").exits(1).images();
 
-    assertThat(reports.get(0).at("/error/message").asText()).contains("non-zero exit (3)", "; rolled back");
+    assertThat(reports.get(0).at("/error/message").asText())
+        .contains("non-zero exit (3)", "; rolled back");
     assertThat(served()).isEqualTo("1");
     assertThat(versionsOf("other")).containsExactly("3");
     agent.run("sync", "--restart", "--detailed-exitcodes").succeeds();
@@ -127,7 +138,8 @@ class SwarmIT extends OwnerLabTest {
 
   @Test
   void theNodesGetTheLoginForAPrivateRegistry() {
-    LabRegistry locked = closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "hunter2")));
+    LabRegistry locked =
+        closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "hunter2")));
     String name = locked.host() + "/" + app.path() + ":latest";
     create("web", name + "@" + app.push(app.image("1")).digest(), "--replicas=0");
     engine.docker("service", "scale", "--detach", "web=1");
@@ -146,9 +158,15 @@ class SwarmIT extends OwnerLabTest {
     create("web", app.latest(), "--replicas=0");
     TestImage second = app.push(app.image("2"));
     ScriptedServer proxy = proxyEngine();
-    proxy.on("GET /nodes", request -> proxy.forward(request).withJson(nodes -> nodes.withObject("/0/ManagerStatus").remove("Leader")));
+    proxy.on(
+        "GET /nodes",
+        request ->
+            proxy
+                .forward(request)
+                .withJson(nodes -> nodes.withObject("/0/ManagerStatus").remove("Leader")));
 
-    assertThat(sync().succeeds().image().path("detail").asText()).contains("only the swarm's leader");
+    assertThat(sync().succeeds().image().path("detail").asText())
+        .contains("only the swarm's leader");
     assertThat(image("web")).isEqualTo(pinned(first));
 
     proxy.clearScript();
@@ -200,7 +218,8 @@ class SwarmIT extends OwnerLabTest {
 
     Child api = agent.start("api");
     for (String op : List.of("plan", "apply", "plan")) {
-      JsonNode request = Lab.json("{'op':'%s','resource':{'image':'%s','services':['web']}}", op, app.latest());
+      JsonNode request =
+          Lab.json("{'op':'%s','resource':{'image':'%s','services':['web']}}", op, app.latest());
       api.process().getOutputStream().write((request + "\n").getBytes(UTF_8));
     }
 
@@ -215,7 +234,9 @@ class SwarmIT extends OwnerLabTest {
   /** The swarm's own waits are cut short, and the later of two options wins. */
   private void create(String name, String image, String... options) {
     engine.joinSwarm();
-    List<String> command = new ArrayList<>(List.of("service", "create", "--detach", "--name=" + name, "--stop-grace-period=1s"));
+    List<String> command =
+        new ArrayList<>(
+            List.of("service", "create", "--detach", "--name=" + name, "--stop-grace-period=1s"));
     if (!List.of(options).contains("--mode=replicated-job")) {
       command.addAll(List.of("--update-monitor=500ms", "--rollback-monitor=500ms"));
     }
@@ -225,7 +246,14 @@ class SwarmIT extends OwnerLabTest {
     JsonNode mode = spec(name).path("Mode");
     int wanted = mode.has("Global") ? 1 : mode.at("/Replicated/Replicas").asInt();
     Lab.await(name + " runs")
-        .until(() -> engine.docker("service", "ps", "--format={{.CurrentState}}", name).lines().filter(state -> state.startsWith("Running")).count() == wanted);
+        .until(
+            () ->
+                engine
+                        .docker("service", "ps", "--format={{.CurrentState}}", name)
+                        .lines()
+                        .filter(state -> state.startsWith("Running"))
+                        .count()
+                    == wanted);
   }
 
   private JsonNode spec(String service) {
@@ -241,7 +269,11 @@ class SwarmIT extends OwnerLabTest {
   }
 
   private List<String> containersOf(String service) {
-    return engine.docker("ps", "--quiet", "--filter=label=com.docker.swarm.service.name=" + service).lines().sorted().toList();
+    return engine
+        .docker("ps", "--quiet", "--filter=label=com.docker.swarm.service.name=" + service)
+        .lines()
+        .sorted()
+        .toList();
   }
 
   private List<String> versionsOf(String service) {

@@ -1,0 +1,100 @@
+package io.github.dockerdigest.fleet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.plan.Trial;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One image in a node's fact. Any node can send anything, so what cannot be read is left out. Text
+ * that is absent is empty.
+ *
+ * @param stale whether a workload runs other content than the local tag
+ * @param canary whether the node keeps trials of it
+ */
+record NodeImage(
+    String status,
+    String reason,
+    String errorKind,
+    String platform,
+    @Nullable Digest local,
+    @Nullable Digest pinned,
+    boolean stale,
+    boolean canary,
+    List<Trial> trials,
+    List<Quarantined> quarantined) {
+
+  static final NodeImage NONE = read(Json.object(), Duration.ZERO);
+
+  /** What a node has rolled back. */
+  record Quarantined(Digest digest, Digest content) {}
+
+  /** {@code lag} is how far the node's clock is behind PuppetDB's. */
+  static NodeImage read(JsonNode entry, Duration lag) {
+    return new NodeImage(
+        Json.text(entry.path("status")),
+        Json.text(entry.path("reason")),
+        Json.text(entry.path("error_kind")),
+        Json.text(entry.path("platform")),
+        digest(entry.path("local_digest")).orElse(null),
+        digest(entry.path("pinned_digest")).orElse(null),
+        !entry.path("stale_containers").isEmpty() || !entry.path("stale_services").isEmpty(),
+        entry.has("trials"),
+        Json.elements(entry.path("trials")).stream()
+            .flatMap(each -> trial(each, lag).stream())
+            .toList(),
+        Json.elements(entry.path("quarantined")).stream()
+            .flatMap(each -> quarantined(each).stream())
+            .toList());
+  }
+
+  /** What Puppet gave the node, or else what it has. */
+  Optional<Digest> given() {
+    return Optional.ofNullable(pinned).or(() -> Optional.ofNullable(local));
+  }
+
+  static Optional<Instant> time(JsonNode text) {
+    try {
+      return Optional.of(Json.text(text))
+          .filter(time -> time.matches("[0-9]{4}-.*"))
+          .map(Instant::parse);
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<Trial> trial(JsonNode json, Duration lag) {
+    Optional<Digest> content = digest(json.path("content"));
+    Optional<Instant> since = time(json.path("since")).map(time -> time.plus(lag));
+    Optional<Instant> until = time(json.path("until")).map(time -> time.plus(lag));
+    if (content.isEmpty() || since.isEmpty() || json.has("until") != until.isPresent()) {
+      return Optional.empty();
+    }
+    List<Digest> digests =
+        Json.elements(json.path("digests")).stream()
+            .flatMap(each -> digest(each).stream())
+            .toList();
+    return Optional.of(
+        new Trial(
+            content.get(),
+            digests,
+            since.get(),
+            until.orElse(null),
+            json.path("healthy").asBoolean()));
+  }
+
+  private static Optional<Quarantined> quarantined(JsonNode json) {
+    return digest(json.path("digest"))
+        .map(digest -> new Quarantined(digest, digest(json.path("content")).orElse(digest)));
+  }
+
+  private static Optional<Digest> digest(JsonNode text) {
+    return Digest.tryParse(Json.text(text));
+  }
+}

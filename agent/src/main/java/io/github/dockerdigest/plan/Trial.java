@@ -1,0 +1,27 @@
+package io.github.dockerdigest.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.image.Digest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A canary's time with one content. Its fields are public, in the fact.
+ *
+ * @param content equal on all hosts that run the same thing
+ * @param digests top-level digests that have this content here, the tag's latest last
+ * @param since when it was first seen healthy
+ * @param until when it was last seen; null while the canary runs it
+ * @param healthy as last seen
+ */
+public record Trial(
+    Digest content, List<Digest> digests, Instant since, @Nullable Instant until, boolean healthy) {
+
+  /** {@code lastSeen} ends a trial that is still open: time that nobody saw does not count. */
+  public boolean lasted(Duration soak, Instant lastSeen) {
+    return !since.plus(soak).isAfter(requireNonNullElse(until, lastSeen));
+  }
+}

@@ -1,0 +1,19 @@
+# @summary Puts this node's part in each staged rollout in place of the images' `rollout` keys.
+# @api private
+# @param images References, each with its attributes.
+# @param rollout The terms for all images.
+# @return The same references, each with attributes that the type knows.
+function docker_image_digest::with_stages(Hash[String, Hash] $images, Hash $rollout) >> Hash[String, Hash] {
+  $following = $images.filter |$image, $attributes| { $attributes['ensure'] in [undef, 'latest'] }
+  $terms = $following.map |$image, $attributes| {
+    case $attributes['rollout'] {
+      undef, true: { [$image, $rollout] }
+      false:       { [$image, {}] }
+      Hash:        { [$image, $rollout + $attributes['rollout']] }
+      default:     { fail("The rollout of ${image} must be false, or a hash of terms such as soak") }
+    }
+  }
+  $stages = docker_image_digest::stage(Hash($terms.filter |$pair| { !$pair[1].empty }))
+
+  Hash($images.map |$image, $attributes| { [$image, $attributes - 'rollout' + $stages[$image].lest || { {} }] })
+}

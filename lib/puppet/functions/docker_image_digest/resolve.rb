@@ -1,0 +1,52 @@
+# frozen_string_literal: true
+
+require_relative '../../../puppet_x/docker_digest/resolver'
+
+# @summary Gives the digest that a tag has now, so that every node gets the same one.
+#
+# The agent on the compiler looks each tag up once per `tag-resolution-interval`. Where the registry fails, this gives
+# the last known digest, and warns. Where none is known, the compile fails, unless there is a block.
+Puppet::Functions.create_function(:'docker_image_digest::resolve') do
+  # @param image An image reference.
+  # @param fallback Takes the reason why no digest is known, and gives a value to use instead.
+  # @return The top-level digest, which covers every platform.
+  # @example
+  #   docker_image_digest { 'nginx:1.27':
+  #     ensure => docker_image_digest::resolve('nginx:1.27'),
+  #   }
+  dispatch :one do
+    param 'String', :image
+    optional_block_param 'Callable[1, 1]', :fallback
+    return_type 'Any'
+  end
+
+  # @param images Image references, which are looked up side by side.
+  # @param fallback As for one image.
+  # @return Each reference, with its digest.
+  dispatch :many do
+    param 'Array[String]', :images
+    optional_block_param 'Callable[1, 1]', :fallback
+    return_type 'Hash[String, Any]'
+  end
+
+  def one(image, &fallback)
+    many([image], &fallback).fetch(image)
+  end
+
+  def many(images, &fallback)
+    images.zip(answers(images)).to_h do |image, answer|
+      raise Puppet::Error, answer['warning'] unless answer['digest'] || fallback
+
+      Puppet.warning(answer['warning']) if answer['warning']
+      [image, answer['digest'] || fallback.call(answer['warning'])]
+    end
+  end
+
+  def answers(images)
+    PuppetX::DockerDigest::Resolver.request('resolve', 'images' => images).fetch('images')
+  rescue PuppetX::DockerDigest::Refused => e
+    raise Puppet::Error, e.message
+  rescue PuppetX::DockerDigest::Error => e
+    images.map { |image| { 'warning' => "no digest of #{image} is known: #{e.message}" } }
+  end
+end

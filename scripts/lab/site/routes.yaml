@@ -1,0 +1,5 @@
+---
+server:
+  facts:
+    terminus: puppetdb
+    cache: json
