@@ -11,6 +11,7 @@ import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Move;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -46,7 +47,12 @@ final class PlainOwner implements Owner {
         .orElse(true)) {
       next(notes).ifPresent(next -> swap(notes, next));
     }
-    Optional<Inspection> successor = containers.named(move.name()).filter(notes::isSuccessor);
+    Optional<Inspection> holder = containers.named(move.name());
+    if (holder.isEmpty() && move.running() && notes.savedRequest().isPresent()) {
+      // An interrupted run started this --rm container, and it has just gone.
+      throw new Unhealthy("container " + move.name() + " exited, and removed itself", List.of());
+    }
+    Optional<Inspection> successor = holder.filter(notes::isSuccessor);
     Optional<Inspection> old = containers.find(notes.oldId());
     old.ifPresent(this::stop);
     if (move.running()) {

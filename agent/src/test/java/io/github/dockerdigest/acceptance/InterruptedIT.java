@@ -9,6 +9,7 @@ import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
+import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,26 @@ class InterruptedIT extends RestartTest {
     engine.restart();
 
     assertOneMoreRunRepairs();
+  }
+
+  @Test
+  void anAutoRemovedContainerThatGoesDuringTheRepairIsMadeAgain() {
+    prepare("--rm");
+    killAfterFirst(START);
+    String successor = engine.containerId("web");
+    ScriptedServer proxy = proxyEngine();
+    proxy.on(
+        "GET /containers/web/json.*",
+        request -> {
+          proxy.clearScript();
+          WireResponse stillThere = proxy.forward(request);
+          engine.docker("rm", "--force", successor);
+          return stillThere;
+        });
+
+    assertThat(update().output()).contains("removed itself");
+
+    assertOnlyWebRuns("1");
   }
 
   @Test

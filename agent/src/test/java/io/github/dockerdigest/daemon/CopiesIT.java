@@ -37,7 +37,7 @@ class CopiesIT extends ServedTest {
     assertThat(notifications.get(1).path("to").asText()).isEqualTo(image.digest());
     assertThat(notifications.get(1).path("by").asText()).isEqualTo("resident");
 
-    mirror.front().on("HEAD .*", request -> WireResponse.of(403));
+    mirror.front().on(".*", request -> WireResponse.of(403));
     awaitNotifications("copied", "copied", "degraded");
     assertThat(status().at("/causes/0/subject").asText()).isEqualTo("copy to " + mirror.latest());
     assertThat(agent.run("status").stdout())

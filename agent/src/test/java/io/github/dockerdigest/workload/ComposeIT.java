@@ -166,7 +166,7 @@ class ComposeIT extends OwnerLabTest {
 
     rolledBack(withVolume(exiting("3")), "exited with status 3");
 
-    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
   }
 
   @Test

@@ -62,6 +62,7 @@ class SwarmIT extends OwnerLabTest {
     JsonNode expected = before.deepCopy();
     expected.withObject("/TaskTemplate/ContainerSpec").put("Image", pinned(second));
     assertThat(spec("web")).isEqualTo(expected);
+    awaitOldTasksGone(2);
     assertThat(versionsOf("web")).containsExactly("2", "2");
 
     List<String> updated = instances();
@@ -72,6 +73,7 @@ class SwarmIT extends OwnerLabTest {
     agent.run("rollback", app.latest()).succeeds();
     assertThat(spec("web")).isEqualTo(before);
     assertThat(image("web")).isEqualTo(pinned(first));
+    awaitOldTasksGone(2);
     assertThat(served()).isEqualTo("1");
     assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("quarantined");
   }
@@ -163,7 +165,7 @@ class SwarmIT extends OwnerLabTest {
         request ->
             proxy
                 .forward(request)
-                .withJson(nodes -> nodes.withObject("/0/ManagerStatus").remove("Leader")));
+                .withJson(nodes -> nodes.get(0).withObject("/ManagerStatus").remove("Leader")));
 
     assertThat(sync().succeeds().image().path("detail").asText())
         .contains("only the swarm's leader");
@@ -254,6 +256,11 @@ class SwarmIT extends OwnerLabTest {
                         .filter(state -> state.startsWith("Running"))
                         .count()
                     == wanted);
+  }
+
+  /** With start-first, the swarm calls an update complete while they are still stopping. */
+  private void awaitOldTasksGone(int replicas) {
+    Lab.await("the old tasks have stopped").until(() -> instances().size() == replicas);
   }
 
   private JsonNode spec(String service) {

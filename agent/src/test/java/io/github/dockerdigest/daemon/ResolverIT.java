@@ -1,0 +1,115 @@
+package io.github.dockerdigest.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.lab.ApiSession;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.Unchecked;
+import io.github.dockerdigest.lab.WireRequest;
+import io.github.dockerdigest.lab.WireResponse;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The resident agent on a compiler, which has no engine. */
+class ResolverIT extends ServedTest {
+  private static final String COMPILER = "resolver-user: nobody\n";
+  private static final String OFTEN = COMPILER + "tag-resolution-interval: 100ms\n";
+
+  @BeforeEach
+  void haveNoEngine() {
+    agent.env("DOCKER_HOST", "unix://" + agent.home().resolve("no-engine.sock"));
+  }
+
+  @Test
+  void manyCatalogsAtOnceShareOneLookupUntilAWebhookEndsIt() throws IOException {
+    TestImage first = app.push(app.image("1"));
+    serve(COMPILER);
+
+    List<String> requests =
+        app.agentRequestsDuring(
+            () ->
+                assertThat(Threads.map(Collections.nCopies(200, ""), 32, same -> digest()))
+                    .containsOnly(first.digest()));
+    assertThat(requests).containsOnlyOnce("HEAD manifests/latest").doesNotHaveDuplicates();
+
+    TestImage second = app.push(app.image("2"));
+    assertThat(digest()).isEqualTo(first.digest());
+    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
+    assertThat(digest()).isEqualTo(second.digest());
+  }
+
+  @Test
+  void anOutageGivesTheLastKnownDigestAlsoAfterARestart() {
+    TestImage image = app.push(app.image("1"));
+    serve(OFTEN);
+    digest();
+    daemon.stop();
+    app.front().on(".*", request -> WireResponse.of(404));
+    serve(OFTEN);
+
+    JsonNode answer = resolve();
+
+    assertThat(answer.path("digest").asText()).isEqualTo(image.digest());
+    assertThat(answer.path("warning").asText()).contains("using the last known digest");
+  }
+
+  @Test
+  void aDigestThatCannotBePulledIsNeverGiven() {
+    TestImage good = app.push(app.image("1"));
+    serve(OFTEN);
+    digest();
+    app.deleteBlob(app.push(app.image("2")).topLayer());
+
+    Lab.await("a warning").until(() -> resolve().has("warning"));
+
+    assertThat(digest()).isEqualTo(good.digest());
+  }
+
+  @Test
+  void theSocketRefusesAllThatCouldChangeTheHost() {
+    serve(COMPILER);
+
+    for (String operation : List.of("prefetch", "plan", "apply", "apply_copy", "facts", "status")) {
+      assertThat(ask("{'op':'%s'}", operation).at("/error/message").asText())
+          .contains("only resolves");
+    }
+  }
+
+  @Test
+  void withoutPuppetDbANodeIsToldToChangeNothing() {
+    serve(COMPILER + "puppetdb-url: http://127.0.0.1:1\n");
+
+    JsonNode reply = ask("{'op':'stage','certname':'web','images':[{'image':'a','canaries':'q'}]}");
+
+    assertThat(reply.at("/images/0")).isEqualTo(Lab.json("{'ensure':'present','noop':true}"));
+    assertThat(reply.at("/warnings/0").asText()).startsWith("nothing moves: could not ask PuppetDB");
+  }
+
+  private String digest() {
+    return resolve().path("digest").asText();
+  }
+
+  private JsonNode resolve() {
+    return ask("{'op':'resolve','images':['%s']}", app.latest()).at("/images/0");
+  }
+
+  private JsonNode ask(String request, Object... arguments) {
+    UnixDomainSocketAddress socket = UnixDomainSocketAddress.of(agent.home().resolve("agent-resolver.sock"));
+    return Unchecked.get(
+        () -> {
+          try (SocketChannel channel = SocketChannel.open(socket)) {
+            return new ApiSession(Channels.newOutputStream(channel), Channels.newInputStream(channel))
+                .ask(request, arguments);
+          }
+        });
+  }
+}

@@ -1,0 +1,81 @@
+package io.github.dockerdigest.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.image.Digest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TrialsTest {
+  private static final Duration SOAK = Duration.ofMinutes(60);
+
+  private Trials trials = Trials.NONE;
+
+  @Test
+  void lookingAgainChangesNothingInTheFact() {
+    List<Trial> first = look(1, "a", 0);
+
+    assertThat(look(30, "a", 0)).isEqualTo(first);
+    assertThat(look(500, "a", 0)).isEqualTo(first);
+  }
+
+  @Test
+  void aRestartDuringTheSoakBeginsItAnew() {
+    look(1, "a", 0);
+
+    assertThat(look(70, "a", 20)).singleElement().extracting(Trial::since).isEqualTo(minute(70));
+  }
+
+  @Test
+  void aRestartAfterTheSoakDoesNot() {
+    look(1, "a", 0);
+    look(61, "a", 0);
+
+    assertThat(look(90, "a", 80)).singleElement().extracting(Trial::since).isEqualTo(minute(1));
+  }
+
+  @Test
+  void illHealthShowsAlsoAfterTheSoak() {
+    look(1, "a", 0);
+    look(61, "a", 0);
+
+    assertThat(look(70, "a", null)).singleElement().extracting(Trial::healthy).isEqualTo(false);
+  }
+
+  @Test
+  void contentThatWasNeverHealthyHasNoTrial() {
+    assertThat(look(1, "a", null)).isEmpty();
+  }
+
+  @Test
+  void aTrialEndsWhenItWasLastSeen() {
+    look(1, "a", 0);
+    look(30, "a", 0);
+
+    assertThat(look(200, "b", 199).get(0).lasted(SOAK, minute(200))).isFalse();
+  }
+
+  @Test
+  void aTagThatMovesOftenDoesNotPushOutWhatHasSoaked() {
+    look(1, "soaked", 0);
+    look(61, "soaked", 0);
+    for (int minute = 62; minute < 100; minute++) {
+      look(minute, "brief " + minute, minute);
+    }
+
+    assertThat(trials.trials()).hasSize(4).first().extracting(Trial::content).isEqualTo(Digest.of("soaked"));
+  }
+
+  private List<Trial> look(int now, String content, Integer upSince) {
+    Instant up = upSince == null ? null : minute(upSince);
+    Digest top = Digest.of("index of " + content);
+    trials = trials.after(new Trials.Look(Digest.of(content), top, top, up, minute(now)), SOAK);
+    return trials.trials();
+  }
+
+  private static Instant minute(int number) {
+    return Instant.EPOCH.plus(Duration.ofMinutes(number));
+  }
+}

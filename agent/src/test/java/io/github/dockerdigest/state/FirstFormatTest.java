@@ -1,0 +1,90 @@
+package io.github.dockerdigest.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.image.Digest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * {@code state-v1} is what a canary left that had one update and one rollback behind it, and was
+ * killed during the next. Every release must open it, so it is never edited.
+ */
+class FirstFormatTest {
+  private static final Path STORED = Path.of("src/test/resources/state-v1");
+
+  @TempDir Path directory;
+  private State state;
+  private ImageRecord app;
+
+  @BeforeEach
+  void openACopy() throws IOException {
+    try (Stream<Path> files = Files.walk(STORED)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Path copy = directory.resolve(STORED.relativize(file));
+        Files.createDirectories(copy.getParent());
+        Files.write(copy, Files.readAllBytes(file));
+      }
+    }
+    state = new State(directory, Clock.systemUTC());
+    app = state.images().all().stream().filter(each -> each.puppet() != null).findAny().orElseThrow();
+  }
+
+  @AfterEach
+  void nothingWasDamaged() {
+    assertThat(state.warnings()).isEmpty();
+  }
+
+  @Test
+  void theImagesRecordOpens() {
+    assertThat(app.quarantine()).hasSize(1);
+    assertThat(app.puppet().containers()).containsExactly("web");
+    assertThat(app.puppet().soak()).isEqualTo(Duration.ofHours(1));
+    assertThat(app.puppet().window()).hasToString("Mon-Sun 00:00-24:00 UTC");
+    assertThat(state.trials().get(app.image()).trials()).isNotEmpty();
+  }
+
+  @Test
+  void theJournalOpens() {
+    assertThat(state.journal().unfinished())
+        .singleElement()
+        .satisfies(
+            update -> {
+              assertThat(update.phase()).isEqualTo(Update.Phase.ADVANCING);
+              assertThat(update.moves()).hasSize(1);
+              assertThat(update.tags()).hasSize(2);
+            });
+  }
+
+  @Test
+  void theHistoryOpens() {
+    assertThat(state.history().events())
+        .extracting(Event::action)
+        .containsSubsequence(Event.Action.UPDATED, Event.Action.ROLLED_BACK);
+  }
+
+  @Test
+  void whatWasLearnedFromRegistriesOpens() {
+    Digest latest = state.resolutions().all().get(0).digest();
+
+    assertThat(state.documents().get(latest)).isPresent();
+    assertThat(state.backoffs().until("BUSY")).isPresent();
+  }
+
+  @Test
+  void theFactOpens() {
+    AtomicReference<LastResults.Stored> stored = new AtomicReference<>();
+    state.lastResults().update(before -> stored.updateAndGet(none -> before));
+
+    assertThat(stored.get().fact().path("images").has(app.image().toString())).isTrue();
+  }
+}

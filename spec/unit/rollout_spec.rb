@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+require_relative '../support/puppet_run'
+
+RSpec.describe 'a staged rollout in the class' do
+  include_context 'with Puppet'
+
+  let(:images) { images_in(compile(PuppetRun::WITHOUT_AGENT)) }
+
+  def stage(given, rollout = { 'canaries' => 'facts.role = "canary"', 'soak' => 600 })
+    hiera('docker_image_digest::images' => given, 'docker_image_digest::rollout' => rollout)
+  end
+
+  it 'asks once for all images that follow a tag, each with its own terms' do
+    stage({ 'a' => { 'containers' => ['web'] }, 'b' => { 'rollout' => { 'quorum' => 2 } },
+            'c' => { 'rollout' => false }, 'd' => { 'ensure' => 'present' } })
+    agent.on('stage', reply: { images: [{ ensure: ScriptedAgent::NEW }, { ensure: 'latest', soak: '10m' }],
+                               warnings: ['too few canaries'] })
+
+    expect(images).to eq('a' => { containers: ['web'], ensure: ScriptedAgent::NEW },
+                         'b' => { ensure: 'latest', soak: '10m' }, 'c' => {}, 'd' => { ensure: 'present' })
+    expect(agent.requests('stage').map { |request| request['images'] })
+      .to match([[include('image' => 'a', 'soak' => '600s'), include('image' => 'b', 'quorum' => 2)]])
+    expect(logs(:warning)).to eq(['Staged rollout: too few canaries'])
+  end
+
+  it "changes nothing where the compiler's agent cannot be asked" do
+    stage({ 'a' => {} })
+    agent.uninstall
+
+    expect(images).to eq('a' => { ensure: 'present', noop: true })
+    expect(logs(:warning)).to match([include('nothing moves')])
+  end
+
+  it 'names a mistyped term' do
+    stage({ 'a' => {} }, { 'canaries' => 'q', 'sokk' => '1h' })
+
+    expect { images }.to raise_error(/unrecognized key 'sokk'/)
+  end
+
+  it 'needs no agent without one' do
+    stage({ 'a' => {} }, {})
+
+    expect(images).to eq('a' => {})
+    expect(agent.starts).to eq(0)
+  end
+end
