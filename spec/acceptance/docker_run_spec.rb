@@ -10,12 +10,11 @@ Acceptance.describe 'follow_docker_run under systemd', pairs: [['containerd', 8]
   before(:context) do
     hiera(
       'docker::run_instance::instance': instances(
-        'shop/web': { image: 'web' }, retired: { ensure: 'absent' }, custom: { service_prefix: 'app-' },
-        paused: { image: 'web', running: false }
+        'shop/web': { image: 'web', depends: %w[edge] }, retired: { ensure: 'absent' },
+        custom: { service_prefix: 'app-' }, paused: { image: 'web', running: false }
       ),
       'docker::runs': instances(
-        edge: { image: 'web:latest', depends: %w[shop-web] }, plain: { image: 'custom', restart: 'always' },
-        'by-hand': {}, attested: {}
+        edge: { image: 'web:latest' }, plain: { image: 'custom', restart: 'always' }, 'by-hand': {}, attested: {}
       )
     )
     %w[web retired custom by-hand attested].each { |name| release(name, '1') }

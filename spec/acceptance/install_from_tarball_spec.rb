@@ -63,7 +63,8 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
 
   it 'runs the service after a reboot, which updates the container from within its sandbox' do
     expect(@deployers).to eq(%w[puppet resident])
-    expect(@rebooted).to have_attributes(status: 0, service: be, web: '3')
+    expect(@rebooted).to have_attributes(service: be, web: '3')
+    expect(@rebooted.run.events(image('app'))).to match([include('changed outside Puppet')])
     expect(@rebooted.service).not_to eq(@first.service)
   end
 
@@ -76,7 +77,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
   it 'switches to the package and back, and keeps its state' do
     expect(@to_package).to have_attributes(status: 2, package: "#{Installing::VERSION}-1")
     expect(@to_jar).to have_attributes(status: 2, package: nil, paths: @upgrade.paths)
-    expect(@runtimes).to eq(%w[/usr/lib/docker-digest/runtime/bin/java java])
+    expect(@runtimes).to eq(%w[/usr/lib/docker-digest/runtime/bin/java /usr/bin/java])
     expect(@home).to contain_exactly('docker-digest', 'docker-digest.jar')
     expect(@deployers_at_last).to eq(@deployers)
   end

@@ -7,7 +7,7 @@ module Installing
   NAME, VERSION = JSON.parse(File.read("#{Lab::CHECKOUT}/metadata.json")).values_at('name', 'version')
   UNIT = 'docker-digest.service'
   SETTINGS = { 'settle' => '1s', 'tag-resolution-interval' => '2s' }.freeze
-  PATHS = '/{usr/{bin,lib,lib/systemd/system},etc/systemd/system/*.wants,var/cache}/docker-digest*'
+  PATHS = '/{usr/{bin,lib,lib/systemd/system},etc/systemd/system/*.wants,var/cache}/docker-digest{,.*}'
 
   # A Puppet run, and what the host has after it. `service` is new at each start, and nil where none runs.
   Step = Struct.new(:run, :service, :web, :package, :paths, :settings, :mode) do

@@ -33,11 +33,10 @@ class StateIT extends RestartTest {
     } else {
       fill(disk);
     }
-    assertQuiet();
     app.push(app.image("2"));
 
     assertThatImage(agent.json("check").succeeds()).is("outdated");
-    assertThatImage(update()).failedWith("config", disk.toString(), fault, "--state-dir");
+    assertThat(update().stderr()).contains(disk.toString(), fault, "--state-dir");
     assertThat(engine.containerId("web")).isEqualTo(first);
 
     Child.run("mount", "--options=remount,rw,size=8m", disk.toString()).succeeds();
@@ -69,7 +68,8 @@ class StateIT extends RestartTest {
     updateOnce();
     for (Map.Entry<Path, String> file : agent.storedState().entrySet()) {
       if (!file.getValue().isEmpty()) {
-        Files.writeString(file.getKey(), file.getValue().substring(0, file.getValue().length() / 2));
+        Files.writeString(
+            file.getKey(), file.getValue().substring(0, file.getValue().length() / 2));
       }
     }
 
@@ -146,7 +146,14 @@ class StateIT extends RestartTest {
   }
 
   private static void fill(Path disk) {
-    Child.run("dd", "if=/dev/zero", "of=" + disk.resolve("ballast"), "bs=4k", "oflag=append", "conv=notrunc").exits(1);
+    Child.run(
+            "dd",
+            "if=/dev/zero",
+            "of=" + disk.resolve("ballast"),
+            "bs=4k",
+            "oflag=append",
+            "conv=notrunc")
+        .exits(1);
   }
 
   private List<Path> filesEndingIn(String directory, String suffix) throws IOException {

@@ -91,7 +91,8 @@ class ResolverIT extends ServedTest {
     JsonNode reply = ask("{'op':'stage','certname':'web','images':[{'image':'a','canaries':'q'}]}");
 
     assertThat(reply.at("/images/0")).isEqualTo(Lab.json("{'ensure':'present','noop':true}"));
-    assertThat(reply.at("/warnings/0").asText()).startsWith("nothing moves: could not ask PuppetDB");
+    assertThat(reply.at("/warnings/0").asText())
+        .startsWith("nothing moves: could not ask PuppetDB");
   }
 
   private String digest() {
@@ -103,11 +104,13 @@ class ResolverIT extends ServedTest {
   }
 
   private JsonNode ask(String request, Object... arguments) {
-    UnixDomainSocketAddress socket = UnixDomainSocketAddress.of(agent.home().resolve("agent-resolver.sock"));
+    UnixDomainSocketAddress socket =
+        UnixDomainSocketAddress.of(agent.home().resolve("agent-resolver.sock"));
     return Unchecked.get(
         () -> {
           try (SocketChannel channel = SocketChannel.open(socket)) {
-            return new ApiSession(Channels.newOutputStream(channel), Channels.newInputStream(channel))
+            return new ApiSession(
+                    Channels.newOutputStream(channel), Channels.newInputStream(channel))
                 .ask(request, arguments);
           }
         });

@@ -73,7 +73,9 @@ class FleetIT extends LabTest {
   @Test
   void puppetsOwnFileGivesTheAddress() {
     agent.unset("DOCKER_DIGEST_PUPPETDB_URL");
-    Lab.write(agent.home().resolve("puppetdb.conf"), "[main]\r\nserver_urls = http://" + puppetDb.host() + "/\r\n");
+    Lab.write(
+        agent.home().resolve("puppetdb.conf"),
+        "[main]\r\nserver_urls = http://" + puppetDb.host() + "/\r\n");
 
     agent.run("fleet", "--puppet-confdir", agent.home().toString()).succeeds();
   }

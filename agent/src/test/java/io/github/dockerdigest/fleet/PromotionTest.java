@@ -88,7 +88,10 @@ class PromotionTest {
     canary().ran("1", 0, 100).runs("2", 100);
     canary().runs("1", 0).quarantined("2");
     SampleNode onItsWay =
-        new SampleNode("slow").has("1").with("pinned_digest", digest("2").toString()).with("status", "outdated");
+        new SampleNode("slow")
+            .has("1")
+            .with("pinned_digest", digest("2").toString())
+            .with("status", "outdated");
 
     assertGets(new SampleNode("early").given("2"), "2");
     assertGets(onItsWay, "1");
@@ -100,14 +103,20 @@ class PromotionTest {
     canary().broken();
 
     assertGets(web, "1");
-    assertThat(promotion(web).warnings()).singleElement().asString().contains("canary1 is degraded");
+    assertThat(promotion(web).warnings())
+        .singleElement()
+        .asString()
+        .contains("canary1 is degraded");
   }
 
   @Test
   void aNodeThatRolledItBackIsNotGivenItAgain() {
     canary().runs("2", 900);
     SampleNode hurt =
-        new SampleNode("hurt").has("1").with("pinned_digest", digest("2").toString()).quarantined("2");
+        new SampleNode("hurt")
+            .has("1")
+            .with("pinned_digest", digest("2").toString())
+            .quarantined("2");
 
     assertThat(stageOf(hurt)).isEqualTo(Stage.PRESENT);
   }

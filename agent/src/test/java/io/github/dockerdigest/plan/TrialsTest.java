@@ -65,7 +65,11 @@ class TrialsTest {
       look(minute, "brief " + minute, minute);
     }
 
-    assertThat(trials.trials()).hasSize(4).first().extracting(Trial::content).isEqualTo(Digest.of("soaked"));
+    assertThat(trials.trials())
+        .hasSize(4)
+        .first()
+        .extracting(Trial::content)
+        .isEqualTo(Digest.of("soaked"));
   }
 
   private List<Trial> look(int now, String content, Integer upSince) {

@@ -36,7 +36,8 @@ class FirstFormatTest {
       }
     }
     state = new State(directory, Clock.systemUTC());
-    app = state.images().all().stream().filter(each -> each.puppet() != null).findAny().orElseThrow();
+    app =
+        state.images().all().stream().filter(each -> each.puppet() != null).findAny().orElseThrow();
   }
 
   @AfterEach
@@ -77,7 +78,7 @@ class FirstFormatTest {
     Digest latest = state.resolutions().all().get(0).digest();
 
     assertThat(state.documents().get(latest)).isPresent();
-    assertThat(state.backoffs().until("BUSY")).isPresent();
+    assertThat(state.backoffs().until("127.0.0.1:43199")).isPresent();
   }
 
   @Test
