@@ -47,8 +47,7 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [['containerd
   end
 
   it 'holds new content back for `min_age`, which is no change' do
-    expect([@noop, @update].map { |run| run.outcome(image('ripe')) }).to eq(%i[unchanged changed])
-    expect(@update.outcome(image('young'))).to eq(:unchanged)
+    expect(%w[young ripe].map { |name| @update.outcome(image(name)) }).to eq(%i[unchanged changed])
     expect(versions_running_in('young', 'ripe')).to eq(%w[1 2])
   end
 

@@ -41,6 +41,8 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     @table = fleet
     @answers = manual.scan(/^```pql\n(.*?)^```/m).flatten.map do |query|
       site.query(query.gsub('docker.io/library/nginx:1.27', "#{registry['app']}:latest"))
+    rescue Lab::Error => e
+      e
     end
 
     site.stop(['puppetdb'])

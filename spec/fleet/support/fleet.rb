@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require 'time'
 require_relative '../../acceptance/support/acceptance'
 
 # A site and its nodes, each with an engine of its own. `app` is staged, and `tool` is resolved at compile time.
