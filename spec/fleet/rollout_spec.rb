@@ -31,12 +31,12 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
 
     @bad_push = release('4', %w[/busybox false])
     @bad = canary_round
-    without_registry { @no_registry = round('canary', 'web1') }
     await_soak
     @held = canary_round
+    without_registry { @no_registry = round('canary', 'web1') }
     @past_bad = round('web1')
 
-    round('web1')
+    reported_round('web1')
     @survey = JSON.parse(fleet(registry['app'], '--json'))
     @table = fleet
     @answers = manual.scan(/^```pql\n(.*?)^```/m).flatten.map do |query|
@@ -117,7 +117,7 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
 
   it 'lets the user puppet resolve, and nothing else' do
     expect(ask_as_puppet(Fleet::RESOLVER, op: 'resolve', images: [registry['tool']])).to include(@tool.digest)
-    expect(ask_as_puppet(Fleet::RESOLVER, op: 'apply', resource: { image: registry['tool'] })).to include('only resolves')
+    expect(ask_as_puppet(Fleet::RESOLVER, op: 'apply', resource: { image: 'tool' })).to include('only resolves')
     expect(ask_as_puppet('/run/docker-digest/agent.sock', op: 'status')).to include('Permission denied')
   end
 end

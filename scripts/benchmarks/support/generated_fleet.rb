@@ -21,7 +21,7 @@ module Bench
         CANARIES.times { |number| send_facts(http, "canary#{number}", @digests, canary: true) }
         count.times { |number| send_facts(http, "node#{number}", @digests.to_a.rotate(number).first(IMAGES_ON_A_NODE)) }
       end
-      Bench.await(2) { @site.query('nodes[count()] { facts_timestamp is not null }').first['count'] >= count + CANARIES }
+      Bench.await(2) { @site.query('nodes[count()] {}').first['count'] >= count + CANARIES }
     end
 
     # Seconds for one catalog of a node that has every image. The server stores nothing of it.

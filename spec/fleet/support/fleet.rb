@@ -38,14 +38,15 @@ module Fleet
     Round.new(runs, versions, starts.reject { |_, started| started.empty? }.keys)
   end
 
-  # Returns once the compiler has the facts that the canary sent for this run.
+  # Returns once PuppetDB has the facts that the node sent for this run.
+  def reported_round(name)
+    before = heard_from(name)
+    round(name).tap { Lab.await("PuppetDB to store the facts of #{name}") { heard_from(name) != before } }
+  end
+
+  # The compiler uses an answer of PuppetDB for a second.
   def canary_round
-    before = canary_heard_at
-    round('canary').tap do
-      Lab.await("PuppetDB to store the canary's facts") { canary_heard_at != before }
-      Process.kill('HUP', @resident.pid)
-      sleep 1
-    end
+    reported_round('canary').tap { sleep 1 }
   end
 
   def await_soak
@@ -80,8 +81,8 @@ module Fleet
     [run, node.engine.version_of(registry['app']), starts]
   end
 
-  def canary_heard_at
-    site.query('inventory[timestamp] { certname = "canary" }')
+  def heard_from(name)
+    site.query(%(inventory[timestamp] { certname = "#{name}" }))
   end
 
   def write_code

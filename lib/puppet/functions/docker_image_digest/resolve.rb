@@ -10,7 +10,7 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
   # @param image An image reference.
   # @param fallback Takes the reason why no digest is known, and gives a value to use instead.
   # @return The top-level digest, which covers every platform.
-  # @example
+  # @example For a resource of your own
   #   docker_image_digest { 'nginx:1.27':
   #     ensure => docker_image_digest::resolve('nginx:1.27'),
   #   }

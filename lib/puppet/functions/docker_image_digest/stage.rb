@@ -11,7 +11,7 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
   # @param image An image reference.
   # @param rollout The terms of its rollout.
   # @return Attributes of `docker_image_digest`.
-  # @example
+  # @example For a resource of your own
   #   docker_image_digest { 'nginx:1.27':
   #     containers => ['web'],
   #     *          => docker_image_digest::stage('nginx:1.27', { 'canaries' => 'facts.role = "canary"' }),
@@ -52,7 +52,8 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
   rescue PuppetX::DockerDigest::Refused => e
     raise Puppet::Error, e.message
   rescue PuppetX::DockerDigest::Error => e
-    { 'warnings' => ["nothing moves: #{e.message}"], 'images' => images.map { { 'ensure' => 'present', 'noop' => true } } }
+    still = { 'ensure' => 'present', 'noop' => true }
+    { 'warnings' => ["nothing moves: #{e.message}"], 'images' => images.map { still } }
   end
 
   def certname

@@ -68,7 +68,7 @@ module Lab
     private
 
     def furnish
-      system('useradd', '--system', '--user-group', 'puppet', exception: true) unless system('id puppet >/dev/null 2>&1')
+      system('id puppet >/dev/null 2>&1 || useradd --system --user-group puppet', exception: true)
       FileUtils.cp_r("#{SCRIPTS}/site/.", CONFDIR)
       FileUtils.mkdir_p([@dir, copy = "#{CONFDIR}/code/modules/docker_image_digest"])
       FileUtils.cp_r(MODULE.map { |name| "#{CHECKOUT}/#{name}" }, copy)

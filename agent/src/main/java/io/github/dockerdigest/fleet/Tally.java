@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +25,10 @@ final class Tally {
   private final Map<Digest, Set<String>> quarantinedBy = new HashMap<>();
   private final List<NodeImage> tried = new ArrayList<>();
 
-  /** Nodes that are content with what they were given, and may yet be behind the rest. */
-  private final Map<Digest, List<String>> pinned = new HashMap<>();
+  /** Nodes that are content with what they have, and may yet be behind the rest. */
+  private final Map<Digest, List<String>> settled = new HashMap<>();
+
+  private final Set<Digest> pins = new HashSet<>();
 
   private final Groups behind = new Groups();
   private final Groups held = new Groups();
@@ -52,6 +55,7 @@ final class Tally {
           .computeIfAbsent(local, same -> new ArrayList<>())
           .add(new Survey.Canary(certname, healthySince(image).orElse(null)));
     }
+    Optional.ofNullable(image.pinned()).ifPresent(pins::add);
     classify(certname, image);
   }
 
@@ -77,8 +81,11 @@ final class Tally {
       behind.add(image.status(), certname);
     } else if (image.stale()) {
       behind.add("stale_workloads", certname);
-    } else if (image.pinned() != null) {
-      pinned.computeIfAbsent(image.pinned(), same -> new ArrayList<>()).add(certname);
+    } else if (!image.canary()) {
+      image
+          .given()
+          .ifPresent(
+              digest -> settled.computeIfAbsent(digest, same -> new ArrayList<>()).add(certname));
     }
   }
 
@@ -86,12 +93,11 @@ final class Tally {
   private void comparePins() {
     Lineage lineage =
         new Lineage(tried.stream().flatMap(each -> each.trials().stream()).toList(), List.of());
-    for (Digest newest :
-        lineage.newestFirst().stream().filter(pinned::containsKey).limit(1).toList()) {
+    for (Digest newest : lineage.newestFirst().stream().filter(pins::contains).limit(1).toList()) {
       boolean stopped = tried.stream().anyMatch(each -> lineage.isQuarantinedOn(each, newest));
-      pinned.keySet().stream()
+      settled.keySet().stream()
           .filter(digest -> lineage.isNewer(newest, digest))
-          .flatMap(digest -> pinned.getOrDefault(digest, List.of()).stream())
+          .flatMap(digest -> settled.getOrDefault(digest, List.of()).stream())
           .forEach(each -> (stopped ? held : behind).add(stopped ? QUARANTINED : "rollout", each));
     }
   }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Reference;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans and applies one Puppet resource. */
 public final class ResourceSync {
+  private static final Set<ErrorKind> OUTAGES =
+      Set.of(
+          ErrorKind.UNREACHABLE, ErrorKind.TIMEOUT, ErrorKind.RATE_LIMITED, ErrorKind.BAD_RESPONSE);
+
   private final Host host;
   private final Resource resource;
   private final Goal goal;
@@ -101,9 +106,8 @@ public final class ResourceSync {
       error = Optional.of(unpullable);
       found = Assessor.assess(host.with(host.remote().fromCacheOnly()), goal, inventory);
     }
-    boolean usable =
-        (found.tag().local() != null || goal.selection().onlyServices()) && goal.pin() == null;
-    if (error.isPresent() && (resource.failOnError() || !usable)) {
+    boolean present = found.tag().local() != null || goal.selection().onlyServices();
+    if (error.isPresent() && (resource.failOnError() || !present || !canWait(error.get()))) {
       throw error.get();
     }
     error.ifPresent(failure -> warnings.add("keeping what this host has: " + failure.getMessage()));
@@ -113,6 +117,11 @@ public final class ResourceSync {
       found.tag().localRelease().ifPresent(this::declare);
     }
     return found;
+  }
+
+  /** A digest that is wrong stays wrong. One that an outage keeps away will come. */
+  private boolean canWait(Failure failure) {
+    return goal.pin() == null || OUTAGES.contains(failure.kind());
   }
 
   /** Subscribers also hear, once, of content that someone else has put under the tag. */

@@ -45,16 +45,17 @@ public final class Owners {
   public List<Move> plan(List<Inspection> containers) {
     SystemdPlanner units = new SystemdPlanner(systemd(), tools.unitPrefix());
     ComposePlanner projects = new ComposePlanner(engine, images, compose);
-    List<Move> moves = new ArrayList<>();
+    List<Move> supervised = new ArrayList<>();
     List<Inspection> composed = new ArrayList<>();
     List<Inspection> plain = new ArrayList<>();
     for (Inspection container : containers) {
       if (projects.owns(container)) {
         composed.add(container);
       } else {
-        units.plan(container).ifPresentOrElse(moves::add, () -> plain.add(container));
+        units.plan(container).ifPresentOrElse(supervised::add, () -> plain.add(container));
       }
     }
+    List<Move> moves = new ArrayList<>(units.inOrder(supervised));
     moves.addAll(projects.plan(composed));
     moves.addAll(
         new PlainPlanner(engine, images, other -> !projects.owns(other) && !units.owns(other))

@@ -52,6 +52,12 @@ final class Systemd {
       return property("ExecStartPre") + property("ExecStart") + property("ExecStop");
     }
 
+    /** The units with which systemd restarts this one. */
+    List<String> needs() {
+      return List.of(
+          (property("Requires") + " " + property("BindsTo") + " " + property("PartOf")).split(" "));
+    }
+
     private String property(String key) {
       return properties.getOrDefault(key, "");
     }
@@ -77,7 +83,8 @@ final class Systemd {
 
   Unit show(String unit) {
     String wanted =
-        "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop";
+        "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop"
+            + ",Requires,BindsTo,PartOf";
     Map<String, String> properties = new HashMap<>();
     require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
         .lines()

@@ -12,8 +12,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -44,8 +47,26 @@ final class SystemdPlanner {
     return labelled(container).or(() -> namesake(container)).map(unit -> move(container, unit));
   }
 
+  /** Each comes after those that its unit requires, whose restart would restart it again. */
+  List<Move> inOrder(List<Move> moves) {
+    Set<Move> seen = new HashSet<>();
+    List<Move> ordered = new ArrayList<>();
+    moves.forEach(move -> place(move, moves, seen, ordered));
+    return ordered;
+  }
+
   boolean owns(Inspection container) {
     return label(container).isPresent() || namesake(container).isPresent();
+  }
+
+  private void place(Move move, List<Move> all, Set<Move> seen, List<Move> ordered) {
+    if (seen.add(move)) {
+      List<String> needs = systemd.show(move.note("unit")).needs();
+      all.stream()
+          .filter(other -> needs.contains(other.note("unit")))
+          .forEach(other -> place(other, all, seen, ordered));
+      ordered.add(move);
+    }
   }
 
   private Optional<Systemd.Unit> labelled(Inspection container) {

@@ -124,6 +124,22 @@ class ResourceIT extends LabTest {
   }
 
   @Test
+  void aNewDigestWaitsForAnOutageToEndButAWrongOneFails() {
+    app.push(app.image("1"));
+    puppetRun("");
+    String seen = ",'ensure':'" + app.push(app.image("2")).digest() + "'";
+    agent.api().plan(resource(seen)).is("change");
+    String unseen = ",'ensure':'" + app.push(app.image("3")).digest() + "'";
+    puppetRun(",'ensure':'" + app.image("never pushed").digest() + "'").is("fail");
+    app.close();
+    agent.settings("timeout: 500ms\n");
+
+    assertThat(puppetRun(seen).is("in_sync").warnings()).hasSize(1);
+    assertThat(puppetRun(unseen).is("in_sync").warnings()).hasSize(1);
+    puppetRun(unseen + ",'on_error':'fail'").is("fail");
+  }
+
+  @Test
   void aBadValueFailsItsOwnResourceAlone() {
     app.push(app.image("1"));
     ApiSession api = agent.api();

@@ -32,6 +32,7 @@ class FleetIT extends LabTest {
     for (int number = 0; number < 2500; number++) {
       nodes.add(new SampleNode("web" + number).given(number < 4 ? "1" : "2"));
     }
+    nodes.set(0, new SampleNode("web0").has("1"));
     nodes.add(new SampleNode("canary").ran("1", 0, 100).runs("2", 100));
     nodes.add(new SampleNode("waiting").has("1").with("status", "held").with("reason", "window"));
     nodes.add(new SampleNode("cut-off").has("1").with("error_kind", "tls"));
