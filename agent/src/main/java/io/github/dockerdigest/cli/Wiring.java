@@ -27,6 +27,7 @@ import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.Safeguards;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.sync.Host;
@@ -50,6 +51,7 @@ final class Wiring implements Parts, AutoCloseable {
   private final Supplier<Settings> settingsSource;
   private final Quiescence quiescence = new Quiescence();
   private final Traffic traffic = new Traffic();
+  private final RecordCache records = new RecordCache();
   private @Nullable Connection connection;
   private @Nullable Registries registries;
   private List<Object> registriesMadeFor = List.of();
@@ -82,7 +84,7 @@ final class Wiring implements Parts, AutoCloseable {
   @Override
   public Host host(Settings settings) {
     Environment environment = invocation.environment();
-    State state = new State(settings.stateDirectory(), invocation.clock());
+    State state = state(settings);
     Supplier<Engine> engine = Lazy.of(() -> engine(settings));
     Remote remote =
         new Remote(
@@ -111,7 +113,7 @@ final class Wiring implements Parts, AutoCloseable {
   @Override
   public Sources sources(Settings settings) {
     return new Sources(
-        new State(settings.stateDirectory(), invocation.clock()),
+        state(settings),
         () -> host(settings).remote(),
         () -> puppetDb(settings),
         invocation.clock(),
@@ -154,6 +156,10 @@ final class Wiring implements Parts, AutoCloseable {
     if (registries != null) {
       registries.close();
     }
+  }
+
+  private State state(Settings settings) {
+    return new State(settings.stateDirectory(), invocation.clock(), records);
   }
 
   private static Host.Options options(Settings settings) {

@@ -9,15 +9,21 @@ import java.util.Optional;
  * A container, as far as a listing shows it.
  *
  * @param image the reference or id that it was made from, as typed
+ * @param reference the name that it follows; empty where it was made from an id
  */
 public record Container(
-    String id, String name, String image, Digest imageId, Map<String, String> labels) {
+    String id,
+    String name,
+    String image,
+    Optional<Reference> reference,
+    Digest imageId,
+    Map<String, String> labels) {
 
-  /** The name that it follows; empty where it was made from an id. */
-  public Optional<Reference> reference() {
-    return imageId.hex().startsWith(image.replaceFirst("^sha256:", ""))
-        ? Optional.empty()
-        : Reference.tryParse(image);
+  static Container of(
+      String id, String name, String image, Digest imageId, Map<String, String> labels) {
+    boolean byId = imageId.hex().startsWith(image.replaceFirst("^sha256:", ""));
+    return new Container(
+        id, name, image, byId ? Optional.empty() : Reference.tryParse(image), imageId, labels);
   }
 
   /** Empty where it has no such label. */

@@ -116,7 +116,7 @@ public final class Containers {
       return Optional.empty();
     }
     Container container =
-        new Container(
+        Container.of(
             Json.text(entry.path("Id")),
             name,
             Json.text(entry.path("Image")),

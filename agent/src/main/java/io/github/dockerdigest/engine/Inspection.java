@@ -8,7 +8,7 @@ import java.time.OffsetDateTime;
 /** All that the engine says of a container. It holds the user's secrets, so it is never shown. */
 public record Inspection(JsonNode json) {
   public Container container() {
-    return new Container(
+    return Container.of(
         id(),
         name(),
         Json.text(json.at("/Config/Image")),

@@ -18,7 +18,7 @@ import okhttp3.Request;
 /** One registry or mirror, shared by all of its images. */
 final class Endpoint {
   /** The most requests that are under way to one registry. */
-  static final int WIDTH = 16;
+  static final int WIDTH = 32;
 
   /** After these the scheme and the certificates are looked at again: they may have changed. */
   private static final Set<ErrorKind> UNSETTLING = EnumSet.of(ErrorKind.TLS, ErrorKind.UNREACHABLE);

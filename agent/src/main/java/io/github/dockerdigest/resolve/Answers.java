@@ -6,10 +6,12 @@ import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.registry.Head;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -20,6 +22,7 @@ public final class Answers {
 
   private final Map<Question, CompletableFuture<Head>> answers = new ConcurrentHashMap<>();
   private final Map<String, String> running = new ConcurrentHashMap<>();
+  private final Set<String> proven = ConcurrentHashMap.newKeySet();
 
   /**
    * Notes what a follower of a tag has now. True where it had something else earlier in the run.
@@ -48,6 +51,15 @@ public final class Answers {
                                 && !(thrown instanceof Failure failure
                                     && failure.kind() == ErrorKind.TIMEOUT))
                     .getNow(false));
+  }
+
+  /** Runs the proof that an image can be pulled, unless that has passed in this run. */
+  void proveOnce(Reference image, Platform platform, Runnable proof) {
+    String key = image + " " + platform;
+    if (!proven.contains(key)) {
+      proof.run();
+      proven.add(key);
+    }
   }
 
   Head to(Reference tag, Optional<Credentials> login, Supplier<Head> ask) {

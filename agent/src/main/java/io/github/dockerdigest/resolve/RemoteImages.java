@@ -102,9 +102,15 @@ public final class RemoteImages {
     }
   }
 
-  /** Fails unless the registry, now, holds all that a pull of {@code image} needs. */
+  /** Fails unless the registry has, in this run, all that a pull of {@code image} needs. */
   public void prove(PlatformImage image) {
-    named(image.release().digest(), () -> requireAll(image.path(), image.manifest().blobs()));
+    Digest top = image.release().digest();
+    remote
+        .answers()
+        .proveOnce(
+            repository.at(top),
+            image.platform(),
+            () -> named(top, () -> requireAll(image.path(), image.manifest().blobs())));
   }
 
   /** The same for every platform and attestation. */

@@ -11,6 +11,7 @@ import java.util.function.UnaryOperator;
 
 /** One file for each image that has been checked. Its modification time is its last use. */
 public final class ImageRecords {
+  private static final String DIRECTORY = "images";
   private static final int LIMIT = 1000;
   private static final Duration IN_USE = Duration.ofDays(7);
   private static final Duration FORGOTTEN = Duration.ofDays(90);
@@ -20,14 +21,14 @@ public final class ImageRecords {
   private final Clock clock;
   private final AtomicBoolean tidied = new AtomicBoolean();
 
-  ImageRecords(StateFiles files, Clock clock) {
+  ImageRecords(StateFiles files, Clock clock, RecordCache cache) {
     this.files = files;
-    this.shelf = shelf(files);
+    this.shelf = new Shelf<>(files, DIRECTORY, cache::open);
     this.clock = clock;
   }
 
   static long sizeOf(StateFiles files, Reference image) {
-    return files.entry(shelf(files).nameOf(image)).size();
+    return files.entry(Shelf.nameOf(DIRECTORY, image)).size();
   }
 
   public ImageRecord get(Reference image) {
@@ -90,9 +91,5 @@ public final class ImageRecords {
 
   private Duration age(StateFiles.Entry entry) {
     return Duration.ofMillis(clock.millis() - entry.modified());
-  }
-
-  private static Shelf<ImageRecord> shelf(StateFiles files) {
-    return new Shelf<>(files, "images", ImageRecord.class);
   }
 }

@@ -16,7 +16,7 @@ public final class Journal {
 
   Journal(StateFiles files) {
     this.files = files;
-    this.shelf = new Shelf<>(files, "journal", Update.class);
+    this.shelf = new Shelf<>(files, "journal", StateFiles.Parser.of(Update.class));
   }
 
   public List<Update> unfinished() {

@@ -8,10 +8,14 @@ import java.util.Optional;
  * A directory with one file for each image. A file whose loss could restart or strand a workload
  * has a copy beside it, which is read where the original is damaged or gone.
  */
-record Shelf<T>(StateFiles files, String directory, Class<T> type) {
+record Shelf<T>(StateFiles files, String directory, StateFiles.Parser<T> parser) {
   private static final String COPY = ".copy";
 
   String nameOf(Reference image) {
+    return nameOf(directory, image);
+  }
+
+  static String nameOf(String directory, Reference image) {
     return directory + "/" + StateFiles.nameFor(image) + ".json";
   }
 
@@ -24,7 +28,7 @@ record Shelf<T>(StateFiles files, String directory, Class<T> type) {
   }
 
   Optional<T> read(String name) {
-    return files.read(name, type).or(() -> files.read(name + COPY, type));
+    return files.read(name, parser).or(() -> files.read(name + COPY, parser));
   }
 
   List<T> readAll() {

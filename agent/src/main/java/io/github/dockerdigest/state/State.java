@@ -13,10 +13,10 @@ public final class State {
   private final Documents documents;
   private final ImageRecords images;
 
-  public State(Path directory, Clock clock) {
+  public State(Path directory, Clock clock, RecordCache cache) {
     this.files = new StateFiles(directory);
     this.documents = new Documents(files);
-    this.images = new ImageRecords(files, clock);
+    this.images = new ImageRecords(files, clock, cache);
   }
 
   public Documents documents() {

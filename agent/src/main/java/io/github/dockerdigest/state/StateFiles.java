@@ -36,6 +36,15 @@ final class StateFiles {
   /** A file as a listing shows it. */
   record Entry(String name, long modified, long size) {}
 
+  /** Turns a file into a record. An IOException means damage. */
+  interface Parser<T> {
+    T open(Path file, byte[] bytes) throws IOException;
+
+    static <T> Parser<T> of(Class<T> type) {
+      return (file, bytes) -> Envelope.open(file, bytes, type);
+    }
+  }
+
   private final Path root;
   private final Custody custody;
   private final Warnings warnings = new Warnings();
@@ -81,11 +90,15 @@ final class StateFiles {
 
   /** Empty also where the file is damaged. */
   <T> Optional<T> read(String name, Class<T> type) {
+    return read(name, Parser.of(type));
+  }
+
+  <T> Optional<T> read(String name, Parser<T> parser) {
     return bytes(name)
         .flatMap(
             bytes -> {
               try {
-                return Optional.of(Envelope.open(path(name), bytes, type));
+                return Optional.of(parser.open(path(name), bytes));
               } catch (IOException damage) {
                 setAside(name, bytes);
                 return Optional.empty();

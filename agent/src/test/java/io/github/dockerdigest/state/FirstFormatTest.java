@@ -35,7 +35,7 @@ class FirstFormatTest {
         Files.write(copy, Files.readAllBytes(file));
       }
     }
-    state = new State(directory, Clock.systemUTC());
+    state = new State(directory, Clock.systemUTC(), new RecordCache());
     app =
         state.images().all().stream().filter(each -> each.puppet() != null).findAny().orElseThrow();
   }
