@@ -31,6 +31,13 @@ public final class Answers {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }
 
+  /** Has every tag asked about again. What is proven of a digest stands. */
+  public Answers withoutTags() {
+    Answers fresh = new Answers();
+    fresh.proven.addAll(proven);
+    return fresh;
+  }
+
   public void forget(Reference tag) {
     answers.keySet().removeIf(question -> question.tag().equals(tag));
   }

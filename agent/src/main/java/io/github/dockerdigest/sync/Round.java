@@ -5,7 +5,6 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Action;
-import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;
@@ -120,7 +119,8 @@ public final class Round {
       return host.locked(
           () -> {
             Goal goal = found.goal();
-            Host afresh = host.with(host.remote().remembering(new Answers()));
+            Host afresh =
+                host.with(host.remote().remembering(host.remote().answers().withoutTags()));
             Goal bound =
                 withWorkloads(
                     Goal.of(host, goal.image(), goal.origin(), List.of(), Selection.NONE));
