@@ -10,7 +10,7 @@ CATALOGS = 200
 
 registry = Lab::Registry.new(Dir.mktmpdir)
 digests = Bench.publish(registry, 50).to_h { |name| [registry[name], Bench::SmallImage.manifest(name).digest] }
-site = Lab::Site.new(Dir.mktmpdir, 'LAB_JIT' => 'full')
+site = Lab::Site.new(Dir.mktmpdir)
 site.write('code/environments/production/manifests/site.pp', <<~PUPPET)
   $digests = #{digests}
   if $facts['way'] == 'staged' {

@@ -15,10 +15,9 @@ module Lab
     MODULE = %w[data functions hiera.yaml lib manifests metadata.json types].freeze
     START_SECONDS = 400
 
-    # Starts the servers in the background; `await` waits for them. `env` goes to scripts/lab/server.
-    def initialize(dir, env = {})
+    # Starts the servers in the background; `await` waits for them.
+    def initialize(dir)
       @dir = dir
-      @env = env
       @authority = Authority.new
       furnish
       postgres = start('postgres', 'ready to accept connections')
@@ -78,7 +77,7 @@ module Lab
     end
 
     def start(name, ready)
-      Daemon.new('server', name, log: log(name), env: @env, within: START_SECONDS) do
+      Daemon.new('server', name, log: log(name), within: START_SECONDS) do
         sleep 0.2
         File.read(log(name)).include?(ready)
       end

@@ -45,16 +45,12 @@ final class Canary {
             : new Selection(puppet.containers(), puppet.services());
   }
 
-  static void watchAll(Host host) {
-    watch(host, host.state().images().all());
-  }
-
   /** Looks at the engine, and asks no registry. It never fails: a look that is missed is safe. */
   static void watch(Host host, Reference image) {
     watch(host, List.of(host.state().images().get(image)));
   }
 
-  private static void watch(Host host, List<ImageRecord> records) {
+  static void watch(Host host, List<ImageRecord> records) {
     Supplier<Inventory> inventory = Lazy.of(() -> Inventory.of(host.engine()));
     for (ImageRecord record : records) {
       Declared puppet = record.puppet();

@@ -83,7 +83,7 @@ public final class Fact {
           change.accept(images);
           ObjectNode fact = summed(images).deepCopy();
           // A canary's fact is never taken from the file: its age would pass for good health.
-          boolean canary = RolloutFacts.addTo(host, fact, Instant.MIN);
+          boolean canary = RolloutFacts.addTo(host, fact, host.state().images().all(), Instant.MIN);
           return new LastResults.Stored(
               canary ? 0 : swept ? host.now().getEpochSecond() : before.sweptAt(), fact);
         };

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Trial;
 import io.github.dockerdigest.plan.Trials;
@@ -30,18 +29,19 @@ public final class RolloutFacts {
     JsonNode copy = fact.deepCopy();
     if (!copy.path("images").isEmpty()) {
       Instant start = host.now();
-      Canary.watchAll(host);
-      addTo(host, copy, start);
+      List<ImageRecord> records = host.state().images().all();
+      Canary.watch(host, records);
+      addTo(host, copy, records, start);
     }
     return copy;
   }
 
   /** Gives whether this host is a canary of any of the images. */
-  static boolean addTo(Host host, JsonNode fact, Instant seenSince) {
-    for (var image : fact.path("images").properties()) {
-      Reference.tryParse(image.getKey())
-          .map(host.state().images()::get)
-          .ifPresent(record -> add(host, record, (ObjectNode) image.getValue(), seenSince));
+  static boolean addTo(Host host, JsonNode fact, List<ImageRecord> records, Instant seenSince) {
+    for (ImageRecord record : records) {
+      if (fact.path("images").get(record.image().toString()) instanceof ObjectNode entry) {
+        add(host, record, entry, seenSince);
+      }
     }
     return fact.findValue("trials") != null;
   }

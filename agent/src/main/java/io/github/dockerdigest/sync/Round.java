@@ -51,7 +51,7 @@ public final class Round {
             .stream()
             .map(Supplier::get)
             .toList();
-    Canary.watchAll(host);
+    Canary.watch(host, host.state().images().all());
     Fact.record(host, results.stream().map(Result::report).toList(), Fact.Scope.EVERY_IMAGE);
     return results;
   }
