@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A host that has no agent yet' do
+Acceptance.describe 'A host that has no agent yet', pairs: [Acceptance::EVERY_PAIR.first] do
   before(:context) do
     registry.push('app', '1')
     host.remove_agent

@@ -36,7 +36,7 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     without_registry { @no_registry = round('canary', 'web1') }
     @past_bad = round('web1')
 
-    reported_round('web1')
+    reported_round('canary', 'web1')
     @survey = JSON.parse(fleet(registry['app'], '--json'))
     @table = fleet
     @answers = manual.scan(/^```pql\n(.*?)^```/m).flatten.map do |query|

@@ -11,7 +11,7 @@ RSpec.describe 'installing the agent' do
   let(:facts) do
     name, release = system
     family = { 'Ubuntu' => 'Debian', 'Amazon' => 'RedHat', 'Rocky' => 'RedHat' }.fetch(name, name)
-    super().merge('os' => { 'name' => name, 'family' => family, 'release' => { 'major' => release } })
+    PuppetRun::FACTS.merge('os' => { 'name' => name, 'family' => family, 'release' => { 'major' => release } })
   end
 
   def declare(parameters = '')

@@ -38,10 +38,10 @@ module Fleet
     Round.new(runs, versions, starts.reject { |_, started| started.empty? }.keys)
   end
 
-  # Returns once PuppetDB has the facts that the node sent for this run.
-  def reported_round(name)
-    before = heard_from(name)
-    round(name).tap { Lab.await("PuppetDB to store the facts of #{name}") { heard_from(name) != before } }
+  # Returns once PuppetDB has the facts that the nodes sent for this run.
+  def reported_round(*names)
+    before = names.to_h { |name| [name, heard_from(name)] }
+    round(*names).tap { Lab.await('PuppetDB to store facts') { before.none? { |name, time| heard_from(name) == time } } }
   end
 
   # The compiler uses an answer of PuppetDB for a second.

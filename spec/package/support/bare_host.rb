@@ -5,7 +5,7 @@ require_relative 'dist'
 # A root directory with a shell, the basic tools, Docker's client and the libraries that the packages ask for: no Java.
 # Its service manager only writes down what it is told. Its mounts and files end with the lab.
 class BareHost
-  PROGRAMS = %w[bash docker flock stat].freeze
+  PROGRAMS = %w[bash docker flock nice stat].freeze
   LIBRARIES = %w[libm.so.6 libgcc_s.so.1 libstdc++.so.6 libz.so.1].freeze
   ENVIRONMENT = %w[PATH=/usr/bin:/bin HOME=/root].freeze
 

@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -156,15 +155,7 @@ public final class AgentRunner implements AutoCloseable {
   }
 
   public Child start(List<String> jvmFlags, String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin/java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    command.addAll(jvmFlags);
-    command.add(Main.class.getName());
-    command.addAll(List.of(arguments));
-    Map<String, String> all = new HashMap<>(variables);
-    all.put("CLASSPATH", System.getProperty("java.class.path"));
-    Child child = new Child(command, all);
+    Child child = new Child(ShippedJar.command(jvmFlags, arguments), variables);
     endings.add(child::close);
     return child;
   }
