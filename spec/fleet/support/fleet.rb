@@ -41,7 +41,9 @@ module Fleet
   # Returns once PuppetDB has the facts that the nodes sent for this run.
   def reported_round(*names)
     before = names.to_h { |name| [name, heard_from(name)] }
-    round(*names).tap { Lab.await('PuppetDB to store facts') { before.none? { |name, time| heard_from(name) == time } } }
+    round(*names).tap do
+      Lab.await('PuppetDB to store the facts') { before.none? { |name, time| heard_from(name) == time } }
+    end
   end
 
   # The compiler uses an answer of PuppetDB for a second.
