@@ -16,6 +16,12 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     File.binwrite(jar, "newer\n".b + File.binread(jar))
   end
 
+  def resolve_as_puppet
+    client = 'UNIXSocket.open("/run/docker-digest/agent-resolver.sock") { |to| to.puts(ARGV[0]); puts to.gets }'
+    request = JSON.generate(op: 'resolve', images: [registry['app']])
+    host.run('runuser', '--user=puppet', '--', 'ruby', '-rsocket', '-e', client, request).output
+  end
+
   before(:context) do
     run_outdated_container
     @bare = [java?, host.run('test', '-e', "#{Lab::CHECKOUT}/lib").status.zero?]
@@ -24,7 +30,9 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     @first = step
     @java = java?
     @second = step
+    host.run('useradd', '--system', 'puppet')
     @deployers = release_after_reboot
+    @resolved = resolve_as_puppet
     @rebooted = step
 
     change_jar_in_module
@@ -66,6 +74,10 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     expect(@rebooted).to have_attributes(service: be, web: '3')
     expect(@rebooted.run.events(image('app'))).to match([include('changed outside Puppet')])
     expect(@rebooted.service).not_to eq(@first.service)
+  end
+
+  it 'resolves for the user puppet from within that sandbox' do
+    expect(@resolved).to include('"digest":"sha256:')
   end
 
   it "moves to a newer module's jar" do

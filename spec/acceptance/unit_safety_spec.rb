@@ -14,11 +14,14 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic'
     host.install_agent("echo $$ >#{host.path('pid')}; exec #{Lab::Host::AGENT.shellescape} \"$@\"")
     hiera('docker::runs': instances(
       good: killing_once('good'), waiting: { image: 'good' }, bad: killing_once('bad'),
-      pulling: { pull_on_start: true }, kept: { remove_container_on_start: false, remove_container_on_stop: false }
+      pulling: { pull_on_start: true }, vpn: {},
+      kept: { remove_container_on_start: false, remove_container_on_stop: false }
     ))
-    names = %w[good bad pulling kept]
+    names = %w[good bad pulling kept vpn]
     names.each { |name| release(name, '1') }
     step(awaiting: [*names, 'waiting'])
+    release('client', '1')
+    engine.docker('run', '--detach', '--name=client', '--network=container:vpn', registry['client'])
 
     names.each { |name| release(name, '2') }
     release('bad', '2', Cmd: %w[/busybox false])
@@ -44,6 +47,10 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic'
   it 'refuses a unit that pulls or that keeps its container, and names the remedy' do
     expect(@repair.run.logged('err', registry['pulling'])).to include('will not restart', 'pull_on_start')
     expect(@repair.run.logged('err', registry['kept'])).to include('will not restart', 'remove_container_on_start')
+  end
+
+  it 'refuses a unit whose restart would cut off a container that joins it' do
+    expect(@repair.run.logged('err', registry['vpn'])).to include('will not restart', 'container client')
   end
 
   it 'neither stops nor pulls anything for a refusal' do

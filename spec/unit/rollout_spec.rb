@@ -28,8 +28,16 @@ RSpec.describe 'a staged rollout in the class' do
     stage({ 'a' => {} })
     agent.uninstall
 
-    expect(images).to eq('a' => { ensure: 'present', noop: true })
+    expect(images).to eq('a' => { ensure: 'present', staged: true, noop: true })
     expect(logs(:warning)).to match([include('nothing moves')])
+  end
+
+  it 'stages the image of an entry, and not its title' do
+    stage({ 'Web front end' => { 'image' => 'nginx:1.27' } })
+    agent.on('stage', reply: { images: [{ ensure: ScriptedAgent::NEW }], warnings: [] })
+
+    expect(images).to eq('Web front end' => { ensure: ScriptedAgent::NEW })
+    expect(agent.requests('stage').first['images']).to match([include('image' => 'nginx:1.27')])
   end
 
   it 'names a mistyped term' do

@@ -95,6 +95,13 @@ Puppet::Type.newtype(:docker_image_digest) do
     DOC
   end
 
+  newparam(:staged) do
+    desc <<~DOC
+      Says that a staged rollout chose `ensure`. A digest then waits for the `window`, and `present` fails for a missing
+      image rather than pull the tag's latest.
+    DOC
+  end
+
   newparam(:local_tags) do
     desc 'Other local names to keep on the same content: one reference or an array of them.'
   end

@@ -12,7 +12,7 @@ module PuppetX
         username: :text, password: :text, on_error: :text,
         containers: :names, services: :names, unit_prefix: :text,
         min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
-        between_runs: :boolean, soak: :duration
+        between_runs: :boolean, soak: :duration, staged: :boolean
       }.freeze
       COPY_FIELDS = %i[source target platform source_username source_password target_username target_password on_error]
                     .to_h { |name| [name, :text] }.freeze

@@ -52,7 +52,7 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
   rescue PuppetX::DockerDigest::Refused => e
     raise Puppet::Error, e.message
   rescue PuppetX::DockerDigest::Error => e
-    still = { 'ensure' => 'present', 'noop' => true }
+    still = { 'ensure' => 'present', 'staged' => true, 'noop' => true }
     { 'warnings' => ["nothing moves: #{e.message}"], 'images' => images.map { still } }
   end
 

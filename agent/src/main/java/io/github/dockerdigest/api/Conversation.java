@@ -156,10 +156,12 @@ public final class Conversation extends Dialogue {
     return () -> {
       Host host = hosts.get().by("puppet");
       Optional<JsonNode> known = resident == null ? Optional.empty() : resident.fact();
-      if (known.isPresent()) {
-        return Json.object().set("fact", RolloutFacts.addedNow(host, known.get()));
-      }
-      return Json.object().set("fact", sweep(host.with(host.remote().until(registries)), reply));
+      JsonNode fact =
+          known.isPresent()
+              ? RolloutFacts.addedNow(host, known.get())
+              : sweep(host.with(host.remote().until(registries)), reply);
+      return Json.object()
+          .set("fact", fact == null || fact.isNull() ? RolloutFacts.withoutEngine(host) : fact);
     };
   }
 

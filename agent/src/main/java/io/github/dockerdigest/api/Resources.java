@@ -54,6 +54,7 @@ final class Resources {
         fields.choice("rollback", "true", "false").orElse(null),
         fields.value("unit_prefix", Function.identity()).orElse(null),
         fields.value("soak", Durations::parse).orElse(null),
+        fields.choice("staged", "true", "false").orElse(false),
         fields.choice("between_runs", "true", "false").orElse(false),
         login(fields, "").isPresent(),
         null);

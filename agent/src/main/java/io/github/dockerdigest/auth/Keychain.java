@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,16 +38,39 @@ public final class Keychain {
 
   /** As {@link #find}, with the source. */
   public Optional<Login> login(Repository repository, Deadline deadline) {
-    Optional<Login> login =
-        environment
-            .get(VARIABLE)
-            .flatMap(json -> ConfigFile.parse(VARIABLE, json.getBytes(UTF_8)).login(repository));
+    List<Supplier<Optional<Login>>> sources = new ArrayList<>();
+    environment
+        .get(VARIABLE)
+        .ifPresent(
+            json ->
+                sources.add(
+                    () -> ConfigFile.parse(VARIABLE, json.getBytes(UTF_8)).login(repository)));
     for (Path file : paths()) {
-      login =
-          login.or(() -> in(files.computeIfAbsent(file, ConfigFile::read), repository, deadline));
+      sources.add(() -> in(files.computeIfAbsent(file, ConfigFile::read), repository, deadline));
     }
+    Optional<Login> login = first(sources);
     LOG.debug("login for {}: {}", repository, login.map(Login::source).orElse("none"));
     return login;
+  }
+
+  /** A broken source matters only where no other has a login. */
+  private static Optional<Login> first(List<Supplier<Optional<Login>>> sources) {
+    List<Failure> failures = new ArrayList<>();
+    for (Supplier<Optional<Login>> source : sources) {
+      try {
+        Optional<Login> login = source.get();
+        if (login.isPresent()) {
+          return login;
+        }
+      } catch (Failure failure) {
+        LOG.debug("passing over a source of logins: {}", failure.getMessage());
+        failures.add(failure);
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    return Optional.empty();
   }
 
   /** Where a file names a helper, a password in the same file is stale and is not a fallback. */

@@ -65,7 +65,15 @@ final class PinCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     Pin.Report report =
-        new Pin(wiring.host(), new Pin.Request(paths, action(), add, contentOnly)).run();
+        new Pin(
+                wiring.host(),
+                new Pin.Request(
+                    paths,
+                    action(),
+                    add,
+                    contentOnly,
+                    wiring.settings().fromFlag(Setting.PLATFORM).orElse(null)))
+            .run();
     Map<String, Object> fields = new HashMap<>(Output.images(report.entries(), wiring.quotas()));
     fields.put("commit", JsonNodeFactory.instance.textNode(report.git().commit()));
     fields.put("pushed", report.git().pushed());

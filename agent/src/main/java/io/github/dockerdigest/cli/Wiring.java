@@ -175,7 +175,8 @@ final class Wiring implements Parts, AutoCloseable {
                 settings.get(Setting.SETTLE),
                 !settings.get(Setting.NO_ROLLBACK),
                 settings.get(Setting.KEEP)),
-            settings.get(Setting.UNIT_PREFIX));
+            settings.get(Setting.UNIT_PREFIX),
+            false);
     return new Host.Options(
         policy,
         settings.all(Setting.IMAGES),

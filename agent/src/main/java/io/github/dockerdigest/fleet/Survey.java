@@ -39,7 +39,7 @@ public record Survey(int nodes, List<Image> images, List<Group> degraded) {
 
   /** Of all images, where {@code wanted} is empty. */
   public static Survey take(PuppetDb puppetDb, List<Reference> wanted) {
-    Set<String> names = wanted.stream().map(Survey::key).collect(Collectors.toSet());
+    Set<String> names = wanted.stream().map(Reference::factKey).collect(Collectors.toSet());
     Map<String, Tally> tallies = new TreeMap<>();
     names.forEach(name -> tallies.put(name, new Tally(name)));
     Groups broken = new Groups();
@@ -59,10 +59,5 @@ public record Survey(int nodes, List<Image> images, List<Group> degraded) {
             });
     return new Survey(
         count.get(), tallies.values().stream().map(Tally::result).toList(), broken.list());
-  }
-
-  /** The fact has no digest in a key. */
-  private static String key(Reference image) {
-    return image.toString().replaceFirst("@.*", "@pinned");
   }
 }

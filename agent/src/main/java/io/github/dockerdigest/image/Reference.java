@@ -51,6 +51,11 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
     return new Reference(repository, tag, pin);
   }
 
+  /** Its key in the fact, which has no digest in any. */
+  public String factKey() {
+    return toString().replaceFirst("@.*", "@pinned");
+  }
+
   /** The short form that {@code docker} shows: {@code nginx:1.27}. */
   public String familiar() {
     return repository.familiar() + suffix();

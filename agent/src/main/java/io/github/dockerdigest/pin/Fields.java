@@ -139,6 +139,8 @@ final class Fields {
       keptBare = "it is declared absent";
     } else if (ensure.startsWith("sha") || has("verifydigest")) {
       keptBare = "another attribute holds it to a digest";
+    } else if (place == Findings.Place.TITLE && (has("containers") || has("services"))) {
+      keptBare = "its workloads are found by this name; put the digest in ensure";
     }
     findings.image(name, place, keptBare);
   }

@@ -3,6 +3,7 @@ package io.github.dockerdigest.pin;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.sync.Host;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** {@code pin}: brings the digests in files up to date. It needs no engine. */
 public final class Pin {
@@ -29,7 +31,12 @@ public final class Pin {
   }
 
   /** What the user asked for. */
-  public record Request(List<Path> paths, Action action, boolean add, boolean contentOnly) {}
+  public record Request(
+      List<Path> paths,
+      Action action,
+      boolean add,
+      boolean contentOnly,
+      @Nullable Platform platform) {}
 
   /**
    * What a run did.
@@ -52,8 +59,7 @@ public final class Pin {
   public Pin(Host host, Request request) {
     this.host = host;
     this.request = request;
-    this.lookup =
-        new Lookup(host.remote(), host.options().policy().platform(), request.contentOnly());
+    this.lookup = new Lookup(host.remote(), request.platform(), request.contentOnly());
   }
 
   public Report run() {

@@ -38,7 +38,7 @@ final class Publisher {
             "--grep=^" + CommitMessage.TRAILER,
             "HEAD",
             "--not",
-            "--remotes")
+            published(git, remote, branch))
         .isEmpty()) {
       throw cannotPush(
           "that would also publish commits of your own; push those first, or use --commit");
@@ -46,9 +46,19 @@ final class Publisher {
     return new Publisher(git, remote, branch);
   }
 
+  /** What the branch has on the remote. A new branch may start from any other there. */
+  private static String published(Git git, String remote, String branch) {
+    String tracking = "refs/remotes/" + remote + "/" + branch;
+    return git.attempt("show-ref", "--verify", "--quiet", tracking).status() == 0
+        ? tracking
+        : "--remotes=" + remote;
+  }
+
   /** Also pushes what an earlier run committed and could not push. */
   Recorded push(List<String> notes) {
-    int unpushed = Integer.parseInt(git.run("rev-list", "--count", "HEAD", "--not", "--remotes"));
+    int unpushed =
+        Integer.parseInt(
+            git.run("rev-list", "--count", "HEAD", "--not", published(git, remote, branch)));
     if (unpushed == 0) {
       return new Recorded(null, false, notes, null);
     }

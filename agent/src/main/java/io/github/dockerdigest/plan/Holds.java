@@ -10,9 +10,18 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that can keep new content back, at one moment on one host. */
+/**
+ * Everything that can keep new content back, at one moment on one host.
+ *
+ * @param staged whether a rollout chose {@code ensure}; only a person's digest beats the window
+ */
 public record Holds(
-    Ensure ensure, Duration minAge, Window window, List<Release> quarantine, ZonedDateTime now) {
+    Ensure ensure,
+    boolean staged,
+    Duration minAge,
+    Window window,
+    List<Release> quarantine,
+    ZonedDateTime now) {
 
   /**
    * Chooses what to move to, where the registry has other content than {@code have}.
@@ -43,14 +52,24 @@ public record Holds(
     return Decision.outdated(have, ripe.get().release());
   }
 
+  /** Where the host has other content than that of the digest that is wanted. */
+  public Decision decide(@Nullable Content have, Release pinned) {
+    return staged && !window.isOpenAt(now)
+        ? Decision.held(
+            Reason.WINDOW,
+            Difference.inContent(have, pinned.content()) + "; outside the window " + window)
+        : Decision.outdated(have, pinned);
+  }
+
   /**
    * What keeps stale containers from moving to {@code release}, which the host has or will have.
    */
   public Optional<Decision> onRestart(Release release) {
-    if (ensure.is(Ensure.State.DIGEST)) {
+    boolean pinned = ensure.is(Ensure.State.DIGEST);
+    if (pinned && !staged) {
       return Optional.empty();
     }
-    if (quarantines(release)) {
+    if (!pinned && quarantines(release)) {
       return Optional.of(
           Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"));
     }

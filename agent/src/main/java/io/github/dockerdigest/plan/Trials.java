@@ -50,7 +50,7 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
         next.add(new Trial(trial.content(), trial.digests(), trial.since(), seenAt, well));
       }
     }
-    if (healthy && next.stream().allMatch(trial -> trial.until() != null)) {
+    if (healthy && isFollowing(look) && next.stream().allMatch(trial -> trial.until() != null)) {
       next.removeIf(trial -> trial.content().equals(look.content()));
       next.add(open(look, List.of(), look.time().truncatedTo(ChronoUnit.SECONDS), true));
     }
@@ -58,6 +58,13 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
     keepNewest(next, true, MOST_PASSED, soak);
     keepNewest(next, false, MOST_CUT_SHORT, soak);
     return new Trials(List.copyOf(next), look.time(), look.upSince());
+  }
+
+  /** What a new canary is still behind on would pass for the newest content. */
+  private boolean isFollowing(Look look) {
+    return look.offered() != null
+        || !trials.isEmpty()
+        || (upSince != null && look.upSince() != null && look.upSince().isAfter(upSince));
   }
 
   private boolean isUnbroken(Look look) {

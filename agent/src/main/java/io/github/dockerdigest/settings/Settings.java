@@ -70,6 +70,14 @@ public final class Settings {
     return given.getOrDefault(setting, List.of()).stream().map(value -> value.as(setting)).toList();
   }
 
+  /** Empty unless the command line itself gives it. */
+  public <T> Optional<T> fromFlag(Setting<T> setting) {
+    return given.getOrDefault(setting, List.of()).stream()
+        .filter(value -> value.place().equals(setting.flag()))
+        .map(value -> value.as(setting))
+        .findFirst();
+  }
+
   /** Where the Puppet class lists its copies. */
   public Path puppetCopies() {
     return file.resolveSibling("puppet-copies.json");

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * resource leaves it to the settings. Credentials are never part of it.
  *
  * @param soak set where this host is a canary of the image
+ * @param staged whether a rollout chose {@code ensure}, and not a person
  * @param betweenRuns whether the resident agent may change the image
  * @param ownLogin whether the resource has credentials, which no other door can know
  * @param announced the content that the resource's subscribers last heard of
@@ -31,6 +32,7 @@ public record Declared(
     @Nullable Boolean rollback,
     @Nullable String unitPrefix,
     @Nullable Duration soak,
+    boolean staged,
     boolean betweenRuns,
     boolean ownLogin,
     @Nullable Release announced) {
@@ -54,6 +56,7 @@ public record Declared(
         rollback,
         unitPrefix,
         soak,
+        staged,
         betweenRuns,
         ownLogin,
         release);

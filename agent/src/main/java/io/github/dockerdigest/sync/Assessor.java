@@ -14,6 +14,7 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
+import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -158,12 +159,16 @@ final class Assessor {
             && !local.content().sameAs(contentOf(container));
     boolean behind = target == null ? stale : !target.content().sameAs(contentOf(container));
     boolean due =
-        behind && mayRestart && goal.selection().includes(container) && !isSession(container);
+        behind
+            && mayRestart
+            && goal.selection().includes(container)
+            && !isSession(host, goal.selection(), container);
     return new Assessment.ContainerFinding(container, stale, due);
   }
 
-  private boolean isSession(Container container) {
-    return !goal.selection().containers().contains(container.name())
+  /** Someone's {@code docker run --rm -i}, which moves only where it is named. */
+  static boolean isSession(Host host, Selection selection, Container container) {
+    return !selection.containers().contains(container.name())
         && host.engine()
             .containers()
             .find(container.id())

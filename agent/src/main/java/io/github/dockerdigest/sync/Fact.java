@@ -64,7 +64,7 @@ public final class Fact {
         false,
         images ->
             images.computeIfPresent(
-                key(image),
+                image.factKey(),
                 (same, entry) ->
                     entry.path("containers").isEmpty() && entry.path("services").isEmpty()
                         ? null
@@ -107,7 +107,9 @@ public final class Fact {
     Map<String, JsonNode> entries = new TreeMap<>();
     for (ImageReport report : reports) {
       // What is named by id, or mistyped, has no name to stand under.
-      report.reference().ifPresent(image -> entries.merge(key(image), entry(report), Fact::pooled));
+      report
+          .reference()
+          .ifPresent(image -> entries.merge(image.factKey(), entry(report), Fact::pooled));
     }
     return entries;
   }
@@ -115,10 +117,6 @@ public final class Fact {
   /** Brings the stored fact into line with what Puppet has just said of an image. */
   static void redeclare(Host host) {
     edit(host, false, images -> {});
-  }
-
-  private static String key(Reference image) {
-    return image.toString().replaceFirst("@.*", "@pinned");
   }
 
   /** Pins of one name share a key. */

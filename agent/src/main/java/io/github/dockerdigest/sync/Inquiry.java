@@ -39,6 +39,7 @@ final class Inquiry {
     this.holds =
         new Holds(
             goal.ensure(),
+            goal.policy().staged(),
             timing.minAgeOn(host.engine().info().identity()),
             timing.window(),
             record.quarantine(),

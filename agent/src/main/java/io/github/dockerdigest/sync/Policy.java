@@ -12,9 +12,14 @@ import org.jspecify.annotations.Nullable;
  * How an image is to be followed.
  *
  * @param platform null for that of the local image, or else the engine's
+ * @param staged whether a rollout chooses the digest
  */
 public record Policy(
-    @Nullable Platform platform, Timing timing, Safeguards safeguards, String unitPrefix) {
+    @Nullable Platform platform,
+    Timing timing,
+    Safeguards safeguards,
+    String unitPrefix,
+    boolean staged) {
 
   /** What a Puppet resource says beats the settings. */
   Policy boundBy(Declared puppet) {
@@ -29,6 +34,7 @@ public record Policy(
             safeguards.settle(),
             requireNonNullElse(puppet.rollback(), safeguards.rollback()),
             safeguards.keep()),
-        requireNonNullElse(puppet.unitPrefix(), unitPrefix));
+        requireNonNullElse(puppet.unitPrefix(), unitPrefix),
+        puppet.staged());
   }
 }

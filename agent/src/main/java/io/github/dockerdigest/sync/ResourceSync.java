@@ -95,6 +95,7 @@ public final class ResourceSync {
 
   /** A registry's failure is only a warning where the host can go on with what it has. */
   private Assessment assess() {
+    requireSomethingPromoted();
     Inventory inventory = Inventory.of(host.engine(), goal.selection());
     Assessment found = Assessor.assess(host, goal, inventory);
     Optional<Failure> error = found.error();
@@ -117,6 +118,20 @@ public final class ResourceSync {
       found.tag().localRelease().ifPresent(this::declare);
     }
     return found;
+  }
+
+  /** Were this to succeed, what depends on it would pull the tag's latest by itself. */
+  private void requireSomethingPromoted() {
+    Declared declared = resource.declared();
+    if (declared.staged()
+        && declared.ensure().is(Ensure.State.PRESENT)
+        && declared.wantsLocalImage()
+        && host.engine().images().find(goal.image()).isEmpty()) {
+      throw new Failure(
+          ErrorKind.CONFIG,
+          "%s is missing, and its rollout has no digest for this host yet; wait for the canaries, or see Puppet Server's log"
+              .formatted(goal.image().familiar()));
+    }
   }
 
   /** A digest that is wrong stays wrong. One that an outage keeps away will come. */

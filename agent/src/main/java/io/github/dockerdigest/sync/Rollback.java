@@ -128,7 +128,10 @@ public final class Rollback {
         Selection.EVERYTHING.and(
             new Selection(puppet == null ? List.of() : puppet.containers(), List.of()));
     List<Container> selected =
-        inventory.madeFrom(goal.names()).stream().filter(selection::includes).toList();
+        inventory.madeFrom(goal.names()).stream()
+            .filter(selection::includes)
+            .filter(container -> !Assessor.isSession(host, selection, container))
+            .toList();
     LocalImage served = Serving.insteadOf(current, selected, host, goal).orElse(null);
     LocalImage previous = host.keeper().previous(goal.image(), current, served).orElse(null);
     if (previous == null) {

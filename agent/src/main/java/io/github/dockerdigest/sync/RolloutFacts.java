@@ -2,8 +2,10 @@ package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Durations;
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Trial;
@@ -34,6 +36,15 @@ public final class RolloutFacts {
       addTo(host, copy, records, start);
     }
     return copy;
+  }
+
+  /** For a host whose engine is not running. One in a rollout must not pass for a new node. */
+  public static JsonNode withoutEngine(Host host) {
+    boolean inRollout =
+        host.state().images().all().stream()
+            .map(ImageRecord::puppet)
+            .anyMatch(puppet -> puppet != null && (puppet.staged() || puppet.soak() != null));
+    return inRollout ? Fact.degraded(ErrorKind.ENGINE) : NullNode.getInstance();
   }
 
   /** Gives whether this host is a canary of any of the images. */

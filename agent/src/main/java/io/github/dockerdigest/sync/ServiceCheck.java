@@ -104,7 +104,7 @@ final class ServiceCheck {
       return Decision.current(pinned ? Reason.PINNED : Reason.SAME_CONTENT, Difference.UNEXPLAINED);
     }
     if (pinned) {
-      return Decision.outdated(have, offered);
+      return inquiry.holds.decide(have, offered);
     }
     inquiry.accept(latest, () -> prove(latest));
     return inquiry.choose(follower(service), have, offered, this::prove);

@@ -13,19 +13,24 @@ final class Serving {
   /** What the running ones have in place of the tag's content; empty where any has that. */
   static Optional<LocalImage> insteadOf(
       LocalImage tagged, List<Container> containers, Host host, Goal goal) {
-    List<LocalImage> served =
-        containers.stream()
-            .filter(
-                each ->
-                    host.engine()
-                        .containers()
-                        .find(each.id())
-                        .filter(Inspection::running)
-                        .isPresent())
-            .flatMap(each -> host.images().find(each.imageId(), goal.policy().platform()).stream())
-            .toList();
-    return served.stream().anyMatch(image -> image.content().sameAs(tagged.content()))
-        ? Optional.empty()
-        : served.stream().findFirst();
+    List<LocalImage> served = images(containers, host, goal);
+    return has(served, tagged) ? Optional.empty() : served.stream().findFirst();
+  }
+
+  static boolean includes(LocalImage tagged, List<Container> containers, Host host, Goal goal) {
+    return has(images(containers, host, goal), tagged);
+  }
+
+  private static boolean has(List<LocalImage> served, LocalImage tagged) {
+    return served.stream().anyMatch(image -> image.content().sameAs(tagged.content()));
+  }
+
+  private static List<LocalImage> images(List<Container> containers, Host host, Goal goal) {
+    return containers.stream()
+        .filter(
+            each ->
+                host.engine().containers().find(each.id()).filter(Inspection::running).isPresent())
+        .flatMap(each -> host.images().find(each.imageId(), goal.policy().platform()).stream())
+        .toList();
   }
 }

@@ -107,7 +107,7 @@ final class TagCheck {
     }
     return have.content().sameAs(wanted.content())
         ? pinned(pin)
-        : Decision.outdated(have.content(), wanted);
+        : inquiry.holds.decide(have.content(), wanted);
   }
 
   /** Where the tag is now is worth reporting, but a pin needs no answer. */
@@ -178,7 +178,7 @@ final class TagCheck {
     // Podman files what it builds under this name, where no registry listens.
     return neverAnswered
         && (lacking
-            || (refused && goal.repository().onDockerHub())
+            || (refused && goal.repository().onDockerHub() && goal.origin() == Goal.Origin.SWEEP)
             || goal.repository().host().equals("localhost"));
   }
 

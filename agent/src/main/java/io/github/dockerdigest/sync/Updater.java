@@ -10,11 +10,11 @@ import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.workload.Owners;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Carries out an assessment. The caller holds the host lock. */
 final class Updater {
@@ -54,7 +54,7 @@ final class Updater {
         goal,
         new Update(
             event(moves),
-            image == null ? List.of() : retags(image),
+            image == null ? List.of() : retags(image, moves),
             moves,
             deploys(),
             List.of(),
@@ -77,6 +77,9 @@ final class Updater {
 
   private List<Move> moves() {
     List<Move> moves = new ArrayList<>(moves(host, goal, assessment.containersDue()));
+    if (!goal.policy().safeguards().rollback()) {
+      moves.forEach(Owners::requireLastingContainer);
+    }
     for (ServiceFinding found : assessment.servicesDue()) {
       Digest target = requireNonNull(found.decision().target()).digest();
       moves.add(host.owners(goal).plan(found.service(), goal.image().pinnedTo(target)));
@@ -84,35 +87,17 @@ final class Updater {
     return moves;
   }
 
-  private List<Update.Retag> retags(LocalImage image) {
+  private List<Update.Retag> retags(LocalImage image, List<Move> moves) {
     if (assessment.pull().isEmpty() && assessment.containersDue().isEmpty()) {
       return assessment.tagsToMove().stream()
           .map(name -> new Update.Retag(name, image.id(), null))
           .toList();
     }
-    Digest back = wayBack();
+    Digest back = new WayBack(host, assessment).forTag(moves);
     return goal.names().stream()
         .filter(name -> name.digest() == null)
         .map(name -> new Update.Retag(name, image.id(), back))
         .toList();
-  }
-
-  /** Where someone else has already moved the tag, going back means what the containers run. */
-  private @Nullable Digest wayBack() {
-    LocalImage local = assessment.tag().local();
-    if (local != null && assessment.pull().isPresent()) {
-      List<Container> selected =
-          assessment.containers().stream()
-              .map(Assessment.ContainerFinding::container)
-              .filter(goal.selection()::includes)
-              .toList();
-      return Serving.insteadOf(local, selected, host, goal).orElse(local).id();
-    }
-    return assessment.containersDue().stream()
-        .map(Container::imageId)
-        .filter(id -> host.engine().images().find(id).isPresent())
-        .findFirst()
-        .orElse(null);
   }
 
   private List<Release> deploys() {

@@ -41,7 +41,12 @@ final class Gate {
         return;
       }
       if (deadline.passed()) {
-        throw failure(now, "did not become healthy within " + deadline);
+        throw failure(
+            now,
+            "did not become healthy within "
+                + deadline
+                + " (raise health-timeout where its start, or the interval of its health check, is"
+                + " longer)");
       }
       deadline.sleep(INTERVAL);
     }

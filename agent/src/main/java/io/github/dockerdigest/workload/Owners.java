@@ -55,6 +55,10 @@ public final class Owners {
         units.plan(container).ifPresentOrElse(supervised::add, () -> plain.add(container));
       }
     }
+    if (!supervised.isEmpty()) {
+      Dependants dependants = new Dependants(engine.containers().inspectAll());
+      containers.forEach(container -> units.requireJoinersToFollow(container, dependants));
+    }
     List<Move> moves = new ArrayList<>(units.inOrder(supervised));
     moves.addAll(projects.plan(composed));
     moves.addAll(
@@ -66,6 +70,34 @@ public final class Owners {
   /** The move that puts {@code service} on {@code target}. */
   public Move plan(Service service, Reference target) {
     return SwarmMove.of(engine, service, target);
+  }
+
+  /** Whether its old container is gone once it has stopped, and is made again from the tag. */
+  public static boolean goesBackByTag(Move move) {
+    return move.running() && (move.kind() == Move.Kind.SYSTEMD || removesItself(move));
+  }
+
+  public static void requireNoNeedOfOldImage(Move move) {
+    if (goesBackByTag(move)) {
+      throw Refusals.of(
+          "container " + move.name(),
+          "the engine no longer has its image, so there is no way back",
+          "restart it by hand once");
+    }
+  }
+
+  /** Without a rollback, nothing would be left of such a container where its successor exits. */
+  public static void requireLastingContainer(Move move) {
+    if (removesItself(move)) {
+      throw Refusals.of(
+          "container " + move.name(),
+          "it has --rm and rollback is off, so a bad image would leave nothing of it",
+          "allow the rollback, or run it without --rm");
+    }
+  }
+
+  private static boolean removesItself(Move move) {
+    return move.kind() == Move.Kind.CONTAINER && new PlainMove(move).savedRequest().isPresent();
   }
 
   Owner of(Move move) {

@@ -13,6 +13,7 @@ import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.state.Update.Phase;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 
 /**
@@ -100,9 +101,20 @@ public final class Rollout {
         logLines = failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
         update =
             update.after(
-                new Update.Setback(failure.kind(), failure.getMessage(), workload), onFailure);
+                new Update.Setback(kindOf(failure, workload), failure.getMessage(), workload),
+                onFailure);
         state.ifPossible(() -> state.journal().save(update));
       }
+    }
+
+    /** Without a quarantine, every run would restart the earlier workloads, there and back. */
+    private ErrorKind kindOf(Failure failure, String workload) {
+      boolean othersMoved =
+          update.phase() == Phase.ADVANCING
+              && update.moves().stream().skip(1).anyMatch(move -> move.name().equals(workload));
+      return othersMoved && failure.kind() == ErrorKind.ENGINE
+          ? ErrorKind.UNHEALTHY
+          : failure.kind();
     }
 
     /** Once the workloads have passed, a fault of the disk is no reason to restart them again. */
@@ -197,8 +209,23 @@ public final class Rollout {
     }
 
     private void close(Event event) {
-      state.ifPossible(() -> state.history().add(event));
+      if (!repeatsRefusal(event)) {
+        state.ifPossible(() -> state.history().add(event));
+      }
       state.journal().close(update);
+    }
+
+    /** What is not quarantined is tried in every run, and is news only the first time. */
+    private boolean repeatsRefusal(Event event) {
+      Update.Setback setback = update.setback();
+      return setback != null
+          && setback.kind() != ErrorKind.UNHEALTHY
+          && state.history().events().stream()
+              .filter(earlier -> earlier.image().equals(event.image()))
+              .reduce((older, newer) -> newer)
+              .filter(
+                  last -> last.action() == event.action() && Objects.equals(last.to(), event.to()))
+              .isPresent();
     }
   }
 }

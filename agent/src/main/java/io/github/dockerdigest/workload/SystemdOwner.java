@@ -49,6 +49,10 @@ final class SystemdOwner implements Owner {
   }
 
   private void bringOntoTag(Move move, Gate gate) {
+    if (!systemd.show(move.note("unit")).isLoaded()) {
+      // It was removed or masked since an interrupted run planned this.
+      return;
+    }
     Duration patience = gate.safeguards().healthTimeout();
     try {
       // An interrupted run, or the restart of a unit that it requires, may have moved it already.

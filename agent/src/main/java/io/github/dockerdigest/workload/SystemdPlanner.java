@@ -44,7 +44,22 @@ final class SystemdPlanner {
 
   /** Empty where no unit owns it. */
   Optional<Move> plan(Inspection container) {
-    return labelled(container).or(() -> namesake(container)).map(unit -> move(container, unit));
+    return unitOf(container).map(unit -> move(container, unit));
+  }
+
+  /** One that shares its namespaces is cut off, unless systemd restarts that one too. */
+  void requireJoinersToFollow(Inspection container, Dependants dependants) {
+    for (Inspection joiner : dependants.joining(container)) {
+      Optional<String> unit = unitOf(container).map(Systemd.Unit::name);
+      if (unit.isPresent()
+          && joiner.running()
+          && unitOf(joiner).filter(other -> other.needs().contains(unit.get())).isEmpty()) {
+        throw Refusals.of(
+            container,
+            joiner + " shares its namespaces, and would be cut off",
+            "run that one from a unit that requires " + unit.get() + " (depends in docker::run)");
+      }
+    }
   }
 
   /** Each comes after those that its unit requires, whose restart would restart it again. */
@@ -67,6 +82,10 @@ final class SystemdPlanner {
           .forEach(other -> place(other, all, seen, ordered));
       ordered.add(move);
     }
+  }
+
+  private Optional<Systemd.Unit> unitOf(Inspection container) {
+    return labelled(container).or(() -> namesake(container));
   }
 
   private Optional<Systemd.Unit> labelled(Inspection container) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
@@ -95,6 +96,75 @@ class BadImageIT extends RestartTest {
     assertThatImage(assertQuiet()).is("held", "quarantined");
     app.push(TestIndex.of(exiting("2").recompressed()).attested("b"));
     assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aStragglerThatFailsTakesNobodyBackWithIt() {
+    app.push(app.image("0"));
+    String straggler = run("forgotten", "--env=FRAGILE=1");
+    app.push(app.image("2").exitingWhereSet("FRAGILE"));
+    engine.docker("pull", app.latest());
+    String web = run("web");
+
+    update().exits(4);
+
+    assertQuiet();
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    assertThat(engine.containerId("web")).isEqualTo(web);
+    assertThat(engine.containerId("forgotten")).isEqualTo(straggler);
+    assertThat(engine.versionServedBy("forgotten")).isEqualTo("0");
+  }
+
+  @Test
+  void theTagGoesBackToWhatRunsAndNotToWhatAStoppedContainerHas() {
+    app.push(app.image("0"));
+    engine.docker("create", "--name=aaa", app.latest());
+    app.push(app.image("1"));
+    engine.docker("pull", app.latest());
+    run("web");
+    app.push(exiting("2"));
+    engine.docker("pull", app.latest());
+
+    update().exits(4);
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @Test
+  void anEngineThatRefusesALaterContainerDoesNotCostTheEarlierOnesARestartInEachRun() {
+    runFirstVersion();
+    String worker = run("worker");
+    app.push(app.image("2"));
+    proxyEngine()
+        .on(
+            "POST /containers/" + worker + "/stop.*",
+            request -> ScriptedEngine.error(500, "stuck"));
+
+    assertThatImage(update()).failedWith("unhealthy", "stuck", "unquarantine");
+
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aRefusalThatComesInEveryRunIsOneEvent() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    proxyEngine().on("POST /containers/create.*", request -> ScriptedEngine.error(500, "no room"));
+
+    update().exits(4);
+    update().exits(4);
+
+    assertThat(agent.json("history").json().path("events")).hasSize(1);
+  }
+
+  @Test
+  void withoutRollbackAnAutoRemovedContainerIsRefused() {
+    runFirstVersion("--rm");
+    app.push(exiting("2"));
+
+    assertThatImage(update("--no-rollback")).failedWith("config", "--rm");
+
+    assertOnlyWebRuns("1");
   }
 
   @Test

@@ -31,6 +31,20 @@ class InterruptedIT extends RestartTest {
     assertOneMoreRunRepairs();
   }
 
+  @OnBothStores
+  void theEngineRestartsDuringARollback() {
+    prepare("--restart=no");
+    String id = engine.containerId("web");
+    app.push(exiting("3"));
+    restartEngineAfterFirst(proxyEngine(), "DELETE /containers/.*");
+
+    update().exits(4);
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
+  }
+
   @Test
   void theAgentAndTheEngineBothDie() {
     prepare("--restart=always");

@@ -197,6 +197,14 @@ class KeychainTest {
   }
 
   @Test
+  void aBrokenSourceDoesNotHideALaterOne() {
+    variables.put("DOCKER_AUTH_CONFIG", "{");
+    docker("{'auths':{'registry.example:5000':{'auth':'%s'}}}", auth("inline"));
+
+    assertThat(user(APP)).isEqualTo("inline");
+  }
+
+  @Test
   void anEmptyFileHoldsNoLogin() {
     Lab.write(home.resolve(".docker/config.json"), "\n");
 

@@ -90,7 +90,8 @@ class ResolverIT extends ServedTest {
 
     JsonNode reply = ask("{'op':'stage','certname':'web','images':[{'image':'a','canaries':'q'}]}");
 
-    assertThat(reply.at("/images/0")).isEqualTo(Lab.json("{'ensure':'present','noop':true}"));
+    assertThat(reply.at("/images/0"))
+        .isEqualTo(Lab.json("{'ensure':'present','staged':true,'noop':true}"));
     assertThat(reply.at("/warnings/0").asText())
         .startsWith("nothing moves: could not ask PuppetDB");
   }

@@ -148,6 +148,8 @@ class GitPinIT extends PinFixture {
   void neitherPublishesTheUsersCommitsNorConcludesTheirMerge() throws IOException {
     git("commit", "--allow-empty", "--message=Unfinished");
     assertThat(run("--push").exits(1).stderr()).contains("commits of your own");
+    git("push", "origin", "HEAD:refs/heads/feature");
+    assertThat(run("--push").exits(1).stderr()).contains("commits of your own");
 
     colleagueCommits("theirs.txt", "theirs\n");
     git("pull", "--no-rebase", "--no-commit", colleague.toString());

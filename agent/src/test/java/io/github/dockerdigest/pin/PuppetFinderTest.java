@@ -15,7 +15,7 @@ class PuppetFinderTest {
         manifest(
             """
             class web (String[1] $proxy_image = 'haproxy:2.2', $address = 'db:5432') {
-              docker_image_digest { ['nginx:1.27', "redis:7@OLD"]: containers => ['web:1'] }
+              docker_image_digest { ['nginx:1.27', "redis:7@OLD"]: local_tags => ['web:1'] }
               docker::run {
                 'a': image => 'alpine', tag => 'edge';
                 'b': image => "${registry}/app:1@OLD";
@@ -58,6 +58,13 @@ class PuppetFinderTest {
                     """)
                 .findings())
         .containsExactly("5 skipped: it is part of a longer text", "8 e:1");
+  }
+
+  @Test
+  void aTitleWithWorkloadsGetsNoDigestAsTheyWouldNoLongerMatchIt() {
+    Sample web = manifest("docker_image_digest { 'nginx:1.27': containers => ['web'] }");
+
+    assertThat(Sample.pinAll(web.source(), web.sites()).text()).doesNotContain("@");
   }
 
   @Test

@@ -119,7 +119,7 @@ class HoldsTest {
   }
 
   private Holds holds(Ensure ensure, int minute) {
-    return new Holds(ensure, minAge, window, quarantine, START.plusMinutes(minute));
+    return new Holds(ensure, false, minAge, window, quarantine, START.plusMinutes(minute));
   }
 
   private static Release release(int version) {

@@ -50,6 +50,17 @@ class TrialsTest {
   }
 
   @Test
+  void aNewCanaryThatIsBehindItsTagVouchesForNothingUntilItHasMoved() {
+    Digest old = Digest.of("old");
+    Digest ripe = Digest.of("ripe");
+    Trials behind = trials.after(new Trials.Look(old, old, null, minute(0), minute(1)), SOAK);
+    Trials moved = behind.after(new Trials.Look(ripe, ripe, null, minute(5), minute(6)), SOAK);
+
+    assertThat(behind.trials()).isEmpty();
+    assertThat(moved.trials()).extracting(Trial::content).containsExactly(ripe);
+  }
+
+  @Test
   void aTrialEndsWhenItWasLastSeen() {
     look(1, "a", 0);
     look(30, "a", 0);

@@ -81,8 +81,8 @@ class CourtesyTest extends RegistryFixture {
   }
 
   @Test
-  void sixteenRequestsAreUnderWayAtMostOnConnectionsThatAreKept() {
-    CountDownLatch full = new CountDownLatch(16);
+  void thirtyTwoRequestsAreUnderWayAtMostOnConnectionsThatAreKept() {
+    CountDownLatch full = new CountDownLatch(32);
     assertResolves(app());
     registry.requests().clear();
     registry.on(
@@ -93,9 +93,9 @@ class CourtesyTest extends RegistryFixture {
           return manifest(request).headersDelay(20, TimeUnit.MILLISECONDS);
         });
 
-    Threads.map(IntStream.range(0, 64).boxed().toList(), 64, tag -> head(app() + ":" + tag));
+    Threads.map(IntStream.range(0, 96).boxed().toList(), 96, tag -> head(app() + ":" + tag));
 
     assertThat(registry.requests().stream().map(request -> request.getConnectionIndex()).distinct())
-        .hasSize(16);
+        .hasSize(32);
   }
 }
