@@ -6,7 +6,7 @@ require_relative 'support/bench'
 require_relative 'support/generated_fleet'
 
 NODES = Integer(ENV.fetch('NODES', 10_000))
-CATALOGS = 200
+CATALOGS = 100
 
 registry = Lab::Registry.new(Dir.mktmpdir)
 digests = Bench.publish(registry, 50).to_h { |name| [registry[name], Bench::SmallImage.manifest(name).digest] }
@@ -44,5 +44,4 @@ Bench.target('a staged rollout, above literal digests', (staged - literal) * 100
 counted = JSON.parse(Bench.run(host, 'docker-digest', 'fleet', '--json').stdout)['nodes']
 abort "fleet counted #{counted} nodes" if counted < NODES
 survey = Bench.command(host, 'docker-digest', 'fleet')
-Bench.warm_up('fleet') { survey.call }
 Bench.target('fleet', Bench.race({ 'docker-digest fleet' => survey }, rounds: 5).values.first, at_most: 5, unit: ' s')
