@@ -20,6 +20,9 @@ import java.util.function.Supplier;
  * they can be changed.
  */
 public final class Round {
+  /** Nobody waits for a round, and each image in hand costs three threads' memory. */
+  private static final int IMAGES_AT_ONCE = 12;
+
   /** One image's result, and whether its registry was asked for it. */
   public record Result(ImageReport report, boolean asked) {}
 
@@ -47,8 +50,7 @@ public final class Round {
     Inventory inventory = Inventory.of(host.engine());
     List<Subject> subjects = new Subjects(host, inventory, Sync.Request.of(List.of())).list();
     List<Result> results =
-        Threads.map(subjects, Sync.IMAGES_AT_ONCE, subject -> look(subject, inventory, repairs))
-            .stream()
+        Threads.map(subjects, IMAGES_AT_ONCE, subject -> look(subject, inventory, repairs)).stream()
             .map(Supplier::get)
             .toList();
     Canary.watch(host, host.state().images().all());
@@ -61,7 +63,7 @@ public final class Round {
     Resolve resolve = new Resolve(host);
     return Threads.map(
         host.options().images(),
-        Sync.IMAGES_AT_ONCE,
+        IMAGES_AT_ONCE,
         image -> {
           ImageReport before = earlier.get(image.toString());
           if (before != null && !due.test(image)) {
