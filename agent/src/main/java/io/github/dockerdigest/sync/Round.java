@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  */
 public final class Round {
   /** Nobody waits for a round, and each image in hand costs three threads' memory. */
-  private static final int IMAGES_AT_ONCE = 12;
+  private static final int IMAGES_AT_ONCE = 8;
 
   /** One image's result, and whether its registry was asked for it. */
   public record Result(ImageReport report, boolean asked) {}

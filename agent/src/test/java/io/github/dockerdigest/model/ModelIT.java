@@ -3,6 +3,7 @@ package io.github.dockerdigest.model;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
@@ -14,7 +15,9 @@ import io.github.dockerdigest.lab.WireResponse;
 import io.github.dockerdigest.model.Model.Restarts;
 import io.github.dockerdigest.model.Model.Verdict;
 import io.github.dockerdigest.model.Step.Command;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -38,6 +41,10 @@ class ModelIT extends LabTest {
   private static final List<String> CONTAINERS = List.of("web", "worker");
 
   private final Model model = new Model();
+
+  /** By top-level digest: the containerd store shows no labels of some recompressed images. */
+  private final Map<String, String> versions = new HashMap<>();
+
   private ScriptedServer proxy;
   private int pushes;
 
@@ -74,7 +81,7 @@ class ModelIT extends LabTest {
 
   private void take(Step step) {
     if (step instanceof Step.Push push) {
-      app.push(image(push.build()));
+      versions.put(app.push(image(push.build())).digest(), push.build().toString());
       model.pushed(push.build());
       explained = false;
     } else if (step instanceof Step.PushMetadata push) {
@@ -111,7 +118,9 @@ class ModelIT extends LabTest {
     List<WireRequest> changes =
         proxy.requests().stream().skip(engineBefore).filter(WireRequest::mutates).toList();
     try {
-      String tag = engine.versionOf(app.latest());
+      String tag =
+          versions.getOrDefault(
+              engine.image(app.latest()).path("Id").asText(), engine.versionOf(app.latest()));
       model.completed(command, new Model.Seen(tag, served(), verdict(ran), restarts(changes)));
       if (verdict(ran) == Verdict.QUIET) {
         assertThat(changes).as("changes in a quiet run").isEmpty();
@@ -165,12 +174,14 @@ class ModelIT extends LabTest {
   private void pushMetadata(Step.Metadata what) {
     TestImage image = image(model.offered());
     String unique = "push " + ++pushes;
-    app.push(
-        switch (what) {
-          case ATTESTATION -> TestIndex.of(image).attested(unique);
-          case OTHER_PLATFORM -> TestIndex.of(image, app.image(unique).foreign());
-          case COMPRESSION -> image.recompressed();
-        });
+    Artifact pushed =
+        app.push(
+            switch (what) {
+              case ATTESTATION -> TestIndex.of(image).attested(unique);
+              case OTHER_PLATFORM -> TestIndex.of(image, app.image(unique).foreign());
+              case COMPRESSION -> image.recompressed();
+            });
+    versions.put(pushed.digest(), model.offered().toString());
   }
 
   private TestImage image(Build build) {
