@@ -2,6 +2,7 @@ package io.github.dockerdigest.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -15,6 +16,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -52,7 +54,13 @@ public final class Json {
    * input can hold a secret.
    */
   public static JsonNode parse(byte[] bytes) throws IOException {
-    return MAPPER.readTree(bytes);
+    try {
+      return MAPPER.readTree(bytes);
+    } catch (CharConversionException e) {
+      // Jackson takes leading zero bytes for UTF-32. Callers must not mistake that for a lost
+      // stream.
+      throw new JsonParseException(null, "not UTF-8", e);
+    }
   }
 
   /** Binds a tree to a record. An unknown field is an error. */

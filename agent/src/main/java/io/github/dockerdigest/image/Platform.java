@@ -49,7 +49,7 @@ public record Platform(String os, String architecture, String variant) {
   public static Platform parse(String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
-      String example = text.matches("\\w+") && !text.equals("linux") ? text : "arm64";
+      String example = text.matches("\\w{1,16}") && !text.equals("linux") ? text : "arm64";
       throw new Failure(
           ErrorKind.CONFIG,
           Text.quoted(text)

@@ -26,6 +26,7 @@ class ConversationFuzzTest extends FuzzTest {
     return Stream.of(
             "{'op':'hello','protocol':1,'environment':{'DOCKER_HOST':'a'}}\n{'op':'status'}",
             "{'op':'facts','deadline_seconds':-1e30}\r\n{'op':'instances'}\n",
+            "\0\0\0{'op':'hello'}\n{'op':'status'}",
             "{'op':'resolve','images':['a:1']}",
             "{'op':'stage','certname':'n','fact':{},'images':[{'image':'a','canaries':'q','quorum':2,'soak':'1h'}]}",
             "{'op':'prefetch','resources':[{'image':'a'}],'catalog':['a']}",

@@ -44,7 +44,6 @@ class PemFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) throws IOException {
-
     if (text(input).contains("-----")) {
       read(text(input));
     } else {

@@ -15,7 +15,6 @@ class DurationFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     accepted(() -> Durations.parse(text(input)))
         .ifPresent(
             duration -> {

@@ -31,7 +31,6 @@ class WebhookFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     List<String> request = lines(input, 4);
     Map<String, String> headers =
         Map.of("Authorization", request.get(0), "X-Hub-Signature-256", request.get(1));

@@ -14,7 +14,9 @@ import java.util.Random;
 /** Jazzer's way into a {@link FuzzTest}. It finds these two methods by name. */
 public final class Campaign {
   private static final int STRETCH_ONE_IN = 256;
-  private static final Duration MOST_WORK = Duration.ofSeconds(2);
+
+  /** Instrumented, work that is linear in a stretched input takes up to four seconds. */
+  private static final Duration MOST_WORK = Duration.ofSeconds(10);
 
   private static FuzzTest target;
 

@@ -19,7 +19,6 @@ class DigestFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     String text = text(input);
     Optional<Digest> parsed = accepted(() -> Digest.parse(text));
     assertThat(Digest.tryParse(text)).isEqualTo(parsed);

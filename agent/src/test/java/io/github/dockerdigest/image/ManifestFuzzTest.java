@@ -35,7 +35,6 @@ class ManifestFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) throws IOException {
-
     List<String> documents = lines(input, 3);
     ImageTree tree =
         new ImageTree(

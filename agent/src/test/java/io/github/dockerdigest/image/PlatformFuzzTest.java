@@ -10,12 +10,16 @@ class PlatformFuzzTest extends FuzzTest {
   @Override
   protected List<byte[]> examples() {
     return texts(
-        "linux/amd64/v3", "Linux/aarch64/8", "linux/armel", "linux/arm/v7", "windows/i386");
+        "linux/amd64/v3",
+        "Linux/aarch64/8",
+        "linux/armel",
+        "linux/arm/v7",
+        "windows/i386",
+        "x".repeat(5000));
   }
 
   @Override
   protected void check(byte[] input) {
-
     accepted(() -> Platform.parse(text(input)))
         .ifPresent(
             platform -> {

@@ -22,7 +22,6 @@ class ReferenceFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     String text = text(input);
     Optional<Reference> parsed = accepted(() -> Reference.parse(text));
     assertThat(Reference.tryParse(text)).isEqualTo(parsed);

@@ -22,7 +22,6 @@ class WindowFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     accepted(() -> Window.parse(text(input)))
         .ifPresent(
             window -> {

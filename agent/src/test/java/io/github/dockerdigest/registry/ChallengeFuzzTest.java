@@ -16,7 +16,6 @@ class ChallengeFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     List<String> headers = lines(input, 2);
     Challenge.best(headers)
         .ifPresent(

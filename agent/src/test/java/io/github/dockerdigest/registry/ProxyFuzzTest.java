@@ -21,7 +21,6 @@ class ProxyFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) {
-
     List<String> lines = lines(input, 3);
     accepted(() -> ProxyServer.parse(lines.get(1), "HTTPS_PROXY"))
         .ifPresent(

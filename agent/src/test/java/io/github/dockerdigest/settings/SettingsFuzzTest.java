@@ -37,7 +37,6 @@ class SettingsFuzzTest extends FuzzTest {
 
   @Override
   protected void check(byte[] input) throws IOException {
-
     Files.write(FILE, input);
     accepted(SettingsFuzzTest::load)
         .ifPresent(
