@@ -65,6 +65,9 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::EVERY_PAIR.firs
   end
 
   it 'has Hiera data that applies' do
+    # Without PuppetDB, a staged rollout gives a host nothing that it lacks.
+    %w[nginx:1.27 postgres:17].each { |name| engine.docker('pull', registry[name]) }
+
     expect(@manual.hiera_data).not_to be_empty
     @manual.hiera_data.each do |example|
       hiera(YAML.safe_load(example.text))
