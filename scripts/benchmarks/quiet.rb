@@ -24,9 +24,9 @@ Bench.each_in_parallel(images) { |image| engine.docker('create', '--name', image
 alone, served = Array.new(2) { Bench.host(engine) }
 alone.write('images', images.join("\n"))
 site = images.map { |image| "docker_image_digest { '#{image}': containers => ['#{image[/app\d+/]}'] }\n" }.join
-catalog = lambda do |host, manifest = site, *options, status: 0|
-  run = host.apply(manifest, *options)
-  abort run.inspect unless run.status == status
+catalog = lambda do |host|
+  run = host.apply(site)
+  abort run.inspect unless run.status.zero?
   run.seconds
 end
 library = Bench.run(alone, 'bash', '-c', 'source "$0" && ruby_path puppet8', "#{Lab::SCRIPTS}/common.sh").stdout.strip
@@ -60,16 +60,3 @@ Bench.target('resident catalog over curl', with_resident / curl, at_most: 2, uni
 Bench.target('check over crane', one_shot / crane, at_most: 1.5, unit: 'x')
 Bench.target('catalog with no resident agent, above check', without - one_shot, at_most: 0.3, unit: ' s')
 Bench.target('the slower fact', facts.max * 1000, at_most: 20, unit: ' ms')
-
-if ENV.key?('REAL_MODULES')
-  manifest = <<~PUPPET
-    class { 'docker':
-      manage_package => false, manage_service => false, use_upstream_package_source => false,
-      prerequired_packages => [], service_overrides_template => false,
-    }
-    docker::image { #{images.map { |image| image.delete_suffix(':latest') }}: image_tag => 'latest' }
-  PUPPET
-  peer = -> { catalog.call(alone, manifest, '--modulepath', ENV.fetch('REAL_MODULES'), status: 2) }
-  slow = Bench.race({ 'Puppet catalog, puppetlabs-docker' => peer }, rounds: 1).values.first
-  puts "The resident agent is #{(slow / with_resident).round} times as fast."
-end
