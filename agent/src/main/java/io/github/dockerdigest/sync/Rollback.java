@@ -132,7 +132,7 @@ public final class Rollback {
             .filter(selection::includes)
             .filter(container -> !Assessor.isSession(host, selection, container))
             .toList();
-    LocalImage served = Serving.insteadOf(current, selected, host, goal).orElse(null);
+    LocalImage served = Serving.of(selected, host, goal).insteadOf(current).orElse(null);
     LocalImage previous = host.keeper().previous(goal.image(), current, served).orElse(null);
     if (previous == null) {
       return;

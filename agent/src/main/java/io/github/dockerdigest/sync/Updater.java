@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.workload.Reversal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.engine.Container;
@@ -78,7 +79,7 @@ final class Updater {
   private List<Move> moves() {
     List<Move> moves = new ArrayList<>(moves(host, goal, assessment.containersDue()));
     if (!goal.policy().safeguards().rollback()) {
-      moves.forEach(Owners::requireLastingContainer);
+      moves.forEach(Reversal::requireLastingContainer);
     }
     for (ServiceFinding found : assessment.servicesDue()) {
       Digest target = requireNonNull(found.decision().target()).digest();

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.workload.Reversal;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
@@ -21,22 +22,21 @@ record WayBack(Host host, Assessment assessment) {
             .map(Assessment.ContainerFinding::container)
             .filter(goal.selection()::includes)
             .toList();
+    Serving serving = Serving.of(selected, host, goal);
     Optional<Digest> served =
-        Optional.ofNullable(local)
-            .flatMap(tagged -> Serving.insteadOf(tagged, selected, host, goal))
-            .map(LocalImage::id);
+        Optional.ofNullable(local).flatMap(serving::insteadOf).map(LocalImage::id);
     if (local != null && assessment.pull().isPresent()) {
       return served.orElse(local.id());
     }
     // Someone else has moved the tag, so going back means what the containers run.
-    boolean needed = moves.stream().anyMatch(Owners::goesBackByTag);
-    if (!needed && local != null && Serving.includes(local, selected, host, goal)) {
+    boolean needed = moves.stream().anyMatch(Reversal::needsTag);
+    if (!needed && local != null && serving.includes(local)) {
       // A straggler that fails must not take those that run well back with it.
       return null;
     }
     Digest back = served.or(this::imageOfStale).orElse(null);
     if (back == null && goal.policy().safeguards().rollback()) {
-      moves.forEach(Owners::requireNoNeedOfOldImage);
+      moves.forEach(Reversal::requireNoNeedOfOldImage);
     }
     return back;
   }

@@ -72,34 +72,6 @@ public final class Owners {
     return SwarmMove.of(engine, service, target);
   }
 
-  /** Whether its old container is gone once it has stopped, and is made again from the tag. */
-  public static boolean goesBackByTag(Move move) {
-    return move.running() && (move.kind() == Move.Kind.SYSTEMD || removesItself(move));
-  }
-
-  public static void requireNoNeedOfOldImage(Move move) {
-    if (goesBackByTag(move)) {
-      throw Refusals.of(
-          "container " + move.name(),
-          "the engine no longer has its image, so there is no way back",
-          "restart it by hand once");
-    }
-  }
-
-  /** Without a rollback, nothing would be left of such a container where its successor exits. */
-  public static void requireLastingContainer(Move move) {
-    if (removesItself(move)) {
-      throw Refusals.of(
-          "container " + move.name(),
-          "it has --rm and rollback is off, so a bad image would leave nothing of it",
-          "allow the rollback, or run it without --rm");
-    }
-  }
-
-  private static boolean removesItself(Move move) {
-    return move.kind() == Move.Kind.CONTAINER && new PlainMove(move).savedRequest().isPresent();
-  }
-
   Owner of(Move move) {
     return switch (move.kind()) {
       case CONTAINER -> new PlainOwner(engine, images);

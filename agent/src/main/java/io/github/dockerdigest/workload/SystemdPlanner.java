@@ -1,5 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.ErrorKind;
@@ -36,6 +38,7 @@ final class SystemdPlanner {
 
   private final Systemd systemd;
   private final String prefix;
+  private final Map<String, Systemd.Unit> shown = new HashMap<>();
 
   SystemdPlanner(Systemd systemd, String prefix) {
     this.systemd = systemd;
@@ -76,12 +79,16 @@ final class SystemdPlanner {
 
   private void place(Move move, List<Move> all, Set<Move> seen, List<Move> ordered) {
     if (seen.add(move)) {
-      List<String> needs = systemd.show(move.note("unit")).needs();
+      List<String> needs = show(move.note("unit")).needs();
       all.stream()
           .filter(other -> needs.contains(other.note("unit")))
           .forEach(other -> place(other, all, seen, ordered));
       ordered.add(move);
     }
+  }
+
+  private Systemd.Unit show(String unit) {
+    return shown.computeIfAbsent(unit, systemd::show);
   }
 
   private Optional<Systemd.Unit> unitOf(Inspection container) {
@@ -94,7 +101,7 @@ final class SystemdPlanner {
             name ->
                 Optional.of(name)
                     .filter(any -> systemd.isRunning())
-                    .map(systemd::show)
+                    .map(this::show)
                     .filter(Systemd.Unit::isLoaded)
                     .orElseThrow(
                         () ->
@@ -115,7 +122,7 @@ final class SystemdPlanner {
     Pattern makesIt =
         Pattern.compile(
             "/docker-run-" + name + "-start\\.sh| run .*--name[= ]" + name + "(?![\\w.-])");
-    return Optional.of(systemd.show(prefix + container.name() + ".service"))
+    return Optional.of(show(prefix + container.name() + ".service"))
         .filter(unit -> unit.isLoaded() && makesIt.matcher(unit.commands()).find());
   }
 
