@@ -9,7 +9,6 @@ import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.WireRequest;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,9 +18,6 @@ import org.junit.jupiter.api.Test;
 
 /** Wherever SIGKILL hits the agent, one more run leaves one running container, with its data. */
 class KilledIT extends RestartTest {
-  /** Each kill costs a JVM, so by default those that repeat another's repair are left out. */
-  private static final boolean EVERYWHERE = Boolean.getBoolean("kill.everywhere");
-
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
 
@@ -30,26 +26,26 @@ class KilledIT extends RestartTest {
 
   @OnBothStores
   void duringAnUpdate() {
-    killAtEveryMoment("--restart=always", this::pushGood, ".*", "DELETE /containers/.*");
+    killAtEveryMoment("--restart=always", this::pushGood);
   }
 
   @OnBothStores
   void duringARollback() {
-    killAtEveryMoment("--restart=always", this::pushBad, START, "DELETE /images/.*");
+    killAtEveryMoment("--restart=always", this::pushBad);
   }
 
   @Test
   void duringTheUpdateOfAnAutoRemovedContainer() {
     use(ImageStore.CONTAINERD);
-    killAtEveryMoment("--rm", this::pushGood, ".*/stop", START);
+    killAtEveryMoment("--rm", this::pushGood);
   }
 
   @Test
   void duringTheRollbackOfAnAutoRemovedContainer() {
-    killAtEveryMoment("--rm", this::pushBad, START, "POST /containers/create.*");
+    killAtEveryMoment("--rm", this::pushBad);
   }
 
-  private void killAtEveryMoment(String option, Runnable push, String first, String last) {
+  private void killAtEveryMoment(String option, Runnable push) {
     runFirstVersion(option, "--volume=/data");
     write("web", "/data/file", "kept");
     proxy = proxyEngine();
@@ -62,7 +58,7 @@ class KilledIT extends RestartTest {
     push.run();
     List<Moment> moments = survey();
     assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
-    for (Moment moment : EVERYWHERE ? moments : between(first, last, moments)) {
+    for (Moment moment : moments) {
       push.run();
       assertThat(agent.killedAt(proxy, moment.step(), moment.after(), updateCommand()))
           .matches(Ran::wasKilled);
@@ -101,20 +97,6 @@ class KilledIT extends RestartTest {
     update();
     proxy.clearScript();
     return moments;
-  }
-
-  /** After each step, from the first that matches one pattern to the next that matches another. */
-  private static List<Moment> between(String first, String last, List<Moment> moments) {
-    List<Moment> chosen = new ArrayList<>();
-    for (Moment moment : moments) {
-      if (moment.after() && (!chosen.isEmpty() || moment.request().matches(first))) {
-        chosen.add(moment);
-        if (moment.request().matches(last)) {
-          return chosen;
-        }
-      }
-    }
-    throw new AssertionError("no steps from %s to %s in %s".formatted(first, last, moments));
   }
 
   private void pushGood() {
