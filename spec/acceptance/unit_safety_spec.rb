@@ -2,7 +2,7 @@
 
 require_relative 'support/docker_run'
 
-Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic', 8]] do
+Acceptance.describe 'Units that cannot be updated in one go', pairs: [['containerd', 8]] do
   include DockerRun
 
   # The unit has removed the old container by then, and the agent is waiting for the new one.
@@ -10,31 +10,45 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic'
     { before_start: "! rm #{host.path("kill-#{name}")} || kill -KILL $(cat #{host.path('pid')})" }
   end
 
+  def retire(name)
+    host.systemctl('stop', "docker-#{name}")
+    host.run('rm', "/etc/systemd/system/docker-#{name}.service")
+    host.systemctl('daemon-reload')
+  end
+
   before(:context) do
     host.install_agent("echo $$ >#{host.path('pid')}; exec #{Lab::Host::AGENT.shellescape} \"$@\"")
-    hiera('docker::runs': instances(
+    runs = instances(
       good: killing_once('good'), waiting: { image: 'good' }, bad: killing_once('bad'),
-      pulling: { pull_on_start: true }, vpn: {},
+      retired: killing_once('retired'), pulling: { pull_on_start: true }, vpn: {}, orphaned: {},
       kept: { remove_container_on_start: false, remove_container_on_stop: false }
-    ))
-    names = %w[good bad pulling kept vpn]
+    )
+    hiera('docker::runs': runs)
+    names = %w[good bad retired pulling kept vpn orphaned]
     names.each { |name| release(name, '1') }
+    engine.docker('pull', registry['orphaned'])
     step(awaiting: [*names, 'waiting'])
     release('client', '1')
     engine.docker('run', '--detach', '--name=client', '--network=container:vpn', registry['client'])
 
+    # On this store a build deletes an image whose only name it takes, also from under a container.
+    host.write('build/Dockerfile', "FROM scratch\nUSER 1\n")
+    engine.docker('build', '--tag', registry['orphaned'], host.path('build'))
+
     names.each { |name| release(name, '2') }
     release('bad', '2', Cmd: %w[/busybox false])
-    %w[good bad].each { |name| host.write("kill-#{name}", '') }
+    %w[good bad retired].each { |name| host.write("kill-#{name}", '') }
     @killed = step(awaiting: %w[good])
     @halfway = versions_running_in('good', 'waiting')
+    retire('retired')
+    hiera('docker::runs': runs.reject { |title, _| title == :retired })
     @repair = step
   end
 
   it 'finishes in the next run what a killed agent began, and restarts nothing twice' do
     expect([@killed, @repair].map { |each| each.run.outcome(image('good')) }).to eq(%i[failed changed])
     expect([@halfway, versions_running_in('good', 'waiting')]).to eq([%w[2 1], %w[2 2]])
-    expect((@killed.starts + @repair.starts) - %w[bad]).to eq(%w[good waiting])
+    expect((@killed.starts + @repair.starts) - %w[bad retired]).to eq(%w[good waiting])
   end
 
   it 'rolls back in the next run a bad image that a killed agent left' do
@@ -44,6 +58,12 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic'
     expect(versions_running_in('bad')).to eq(%w[1])
   end
 
+  it 'passes over a unit that was removed before the repair' do
+    expect(@killed.run.outcome(image('retired'))).to eq(:failed)
+    expect(engine.running).not_to include('retired')
+    expect(host.run('docker-digest', 'history', registry['retired']).stdout).to include('updated')
+  end
+
   it 'refuses a unit that pulls or that keeps its container, and names the remedy' do
     expect(@repair.run.logged('err', registry['pulling'])).to include('will not restart', 'pull_on_start')
     expect(@repair.run.logged('err', registry['kept'])).to include('will not restart', 'remove_container_on_start')
@@ -51,6 +71,11 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [['classic'
 
   it 'refuses a unit whose restart would cut off a container that joins it' do
     expect(@repair.run.logged('err', registry['vpn'])).to include('will not restart', 'container client')
+  end
+
+  it 'refuses a unit whose image is gone, as there would be no way back' do
+    expect(@repair.run.logged('err', registry['orphaned'])).to include('will not restart', 'no way back')
+    expect(versions_running_in('orphaned')).to eq(%w[1])
   end
 
   it 'neither stops nor pulls anything for a refusal' do

@@ -1,11 +1,10 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.workload.Reversal;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.state.Move;
-import io.github.dockerdigest.workload.Owners;
+import io.github.dockerdigest.workload.Reversal;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,20 +24,17 @@ record WayBack(Host host, Assessment assessment) {
     Serving serving = Serving.of(selected, host, goal);
     Optional<Digest> served =
         Optional.ofNullable(local).flatMap(serving::insteadOf).map(LocalImage::id);
+    Optional<Digest> former = served.or(this::imageOfStale);
+    boolean tagRuns = local != null && serving.includes(local);
+    if (former.isEmpty() && goal.policy().safeguards().rollback()) {
+      moves.forEach(Reversal::requireNoNeedOfOldImage);
+    }
     if (local != null && assessment.pull().isPresent()) {
       return served.orElse(local.id());
     }
-    // Someone else has moved the tag, so going back means what the containers run.
-    boolean needed = moves.stream().anyMatch(Reversal::needsTag);
-    if (!needed && local != null && serving.includes(local)) {
-      // A straggler that fails must not take those that run well back with it.
-      return null;
-    }
-    Digest back = served.or(this::imageOfStale).orElse(null);
-    if (back == null && goal.policy().safeguards().rollback()) {
-      moves.forEach(Reversal::requireNoNeedOfOldImage);
-    }
-    return back;
+    // Someone else has moved the tag, so going back means what the containers run. But a straggler
+    // that fails must not take those that run well back with it.
+    return tagRuns && moves.stream().noneMatch(Reversal::needsTag) ? null : former.orElse(null);
   }
 
   private Optional<Digest> imageOfStale() {

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -67,6 +70,42 @@ class GoingBackIT extends RestartTest {
 
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
     assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void anAutoRemovedContainerWhoseImageIsGoneIsRefusedWhileItRuns() {
+    use(ImageStore.CONTAINERD);
+    String id = runFirstVersion("--rm");
+    // On this store a build deletes what had the tag, also from under a container.
+    Path dockerfile = Lab.write(agent.home().resolve("build/Dockerfile"), "FROM scratch\nUSER 1\n");
+    engine.docker("build", "--tag", app.latest(), dockerfile.getParent().toString());
+    app.push(app.image("2"));
+
+    assertThatImage(update().exits(4)).failedWith("config", "no longer shows the image");
+    engine.docker("pull", app.latest());
+    assertThatImage(update().exits(4)).failedWith("config", "no longer shows the image");
+
+    assertThat(engine.containerId("web")).isEqualTo(id);
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void neitherAnUpdateNorARollbackEndsSomeonesSession() {
+    runFirstVersion();
+    syncTo("2");
+    engine.docker(
+        "create", "--name=shell", "--network=none", "--rm", "--interactive", app.latest());
+    engine.docker("start", "shell");
+    String session = engine.containerId("shell");
+    update().exits(2);
+
+    agent.run("rollback", app.latest()).succeeds();
+    assertThat(engine.versionServedBy("web")).isEqualTo("1");
+    app.push(app.image("3"));
+    update().exits(2);
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("3");
+    assertThat(engine.containerId("shell")).isEqualTo(session);
   }
 
   @Test

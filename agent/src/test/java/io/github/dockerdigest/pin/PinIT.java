@@ -30,6 +30,10 @@ class PinIT extends PinFixture {
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(index) + "\n");
     assertThat(read("data/web.yaml")).isEqualTo("web::image: " + pin(index) + "\n");
 
+    // The host's own platform says nothing about the nodes that read these files.
+    agent.settings("platform: " + index.images().get(1).platform() + "\n");
+    run("--detailed-exitcodes").exits(0);
+
     run("--platform", index.images().get(1).platform()).succeeds();
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(index.images().get(1)) + "\n");
   }
