@@ -24,9 +24,9 @@ Bench.each_in_parallel(images) { |image| engine.docker('create', '--name', image
 alone, served = Array.new(2) { Bench.host(engine) }
 alone.write('images', images.join("\n"))
 site = images.map { |image| "docker_image_digest { '#{image}': containers => ['#{image[/app\d+/]}'] }\n" }.join
-catalog = lambda do |host|
-  run = host.apply(site)
-  abort run.inspect unless run.status.zero?
+catalog = lambda do |host, manifest = site, status = 0|
+  run = host.apply(manifest)
+  abort run.inspect unless run.status == status
   run.seconds
 end
 library = Bench.run(alone, 'bash', '-c', 'source "$0" && ruby_path puppet8', "#{Lab::SCRIPTS}/common.sh").stdout.strip
@@ -60,3 +60,15 @@ Bench.target('resident catalog over curl', with_resident / curl, at_most: 2, uni
 Bench.target('check over crane', one_shot / crane, at_most: 1.5, unit: 'x')
 Bench.target('catalog with no resident agent, above check', without - one_shot, at_most: 0.3, unit: ' s')
 Bench.target('the slower fact', facts.max * 1000, at_most: 20, unit: ' ms')
+
+if Lab::Host::REAL_MODULES
+  # That module writes to /usr/local/bin and looks for docker in /usr/bin, so it gets a machine of its own.
+  peer = Lab::SystemdHost.new(8, engine.url, Dir.mktmpdir, agent: false)
+  pulls = images.map { |image| "docker::image { '#{image.delete_suffix(':latest')}': image_tag => 'latest' }\n" }
+  contender = -> { catalog.call(peer, "include docker::params\n#{pulls.join}", 2) }
+  theirs, = Bench.race({ 'Puppet catalog, puppetlabs-docker' => contender }, rounds: 3).values
+  peer.stop
+  Bench.target('resident catalog, as a share of that', 100 * with_resident / theirs, at_most: 2, unit: '%')
+else
+  puts 'To measure puppetlabs-docker too, set REAL_MODULES to a directory that holds it and stdlib.'
+end
