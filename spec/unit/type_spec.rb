@@ -24,6 +24,17 @@ RSpec.describe 'the type docker_image_digest' do
     expect(agent.survivors).to be_empty
   end
 
+  it 'says that a plan is undisturbed only until a resource of another type has had its turn' do
+    apply(<<~PUPPET)
+      class middle { docker_image_digest { 'b': } }
+      include middle
+      subscriber { 'before': } -> docker_image_digest { 'a': } -> Class['middle']
+      -> subscriber { 'between': } -> docker_image_digest { 'c': } -> docker_image_digest { 'd': }
+    PUPPET
+
+    expect(agent.requests('plan').map { |request| request['undisturbed'] }).to eq([true, true, false, false])
+  end
+
   it 'sends only what the resource sets' do
     apply(<<~PUPPET)
       docker_image_digest { 'nginx': ;

@@ -4,6 +4,7 @@ require_relative '../../../puppet_x/docker_digest/agent'
 require_relative '../../../puppet_x/docker_digest/asks_agent'
 require_relative '../../../puppet_x/docker_digest/reference'
 require_relative '../../../puppet_x/docker_digest/request'
+require_relative '../../../puppet_x/docker_digest/turns'
 
 # Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
 Puppet::Type.type(:docker_image_digest).provide(:agent) do
@@ -25,13 +26,19 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # Whatever goes wrong here is met again, and reported, by the resource that it concerns.
   def self.prefetch(resources)
+    @turns = PuppetX::DockerDigest::Turns.new
     reply = agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
     reply.fetch('warnings', []).each { |warning| Puppet.warning("docker_image_digest: #{warning}") }
   rescue PuppetX::DockerDigest::Error => e
     Puppet.debug("docker_image_digest: nothing was prefetched: #{e.message}")
   end
 
+  def self.undisturbed?
+    @turns ? @turns.only_ours? : false
+  end
+
   def self.post_resource_eval
+    @turns = nil
     agent.close
   end
 
@@ -55,6 +62,6 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
   end
 
   def ask_to_plan(fields = PuppetX::DockerDigest::Request.for(resource))
-    ask('plan', 'resource' => fields)
+    ask('plan', 'resource' => fields, 'undisturbed' => self.class.undisturbed?)
   end
 end

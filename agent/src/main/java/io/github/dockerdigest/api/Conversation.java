@@ -16,6 +16,7 @@ import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.sync.Catalog;
 import io.github.dockerdigest.sync.Fact;
 import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.Prefetch;
 import io.github.dockerdigest.sync.Resource;
 import io.github.dockerdigest.sync.ResourceSync;
 import io.github.dockerdigest.sync.RolloutFacts;
@@ -43,6 +44,7 @@ public final class Conversation extends Dialogue {
   private final @Nullable Resident resident;
   private final Resolving resolving;
   private Answers answers = new Answers();
+  private Prefetch standing = Prefetch.NONE;
 
   /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
   public Conversation(Supplier<Host> hosts, Resolver resolver, @Nullable Resident resident) {
@@ -62,8 +64,8 @@ public final class Conversation extends Dialogue {
               request.node("resources"),
               request.node("catalog"),
               request.value("run_mode", Text::printable).orElse("agent"));
-      case "plan" -> verdict(request.node("resource"), false);
-      case "apply" -> verdict(request.node("resource"), true);
+      case "plan" -> plan(request);
+      case "apply" -> apply(request);
       case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
       case "apply_copy" -> copy(request.node("copy"), Copier.Mode.COPY);
       case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
@@ -102,6 +104,7 @@ public final class Conversation extends Dialogue {
   private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog, String runMode) {
     return () -> {
       answers = new Answers();
+      standing = Prefetch.NONE;
       List<Resource> resources =
           Json.elements(listed).stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
       Host host = host();
@@ -114,11 +117,23 @@ public final class Conversation extends Dialogue {
                 .collect(Collectors.toSet()),
             runMode);
       }
-      run.prefetch(resources);
+      standing = run.prefetch(resources);
       answers.forgetFailures();
       List<String> warnings = host.state().warnings();
       return warnings.isEmpty() ? Map.of() : Map.of("warnings", warnings);
     };
+  }
+
+  private Supplier<Object> plan(Fields request) {
+    if (!request.choice("undisturbed", "true", "false").orElse(false)) {
+      standing = Prefetch.NONE;
+    }
+    return verdict(request.node("resource"), false);
+  }
+
+  private Supplier<Object> apply(Fields request) {
+    standing = Prefetch.NONE;
+    return verdict(request.node("resource"), true);
   }
 
   private Supplier<Object> verdict(JsonNode json, boolean apply) {
@@ -131,7 +146,7 @@ public final class Conversation extends Dialogue {
           host.engine().requireAnswer();
         }
         ResourceSync sync = new ResourceSync(host, resource);
-        return apply ? sync.apply() : sync.plan();
+        return apply ? sync.apply() : sync.plan(standing);
       } catch (Failure failure) {
         return Verdict.failure(failure, List.of());
       }

@@ -10,6 +10,8 @@ import java.util.Optional;
  *
  * @param image the reference or id that it was made from, as typed
  * @param reference the name that it follows; empty where it was made from an id
+ * @param listedByName whether a listing gave that name, which Docker does only while the name still
+ *     stands for {@code imageId}
  */
 public record Container(
     String id,
@@ -17,13 +19,24 @@ public record Container(
     String image,
     Optional<Reference> reference,
     Digest imageId,
-    Map<String, String> labels) {
+    Map<String, String> labels,
+    boolean listedByName) {
 
   static Container of(
       String id, String name, String image, Digest imageId, Map<String, String> labels) {
     boolean byId = imageId.hex().startsWith(image.replaceFirst("^sha256:", ""));
     return new Container(
-        id, name, image, byId ? Optional.empty() : Reference.tryParse(image), imageId, labels);
+        id,
+        name,
+        image,
+        byId ? Optional.empty() : Reference.tryParse(image),
+        imageId,
+        labels,
+        false);
+  }
+
+  Container asListed() {
+    return new Container(id, name, image, reference, imageId, labels, true);
   }
 
   /** Empty where it has no such label. */

@@ -123,7 +123,7 @@ public final class Containers {
             Images.id(entry.path("ImageID")),
             Json.stringMap(entry.path("Labels")));
     return container.reference().isPresent()
-        ? Optional.of(container)
+        ? Optional.of(container.asListed())
         : find(container.id()).map(Inspection::container);
   }
 }

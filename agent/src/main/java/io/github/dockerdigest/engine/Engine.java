@@ -18,6 +18,7 @@ public final class Engine implements AutoCloseable {
   private record Known(Api.Greeting greeting, EngineInfo info) {}
 
   private final Api api;
+  private final KnownImages knownImages = new KnownImages();
   private @Nullable Known known;
 
   /** Each call has {@code timeout}, but for those that are known to take longer. */
@@ -26,7 +27,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public Images images() {
-    return new Images(api, this::info);
+    return new Images(api, this::info, knownImages);
   }
 
   public Containers containers() {

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,8 +27,10 @@ public final class Images {
 
   private final Api api;
   private final Supplier<EngineInfo> info;
+  private final KnownImages known;
 
-  Images(Api api, Supplier<EngineInfo> info) {
+  Images(Api api, Supplier<EngineInfo> info, KnownImages known) {
+    this.known = known;
     this.api = api;
     this.info = info;
   }
@@ -59,6 +62,30 @@ public final class Images {
     } catch (EngineRefusal lacksThatPlatform) {
       return found;
     }
+  }
+
+  /**
+   * The same, but with no inspect where one of {@code containers} shows that the name is where it
+   * was at the last one. The image's other names may then be out of date.
+   */
+  public Optional<LocalImage> find(
+      Reference name, @Nullable Platform wanted, List<Container> containers) {
+    if (info.get().store() != EngineInfo.Store.CONTAINERD) {
+      return find(name, wanted);
+    }
+    // One id shows another platform once the preferred one has been pulled beside it.
+    Platform preferred = requireNonNullElse(wanted, info.get().platform());
+    return containers.stream()
+        .filter(each -> each.listedByName() && each.reference().equals(Optional.of(name)))
+        .flatMap(each -> known.get(name, each.imageId()).stream())
+        .filter(image -> !image.blank() && image.content().platform().equals(preferred))
+        .findFirst()
+        .or(
+            () -> {
+              Optional<LocalImage> found = find(name, wanted);
+              found.ifPresent(image -> known.put(name, image));
+              return found;
+            });
   }
 
   /** Every tag on the host. */

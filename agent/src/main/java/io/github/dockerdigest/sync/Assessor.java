@@ -55,7 +55,9 @@ final class Assessor {
     List<ServiceFinding> services = services(inventory.following(goal.image()));
     warnOfStrangers(inventory);
     LocalImage local =
-        host.images().find(goal.image().localName(), goal.policy().platform()).orElse(null);
+        host.images()
+            .find(goal.image().localName(), goal.policy().platform(), containers)
+            .orElse(null);
     if (local == null && containers.isEmpty() && isForServicesAlone(services)) {
       TagFinding summary = summary(services);
       return new Assessment(goal, summary, List.of(), List.of(), services, warnings);

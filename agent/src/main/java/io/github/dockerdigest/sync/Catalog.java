@@ -13,6 +13,8 @@ import io.github.dockerdigest.workload.Keeper;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code docker_image_digest} resources of a Puppet run, taken together. */
@@ -30,17 +32,23 @@ public final class Catalog {
    * Asks about all of them at once. Failures wait for each resource's own turn, as an earlier
    * resource may yet mend them.
    */
-  public void prefetch(List<Resource> resources) {
+  public Prefetch prefetch(List<Resource> resources) {
     try {
+      boolean atRest = host.state().journal().unfinished().isEmpty();
       Inventory inventory = Inventory.of(host.engine());
-      List<ImageReport> reports =
+      List<Look> looks =
           Threads.map(resources, Sync.IMAGES_AT_ONCE, resource -> look(resource, inventory))
               .stream()
               .flatMap(Optional::stream)
               .toList();
-      Fact.record(host, reports, Fact.Scope.PUPPET);
+      Fact.record(host, looks.stream().flatMap(Look::report).toList(), Fact.Scope.PUPPET);
+      return new Prefetch(
+          looks.stream()
+              .filter(look -> atRest && look.inSync())
+              .collect(Collectors.toMap(Look::resource, Look::found, (first, same) -> first)));
     } catch (Failure noEngineYet) {
       // Docker may be installed later in this run.
+      return Prefetch.NONE;
     }
   }
 
@@ -88,16 +96,26 @@ public final class Catalog {
                     image.content().platform()));
   }
 
-  private Optional<ImageReport> look(Resource resource, Inventory inventory) {
+  private Optional<Look> look(Resource resource, Inventory inventory) {
     try {
       return resource.isAbsent()
           ? Optional.empty()
-          : Optional.of(Assessor.assess(host, resource.goal(host), inventory))
-              // Nobody asked the registry about these, so the fact keeps what a check found.
-              .filter(found -> found.tag().decision().reason() != Reason.PINNED)
-              .map(found -> ImageReport.of(found, false));
+          : Optional.of(new Look(resource, Assessor.assess(host, resource.goal(host), inventory)));
     } catch (Failure failure) {
       return Optional.empty();
+    }
+  }
+
+  private record Look(Resource resource, Assessment found) {
+    boolean inSync() {
+      return !found.hasWork() && found.error().isEmpty();
+    }
+
+    /** Nobody asked the registry about a pin, so the fact keeps what a check found. */
+    Stream<ImageReport> report() {
+      return found.tag().decision().reason() == Reason.PINNED
+          ? Stream.empty()
+          : Stream.of(ImageReport.of(found, false));
     }
   }
 }

@@ -34,7 +34,7 @@ public final class ResourceSync {
     this.goal = resource.goal(host);
   }
 
-  public Verdict plan() {
+  public Verdict plan(Prefetch standing) {
     try {
       Declared before = host.state().images().get(goal.image()).puppet();
       if (!resource.noop()) {
@@ -47,7 +47,7 @@ public final class ResourceSync {
       if (resource.isAbsent()) {
         return verdict(new Removal(host, goal).plan(resource.noop(), warnings::add), null);
       }
-      Assessment found = assess();
+      Assessment found = assess(standing);
       if (!resource.noop() && hasNewPart(before)) {
         Canary.watch(host, goal.image());
         Fact.redeclare(host);
@@ -82,7 +82,7 @@ public final class ResourceSync {
       declare(null);
       return verdict(changes, null);
     }
-    Assessment found = assess();
+    Assessment found = assess(Prefetch.NONE);
     if (found.hasWork()) {
       new Updater(host, found).apply();
     }
@@ -93,9 +93,19 @@ public final class ResourceSync {
     return verdict(changes, found);
   }
 
-  /** A registry's failure is only a warning where the host can go on with what it has. */
-  private Assessment assess() {
+  private Assessment assess(Prefetch standing) {
     requireSomethingPromoted();
+    Assessment found = standing.of(resource).orElseGet(this::look);
+    warnings.addAll(found.warnings());
+    if (!resource.noop() && announced() == null) {
+      // What the host has when Puppet first names it is no change.
+      found.tag().localRelease().ifPresent(this::declare);
+    }
+    return found;
+  }
+
+  /** A registry's failure is only a warning where the host can go on with what it has. */
+  private Assessment look() {
     Inventory inventory = Inventory.of(host.engine(), goal.selection());
     Assessment found = Assessor.assess(host, goal, inventory);
     Optional<Failure> error = found.error();
@@ -112,11 +122,6 @@ public final class ResourceSync {
       throw error.get();
     }
     error.ifPresent(failure -> warnings.add("keeping what this host has: " + failure.getMessage()));
-    warnings.addAll(found.warnings());
-    if (!resource.noop() && announced() == null) {
-      // What the host has when Puppet first names it is no change.
-      found.tag().localRelease().ifPresent(this::declare);
-    }
     return found;
   }
 

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.workload.Reversal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.engine.Container;
@@ -11,7 +10,7 @@ import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
-import io.github.dockerdigest.workload.Owners;
+import io.github.dockerdigest.workload.Reversal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -2,13 +2,16 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Documents;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,12 @@ public final class HostImages {
   /** By name or id. */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
     return engine.images().find(name, wanted).map(image -> exact(image, wanted));
+  }
+
+  /** Cheaper where {@code containers}, just listed, were made from that name. */
+  public Optional<LocalImage> find(
+      Reference name, @Nullable Platform wanted, List<Container> containers) {
+    return engine.images().find(name, wanted, containers).map(image -> exact(image, wanted));
   }
 
   /** Each by name or id. False where either is not on the host. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.ApiSession;
 import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
@@ -64,6 +65,53 @@ class ResourceIT extends LabTest {
     engine.docker("pull", app.latest());
 
     assertThat(app.engineRequestsDuring(() -> api.apply(resource("")).is("in_sync"))).isEmpty();
+  }
+
+  @OnBothStores
+  void whatAPrefetchSawStandsOnlyUntilAnotherResourceHasHadATurn() {
+    app.push("other", app.push(app.image("other")));
+    app.push(app.image("1"));
+    engine.docker("pull", app.tag("other"));
+    puppetRun("").is("change");
+    ScriptedServer proxy = proxyEngine();
+    ApiSession api = prefetch(agent.api());
+    int requests = proxy.requests().size();
+
+    planUndisturbed(api).is("in_sync");
+    assertThat(proxy.requests()).hasSize(requests);
+
+    engine.docker("tag", app.tag("other"), app.latest());
+    api.plan(resource("")).is("change");
+    planUndisturbed(api).is("change");
+  }
+
+  @Test
+  void whatAPrefetchSawDoesNotOutlastAnApply() {
+    app.push("other", app.push(app.image("other")));
+    app.push(app.image("1"));
+    puppetRun("").is("change");
+    ApiSession api = prefetch(agent.api());
+
+    api.apply("{'image':'%s','local_tags':['%s']}", app.tag("other"), app.latest()).is("change");
+
+    planUndisturbed(api).is("change");
+  }
+
+  @Test
+  void theContainerdStoreIsNotAskedAgainAboutATagThatAContainerShowsUnmoved() {
+    use(ImageStore.CONTAINERD);
+    app.push("other", app.push(app.image("other")));
+    app.push(app.image("1"));
+    engine.docker("pull", app.tag("other"));
+    engine.docker("create", app.latest());
+    ScriptedServer proxy = proxyEngine();
+    ApiSession api = prefetch(agent.api());
+
+    planUndisturbed(prefetch(api)).is("in_sync");
+    assertThat(proxy.requests()).filteredOn(each -> each.line().contains("/images/")).hasSize(1);
+
+    engine.docker("tag", app.tag("other"), app.latest());
+    planUndisturbed(prefetch(api)).is("change");
   }
 
   @OnBothStores
@@ -156,6 +204,16 @@ class ResourceIT extends LabTest {
 
   private ApiSession.Verdict puppetRun(String attributes) {
     return agent.api().converge(resource(attributes));
+  }
+
+  private ApiSession prefetch(ApiSession api) {
+    assertThat(api.ask("{'op':'prefetch','resources':[" + resource("") + "]}")).isEmpty();
+    return api;
+  }
+
+  private ApiSession.Verdict planUndisturbed(ApiSession api) {
+    return new ApiSession.Verdict(
+        api.ask("{'op':'plan','undisturbed':true,'resource':" + resource("") + "}"));
   }
 
   private String resource(String attributes) {
