@@ -56,7 +56,7 @@ module Lab
 
     def furnish
       File.symlink("#{CACHE}/client/usr/bin/docker", machine.file('/usr/bin/docker'))
-      FileUtils.cp_r(%w[/etc/facter /etc/puppetlabs], machine.file('/etc'))
+      FileUtils.cp_r(Dir['/etc/{facter,puppetlabs}'], machine.file('/etc'))
       File.write(machine.file('/etc/group'), "docker:x:900:\n", mode: 'a')
       File.write(machine.file('/etc/systemd/system/docker.service'), <<~UNIT)
         [Service]
