@@ -5,7 +5,11 @@ groups:
       - alert: DockerDigestRolledBack
         expr: increase(docker_digest_rollbacks_total[15m]) > 0
         annotations:
-          summary: An update failed on {{ $labels.instance }}; `docker-digest history` says why.
+          summary: An update was undone on {{ $labels.instance }}; `docker-digest history` says why.
+      - alert: DockerDigestUpdateFailed
+        expr: increase(docker_digest_failed_updates_total[15m]) > 0
+        annotations:
+          summary: An update failed on {{ $labels.instance }} and was not undone, so a service may be down.
       - alert: DockerDigestQuarantined
         expr: docker_digest_image_quarantined == 1
         for: 1d

@@ -27,7 +27,9 @@ RSpec.describe "The packages' help" do
       expect(man("docker-digest-#{command}")).to include("docker-digest #{command}", '--config=FILE')
         .and(satisfy('have no warning') { |page| !page.match?(/^(troff|man):/) })
     end
-    expect(man('docker-digest-sync')).to match(/^EXAMPLES\n +docker-digest sync /)
+    %w[sync rollback].each do |command|
+      expect(man("docker-digest-#{command}")).to match(/^EXAMPLES\n +docker-digest #{command} /)
+    end
   end
 
   it 'completes commands and options in bash' do

@@ -49,7 +49,7 @@ RSpec.describe 'the fact docker_image_digests' do
     end
   end
 
-  ["state-dir: %s\n", "\uFEFFstate_dir: '%s'\r\ntimeout: 5s\r\n"].each do |settings|
+  ["state-dir: %s\nlisten: :9464\n", "\uFEFFstate_dir: '%s'\r\ntimeout: 5s\r\n"].each do |settings|
     it "finds the state directory in the settings #{settings.dump}" do
       store(under: 'elsewhere')
       File.binwrite("#{directory}/config.yaml", format(settings, "#{directory}/elsewhere"))

@@ -81,6 +81,13 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       end
     end
 
+    it "knows the agent's own unit-prefix" do
+      File.write("#{directory}/config.yaml", "unit-prefix: app-\n")
+      run = "docker::run { 'web': image => 'nginx', service_prefix => 'app-' }"
+
+      expect(warnings(run, "containers => 'web'")).to be_empty
+    end
+
     it 'names a container that subscribes by itself' do
       run = "docker::run { 'web': image => 'nginx', subscribe => Docker_image_digest['nginx'] }"
 

@@ -83,6 +83,7 @@ RSpec.describe 'the type docker_image_digest' do
     expect(status(report).events.map(&:message)).to match([/old → new \(noop\)/])
     expect(agent.operations).not_to include('apply')
     expect(agent.planned).to match([include('noop' => true)])
+    expect(agent.requests('prefetch').first).not_to include('catalog')
   end
 
   it 'lets noop => false beat --noop' do
@@ -130,6 +131,7 @@ RSpec.describe 'the type docker_image_digest' do
     report = apply("docker_image_digest { 'app': platform => ['a', 'b']; 'db': rollback => 'never'; 'nginx': }")
 
     expect(logs(:err)).to match([/platform takes a single value/, /rollback must be true or false, not 'never'/])
+    expect(agent.requests('prefetch').first.values_at('resources', 'catalog').map(&:size)).to eq([1, 3])
     expect(status(report).failed).to be(false)
   end
 

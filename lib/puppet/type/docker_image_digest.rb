@@ -61,7 +61,10 @@ Puppet::Type.newtype(:docker_image_digest) do
   end
 
   newparam(:unit_prefix) do
-    desc 'The `service_prefix` of the `docker::run` units that own `containers`. By default `docker-`.'
+    desc <<~DOC
+      The `service_prefix` of the `docker::run` units that own `containers`. By default the setting `unit-prefix`,
+      which is `docker-`.
+    DOC
   end
 
   newparam(:min_age) do

@@ -27,7 +27,7 @@ module PuppetX
         # It never fails the run. The mark stays until the agent has heard, so the next run tries again.
         def report(catalog)
           request = Request.whole_catalog(catalog, [])
-          return if request.empty? || Puppet[:noop] || names_images?(catalog) || !news?(request['run_mode'])
+          return if request.empty? || names_images?(catalog) || !news?(request['run_mode'])
 
           tell(request)
         rescue NotInstalled => e

@@ -14,7 +14,8 @@ module PuppetX
 
       class << self
         def value(agent = Agent.shared, within = WAIT_SECONDS)
-          without_nulls((stored unless agent.resident?) || check(agent, within))
+          deadline = Deadline.new(within)
+          without_nulls((stored unless agent.resident?) || check(agent, deadline.remaining.round(1)))
         rescue Error => e
           Facter.debug("docker_image_digests: #{e.message}")
           # An agent that was too slow for the fact may still be quick enough for the resources.

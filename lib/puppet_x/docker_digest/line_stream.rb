@@ -62,7 +62,7 @@ module PuppetX
 
       def ready?(readers, writers, deadline)
         if deadline.passed?
-          raise Error.new("docker-digest gave no answer within #{deadline.seconds} seconds and was stopped; " \
+          raise Error.new("docker-digest gave no answer within #{deadline.seconds} seconds; " \
                           'run Puppet with --debug to see its log', kind: 'timeout')
         end
 

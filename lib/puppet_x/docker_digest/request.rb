@@ -28,19 +28,28 @@ module PuppetX
 
         def prefetch(resources)
           ready = resources.reject { |resource| deferred?(resource) }
-          { 'resources' => ready.map { |resource| self.for(resource) } }
+          { 'resources' => well_formed(ready) { |resource| self.for(resource) } }
             .merge(whole_catalog(resources.first.catalog, resources))
         end
 
-        # The agent forgets every other image, so the nameless catalog of `puppet resource` does not count.
+        # The agent forgets every other image, so neither noop nor the nameless catalog of `puppet resource` counts.
         def whole_catalog(catalog, resources)
-          return {} unless catalog.host_config? && catalog.name
+          return {} if Puppet[:noop] || !catalog.host_config? || !catalog.name
 
-          { 'catalog' => resources.map { |resource| text(plain(resource[:image]), :image) },
+          { 'catalog' => well_formed(resources) { |resource| text(plain(resource[:image]), :image) },
             'run_mode' => Puppet.run_mode.name.to_s }
         end
 
         private
+
+        # One that is not fails when its own turn comes.
+        def well_formed(resources)
+          resources.filter_map do |resource|
+            yield resource
+          rescue Error
+            nil
+          end
+        end
 
         def shaped(resource, shapes)
           fields = shapes.to_h do |name, shape|

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'settings'
+
 module PuppetX
   module DockerDigest
     # What in one `docker::run` defeats the resource that follows its image.
@@ -38,7 +40,7 @@ module PuppetX
           'is in containers and also subscribes, so it restarts twice, the second time unchecked; drop the ' \
           'notification' => subscribed?,
           "has a unit that the agent will not find; set unit_prefix => '#{prefix}' here" =>
-            prefix != (@resource[:unit_prefix] || DEFAULT_PREFIX)
+            prefix != (@resource[:unit_prefix] || Settings.unit_prefix || DEFAULT_PREFIX)
         }
       end
 

@@ -5,10 +5,12 @@ require_relative 'launcher'
 
 module PuppetX
   module DockerDigest
-    # The few settings that the Ruby needs in order to find the agent, read as the agent reads them.
+    # The few settings that the Ruby needs, read as the agent reads them.
     module Settings
       FILE = '/etc/docker-digest/config.yaml'
       MAX_BYTES = 8 * 1024 * 1024
+      # Ruby alone reads `listen: :9464` as a symbol.
+      SCALARS = %w[Symbol Date Time].freeze
       # The agent then has the last word, and explains what is wrong.
       UNREADABLE = [Psych::Exception, SystemCallError, EncodingError, ArgumentError].freeze
 
@@ -31,6 +33,12 @@ module PuppetX
           value('socket') || File.join(runtime || '/run', 'docker-digest', 'agent.sock')
         end
 
+        def unit_prefix
+          value('unit-prefix')
+        rescue *UNREADABLE
+          nil
+        end
+
         # Regular files only: reading a pipe could wait for ever.
         def text_of(path)
           bytes = File.binread(path, MAX_BYTES) if File.file?(path)
@@ -45,7 +53,7 @@ module PuppetX
         end
 
         def in_file
-          settings = YAML.safe_load(text_of(file), aliases: true)
+          settings = YAML.safe_load(text_of(file), aliases: true, permitted_classes: SCALARS)
           settings.is_a?(Hash) ? settings : {}
         end
 

@@ -1,44 +1,32 @@
 package io.github.dockerdigest.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.copy.Copier;
-import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.sync.Catalog;
-import io.github.dockerdigest.sync.Fact;
+import io.github.dockerdigest.sync.FactFinder;
 import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.sync.Prefetch;
 import io.github.dockerdigest.sync.Resource;
 import io.github.dockerdigest.sync.ResourceSync;
-import io.github.dockerdigest.sync.RolloutFacts;
-import io.github.dockerdigest.sync.Sync;
 import io.github.dockerdigest.sync.Verdict;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Answers one client's requests. It remembers what the registries said in that client's run. */
 public final class Conversation extends Dialogue {
-  private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
-  private static final Duration TIME_TO_REPLY = Duration.ofMillis(750);
 
   private final Supplier<Host> hosts;
   private final @Nullable Resident resident;
@@ -63,7 +51,7 @@ public final class Conversation extends Dialogue {
           prefetch(
               request.node("resources"),
               request.node("catalog"),
-              request.value("run_mode", Text::printable).orElse("agent"));
+              request.value("run_mode", Text::printable).orElse(Catalog.AGENT));
       case "plan" -> plan(request);
       case "apply" -> apply(request);
       case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
@@ -165,38 +153,12 @@ public final class Conversation extends Dialogue {
 
   private Supplier<Object> facts(double seconds) {
     Duration allowed = Duration.ofMillis((long) (Math.max(0, Math.min(seconds, 600)) * 1000));
-    Deadline reply = Deadline.after(allowed);
-    Deadline registries =
-        Deadline.after(allowed.minus(TIME_TO_REPLY).truncatedTo(ChronoUnit.SECONDS));
+    FactFinder finder = new FactFinder(allowed);
     return () -> {
       Host host = hosts.get().by("puppet");
-      Optional<JsonNode> known = resident == null ? Optional.empty() : resident.fact();
-      JsonNode fact =
-          known.isPresent()
-              ? RolloutFacts.addedNow(host, known.get())
-              : sweep(host.with(host.remote().until(registries)), reply);
       return Json.object()
-          .set("fact", fact == null || fact.isNull() ? RolloutFacts.withoutEngine(host) : fact);
+          .set("fact", finder.find(host, resident == null ? Optional.empty() : resident.fact()));
     };
-  }
-
-  private static @Nullable JsonNode sweep(Host host, Deadline deadline) {
-    CompletableFuture<JsonNode> fact =
-        CompletableFuture.supplyAsync(
-            () -> RolloutFacts.addedNow(host, Fact.of(new Sync(host).check(List.of()))),
-            task -> Threads.daemon(task).start());
-    try {
-      return Threads.join(
-          fact.completeOnTimeout(
-              Fact.degraded(ErrorKind.TIMEOUT),
-              deadline.remaining().toMillis(),
-              TimeUnit.MILLISECONDS));
-    } catch (Failure failure) {
-      LOG.debug("no fact: {}", failure.getMessage());
-      return failure instanceof EngineLost lost && lost.absent()
-          ? null
-          : Fact.degraded(failure.kind());
-    }
   }
 
   private Host host() {

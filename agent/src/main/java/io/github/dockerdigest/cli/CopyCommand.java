@@ -29,8 +29,7 @@ import picocli.CommandLine.Parameters;
       "  docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success",
       "  docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27"
     })
-final class CopyCommand extends AgentCommand {
-  private static final int CHANGES = 2;
+final class CopyCommand extends DetailingCommand {
 
   @Parameters(
       index = "0",
@@ -51,11 +50,6 @@ final class CopyCommand extends AgentCommand {
           "Also where the digests agree, send what the target lacks, such as a later signature.")
   boolean recheck;
 
-  @Option(
-      names = "--detailed-exitcodes",
-      description = "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.")
-  boolean detailedExitCodes;
-
   @Override
   int run(Wiring wiring, Output output) {
     Invocation invocation = wiring.invocation();
@@ -75,13 +69,7 @@ final class CopyCommand extends AgentCommand {
         reports.stream().map(CopyReport::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
     boolean changed = reports.stream().anyMatch(report -> !report.changes().isEmpty());
-    return (problems.isEmpty() ? 0 : failureStatus())
-        + (changed && detailedExitCodes ? CHANGES : 0);
-  }
-
-  @Override
-  int failureStatus() {
-    return detailedExitCodes ? 4 : 1;
+    return status(changed, !problems.isEmpty());
   }
 
   @Override
@@ -96,7 +84,7 @@ final class CopyCommand extends AgentCommand {
           new Copy(
               Reference.parse(source),
               Reference.parse(target),
-              settings.find(Setting.PLATFORM).orElse(null)));
+              settings.fromFlag(Setting.PLATFORM).orElse(null)));
     }
     List<Copy> listed = StandingCopies.of(settings);
     if (source != null || listed.isEmpty()) {

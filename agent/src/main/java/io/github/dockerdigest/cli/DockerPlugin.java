@@ -1,24 +1,27 @@
 package io.github.dockerdigest.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Version;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** Lets the program answer as {@code docker digest}. */
 final class DockerPlugin {
   private static final String NAME = "digest";
-  private static final Map<String, String> VARIABLES =
-      Map.of(
-          "-H", "DOCKER_HOST",
-          "--host", "DOCKER_HOST",
-          "-c", "DOCKER_CONTEXT",
-          "--context", "DOCKER_CONTEXT",
-          "--config", "DOCKER_CONFIG");
+  private static final String SET_BY_DOCKER = "DOCKER_CLI_PLUGIN_ORIGINAL_CLI_COMMAND";
 
   /** Our own arguments, and an environment that says what {@code docker}'s options said. */
   record Call(List<String> args, Environment environment) {}
@@ -40,26 +43,77 @@ final class DockerPlugin {
 
   /** {@code docker} passes on its own options, then the plugin's name, then the rest. */
   static Call unwrap(List<String> args, Environment environment) {
-    int name = args.indexOf(NAME);
-    if (name < 0
-        || (name > 0 && environment.get("DOCKER_CLI_PLUGIN_ORIGINAL_CLI_COMMAND").isEmpty())) {
+    if (!args.isEmpty() && args.get(0).equals(NAME)) {
+      return new Call(args.subList(1, args.size()), environment);
+    }
+    if (environment.get(SET_BY_DOCKER).isEmpty() || !args.contains(NAME)) {
       return new Call(args, environment);
     }
-    Map<String, String> variables = new HashMap<>(environment.variables());
-    List<String> words =
-        args.subList(0, name).stream()
-            .flatMap(
-                word -> word.startsWith("-") ? Arrays.stream(word.split("=", 2)) : Stream.of(word))
-            .toList();
-    for (int i = 0; i + 1 < words.size(); i++) {
-      String variable = VARIABLES.get(words.get(i));
-      if (variable != null) {
-        variables.put(variable, words.get(i + 1));
-        if (variable.equals("DOCKER_CONTEXT")) {
-          variables.remove("DOCKER_HOST");
-        }
-      }
+    DockerOptions docker = new DockerOptions();
+    new CommandLine(docker)
+        .setStopAtPositional(true)
+        .setOverwrittenOptionsAllowed(true)
+        .setExpandAtFiles(false)
+        .parseArgs(args.toArray(String[]::new));
+    return docker.rest.indexOf(NAME) == 0
+        ? new Call(docker.rest.subList(1, docker.rest.size()), docker.over(environment))
+        : new Call(args, environment);
+  }
+
+  /** Any other option is refused: to ignore it could mean acting on the wrong engine. */
+  @Command(name = "docker")
+  private static final class DockerOptions {
+    private final Map<String, String> variables = new HashMap<>();
+
+    @Spec @Nullable CommandSpec spec;
+
+    @Parameters List<String> rest = new ArrayList<>();
+
+    @Option(names = {"-D", "--debug"})
+    boolean debug;
+
+    @Option(names = {"-l", "--log-level"})
+    String logLevel = "";
+
+    @Option(names = {"-H", "--host"})
+    void host(String address) {
+      variables.put("DOCKER_HOST", address);
     }
-    return new Call(args.subList(name + 1, args.size()), new Environment(variables));
+
+    @Option(names = {"-c", "--context"})
+    void context(String name) {
+      variables.put("DOCKER_CONTEXT", name);
+      variables.putIfAbsent("DOCKER_HOST", "");
+    }
+
+    @Option(names = "--config")
+    void config(String directory) {
+      variables.put("DOCKER_CONFIG", directory);
+    }
+
+    @Option(names = "--tls")
+    void tls(boolean on) {
+      variables.put("DOCKER_TLS", on ? "1" : "");
+    }
+
+    @Option(names = "--tlsverify")
+    void tlsVerify(boolean on) {
+      variables.put("DOCKER_TLS", "1");
+      variables.put("DOCKER_TLS_VERIFY", on ? "1" : "");
+    }
+
+    @Option(names = {"--tlscacert", "--tlscert", "--tlskey"})
+    void tlsFile(String path) {
+      throw new ParameterException(
+          requireNonNull(spec).commandLine(),
+          "`docker digest` cannot take %s by itself; put ca.pem, cert.pem and key.pem in one directory, and name that in DOCKER_CERT_PATH"
+              .formatted(path));
+    }
+
+    Environment over(Environment environment) {
+      Map<String, String> all = new HashMap<>(environment.variables());
+      all.putAll(variables);
+      return new Environment(all);
+    }
   }
 }

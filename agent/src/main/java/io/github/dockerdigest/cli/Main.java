@@ -64,11 +64,11 @@ public final class Main {
       process.out().println(DockerPlugin.metadata());
       return 0;
     }
-    DockerPlugin.Call call = DockerPlugin.unwrap(typed, process.environment());
-    Invocation invocation = process.with(call.environment());
-    List<String> args = commandFirst(call.args());
-    CommandLine parser = parser(args, invocation);
     try {
+      DockerPlugin.Call call = DockerPlugin.unwrap(typed, process.environment());
+      Invocation invocation = process.with(call.environment());
+      List<String> args = commandFirst(call.args());
+      CommandLine parser = parser(args, invocation);
       CommandLine.ParseResult parsed = parser.parseArgs(args.toArray(String[]::new));
       if (CommandLine.printHelpIfRequested(parsed)) {
         return 0;
@@ -80,9 +80,9 @@ public final class Main {
       CommandLine.ParseResult chosen = parsed.subcommand();
       return ((AgentCommand) chosen.commandSpec().userObject()).execute(chosen, invocation);
     } catch (ParameterException usage) {
-      invocation.err().println("error: " + Text.printable(requireNonNull(usage.getMessage())));
-      UnmatchedArgumentException.printSuggestions(usage, invocation.err());
-      invocation
+      process.err().println("error: " + Text.printable(requireNonNull(usage.getMessage())));
+      UnmatchedArgumentException.printSuggestions(usage, process.err());
+      process
           .err()
           .println("See `" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
       return 1;

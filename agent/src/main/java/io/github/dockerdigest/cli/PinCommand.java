@@ -29,8 +29,7 @@ import picocli.CommandLine.Parameters;
       "  docker-digest pin --check .",
       "  docker-digest pin --content-only --push ."
     })
-final class PinCommand extends AgentCommand {
-  private static final int CHANGES = 2;
+final class PinCommand extends DetailingCommand {
 
   @Parameters(
       paramLabel = "PATH",
@@ -56,11 +55,6 @@ final class PinCommand extends AgentCommand {
 
   @Option(names = "--push", description = "Commit and push; rebase where another push came first.")
   boolean push;
-
-  @Option(
-      names = "--detailed-exitcodes",
-      description = "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.")
-  boolean detailedExitCodes;
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -91,15 +85,7 @@ final class PinCommand extends AgentCommand {
     boolean changed =
         report.git().pushed()
             || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
-    if (!problems.isEmpty()) {
-      return failureStatus() + (changed && detailedExitCodes ? CHANGES : 0);
-    }
-    return changed && (check || detailedExitCodes) ? CHANGES : 0;
-  }
-
-  @Override
-  int failureStatus() {
-    return detailedExitCodes ? 4 : 1;
+    return check && changed && problems.isEmpty() ? CHANGES : status(changed, !problems.isEmpty());
   }
 
   @Override

@@ -18,15 +18,12 @@ import picocli.CommandLine.Parameters;
       "  docker-digest resolve nginx:1.27 redis",
       "  docker-digest resolve --platform linux/arm64 nginx:1.27"
     })
-final class ResolveCommand extends AgentCommand {
+final class ResolveCommand extends DetailingCommand {
   @Parameters(paramLabel = "IMAGE", arity = "1..*", description = "A name, with or without a tag.")
   List<String> images = new ArrayList<>();
 
   @Option(names = "--offline", description = "Ask no registry, and use its last known answer.")
   boolean offline;
-
-  @Option(names = "--detailed-exitcodes", description = "Exit with 4 for failures.")
-  boolean detailedExitCodes;
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -37,12 +34,7 @@ final class ResolveCommand extends AgentCommand {
     List<Problem> problems =
         results.stream().map(Resolve.Result::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
-    return problems.isEmpty() ? 0 : failureStatus();
-  }
-
-  @Override
-  int failureStatus() {
-    return detailedExitCodes ? 4 : 1;
+    return status(false, !problems.isEmpty());
   }
 
   @Override

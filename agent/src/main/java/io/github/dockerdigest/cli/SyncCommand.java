@@ -74,7 +74,7 @@ final class SyncCommand extends ReportingCommand {
   List<Setting<?>> settingsInHelp() {
     return Setting.ALL.stream()
         .filter(setting -> !setting.equals(Setting.IMAGES) && !setting.equals(Setting.COPIES))
-        .filter(setting -> !Setting.RESIDENT.contains(setting))
+        .filter(setting -> !Setting.RESIDENT_AND_FLEET.contains(setting))
         .toList();
   }
 }

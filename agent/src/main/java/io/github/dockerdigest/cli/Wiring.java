@@ -35,6 +35,7 @@ import io.github.dockerdigest.sync.Policy;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,14 +46,14 @@ import org.jspecify.annotations.Nullable;
 final class Wiring implements Parts, AutoCloseable {
   private static final Duration ENGINE_GLANCE = Duration.ofSeconds(2);
 
-  private record Connection(URI address, Duration timeout, Engine engine) {}
+  private record Connection(URI address, Duration timeout) {}
 
   private final Invocation invocation;
   private final Supplier<Settings> settingsSource;
   private final Quiescence quiescence = new Quiescence();
   private final Traffic traffic = new Traffic();
   private final RecordCache records = new RecordCache();
-  private @Nullable Connection connection;
+  private final Map<Connection, Engine> engines = new HashMap<>();
   private @Nullable Registries registries;
   private List<Object> registriesMadeFor = List.of();
 
@@ -150,9 +151,7 @@ final class Wiring implements Parts, AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (connection != null) {
-      connection.engine().close();
-    }
+    engines.values().forEach(Engine::close);
     if (registries != null) {
       registries.close();
     }
@@ -184,19 +183,15 @@ final class Wiring implements Parts, AutoCloseable {
         settings.get(Setting.LOCK_TIMEOUT));
   }
 
-  /** One engine serves request after request, so that it is asked about itself once. */
+  /**
+   * One engine serves request after request, so that it is asked about itself once. New settings
+   * close none: another thread may be in the middle of an update with it.
+   */
   private synchronized Engine engine(Settings settings) {
     EngineAddress address = EngineAddress.find(invocation.environment());
     Duration timeout = settings.get(Setting.TIMEOUT);
-    if (connection == null
-        || !connection.address().equals(address.uri())
-        || !connection.timeout().equals(timeout)) {
-      if (connection != null) {
-        connection.engine().close();
-      }
-      connection = new Connection(address.uri(), timeout, new Engine(address, timeout));
-    }
-    return connection.engine();
+    return engines.computeIfAbsent(
+        new Connection(address.uri(), timeout), unmet -> new Engine(address, timeout));
   }
 
   /** Requests share connections and tokens for as long as the settings stay the same. */

@@ -2,7 +2,6 @@ package io.github.dockerdigest.daemon;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.api.Resident;
 import io.github.dockerdigest.base.Failure;
@@ -12,6 +11,7 @@ import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.sync.Fact;
 import io.github.dockerdigest.sync.ImageReport;
 import io.github.dockerdigest.sync.Problem;
@@ -35,13 +35,13 @@ final class Board implements Resident {
   /**
    * The state after one round.
    *
-   * @param engineFailure why the engine could not be asked
+   * @param roundFailure why the round gave no results
    * @param engineNeeded false on a host that has never had an engine, nor an image to follow
    */
   record Snapshot(
       List<Entry> entries,
       List<CopyBoard.Entry> copies,
-      @Nullable Failure engineFailure,
+      @Nullable Failure roundFailure,
       boolean engineNeeded,
       @Nullable Instant roundEndedAt) {
     static final Snapshot BLANK = new Snapshot(List.of(), List.of(), null, false, null);
@@ -53,16 +53,18 @@ final class Board implements Resident {
     }
 
     /**
-     * What has failed, by image, copy or {@code engine}. The agent is degraded while anything has.
+     * What has failed, by image, copy, {@code engine} or {@code state}. The agent is degraded while
+     * anything has.
      */
     Map<String, Problem> problems() {
       Map<String, Problem> problems = new LinkedHashMap<>();
-      if (engineFailure != null && engineNeeded) {
-        problems.put("engine", Problem.of(engineFailure));
+      Problem ofRound = roundFailure != null && engineNeeded ? Problem.of(roundFailure) : null;
+      if (ofRound != null) {
+        problems.put(roundFailure instanceof StateFailure ? "state" : "engine", ofRound);
       }
       for (Entry entry : entries) {
         Problem error = entry.report().error();
-        if (error != null && !error.equals(problems.get("engine"))) {
+        if (error != null && !error.equals(ofRound)) {
           problems.put(entry.report().image(), error);
         }
       }
@@ -85,7 +87,7 @@ final class Board implements Resident {
     return new Snapshot(
         round.entries(),
         copies.entries(),
-        round.engineFailure(),
+        round.roundFailure(),
         round.engineNeeded(),
         round.roundEndedAt());
   }
@@ -98,7 +100,7 @@ final class Board implements Resident {
     nextCycle = time;
   }
 
-  void record(List<Round.Result> results, @Nullable Failure engineFailure, Instant now) {
+  void record(List<Round.Result> results, @Nullable Failure roundFailure, Instant now) {
     Snapshot before = snapshot;
     Map<String, Entry> earlier = new HashMap<>();
     before.entries().forEach(entry -> earlier.put(entry.report().image(), entry));
@@ -109,8 +111,9 @@ final class Board implements Resident {
           new Entry(
               result.report(), result.asked() ? now : last == null ? null : last.resolvedAt()));
     }
-    boolean needed = before.engineNeeded() || !isAbsence(engineFailure) || !entries.isEmpty();
-    snapshot = new Snapshot(List.copyOf(entries), List.of(), engineFailure, needed, now);
+    boolean needed =
+        before.engineNeeded() || !EngineLost.isAbsence(roundFailure) || !entries.isEmpty();
+    snapshot = new Snapshot(List.copyOf(entries), List.of(), roundFailure, needed, now);
   }
 
   /** The tags that a push could move. */
@@ -125,13 +128,12 @@ final class Board implements Resident {
   @Override
   public Optional<JsonNode> fact() {
     Snapshot now = snapshot;
-    Failure failure = now.engineFailure();
+    Failure failure = now.roundFailure();
     if (now.roundEndedAt() == null) {
       return Optional.empty();
     }
     if (failure != null) {
-      return Optional.of(
-          isAbsence(failure) ? JsonNodeFactory.instance.nullNode() : Fact.degraded(failure.kind()));
+      return Optional.of(Fact.after(failure));
     }
     return Optional.of(Fact.of(now.entries().stream().map(Entry::report).toList()));
   }
@@ -173,10 +175,6 @@ final class Board implements Resident {
     return report
         .reference()
         .filter(image -> image.digest() == null && report.reason() != Reason.PINNED);
-  }
-
-  private static boolean isAbsence(@Nullable Failure failure) {
-    return failure instanceof EngineLost lost && lost.absent();
   }
 
   private static @Nullable String shown(@Nullable Instant time) {

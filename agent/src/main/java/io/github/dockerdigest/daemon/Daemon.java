@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -136,25 +137,30 @@ public final class Daemon {
     if (reasons.engineChanged()) {
       pace.engineChanged();
     }
-    boolean cycle = reloaded || pace.isCycleDue();
-    if (cycle) {
-      copies.cycle(settings);
+    if (reloaded || pace.isCycleDue()) {
+      cycle();
     } else {
-      copies.between(settings, reasons.pushed());
+      betweenCycles(reasons.pushed());
     }
-    if (cycle) {
-      board.nextCycleAt(
-          clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
-      round(image -> true);
-    } else if (!reasons.pushed().isEmpty()) {
-      log.info(
-          "webhook",
-          "checking " + reasons.pushed().stream().map(Reference::familiar).sorted().toList());
-      round(reasons.pushed()::contains);
+  }
+
+  private void cycle() {
+    copies.cycle(settings);
+    board.nextCycleAt(
+        clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
+    round(image -> true);
+  }
+
+  private void betweenCycles(Set<Reference> pushed) {
+    copies.between(settings, pushed);
+    if (!pushed.isEmpty()) {
+      log.info("webhook", "checking " + pushed.stream().map(Reference::familiar).sorted().toList());
+      round(pushed::contains);
     } else if (pace.isGlanceDue()) {
       round(image -> false);
+    } else {
+      announce();
     }
-    announce();
   }
 
   private void round(Predicate<Reference> due) {
@@ -185,12 +191,15 @@ public final class Daemon {
   private boolean reload() {
     try {
       Settings fresh = parts.settings();
+      if (!fresh.stateDirectory().equals(settings.stateDirectory())) {
+        LOG.warn("keeping the old settings: a new state-dir needs a restart of the agent");
+        return false;
+      }
       if (!fresh.socket().equals(settings.socket())
           || !fresh.find(Setting.LISTEN).equals(settings.find(Setting.LISTEN))) {
         LOG.warn("a new socket or listen address takes effect when the agent is restarted");
       }
       settings = fresh;
-
       parts.reconnect();
       resolver.expire();
       resolverDoor.follow(fresh);

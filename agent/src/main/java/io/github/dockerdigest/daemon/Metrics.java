@@ -53,8 +53,10 @@ final class Metrics {
     sample("", board.roundEndedAt() == null ? 0 : board.roundEndedAt().getEpochSecond());
     family("updates_total", "counter", "Pulls and restarts that succeeded, by any door.");
     sample("", count(Event.Action.PULLED, Event.Action.UPDATED, Event.Action.RESTARTED));
-    family("rollbacks_total", "counter", "Updates that were undone, or failed with rollback off.");
-    sample("", count(Event.Action.ROLLED_BACK, Event.Action.FAILED));
+    family("rollbacks_total", "counter", "Updates that were undone, by the gate or by command.");
+    sample("", count(Event.Action.ROLLED_BACK));
+    family("failed_updates_total", "counter", "Updates that failed, and were not undone.");
+    sample("", count(Event.Action.FAILED));
   }
 
   private void images() {

@@ -13,8 +13,8 @@ public final class EngineLost extends Failure {
     this.absent = absent;
   }
 
-  /** Nothing listens at the engine's address. */
-  public boolean absent() {
-    return absent;
+  /** Whether the failure is that nothing listens at the engine's address. */
+  public static boolean isAbsence(@Nullable Failure failure) {
+    return failure instanceof EngineLost lost && lost.absent;
   }
 }

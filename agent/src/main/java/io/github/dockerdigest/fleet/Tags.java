@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /** The tags that catalogs ask for. Each is looked up at most once in an interval. */
 public final class Tags {
-  public static final int MOST = 2000;
+  private static final int MOST = 2000;
 
   private static final Logger LOG = LoggerFactory.getLogger(Tags.class);
   private static final int AT_ONCE = 16;

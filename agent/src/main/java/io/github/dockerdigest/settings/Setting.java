@@ -264,8 +264,8 @@ public record Setting<T>(
           PUPPET_CONFDIR,
           DEBUG);
 
-  /** Those that only the resident agent uses. */
-  public static final List<Setting<?>> RESIDENT =
+  /** Those of the resident agent and of a fleet, which mean nothing to a sync. */
+  public static final List<Setting<?>> RESIDENT_AND_FLEET =
       List.of(
           SOCKET,
           TAG_RESOLUTION_INTERVAL,
@@ -274,7 +274,9 @@ public record Setting<T>(
           WEBHOOK_SECRET_FILE,
           NOTIFY_URL,
           LOG_FORMAT,
-          RESOLVER_USER);
+          RESOLVER_USER,
+          PUPPETDB_URL,
+          PUPPET_CONFDIR);
 
   static final String VARIABLE_PREFIX = "DOCKER_DIGEST_";
 

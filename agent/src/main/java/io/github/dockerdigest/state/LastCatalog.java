@@ -18,10 +18,13 @@ public final class LastCatalog {
     this.files = files;
   }
 
+  public Optional<String> runMode() {
+    return files.read(FILE, Stored.class).map(Stored::runMode);
+  }
+
   public void namedImages(String runMode) {
-    Stored now = new Stored(runMode);
-    if (!files.read(FILE, Stored.class).equals(Optional.of(now))) {
-      files.write(FILE, now);
+    if (!runMode().equals(Optional.of(runMode))) {
+      files.write(FILE, new Stored(runMode));
     }
   }
 

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code docker_image_digest} resources of a Puppet run, taken together. */
 public final class Catalog {
+  /** The run mode of {@code puppet agent}. */
+  public static final String AGENT = "agent";
+
   /** A tag on the host. */
   public record Instance(Reference image, @Nullable Digest digest, Platform platform) {}
 
@@ -52,11 +55,17 @@ public final class Catalog {
     }
   }
 
-  /** Forgets what Puppet said of any image but these. Nothing is deleted. */
+  /**
+   * Forgets what Puppet said of any image but these. Nothing is deleted. A passing {@code puppet
+   * apply} does not speak for a host that {@code puppet agent} manages.
+   */
   public void retainOnly(Set<Reference> images, String runMode) {
     State state = host.state();
     state.ifPossible(
         () -> {
+          if (!runMode.equals(AGENT) && state.lastCatalog().runMode().equals(Optional.of(AGENT))) {
+            return;
+          }
           state.images().all().stream()
               .filter(record -> record.puppet() != null && !images.contains(record.image()))
               .map(ImageRecord::image)

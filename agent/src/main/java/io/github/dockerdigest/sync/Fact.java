@@ -1,9 +1,12 @@
 package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.LastResults;
@@ -33,8 +36,12 @@ public final class Fact {
     return summed(entries(reports));
   }
 
-  /** For a check that gave no results at all. */
-  public static ObjectNode degraded(ErrorKind kind) {
+  /** For a check that gave no results at all. It is a JSON null where no engine runs. */
+  public static JsonNode after(Failure failure) {
+    return EngineLost.isAbsence(failure) ? NullNode.getInstance() : degraded(failure.kind());
+  }
+
+  static ObjectNode degraded(ErrorKind kind) {
     return summed(Map.of()).put("degraded", true).put("error_kind", kind.toString());
   }
 

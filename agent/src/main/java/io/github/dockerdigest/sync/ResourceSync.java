@@ -5,7 +5,10 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.EngineLost;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.ArrayList;
@@ -54,7 +57,7 @@ public final class ResourceSync {
       }
       return verdict(changes(found, false), found);
     } catch (Failure failure) {
-      if (resource.noop() && failure instanceof EngineLost lost && lost.absent()) {
+      if (resource.noop() && EngineLost.isAbsence(failure)) {
         return verdict(
             List.of("would check " + goal.image().familiar() + " once Docker runs"), null);
       }
@@ -89,8 +92,19 @@ public final class ResourceSync {
     changes.addAll(changes(found, true));
     // Were this lost, every run would announce the same change and refresh the subscribers.
     found.tag().outcome().ifPresent(this::store);
+    requireNotOvertaken(changes, found.tag().decision());
     recordFact(null);
     return verdict(changes, found);
+  }
+
+  /** Once Puppet has planned a change, only a failure keeps it from refreshing the subscribers. */
+  private void requireNotOvertaken(List<String> changes, Decision decision) {
+    if (changes.isEmpty() && decision.status() == Status.HELD) {
+      throw new Failure(
+          decision.reason() == Reason.QUARANTINED ? ErrorKind.UNHEALTHY : ErrorKind.CONFIG,
+          "the update of %s was held back after this run had planned it (%s); nothing has changed, and the next run is quiet"
+              .formatted(goal.image().familiar(), decision.detail()));
+    }
   }
 
   private Assessment assess(Prefetch standing) {

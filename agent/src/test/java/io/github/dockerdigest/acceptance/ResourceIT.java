@@ -128,6 +128,36 @@ class ResourceIT extends LabTest {
     agent.run("sync", "--detailed-exitcodes", app.latest()).exits(2);
   }
 
+  @Test
+  void aPassingPuppetApplyForgetsNothingThatPuppetAgentSaid() {
+    String catalog = "{'op':'prefetch','resources':[],'catalog':['%s'],'run_mode':'%s'}";
+    app.push(app.image("1"));
+    agent.api().ask(catalog, app.name(), "agent");
+    puppetRun(",'ensure':'present'").is("change");
+    app.push(app.image("2"));
+
+    agent.api().ask(catalog, app.tag("other"), "user");
+    agent.run("check", "--detailed-exitcodes", app.latest()).exits(0);
+
+    agent.api().ask(catalog, app.tag("other"), "agent");
+    agent.run("check", "--detailed-exitcodes", app.latest()).exits(2);
+  }
+
+  @Test
+  void aChangeThatSomeoneElseHasRolledBackSinceThePlanRefreshesNoSubscriber() {
+    app.push(app.image("1"));
+    engine.run("web", app.latest());
+    puppetRun("").is("in_sync");
+    app.push(app.image("2").running("exit 3"));
+    ApiSession api = agent.api();
+    api.plan(resource("")).is("change");
+
+    agent.run("sync", "--container=web").exits(1);
+
+    api.apply(resource("")).is("fail").says("held back", "quarantined");
+    puppetRun("").is("in_sync");
+  }
+
   @OnBothStores
   void aDigestPutsTheLocalTagThere() {
     String ensure = ",'ensure':'" + app.push(app.image("1")).digest() + "'";

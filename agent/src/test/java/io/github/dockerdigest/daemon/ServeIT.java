@@ -8,6 +8,8 @@ import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.WireRequest;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -36,6 +38,18 @@ class ServeIT extends ServedTest {
   }
 
   @Test
+  void aNotificationIsTriedAgainAndALabelCannotCallTheChannel() {
+    deploy();
+    app.push(app.image("<!channel>@here"));
+    deliveriesToRefuse.set(1);
+
+    serve("action: pull\n");
+
+    awaitNotifications("pulled");
+    assertThat(notifications.get(0).path("text").asText()).endsWith("1 → &lt;!channel&gt;@ here");
+  }
+
+  @Test
   void theRegistrysOwnNotificationStartsAnUpdate() {
     String endpoint =
         "[{name: agent, url: 'http://127.0.0.1:%d/webhook', headers: {Authorization: ['Bearer"
@@ -58,7 +72,7 @@ class ServeIT extends ServedTest {
   }
 
   @Test
-  void aRegistryOutageDegradesRestartsNothingAndClears() {
+  void aRegistryOutageDegradesRestartsNothingAndClears() throws IOException {
     AtomicReference<LabRegistry> registry =
         new AtomicReference<>(closeLater(LabRegistry.shared().alsoServedWith(Map.of())));
     app.front().on(request -> true, request -> registry.get().send(request));
@@ -69,6 +83,7 @@ class ServeIT extends ServedTest {
     registry.get().close();
     awaitStatus("/degraded", "true");
     awaitCycles(2);
+    assertThat(http(WireRequest.of("GET", "/healthz")).ok().text()).isEqualTo("degraded\n");
     assertThat(agent.run("status").stdout())
         .contains("is degraded", "cannot look up " + app.latest());
     registry.set(LabRegistry.shared());
@@ -133,14 +148,28 @@ class ServeIT extends ServedTest {
         app.image("2")
             .running("sleep 1; exit 1")
             .with("{'Healthcheck':{'Test':['CMD','/none'],'Interval':9000000000}}"));
-    Lab.await("the swap")
-        .until(() -> engine.containerNames().stream().anyMatch(name -> name.contains("-old-")));
+    awaitSwap();
     daemon.stop().succeeds();
 
     assertThat(engine.containerNames()).containsExactly("web");
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
     awaitNotifications("rolled_back");
     assertThat(agent.run("status").exits(1).stderr()).contains("no resident agent answers");
+  }
+
+  @Test
+  void sigtermLetsAGoodUpdateFinish() {
+    deploy();
+    serve(EAGER);
+    app.push(
+        app.image("2").with("{'Healthcheck':{'Test':['CMD-SHELL','true'],'Interval':1000000000}}"));
+    awaitSwap();
+
+    daemon.stop().succeeds();
+
+    assertThat(engine.containerNames()).containsExactly("web");
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    awaitNotifications("updated");
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A test with a resident agent in a JVM of its own. */
 abstract class ServedTest extends LabTest {
@@ -21,6 +22,7 @@ abstract class ServedTest extends LabTest {
 
   final InetSocketAddress listen = new InetSocketAddress("127.0.0.1", Lab.freePort());
   final List<JsonNode> notifications = new CopyOnWriteArrayList<>();
+  final AtomicInteger deliveriesToRefuse = new AtomicInteger();
   Child daemon;
 
   /** Returns once the first round has ended. {@code yaml} adds to the settings. */
@@ -29,6 +31,9 @@ abstract class ServedTest extends LabTest {
         closeLater(
             ScriptedServer.onLoopback(
                 request -> {
+                  if (deliveriesToRefuse.getAndDecrement() > 0) {
+                    return WireResponse.of(503);
+                  }
                   notifications.add(request.json());
                   return WireResponse.of(200);
                 }));
@@ -54,6 +59,12 @@ abstract class ServedTest extends LabTest {
 
   void awaitStatus(String pointer, String value) {
     Lab.await(pointer + " is " + value).until(() -> status().at(pointer).asText().equals(value));
+  }
+
+  /** Waits until the old container has made way, and the update is at its gate. */
+  void awaitSwap() {
+    Lab.await("the swap")
+        .until(() -> engine.containerNames().stream().anyMatch(name -> name.contains("-old-")));
   }
 
   void awaitNotifications(String... events) {

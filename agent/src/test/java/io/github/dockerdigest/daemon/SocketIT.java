@@ -42,6 +42,22 @@ class SocketIT extends ServedTest {
   }
 
   @Test
+  void aRequestUnderNewSettingsLeavesTheUpdateInHandAlone() throws IOException {
+    deploy();
+    serve("tag-resolution-interval: 300ms\naction: restart\n");
+    app.push(
+        app.image("2").with("{'Healthcheck':{'Test':['CMD-SHELL','true'],'Interval':2000000000}}"));
+    awaitSwap();
+
+    agent.settings("timeout: 29s\n");
+    assertThat(ask(connect(), "{\"op\":\"instances\"}").path("instances")).isNotEmpty();
+
+    awaitNotifications("updated");
+    assertThat(daemon.stderr()).doesNotContain("error", "warning");
+    assertThat(engine.containerNames()).containsExactly("web");
+  }
+
+  @Test
   void slowAndGarbledClientsDoNotBlockTheOthers() throws IOException {
     serve("");
     for (int client = 0; client < 100; client++) {

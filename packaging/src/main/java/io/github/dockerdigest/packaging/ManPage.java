@@ -45,7 +45,7 @@ final class ManPage {
   private static String examples(String[] footer) {
     String lines =
         Arrays.stream(footer)
-            .dropWhile(line -> !line.equals("Examples:"))
+            .dropWhile(line -> !line.startsWith("Example"))
             .skip(1)
             .takeWhile(line -> !line.isEmpty())
             .map(line -> line.formatted().replaceFirst("^ {2}", ""))

@@ -1,0 +1,29 @@
+package io.github.dockerdigest.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PaceTest {
+  private final Pace pace = new Pace(new Random(1));
+
+  @Test
+  void cyclesComeUpToATenthEarlyAndNeverLate() {
+    assertThat(Stream.generate(() -> pace.startCycle(Duration.ofSeconds(100))).limit(200))
+        .allSatisfy(next -> assertThat(next.toMillis()).isBetween(90_000L, 100_000L))
+        .anyMatch(next -> next.toSeconds() < 92)
+        .anyMatch(next -> next.toSeconds() >= 98);
+  }
+
+  @Test
+  void theFirstCycleIsDueAtOnceAndTheNextIsNot() {
+    assertThat(pace.isCycleDue()).isTrue();
+
+    pace.startCycle(Duration.ofHours(1));
+
+    assertThat(pace.isCycleDue()).isFalse();
+  }
+}
