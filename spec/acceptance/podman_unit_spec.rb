@@ -4,7 +4,7 @@ require_relative 'support/acceptance'
 
 # The host is unprivileged, so its units use Podman's remote client. That labels a container as the local one does.
 Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
-  names = %w[good bad revived]
+  names = %w[good bad revived scripted]
 
   def host_class
     Lab::SystemdHost
@@ -23,14 +23,17 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
 
   before(:context) do
     names.each { |name| release(name, '1') }
-    engine.docker('create', '--network=none', '--name=revived', '--label=PODMAN_SYSTEMD_UNIT=container-revived.service',
-                  registry['revived'])
+    %w[revived scripted].each do |name|
+      engine.docker('create', '--network=none', "--name=#{name}",
+                    "--label=PODMAN_SYSTEMD_UNIT=container-#{name}.service", registry[name])
+    end
+    start_unit('scripted', 'version')
     start_unit('revived', 'start --attach revived')
     %w[good bad].each { |name| start_unit(name, "run --replace --network=none --name=#{name} #{registry[name]}") }
-    Lab.await('the containers') { engine.running == names.sort }
+    Lab.await('the containers') { engine.running == %w[bad good revived] }
     @before = host.invocations('container-*')
 
-    %w[good revived].each { |name| release(name, '2') }
+    %w[good revived scripted].each { |name| release(name, '2') }
     release('bad', '2', Cmd: %w[/busybox false])
     @run = host.apply(names.map { |name| declare(name, "containers => '*'") }.join)
     @restarted = host.invocations('container-*').reject { |unit, id| @before[unit] == id }.keys
@@ -46,6 +49,11 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
     expect(@run.logged('err', registry['bad'])).to include('rolled back')
     expect(@restarted).to include('container-bad')
     expect(versions_running_in('bad')).to eq(%w[1])
+  end
+
+  it 'leaves the container of a stopped unit that may not make another' do
+    expect(@run.logged('err', registry['scripted'])).to include('will not restart', 'is stopped')
+    expect(engine.docker('ps', '--all')).to include('scripted')
   end
 
   it 'refuses a unit that only starts an existing container' do

@@ -22,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Tells the log and the notifier what has changed. What has stayed the same is never repeated. */
 final class Announcer {
-  private static final Set<Event.Action> SETBACKS =
-      EnumSet.of(Event.Action.ROLLED_BACK, Event.Action.FAILED);
   private static final Set<Event.Action> MINOR =
       EnumSet.of(Event.Action.TAGGED, Event.Action.REMOVED, Event.Action.UNQUARANTINED);
 
@@ -136,7 +134,7 @@ final class Announcer {
     if (MINOR.contains(event.action())) {
       log.write("info", fields, message);
     } else {
-      tell(SETBACKS.contains(event.action()) ? "error" : "info", fields, message);
+      tell(event.action().isSetback() ? "error" : "info", fields, message);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
@@ -48,14 +49,12 @@ public final class Containers {
     return find(name).filter(found -> found.name().equals(name));
   }
 
-  /** Gives the new container's id. */
-  public String create(String name, JsonNode specification, @Nullable Platform platform) {
+  public void create(String name, JsonNode specification, @Nullable Platform platform) {
     Call call =
         Call.to("create container " + name, "POST", "/containers/create")
             .query("name", name)
             .sending(specification);
-    return Json.text(
-        api.json(platform == null ? call : call.query("platform", platform)).path("Id"));
+    api.json(platform == null ? call : call.query("platform", platform));
   }
 
   public void connect(Inspection container, String network, JsonNode endpoint) {
@@ -95,7 +94,7 @@ public final class Containers {
         Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id());
     try {
       return Logs.last(api, call, count, container.json().at("/Config/Tty").asBoolean());
-    } catch (EngineRefusal refusal) {
+    } catch (Failure unavailable) {
       return List.of();
     }
   }

@@ -36,6 +36,11 @@ public record Inspection(JsonNode json) {
     return json.at("/State/Running").asBoolean();
   }
 
+  /** Empty where there is no health check. */
+  public String health() {
+    return Json.text(json.at("/State/Health/Status"));
+  }
+
   public Instant startedAt() {
     return OffsetDateTime.parse(Json.text(json.at("/State/StartedAt"))).toInstant();
   }

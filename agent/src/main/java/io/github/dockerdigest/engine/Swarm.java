@@ -56,6 +56,19 @@ public final class Swarm {
         .toList();
   }
 
+  /** Also true of an ordinary service whose tasks have run to their end, such as a migration. */
+  public boolean isJob(Service service) {
+    if (service.isJob()) {
+      return true;
+    }
+    List<Task> tasks = tasks(service);
+    return tasks.stream().noneMatch(Task::wanted)
+        && tasks.stream()
+            .max(Comparator.comparing(Task::createdAt))
+            .filter(last -> last.state().equals("complete"))
+            .isPresent();
+  }
+
   /** Without a {@code login}, the nodes keep the credentials that the service has. */
   public void setImage(
       Service service, String image, Optional<Credentials> login, Repository repository) {

@@ -41,6 +41,10 @@ public record Task(JsonNode json) {
     return Set.of("ready", "running").contains(Json.text(json.path("DesiredState")));
   }
 
+  public boolean hasNoPlace() {
+    return wanted() && state().equals("pending") && error().startsWith("no suitable node");
+  }
+
   /** The swarm's words for what went wrong; empty where it has none. */
   public String error() {
     return Text.printable(Json.text(json.at("/Status/Err")));

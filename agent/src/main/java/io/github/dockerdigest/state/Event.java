@@ -35,6 +35,10 @@ public record Event(
     UNQUARANTINED,
     COPIED;
 
+    public boolean isSetback() {
+      return this == ROLLED_BACK || this == FAILED;
+    }
+
     @JsonValue
     @Override
     public String toString() {

@@ -60,6 +60,11 @@ public final class Journal {
     shelf.delete(shelf.nameOf(update.image()));
   }
 
+  /** A pattern for the shell, for someone who has to give the update up. */
+  public String filesOf(Update update) {
+    return files.path(shelf.nameOf(update.image())) + "*";
+  }
+
   /** Random, as a file system that compresses would set no room aside for zeros. */
   private byte[] filler(Update update) {
     long record = ImageRecords.sizeOf(files, update.image());

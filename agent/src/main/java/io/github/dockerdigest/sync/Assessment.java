@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * How one image stands, and what would bring it into line.
  *
  * @param tagsToMove the local tags that lack the content
+ * @param restartsHeld whether a quarantine or the window keeps workloads off the tag's content
  */
 record Assessment(
     Goal goal,
@@ -27,6 +28,7 @@ record Assessment(
     List<Reference> tagsToMove,
     List<ContainerFinding> containers,
     List<ServiceFinding> services,
+    boolean restartsHeld,
     List<String> warnings) {
 
   /**
@@ -52,7 +54,7 @@ record Assessment(
   }
 
   Assessment with(Goal other) {
-    return new Assessment(other, tag, tagsToMove, containers, services, warnings);
+    return new Assessment(other, tag, tagsToMove, containers, services, restartsHeld, warnings);
   }
 
   boolean hasWork() {

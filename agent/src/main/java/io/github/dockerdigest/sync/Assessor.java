@@ -60,7 +60,7 @@ final class Assessor {
             .orElse(null);
     if (local == null && containers.isEmpty() && isForServicesAlone(services)) {
       TagFinding summary = summary(services);
-      return new Assessment(goal, summary, List.of(), List.of(), services, warnings);
+      return new Assessment(goal, summary, List.of(), List.of(), services, false, warnings);
     }
     TagFinding tag = withinReach(new TagCheck(inquiry, local).run());
     Optional<Decision> hold = tag.outcome().flatMap(inquiry.holds::onRestart);
@@ -75,6 +75,7 @@ final class Assessor {
         tagsToMove(tag),
         found,
         services,
+        hold.isPresent(),
         warnings);
   }
 

@@ -124,7 +124,7 @@ final class Canary {
   }
 
   private static boolean isHealthy(Inspection container) {
-    String health = container.json().at("/State/Health/Status").asText();
+    String health = container.health();
     return container.state().equals("running") && (health.isEmpty() || health.equals("healthy"));
   }
 }

@@ -14,6 +14,8 @@ final class Convergence {
     List<String> done = List.of();
     Failure failed = null;
     try {
+      // A run that held the lock just before may have been killed.
+      Repairs.repair(host, earlier.goal());
       // The images before this one have taken time, and may share workloads with it.
       Assessment found = assessAfresh(host, earlier.goal());
       if (found.hasWork()) {

@@ -59,7 +59,7 @@ final class Repairs {
             name ->
                 LoggerFactory.getLogger(Repairs.class)
                     .warn(
-                        "container {} is left from an update whose journal is lost; see that the"
+                        "container {} is left from an earlier update; see that the"
                             + " container of the name before the suffix runs, then remove this one",
                         name));
   }

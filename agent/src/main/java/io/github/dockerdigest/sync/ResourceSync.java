@@ -91,7 +91,9 @@ public final class ResourceSync {
     }
     changes.addAll(changes(found, true));
     // Were this lost, every run would announce the same change and refresh the subscribers.
-    found.tag().outcome().ifPresent(this::store);
+    if (found.pull().isPresent() || !found.restartsHeld()) {
+      found.tag().outcome().ifPresent(this::store);
+    }
     requireNotOvertaken(changes, found.tag().decision());
     recordFact(null);
     return verdict(changes, found);
@@ -158,12 +160,16 @@ public final class ResourceSync {
     return goal.pin() == null || OUTAGES.contains(failure.kind());
   }
 
-  /** Subscribers also hear, once, of content that someone else has put under the tag. */
+  /**
+   * Subscribers also hear, once, of content that someone else has put under the tag, as soon as
+   * they may restart on it.
+   */
   private List<String> changes(Assessment found, boolean done) {
     List<String> changes = new ArrayList<>(found.changes(done));
     Release announced = announced();
     Optional<Release> local = found.tag().localRelease();
     if (found.pull().isEmpty()
+        && !found.restartsHeld()
         && announced != null
         && local.isPresent()
         && !goal.ensure().is(Ensure.State.PRESENT)

@@ -21,9 +21,13 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** {@code rollback} and {@code unquarantine}. Neither needs the registry to answer. */
 public final class Rollback {
+  private static final Logger LOG = LoggerFactory.getLogger(Rollback.class);
+
   private final Host host;
   private final Goal goal;
 
@@ -36,7 +40,7 @@ public final class Rollback {
   public ImageReport goBack() {
     return reporting(
         () -> {
-          Repairs.of(host, other -> !other.equals(goal.image()));
+          Repairs.of(host, other -> !other.equals(goal.image())).messages().forEach(LOG::warn);
           Update update = interruptedRollback().orElseGet(this::repairAndPlan);
           host.carryOut(goal, update);
           Event event = update.event();

@@ -80,7 +80,7 @@ final class ServiceCheck {
     if (inquiry.goal.selection().services().contains(service.name())) {
       return Optional.empty();
     }
-    if (service.isJob()) {
+    if (inquiry.host.engine().swarm().isJob(service)) {
       return Optional.of(service + " is a job, which an update would run again");
     }
     // A stranger may own the name of an image that was built here.

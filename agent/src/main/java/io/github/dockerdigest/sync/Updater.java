@@ -70,16 +70,15 @@ final class Updater {
         containers.stream()
             .flatMap(each -> host.engine().containers().find(each.id()).stream())
             .toList();
-    return host.owners(goal).plan(inspected).stream()
-        .map(move -> down.contains(move.name()) ? move.started() : move)
-        .toList();
+    List<Move> moves = host.owners(goal).plan(inspected);
+    if (!goal.policy().safeguards().rollback()) {
+      Reversal.requireNoNeedOfRollback(moves);
+    }
+    return moves.stream().map(move -> down.contains(move.name()) ? move.started() : move).toList();
   }
 
   private List<Move> moves() {
     List<Move> moves = new ArrayList<>(moves(host, goal, assessment.containersDue()));
-    if (!goal.policy().safeguards().rollback()) {
-      moves.forEach(Reversal::requireLastingContainer);
-    }
     for (ServiceFinding found : assessment.servicesDue()) {
       Digest target = requireNonNull(found.decision().target()).digest();
       moves.add(host.owners(goal).plan(found.service(), goal.image().pinnedTo(target)));

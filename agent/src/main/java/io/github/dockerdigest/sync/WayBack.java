@@ -16,25 +16,26 @@ record WayBack(Host host, Assessment assessment) {
   @Nullable Digest forTag(List<Move> moves) {
     Goal goal = assessment.goal();
     LocalImage local = assessment.tag().local();
-    List<Container> selected =
-        assessment.containers().stream()
-            .map(Assessment.ContainerFinding::container)
-            .filter(goal.selection()::includes)
-            .toList();
-    Serving serving = Serving.of(selected, host, goal);
+    List<Container> all =
+        assessment.containers().stream().map(Assessment.ContainerFinding::container).toList();
+    Serving selected =
+        Serving.of(all.stream().filter(goal.selection()::includes).toList(), host, goal);
     Optional<Digest> served =
-        Optional.ofNullable(local).flatMap(serving::insteadOf).map(LocalImage::id);
+        Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> former = served.or(this::imageOfStale);
-    boolean tagRuns = local != null && serving.includes(local);
     if (former.isEmpty() && goal.policy().safeguards().rollback()) {
       moves.forEach(Reversal::requireNoNeedOfOldImage);
     }
+    // Where someone else has moved the tag, going back means what the containers run. But a
+    // straggler that fails must not take those that run well back with it.
+    boolean tagIsGood =
+        local != null
+            && moves.stream().noneMatch(Reversal::needsTag)
+            && Serving.of(all, host, goal).includes(local);
     if (local != null && assessment.pull().isPresent()) {
-      return served.orElse(local.id());
+      return tagIsGood ? local.id() : served.orElse(local.id());
     }
-    // Someone else has moved the tag, so going back means what the containers run. But a straggler
-    // that fails must not take those that run well back with it.
-    return tagRuns && moves.stream().noneMatch(Reversal::needsTag) ? null : former.orElse(null);
+    return tagIsGood ? null : former.orElse(null);
   }
 
   private Optional<Digest> imageOfStale() {

@@ -31,11 +31,7 @@ final class ComposePlanner {
   boolean owns(Inspection inspection) {
     Container container = inspection.container();
     return ComposeService.of(container).isPresent()
-        && images
-            .find(container.imageId(), null)
-            .map(image -> Json.text(image.defaults().path("Labels").path(ComposeService.HASH)))
-            .filter(container.label(ComposeService.HASH)::equals)
-            .isEmpty();
+        && !images.handsDown(ComposeService.HASH, container);
   }
 
   /** Each service comes before those that are tied to it. */

@@ -10,7 +10,6 @@ import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -94,7 +93,7 @@ final class ComposeRun {
     }
     Matcher engineError = ENGINE_ERROR.matcher(result.stderr());
     String reason = engineError.find() ? Text.printable(engineError.group(1)) : "";
-    if (reason.toLowerCase(Locale.ROOT).contains("no command specified")) {
+    if (Unhealthy.isForWantOfCommand(reason)) {
       return new Unhealthy("the image has no command to run", List.of());
     }
     if (!made.isEmpty() && result.stderr().contains("hook exited with status")) {

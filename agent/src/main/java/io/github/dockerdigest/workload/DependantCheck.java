@@ -34,6 +34,10 @@ final class DependantCheck {
       throw Refusals.of(
           owner, shares + "would come back on other content", "bring that one up to date with it");
     }
+    if (!selected && dependant.autoRemove() && dependant.attached()) {
+      throw Refusals.of(
+          owner, shares + "is a session or a job, which would be run again", "let that one end");
+    }
     if (!recreatable || !(selected || Selection.followsItsImage(dependant.container()))) {
       throw Refusals.of(
           owner,

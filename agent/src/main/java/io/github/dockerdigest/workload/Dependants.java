@@ -31,7 +31,9 @@ final class Dependants {
   /** Those that share its network, PID or IPC namespace. */
   List<Inspection> joining(Inspection owner) {
     return all.stream()
-        .filter(other -> joinedBy(other).stream().anyMatch(name -> names(name, owner)))
+        .filter(
+            other ->
+                joinedBy(other).stream().anyMatch(name -> names(name, owner.name(), owner.id())))
         .toList();
   }
 
@@ -45,8 +47,7 @@ final class Dependants {
         .toList();
   }
 
-  private static boolean names(String nameOrId, Inspection container) {
-    return nameOrId.equals(container.name())
-        || (nameOrId.length() >= 12 && container.id().startsWith(nameOrId));
+  static boolean names(String nameOrId, String name, String id) {
+    return nameOrId.equals(name) || (nameOrId.length() >= 12 && id.startsWith(nameOrId));
   }
 }

@@ -1,7 +1,6 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Safeguards;
@@ -30,14 +29,14 @@ final class Gate {
    */
   void pass(Inspection started) {
     Inspection first = look(started);
-    boolean checked = !health(first).isEmpty();
+    boolean checked = !first.health().isEmpty();
     Deadline deadline = Deadline.after(checked ? safeguards.healthTimeout() : safeguards.settle());
     for (Inspection now = first; ; now = look(started)) {
       requireUp(first, now);
-      if (health(now).equals("unhealthy")) {
+      if (now.health().equals("unhealthy")) {
         throw failure(now, "failed its health check");
       }
-      if (health(now).equals("healthy") || (!checked && deadline.passed())) {
+      if (now.health().equals("healthy") || (!checked && deadline.passed())) {
         return;
       }
       if (deadline.passed()) {
@@ -69,10 +68,5 @@ final class Gate {
     if (!now.startedAt().equals(first.startedAt())) {
       throw failure(now, "exited, and was started again");
     }
-  }
-
-  /** Empty where there is no health check. */
-  private static String health(Inspection container) {
-    return Json.text(container.json().at("/State/Health/Status"));
   }
 }

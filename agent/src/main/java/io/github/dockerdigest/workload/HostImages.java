@@ -2,6 +2,7 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.LocalImage;
@@ -40,6 +41,14 @@ public final class HostImages {
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
     return engine.images().find(name, wanted, containers).map(image -> exact(image, wanted));
+  }
+
+  /** Whether the container has this label from its image, and not from whoever made it. */
+  boolean handsDown(String label, Container container) {
+    return find(container.imageId(), null)
+        .map(image -> Json.text(image.defaults().path("Labels").path(label)))
+        .filter(container.label(label)::equals)
+        .isPresent();
   }
 
   /** Each by name or id. False where either is not on the host. */

@@ -3,10 +3,13 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Deployed;
+import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the end of an update means for the image's record, and for the user. */
@@ -40,6 +43,28 @@ final class Outcomes {
                 Stream.concat(deployed.leftDown().stream(), workloads.stream())
                     .distinct()
                     .toList()));
+  }
+
+  /**
+   * The engine's failure counts as the image's where each further try would restart workloads,
+   * there and back: once others have moved, or when it comes a second time.
+   *
+   * @param last the image's latest event
+   */
+  static ErrorKind blame(Update update, String workload, ErrorKind kind, Optional<Event> last) {
+    boolean othersMoved =
+        update.moves().stream().skip(1).anyMatch(move -> move.name().equals(workload));
+    boolean costly =
+        update.phase() == Update.Phase.ADVANCING
+            && (kind == ErrorKind.ENGINE || kind == ErrorKind.TIMEOUT)
+            && (othersMoved || failedBefore(update, last));
+    return costly ? ErrorKind.UNHEALTHY : kind;
+  }
+
+  static boolean failedBefore(Update update, Optional<Event> last) {
+    return last.filter(event -> event.action().isSetback())
+        .filter(event -> Objects.equals(event.to(), update.event().to()))
+        .isPresent();
   }
 
   static String failure(Update update, Update.Setback setback, List<Casualty> down) {

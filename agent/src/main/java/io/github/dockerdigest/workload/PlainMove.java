@@ -14,6 +14,7 @@ record PlainMove(Move move) {
   static Move of(Inspection old, ObjectNode request) {
     ObjectNode notes = Json.object().put("old", old.id()).put("attached", old.attached());
     notes.set("restart_policy", old.json().at("/HostConfig/RestartPolicy"));
+    Dependants.joinedBy(old).forEach(notes.putArray("joins")::add);
     if (old.autoRemove()) {
       // It is gone once it stops. Otherwise the request, with its secrets, stays off the disk.
       notes.set("request", request);
@@ -37,6 +38,12 @@ record PlainMove(Move move) {
   /** A script may be waiting to run it again as soon as it stops. */
   boolean maybeSupervised() {
     return move.running() && move.notes().path("attached").asBoolean();
+  }
+
+  /** Whether it shares a namespace of the other's container. */
+  boolean joins(PlainMove other) {
+    return Json.strings(move.notes().path("joins")).stream()
+        .anyMatch(joined -> Dependants.names(joined, other.move.name(), other.oldId()));
   }
 
   JsonNode restartPolicy() {

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
@@ -11,8 +12,10 @@ import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Move;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /**
  * Replaces a container that nothing else owns. The old one is only set aside, under another name,
@@ -80,8 +83,7 @@ final class PlainOwner implements Owner {
       Inspection container = restored.get();
       if (!container.running() || lostItsNamespace(container)) {
         stop(container);
-        start(container, gate);
-        gate.pass(container);
+        revive(notes, container, gate);
       }
     }
   }
@@ -89,8 +91,15 @@ final class PlainOwner implements Owner {
   @Override
   public void finish(Move move) {
     PlainMove notes = new PlainMove(move);
-    containers.named(notes.nextName()).ifPresent(containers::remove);
-    containers.named(notes.oldName()).ifPresent(this::discard);
+    Optional<Inspection> next = containers.named(notes.nextName());
+    Optional<Inspection> old = containers.named(notes.oldName());
+    if (next.isPresent() && containers.named(move.name()).isEmpty() && old.isPresent()) {
+      // With rollback off, a swap that failed halfway ends here.
+      containers.rename(next.get(), move.name());
+    } else {
+      next.ifPresent(this::discardSpare);
+    }
+    old.ifPresent(this::discardSpare);
   }
 
   /** The replacement, not yet started. Empty where the user has removed the container meanwhile. */
@@ -144,6 +153,30 @@ final class PlainOwner implements Owner {
       containers.setRestartPolicy(old.get(), notes.restartPolicy());
     }
     return containers.find(notes.oldId());
+  }
+
+  private void revive(PlainMove notes, Inspection container, Gate gate) {
+    if (notes.savedRequest().isPresent() || container.startedAt().isAfter(Instant.EPOCH)) {
+      // It has run before, so a refusal is the host's, and the next run tries again.
+      containers.start(container);
+    } else {
+      start(container, gate);
+    }
+    try {
+      gate.pass(container);
+    } catch (Unhealthy unhealthy) {
+      notes.savedRequest().ifPresent(request -> keepSettings(container, request));
+      throw unhealthy;
+    }
+  }
+
+  /** The journal is about to close, and a {@code --rm} container that exits leaves nothing. */
+  private void keepSettings(Inspection container, ObjectNode request) {
+    Optional<Inspection> now = containers.find(container.id());
+    if (now.filter(Inspection::running).isEmpty()) {
+      now.ifPresent(this::stop);
+      replacements.make(container.name(), request);
+    }
   }
 
   /**
@@ -204,6 +237,16 @@ final class PlainOwner implements Owner {
   private void discard(Inspection container) {
     stop(container);
     containers.remove(container);
+  }
+
+  /** One that the engine cannot let go of must not hold up every later update. */
+  private void discardSpare(Inspection spare) {
+    stop(spare);
+    try {
+      containers.remove(spare);
+    } catch (EngineRefusal refusal) {
+      LoggerFactory.getLogger(PlainOwner.class).warn("{}; remove it later", refusal.getMessage());
+    }
   }
 
   private static boolean restartsAlways(JsonNode policy) {

@@ -13,7 +13,6 @@ import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Platform;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -79,7 +78,7 @@ final class Replacements {
     try {
       engine.containers().create(name, request, foreignPlatform(Json.text(request.path("Image"))));
     } catch (EngineRefusal refusal) {
-      throw refusal.reason().toLowerCase(Locale.ROOT).contains("no command specified")
+      throw Unhealthy.isForWantOfCommand(refusal.reason())
           ? new Unhealthy(
               "container " + SpareNames.real(name) + " gets no command from its image", List.of())
           : refusal;

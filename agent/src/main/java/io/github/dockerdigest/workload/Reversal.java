@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.state.Move;
+import java.util.List;
 
 /** What it takes to undo a move, and the refusal of one that could not be undone. */
 public final class Reversal {
@@ -20,13 +21,27 @@ public final class Reversal {
     }
   }
 
-  /** Without a rollback, nothing would be left of such a container where its successor exits. */
-  public static void requireLastingContainer(Move move) {
-    if (removesItself(move)) {
-      throw Refusals.of(
-          "container " + move.name(),
-          "it has --rm and rollback is off, so a bad image would leave nothing of it",
-          "allow the rollback, or run it without --rm");
+  /** Refuses what only a rollback could mend, where the new image fails. */
+  public static void requireNoNeedOfRollback(List<Move> moves) {
+    List<PlainMove> plain =
+        moves.stream()
+            .filter(move -> move.kind() == Move.Kind.CONTAINER)
+            .map(PlainMove::new)
+            .toList();
+    for (PlainMove each : plain) {
+      String container = "container " + each.move().name();
+      if (removesItself(each.move())) {
+        throw Refusals.of(
+            container,
+            "it has --rm and rollback is off, so a bad image would leave nothing of it",
+            "allow the rollback, or run it without --rm");
+      }
+      if (plain.stream().anyMatch(other -> other.joins(each))) {
+        throw Refusals.of(
+            container,
+            "rollback is off, so a bad image would strand those that share its namespaces",
+            "allow the rollback, or put them in one Compose project");
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.State;
@@ -13,7 +14,7 @@ import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.state.Update.Phase;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /**
@@ -40,6 +41,9 @@ public final class Rollout {
     Run run = new Run(state.journal().begin(planned));
     for (int restarts = 0; ; restarts++) {
       try {
+        if (restarts > 0) {
+          run.revivePassed();
+        }
         run.toTheEnd();
         return;
       } catch (EngineLost lost) {
@@ -55,10 +59,18 @@ public final class Rollout {
     private Update update;
     private final Gate gate;
     private List<String> logLines = List.of();
+    private int timeouts;
 
     Run(Update update) {
       this.update = update;
       this.gate = new Gate(engine.containers(), update.safeguards());
+    }
+
+    /** An engine that restarts also stops those that had passed the gate. */
+    void revivePassed() {
+      if (update.phase() == Phase.FINISHING && update.setback() == null) {
+        update.moves().forEach(move -> owners.of(move).advance(move, gate));
+      }
     }
 
     void toTheEnd() {
@@ -93,28 +105,22 @@ public final class Rollout {
           step.accept(owners.of(move), move);
         }
         enter(onSuccess);
-      } catch (EngineLost lost) {
-        throw lost;
       } catch (Failure failure) {
+        if (failure instanceof EngineLost && !isSecondTimeout(failure)) {
+          throw failure;
+        }
         // An engine that is shutting down stops containers, which is no fault of the image.
         engine.requireAnswer();
         logLines = failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
-        update =
-            update.after(
-                new Update.Setback(kindOf(failure, workload), failure.getMessage(), workload),
-                onFailure);
+        ErrorKind kind = Outcomes.blame(update, workload, failure.kind(), lastEvent());
+        update = update.after(new Update.Setback(kind, failure.getMessage(), workload), onFailure);
         state.ifPossible(() -> state.journal().save(update));
       }
     }
 
-    /** Without a quarantine, every run would restart the earlier workloads, there and back. */
-    private ErrorKind kindOf(Failure failure, String workload) {
-      boolean othersMoved =
-          update.phase() == Phase.ADVANCING
-              && update.moves().stream().skip(1).anyMatch(move -> move.name().equals(workload));
-      return othersMoved && failure.kind() == ErrorKind.ENGINE
-          ? ErrorKind.UNHEALTHY
-          : failure.kind();
+    /** To repeat a call that always takes too long would keep the workload down. */
+    private boolean isSecondTimeout(Failure failure) {
+      return failure.kind() == ErrorKind.TIMEOUT && ++timeouts > 1;
     }
 
     /** Once the workloads have passed, a fault of the disk is no reason to restart them again. */
@@ -164,8 +170,10 @@ public final class Rollout {
     /** Every workload gets its turn, whatever becomes of the others. */
     private List<Casualty> revert() {
       for (Update.Retag tag : update.tags()) {
-        if (tag.back() != null && engine.images().find(tag.back()).isPresent()) {
-          engine.images().tag(tag.back(), tag.name());
+        // A tag that stays may have been borrowed by an owner, in a run that was killed.
+        Digest wanted = tag.back() == null && !update.moves().isEmpty() ? tag.to() : tag.back();
+        if (wanted != null && engine.images().find(wanted).isPresent()) {
+          engine.images().tag(wanted, tag.name());
         }
       }
       List<Casualty> down = new ArrayList<>();
@@ -192,7 +200,8 @@ public final class Rollout {
       String message = Outcomes.failure(update, setback, down);
       boolean reverted = update.phase() == Phase.REVERTING;
       if (reverted && down.stream().anyMatch(each -> each.cause().kind() != ErrorKind.UNHEALTHY)) {
-        message += "; the next run will try again";
+        message +=
+            "; each run tries that again, until you remove " + state.journal().filesOf(update);
       } else {
         List<String> names = down.stream().map(Casualty::workload).toList();
         state.ifPossible(
@@ -209,23 +218,25 @@ public final class Rollout {
     }
 
     private void close(Event event) {
-      if (!repeatsRefusal(event)) {
+      Update.Setback setback = update.setback();
+      // What is not quarantined is tried in every run, and is news only the first time.
+      if (setback == null
+          || setback.kind() == ErrorKind.UNHEALTHY
+          || !Outcomes.failedBefore(update, lastEvent())) {
         state.ifPossible(() -> state.history().add(event));
       }
       state.journal().close(update);
     }
 
-    /** What is not quarantined is tried in every run, and is news only the first time. */
-    private boolean repeatsRefusal(Event event) {
-      Update.Setback setback = update.setback();
-      return setback != null
-          && setback.kind() != ErrorKind.UNHEALTHY
-          && state.history().events().stream()
-              .filter(earlier -> earlier.image().equals(event.image()))
-              .reduce((older, newer) -> newer)
-              .filter(
-                  last -> last.action() == event.action() && Objects.equals(last.to(), event.to()))
-              .isPresent();
+    /** Empty also where the history cannot be read, which must not stop a rollback. */
+    private Optional<Event> lastEvent() {
+      try {
+        return state.history().events().stream()
+            .filter(event -> event.image().equals(update.image()))
+            .reduce((older, newer) -> newer);
+      } catch (StateFailure unreadable) {
+        return Optional.empty();
+      }
     }
   }
 }

@@ -57,8 +57,7 @@ public record Selection(List<String> containers, List<String> services) {
 
   /** False for one that has opted out, and for a job of {@code compose run}. */
   public static boolean followsItsImage(Container container) {
-    return !isOff(container.label(ENABLE_LABEL))
-        && !container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
+    return !isOff(container.label(ENABLE_LABEL)) && !ComposeService.isJob(container);
   }
 
   private static boolean isOff(String label) {

@@ -17,14 +17,21 @@ import java.util.Optional;
 public record SwarmMove(Move move) {
   /** Refuses what could not be watched to an end, or not be undone. */
   static Move of(Engine engine, Service service, Reference target) {
-    if (service.isJob()) {
+    if (engine.swarm().isJob(service)) {
       throw Refusals.of(
           service,
           "it is a job, and an update would run it again",
           "give it the new image with `docker service update --image` when it is next due");
     }
+    List<Task> tasks = engine.swarm().tasks(service);
+    if (tasks.stream().anyMatch(Task::hasNoPlace)) {
+      throw Refusals.of(
+          service,
+          "no node has a place for one of its tasks, so no update of it could end",
+          "see `docker service ps --no-trunc %s`".formatted(service.name()));
+    }
     Optional<Digest> runs = digestOf(engine, service);
-    if (runs.isEmpty() && engine.swarm().tasks(service).stream().anyMatch(Task::running)) {
+    if (runs.isEmpty() && tasks.stream().anyMatch(Task::running)) {
       throw Refusals.of(
           service,
           "its image has no digest, and this node cannot tell which one it runs, so there is no way"

@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Move;
 import java.io.IOException;
@@ -34,14 +35,18 @@ final class SystemdPlanner {
       Pattern.compile("(?:docker|podman)\\S* (?:container )?rm |--rm\\b");
   private static final Pattern STARTS =
       Pattern.compile("(?:docker|podman)\\S* (?:container )?start ");
+  private static final Pattern MAKES =
+      Pattern.compile("(?:docker|podman)\\S* (?:-\\S+ )*+(?:container )?(?:run|create)\\s");
   private static final int SCRIPT_LIMIT = 1 << 20;
 
   private final Systemd systemd;
+  private final HostImages images;
   private final String prefix;
   private final Map<String, Systemd.Unit> shown = new HashMap<>();
 
-  SystemdPlanner(Systemd systemd, String prefix) {
+  SystemdPlanner(Systemd systemd, HostImages images, String prefix) {
     this.systemd = systemd;
+    this.images = images;
     this.prefix = prefix;
   }
 
@@ -126,10 +131,12 @@ final class SystemdPlanner {
         .filter(unit -> unit.isLoaded() && makesIt.matcher(unit.commands()).find());
   }
 
-  private static Optional<String> label(Inspection container) {
+  /** Whoever publishes an image must not choose which unit root restarts. */
+  private Optional<String> label(Inspection inspection) {
+    Container container = inspection.container();
     return UNIT_LABELS.stream()
-        .map(container.container()::label)
-        .filter(name -> !name.isEmpty())
+        .filter(key -> !container.label(key).isEmpty() && !images.handsDown(key, container))
+        .map(container::label)
         .findFirst();
   }
 
@@ -170,6 +177,12 @@ final class SystemdPlanner {
           unit + " never removes it, so a restart would revive the old image",
           "have it make a new one at each start (remove_container_on_start in docker::run, --new in"
               + " podman generate systemd)");
+    }
+    if (!container.running() && !unit.isWanted() && !MAKES.matcher(steps).find()) {
+      throw Refusals.of(
+          container,
+          "its " + unit + " is stopped, and does not show that it would make the container again",
+          "start the unit, or remove the container");
     }
   }
 

@@ -3,6 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import java.util.List;
+import java.util.Locale;
 
 /** A workload did not come up. */
 public final class Unhealthy extends Failure {
@@ -11,6 +12,11 @@ public final class Unhealthy extends Failure {
   public Unhealthy(String message, List<String> logLines) {
     super(ErrorKind.UNHEALTHY, message);
     this.logLines = List.copyOf(logLines);
+  }
+
+  /** The one refusal to create a container that is the image's fault. */
+  static boolean isForWantOfCommand(String refusal) {
+    return refusal.toLowerCase(Locale.ROOT).contains("no command specified");
   }
 
   /** Its last output. That can hold secrets, so it is never part of the message. */

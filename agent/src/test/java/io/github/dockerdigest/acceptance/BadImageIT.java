@@ -4,16 +4,21 @@ import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
-import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No failure of a new image leaves a service down. */
 class BadImageIT extends RestartTest {
@@ -98,15 +103,16 @@ class BadImageIT extends RestartTest {
     assertThatImage(assertQuiet()).is("held", "quarantined");
   }
 
-  @Test
-  void aStragglerThatFailsTakesNobodyBackWithIt() {
+  @ParameterizedTest
+  @ValueSource(strings = {"--restart", "--container=forgotten"})
+  void aStragglerThatFailsTakesNobodyBackWithIt(String selection) {
     app.push(app.image("0"));
     String straggler = run("forgotten", "--env=FRAGILE=1");
     app.push(app.image("2").exitingWhereSet("FRAGILE"));
     engine.docker("pull", app.latest());
     String web = run("web");
 
-    update().exits(4);
+    agent.run("sync", app.latest(), selection).exits(1);
 
     assertQuiet();
     assertThat(engine.versionOf(app.latest())).isEqualTo("2");
@@ -131,40 +137,34 @@ class BadImageIT extends RestartTest {
   }
 
   @Test
-  void anEngineThatRefusesALaterContainerDoesNotCostTheEarlierOnesARestartInEachRun() {
-    runFirstVersion();
-    String worker = run("worker");
-    app.push(app.image("2"));
-    proxyEngine()
-        .on(
-            "POST /containers/" + worker + "/stop.*",
-            request -> ScriptedEngine.error(500, "stuck"));
+  void anAutoRemovedContainerThatFailsOnTheWayBackTooKeepsItsSettingsForTheNextPush()
+      throws IOException {
+    Path shared = Lab.directory("shared");
+    String needsDatabase = "test ! -e /shared/down || exit 3; " + TestImage.WAIT;
+    app.push(app.image("1").running(needsDatabase));
+    run("web", "--rm", "--volume=" + shared + ":/shared", "--volume=/data");
+    write("web", "/data/file", "kept");
+    write("web", "/shared/down", "");
+    app.push(app.image("2").running(needsDatabase));
 
-    assertThatImage(update()).failedWith("unhealthy", "stuck", "unquarantine");
+    assertThatImage(update("--settle=2s").exits(4)).failedWith("unhealthy", "on the way back");
 
-    assertThatImage(assertQuiet()).is("held", "quarantined");
+    Files.delete(shared.resolve("down"));
+    app.push(app.image("3"));
+    update().exits(2);
+    assertOnlyWebRuns("3");
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
   }
 
   @Test
-  void aRefusalThatComesInEveryRunIsOneEvent() {
-    runFirstVersion();
+  void anImageCannotNameAUnitToRestart() {
+    app.push(app.image("1").with("{'Labels':{'docker-digest.unit':'ssh.service'}}"));
+    run("web");
     app.push(app.image("2"));
-    proxyEngine().on("POST /containers/create.*", request -> ScriptedEngine.error(500, "no room"));
 
-    update().exits(4);
-    update().exits(4);
+    update().exits(2);
 
-    assertThat(agent.json("history").json().path("events")).hasSize(1);
-  }
-
-  @Test
-  void withoutRollbackAnAutoRemovedContainerIsRefused() {
-    runFirstVersion("--rm");
-    app.push(exiting("2"));
-
-    assertThatImage(update("--no-rollback")).failedWith("config", "--rm");
-
-    assertOnlyWebRuns("1");
+    assertOnlyWebRuns("2");
   }
 
   @Test
@@ -195,20 +195,6 @@ class BadImageIT extends RestartTest {
     assertThat(verdict.path("details").toString()).contains("last words");
     assertThat(verdict.path("message") + " " + verdict.path("warnings"))
         .doesNotContain("last words");
-  }
-
-  @Test
-  void withoutRollbackTheNewContainerStaysUntilSomeoneGoesBack() {
-    runFirstVersion();
-    app.push(exiting("2"));
-
-    assertThatImage(agent.json("sync", "--restart", "--no-rollback").exits(1))
-        .failedWith("unhealthy", "rollback");
-
-    assertThat(engine.containerNames()).containsExactly("web");
-    assertThat(engine.versionOf(engine.container("web").path("Image").asText())).isEqualTo("2");
-    agent.run("rollback", app.latest()).succeeds();
-    assertOnlyWebRuns("1");
   }
 
   private void assertRolledBack(String id, TestImage bad, String why, String... options) {

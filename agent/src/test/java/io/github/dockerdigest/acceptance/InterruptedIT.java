@@ -10,8 +10,6 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** The engine restarts, or the world moves on, in the middle of an update. */
@@ -43,6 +41,34 @@ class InterruptedIT extends RestartTest {
     assertOnlyWebRuns("1");
     assertThat(engine.containerId("web")).isEqualTo(id);
     assertThat(read("web", "/data/file")).isEqualTo("kept");
+  }
+
+  @Test
+  void theEngineRestartsOnceTheGateIsPassed() {
+    prepare("--restart=no");
+    // A POST, which the client does not repeat by itself, and which comes once the old one is gone.
+    agent.env("DOCKER_DIGEST_KEEP", "0");
+    ScriptedServer proxy = proxyEngine();
+    proxy.on(
+        "DELETE /containers/.*",
+        request -> {
+          restartEngineAfterFirst(proxy, "POST /images/.*/tag.*");
+          return proxy.forward(request);
+        });
+
+    update().exits(2);
+
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void theEngineRestartsWhileAnAutoRemovedContainerIsGone() {
+    prepare("--rm");
+    restartEngineAfterFirst(proxyEngine(), STOP);
+
+    update();
+
+    assertOneMoreRunRepairs();
   }
 
   @Test
@@ -125,18 +151,6 @@ class InterruptedIT extends RestartTest {
     runFirstVersion(restartPolicy, "--volume=/data");
     write("web", "/data/file", "kept");
     app.push(app.image("2"));
-  }
-
-  /** Lets the first such request take effect, then restarts the engine and hangs up. */
-  private void restartEngineAfterFirst(ScriptedServer proxy, String regex) {
-    AtomicBoolean due = new AtomicBoolean(true);
-    proxy.on(
-        request -> request.line().matches(regex) && due.getAndSet(false),
-        request -> {
-          engine.send(request);
-          engine.restart();
-          throw new IOException("interrupted");
-        });
   }
 
   private void killAfterFirst(String regex) {

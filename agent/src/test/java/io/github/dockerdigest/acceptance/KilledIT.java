@@ -45,7 +45,21 @@ class KilledIT extends RestartTest {
     killAtEveryMoment("--rm", this::pushBad);
   }
 
+  @Test
+  void duringARollbackByCommand() {
+    Runnable regretAnUpdate =
+        () -> {
+          app.push(app.image(Lab.unique("regretted")));
+          update().exits(2);
+        };
+    killAtEveryMoment("--restart=no", regretAnUpdate, "rollback", app.latest());
+  }
+
   private void killAtEveryMoment(String option, Runnable push) {
+    killAtEveryMoment(option, push, updateCommand());
+  }
+
+  private void killAtEveryMoment(String option, Runnable push, String... command) {
     runFirstVersion(option, "--volume=/data");
     write("web", "/data/file", "kept");
     proxy = proxyEngine();
@@ -56,11 +70,11 @@ class KilledIT extends RestartTest {
     }
 
     push.run();
-    List<Moment> moments = survey();
+    List<Moment> moments = survey(command);
     assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
     for (Moment moment : moments) {
       push.run();
-      assertThat(agent.killedAt(proxy, moment.step(), moment.after(), updateCommand()))
+      assertThat(agent.killedAt(proxy, moment.step(), moment.after(), command))
           .matches(Ran::wasKilled);
       Ran next = update();
 
@@ -79,7 +93,7 @@ class KilledIT extends RestartTest {
    * Lists the moments of an undisturbed run. "Before a step" is left out where the agent has stored
    * nothing since the last one, because it is then the same as "after the last step".
    */
-  private List<Moment> survey() {
+  private List<Moment> survey(String... command) {
     List<Moment> moments = new CopyOnWriteArrayList<>();
     AtomicInteger steps = new AtomicInteger();
     AtomicReference<Map<Path, String>> stored = new AtomicReference<>();
@@ -94,7 +108,7 @@ class KilledIT extends RestartTest {
           moments.add(new Moment(step, true, request.line()));
           return engine.send(request);
         });
-    update();
+    agent.run(command);
     proxy.clearScript();
     return moments;
   }

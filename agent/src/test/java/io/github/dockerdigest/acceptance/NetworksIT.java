@@ -98,6 +98,20 @@ class NetworksIT extends RestartTest {
   }
 
   @Test
+  void aJobThatJoinsAContainerIsNotRunAgain() {
+    run("web");
+    app.push("tool", app.image("tool"));
+    engine.docker("create", "--name=dump", "--rm", "--network=container:web", app.tag("tool"));
+    engine.docker("start", "dump");
+    app.push(app.image("2"));
+
+    assertThatImage(update().exits(4)).failedWith("config", "container dump", "a session or a job");
+
+    engine.docker("rm", "--force", "dump");
+    update().exits(2);
+  }
+
+  @Test
   void aContainerThatOthersLinkToIsRefused() {
     String id = engine.run("web", app.latest());
     engine.run("client", app.at(app.image("1")), "--link=web");

@@ -144,7 +144,7 @@ class ResourceIT extends LabTest {
   }
 
   @Test
-  void aChangeThatSomeoneElseHasRolledBackSinceThePlanRefreshesNoSubscriber() {
+  void noSubscriberIsRefreshedOntoWhatSomeoneElseHasRolledBack() {
     app.push(app.image("1"));
     engine.run("web", app.latest());
     puppetRun("").is("in_sync");
@@ -156,6 +156,11 @@ class ResourceIT extends LabTest {
 
     api.apply(resource("")).is("fail").says("held back", "quarantined");
     puppetRun("").is("in_sync");
+
+    engine.docker("pull", app.latest());
+    puppetRun("").is("in_sync");
+    agent.run("unquarantine", app.latest()).succeeds();
+    puppetRun("").is("change").says("changed outside Puppet");
   }
 
   @OnBothStores

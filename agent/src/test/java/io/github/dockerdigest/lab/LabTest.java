@@ -1,8 +1,10 @@
 package io.github.dockerdigest.lab;
 
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
@@ -36,6 +38,18 @@ public abstract class LabTest {
   /** Puts a scripted proxy between the agent and the engine. */
   protected final ScriptedServer proxyEngine() {
     return connect(ScriptedServer.onUnixSocket(engine::send));
+  }
+
+  /** Lets the first such request take effect, then restarts the engine and hangs up. */
+  protected final void restartEngineAfterFirst(ScriptedServer proxy, String regex) {
+    AtomicBoolean due = new AtomicBoolean(true);
+    proxy.on(
+        request -> request.line().matches(regex) && due.getAndSet(false),
+        request -> {
+          engine.send(request);
+          engine.restart();
+          throw new IOException("interrupted");
+        });
   }
 
   /** Makes this server the agent's engine. */

@@ -144,6 +144,21 @@ class ComposeIT extends OwnerLabTest {
   }
 
   @Test
+  void oneMoreRunRepairsARestartOfTheEngineUnderCompose() {
+    upOneService();
+    engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");
+    app.push(withVolume(app.image("2")));
+    restartEngineAfterFirst(proxyEngine(), "DELETE /containers/.*");
+
+    sync();
+    sync().succeeds();
+
+    assertThat(served()).isEqualTo("2");
+    assertThat(engine.containerNames()).containsExactly(WEB);
+    assertThat(engine.docker("exec", WEB, "cat", "/data/file")).isEqualTo("kept");
+  }
+
+  @Test
   void aComposeThatOutlivesTheAgentIsLeftToFinish() {
     app.push(app.image("1").running("sleep 86400"));
     up("services: {web: {image: 'APP:latest', stop_grace_period: 4s}}");

@@ -213,6 +213,47 @@ class SwarmIT extends OwnerLabTest {
   }
 
   @Test
+  void aServiceThatHasRunToItsEndIsAJobToo() {
+    TestImage first = app.push(app.image("1").running("exit 0"));
+    create("web", app.latest(), "--restart-condition=on-failure", "--replicas=0");
+    engine.docker("service", "scale", "--detach", "web=1");
+    awaitTask("Shutdown Complete");
+    app.push(app.image("2").running("exit 0"));
+
+    assertThat(agent.run("sync", "--restart").succeeds().stdout()).contains("is a job");
+
+    assertThat(image("web")).isEqualTo(pinned(first));
+  }
+
+  @Test
+  void aServiceWithATaskThatFitsNowhereIsRefused() {
+    app.push(app.image("1"));
+    create("web", app.latest(), "--replicas-max-per-node=1");
+    engine.docker("service", "scale", "--detach", "web=2");
+    awaitTask("no suitable node");
+    app.push(app.image("2"));
+
+    assertThat(sync().exits(1).output()).contains("no node has a place");
+
+    assertThat(served()).isEqualTo("1");
+  }
+
+  @Test
+  void oneMoreRunRepairsARestartOfTheEngine() {
+    app.push(app.image("1"));
+    create("web", app.latest(), "--restart-delay=100ms");
+    app.push(app.image("2"));
+    restartEngineAfterFirst(proxyEngine(), UPDATE);
+
+    sync();
+    Lab.await("the swarm has a leader")
+        .until(() -> engine.tryDocker("service", "ls").output().contains("web"));
+    sync().succeeds();
+
+    assertThat(versionsOf("web")).containsExactly("2");
+  }
+
+  @Test
   void puppetsDoorUpdatesAGlobalService() throws IOException {
     app.push(app.image("1"));
     create("web", app.latest(), "--mode=global");
@@ -256,6 +297,12 @@ class SwarmIT extends OwnerLabTest {
                         .filter(state -> state.startsWith("Running"))
                         .count()
                     == wanted);
+  }
+
+  private void awaitTask(String words) {
+    String format = "--format={{.DesiredState}} {{.CurrentState}} {{.Error}}";
+    Lab.await(words)
+        .until(() -> engine.docker("service", "ps", "--no-trunc", format, "web").contains(words));
   }
 
   /** With start-first, the swarm calls an update complete while they are still stopping. */

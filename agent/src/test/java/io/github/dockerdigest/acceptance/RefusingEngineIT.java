@@ -1,0 +1,86 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.ScriptedEngine;
+import io.github.dockerdigest.lab.ScriptedServer;
+import org.junit.jupiter.api.Test;
+
+/** The image is good, and the engine will not do its part. */
+class RefusingEngineIT extends RestartTest {
+  @Test
+  void anEngineThatRefusesALaterContainerDoesNotCostTheEarlierOnesARestartInEachRun() {
+    runFirstVersion();
+    String worker = run("worker");
+    app.push(app.image("2"));
+    proxyEngine()
+        .on(
+            "POST /containers/" + worker + "/stop.*",
+            request -> ScriptedEngine.error(500, "stuck"));
+
+    assertThatImage(update()).failedWith("unhealthy", "stuck", "unquarantine");
+
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aRefusalThatComesInEveryRunIsOneEvent() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    proxyEngine().on("POST /containers/create.*", request -> ScriptedEngine.error(500, "no room"));
+
+    update().exits(4);
+    update().exits(4);
+
+    assertThat(agent.json("history").json().path("events")).hasSize(1);
+  }
+
+  @Test
+  void aStartThatNeverEndsIsRolledBackAndTheSecondTimeQuarantined() {
+    String old = runFirstVersion();
+    app.push(app.image("2"));
+    proxyEngine()
+        .on(
+            request -> request.line().matches(START) && !request.line().contains(old),
+            ScriptedServer::stall);
+
+    assertThatImage(update("--timeout=2s").exits(4)).failedWith("timeout", "rolled back");
+    assertOnlyWebRuns("1");
+    assertThatImage(update("--timeout=2s").exits(4)).failedWith("unhealthy", "quarantined");
+
+    assertOnlyWebRuns("1");
+    assertQuiet();
+  }
+
+  @Test
+  void anOldContainerThatCannotStartForNowIsStartedByALaterRun() {
+    String old = runFirstVersion();
+    app.push(app.image("2"));
+    ScriptedServer proxy =
+        proxyEngine().on(START, request -> ScriptedEngine.error(500, "port is taken"));
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "port is taken", "journal/");
+    update().exits(4);
+    proxy.clearScript();
+    update();
+
+    assertOnlyWebRuns("1");
+    assertThat(engine.containerId("web")).isEqualTo(old);
+    assertQuiet();
+  }
+
+  @Test
+  void anOldContainerThatCannotBeRemovedHoldsNoLaterUpdateUp() {
+    String old = runFirstVersion();
+    proxyEngine()
+        .on("DELETE /containers/" + old, request -> ScriptedEngine.error(500, "device busy"));
+
+    app.push(app.image("2"));
+    assertThat(agent.start(updateCommand()).finish().exits(2).stderr()).contains("device busy");
+    app.push(app.image("3"));
+    update().exits(2);
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("3");
+  }
+}
