@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Repository;
 import java.io.IOException;

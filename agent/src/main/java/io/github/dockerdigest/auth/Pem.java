@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.SmallFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;

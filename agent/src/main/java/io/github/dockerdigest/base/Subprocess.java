@@ -43,7 +43,8 @@ public final class Subprocess {
     try {
       Future<String> stdout = drain(process.getInputStream(), limit);
       Future<String> stderr = drain(process.getErrorStream(), OUTPUT_LIMIT);
-      feed(process, input);
+      // A program that never reads would block the write, past any deadline.
+      Threads.daemon(() -> feed(process, input)).start();
       if (!process.waitFor(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
         throw new TimeoutException();
       }

@@ -24,7 +24,7 @@ public record CopyReport(
     Status status,
     @Nullable Digest sourceDigest,
     @Nullable Digest targetDigest,
-    Traffic blobs,
+    BlobCounts blobs,
     List<String> changes,
     @Nullable Problem error) {
 
@@ -37,7 +37,7 @@ public record CopyReport(
         Status.UNKNOWN,
         null,
         null,
-        Traffic.NONE,
+        BlobCounts.NONE,
         List.of(),
         null);
   }

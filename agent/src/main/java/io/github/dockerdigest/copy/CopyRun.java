@@ -45,7 +45,7 @@ final class CopyRun {
   private Status status = Status.UNKNOWN;
   private @Nullable Digest sourceDigest;
   private @Nullable Digest targetDigest;
-  private Traffic traffic = Traffic.NONE;
+  private BlobCounts counts = BlobCounts.NONE;
 
   CopyRun(Copier copier, Copy copy, Copier.Logins logins) {
     this.copier = copier;
@@ -87,7 +87,7 @@ final class CopyRun {
         status,
         sourceDigest,
         targetDigest,
-        traffic,
+        counts,
         changes,
         error);
   }
@@ -161,16 +161,16 @@ final class CopyRun {
       return List.of();
     }
     if (mode == Copier.Mode.DRY_RUN) {
-      traffic = shipment.forecast();
-      return List.of("would copy %s (%s)".formatted(what, traffic.describe("to send")));
+      counts = shipment.forecast();
+      return List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
     }
-    traffic = shipment.deliver(source.get(), wanted, copier.progress());
+    counts = shipment.deliver(source.get(), wanted, copier.progress());
     Digest before = targetDigest;
     if (status != Status.CURRENT) {
       setTag(requireNonNull(cargo.manifests().get(wanted)));
     }
     record(before, wanted);
-    return List.of("copied %s (%s)".formatted(what, traffic.describe("sent")));
+    return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
   }
 
   private void setTag(Document top) {
@@ -197,7 +197,7 @@ final class CopyRun {
             Event.Action.COPIED,
             before,
             after,
-            "from %s (%s)".formatted(copy.source().familiar(), traffic.describe("sent")),
+            "from %s (%s)".formatted(copy.source().familiar(), counts.describe("sent")),
             List.of(),
             host.door());
     host.state().ifPossible(() -> host.state().history().add(event));

@@ -45,12 +45,12 @@ final class Shipment {
   }
 
   /** What {@link #deliver} would send, if it could mount nothing. */
-  Traffic forecast() {
-    return traffic(blobs);
+  BlobCounts forecast() {
+    return counts(blobs);
   }
 
   /** Sends all but the tag. */
-  Traffic deliver(DirectRepository source, Digest top, CopyProgress progress) {
+  BlobCounts deliver(DirectRepository source, Digest top, CopyProgress progress) {
     List<Descriptor> sent = sendBlobs(new BlobTransfer(source, target), progress);
     for (Digest digest : manifests) {
       // The top one comes with the tag, unless an attachment needs its subject before that.
@@ -60,7 +60,7 @@ final class Shipment {
     }
     // Asked only now, as a repository that is still empty shows no referrers API.
     attachmentTags().forEach((tag, document) -> document.pushTo(target, tag));
-    return traffic(sent);
+    return counts(sent);
   }
 
   /** After a failure no blob is begun, and those under way end: the next run is spared them. */
@@ -76,7 +76,8 @@ final class Shipment {
                   progress.sent(
                       target.repository(), done.addAndGet(now - counted.getAndSet(now)), total);
           try {
-            boolean uploaded = failures.isEmpty() && !transfer.move(blob, position);
+            boolean uploaded =
+                failures.isEmpty() && transfer.move(blob, position) == BlobTransfer.Way.UPLOADED;
             position.accept(blob.size());
             return uploaded ? Optional.of(blob) : Optional.empty();
           } catch (Failure failure) {
@@ -99,8 +100,8 @@ final class Shipment {
     return tags;
   }
 
-  private Traffic traffic(List<Descriptor> sent) {
-    return new Traffic(
+  private BlobCounts counts(List<Descriptor> sent) {
+    return new BlobCounts(
         sent.size(), bytes(sent), blobs.size() - sent.size(), cargo.blobs().size() - blobs.size());
   }
 

@@ -2,10 +2,10 @@ package io.github.dockerdigest.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.dockerdigest.auth.SmallFiles;
 import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.SmallFiles;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Files;

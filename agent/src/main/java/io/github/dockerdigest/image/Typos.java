@@ -12,7 +12,9 @@ import java.util.regex.Pattern;
 
 /** Names the common slips in a reference, and what was meant. */
 final class Typos {
-  private static final Pattern LOGIN = Pattern.compile("(?:(?<=://)|^)[^/@]*:[^/@]*@(?=.*/)");
+  /** All up to the last @ that a host and a path follow. A password may hold any character. */
+  private static final Pattern LOGIN =
+      Pattern.compile("^([a-zA-Z]++://)?+.*@(?!sha[0-9]++:)(?=[^@/]*+/)", Pattern.DOTALL);
 
   private record Slip(String cause, UnaryOperator<String> mend) {
     static Slip replacing(String cause, String pattern, String replacement) {
@@ -60,7 +62,7 @@ final class Typos {
   }
 
   static String withoutLogin(String text) {
-    return LOGIN.matcher(text).replaceFirst("***@");
+    return LOGIN.matcher(text).replaceFirst("$1***@");
   }
 
   private static String lowerCaseButTag(String text) {

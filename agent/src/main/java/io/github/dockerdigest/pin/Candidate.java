@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.sites.FileKind;
 import java.nio.file.Path;
 
 /**

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.sites.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,29 +1,34 @@
 package io.github.dockerdigest.pin;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.Site;
+import io.github.dockerdigest.sites.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermission;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 
 /** A file as it was read, with its sites. */
 record Document(Candidate file, Source source, List<Site> sites) {
   private static final int SIZE_LIMIT = 8 << 20;
+  private static final int OWNER_ONLY = 0600;
   static final String NOT_READ = "it is not text, or is larger than 8 MiB";
 
   /** Empty for a file that is binary or huge. */
@@ -59,13 +64,13 @@ record Document(Candidate file, Source source, List<Site> sites) {
     Path path = file.path();
     Path draft = path.resolveSibling(".docker-digest-" + UUID.randomUUID());
     try {
-      Files.copy(path, draft, StandardCopyOption.COPY_ATTRIBUTES);
-      Object mode = Files.getAttribute(path, "unix:mode");
-      Files.setPosixFilePermissions(
-          draft, Set.of(PosixFilePermission.OWNER_READ, PosixFilePermission.OWNER_WRITE));
-      Files.write(draft, wanted.bytes());
-      try (FileChannel channel = FileChannel.open(draft)) {
-        Files.setAttribute(draft, "unix:mode", mode);
+      // Whoever can write the folder must not be able to lead root to another file.
+      Files.copy(path, draft, StandardCopyOption.COPY_ATTRIBUTES, NOFOLLOW_LINKS);
+      Object mode = Files.getAttribute(path, "unix:mode", NOFOLLOW_LINKS);
+      Files.setAttribute(draft, "unix:mode", OWNER_ONLY, NOFOLLOW_LINKS);
+      Files.write(draft, wanted.bytes(), WRITE, TRUNCATE_EXISTING, NOFOLLOW_LINKS);
+      try (FileChannel channel = FileChannel.open(draft, NOFOLLOW_LINKS)) {
+        Files.setAttribute(draft, "unix:mode", mode, NOFOLLOW_LINKS);
         channel.force(true);
       }
       byte[] before = expected.bytes();

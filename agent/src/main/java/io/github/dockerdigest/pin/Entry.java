@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.Site;
 import io.github.dockerdigest.sync.Problem;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

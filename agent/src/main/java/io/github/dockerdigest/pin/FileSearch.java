@@ -3,6 +3,7 @@ package io.github.dockerdigest.pin;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.sites.FileKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

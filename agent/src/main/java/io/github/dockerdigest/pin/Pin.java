@@ -1,10 +1,13 @@
 package io.github.dockerdigest.pin;
 
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.Site;
+import io.github.dockerdigest.sites.Source;
 import io.github.dockerdigest.sync.Host;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -150,7 +153,15 @@ public final class Pin {
     } catch (Failure refused) {
       written.forEach(
           change -> replace(change.document(), change.edited(), change.document().source()));
-      throw refused.within("nothing was committed, and the edits are taken back");
+      List<String> kept =
+          written.stream()
+              .map(change -> change.document().file())
+              .filter(unwritten::containsKey)
+              .map(file -> Text.printable(file.name()))
+              .toList();
+      throw refused.within(
+          "nothing was committed, and the edits are taken back"
+              + (kept.isEmpty() ? "" : ", but for those in " + String.join(", ", kept)));
     }
   }
 

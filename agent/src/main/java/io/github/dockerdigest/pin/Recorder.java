@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Commits a run's edits from an index of its own, so that the user's changes stay as they are. */
@@ -29,9 +30,12 @@ final class Recorder {
 
   private final Git git;
   private final Path gitDirectory;
+  private final List<String> earlierEdits;
   private final @Nullable Publisher publisher;
 
-  private Recorder(Git git, Path gitDirectory, @Nullable Publisher publisher) {
+  private Recorder(
+      Git git, Path gitDirectory, List<String> earlierEdits, @Nullable Publisher publisher) {
+    this.earlierEdits = earlierEdits;
     this.git = git;
     this.gitDirectory = gitDirectory;
     this.publisher = publisher;
@@ -39,7 +43,8 @@ final class Recorder {
 
   /** Fails, before any file is edited, where no commit or push could follow. */
   static Recorder open(List<Path> paths, Environment environment, boolean push) {
-    List<Path> roots = paths.stream().map(Recorder::rootOf).distinct().toList();
+    List<Path> real = paths.stream().map(Recorder::realPath).toList();
+    List<Path> roots = real.stream().map(Recorder::rootOf).distinct().toList();
     if (roots.size() > 1) {
       throw cannotCommit("the paths are in several repositories; run once for each");
     }
@@ -57,7 +62,8 @@ final class Recorder {
       throw cannotCommit(
           "git does not know who you are; set user.name and user.email with `git config`");
     }
-    return new Recorder(git, gitDirectory, push ? Publisher.open(git) : null);
+    return new Recorder(
+        git, gitDirectory, withUncommittedDigests(git, real), push ? Publisher.open(git) : null);
   }
 
   /** Throws where no commit was made. A later failure is part of the result. */
@@ -65,6 +71,13 @@ final class Recorder {
     Map<String, Candidate> files = new TreeMap<>();
     edited.forEach(file -> files.put(git.directory().relativize(file.path()).toString(), file));
     List<String> notes = new ArrayList<>();
+    earlierEdits.stream()
+        .filter(name -> !files.containsKey(name))
+        .map(
+            name ->
+                Text.printable(name)
+                    + " has digests that were edited before this run; commit those yourself")
+        .forEach(notes::add);
     String commit = null;
     try (Scratch scratch = Scratch.create()) {
       Git committed = git.with("GIT_INDEX_FILE", scratch.path().resolve("committed"));
@@ -82,7 +95,7 @@ final class Recorder {
       files.keySet().retainAll(made.keySet());
       if (!made.isEmpty()) {
         String staged = stagedEntries(scratch, replay, files);
-        committed.feed(CommitMessage.of(made), "commit", "--quiet", "--file=-");
+        commit(committed, CommitMessage.of(made), notes);
         commit = git.run("rev-parse", "HEAD");
         git.feed(staged, "update-index", "-z", "--index-info");
         git.attempt("update-index", "-q", "--refresh");
@@ -112,17 +125,43 @@ final class Recorder {
         .collect(Collectors.joining());
   }
 
-  private static Path rootOf(Path path) {
+  /** Git can also fail once the commit is made, as when a later hook hangs. */
+  private static void commit(Git committed, String message, List<String> notes) {
     try {
-      return Git.rootOf(path.toRealPath())
-          .orElseThrow(
-              () ->
-                  cannotCommit(
-                      Text.quoted(path.toString())
-                          + " is not in a git repository; leave out --commit and --push"));
+      committed.feed(message, "commit", "--quiet", "--file=-");
+    } catch (Failure failure) {
+      if (!committed.run("write-tree").equals(committed.run("rev-parse", "HEAD^{tree}"))) {
+        throw failure;
+      }
+      notes.add("the commit was made, and then " + failure.getMessage());
+    }
+  }
+
+  /** As after a run without {@code --commit}, which leaves this one nothing to do. */
+  private static List<String> withUncommittedDigests(Git git, List<Path> paths) {
+    Stream<String> diff =
+        Stream.of(
+            "diff", "HEAD", "--name-only", "-z", "--no-textconv", "-Gsha256:[0-9a-f]{64}", "--");
+    return git.list(
+        Stream.concat(diff, paths.stream().map(path -> ":(literal)" + path))
+            .toArray(String[]::new));
+  }
+
+  private static Path realPath(Path path) {
+    try {
+      return path.toRealPath();
     } catch (IOException e) {
       throw Document.failure("read", e).within(Text.printable(path.toString()));
     }
+  }
+
+  private static Path rootOf(Path real) {
+    return Git.rootOf(real)
+        .orElseThrow(
+            () ->
+                cannotCommit(
+                    Text.quoted(real.toString())
+                        + " is not in a git repository; leave out --commit and --push"));
   }
 
   private static Failure cannotCommit(String why) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.Site;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

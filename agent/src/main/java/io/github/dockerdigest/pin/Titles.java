@@ -1,6 +1,7 @@
 package io.github.dockerdigest.pin;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.Source;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-/** Digests in files: finding references, editing them in place, and committing the edits. */
+/** Digests in files: looking their tags up, editing them in place, and committing the edits. */
 @NullMarked
 package io.github.dockerdigest.pin;
 

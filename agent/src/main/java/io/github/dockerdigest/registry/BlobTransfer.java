@@ -22,19 +22,25 @@ public record BlobTransfer(DirectRepository source, DirectRepository target) {
   private static final int ACCEPTED = 202;
   private static final Duration PAUSE = Duration.ofMillis(250);
 
+  /** How a blob got there. A mount sends no byte. */
+  public enum Way {
+    MOUNTED,
+    UPLOADED
+  }
+
   /**
-   * True where the registry mounted the blob, so that no byte was sent.
+   * Mounts the blob where the registry can, and else uploads it.
    *
    * @param position told how much has been sent; it starts again where the upload does
    */
-  public boolean move(Descriptor blob, LongConsumer position) {
+  public Way move(Descriptor blob, LongConsumer position) {
     try {
       Optional<Reply> mount = mount(blob);
       if (mount.filter(reply -> reply.status() == CREATED).isPresent()) {
-        return true;
+        return Way.MOUNTED;
       }
       upload(blob, mount.filter(reply -> reply.status() == ACCEPTED), position);
-      return false;
+      return Way.UPLOADED;
     } catch (Failure failure) {
       throw failure.within(
           "cannot copy the blob %s from %s to %s"

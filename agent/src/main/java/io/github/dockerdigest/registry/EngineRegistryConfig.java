@@ -15,12 +15,7 @@ public record EngineRegistryConfig(
     List<URI> mirrors,
     Map<String, String> proxyVariables) {
   public static final EngineRegistryConfig NONE =
-      new EngineRegistryConfig(List.of(), List.of(), List.of());
-
-  public EngineRegistryConfig(
-      List<String> insecureHosts, List<String> insecureCidrs, List<URI> mirrors) {
-    this(insecureHosts, insecureCidrs, mirrors, Map.of());
-  }
+      new EngineRegistryConfig(List.of(), List.of(), List.of(), Map.of());
 
   public EngineRegistryConfig withMirrors(List<URI> others) {
     return new EngineRegistryConfig(insecureHosts, insecureCidrs, others, proxyVariables);

@@ -27,11 +27,6 @@ public final class Registries implements AutoCloseable {
   private final Map<String, Endpoint> endpoints = new ConcurrentHashMap<>();
 
   public Registries(
-      RegistrySettings settings, EngineRegistryConfig engine, BackoffStore backoffs, Clock clock) {
-    this(settings, engine, backoffs, clock, new Traffic());
-  }
-
-  public Registries(
       RegistrySettings settings,
       EngineRegistryConfig engine,
       BackoffStore backoffs,

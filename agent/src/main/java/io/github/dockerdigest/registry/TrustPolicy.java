@@ -49,8 +49,8 @@ final class TrustPolicy {
 
   /**
    * For a token service or a redirect's target. An insecure registry's helpers are insecure too, as
-   * for Docker. No registry can send the agent to a link-local address, where clouds serve their
-   * secrets, nor a verified one to a plain port on this host.
+   * for Docker. That does not extend to a literal link-local address, where clouds serve their
+   * secrets in plain HTTP. Nor can a verified registry send the agent to a plain port on this host.
    */
   Trust ofHop(Trust registry, HttpUrl url, Deadline deadline) {
     boolean linkLocal =

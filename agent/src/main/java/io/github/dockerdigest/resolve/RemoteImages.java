@@ -119,6 +119,10 @@ public final class RemoteImages {
         top,
         () -> {
           Map<Digest, Manifest> all = tree.all(top);
+          if (all.values().stream().noneMatch(Manifest.Image.class::isInstance)) {
+            throw new Failure(
+                ErrorKind.NOT_PULLABLE, "its index lists no image; push the image again");
+          }
           return requireAll(
               all.keySet(),
               all.values().stream()

@@ -14,6 +14,8 @@ import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,23 @@ class BrokenCopyIT extends CopyLabTest {
     serveFromStorage(bytes, bytes.length, 350);
     copy("--timeout", "2s").exits(2);
     target.assertWhole("success", large);
+  }
+
+  @Test
+  void aBlobThatIsHeldUpDoesNotHoldUpAnother() {
+    CountDownLatch bothBegun = new CountDownLatch(image.blobs().size());
+    source.front.on(
+        "GET .*/blobs/.*",
+        request -> {
+          bothBegun.countDown();
+          return bothBegun.await(20, TimeUnit.SECONDS)
+              ? source.front.forward(request)
+              : WireResponse.of(410);
+        });
+
+    copy().exits(2);
+
+    target.assertWhole("success", image);
   }
 
   @Test

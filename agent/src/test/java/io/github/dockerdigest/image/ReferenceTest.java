@@ -82,7 +82,11 @@ class ReferenceTest {
       strings = {
         "https://me:hunter2@r.example/app",
         "me:hunter2@r.example/app",
-        "me:hunter2@r.example/A+B"
+        "me:hunter2@r.example/A+B",
+        "me:a/hunter2@r.example/app",
+        "me:a@hunter2@r.example/app",
+        "https://hunter2@r.example/app",
+        " https://me:hunter2@r.example/app"
       })
   void neverRepeatsALogin(String typed) {
     assertThatThrownBy(() -> Reference.parse(typed))

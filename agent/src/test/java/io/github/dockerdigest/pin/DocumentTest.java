@@ -3,6 +3,9 @@ package io.github.dockerdigest.pin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.dockerdigest.sites.FileKind;
+import io.github.dockerdigest.sites.Sample;
+import io.github.dockerdigest.sites.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -77,6 +77,36 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
+  void keepsItsEditsWhereGitDiesOnceTheCommitIsMade() throws IOException {
+    hook(folder.resolve(".git/hooks/post-commit"), "kill $PPID");
+
+    assertThat(run("--commit").succeeds().stderr()).contains("the commit was made");
+
+    assertThat(git("show", "HEAD:web.yaml")).isEqualTo(web(now, "a", "b"));
+    assertThat(git("status", "--short")).isEmpty();
+  }
+
+  @Test
+  void saysThatItDoesNotCommitWhatAnEarlierRunEdited() {
+    run().succeeds();
+
+    assertThat(run("--commit").succeeds().stderr()).contains("web.yaml", "commit those yourself");
+  }
+
+  @Test
+  void givesUpAfterFiveLostRacesAndForcesNothing() throws IOException {
+    String theirGit = "env -i PATH=\"$PATH\" git -C " + colleague;
+    hook(
+        folder.resolve(".git/hooks/pre-push"),
+        theirGit + " commit --quiet --allow-empty --message=Theirs; " + theirGit + " push --quiet");
+
+    run("--push").exits(1);
+
+    assertThat(git(origin, "log", "--format=%s")).isEqualTo("Theirs\n".repeat(5) + "Start\n");
+    assertThat(git("show", "HEAD:web.yaml")).isEqualTo(web(now, "a", "b"));
+  }
+
+  @Test
   void rebasesAfterALostRaceAndKeepsTheUsersChanges() throws IOException {
     colleagueCommits("theirs.txt", "theirs\n");
     hook(

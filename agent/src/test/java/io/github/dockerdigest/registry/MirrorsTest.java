@@ -11,6 +11,7 @@ import io.github.dockerdigest.lab.Lab;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +21,7 @@ class MirrorsTest extends RegistryFixture {
     serve("mirror.example", "registry-1.docker.io", "other.example");
     engine =
         new EngineRegistryConfig(
-            List.of(), List.of(), List.of(URI.create("https://mirror.example/hub/")));
+            List.of(), List.of(), List.of(URI.create("https://mirror.example/hub/")), Map.of());
   }
 
   @Test
@@ -47,7 +48,7 @@ class MirrorsTest extends RegistryFixture {
     RawServer silent = closeLater(new RawServer(client -> Thread.sleep(60_000)));
     engine =
         new EngineRegistryConfig(
-            List.of(), List.of(), List.of(URI.create("http://" + silent.host())));
+            List.of(), List.of(), List.of(URI.create("http://" + silent.host())), Map.of());
     assertResolves("registry-1.docker.io/library/nginx");
     timeout = Duration.ofSeconds(3);
 

@@ -87,7 +87,8 @@ abstract class RegistryFixture {
                   settings,
                   engine,
                   backoffStore(),
-                  ((InstantSource) () -> now).withZone(ZoneOffset.UTC)));
+                  ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
+                  new Traffic()));
     }
     return registries;
   }

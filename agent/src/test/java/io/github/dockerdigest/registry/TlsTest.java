@@ -10,6 +10,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.lab.Lab;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import okhttp3.tls.HeldCertificate;
 import org.junit.jupiter.api.Test;
@@ -104,7 +105,7 @@ class TlsTest extends RegistryFixture {
     registry.withTls(unknown, unknown.issue("other.example").build());
     engine =
         new EngineRegistryConfig(
-            List.of(HOST, "docker.io", "registry-1.docker.io"), List.of(), List.of());
+            List.of(HOST, "docker.io", "registry-1.docker.io"), List.of(), List.of(), Map.of());
 
     assertResolves(APP);
     assertFails("nginx", ErrorKind.TLS);

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import io.github.dockerdigest.base.Text;
 import java.util.ArrayDeque;
@@ -53,6 +53,7 @@ final class YamlFinder {
 
   static void find(Source source, Findings findings) {
     String yaml = printableAscii(Templates.masked(source.text()));
+    listPinsInActions(source, findings, yaml);
     try {
       YamlFinder finder = new YamlFinder(source, findings, yaml, 0);
       finder.documents().forEach(root -> finder.walk(root, isCompose(root) ? "compose" : ""));
@@ -69,11 +70,22 @@ final class YamlFinder {
     }
   }
 
+  /** A line of nothing but a template's actions is blank to the parser. */
+  private static void listPinsInActions(Source source, Findings findings, String yaml) {
+    if (Templates.areIn(source.text())) {
+      source
+          .lines()
+          .filter(line -> yaml.substring(line.start(), line.end()).isBlank())
+          .forEach(findings::prose);
+    }
+  }
+
   /** For a template that is YAML only once it is rendered. A line cannot show what is beside it. */
   private static void findByLine(Source source, Findings findings, String yaml) {
     findings.keepBare("the template around it cannot be read; write the first digest by hand");
-    for (int number = 1; number <= source.lineCount(); number++) {
-      Word line = source.line(number);
+    findings.loneDigests(
+        "the template around it cannot be read; write name:tag@digest as one value");
+    for (Word line : source.lines().toList()) {
       YamlFinder finder =
           new YamlFinder(source, findings, yaml.substring(line.start(), line.end()), line.start());
       try {

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param fault why this place fails the run
  * @param title whether the name is also the title of a Puppet resource
  */
-record Site(
+public record Site(
     String name,
     @Nullable Reference image,
     Word slot,
@@ -47,22 +47,25 @@ record Site(
     return name.lastIndexOf(':') > name.lastIndexOf('/');
   }
 
-  Site blocked(@Nullable String reason) {
+  public Site blocked(@Nullable String reason) {
     return reason == null || obstacle != null
         ? this
         : new Site(name, image, slot, lead, reason, fault, title);
   }
 
-  boolean isBare() {
+  public boolean isBare() {
     return image != null && image.digest() == null;
   }
 
   /** The reference, where this place may be edited. */
-  Optional<Reference> followed() {
+  public Optional<Reference> followed() {
     return obstacle == null ? Optional.ofNullable(image) : Optional.empty();
   }
 
+  /** A key that ends in {@code image} may hold a signed URL. */
   private static String shown(Word text) {
-    return Text.printable(Reference.asTyped(text.text()));
+    String typed = text.text();
+    int query = typed.contains("://") ? typed.indexOf('?') : -1;
+    return Text.printable(Reference.asTyped(query < 0 ? typed : typed.substring(0, query)));
   }
 }

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,19 +32,24 @@ final class Findings {
     TITLE
   }
 
+  /** Ends a word that is only the start of an expression. */
+  static final String AND_MORE = "…";
+
   private static final String COMPUTED = "it holds a variable or a template";
-  private static final Pattern VARIABLE = Pattern.compile("[$%]|\\{[{%]");
+  private static final Pattern VARIABLE = Pattern.compile("[$%]|\\{[{%]|" + AND_MORE);
   private static final Pattern WRAPPED =
       Pattern.compile("(?:docker://|[\\w-]++=|[A-Z][\\w:]*+\\[['\"]?)?([\\w.:/@-]++)(?:['\"]?])?");
   private static final Pattern ANY_PIN =
       Pattern.compile("(?<![\\w.:/-])[\\w.:/-]*+@sha(?:256|384|512):[0-9a-f]{64,}");
+  private static final Pattern LONE_DIGEST =
+      Pattern.compile("(?i:digest)['\"]? *+: *+['\"]?(sha(?:256|384|512):[0-9a-f]{64,})");
   private static final Pattern NO_LETTERS = Pattern.compile("[0-9:./-]*");
 
   private final Source source;
   private final Map<Integer, Site> sites = new HashMap<>();
   private final Set<Integer> claimed = new HashSet<>();
   private final List<Word> otherText = new ArrayList<>();
-  private final Map<Reference, String> local = new HashMap<>();
+  private final Map<Reference, String> bare = new HashMap<>();
   private @Nullable String allBare;
 
   Findings(Source source) {
@@ -102,9 +107,9 @@ final class Findings {
     }
   }
 
-  /** An image that does not come from a registry, where a stranger may own its name. */
-  void local(String name, String reason) {
-    Reference.tryParse(name).ifPresent(image -> local.put(image, reason));
+  /** No digest may be added to this name, anywhere in this file. */
+  void keepBare(String name, String reason) {
+    Reference.tryParse(name).ifPresent(image -> bare.put(image, reason));
   }
 
   /** No digest may be added anywhere in this file. */
@@ -119,6 +124,14 @@ final class Findings {
     }
   }
 
+  /** Lists the digests that have a key of their own, where the keys beside them cannot be read. */
+  void loneDigests(String reason) {
+    LONE_DIGEST
+        .matcher(source.text())
+        .results()
+        .forEach(found -> skip(Word.in(source.text(), found.start(1), found.end(1)), reason));
+  }
+
   void skip(Word value, String reason) {
     claimed.add(value.start());
     add(Site.skipped(value, reason));
@@ -128,7 +141,7 @@ final class Findings {
   void unreadable(int offset, String why) {
     Word place = new Word(offset, "");
     add(
-        ANY_PIN.matcher(source.text()).find()
+        ANY_PIN.matcher(source.text()).find() || LONE_DIGEST.matcher(source.text()).find()
             ? Site.broken(
                 place,
                 new Failure(
@@ -142,15 +155,15 @@ final class Findings {
     otherText.stream().filter(value -> !claimed.contains(value.start())).forEach(this::pinsIn);
     return sites.values().stream()
         .filter(site -> !source.isExempt(site.slot().start()))
-        .map(site -> site.isBare() ? site.blocked(whyLocal(requireNonNull(site.image()))) : site)
+        .map(site -> site.isBare() ? site.blocked(whyBare(requireNonNull(site.image()))) : site)
         .sorted(Comparator.comparingInt(site -> site.slot().start()))
         .toList();
   }
 
-  private @Nullable String whyLocal(Reference image) {
+  private @Nullable String whyBare(Reference image) {
     return image.repository().host().equals("localhost")
         ? "Podman gives such names to images that are built on the host"
-        : local.getOrDefault(image, allBare);
+        : bare.getOrDefault(image, allBare);
   }
 
   private void pinsIn(Word value) {
@@ -165,7 +178,6 @@ final class Findings {
   private void pin(String reference, Word holder) {
     try {
       Reference image = Reference.parse(reference);
-
       Site site = Site.pin(image, holder.from(holder.text().indexOf('@') + 1));
       add(
           site.blocked(

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,14 +37,12 @@ final class PuppetFinder {
     }
   }
 
-  private final Source source;
   private final Findings findings;
   private final List<Word> tokens;
   private final Deque<Block> open = new ArrayDeque<>();
   private List<Word> lastArray = List.of();
 
   private PuppetFinder(Source source, Findings findings) {
-    this.source = source;
     this.findings = findings;
     this.tokens = PuppetTokens.of(source, findings);
   }
@@ -95,10 +93,8 @@ final class PuppetFinder {
     if (value.equals("{") || value.equals("[")) {
       fields.add(key, null, false);
     } else if (AFTER_OPERAND.contains(text(arrow + 2))) {
-      // The rest of the line stands for an expression. It is never a reference.
-      int end =
-          Math.max(tokens.get(arrow + 2).end(), source.line(source.lineAt(first.start())).end());
-      fields.add(key, Word.in(source.text(), first.start(), end), true);
+      // The rest of the line may hold a secret, and what is skipped is shown.
+      fields.add(key, new Word(first.start(), value + Findings.AND_MORE), true);
     } else {
       fields.add(key, first.unquoted(), isString(arrow + 1));
     }

@@ -3,8 +3,8 @@ package io.github.dockerdigest.copy;
 import java.util.Locale;
 
 /** What became of a copy's blobs. Its fields are public, as JSON. */
-public record Traffic(int sent, long bytesSent, int mounted, int present) {
-  static final Traffic NONE = new Traffic(0, 0, 0, 0);
+public record BlobCounts(int sent, long bytesSent, int mounted, int present) {
+  static final BlobCounts NONE = new BlobCounts(0, 0, 0, 0);
 
   /** {@code verb} is what happened to those that were sent. */
   String describe(String verb) {

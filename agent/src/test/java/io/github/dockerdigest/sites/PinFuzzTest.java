@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

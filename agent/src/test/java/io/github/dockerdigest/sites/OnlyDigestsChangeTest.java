@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;

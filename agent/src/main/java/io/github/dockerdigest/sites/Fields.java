@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Fields {
   }
 
   /** {@code image_tag}, {@code imageTag} and {@code image-tag} are one key. */
-  static String plain(String key) {
+  private static String plain(String key) {
     return key.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
   }
 
@@ -92,7 +92,8 @@ final class Fields {
   void readOverride() {
     Word name = first("newname", "name");
     if (name != null && has("newtag")) {
-      join(null, name, first("newtag"), first("digest"), Findings.Place.LIKELY);
+      Word untagged = new Word(name.start(), name.text().replaceFirst("(:[^/:@]*+)?(@.*)?$", ""));
+      join(null, untagged, first("newtag"), first("digest"), Findings.Place.LIKELY);
     }
     readAny();
   }
@@ -142,15 +143,19 @@ final class Fields {
     } else if (place == Findings.Place.TITLE && (has("containers") || has("services"))) {
       keptBare = "its workloads are found by this name; put the digest in ensure";
     }
+    if (keptBare != null && place == Findings.Place.TITLE && !ensure.equals("absent")) {
+      // A container that is made from a digest no longer follows this resource.
+      findings.keepBare(name.text(), keptBare);
+    }
     findings.image(name, place, keptBare);
   }
 
   private void noteIfLocal(String name) {
     String policy = text("pullpolicy", "imagepullpolicy");
     if (BUILD_KEYS.stream().anyMatch(this::has) || policy.equals("build")) {
-      findings.local(name, "it is built here");
+      findings.keepBare(name, "it is built here");
     } else if (policy.equalsIgnoreCase("never")) {
-      findings.local(name, "it is never pulled");
+      findings.keepBare(name, "it is never pulled");
     }
   }
 

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import io.github.dockerdigest.base.Text;
 import java.util.Set;

@@ -1,8 +1,5 @@
-package io.github.dockerdigest.auth;
+package io.github.dockerdigest.base;
 
-import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import java.util.List;
 import java.util.Optional;
@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The kinds of file that have a finder, told apart by name. */
-enum FileKind {
+public enum FileKind {
   YAML(".*\\.(?i:e?ya?ml)"),
   PUPPET(".*\\.(?i:pp)"),
   QUADLET(".*\\.(?i:container|image|volume)(?:\\.d/[^/]*\\.conf)?"),
@@ -22,12 +22,12 @@ enum FileKind {
     this.names = Pattern.compile(names);
   }
 
-  static Optional<FileKind> of(String path) {
+  public static Optional<FileKind> of(String path) {
     String name = "/" + TEMPLATE_SUFFIX.matcher(path).replaceFirst("");
     return Stream.of(values()).filter(kind -> kind.names.matcher(name).matches()).findFirst();
   }
 
-  List<Site> sitesIn(Source source) {
+  public List<Site> sitesIn(Source source) {
     String text = source.text();
     boolean mayNameImages =
         this == DOCKERFILE

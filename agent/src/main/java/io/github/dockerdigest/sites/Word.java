@@ -1,7 +1,7 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 /** A piece of a file's text, and where it starts. */
-record Word(int start, String text) {
+public record Word(int start, String text) {
   static Word in(String source, int start, int end) {
     return new Word(start, source.substring(start, end));
   }

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,15 +7,15 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A file's text, in which OLD and NEW stand for two digests. */
-record Sample(String name, String text) {
+public record Sample(String name, String text) {
   static final Digest OLD = Digest.of("old");
-  static final Digest NEW = Digest.of("new");
+  public static final Digest NEW = Digest.of("new");
 
-  Source source() {
+  public Source source() {
     return Source.decode(text.replace("OLD", OLD.toString()).getBytes(UTF_8)).orElseThrow();
   }
 
-  List<Site> sites() {
+  public List<Site> sites() {
     return FileKind.of(name).orElseThrow().sitesIn(source());
   }
 
@@ -35,7 +35,7 @@ record Sample(String name, String text) {
         .replace(NEW.toString(), "NEW");
   }
 
-  static Source pinAll(Source source, List<Site> sites) {
+  public static Source pinAll(Source source, List<Site> sites) {
     return source.with(
         sites.stream()
             .filter(site -> site.followed().isPresent())

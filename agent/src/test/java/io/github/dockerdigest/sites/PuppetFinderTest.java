@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +35,7 @@ class PuppetFinderTest {
             "2 redis:7",
             "4 alpine:latest",
             "5 skipped: it holds a variable or a template",
-            "6 skipped: it is not an image reference",
+            "6 skipped: it holds a variable or a template",
             "9 mysql:8",
             "10 skipped: it is built here",
             "11 redis:7");
@@ -62,20 +62,20 @@ class PuppetFinderTest {
 
   @Test
   void aTitleWithWorkloadsGetsNoDigestAsTheyWouldNoLongerMatchIt() {
-    Sample web = manifest("docker_image_digest { 'nginx:1.27': containers => ['web'] }");
+    Sample web =
+        manifest(
+            """
+            docker::run { 'web': image => 'nginx:1.27' }
+            docker_image_digest { 'nginx:1.27': containers => ['web'] }
+            """);
 
     assertThat(Sample.pinAll(web.source(), web.sites()).text()).doesNotContain("@");
   }
 
   @Test
-  void aTitleThatOthersReferToGetsNoDigest() {
-    Sample web = manifest("docker_image_digest { ['nginx:1.27', 'redis:7']: }");
-    Titles titles = new Titles();
-    titles.collect(manifest("Docker_image_digest['nginx:1.27'] ~> Service['web']").source());
+  void whatIsSkippedShowsNothingBesideIt() {
+    Sample web = manifest("docker::run { 'a': image => $images['a'], env => ['KEY=hunter2'] }");
 
-    Document guarded = titles.guard(new Document(null, web.source(), web.sites()));
-
-    assertThat(Sample.pinAll(web.source(), guarded.sites()).text())
-        .contains("['nginx:1.27', 'redis:7@" + Sample.NEW);
+    assertThat(web.sites()).extracting(Site::name).containsExactly("$images…");
   }
 }

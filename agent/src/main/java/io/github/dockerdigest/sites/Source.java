@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
@@ -14,9 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A file's text, in an encoding that gives back exactly the same bytes. */
-final class Source {
+public final class Source {
   private static final String BOM = "\ufeff";
   private static final Pattern LINE_MARKER = Pattern.compile("docker-digest: *ignore(?![\\w-])");
   private static final Pattern FILE_MARKER = Pattern.compile("docker-digest: *ignore-file");
@@ -35,7 +36,7 @@ final class Source {
   }
 
   /** Empty for what is not text. Latin-1 stands for every other encoding that extends ASCII. */
-  static Optional<Source> decode(byte[] bytes) {
+  public static Optional<Source> decode(byte[] bytes) {
     for (Charset charset : candidates(bytes)) {
       String all = new String(bytes, charset);
       if (all.indexOf('\0') < 0 && Arrays.equals(all.getBytes(charset), bytes)) {
@@ -47,16 +48,16 @@ final class Source {
   }
 
   /** Without the byte order mark. */
-  String text() {
+  public String text() {
     return text;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return (bom + text).getBytes(charset);
   }
 
   /** With a digest in each site's slot. */
-  Source with(Map<Site, Digest> edits) {
+  public Source with(Map<Site, Digest> edits) {
     StringBuilder edited = new StringBuilder(text);
     edits.entrySet().stream()
         .sorted(Comparator.comparingInt(edit -> -edit.getKey().slot().start()))
@@ -68,24 +69,28 @@ final class Source {
     return new Source(charset, bom, edited.toString());
   }
 
-  int lineCount() {
+  public int lineCount() {
     return lineStarts.length;
   }
 
   /** Lines count from 1. */
-  int lineAt(int offset) {
+  public int lineAt(int offset) {
     int found = Arrays.binarySearch(lineStarts, offset);
     return found >= 0 ? found + 1 : -found - 1;
   }
 
   /** Without its end. */
-  Word line(int number) {
+  public Word line(int number) {
     int start = lineStarts[number - 1];
     int end = number < lineStarts.length ? lineStarts[number] : text.length();
     while (end > start && (text.charAt(end - 1) == '\n' || text.charAt(end - 1) == '\r')) {
       end--;
     }
     return Word.in(text, start, end);
+  }
+
+  Stream<Word> lines() {
+    return IntStream.rangeClosed(1, lineCount()).mapToObj(this::line);
   }
 
   /** Dockerfiles and Quadlet files have no comments at a line's end, so the line above counts. */

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.sites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,6 +56,7 @@ class YamlFinderTest {
             images:
               - {name: app, newName: ghcr.io/team/app, newTag: v2, digest: OLD}
               - {name: 'selected:1', newName: other}
+              - {name: 'r.example:5000/web:1', newTag: '2', digest: OLD}
             job: {registry: quay.io, image: team/job:1@OLD}
             """);
 
@@ -68,7 +69,8 @@ class YamlFinderTest {
             "6 skipped: it has no tag to follow",
             "7 quay.io/team/app:v1",
             "9 ghcr.io/team/app:v2",
-            "11 skipped: another key may name its registry");
+            "11 r.example:5000/web:2",
+            "12 skipped: another key may name its registry");
     assertThat(split.pinned())
         .contains("image_digest: 'NEW'}", "'redis:7', image_digest: NEW}", "8@NEW}");
   }
@@ -148,9 +150,26 @@ class YamlFinderTest {
   }
 
   @Test
+  void listsThePinsThatATemplateHides() {
+    assertThat(yaml("{{- $proxy := \"envoy:1@OLD\" }}\nimage: a:1@OLD\n").findings())
+        .containsExactly("1 skipped: it is part of a longer text", "2 a:1");
+    assertThat(yaml("image: {{ x }}\n  - digest: OLD\n]\n").findings())
+        .contains("2 skipped: the template around it cannot be read");
+  }
+
+  @Test
+  void showsNoQueryOfAnAddress() {
+    assertThat(yaml("logo_image: https://cdn.example/a%20b?token=hunter2").sites())
+        .extracting(Site::name)
+        .containsExactly("https://cdn.example/a%20b");
+  }
+
+  @Test
   void brokenYamlFailsOnlyWhereItHidesAPin() {
     assertThat(yaml("a: 1\nb: ]\nimage: nginx:1@OLD\n").findings())
         .containsExactly("2 fails: config");
+    assertThat(yaml("b: ]\nimage: {name: a, tag: 1, digest: OLD}\n").findings())
+        .containsExactly("1 fails: config");
     assertThat(yaml("a: 1\nb: ]\nimage: nginx:1\n").findings())
         .singleElement()
         .asString()
