@@ -2,6 +2,12 @@ package io.github.dockerdigest.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.MediaTypes;
+import io.github.dockerdigest.lab.Artifact;
+import io.github.dockerdigest.lab.Blob;
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
@@ -41,6 +47,16 @@ class ResolveIT extends LabTest {
     app.deleteManifest(foreign);
 
     assertThat(agent.run("resolve", app.latest()).exits(1).stdout()).isEmpty();
+  }
+
+  @Test
+  void refusesAnIndexOfNothing() {
+    JsonNode empty =
+        Lab.json("{'schemaVersion':2,'mediaType':'%s','manifests':[]}", MediaTypes.OCI_INDEX);
+    Artifact index = () -> new Blob(MediaTypes.OCI_INDEX, Json.bytes(empty));
+    app.push(index);
+
+    assertThat(agent.run("resolve", app.latest()).exits(1).stderr()).contains("lists no image");
   }
 
   @Test

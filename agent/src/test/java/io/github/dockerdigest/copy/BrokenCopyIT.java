@@ -108,7 +108,8 @@ class BrokenCopyIT extends CopyLabTest {
 
   @Test
   void aBlobThatIsHeldUpDoesNotHoldUpAnother() {
-    CountDownLatch bothBegun = new CountDownLatch(image.blobs().size());
+    Note twoLayers = source.content.push(Note.of("one", "two"));
+    CountDownLatch bothBegun = new CountDownLatch(2);
     source.front.on(
         "GET .*/blobs/.*",
         request -> {
@@ -120,7 +121,7 @@ class BrokenCopyIT extends CopyLabTest {
 
     copy().exits(2);
 
-    target.assertWhole("success", image);
+    target.assertWhole("success", twoLayers);
   }
 
   @Test
