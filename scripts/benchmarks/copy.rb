@@ -29,5 +29,5 @@ contenders = {
   'docker-digest copy' => -> { copy.call('large', *agent) },
   'crane copy' => -> { copy.call('large', 'crane', 'copy') }
 }
-ours, crane = Bench.race(contenders, rounds: 5).values
+ours, crane = Bench.race(contenders).values
 Bench.target('copy over crane', ours / crane, at_most: 1.2, unit: 'x')

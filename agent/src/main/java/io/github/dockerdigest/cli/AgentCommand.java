@@ -44,11 +44,17 @@ abstract class AgentCommand {
     return 1;
   }
 
+  static OptionSpec helpOption() {
+    return OptionSpec.builder("-h", "--help")
+        .usageHelp(true)
+        .description("Show this help.")
+        .build();
+  }
+
   final CommandLine describe() {
     CommandSpec spec = CommandSpec.forAnnotatedObject(this);
     Setting.ALL.stream().map(this::option).forEach(spec::addOption);
-    spec.addOption(
-        OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this help.").build());
+    spec.addOption(helpOption());
     spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
     return new CommandLine(spec);
   }

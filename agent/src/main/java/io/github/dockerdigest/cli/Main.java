@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -19,6 +21,7 @@ import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -46,6 +49,8 @@ public final class Main {
 
   @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
   public static void main(String[] args) {
+    // Every command needs Jackson, which takes as long to load as the arguments take to parse.
+    Threads.daemon(Json::object).start();
     System.setErr(utf8(FileDescriptor.err));
     Invocation invocation =
         new Invocation(
@@ -110,7 +115,13 @@ public final class Main {
    */
   public static CommandLine describe(List<String> args) {
     CommandSpec root = CommandSpec.create().name("docker-digest").version(Version.NUMBER);
-    root.mixinStandardHelpOptions(true)
+    // picocli's own mixin for these two takes a twentieth of a whole check.
+    root.addOption(AgentCommand.helpOption())
+        .addOption(
+            OptionSpec.builder("-V", "--version")
+                .versionHelp(true)
+                .description("Show the version.")
+                .build())
         .usageMessage()
         .description(
             "Pulls images and restarts containers only when their content has really changed.")

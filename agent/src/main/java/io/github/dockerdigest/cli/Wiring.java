@@ -215,8 +215,11 @@ final class Wiring implements Parts, AutoCloseable {
   }
 
   /** Registries are reached as the engine reaches them, where there is an engine. */
-  private static EngineRegistryConfig registryConfig(Supplier<Engine> engine) {
+  private EngineRegistryConfig registryConfig(Supplier<Engine> engine) {
     try {
+      if (EngineAddress.find(invocation.environment()).isMissingSocket()) {
+        return EngineRegistryConfig.NONE;
+      }
       EngineInfo info = engine.get().infoBy(Deadline.after(ENGINE_GLANCE));
       return new EngineRegistryConfig(
           info.insecureHosts(),

@@ -43,6 +43,11 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
         : ofContext(context, environment);
   }
 
+  /** A cheap look, which spares a machine without an engine the loading of its client. */
+  public boolean isMissingSocket() {
+    return uri.getScheme().equals("unix") && Files.notExists(Path.of(uri.getPath()));
+  }
+
   /** Docker too only warns. The file is often unreadable after a {@code sudo docker login}. */
   private static String currentContext(Environment environment) {
     try {

@@ -6,6 +6,8 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -64,13 +66,13 @@ final class BlobRelay extends RequestBody {
 
   private void relay(BufferedSource body, BufferedSink sink, String host) throws IOException {
     MessageDigest hash = blob.digest().newHash();
-    byte[] step = new byte[STEP];
+    OutputStream hashed = new DigestOutputStream(OutputStream.nullOutputStream(), hash);
     long done = 0;
     do {
       int wanted = (int) Math.min(STEP, blob.size() - done);
       boolean last = done + wanted == blob.size();
-      int got = read(body, step, wanted, host);
-      hash.update(step, 0, got);
+      int got = await(body, wanted, host);
+      body.getBuffer().copyTo(hashed, 0, got);
       // The last bytes wait for the verdict: even a target that checks nothing gets no bad blob.
       if (got < wanted || (last && !blob.digest().isResultOf(hash))) {
         throw new Failure(
@@ -78,17 +80,17 @@ final class BlobRelay extends RequestBody {
             "what %s sent does not match its digest and size; push the source again, and check any cache in between"
                 .formatted(host));
       }
-      sink.write(step, 0, got);
+      sink.write(body.getBuffer(), got);
       done += got;
       position.accept(done);
     } while (done < blob.size());
   }
 
-  /** Gives fewer bytes than {@code wanted} only at the end of the body. */
-  private int read(BufferedSource body, byte[] into, int wanted, String host) {
+  /** Fills the body's own buffer, which spares two copies. Gives less only at the body's end. */
+  private int await(BufferedSource body, int wanted, String host) {
     body.timeout().deadline(source.patience().toNanos(), TimeUnit.NANOSECONDS);
     try {
-      return body.inputStream().readNBytes(into, 0, wanted);
+      return body.request(wanted) ? wanted : (int) body.getBuffer().size();
     } catch (InterruptedIOException e) {
       throw new Failure(
           ErrorKind.TIMEOUT,
