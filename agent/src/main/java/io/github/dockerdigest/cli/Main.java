@@ -8,6 +8,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.registry.Registries;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -49,8 +50,7 @@ public final class Main {
 
   @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
   public static void main(String[] args) {
-    // Every command needs Jackson, which takes as long to load as the arguments take to parse.
-    Threads.daemon(Json::object).start();
+    Threads.daemon(Main::preload).start();
     System.setErr(utf8(FileDescriptor.err));
     Invocation invocation =
         new Invocation(
@@ -61,6 +61,15 @@ public final class Main {
             System.err,
             Ansi.AUTO.enabled());
     System.exit(run(List.of(args), invocation));
+  }
+
+  /**
+   * A start keeps one core busy. Another loads the libraries, in the order that they are needed.
+   */
+  private static void preload() {
+    Json.preloadTrees();
+    Registries.preload();
+    Json.preloadRecords();
   }
 
   /** Gives the exit status. */

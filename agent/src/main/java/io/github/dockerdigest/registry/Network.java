@@ -71,23 +71,26 @@ final class Network implements AutoCloseable {
     return systemRoots;
   }
 
-  /** The client that all others derive from. Allowing only cleartext keeps TLS from loading. */
+  /** The client that all others derive from. */
   synchronized OkHttpClient cleartext() {
     if (cleartext == null) {
-      cleartext =
-          new OkHttpClient.Builder()
-              .connectionSpecs(List.of(ConnectionSpec.CLEARTEXT))
-              .connectionPool(new ConnectionPool(Endpoint.WIDTH * 2, 90, TimeUnit.SECONDS))
-              .proxy(Proxy.NO_PROXY)
-              .followRedirects(false)
-              .connectTimeout(CONNECT_TIMEOUT)
-              // Each request's deadline bounds its reads. Pings find an HTTP/2 connection that
-              // died.
-              .readTimeout(Duration.ZERO)
-              .pingInterval(Duration.ofSeconds(15))
-              .build();
+      cleartext = newClient();
     }
     return cleartext;
+  }
+
+  /** Allowing only cleartext keeps TLS from loading. */
+  static OkHttpClient newClient() {
+    return new OkHttpClient.Builder()
+        .connectionSpecs(List.of(ConnectionSpec.CLEARTEXT))
+        .connectionPool(new ConnectionPool(Endpoint.WIDTH * 2, 90, TimeUnit.SECONDS))
+        .proxy(Proxy.NO_PROXY)
+        .followRedirects(false)
+        .connectTimeout(CONNECT_TIMEOUT)
+        // Each request's deadline bounds its reads. Pings find an HTTP/2 connection that died.
+        .readTimeout(Duration.ZERO)
+        .pingInterval(Duration.ofSeconds(15))
+        .build();
   }
 
   @Override

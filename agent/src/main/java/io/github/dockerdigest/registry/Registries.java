@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import okhttp3.HttpUrl;
+import okhttp3.Request;
 
 /** All registries, with the connections, challenges and tokens that their images share. */
 public final class Registries implements AutoCloseable {
@@ -87,6 +88,11 @@ public final class Registries implements AutoCloseable {
         .values()
         .forEach(each -> each.quota().ifPresent(quota -> quotas.put(each.name(), quota)));
     return quotas;
+  }
+
+  /** Loads what a first request needs. The call is only made up, and never sent. */
+  public static void preload() {
+    Network.newClient().newCall(new Request.Builder().url("http://localhost/").build());
   }
 
   @Override
