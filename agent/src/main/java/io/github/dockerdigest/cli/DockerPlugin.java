@@ -62,7 +62,7 @@ final class DockerPlugin {
 
   /** Any other option is refused: to ignore it could mean acting on the wrong engine. */
   @Command(name = "docker")
-  private static final class DockerOptions {
+  static final class DockerOptions {
     private final Map<String, String> variables = new HashMap<>();
 
     @Spec @Nullable CommandSpec spec;
@@ -102,6 +102,7 @@ final class DockerPlugin {
       variables.put("DOCKER_TLS_VERIFY", on ? "1" : "");
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // Only picocli calls it.
     @Option(names = {"--tlscacert", "--tlscert", "--tlskey"})
     void tlsFile(String path) {
       throw new ParameterException(
