@@ -3,7 +3,7 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Rollback;
+import io.github.dockerdigest.sync.Unquarantine;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -17,7 +17,7 @@ final class UnquarantineCommand extends ReportingCommand {
 
   @Override
   List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Rollback(wiring.host(), Reference.parse(image)).unquarantine());
+    return List.of(new Unquarantine(wiring.host(), Reference.parse(image)).lift());
   }
 
   @Override

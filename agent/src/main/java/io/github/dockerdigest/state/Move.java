@@ -26,6 +26,17 @@ public record Move(Kind kind, String name, Reference image, boolean running, Obj
     return Json.text(notes.path(key));
   }
 
+  /** In words: as done, or as it would be. */
+  public String describe(boolean done) {
+    return running
+        ? restartOf(name, done)
+        : (done ? "replaced " : "would replace ") + name + ", which stays stopped";
+  }
+
+  public static String restartOf(String name, boolean done) {
+    return (done ? "restarted " : "would restart ") + name;
+  }
+
   /** For a workload that is stopped only because an earlier update failed. */
   public Move started() {
     return new Move(kind, name, image, true, notes);

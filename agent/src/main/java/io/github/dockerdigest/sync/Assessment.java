@@ -9,9 +9,12 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,7 +61,7 @@ record Assessment(
   }
 
   boolean hasWork() {
-    return !changes(false).isEmpty();
+    return !changes(false, List.of()).isEmpty();
   }
 
   /** Whether something is behind and nothing holds it back, whatever this run would do. */
@@ -77,8 +80,12 @@ record Assessment(
         .findFirst();
   }
 
-  /** The work in words: as done, or as it would be. */
-  List<String> changes(boolean done) {
+  /**
+   * The work in words: as done, or as it would be.
+   *
+   * @param moves where they are planned; they show what is stopped, and what joins the others
+   */
+  List<String> changes(boolean done, List<Move> moves) {
     List<String> changes = new ArrayList<>();
     pull()
         .map(
@@ -88,8 +95,12 @@ record Assessment(
                     : step(before(), target, tag.decision()))
         .ifPresent(step -> changes.add((done ? "pulled " : "would pull ") + step));
     tagsToMove.forEach(name -> changes.add((done ? "tagged " : "would tag ") + name.familiar()));
-    containersDue()
-        .forEach(each -> changes.add((done ? "restarted " : "would restart ") + each.name()));
+    Map<String, String> workloads = new LinkedHashMap<>();
+    containersDue().forEach(each -> workloads.put(each.name(), Move.restartOf(each.name(), done)));
+    moves.stream()
+        .filter(move -> move.kind() != Move.Kind.SWARM)
+        .forEach(move -> workloads.put(move.name(), move.describe(done)));
+    changes.addAll(workloads.values());
     for (ServiceFinding found : servicesDue()) {
       String before = found.service().digest().map(Digest::toString).orElse("unpinned");
       String step = step(before, requireNonNull(found.decision().target()), found.decision());

@@ -19,8 +19,7 @@ final class Convergence {
       // The images before this one have taken time, and may share workloads with it.
       Assessment found = assessAfresh(host, earlier.goal());
       if (found.hasWork()) {
-        new Updater(host, found).apply();
-        done = found.changes(true);
+        done = new Updater(host, found).apply();
       }
     } catch (Failure failure) {
       failed = failure;

@@ -55,8 +55,7 @@ public final class Resolve {
     Digest lastAnswer = host.state().images().get(image).observed().answer();
     Digest top = remote.head(requireNonNull(image.tag()), lastAnswer);
     if (!top.equals(lastAnswer)) {
-      remote.proveWhole(top);
-      host.observe(image, seen -> seen.answered(top));
+      accept(image, remote, top);
     }
     return top;
   }
@@ -97,9 +96,13 @@ public final class Resolve {
       return selected.manifestDigest();
     }
     if (!proven) {
-      remote.proveWhole(top);
-      host.observe(image, seen -> seen.answered(top));
+      accept(image, remote, top);
     }
     return top;
+  }
+
+  private void accept(Reference image, RemoteImages remote, Digest top) {
+    remote.proveWhole(top);
+    host.observe(image, seen -> seen.answered(top));
   }
 }

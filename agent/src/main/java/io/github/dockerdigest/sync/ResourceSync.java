@@ -55,7 +55,7 @@ public final class ResourceSync {
         Canary.watch(host, goal.image());
         Fact.redeclare(host);
       }
-      return verdict(changes(found, false), found);
+      return verdict(changes(found, found.changes(false, List.of())), found);
     } catch (Failure failure) {
       if (resource.noop() && EngineLost.isAbsence(failure)) {
         return verdict(
@@ -86,10 +86,7 @@ public final class ResourceSync {
       return verdict(changes, null);
     }
     Assessment found = assess(Prefetch.NONE);
-    if (found.hasWork()) {
-      new Updater(host, found).apply();
-    }
-    changes.addAll(changes(found, true));
+    changes.addAll(changes(found, found.hasWork() ? new Updater(host, found).apply() : List.of()));
     // Were this lost, every run would announce the same change and refresh the subscribers.
     if (found.pull().isPresent() || !found.restartsHeld()) {
       found.tag().outcome().ifPresent(this::store);
@@ -164,8 +161,8 @@ public final class ResourceSync {
    * Subscribers also hear, once, of content that someone else has put under the tag, as soon as
    * they may restart on it.
    */
-  private List<String> changes(Assessment found, boolean done) {
-    List<String> changes = new ArrayList<>(found.changes(done));
+  private List<String> changes(Assessment found, List<String> work) {
+    List<String> changes = new ArrayList<>(work);
     Release announced = announced();
     Optional<Release> local = found.tag().localRelease();
     if (found.pull().isEmpty()

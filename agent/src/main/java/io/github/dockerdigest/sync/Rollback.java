@@ -10,7 +10,6 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;
@@ -18,27 +17,27 @@ import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** {@code rollback} and {@code unquarantine}. Neither needs the registry to answer. */
+/** {@code rollback}. */
 public final class Rollback {
   private static final Logger LOG = LoggerFactory.getLogger(Rollback.class);
 
+  private final Intervention intervention;
   private final Host host;
   private final Goal goal;
 
   public Rollback(Host host, Reference image) {
-    this.host = host.with(host.remote().fromCacheOnly());
-    this.goal = Goal.of(host, image);
+    this.intervention = Intervention.of(host, image);
+    this.host = intervention.host();
+    this.goal = intervention.goal();
   }
 
   /** Puts back the previous content, under the tag and in all that runs the present content. */
   public ImageReport goBack() {
-    return reporting(
+    return intervention.reporting(
         () -> {
           Repairs.of(host, other -> !other.equals(goal.image())).messages().forEach(LOG::warn);
           Update update = interruptedRollback().orElseGet(this::repairAndPlan);
@@ -46,44 +45,9 @@ public final class Rollback {
           Event event = update.event();
           return Stream.concat(
                   Stream.of("rolled back " + event.from() + " → " + event.to()),
-                  event.workloads().stream().map(name -> "restarted " + name))
+                  update.moves().stream().map(move -> move.describe(true)))
               .toList();
         });
-  }
-
-  public ImageReport unquarantine() {
-    return reporting(
-        () -> {
-          List<Digest> lifted =
-              host.state().images().get(goal.image()).quarantine().stream()
-                  .map(Release::digest)
-                  .distinct()
-                  .toList();
-          host.state().images().update(goal.image(), ImageRecord::withoutQuarantine);
-          for (Digest digest : lifted) {
-            Event event = event(Event.Action.UNQUARANTINED, null, digest, List.of());
-            host.state().ifPossible(() -> host.state().history().add(event));
-          }
-          return lifted.stream().map(digest -> "lifted the quarantine of " + digest).toList();
-        });
-  }
-
-  private ImageReport reporting(Supplier<List<String>> work) {
-    List<String> done = List.of();
-    Failure failed = null;
-    try {
-      done = host.locked(work);
-    } catch (Failure failure) {
-      failed = failure;
-    }
-    ImageReport report =
-        ImageReport.of(Assessor.assess(host, goal, Inventory.of(host.engine())), false)
-            .withoutError()
-            .after(done, failed);
-    if (!done.isEmpty()) {
-      Fact.record(host, List.of(report), Fact.Scope.COMMAND);
-    }
-    return report;
   }
 
   /** Whoever repeats a command that was killed does not mean to go back twice. */
@@ -116,7 +80,7 @@ public final class Rollback {
     }
     Digest from = steps.withdraws.stream().findFirst().map(Release::digest).orElse(null);
     return new Update(
-        event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), steps.moves),
+        intervention.event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), steps.moves),
         steps.tags,
         steps.moves,
         List.of(),
@@ -174,12 +138,6 @@ public final class Rollback {
   private Digest digest(LocalImage image) {
     Digest confirmed = host.state().images().get(goal.image()).observed().confirmed();
     return image.digestIn(goal.repository(), confirmed).orElse(image.id());
-  }
-
-  private Event event(Event.Action action, @Nullable Digest from, Digest to, List<Move> moves) {
-    List<String> workloads = moves.stream().map(Move::name).toList();
-    return new Event(
-        host.now(), goal.image(), action, from, to, "by command", workloads, host.door());
   }
 
   private static final class Steps {

@@ -51,8 +51,7 @@ public final class Sync {
         request,
         found -> {
           try {
-            new Updater(host, found).rehearse();
-            return ImageReport.of(found).after(found.changes(false), null);
+            return ImageReport.of(found).after(new Updater(host, found).rehearse(), null);
           } catch (Failure failure) {
             return ImageReport.of(found).after(List.of(), failure);
           }

@@ -28,22 +28,23 @@ final class Updater {
     this.goal = assessment.goal();
   }
 
-  /** Fails as {@link #apply} would before it changes anything. */
-  void rehearse() {
+  /** Fails as {@link #apply} would before it changes anything, or says what that would do. */
+  List<String> rehearse() {
     new Puller(host, assessment).prove();
-    moves();
+    return assessment.changes(false, moves());
   }
 
-  void apply() {
+  /** Says what it has done. */
+  List<String> apply() {
     Canary.watch(host, goal.image());
     try {
-      update();
+      return assessment.changes(true, update());
     } finally {
       Canary.watch(host, goal.image());
     }
   }
 
-  private void update() {
+  private List<Move> update() {
     Puller puller = new Puller(host, assessment);
     moves(); // A refusal comes before the pull.
     puller.proveServices();
@@ -61,6 +62,7 @@ final class Updater {
             goal.policy().safeguards(),
             Update.Phase.PREPARING,
             null));
+    return moves;
   }
 
   /** Plans moves, and starts again what an earlier failure has left down. */
@@ -123,7 +125,10 @@ final class Updater {
       why = assessment.servicesDue().get(0).decision().detail();
     } else {
       action = moves.isEmpty() ? Event.Action.TAGGED : Event.Action.RESTARTED;
-      why = moves.isEmpty() ? String.join(", ", assessment.changes(true)) : "behind the local tag";
+      why =
+          moves.isEmpty()
+              ? String.join(", ", assessment.changes(true, moves))
+              : "behind the local tag";
     }
     Digest to = deploys().stream().findFirst().map(Release::digest).orElse(tag.localDigest());
     return new Event(

@@ -82,6 +82,9 @@ class NetworksIT extends RestartTest {
     run("web");
     engine.run("sidecar", sidecar.latest(), "--network=container:web", "--pid=container:web");
     engine.run("twin", app.latest(), "--network=container:web");
+    app.push(app.image("1.1"));
+    assertThat(update().exits(2).image().path("changes").toString())
+        .contains("restarted web", "restarted twin", "restarted sidecar");
 
     for (TestImage next : List.of(app.image("2"), app.image("3"), exiting("4"))) {
       app.push(next);

@@ -110,7 +110,9 @@ class RestartIT extends RestartTest {
     engine.docker("stop", "web");
     app.push(app.image("2"));
 
-    update().exits(2);
+    assertThat(update().exits(2).image().path("changes").toString())
+        .contains("replaced web, which stays stopped")
+        .doesNotContain("restarted");
 
     assertThat(engine.container("web").at("/State/Status").asText()).isEqualTo("created");
     engine.docker("start", "web");
