@@ -168,13 +168,14 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <enableProcessChecker>ping</enableProcessChecker>
           <properties>
-            <!-- These tests mostly wait for an engine. -->
+            <!-- These tests mostly wait for an engine. The longest have an @Order, so that they start first. -->
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.classes.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
               junit.jupiter.execution.parallel.config.fixed.parallelism = 4
               junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
             </configurationParameters>
           </properties>
           <systemPropertyVariables>

@@ -17,7 +17,7 @@ module Acceptance
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
       # The specs run in two labs, picked by this tag.
-      lab = store == 'podman' ? 'containerd' : store
+      lab = store == 'podman' ? 'classic' : store
       RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: lab, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }

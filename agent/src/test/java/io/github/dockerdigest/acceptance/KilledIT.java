@@ -14,9 +14,11 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Wherever SIGKILL hits the agent, one more run leaves one running container, with its data. */
+@Order(1)
 class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
