@@ -19,8 +19,9 @@ Acceptance.describe 'The fact docker_image_digests' do
     JSON.parse(result.stdout)['docker_image_digests']
   end
 
+  # The facts of the real puppetlabs-docker wait 90 s for an engine, which would hide this fact's deadline.
   def with_engine_at(socket)
-    Dir.mktmpdir { |dir| yield Lab::Host.new(host.puppet_version, "unix://#{socket}", dir) }
+    Dir.mktmpdir { |dir| yield Lab::Host.new(host.puppet_version, "unix://#{socket}", dir, real_modules: nil) }
   end
 
   def agent_processes

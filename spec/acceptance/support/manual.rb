@@ -8,6 +8,8 @@ class Manual
   ELSEWHERE = %r{\b(?:registry|ci|prod)\.example\.(?:com|org)/[\w/]+:[\w.]+}.freeze
   ON_DOCKER_HUB = %r{(?<![/\w])(?:nginx|postgres|busybox|debian):\d[\d.]*}.freeze
   IMAGE = Regexp.union(ELSEWHERE, ON_DOCKER_HUB).freeze
+  # docker::image takes its tag in a parameter.
+  IMAGE_OR_TITLE = Regexp.union(IMAGE, /(?<=docker::image \{ ')\w+/).freeze
 
   def initialize(registry)
     @registry = registry
@@ -49,7 +51,7 @@ class Manual
 
   def written_in(*languages)
     @examples.select { |example| languages.include?(example.language) }.map do |example|
-      Example.new(example.page, example.language, example.text.gsub(IMAGE) { |name| @registry[name] })
+      Example.new(example.page, example.language, example.text.gsub(IMAGE_OR_TITLE) { |name| @registry[name] })
     end
   end
 end

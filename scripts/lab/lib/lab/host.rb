@@ -18,14 +18,14 @@ module Lab
 
     attr_reader :puppet_version
 
-    def initialize(puppet_version, docker_host, dir)
+    def initialize(puppet_version, docker_host, dir, real_modules: REAL_MODULES)
       @puppet_version = puppet_version
       @docker_host = docker_host
       @dir = dir
       FileUtils.mkdir_p(%w[bin docker modules].map { |name| path(name) })
       File.symlink(CHECKOUT, path('modules/docker_image_digest'))
       FileUtils.rm_f(SETTINGS)
-      write('puppet/puppet.conf', puppet_conf)
+      write('puppet/puppet.conf', puppet_conf(real_modules))
       leave_agent_to_lab
       install_agent
     end
@@ -99,13 +99,13 @@ module Lab
       }
     end
 
-    def puppet_conf
+    def puppet_conf(real_modules)
       folders = %w[codedir logdir publicdir rundir ssldir vardir vendormoduledir]
       <<~CONF
         [main]
         color = false
         exclude_unchanged_resources = false
-        basemodulepath = #{[path('modules'), *REAL_MODULES, STAND_INS].join(':')}
+        basemodulepath = #{[path('modules'), *real_modules, STAND_INS].join(':')}
         lastrunreport = #{path('report.yaml')}
         #{folders.map { |folder| "#{folder} = #{path("puppet/#{folder}")}" }.join("\n")}
       CONF
