@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Copies between registries with different logins', pairs: [Acceptance::EVERY_PAIR.last] do
+Acceptance.describe 'Copies between registries with different logins', pairs: [['classic', 8]] do
   def copy(name)
     "Docker_image_copy[#{name}]"
   end

@@ -16,9 +16,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Wherever SIGKILL hits the agent, one more run leaves one running container, with its data. */
 @Order(1)
+@Execution(ExecutionMode.CONCURRENT)
 class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
