@@ -51,7 +51,13 @@ module Lab
     # Debian's Java keeps its settings and its certificates in /etc.
     def shares
       java = @java ? [File.dirname(@java), *Dir['/etc/java-*-openjdk', '/etc/ssl/certs/java']] : []
-      [CHECKOUT, CACHE, *REAL_MODULES, File.dirname(socket), *java].to_h { |dir| [dir, :ro] }.merge(@dir => :rw)
+      readable = [CHECKOUT, CACHE, *REAL_MODULES, File.dirname(socket), *java]
+      readable.to_h { |dir| [dir, :ro] }.merge([@dir, *caches].to_h { |dir| [dir, :rw] })
+    end
+
+    # The lab's compiled Ruby, and the class-data archive of the checkout's agent.
+    def caches
+      FileUtils.mkdir_p(['/run/lab/compiled', *('/var/cache/docker-digest' if @java)])
     end
 
     def furnish
