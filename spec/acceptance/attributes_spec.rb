@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance::EVERY_PAIR.last] do
+Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance::NEWEST] do
   before(:context) do
     @current = push_and_pull('current', '1')
     %w[present-old unwanted in-use pinned].each { |name| push_and_pull(name, '1') }

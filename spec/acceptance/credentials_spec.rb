@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A registry that demands a login', pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe 'A registry that demands a login', pairs: [Acceptance::OLDEST] do
   password = 'correct-horse-battery'
   wrong_password = 'incorrect-donkey-cell'
   auth = ["ci:#{password}"].pack('m0')

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Beside docker_compose', pairs: [Acceptance::EVERY_PAIR.last] do
+Acceptance.describe 'Beside docker_compose', pairs: [Acceptance::NEWEST] do
   def project(name, images)
     host.write("#{name}.yaml", JSON.generate(services: images.transform_values { |image| { image: image } }))
     <<~PUPPET

@@ -3,7 +3,7 @@
 require_relative 'support/acceptance'
 
 # The lab has a /root of its own.
-Acceptance.describe "Docker's logins, in a run with no HOME", pairs: [Acceptance::EVERY_PAIR.last] do
+Acceptance.describe "Docker's logins, in a run with no HOME", pairs: [Acceptance::NEWEST] do
   accepted = %w[login helper variable podman]
   refused = %w[expired failing]
   password = ->(source) { "planted-in-#{source}" }

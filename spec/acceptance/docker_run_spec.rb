@@ -2,7 +2,7 @@
 
 require_relative 'support/docker_run'
 
-Acceptance.describe 'follow_docker_run under systemd', pairs: [['containerd', 8]] do
+Acceptance.describe 'follow_docker_run under systemd', pairs: [Acceptance::NEWEST] do
   include DockerRun
 
   moving = %w[by-hand custom edge plain shop-web]

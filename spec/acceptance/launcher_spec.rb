@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The launcher', pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe 'The launcher', pairs: [Acceptance::OLDEST] do
   # Runs `check`, and returns where each class came from.
   def check
     log = host.path('classes.log')

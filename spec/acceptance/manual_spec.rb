@@ -3,7 +3,7 @@
 require_relative 'support/docker_run'
 require_relative 'support/manual'
 
-Acceptance.describe "The manual's examples", pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
   include DockerRun
 
   def shell(line)

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A host that has no agent yet', pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe 'A host that has no agent yet', pairs: [Acceptance::OLDEST] do
   before(:context) do
     registry.push('app', '1')
     host.remove_agent

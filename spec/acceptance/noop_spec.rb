@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A noop run, and the real run after it', pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe 'A noop run, and the real run after it', pairs: [Acceptance::OLDEST] do
   before(:context) do
     followed = %w[moved pulled-by-hand steady]
     manifest = followed.map { |name| declare(name, subscribers: [name]) }.join

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::EVERY_PAIR.last] do
+Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWEST] do
   def await(seconds = 30)
     Timeout.timeout(seconds) { sleep 0.1 until yield }
   end

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acceptance::EVERY_PAIR.first] do
+Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acceptance::OLDEST] do
   before(:context) do
     manifest = declare('app', "ensure => docker_image_digest::resolve('#{registry['app']}')")
     @pushed = registry.push('app', '1')

@@ -2,7 +2,7 @@
 
 require_relative 'support/docker_run'
 
-Acceptance.describe 'Units that cannot be updated in one go', pairs: [['containerd', 8]] do
+Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance::NEWEST] do
   include DockerRun
 
   # The unit has removed the old container by then, and the agent is waiting for the new one.

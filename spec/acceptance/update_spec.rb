@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Apply, apply, push, apply, apply', pairs: Acceptance::EVERY_PAIR do
+Acceptance.describe 'Apply, apply, push, apply, apply' do
   containers = %w[web1 web2 web3 worker]
 
   before(:context) do

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The workloads of docker_image_digest', pairs: [['containerd', 8]] do
+Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::NEWEST] do
   def start_workloads
     { 'named' => 'some', 'unnamed' => 'some', 'any' => 'all', 'young' => 'young', 'ripe' => 'ripe' }
       .each { |container, name| run_container(container, registry[name]) }

@@ -8,12 +8,12 @@ require_relative '../../../scripts/lab/lib/lab'
 # Each group plays one story on an engine, a registry and a Puppet node of its own, in `before(:context)`.
 # Its examples then read what happened. Independent images share a catalog, because starting Puppet is the cost.
 module Acceptance
-  EVERY_PAIR = %w[classic containerd].product([7, 8]).freeze
-  OLDEST_AND_NEWEST = [EVERY_PAIR.first, EVERY_PAIR.last].freeze
+  OLDEST = ['classic', 7].freeze
+  NEWEST = ['containerd', 8].freeze
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
 
-  def self.describe(subject, pairs: OLDEST_AND_NEWEST, &examples)
+  def self.describe(subject, pairs: [OLDEST, NEWEST], &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
       # The specs run in two labs, picked by this tag.

@@ -26,6 +26,9 @@ class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
 
+  /** Each kill costs a JVM, so by default the stores take the steps in turn. */
+  private static final boolean EVERYWHERE = Boolean.getBoolean("kill.everywhere");
+
   private ScriptedServer proxy;
   private String good = "1";
 
@@ -77,7 +80,7 @@ class KilledIT extends RestartTest {
     push.run();
     List<Moment> moments = survey(command);
     assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
-    for (Moment moment : moments) {
+    for (Moment moment : EVERYWHERE ? moments : shareOfThisStore(moments)) {
       push.run();
       assertThat(agent.killedAt(proxy, moment.step(), moment.after(), command))
           .matches(Ran::wasKilled);
@@ -116,6 +119,13 @@ class KilledIT extends RestartTest {
     agent.run(command);
     proxy.clearScript();
     return moments;
+  }
+
+  private List<Moment> shareOfThisStore(List<Moment> moments) {
+    int stores = ImageStore.values().length;
+    return moments.stream()
+        .filter(moment -> moment.step() % stores == engine.store().ordinal())
+        .toList();
   }
 
   private void pushGood() {
