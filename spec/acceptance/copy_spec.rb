@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Copies between registries with different logins', pairs: [['classic', 8]] do
+Acceptance.describe 'Copies between registries with different logins', pairs: [Acceptance::CLASSIC_ON_8] do
   def copy(name)
     "Docker_image_copy[#{name}]"
   end

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The last image leaving the catalog', pairs: [['classic', 8]] do
+Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::CLASSIC_ON_8] do
   def reason
     JSON.parse(host.run('docker-digest', 'check', registry['app'], '--json').stdout).dig('images', 0, 'reason')
   end

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The tasks', pairs: [['classic', 8]] do
+Acceptance.describe 'The tasks', pairs: [Acceptance::CLASSIC_ON_8] do
   # As Bolt does it: only the script and the files that its metadata lists are copied.
   def upload(name)
     metadata = JSON.parse(File.read("#{Lab::CHECKOUT}/tasks/#{name}.json"))

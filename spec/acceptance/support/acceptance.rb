@@ -10,6 +10,8 @@ require_relative '../../../scripts/lab/lib/lab'
 module Acceptance
   OLDEST = ['classic', 7].freeze
   NEWEST = ['containerd', 8].freeze
+  # For stories that need no particular store, to even out the two labs.
+  CLASSIC_ON_8 = ['classic', 8].freeze
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
 
