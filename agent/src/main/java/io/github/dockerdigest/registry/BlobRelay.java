@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
-import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import okhttp3.MediaType;
@@ -21,8 +20,11 @@ import okio.BufferedSource;
 final class BlobRelay extends RequestBody {
   private static final MediaType OCTETS = MediaType.get("application/octet-stream");
 
-  /** A transfer has stalled when less than this moves within the time-out. */
-  private static final int STEP = 64 << 10;
+  /**
+   * A transfer has stalled when less than this moves within the time-out. More would outgrow Okio's
+   * pool of buffers, and make garbage.
+   */
+  private static final int STEP = 32 << 10;
 
   private final DirectRepository source;
   private final Descriptor blob;
@@ -65,25 +67,31 @@ final class BlobRelay extends RequestBody {
   }
 
   private void relay(BufferedSource body, BufferedSink sink, String host) throws IOException {
-    MessageDigest hash = blob.digest().newHash();
-    OutputStream hashed = new DigestOutputStream(OutputStream.nullOutputStream(), hash);
+    DigestOutputStream hash =
+        new DigestOutputStream(OutputStream.nullOutputStream(), blob.digest().newHash());
     long done = 0;
     do {
-      int wanted = (int) Math.min(STEP, blob.size() - done);
-      boolean last = done + wanted == blob.size();
-      int got = await(body, wanted, host);
-      body.getBuffer().copyTo(hashed, 0, got);
-      // The last bytes wait for the verdict: even a target that checks nothing gets no bad blob.
-      if (got < wanted || (last && !blob.digest().isResultOf(hash))) {
-        throw new Failure(
-            ErrorKind.BAD_RESPONSE,
-            "what %s sent does not match its digest and size; push the source again, and check any cache in between"
-                .formatted(host));
-      }
-      sink.write(body.getBuffer(), got);
-      done += got;
+      done += step(body, hash, sink, blob.size() - done, host);
       position.accept(done);
     } while (done < blob.size());
+  }
+
+  /** Passes on the next of the bytes that are left, and says how many. */
+  private int step(
+      BufferedSource body, DigestOutputStream hash, BufferedSink sink, long left, String host)
+      throws IOException {
+    int wanted = (int) Math.min(STEP, left);
+    int got = await(body, wanted, host);
+    body.getBuffer().copyTo(hash, 0, got);
+    // The last bytes wait for the verdict: even a target that checks nothing gets no bad blob.
+    if (got < wanted || (got == left && !blob.digest().isResultOf(hash.getMessageDigest()))) {
+      throw new Failure(
+          ErrorKind.BAD_RESPONSE,
+          "what %s sent does not match its digest and size; push the source again, and check any cache in between"
+              .formatted(host));
+    }
+    sink.write(body.getBuffer(), got);
+    return got;
   }
 
   /** Fills the body's own buffer, which spares two copies. Gives less only at the body's end. */
