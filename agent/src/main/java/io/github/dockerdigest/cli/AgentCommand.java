@@ -7,12 +7,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Option;
 
 /** What all commands share: the settings as flags, the wiring and the last word on failures. */
 abstract class AgentCommand {
@@ -24,14 +24,19 @@ abstract class AgentCommand {
           Setting.CERTS_DIR,
           Setting.REGISTRY_MIRROR);
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
+  final Syntax syntax = new Syntax(spec);
+  private final Supplier<Boolean> json = syntax.toggle("--json", "Print one JSON document.");
+  private final Supplier<Optional<Path>> config =
+      syntax.file("--config", "The settings file (default: /etc/docker-digest/config.yaml).");
 
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description = "The settings file (default: /etc/docker-digest/config.yaml).")
-  @Nullable Path config;
+  /** The help has the summary above the options, and the footer, such as examples, below them. */
+  AgentCommand(String summary, String footer) {
+    spec.usageMessage().description(summary).sortOptions(false).abbreviateSynopsis(true);
+    if (!footer.isEmpty()) {
+      spec.usageMessage().footer(("\n" + footer).lines().toArray(String[]::new));
+    }
+  }
 
   /** Gives the exit status. */
   abstract int run(Wiring wiring, Output output);
@@ -52,10 +57,8 @@ abstract class AgentCommand {
   }
 
   final CommandLine describe() {
-    CommandSpec spec = CommandSpec.forAnnotatedObject(this);
     Setting.ALL.stream().map(this::option).forEach(spec::addOption);
     spec.addOption(helpOption());
-    spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
     return new CommandLine(spec);
   }
 
@@ -71,9 +74,11 @@ abstract class AgentCommand {
                 : option.originalStringValues());
       }
     }
-    Output output = new Output(invocation, json);
+    Output output = new Output(invocation, json.get());
     try (Wiring wiring =
-        new Wiring(invocation, () -> Settings.load(flags, config, invocation.environment()))) {
+        new Wiring(
+            invocation,
+            () -> Settings.load(flags, config.get().orElse(null), invocation.environment()))) {
       return run(wiring, output);
     } catch (Failure failure) {
       output.failure(failure);

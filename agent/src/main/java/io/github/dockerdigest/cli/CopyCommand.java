@@ -13,42 +13,33 @@ import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.sync.Problem;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(
-    description = "Make a tag in one registry follow a tag in another. Needs no engine.",
-    footer = {
-      "",
-      "Without arguments it makes every copy that the settings or the Puppet class list.",
-      "",
-      "Examples:",
-      "  docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success",
-      "  docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27"
-    })
 final class CopyCommand extends DetailingCommand {
 
-  @Parameters(
-      index = "0",
-      arity = "0..1",
-      paramLabel = "SOURCE",
-      description = "The tag to follow, or a digest.")
-  @Nullable String source;
+  private final Supplier<Optional<String>> source =
+      syntax.atMostOne("SOURCE", "The tag to follow, or a digest.");
+  private final Supplier<Optional<String>> target = syntax.atMostOne("TARGET", "The tag to set.");
+  private final Supplier<Boolean> dryRun =
+      syntax.toggle("--dry-run", "Say what would be sent, and change nothing.");
+  private final Supplier<Boolean> recheck =
+      syntax.toggle(
+          "--recheck",
+          "Also where the digests agree, send what the target lacks, such as a later signature.");
 
-  @Parameters(index = "1", arity = "0..1", paramLabel = "TARGET", description = "The tag to set.")
-  @Nullable String target;
+  CopyCommand() {
+    super(
+        "Make a tag in one registry follow a tag in another. Needs no engine.",
+        """
+        Without arguments it makes every copy that the settings or the Puppet class list.
 
-  @Option(names = "--dry-run", description = "Say what would be sent, and change nothing.")
-  boolean dryRun;
-
-  @Option(
-      names = "--recheck",
-      description =
-          "Also where the digests agree, send what the target lacks, such as a later signature.")
-  boolean recheck;
+        Examples:
+          docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success
+          docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27
+        """);
+  }
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -57,10 +48,10 @@ final class CopyCommand extends DetailingCommand {
         new Copier(
             wiring.host(),
             invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
-    Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
+    Copier.Mode mode = dryRun.get() ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
     List<CopyReport> reports =
         copies(wiring.settings()).stream()
-            .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck))
+            .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck.get()))
             .toList();
     output.result(
         Output.images(reports, wiring.quotas()),
@@ -79,18 +70,18 @@ final class CopyCommand extends DetailingCommand {
   }
 
   private List<Copy> copies(Settings settings) {
-    if (source != null && target != null) {
+    if (source.get().isPresent() && target.get().isPresent()) {
       return List.of(
           new Copy(
-              Reference.parse(source),
-              Reference.parse(target),
+              Reference.parse(source.get().orElseThrow()),
+              Reference.parse(target.get().orElseThrow()),
               settings.fromFlag(Setting.PLATFORM).orElse(null)));
     }
     List<Copy> listed = StandingCopies.of(settings);
-    if (source != null || listed.isEmpty()) {
+    if (source.get().isPresent() || listed.isEmpty()) {
       throw new Failure(
           ErrorKind.CONFIG,
-          source != null
+          source.get().isPresent()
               ? "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"
               : "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the"
                   + " settings");

@@ -8,53 +8,42 @@ import io.github.dockerdigest.pin.Summary;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.Problem;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(
-    description = "Update the digests of name:tag@sha256:... in files. Needs no engine.",
-    footer = {
-      "",
-      "The comment `docker-digest: ignore`, on a line or alone above it, exempts that line.",
-      "",
-      "Examples:",
-      "  docker-digest pin --add data/ Dockerfile",
-      "  docker-digest pin --check .",
-      "  docker-digest pin --content-only --push ."
-    })
 final class PinCommand extends DetailingCommand {
 
-  @Parameters(
-      paramLabel = "PATH",
-      arity = "1..*",
-      description = "A file, or a folder without what git ignores.")
-  List<Path> paths = new ArrayList<>();
+  private final Supplier<List<Path>> paths =
+      syntax.atLeastOne("PATH", Path.class, "A file, or a folder without what git ignores.");
+  private final Supplier<Boolean> add =
+      syntax.toggle("--add", "Also pin references that have no digest yet.");
+  private final Supplier<Boolean> check =
+      syntax.toggle("--check", "Show a diff, write nothing, and exit with 2 where there is one.");
+  private final Supplier<Boolean> contentOnly =
+      syntax.toggle(
+          "--content-only",
+          "Keep a pin while no platform's content has changed and it can be pulled.");
+  private final Supplier<Boolean> commit =
+      syntax.toggle("--commit", "Commit the edits, and nothing else.");
+  private final Supplier<Boolean> push =
+      syntax.toggle("--push", "Commit and push; rebase where another push came first.");
 
-  @Option(names = "--add", description = "Also pin references that have no digest yet.")
-  boolean add;
+  PinCommand() {
+    super(
+        "Update the digests of name:tag@sha256:... in files. Needs no engine.",
+        """
+        The comment `docker-digest: ignore`, on a line or alone above it, exempts that line.
 
-  @Option(
-      names = "--check",
-      description = "Show a diff, write nothing, and exit with 2 where there is one.")
-  boolean check;
-
-  @Option(
-      names = "--content-only",
-      description = "Keep a pin while no platform's content has changed and it can be pulled.")
-  boolean contentOnly;
-
-  @Option(names = "--commit", description = "Commit the edits, and nothing else.")
-  boolean commit;
-
-  @Option(names = "--push", description = "Commit and push; rebase where another push came first.")
-  boolean push;
+        Examples:
+          docker-digest pin --add data/ Dockerfile
+          docker-digest pin --check .
+          docker-digest pin --content-only --push .
+        """);
+  }
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -62,10 +51,10 @@ final class PinCommand extends DetailingCommand {
         new Pin(
                 wiring.host(),
                 new Pin.Request(
-                    paths,
+                    paths.get(),
                     action(),
-                    add,
-                    contentOnly,
+                    add.get(),
+                    contentOnly.get(),
                     wiring.settings().fromFlag(Setting.PLATFORM).orElse(null)))
             .run();
     Map<String, Object> fields = new HashMap<>(Output.images(report.entries(), wiring.quotas()));
@@ -85,7 +74,9 @@ final class PinCommand extends DetailingCommand {
     boolean changed =
         report.git().pushed()
             || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
-    return check && changed && problems.isEmpty() ? CHANGES : status(changed, !problems.isEmpty());
+    return check.get() && changed && problems.isEmpty()
+        ? CHANGES
+        : status(changed, !problems.isEmpty());
   }
 
   @Override
@@ -94,15 +85,15 @@ final class PinCommand extends DetailingCommand {
   }
 
   private Pin.Action action() {
-    if (check && (commit || push)) {
+    if (check.get() && (commit.get() || push.get())) {
       throw new Failure(
           ErrorKind.CONFIG,
           "--check writes nothing, so there is nothing to commit or push; leave one of them out");
     }
-    if (commit || push) {
-      return push ? Pin.Action.PUSH : Pin.Action.COMMIT;
+    if (commit.get() || push.get()) {
+      return push.get() ? Pin.Action.PUSH : Pin.Action.COMMIT;
     }
-    return check ? Pin.Action.CHECK : Pin.Action.WRITE;
+    return check.get() ? Pin.Action.CHECK : Pin.Action.WRITE;
   }
 
   private static String coloured(String line, boolean wanted) {

@@ -5,19 +5,24 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
 import io.github.dockerdigest.sync.Rollback;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import java.util.function.Supplier;
 
-@Command(
-    description = "Go back to an image's previous content, and quarantine the present one.",
-    footer = {"", "Example:", "  docker-digest rollback nginx:1.27"})
 final class RollbackCommand extends ReportingCommand {
-  @Parameters(paramLabel = "IMAGE", description = "Its containers and services go back with it.")
-  String image = "";
+  private final Supplier<String> image =
+      syntax.one("IMAGE", "Its containers and services go back with it.");
+
+  RollbackCommand() {
+    super(
+        "Go back to an image's previous content, and quarantine the present one.",
+        """
+        Example:
+          docker-digest rollback nginx:1.27
+        """);
+  }
 
   @Override
   List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Rollback(wiring.host(), Reference.parse(image)).goBack());
+    return List.of(new Rollback(wiring.host(), Reference.parse(image.get())).goBack());
   }
 
   @Override
