@@ -32,6 +32,11 @@ final class Envelope {
 
   /** An IOException means damage. A newer format is none, and is a {@link StateFailure}. */
   static <T> T open(Path file, byte[] bytes, Class<T> type) throws IOException {
+    return Json.bind(fields(file, bytes), type);
+  }
+
+  /** Checks the file as {@link #open} does, and binds nothing. */
+  static ObjectNode fields(Path file, byte[] bytes) throws IOException {
     if (!(Json.parse(bytes) instanceof ObjectNode tree)) {
       throw new IOException("no object");
     }
@@ -46,7 +51,7 @@ final class Envelope {
         || !Arrays.equals(Arrays.copyOf(bytes, HEAD_LENGTH), head(bytes, HEAD_LENGTH))) {
       throw new IOException("wrong checksum");
     }
-    return Json.bind(tree.remove(List.of("version", "crc32")), type);
+    return tree.remove(List.of("version", "crc32"));
   }
 
   private static byte[] head(byte[] bytes, int fieldsStart) {

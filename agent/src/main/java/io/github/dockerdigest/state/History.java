@@ -1,8 +1,8 @@
 package io.github.dockerdigest.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
-import java.util.ArrayList;
 import java.util.List;
 
 /** What changed, when and why: the newest thousand events. */
@@ -12,9 +12,6 @@ public final class History {
   private static final int SIZE_LIMIT = 2 << 20;
 
   record Stored(List<Event> events) {}
-
-  /** The same file. Adding one event need not bind the thousand before it. */
-  record Unbound(List<JsonNode> events) {}
 
   private final StateFiles files;
 
@@ -37,9 +34,10 @@ public final class History {
     JsonNode added = Json.tree(event);
     files.exclusively(
         () -> {
+          // One more event needs none of the thousand before it bound.
           List<JsonNode> events =
-              new ArrayList<>(
-                  files.read(FILE, Unbound.class).map(Unbound::events).orElse(List.of()));
+              Json.elements(
+                  files.read(FILE, Envelope::fields).orElseGet(Json::object).path("events"));
           if (events.isEmpty() || !events.get(events.size() - 1).equals(added)) {
             events.add(added);
             files.replace(FILE, newest(events, LIMIT), true);
@@ -49,7 +47,9 @@ public final class History {
 
   private static byte[] newest(List<JsonNode> events, int most) {
     int count = Math.min(most, events.size());
-    byte[] file = Envelope.seal(new Unbound(events.subList(events.size() - count, events.size())));
+    ObjectNode stored = Json.object();
+    stored.putArray("events").addAll(events.subList(events.size() - count, events.size()));
+    byte[] file = Envelope.seal(stored);
     return file.length <= SIZE_LIMIT || count == 1 ? file : newest(events, count * 3 / 4);
   }
 }
