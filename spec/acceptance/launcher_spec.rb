@@ -55,6 +55,15 @@ Acceptance.describe 'The launcher', pairs: [Acceptance::OLDEST] do
     expect(Dir.children(caches.first)).to eq(['check.list'])
   end
 
+  it 'gives a copy the optimising compiler, also where an option comes first' do
+    result = host.run('env', '_JAVA_OPTIONS=-XX:+PrintCommandLineFlags', 'docker-digest', '--json', 'copy',
+                      registry['app'], registry['app:copied'])
+
+    expect(JSON.parse(result.stdout).dig('images', 0, 'status')).to eq('current')
+    expect(result.stderr).to include('SHA2::implCompress', '-XX:-C1ProfileCalls')
+    expect(result.stderr).not_to match(/TieredStopAtLevel|error|warning/i)
+  end
+
   it 'loads nothing that the command does not use' do
     expect(@cold.keys).not_to include(start_with('sun.security.ssl.', 'org.yaml.', 'com.sun.net.httpserver.'))
     expect(@cold.keys.grep(/dockerdigest\.(copy|doctor|fleet|pin)\.(?!CopyProgress)/)).to be_empty

@@ -18,7 +18,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 final class CopyCommand extends DetailingCommand {
-
   private final Supplier<Optional<String>> source =
       syntax.atMostOne("SOURCE", "The tag to follow, or a digest.");
   private final Supplier<Optional<String>> target = syntax.atMostOne("TARGET", "The tag to set.");
@@ -70,21 +69,33 @@ final class CopyCommand extends DetailingCommand {
   }
 
   private List<Copy> copies(Settings settings) {
-    if (source.get().isPresent() && target.get().isPresent()) {
-      return List.of(
-          new Copy(
-              Reference.parse(source.get().orElseThrow()),
-              Reference.parse(target.get().orElseThrow()),
-              settings.fromFlag(Setting.PLATFORM).orElse(null)));
-    }
+    return source
+        .get()
+        .map(from -> List.of(named(from, settings)))
+        .orElseGet(() -> listed(settings));
+  }
+
+  private Copy named(String from, Settings settings) {
+    String to =
+        target
+            .get()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorKind.CONFIG,
+                        "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"));
+    return new Copy(
+        Reference.parse(from),
+        Reference.parse(to),
+        settings.fromFlag(Setting.PLATFORM).orElse(null));
+  }
+
+  private static List<Copy> listed(Settings settings) {
     List<Copy> listed = StandingCopies.of(settings);
-    if (source.get().isPresent() || listed.isEmpty()) {
+    if (listed.isEmpty()) {
       throw new Failure(
           ErrorKind.CONFIG,
-          source.get().isPresent()
-              ? "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"
-              : "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the"
-                  + " settings");
+          "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the settings");
     }
     return listed;
   }

@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
@@ -110,12 +112,23 @@ public final class Main {
       args.set(0, "--help");
     }
     if (!args.isEmpty() && args.get(0).startsWith("-")) {
-      args.stream()
-          .filter(COMMANDS::containsKey)
+      IntStream.range(1, args.size())
+          .filter(at -> COMMANDS.containsKey(args.get(at)) && !takesValue(args.get(at - 1)))
           .findFirst()
-          .ifPresent(name -> args.add(0, args.remove(args.indexOf(name))));
+          .ifPresent(at -> args.add(0, args.remove(at)));
     }
     return args;
+  }
+
+  /** A container may have a command's name, as in {@code --container api sync}. */
+  private static boolean takesValue(String word) {
+    return word.startsWith("--")
+        && COMMANDS.values().stream()
+            .map(command -> command.get().describe().getCommandSpec().optionsMap().get(word))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .filter(option -> option.arity().min() > 0)
+            .isPresent();
   }
 
   /**

@@ -35,6 +35,8 @@ class UsageIT extends LabTest {
     "chekc, check",
     "check --ofline, --offline",
     "resolve, IMAGE",
+    "copy localhost/app, the TARGET is missing",
+    "copy, there is nothing to copy",
     "check --timeout=soon, 30s",
     "check --platform=linux/, linux/",
     "check --detailed-exitcodes --nonsense, --nonsense",
@@ -51,6 +53,20 @@ class UsageIT extends LabTest {
   void helpHasExamples(String arguments) {
     assertThat(agent.run(arguments.split(" ")).succeeds().stdout())
         .containsPattern("(?s)Examples.*docker-digest ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--json history --help, history",
+    "--timeout 5s copy --help, copy",
+    "--container api sync --help, sync",
+    "--container api --container check --restart sync --help, sync",
+    "--container=api sync --help, sync",
+    "--json rollback api --help, rollback",
+  })
+  void optionsMayComeFirstAndTheirValuesAreNoCommands(String arguments, String command) {
+    assertThat(agent.run(arguments.split(" ")).succeeds().stdout())
+        .startsWith("Usage: docker-digest " + command + " ");
   }
 
   @Test
