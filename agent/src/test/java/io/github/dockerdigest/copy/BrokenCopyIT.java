@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BrokenCopyIT extends CopyLabTest {
   private static final String UPLOAD = "PUT .*/blobs/uploads/.*";
@@ -56,14 +56,32 @@ class BrokenCopyIT extends CopyLabTest {
     assertThat(allowed).as("places to cut").isGreaterThan(25);
   }
 
+  @Test
+  void cutInTheMiddleOfABlobItLeavesTheOldTagAndTheNextRunSendsOnlyThatBlob() {
+    Note large = source.content.push(Note.of(filler(1 << 20)));
+    String cut = large.blobs().get(1).digest();
+    source.front.on("GET .*/blobs/" + cut, request -> source.front.forward(request).cutShort());
+
+    // Past the front, which would hold the half upload back from the registry.
+    Ran ran =
+        agent.json("copy", source.tag("latest"), target.openTag("success"), "--detailed-exitcodes");
+
+    assertFails(ran, "unreachable", "broke off");
+    target.assertWhole("success", old);
+    source.front.clearScript();
+    assertThat(target.uploadsDuring(() -> copy().exits(2))).containsExactly(cut);
+    target.assertWhole("success", large);
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"other bytes", "too short"})
-  void aCorruptBlobNeverReachesEvenATargetThatChecksNothing(String fault) {
+  @CsvSource({"100, y", "100, ''", "100, yy", "200000, y", "200000, ''", "262144, y"})
+  void aBlobWithAWrongEndNeverReachesEvenATargetThatChecksNothing(int size, String end) {
+    String text = filler(size);
+    Note note = source.content.push(Note.of(text));
+    String corrupt = note.blobs().get(1).digest();
     source.front.on(
-        download,
-        request ->
-            WireResponse.of(200)
-                .withBody("x".repeat(layer.bytes().length - (fault.equals("too short") ? 1 : 0))));
+        "GET .*/blobs/" + corrupt,
+        request -> WireResponse.of(200).withBody(text.substring(0, size - 1) + end));
     target.front.on(UPLOAD, request -> WireResponse.of(201));
 
     assertThat(
@@ -73,6 +91,11 @@ class BrokenCopyIT extends CopyLabTest {
                         copy(), "bad_response", source.front.host() + " sent does not match")))
         .isEmpty();
     target.assertWhole("success", old);
+
+    source.front.clearScript();
+    target.front.clearScript();
+    assertThat(target.uploadsDuring(() -> copy().exits(2))).containsExactly(corrupt);
+    target.assertWhole("success", note);
   }
 
   @Test
@@ -160,6 +183,11 @@ class BrokenCopyIT extends CopyLabTest {
         "PUT .*/manifests/success",
         request -> WireResponse.json(400, Lab.json("{'errors':[{'message':'tag is immutable'}]}")));
     assertFails(copy(), "bad_response", "cannot push " + target.tag("success"), "tag is immutable");
+  }
+
+  /** Text of that size which no other test has. */
+  private String filler(int size) {
+    return source.content.path() + "x".repeat(size - source.content.path().length());
   }
 
   /** Later requests get a status that is not tried again, which is quicker than hanging up. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,23 @@ class CopyIT extends CopyLabTest {
     target.content.push("success", app.image("stray"));
     assertThat(target.uploadsDuring(() -> copy().exits(2))).isEmpty();
     target.assertWhole("success", next);
+  }
+
+  @Test
+  void blobsArriveWholeWhateverTheirSizeAndTheCopyIsInTheHistory() {
+    Note sizes =
+        source.content.push(
+            Note.of(
+                IntStream.of(0, 1, (32 << 10) - 1, 32 << 10, (32 << 10) + 1, 1 << 20)
+                    .mapToObj("x"::repeat)
+                    .toArray(String[]::new)));
+
+    copy().exits(2);
+
+    target.assertWhole("success", sizes);
+    JsonNode event = agent.json("history").succeeds().json().path("events").path(0);
+    assertThat(Stream.of("action", "image", "to").map(field -> event.path(field).asText()))
+        .containsExactly("copied", target.tag("success"), sizes.digest());
   }
 
   @Test

@@ -52,7 +52,7 @@ public final class Wire {
     byte[] body =
         headers.remove("transfer-encoding") != null
             ? chunks(in)
-            : in.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0")));
+            : whole(in, Integer.parseInt(headers.getOrDefault("content-length", "0")));
     return new WireRequest(words[0], words[1], headers, body);
   }
 
@@ -93,10 +93,19 @@ public final class Wire {
     int size;
     do {
       size = Integer.parseInt(line(in), 16);
-      body.write(in.readNBytes(size));
+      body.write(whole(in, size));
       line(in);
     } while (size > 0);
     return body.toByteArray();
+  }
+
+  /** A request that breaks off is none. */
+  private static byte[] whole(InputStream in, int size) throws IOException {
+    byte[] bytes = in.readNBytes(size);
+    if (bytes.length < size) {
+      throw new EOFException();
+    }
+    return bytes;
   }
 
   private static String line(InputStream in) throws IOException {

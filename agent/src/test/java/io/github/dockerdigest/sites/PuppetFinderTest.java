@@ -43,6 +43,20 @@ class PuppetFinderTest {
   }
 
   @Test
+  void theMarkerExemptsItsLine() {
+    Sample web =
+        manifest(
+            """
+            docker_image_digest { 'a:1@OLD': } # docker-digest: ignore
+            # docker-digest: ignore
+            docker_image_digest { 'b:1@OLD': }
+            docker_image_digest { 'c:1@OLD': }
+            """);
+
+    assertThat(web.findings()).containsExactly("4 c:1");
+  }
+
+  @Test
   void commentsPatternsAndHeredocsHideNothingAndHoldNothing() {
     assertThat(
             manifest(

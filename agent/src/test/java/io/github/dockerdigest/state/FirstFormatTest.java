@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -71,6 +73,17 @@ class FirstFormatTest {
     assertThat(state.history().events())
         .extracting(Event::action)
         .containsSubsequence(Event.Action.UPDATED, Event.Action.ROLLED_BACK);
+  }
+
+  @Test
+  void theHistoryGoesOn() {
+    List<Event> events = new ArrayList<>(state.history().events());
+    Event next = events.get(0).endingAs(Event.Action.REMOVED, "it is no longer wanted");
+    events.add(next);
+
+    state.history().add(next);
+
+    assertThat(state.history().events()).isEqualTo(events);
   }
 
   @Test
