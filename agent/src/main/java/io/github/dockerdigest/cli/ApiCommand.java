@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.util.List;
 
 final class ApiCommand extends AgentCommand {
-
   ApiCommand() {
     super("Answer the Puppet module's requests on stdin and stdout.", "");
   }

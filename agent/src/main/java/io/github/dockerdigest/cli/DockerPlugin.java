@@ -60,7 +60,10 @@ final class DockerPlugin {
         : new Call(args, environment);
   }
 
-  /** Any other option is refused: to ignore it could mean acting on the wrong engine. */
+  /**
+   * Any other option is refused: to ignore it could mean acting on the wrong engine. Most runs have
+   * none of them, so the annotations' cost at the start is rarely paid.
+   */
   @Command(name = "docker")
   static final class DockerOptions {
     private final Map<String, String> variables = new HashMap<>();

@@ -16,7 +16,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 final class PinCommand extends DetailingCommand {
-
   private final Supplier<List<Path>> paths =
       syntax.atLeastOne("PATH", Path.class, "A file, or a folder without what git ignores.");
   private final Supplier<Boolean> add =

@@ -5,7 +5,6 @@ import io.github.dockerdigest.settings.Setting;
 import java.util.List;
 
 final class ServeCommand extends AgentCommand {
-
   ServeCommand() {
     super(
         "Stay resident: follow tags between runs, and answer Puppet without a JVM start.",

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 
 final class StatusCommand extends AgentCommand {
-
   StatusCommand() {
     super(
         "Show what the resident agent last found, and whether it is degraded.",

@@ -30,12 +30,11 @@ final class Envelope {
         .array();
   }
 
-  /** An IOException means damage. A newer format is none, and is a {@link StateFailure}. */
   static <T> T open(Path file, byte[] bytes, Class<T> type) throws IOException {
     return Json.bind(fields(file, bytes), type);
   }
 
-  /** Checks the file as {@link #open} does, and binds nothing. */
+  /** An IOException means damage. A newer format is none, and is a {@link StateFailure}. */
   static ObjectNode fields(Path file, byte[] bytes) throws IOException {
     if (!(Json.parse(bytes) instanceof ObjectNode tree)) {
       throw new IOException("no object");
