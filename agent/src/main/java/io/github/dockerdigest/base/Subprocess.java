@@ -56,7 +56,8 @@ public final class Subprocess {
       throw new IOException(e);
     } finally {
       List<ProcessHandle> children = process.descendants().toList();
-      process.destroyForcibly();
+      // Process.destroy would also close stdin, and so wait for a write that a child holds up.
+      process.toHandle().destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
     }
   }
