@@ -74,13 +74,18 @@ class ScriptedAgent
   # The agents and their helpers that still run. One that was killed may stay a zombie until init reaps it.
   def survivors
     (lines('pids') + lines('helpers')).select do |pid|
-      File.read("/proc/#{pid}/stat").split[2] != 'Z'
+      !ending?(File.read("/proc/#{pid}/status"))
     rescue Errno::ENOENT, Errno::ESRCH
       false
     end
   end
 
   private
+
+  # A process that has been sent KILL still needs a turn on the processor to end.
+  def ending?(status)
+    status.match?(/^State:\s+[XZ]/) || status[/^ShdPnd:\s+(\h+)/, 1].hex[Signal.list['KILL'] - 1] == 1
+  end
 
   def lines(name)
     path = File.join(@directory, name)
