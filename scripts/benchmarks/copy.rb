@@ -5,7 +5,7 @@
 require_relative 'support/bench'
 
 source = Lab::Registry.new(Dir.mktmpdir)
-layers = Array.new(10) { |seed| Lab::Blob.new(Lab::Image::LAYER, Random.new(seed).bytes(100_000_000)) }
+layers = Array.new(10) { |seed| Lab::Blob.new(Lab::Layer::TYPE, Random.new(seed).bytes(100_000_000)) }
 config = Lab::Blob.json(Lab::Image::CONFIG, { os: 'linux', architecture: Lab::Index::NATIVE })
 manifest = Lab::Image.manifest(config, layers)
 source.publish('large', manifest)

@@ -58,7 +58,7 @@ class BareHost
   end
 
   def copy_busybox
-    write('bin/busybox', File.binread(Lab::Image::BUSYBOX), 0o755)
+    write('bin/busybox', File.binread(Lab::Layer::BUSYBOX), 0o755)
     applets = Dist.run(path('bin/busybox'), '--list').split - PROGRAMS - ['busybox']
     applets.each { |name| File.symlink('busybox', path("bin/#{name}")) }
   end

@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** {@code rollback}, {@code unquarantine}, {@code history} and {@code --keep}. */
+@Order(2)
 class GoingBackIT extends RestartTest {
   @OnBothStores
   void rollbackNeedsNoRegistrySurvivesAPruneAndHoldsUntilUnquarantine() {

@@ -10,9 +10,11 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** The engine restarts, or the world moves on, in the middle of an update. */
+@Order(2)
 class InterruptedIT extends RestartTest {
   private static final String STOP = "POST /containers/\\w+/stop.*";
 

@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** What the user configured on a network is kept, and what the engine generated is not. */
+@Order(2)
 class NetworksIT extends RestartTest {
   private static final String MAC = "02:00:00:aa:bb:cc";
 

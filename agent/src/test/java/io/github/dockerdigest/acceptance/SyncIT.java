@@ -13,8 +13,10 @@ import io.github.dockerdigest.lab.WireRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(2)
 class SyncIT extends LabTest {
   @OnBothStores
   void changesSomethingOnlyAfterAPush() {

@@ -14,8 +14,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(2)
 class ServeIT extends ServedTest {
   private static final String EAGER = "tag-resolution-interval: 300ms\naction: restart\n";
 

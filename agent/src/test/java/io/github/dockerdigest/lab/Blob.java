@@ -5,9 +5,13 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
 
 /** Bytes in a registry: a manifest, a config or a layer. */
-public record Blob(String mediaType, byte[] bytes) {
-  public String digest() {
-    return Digest.of(bytes).toString();
+public record Blob(String mediaType, byte[] bytes, String digest) {
+  public Blob(String mediaType, byte[] bytes) {
+    this(mediaType, bytes, Digest.of(bytes).toString());
+  }
+
+  Blob as(String otherType) {
+    return new Blob(otherType, bytes, digest);
   }
 
   ObjectNode descriptor() {

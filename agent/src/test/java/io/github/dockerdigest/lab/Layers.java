@@ -18,13 +18,16 @@ import java.util.zip.GZIPOutputStream;
 /** Layers that come out the same, byte for byte, each time. */
 final class Layers {
   private static final int BLOCK = 512;
-  private static final Map<Integer, byte[]> GZIPPED_BUSYBOX = new ConcurrentHashMap<>();
-  static final byte[] BUSYBOX = busybox();
+  private static final Map<Integer, Blob> GZIPPED_BUSYBOX = new ConcurrentHashMap<>();
+
+  /** It is in every image, and slow to hash, so its digests are kept. */
+  static final Blob BUSYBOX = new Blob("application/x-tar", busybox());
 
   private Layers() {}
 
-  static byte[] busybox(int level) {
-    return GZIPPED_BUSYBOX.computeIfAbsent(level, key -> gzip(BUSYBOX, level));
+  static Blob busybox(int level) {
+    return GZIPPED_BUSYBOX.computeIfAbsent(
+        level, key -> new Blob("application/gzip", gzip(BUSYBOX.bytes(), level)));
   }
 
   static byte[] files(Map<String, String> files) {

@@ -95,7 +95,7 @@ public record TestImage(
     ObjectNode config = platformJson().put("created", "2026-01-01T00:00:00Z");
     config.set("config", settings);
     ArrayNode layers = config.putObject("rootfs").put("type", "layers").putArray("diff_ids");
-    layers.add(Digest.of(Layers.BUSYBOX).toString()).add(Digest.of(Layers.files(files)).toString());
+    layers.add(Layers.BUSYBOX.digest()).add(Digest.of(Layers.files(files)).toString());
     return new Blob(
         type("oci.image.config.v1+json", "docker.container.image.v1+json"), Json.bytes(config));
   }
@@ -105,12 +105,12 @@ public record TestImage(
     // A small layer compresses alike at most levels, so the gzip header's time tells them apart.
     byte[] gzipped = Layers.gzip(Layers.files(files), compression);
     gzipped[4] = (byte) compression;
-    return layer(gzipped);
+    return new Blob(layerType(), gzipped);
   }
 
   @Override
   public List<Blob> blobs() {
-    return List.of(config(), layer(Layers.busybox(compression)), topLayer());
+    return List.of(config(), Layers.busybox(compression).as(layerType()), topLayer());
   }
 
   @Override
@@ -136,9 +136,8 @@ public record TestImage(
     return new TestImage(files, changed, platform, oci, compression);
   }
 
-  private Blob layer(byte[] gzipped) {
-    return new Blob(
-        type("oci.image.layer.v1.tar+gzip", "docker.image.rootfs.diff.tar.gzip"), gzipped);
+  private String layerType() {
+    return type("oci.image.layer.v1.tar+gzip", "docker.image.rootfs.diff.tar.gzip");
   }
 
   private String type(String ociName, String dockerName) {

@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Timeout;
 
 /**
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.Timeout;
  *   <li>each container is there once, and runs good content with its data.
  * </ol>
  */
+@Order(2)
 class ModelIT extends LabTest {
   private static final long SEED = Long.getLong("model.seed", 1);
   private static final int STEPS = Integer.getInteger("model.steps", 30);
