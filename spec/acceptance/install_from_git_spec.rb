@@ -4,7 +4,7 @@ require 'digest'
 require_relative 'support/installing'
 require_relative '../../scripts/lab/lib/lab/web_server'
 
-Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance::NEWEST] do
+Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance::NEWEST], lab: 'fleet' do
   include Installing
 
   def command(*words)

@@ -2,7 +2,7 @@
 
 require_relative 'support/installing'
 
-Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST] do
+Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST], lab: 'fleet' do
   include Installing
 
   def install_module

@@ -10,17 +10,16 @@ require_relative '../../../scripts/lab/lib/lab'
 module Acceptance
   OLDEST = ['classic', 7].freeze
   NEWEST = ['containerd', 8].freeze
-  # For stories that need no particular store, to even out the two labs.
+  # For stories that need no particular store, to even out the labs.
   CLASSIC_ON_8 = ['classic', 8].freeze
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
 
-  def self.describe(subject, pairs: [OLDEST, NEWEST], &examples)
+  # `lab` picks one of the labs that run side by side: by default the store's.
+  def self.describe(subject, pairs: [OLDEST, NEWEST], lab: nil, &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
-      # The specs run in two labs, picked by this tag.
-      lab = store == 'podman' ? 'classic' : store
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", store: lab, caller: origin) do
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", lab: lab || store, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }
