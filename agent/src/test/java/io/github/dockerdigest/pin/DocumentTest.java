@@ -7,12 +7,27 @@ import io.github.dockerdigest.sites.FileKind;
 import io.github.dockerdigest.sites.Sample;
 import io.github.dockerdigest.sites.Source;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DocumentTest {
+  @Test
+  void aReaderSeesTheOldFileOrTheNewAndNeverAMix(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("Dockerfile"), "FROM a:1\n");
+    Document read =
+        Document.read(new Candidate("Dockerfile", file, FileKind.DOCKERFILE)).orElseThrow();
+
+    try (InputStream openedBefore = Files.newInputStream(file)) {
+      read.replace(read.source(), Sample.pinAll(read.source(), read.sites()));
+
+      assertThat(openedBefore).hasContent("FROM a:1\n");
+    }
+    assertThat(file).content().startsWith("FROM a:1@sha256:");
+  }
+
   @Test
   void whatAnEditorSavedDuringTheRunIsNotOverwritten(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("Dockerfile"), "FROM a:1\n");
