@@ -3,7 +3,7 @@
 require_relative 'support/acceptance'
 
 # The host is unprivileged, so its units use Podman's remote client. That labels a container as the local one does.
-Acceptance.describe "Podman's units", pairs: [['podman', 8]], lab: 'classic' do
+Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
   names = %w[good bad revived scripted]
 
   def host_class

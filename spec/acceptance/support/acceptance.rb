@@ -19,7 +19,8 @@ module Acceptance
   def self.describe(subject, pairs: [OLDEST, NEWEST], lab: nil, &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", lab: lab || store, caller: origin) do
+      tag = lab || (store == 'podman' ? 'classic' : store)
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", lab: tag, caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }
