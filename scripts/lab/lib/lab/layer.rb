@@ -21,7 +21,7 @@ module Lab
 
     def initialize(files, compression)
       archive = tar(files)
-      @diff_id = "sha256:#{Digest::SHA256.hexdigest(archive)}"
+      @diff_id = Blob.new('application/x-tar', archive).digest
       @blob = Blob.new(TYPE, gzip(archive, compression))
     end
 
