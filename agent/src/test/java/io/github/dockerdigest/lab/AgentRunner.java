@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -155,7 +156,10 @@ public final class AgentRunner implements AutoCloseable {
   }
 
   public Child start(List<String> jvmFlags, String... arguments) {
-    Child child = new Child(ShippedJar.command(jvmFlags, arguments), variables);
+    // Under nohup the JVM would inherit an ignored SIGHUP, and then install no handler for it.
+    List<String> command = new ArrayList<>(List.of("env", "--default-signal=HUP"));
+    command.addAll(ShippedJar.command(jvmFlags, arguments));
+    Child child = new Child(command, variables);
     endings.add(child::close);
     return child;
   }
