@@ -35,7 +35,7 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
 
     %w[good revived scripted].each { |name| release(name, '2') }
     release('bad', '2', Cmd: %w[/busybox false])
-    @run = host.apply(names.map { |name| declare(name, "containers => '*'") }.join)
+    @run = host.apply(names.map { |name| declare(name, "containers => '#{name}'") }.join)
     @restarted = host.invocations('container-*').reject { |unit, id| @before[unit] == id }.keys
   end
 

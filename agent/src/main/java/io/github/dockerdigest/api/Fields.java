@@ -50,6 +50,10 @@ final class Fields {
         : value(name, parser).stream().toList();
   }
 
+  boolean isEmptyList(String name) {
+    return node(name).isArray() && node(name).isEmpty();
+  }
+
   /** One of two words, as a boolean. */
   Optional<Boolean> choice(String name, String yes, String no) {
     return value(

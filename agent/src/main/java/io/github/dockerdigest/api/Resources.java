@@ -46,6 +46,8 @@ final class Resources {
         fields.list("local_tags", Reference::parse),
         fields.list("containers", Function.identity()),
         fields.list("services", Function.identity()),
+        fields.isEmptyList("containers"),
+        fields.isEmptyList("services"),
         fields.value("platform", Platform::parse).orElse(null),
         fields.value("min_age", Durations::parse).orElse(null),
         fields.value("splay", Durations::parse).orElse(null),

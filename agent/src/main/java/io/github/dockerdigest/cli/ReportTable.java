@@ -49,8 +49,12 @@ final class ReportTable {
 
   private static String workloads(ImageReport report) {
     return Stream.concat(report.containers().stream(), report.services().stream())
-        .map(workload -> workload.name() + (workload.stale() ? " (stale)" : ""))
+        .map(workload -> workload.name() + note(workload))
         .collect(Collectors.joining(", "));
+  }
+
+  private static String note(ImageReport.Workload workload) {
+    return workload.skipped() ? " (stale, skipped)" : workload.stale() ? " (stale)" : "";
   }
 
   private static String why(ImageReport report) {

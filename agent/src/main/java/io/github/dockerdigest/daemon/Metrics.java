@@ -82,7 +82,7 @@ final class Metrics {
     for (ImageReport report : reports) {
       sample(
           "",
-          report.containers().stream().filter(ImageReport.Workload::stale).count(),
+          report.containers().stream().filter(ImageReport.Workload::awaitsRestart).count(),
           "image",
           report.image());
     }

@@ -4,12 +4,14 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A container, as far as a listing shows it.
  *
  * @param image the reference or id that it was made from, as typed
  * @param reference the name that it follows; empty where it was made from an id
+ * @param stopped whether it has exited or was never started; a paused or restarting one is not
  * @param listedByName whether a listing gave that name, which Docker does only while the name still
  *     stands for {@code imageId}
  */
@@ -20,10 +22,17 @@ public record Container(
     Optional<Reference> reference,
     Digest imageId,
     Map<String, String> labels,
+    boolean stopped,
     boolean listedByName) {
+  private static final Set<String> ACTIVE_STATES = Set.of("running", "restarting", "paused");
 
   static Container of(
-      String id, String name, String image, Digest imageId, Map<String, String> labels) {
+      String id,
+      String name,
+      String image,
+      Digest imageId,
+      Map<String, String> labels,
+      String state) {
     boolean byId = imageId.hex().startsWith(image.replaceFirst("^sha256:", ""));
     return new Container(
         id,
@@ -32,11 +41,12 @@ public record Container(
         byId ? Optional.empty() : Reference.tryParse(image),
         imageId,
         labels,
+        !ACTIVE_STATES.contains(state),
         false);
   }
 
   Container asListed() {
-    return new Container(id, name, image, reference, imageId, labels, true);
+    return new Container(id, name, image, reference, imageId, labels, stopped, true);
   }
 
   /** Empty where it has no such label. */

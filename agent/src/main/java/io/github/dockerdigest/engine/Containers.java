@@ -120,7 +120,8 @@ public final class Containers {
             name,
             Json.text(entry.path("Image")),
             Images.id(entry.path("ImageID")),
-            Json.stringMap(entry.path("Labels")));
+            Json.stringMap(entry.path("Labels")),
+            Json.text(entry.path("State")));
     return container.reference().isPresent()
         ? Optional.of(container.asListed())
         : find(container.id()).map(Inspection::container);

@@ -13,7 +13,8 @@ public record Inspection(JsonNode json) {
         name(),
         Json.text(json.at("/Config/Image")),
         Images.id(json.path("Image")),
-        Json.stringMap(json.at("/Config/Labels")));
+        Json.stringMap(json.at("/Config/Labels")),
+        state());
   }
 
   public String id() {

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * What a Puppet resource says of an image, which binds every other door. Null means that the
  * resource leaves it to the settings. Credentials are never part of it.
  *
+ * @param noContainers whether {@code containers} is an empty list, and not just left out
+ * @param noServices the same for {@code services}
  * @param soak set where this host is a canary of the image
  * @param staged whether a rollout chose {@code ensure}, and not a person
  * @param betweenRuns whether the resident agent may change the image
@@ -24,6 +28,8 @@ public record Declared(
     List<Reference> localTags,
     List<String> containers,
     List<String> services,
+    @JsonInclude(Include.NON_DEFAULT) boolean noContainers,
+    @JsonInclude(Include.NON_DEFAULT) boolean noServices,
     @Nullable Platform platform,
     @Nullable Duration minAge,
     @Nullable Duration splay,
@@ -42,12 +48,23 @@ public record Declared(
     return !ensure.is(Ensure.State.ABSENT) && (services.isEmpty() || !containers.isEmpty());
   }
 
+  /** Whether the resource says which containers restart, be it none. */
+  public boolean limitsContainers() {
+    return noContainers || !containers.isEmpty();
+  }
+
+  public boolean limitsServices() {
+    return noServices || !services.isEmpty();
+  }
+
   public Declared announcing(@Nullable Release release) {
     return new Declared(
         ensure,
         localTags,
         containers,
         services,
+        noContainers,
+        noServices,
         platform,
         minAge,
         splay,

@@ -10,7 +10,6 @@ import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Move;
-import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,9 +36,14 @@ record Assessment(
   /**
    * A container against the local tag.
    *
+   * @param skipped whether it is stale, but is left alone unless someone names it
    * @param due whether this run is to restart it
    */
-  record ContainerFinding(Container container, boolean stale, boolean due) {}
+  record ContainerFinding(Container container, boolean stale, boolean skipped, boolean due) {
+    boolean awaitsRestart() {
+      return stale && !skipped;
+    }
+  }
 
   Optional<Release> pull() {
     return Optional.ofNullable(tag.decision().target());
@@ -69,9 +73,7 @@ record Assessment(
     Status status = tag.decision().status();
     return tag.decision().awaitsPull()
         || services.stream().anyMatch(found -> found.decision().status() == Status.OUTDATED)
-        || (status != Status.HELD
-            && containers.stream()
-                .anyMatch(found -> found.stale() && Selection.followsItsImage(found.container())));
+        || (status != Status.HELD && containers.stream().anyMatch(ContainerFinding::awaitsRestart));
   }
 
   Optional<Failure> error() {

@@ -2,7 +2,6 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Content;
@@ -14,7 +13,6 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
-import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +26,7 @@ final class Assessor {
   private final Host host;
   private final Goal goal;
   private final Inquiry inquiry;
+  private final RestartScope scope;
   private final Map<Digest, Optional<Content>> contents = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
 
@@ -35,6 +34,7 @@ final class Assessor {
     this.host = host;
     this.goal = goal;
     this.inquiry = new Inquiry(host, goal);
+    this.scope = new RestartScope(host, goal);
   }
 
   static Assessment assess(Host host, Goal goal, Inventory inventory) {
@@ -68,7 +68,7 @@ final class Assessor {
         containers.stream().map(container -> examine(container, tag, hold.isEmpty())).toList();
     boolean held =
         tag.decision().status() == Status.CURRENT
-            && found.stream().anyMatch(Assessment.ContainerFinding::stale);
+            && found.stream().anyMatch(Assessment.ContainerFinding::awaitsRestart);
     return new Assessment(
         goal,
         held ? hold.map(tag::with).orElse(tag) : tag,
@@ -89,7 +89,8 @@ final class Assessor {
 
   private boolean isForServicesAlone(List<ServiceFinding> services) {
     return goal.localTags().isEmpty()
-        && (goal.selection().onlyServices()
+        && ((goal.selection().onlyServices()
+                && (goal.origin() == Goal.Origin.PUPPET || !services.isEmpty()))
             || services.stream()
                 .anyMatch(
                     found ->
@@ -161,22 +162,8 @@ final class Assessor {
             && !container.imageId().equals(local.id())
             && !local.content().sameAs(contentOf(container));
     boolean behind = target == null ? stale : !target.content().sameAs(contentOf(container));
-    boolean due =
-        behind
-            && mayRestart
-            && goal.selection().includes(container)
-            && !isSession(host, goal.selection(), container);
-    return new Assessment.ContainerFinding(container, stale, due);
-  }
-
-  /** Someone's {@code docker run --rm -i}, which moves only where it is named. */
-  static boolean isSession(Host host, Selection selection, Container container) {
-    return !selection.containers().contains(container.name())
-        && host.engine()
-            .containers()
-            .find(container.id())
-            .map(Inspection::interactive)
-            .orElse(true);
+    boolean due = behind && mayRestart && scope.includes(container);
+    return new Assessment.ContainerFinding(container, stale, stale && scope.skips(container), due);
   }
 
   private @Nullable Content contentOf(Container container) {

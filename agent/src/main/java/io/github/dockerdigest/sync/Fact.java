@@ -154,7 +154,7 @@ public final class Fact {
       ObjectNode entry, String field, List<ImageReport.Workload> workloads) {
     workloads.stream().map(ImageReport.Workload::name).forEach(entry.putArray(field)::add);
     workloads.stream()
-        .filter(ImageReport.Workload::stale)
+        .filter(ImageReport.Workload::awaitsRestart)
         .map(ImageReport.Workload::name)
         .forEach(entry.putArray("stale_" + field)::add);
   }

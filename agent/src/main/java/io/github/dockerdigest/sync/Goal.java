@@ -68,13 +68,21 @@ record Goal(
         origin,
         puppet.ensure(),
         Stream.concat(localTags.stream(), puppet.localTags().stream()).toList(),
-        selection,
+        selection.limitedTo(allowedBy(puppet)),
         policy.boundBy(puppet),
         Optional.empty());
   }
 
   static Goal of(Host host, Reference image) {
     return of(host, image, Origin.NAMED, List.of(), Selection.NONE);
+  }
+
+  /** A resource that leaves a list out may restart through a subscriber, so it forbids nothing. */
+  private static Selection allowedBy(Declared puppet) {
+    List<String> all = List.of(Selection.ALL);
+    return new Selection(
+        puppet.limitsContainers() ? puppet.containers() : all,
+        puppet.limitsServices() ? puppet.services() : all);
   }
 
   Repository repository() {

@@ -40,8 +40,18 @@ public record ImageReport(
     @Nullable Problem error,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> logLines) {
 
-  /** A stale workload runs other content than it should. */
-  public record Workload(String name, boolean stale) {}
+  /**
+   * A container or a service.
+   *
+   * @param stale whether it has other content than it should
+   * @param skipped whether it is stale, but is left alone unless someone names it
+   */
+  public record Workload(
+      String name, boolean stale, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean skipped) {
+    public boolean awaitsRestart() {
+      return stale && !skipped;
+    }
+  }
 
   static ImageReport of(Assessment found) {
     return of(found, found.tag().decision().awaitsPull());
@@ -58,10 +68,10 @@ public record ImageReport(
         tag.localDigest(),
         tag.remoteDigest(),
         found.containers().stream()
-            .map(each -> new Workload(each.container().name(), each.stale()))
+            .map(each -> new Workload(each.container().name(), each.stale(), each.skipped()))
             .toList(),
         found.services().stream()
-            .map(each -> new Workload(each.service().name(), each.stale()))
+            .map(each -> new Workload(each.service().name(), each.stale(), false))
             .toList(),
         List.of(),
         pending,
@@ -161,7 +171,7 @@ public record ImageReport(
         platform,
         null,
         null,
-        users.stream().map(user -> new Workload(user.name(), false)).toList(),
+        users.stream().map(user -> new Workload(user.name(), false, false)).toList(),
         List.of(),
         List.of(),
         false,

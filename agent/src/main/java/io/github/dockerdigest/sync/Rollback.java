@@ -8,7 +8,6 @@ import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
-import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
@@ -91,15 +90,11 @@ public final class Rollback {
   }
 
   private void addLocal(Steps steps, LocalImage current, Inventory inventory) {
-    Declared puppet = host.state().images().get(goal.image()).puppet();
-    Selection selection =
-        Selection.EVERYTHING.and(
-            new Selection(puppet == null ? List.of() : puppet.containers(), List.of()));
+    RestartScope scope =
+        new RestartScope(
+            host, Goal.of(host, goal.image(), goal.origin(), List.of(), Selection.EVERYTHING));
     List<Container> selected =
-        inventory.madeFrom(goal.names()).stream()
-            .filter(selection::includes)
-            .filter(container -> !Assessor.isSession(host, selection, container))
-            .toList();
+        inventory.madeFrom(goal.names()).stream().filter(scope::includes).toList();
     LocalImage served = Serving.of(selected, host, goal).insteadOf(current).orElse(null);
     LocalImage previous = host.keeper().previous(goal.image(), current, served).orElse(null);
     if (previous == null) {

@@ -21,13 +21,16 @@ final class DependantCheck {
    */
   void vet(Inspection owner, Inspection dependant, boolean selected, boolean recreatable) {
     Optional<Content> runs = content(dependant.container().imageId());
+    // No wildcard selects a stopped container, but it could not start again without its owner.
+    boolean sameTag = owner.container().reference().equals(dependant.container().reference());
+    boolean follows = selected || (sameTag && dependant.container().stopped());
     boolean unchanged =
         dependant
             .container()
             .reference()
-            .filter(name -> selected || !owner.container().reference().equals(Optional.of(name)))
+            .filter(name -> follows || !sameTag)
             .flatMap(name -> content(name.localName()))
-            .filter(tagged -> selected || tagged.sameAs(runs.orElse(null)))
+            .filter(tagged -> follows || tagged.sameAs(runs.orElse(null)))
             .isPresent();
     String shares = dependant + " shares its namespaces or volumes, and ";
     if (!unchanged) {

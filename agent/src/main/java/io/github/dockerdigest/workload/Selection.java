@@ -35,9 +35,12 @@ public record Selection(List<String> containers, List<String> services) {
     }
   }
 
+  public boolean names(Container container) {
+    return containers.contains(container.name());
+  }
+
   public boolean includes(Container container) {
-    return containers.contains(container.name())
-        || (containers.contains(ALL) && followsItsImage(container));
+    return names(container) || (containers.contains(ALL) && followsItsImage(container));
   }
 
   public boolean includes(Service service) {
@@ -53,6 +56,18 @@ public record Selection(List<String> containers, List<String> services) {
     return new Selection(
         Stream.concat(containers.stream(), other.containers.stream()).distinct().toList(),
         Stream.concat(services.stream(), other.services.stream()).distinct().toList());
+  }
+
+  /** Replaces each {@code *} by what {@code allowed} has of that kind. Names stay. */
+  public Selection limitedTo(Selection allowed) {
+    return new Selection(limit(containers, allowed.containers), limit(services, allowed.services));
+  }
+
+  private static List<String> limit(List<String> names, List<String> allowed) {
+    return names.stream()
+        .flatMap(name -> name.equals(ALL) ? allowed.stream() : Stream.of(name))
+        .distinct()
+        .toList();
   }
 
   /** False for one that has opted out, and for a job of {@code compose run}. */

@@ -133,7 +133,7 @@ class BadImageIT extends RestartTest {
     app.push(exiting("2"));
     engine.docker("pull", app.latest());
 
-    update().exits(4);
+    update("--container=aaa").exits(4);
 
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
   }

@@ -49,7 +49,8 @@ class ImageDefaultsIT extends RestartTest {
     overrides.forEach(this::create);
     app.push(app.image("2").with("{'Entrypoint':['env','NEW=1'],'Cmd':['new']}"));
 
-    update().exits(2);
+    update(overrides.keySet().stream().map(name -> "--container=" + name).toArray(String[]::new))
+        .exits(2);
 
     overrides.forEach(
         (name, arguments) -> {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
@@ -107,18 +108,68 @@ class RestartIT extends RestartTest {
   }
 
   @Test
-  void aStoppedContainerIsReplacedButNotStarted() {
-    runFirstVersion();
+  void aStoppedContainerIsReplacedOnlyIfItIsNamedAndIsNotStarted() {
+    String id = runFirstVersion();
     engine.docker("stop", "web");
     app.push(app.image("2"));
 
-    assertThat(update().exits(2).image().path("changes").toString())
+    assertThat(update().exits(2).image().path("containers"))
+        .containsExactly(Lab.json("{'name':'web','stale':true,'skipped':true}"));
+    agent.api().converge("{'image':'%s','containers':['*']}", app.latest()).is("in_sync");
+    agent.run("check", "--detailed-exitcodes").exits(0);
+    assertThat(agent.api().ask("{'op':'facts'}").findPath("stale_containers").toString())
+        .isEqualTo("[]");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+
+    agent.api().plan("{'image':'%s','containers':['web']}", app.latest()).is("change");
+    agent.run("check", "--detailed-exitcodes").exits(2);
+    assertThat(update("--container=web").exits(2).image().path("changes").toString())
         .contains("replaced web, which stays stopped")
         .doesNotContain("restarted");
 
     assertThat(engine.container("web").at("/State/Status").asText()).isEqualTo("created");
     engine.docker("start", "web");
     assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void aRestartingContainerAndAStoppedOneThatJoinsAnotherStillMove() {
+    runFirstVersion();
+    engine.docker("create", "--name=joiner", "--network=container:web", app.latest());
+    app.push(exiting("crashing"));
+    engine.docker("pull", app.latest());
+    engine.docker(
+        "run", "--detach", "--name=loop", "--network=none", "--restart=always", app.latest());
+    Lab.await("the crash loop")
+        .until(() -> engine.container("loop").at("/State/Restarting").asBoolean());
+    app.push(app.image("2"));
+
+    update().exits(2);
+
+    engine.docker("start", "joiner");
+    assertThat(List.of("web", "loop", "joiner"))
+        .extracting(engine::versionServedBy)
+        .containsOnly("2");
+  }
+
+  @Test
+  void puppetsListOfContainersLimitsTheCommandLine() {
+    String id = runFirstVersion();
+    run("other");
+    agent.api().converge("{'image':'%s','containers':[]}", app.latest()).is("in_sync");
+    app.push(app.image("2"));
+
+    update().exits(2);
+    assertThat(List.of("web", "other")).extracting(engine::versionServedBy).containsOnly("1");
+
+    agent.api().plan("{'image':'%s','containers':['other']}", app.latest()).is("change");
+    update().exits(2);
+    assertThat(engine.versionServedBy("other")).isEqualTo("2");
+    assertThat(engine.containerId("web")).isEqualTo(id);
+
+    agent.api().converge("{'image':'%s'}", app.latest());
+    update().exits(2);
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
   }
 
   @Test

@@ -86,7 +86,12 @@ class ComposeIT extends OwnerLabTest {
     String db = engine.containerId("shop-db-1");
     app.push(withVolume(app.image("2")));
 
-    List<String> pulls = app.engineRequestsDuring(() -> sync().succeeds());
+    List<String> pulls =
+        app.engineRequestsDuring(
+            () ->
+                agent
+                    .json("sync", app.latest(), "--restart", "--container=shop-idle-1")
+                    .succeeds());
 
     assertThat(pulls).noneMatch(request -> request.matches(".*manifests/(latest|other)"));
     assertThat(List.of(WEB, "shop-worker-1", "shop-worker-2"))
