@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** Runs another program, with a deadline and a limit on its output. */
 public final class Subprocess {
@@ -60,6 +62,16 @@ public final class Subprocess {
       process.toHandle().destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
     }
+  }
+
+  /**
+   * The command in a session of its own, so that Ctrl-C or a hang-up in the agent's terminal does
+   * not end it in the middle of an update.
+   */
+  public static List<String> inOwnSession(List<String> command, Environment environment) {
+    return Stream.concat(
+            environment.program("setsid").map(Path::toString).stream(), command.stream())
+        .toList();
   }
 
   private static void feed(Process process, String input) {

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
   private static final Duration TICK = Duration.ofSeconds(1);
-  private static final Duration LAST_UPDATE = Duration.ofMinutes(30);
+
   private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
   private final Parts parts;
@@ -84,7 +84,7 @@ public final class Daemon {
       boolean asked = Threads.join(stopping);
       log.info("stopping", "finishing the update in hand, if any");
       door.stopListening();
-      host().quiescence().await(Deadline.after(LAST_UPDATE));
+      host().quiescence().await();
       announcer.announceHistory(host().state().history());
       notifier.flush(Deadline.after(LAST_WORDS));
       return asked ? 0 : 1;

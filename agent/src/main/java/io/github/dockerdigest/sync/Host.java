@@ -82,7 +82,9 @@ public record Host(
   }
 
   void carryOut(Goal goal, Update update) {
-    quiescence.protect(() -> new Rollout(engine(), state, owners(goal), keeper()).run(update));
+    quiescence.protect(
+        "the update of " + goal.image().familiar(),
+        () -> new Rollout(engine(), state, owners(goal), keeper()).run(update));
   }
 
   Instant now() {

@@ -92,7 +92,8 @@ final class ComposeProgram {
                         "install Docker's Compose plugin"));
     try {
       return Subprocess.run(
-          Stream.concat(program.stream(), arguments.stream()).toList(),
+          Subprocess.inOwnSession(
+              Stream.concat(program.stream(), arguments.stream()).toList(), environment),
           environmentFor(service, mark),
           input,
           deadline);

@@ -135,7 +135,8 @@ final class Systemd {
     List<String> command = new ArrayList<>(List.of(path.toString(), scope, "--no-pager"));
     command.addAll(List.of(arguments));
     try {
-      return Subprocess.run(command, environment, "", deadline);
+      return Subprocess.run(
+          Subprocess.inOwnSession(command, environment), environment, "", deadline);
     } catch (IOException e) {
       throw new Failure(ErrorKind.ENGINE, "could not run " + path + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 /** The engine restarts, or the world moves on, in the middle of an update. */
 @Order(2)
 class InterruptedIT extends RestartTest {
-  private static final String STOP = "POST /containers/\\w+/stop.*";
 
   @OnBothStores
   void theEngineRestartsWhileTheServiceIsDownAndAgainAtTheGate() {

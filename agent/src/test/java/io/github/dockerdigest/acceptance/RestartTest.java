@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 /** What the tests of restarts share. */
 abstract class RestartTest extends LabTest {
+  static final String STOP = "POST /containers/\\w+/stop.*";
   static final String START = "POST /containers/\\w+/start";
 
   @Override

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -157,7 +158,7 @@ public final class AgentRunner implements AutoCloseable {
 
   public Child start(List<String> jvmFlags, String... arguments) {
     // Under nohup the JVM would inherit an ignored SIGHUP, and then install no handler for it.
-    List<String> command = new ArrayList<>(List.of("env", "--default-signal=HUP"));
+    List<String> command = new ArrayList<>(List.of("env", "--default-signal=HUP,INT"));
     command.addAll(ShippedJar.command(jvmFlags, arguments));
     Child child = new Child(command, variables);
     endings.add(child::close);
@@ -191,6 +192,29 @@ public final class AgentRunner implements AutoCloseable {
         });
     victim.complete(start(arguments));
     Ran ran = victim.join().finish();
+    proxy.clearScript();
+    return ran;
+  }
+
+  /**
+   * Runs in a JVM of its own, which gets a signal, such as {@code TERM}, at its first such request
+   * to the engine. The request waits until the agent has noticed.
+   */
+  public Ran signalledAt(
+      ScriptedServer proxy, Predicate<WireRequest> when, String signal, String... arguments) {
+    CompletableFuture<Child> started = new CompletableFuture<>();
+    AtomicBoolean due = new AtomicBoolean(true);
+    proxy.on(
+        request -> when.test(request) && due.getAndSet(false),
+        request -> {
+          Child child = started.join();
+          Child.run("kill", "-" + signal, String.valueOf(child.process().pid())).succeeds();
+          Lab.await("the agent notices " + signal)
+              .until(() -> child.stderr().contains("interrupted:") || !child.process().isAlive());
+          return proxy.forward(request);
+        });
+    started.complete(start(arguments));
+    Ran ran = started.join().finish();
     proxy.clearScript();
     return ran;
   }
