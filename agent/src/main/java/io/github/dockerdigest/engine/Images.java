@@ -146,7 +146,12 @@ public final class Images {
         Json.text(image.path("Architecture")).isEmpty()
             ? new Content(config, id, info.get().platform(), "")
             : Content.ofInspect(config, image);
-    return new LocalImage(id, LocalImage.names(image), content, image.path("Config"));
+    return new LocalImage(
+        id,
+        LocalImage.names(image),
+        content,
+        Content.creationTime(Json.text(image.path("Created"))),
+        image.path("Config"));
   }
 
   /** Podman leaves out the algorithm in some answers. */

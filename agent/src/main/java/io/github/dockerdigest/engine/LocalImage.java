@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param names its tags and its RepoDigests
  * @param defaults the run settings that its containers inherit
  */
-public record LocalImage(Digest id, List<Reference> names, Content content, JsonNode defaults) {
+public record LocalImage(
+    Digest id, List<Reference> names, Content content, Instant created, JsonNode defaults) {
 
   /** Its top-level digests in one repository. Their order means nothing. */
   public List<Digest> digestsIn(Repository repository) {
@@ -60,7 +62,7 @@ public record LocalImage(Digest id, List<Reference> names, Content content, Json
   }
 
   public LocalImage with(Content exact, JsonNode exactDefaults) {
-    return new LocalImage(id, names, exact, exactDefaults);
+    return new LocalImage(id, names, exact, created, exactDefaults);
   }
 
   static List<Reference> names(JsonNode image) {

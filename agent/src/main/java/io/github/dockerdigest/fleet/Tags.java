@@ -8,6 +8,7 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.state.Resolutions.Resolution;
 import io.github.dockerdigest.state.State;
 import java.time.Duration;
@@ -116,7 +117,12 @@ public final class Tags {
             from.interval(),
             () -> {
               RemoteImages remote = from.remote().get().open(tag.repository(), Optional.empty());
-              Digest top = remote.head(requireNonNull(tag.tag()), null);
+              Digest top =
+                  new TagTracker(from.state(), from.clock(), tag, remote::version)
+                      .follow(
+                          remote.answer(requireNonNull(tag.tag())),
+                          lookup.known().stream().toList())
+                      .digestWithWarning(tag);
               if (!lookup.known().equals(Optional.of(top))) {
                 remote.proveWhole(top);
                 save(from.state(), new Resolution(tag, top, from.clock().instant()));

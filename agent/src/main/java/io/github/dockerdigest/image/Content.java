@@ -3,6 +3,9 @@ package io.github.dockerdigest.image;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,15 @@ public record Content(
     }
     Digest all = Digest.of(platforms.stream().map(Content::config).toList().toString());
     return new Content(all, all, first.platform, first.version);
+  }
+
+  /** Reads {@code created} of a config or an inspect; the epoch if it is no time. */
+  public static Instant creationTime(String created) {
+    try {
+      return OffsetDateTime.parse(created).toInstant();
+    } catch (DateTimeParseException e) {
+      return Instant.EPOCH;
+    }
   }
 
   /** The one test of a real change. */

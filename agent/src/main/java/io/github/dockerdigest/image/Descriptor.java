@@ -19,6 +19,15 @@ public record Descriptor(String mediaType, Digest digest, long size, @Nullable P
     return MediaTypes.MANIFESTS.contains(mediaType);
   }
 
+  boolean isIndex() {
+    return mediaType.equals(MediaTypes.OCI_INDEX) || mediaType.equals(MediaTypes.DOCKER_LIST);
+  }
+
+  boolean isImageConfig() {
+    return mediaType.endsWith(".oci.image.config.v1+json")
+        || mediaType.endsWith(".docker.container.image.v1+json");
+  }
+
   public boolean isAttestation() {
     return platform != null && platform.os().equals("unknown");
   }

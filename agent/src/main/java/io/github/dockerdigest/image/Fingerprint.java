@@ -5,8 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.github.dockerdigest.base.Json;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 
 /**
@@ -45,11 +43,7 @@ final class Fingerprint {
 
   /** An image with no creation time shows none, the year 1 or 1970, depending on the engine. */
   private static String instant(String time) {
-    try {
-      Instant instant = OffsetDateTime.parse(time).toInstant();
-      return instant.isAfter(Instant.EPOCH) ? instant.toString() : "";
-    } catch (DateTimeParseException e) {
-      return "";
-    }
+    Instant instant = Content.creationTime(time);
+    return instant.isAfter(Instant.EPOCH) ? instant.toString() : "";
   }
 }

@@ -8,7 +8,7 @@ import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,13 +47,33 @@ public final class ImageTree {
                         .formatted(top.abbreviated(), host, walk.offer())));
   }
 
-  /** The image of every platform, without attestations. */
-  public List<PlatformImage> platforms(Digest top) {
+  /**
+   * A manifest that is no index.
+   *
+   * @param path the manifests that lead to it, from the top-level one to its own
+   * @param platform null unless an index names it
+   */
+  public record Leaf(List<Digest> path, @Nullable Platform platform, boolean attestation) {
+    public Digest digest() {
+      return path.get(path.size() - 1);
+    }
+  }
+
+  /** Every image and attestation under {@code top}. It reads only {@code top} and indexes. */
+  public List<Leaf> leaves(Digest top) {
+    Map<Digest, Leaf> leaves = new LinkedHashMap<>();
+    new Walk().collect(new Leaf(List.of(top), null, false), leaves);
+    return List.copyOf(leaves.values());
+  }
+
+  /** Empty for an artifact that is no container image. */
+  public Optional<PlatformImage> image(Leaf leaf) {
     Walk walk = new Walk();
-    Manifest manifest = walk.read(top, 1);
-    List<PlatformImage> images = new ArrayList<>();
-    walk.collect(manifest, List.of(top), manifest, null, images);
-    return images;
+    return walk.read(leaf.digest(), 1) instanceof Manifest.Image manifest
+            && manifest.config().isImageConfig()
+        ? Optional.of(
+            walk.image(walk.read(leaf.path().get(0), 1), leaf.path(), manifest, leaf.platform()))
+        : Optional.empty();
   }
 
   /** Every manifest under {@code top}, itself first. */
@@ -94,23 +114,23 @@ public final class ImageTree {
           : Optional.empty();
     }
 
-    void collect(
-        Manifest top,
-        List<Digest> path,
-        Manifest here,
-        @Nullable Platform named,
-        List<PlatformImage> images) {
-      if (here instanceof Manifest.Index index) {
-        for (Descriptor entry : index.entries()) {
-          if (entry.isManifest() && !entry.isAttestation()) {
-            List<Digest> deeper = Stream.concat(path.stream(), Stream.of(entry.digest())).toList();
-            if (!seen.containsKey(entry.digest())) {
-              collect(top, deeper, read(entry.digest(), deeper.size()), entry.platform(), images);
-            }
+    void collect(Leaf here, Map<Digest, Leaf> leaves) {
+      if (!(read(here.digest(), here.path().size()) instanceof Manifest.Index index)) {
+        leaves.putIfAbsent(here.digest(), here);
+        return;
+      }
+      for (Descriptor entry : index.entries()) {
+        if (entry.isManifest() && !seen.containsKey(entry.digest())) {
+          List<Digest> path =
+              Stream.concat(here.path().stream(), Stream.of(entry.digest())).toList();
+          Leaf child = new Leaf(path, entry.platform(), entry.isAttestation());
+          if (entry.isIndex()) {
+            collect(child, leaves);
+          } else {
+            requireRoom(path.size(), leaves.size());
+            leaves.putIfAbsent(child.digest(), child);
           }
         }
-      } else {
-        images.add(image(top, path, (Manifest.Image) here, named));
       }
     }
 
@@ -119,7 +139,9 @@ public final class ImageTree {
       JsonNode config = config(manifest.config());
       Content content = Content.ofConfig(manifest.config().digest(), config);
       Platform platform = requireNonNullElse(named, content.platform());
-      return new PlatformImage(path, top, manifest, platform, content, config.path("config"));
+      Instant created = Content.creationTime(Json.text(config.path("created")));
+      return new PlatformImage(
+          path, top, manifest, platform, content, created, config.path("config"));
     }
 
     void descend(Digest digest, int depth) {
@@ -131,12 +153,7 @@ public final class ImageTree {
     }
 
     Manifest read(Digest digest, int depth) {
-      if (depth > DEEPEST || seen.size() >= MOST_MANIFESTS) {
-        throw new Failure(
-            ErrorKind.BAD_RESPONSE,
-            "the index is nested deeper than %d levels or has over %d manifests; push a plainer one"
-                .formatted(DEEPEST, MOST_MANIFESTS));
-      }
+      requireRoom(depth, seen.size());
       Manifest manifest = Manifest.parse(manifests.apply(digest));
       seen.put(digest, manifest);
       return manifest;
@@ -148,6 +165,15 @@ public final class ImageTree {
           : ", only for "
               + Text.printable(
                   offered.stream().map(Platform::toString).collect(Collectors.joining(", ")));
+    }
+  }
+
+  private static void requireRoom(int depth, int manifestsSoFar) {
+    if (depth > DEEPEST || manifestsSoFar >= MOST_MANIFESTS) {
+      throw new Failure(
+          ErrorKind.BAD_RESPONSE,
+          "the index is nested deeper than %d levels or has over %d manifests; push a plainer one"
+              .formatted(DEEPEST, MOST_MANIFESTS));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.image;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -16,6 +17,7 @@ public record PlatformImage(
     Manifest.Image manifest,
     Platform platform,
     Content content,
+    Instant created,
     JsonNode defaults) {
 
   public Release release() {

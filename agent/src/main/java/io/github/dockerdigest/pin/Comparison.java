@@ -2,70 +2,121 @@ package io.github.dockerdigest.pin;
 
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageTree.Leaf;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.plan.Difference;
+import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.resolve.RemoteImages;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * What differs between the images behind two digests, on all their platforms.
- *
- * @param detail for people
+ * What differs between the images behind two digests. Docker Hub counts each manifest GET as a
+ * pull, so the indexes say which platforms have changed, and one of those says how.
  */
-record Comparison(boolean sameContent, String detail) {
-  static Comparison of(List<PlatformImage> before, List<PlatformImage> after) {
-    if (before.isEmpty() || after.isEmpty()) {
-      return new Comparison(false, "new digest");
+final class Comparison {
+  private record Pair(Leaf before, Leaf after) {}
+
+  private final RemoteImages images;
+  private final List<Pair> changed = new ArrayList<>();
+  private final List<Pair> unchanged = new ArrayList<>();
+  private final List<Leaf> added = new ArrayList<>();
+  private final List<Leaf> removed;
+
+  Comparison(RemoteImages images, Digest before, Digest after) {
+    this.images = images;
+    this.removed = new ArrayList<>(images.platforms(before));
+    for (Leaf now : images.platforms(after)) {
+      Optional<Leaf> former =
+          removed.stream()
+              .filter(old -> old.digest().equals(now.digest()))
+              .findFirst()
+              .or(() -> removed.stream().filter(old -> onSamePlatform(old, now)).findFirst());
+      former.ifPresentOrElse(
+          old -> {
+            removed.remove(old);
+            (old.digest().equals(now.digest()) ? unchanged : changed).add(new Pair(old, now));
+          },
+          () -> added.add(now));
     }
-    Map<String, List<String>> platformsByChange = new LinkedHashMap<>();
-    BiConsumer<PlatformImage, String> note =
-        (image, change) ->
-            platformsByChange
-                .computeIfAbsent(change, key -> new ArrayList<>())
-                .add(Text.printable(image.platform().toString().replaceFirst("^linux/", "")));
-    for (PlatformImage now : after) {
-      List<PlatformImage> former = onPlatformOf(now, before);
-      if (former.isEmpty()) {
-        note.accept(now, "added");
-      } else if (former.stream().noneMatch(old -> old.content().sameAs(now.content()))) {
-        note.accept(now, Difference.inContent(former.get(0).content(), now.content()));
+  }
+
+  /** One of the two digests, as seen on the platform that {@link #detail} reads. */
+  TagVersion version(Digest top) {
+    return sample().stream()
+        .flatMap(pair -> Stream.of(pair.before(), pair.after()))
+        .filter(leaf -> leaf.path().get(0).equals(top))
+        .findFirst()
+        .flatMap(images::image)
+        .map(TagVersion::of)
+        .orElseGet(() -> images.version(top));
+  }
+
+  /** Reads platforms whose manifest has changed, until one has new content. */
+  boolean sameContent() {
+    if (!added.isEmpty() || !removed.isEmpty() || sample().isEmpty()) {
+      return false;
+    }
+    while (!changed.isEmpty() && hasSameContent(changed.get(0))) {
+      unchanged.add(0, changed.remove(0));
+    }
+    return changed.isEmpty();
+  }
+
+  /** For people. */
+  String detail() {
+    Optional<PlatformImage> before = sample().map(Pair::before).flatMap(images::image);
+    Optional<PlatformImage> after = sample().map(Pair::after).flatMap(images::image);
+    List<String> parts = new ArrayList<>();
+    if (before.isPresent() && after.isPresent()) {
+      if (!before.get().content().sameAs(after.get().content())) {
+        boolean everywhere = unchanged.isEmpty() && added.isEmpty() && removed.isEmpty();
+        parts.add(
+            Difference.inContent(before.get().content(), after.get().content())
+                + (everywhere ? "" : names(changed.stream().map(Pair::after).toList())));
+      } else if (changed.size() > 1) {
+        parts.add("new manifests" + names(changed.stream().map(Pair::after).toList()));
+      } else if (added.isEmpty() && removed.isEmpty()) {
+        parts.add(Difference.inMetadata(before.get(), after.get()));
       }
     }
-    before.stream()
-        .filter(old -> onPlatformOf(old, after).size() < onPlatformOf(old, before).size())
-        .forEach(old -> note.accept(old, "removed"));
-    if (platformsByChange.isEmpty()) {
-      return new Comparison(true, inMetadata(before, after));
+    if (!added.isEmpty()) {
+      parts.add("added" + names(added));
     }
-    return new Comparison(
-        false,
-        platformsByChange.entrySet().stream()
-            .map(
-                change ->
-                    change.getValue().size() == after.size()
-                            && platformsByChange.size() == 1
-                            && change.getKey().startsWith("new")
-                        ? change.getKey()
-                        : change.getKey() + " (" + String.join(", ", change.getValue()) + ")")
-            .collect(Collectors.joining("; ")));
+    if (!removed.isEmpty()) {
+      parts.add("removed" + names(removed));
+    }
+    return parts.isEmpty() ? "new digest" : String.join("; ", parts);
   }
 
-  /** Told from a platform whose manifest moved, where there is one. */
-  private static String inMetadata(List<PlatformImage> before, List<PlatformImage> after) {
-    List<Digest> known = before.stream().map(PlatformImage::manifestDigest).toList();
-    PlatformImage now =
-        after.stream()
-            .filter(image -> !known.contains(image.manifestDigest()))
-            .findFirst()
-            .orElse(after.get(0));
-    return Difference.inMetadata(onPlatformOf(now, before).get(0), now);
+  private Optional<Pair> sample() {
+    return Stream.concat(changed.stream(), unchanged.stream()).findFirst();
   }
 
-  private static List<PlatformImage> onPlatformOf(PlatformImage image, List<PlatformImage> all) {
-    return all.stream().filter(other -> other.platform().equals(image.platform())).toList();
+  private boolean hasSameContent(Pair pair) {
+    return images
+        .image(pair.before())
+        .flatMap(old -> images.image(pair.after()).map(now -> old.content().sameAs(now.content())))
+        .orElse(false);
+  }
+
+  private boolean onSamePlatform(Leaf one, Leaf other) {
+    return platformOf(one).equals(platformOf(other));
+  }
+
+  private Optional<Platform> platformOf(Leaf leaf) {
+    return Optional.ofNullable(leaf.platform())
+        .or(() -> images.image(leaf).map(PlatformImage::platform));
+  }
+
+  private String names(List<Leaf> leaves) {
+    return leaves.stream()
+        .flatMap(leaf -> platformOf(leaf).stream())
+        .map(platform -> Text.printable(platform.toString().replaceFirst("^linux/", "")))
+        .collect(Collectors.joining(", ", " (", ")"));
   }
 }

@@ -1,10 +1,13 @@
 package io.github.dockerdigest.pin;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.sites.Site;
 import io.github.dockerdigest.sync.Problem;
 import java.util.Locale;
@@ -30,6 +33,7 @@ public record Entry(
     CURRENT,
     OUTDATED,
     UPDATED,
+    HELD,
     SKIPPED,
     UNKNOWN;
 
@@ -67,6 +71,13 @@ public record Entry(
         newDigest,
         detail,
         failure == null ? null : Problem.of(failure));
+  }
+
+  /** Only a flapping tag holds a pin. */
+  @JsonProperty
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public @Nullable Reason reason() {
+    return status == State.HELD ? Reason.FLAPPING : null;
   }
 
   /** {@code file:line}, as editors read it. */

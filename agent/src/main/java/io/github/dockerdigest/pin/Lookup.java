@@ -8,8 +8,10 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.sync.Host;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +25,19 @@ import org.jspecify.annotations.Nullable;
 final class Lookup {
   private static final int TAGS_AT_ONCE = 32;
 
-  private final Remote remote;
+  /** Docker Hub counts each as a pull. Four cover the index and one platform, old and new. */
+  private static final int MANIFEST_GETS = 4;
+
+  private final Host host;
   private final @Nullable Platform platform;
   private final boolean contentOnly;
   private final Map<Reference, Move> moves = new ConcurrentHashMap<>();
   private final Map<Reference, String> kept = new ConcurrentHashMap<>();
+  private final Map<Reference, String> held = new ConcurrentHashMap<>();
   private final Map<Reference, Failure> failures = new ConcurrentHashMap<>();
 
-  Lookup(Remote remote, @Nullable Platform platform, boolean contentOnly) {
-    this.remote = remote;
+  Lookup(Host host, @Nullable Platform platform, boolean contentOnly) {
+    this.host = host;
     this.platform = platform;
     this.contentOnly = contentOnly;
   }
@@ -54,28 +60,74 @@ final class Lookup {
     return kept.get(pin);
   }
 
+  /** Why a pin stays although the registry has also answered an earlier digest. */
+  @Nullable String whyHeld(Reference pin) {
+    return held.get(pin);
+  }
+
   @Nullable Failure failure(Reference image) {
     return failures.get(image);
   }
 
   private Reference follow(Reference tag, List<Reference> uses) {
-    RemoteImages images = remote.open(tag.repository(), Optional.empty());
+    RemoteImages images = host.remote().open(tag.repository(), Optional.empty());
     List<Reference> open = new ArrayList<>(uses);
     try {
-      Digest top = images.head(requireNonNull(tag.tag()), null);
-      Digest wanted = platform == null ? top : images.select(top, platform).manifestDigest();
-      open.removeIf(use -> wanted.equals(use.digest()));
+      TagTracker.Target target = target(images, tag, uses);
+      Digest wanted = wanted(images, target.digest());
+      List<Reference> current = uses.stream().filter(use -> wanted.equals(use.digest())).toList();
+      Optional.ofNullable(target.hold())
+          .ifPresent(why -> current.forEach(use -> held.put(use, why)));
+      open.removeAll(current);
       if (contentOnly) {
         open.removeIf(use -> keeps(images, use, wanted));
       }
       if (!open.isEmpty()) {
-        images.proveWhole(wanted);
-        open.forEach(use -> moves.put(use, new Move(use, wanted, explain(images, use, wanted))));
+        List<Move> due =
+            open.stream().map(use -> new Move(use, wanted, explain(images, use, wanted))).toList();
+        images.proveWithin(wanted, MANIFEST_GETS);
+        due.forEach(move -> moves.put(move.from(), move));
       }
     } catch (Failure failure) {
       open.forEach(use -> failures.put(use, failure));
     }
     return tag;
+  }
+
+  /** In CI there is no history, so only a later creation time spares a move its confirmation. */
+  private TagTracker.Target target(RemoteImages images, Reference tag, List<Reference> uses) {
+    TagTracker.Answer answer = images.answer(requireNonNull(tag.tag())).suspected();
+    Digest wanted = wanted(images, answer.digest());
+    List<Digest> others =
+        uses.stream()
+            .flatMap(use -> Optional.ofNullable(use.digest()).stream())
+            .filter(digest -> !digest.equals(wanted))
+            .toList();
+    return new TagTracker(
+            host.state(), host.clock(), tag, digest -> version(images, digest, others, answer))
+        .follow(answer, others);
+  }
+
+  /** Reads the manifests that the comparison needs anyway. */
+  private TagVersion version(
+      RemoteImages images, Digest digest, List<Digest> pinned, TagTracker.Answer answer) {
+    if (platform != null) {
+      return TagVersion.of(images.select(digest, platform));
+    }
+    if (pinned.contains(digest)) {
+      return new Comparison(images, digest, answer.digest()).version(digest);
+    }
+    try {
+      return pinned.isEmpty()
+          ? images.version(digest)
+          : new Comparison(images, pinned.get(0), digest).version(digest);
+    } catch (Failure oldDigestIsGone) {
+      return images.version(digest);
+    }
+  }
+
+  private Digest wanted(RemoteImages images, Digest top) {
+    return platform == null ? top : images.select(top, platform).manifestDigest();
   }
 
   /** Only the registry's word that something is gone moves such a pin; an outage fails. */
@@ -85,12 +137,14 @@ final class Lookup {
       return false;
     }
     try {
-      Comparison comparison = Comparison.of(images.platforms(old), images.platforms(wanted));
-      if (comparison.sameContent()) {
-        images.proveWhole(old);
-        kept.put(pin, comparison.detail());
+      Comparison comparison = new Comparison(images, old, wanted);
+      if (!comparison.sameContent()) {
+        return false;
       }
-      return comparison.sameContent();
+      String detail = comparison.detail();
+      images.proveWithin(old, MANIFEST_GETS);
+      kept.put(pin, detail);
+      return true;
     } catch (Failure failure) {
       if (failure.kind() == ErrorKind.NOT_PULLABLE) {
         return false;
@@ -105,7 +159,7 @@ final class Lookup {
       return "first pin";
     }
     try {
-      Comparison comparison = Comparison.of(images.platforms(old), images.platforms(wanted));
+      Comparison comparison = new Comparison(images, old, wanted);
       boolean gone = contentOnly && comparison.sameContent();
       return comparison.detail() + (gone ? ", but the old digest can no longer be pulled" : "");
     } catch (Failure unexplained) {

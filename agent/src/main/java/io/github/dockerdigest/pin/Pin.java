@@ -62,7 +62,7 @@ public final class Pin {
   public Pin(Host host, Request request) {
     this.host = host;
     this.request = request;
-    this.lookup = new Lookup(host.remote(), request.platform(), request.contentOnly());
+    this.lookup = new Lookup(host, request.platform(), request.contentOnly());
   }
 
   public Report run() {
@@ -174,6 +174,9 @@ public final class Pin {
     }
     Reference image = site.followed().get();
     Move move = lookup.moves().get(image);
+    if (lookup.whyHeld(image) != null) {
+      return Entry.at(document, site, Entry.State.HELD, null, lookup.whyHeld(image), null);
+    }
     if (move == null) {
       Failure failure = lookup.failure(image);
       Entry.State state = failure == null ? Entry.State.CURRENT : Entry.State.UNKNOWN;

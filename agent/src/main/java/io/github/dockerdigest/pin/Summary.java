@@ -39,11 +39,14 @@ public final class Summary {
   public static List<String> notes(Pin.Report report) {
     return Stream.concat(
             report.entries().stream()
-                .filter(entry -> entry.status() == Entry.State.SKIPPED)
+                .filter(
+                    entry ->
+                        entry.status() == Entry.State.SKIPPED || entry.status() == Entry.State.HELD)
                 .map(
                     entry ->
                         entry.place()
-                            + ": skipped"
+                            + ": "
+                            + entry.status()
                             + (entry.image() == null ? "" : " " + name(entry))
                             + ": "
                             + entry.detail()),

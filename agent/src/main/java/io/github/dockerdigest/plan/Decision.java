@@ -48,6 +48,11 @@ public record Decision(
     return new Decision(Status.UNKNOWN, null, "", null);
   }
 
+  /** A follower that has the newer content of a flapping tag is held on it. */
+  public Decision ifFlapping(@Nullable String why) {
+    return why != null && status == Status.CURRENT ? held(Reason.FLAPPING, why) : this;
+  }
+
   public Decision withoutTarget() {
     return new Decision(status, reason, detail, null, spared);
   }

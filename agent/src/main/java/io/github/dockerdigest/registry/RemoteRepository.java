@@ -40,6 +40,15 @@ public final class RemoteRepository {
         (source, time) -> source.head(tag, time));
   }
 
+  /** Asks the registry itself, never a mirror, on a connection of its own. */
+  public Head headAtOrigin(String tag, Deadline deadline) {
+    try {
+      return registry.get().headOnFreshConnection(tag, deadline);
+    } catch (Failure failure) {
+      throw failure.within("cannot confirm " + repository.familiar() + ":" + tag);
+    }
+  }
+
   public byte[] manifest(Digest digest, Deadline deadline) {
     return ask(
         "fetch " + name("manifest", digest),

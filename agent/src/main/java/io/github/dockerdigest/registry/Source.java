@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Manifest;
 import io.github.dockerdigest.image.MediaTypes;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import okhttp3.Request;
 
 /** A repository at one endpoint: the requests of the distribution API, and their checks. */
@@ -21,7 +22,15 @@ record Source(Endpoint endpoint, Access access) {
   private static final Set<Integer> ASK_WITH_GET = Set.of(400, 403, 405, 501);
 
   Head head(String tag, Deadline deadline) {
-    Reply head = send(manifestRequest().head(), "manifests/" + tag, 0, deadline);
+    return head(tag, Source::manifestRequest, deadline);
+  }
+
+  Head headOnFreshConnection(String tag, Deadline deadline) {
+    return head(tag, () -> FreshConnection.mark(manifestRequest()), deadline);
+  }
+
+  private Head head(String tag, Supplier<Request.Builder> request, Deadline deadline) {
+    Reply head = send(request.get().head(), "manifests/" + tag, 0, deadline);
     if (!ASK_WITH_GET.contains(head.status())) {
       Optional<Digest> digest = claimedDigest(successful(head, deadline));
       boolean schema1 = head.header("Content-Type").contains("manifest.v1+prettyjws");
@@ -29,7 +38,7 @@ record Source(Endpoint endpoint, Access access) {
         return new Head(digest.get(), Optional.empty(), endpoint.name());
       }
     }
-    Reply reply = get(manifestRequest(), "manifests/" + tag, deadline);
+    Reply reply = get(request.get(), "manifests/" + tag, deadline);
     byte[] body = reply.body().toByteArray();
     if (reply.isWebPage() && !reply.json().isObject()) {
       throw Statuses.webPage(reply);

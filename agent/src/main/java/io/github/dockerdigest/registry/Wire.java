@@ -69,7 +69,7 @@ final class Wire implements Layer {
             .computeIfAbsent(Hosts.origin(url), Once::new)
             .get(query.deadline(), () -> client(url, proxy, query.deadline()));
     Call call =
-        (bulk == null ? client : bulk.adapt(client))
+        (bulk == null ? FreshConnection.clientFor(query.request(), client) : bulk.adapt(client))
             .newCall(
                 query
                     .request()

@@ -8,21 +8,24 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
+import io.github.dockerdigest.image.ImageTree.Leaf;
 import io.github.dockerdigest.image.Manifest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
 import io.github.dockerdigest.registry.RemoteRepository;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,8 @@ public final class RemoteImages {
   /** What the registry has served just now, and so need not be asked for again as proof. */
   private final Set<Digest> served = ConcurrentHashMap.newKeySet();
 
+  private final AtomicInteger fetched = new AtomicInteger();
+
   private @Nullable RemoteRepository connection;
 
   RemoteImages(Remote remote, Repository repository, Optional<Credentials> login) {
@@ -54,20 +59,45 @@ public final class RemoteImages {
 
   /** What the tag points at. Offline, that is {@code lastAnswer}. */
   public Digest head(String tag, @Nullable Digest lastAnswer) {
-    if (remote.offline() && lastAnswer != null) {
-      return lastAnswer;
-    }
+    return remote.offline() && lastAnswer != null ? lastAnswer : answer(tag).digest();
+  }
+
+  /** The same, for a {@link TagTracker}. */
+  public TagTracker.Answer answer(String tag) {
     Head head = remote.answers().to(new Reference(repository, tag, null), login, () -> ask(tag));
     head.body().ifPresent(body -> keep(head.digest(), body));
-    return head.digest();
+    boolean fromMirror = !head.endpoint().equals(repository.host());
+    // If only the mirror can be reached, the rest of the work still needs time.
+    Supplier<Deadline> patience =
+        () -> fromMirror ? Deadline.after(deadline.remaining().dividedBy(2)) : deadline;
+    return new TagTracker.Answer(
+        head.digest(),
+        fromMirror,
+        fromMirror,
+        () -> connection().headAtOrigin(tag, patience.get()).digest());
   }
 
   public PlatformImage select(Digest top, Platform host) {
     return named(top, () -> tree.select(top, host));
   }
 
-  public List<PlatformImage> platforms(Digest top) {
-    return named(top, () -> tree.platforms(top));
+  /** The platforms' manifests, without attestations. Only indexes are fetched. */
+  public List<Leaf> platforms(Digest top) {
+    return named(top, () -> tree.leaves(top)).stream().filter(leaf -> !leaf.attestation()).toList();
+  }
+
+  /** Empty for an artifact that is no container image. */
+  public Optional<PlatformImage> image(Leaf leaf) {
+    return named(leaf.path().get(0), () -> tree.image(leaf));
+  }
+
+  /** Describes a digest by its first platform. */
+  public TagVersion version(Digest top) {
+    return platforms(top).stream()
+        .findFirst()
+        .flatMap(this::image)
+        .map(TagVersion::of)
+        .orElse(TagVersion.opaque(top));
   }
 
   /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
@@ -115,20 +145,34 @@ public final class RemoteImages {
 
   /** The same for every platform and attestation. */
   public void proveWhole(Digest top) {
+    proveWithin(top, Integer.MAX_VALUE);
+  }
+
+  /**
+   * The same, until this object has fetched {@code budget} manifests in all. The remaining ones are
+   * checked with HEAD, and their blobs not at all.
+   */
+  public void proveWithin(Digest top, int budget) {
     named(
         top,
         () -> {
-          Map<Digest, Manifest> all = tree.all(top);
-          if (all.values().stream().noneMatch(Manifest.Image.class::isInstance)) {
+          List<Leaf> leaves = new ArrayList<>(tree.leaves(top));
+          if (leaves.isEmpty()) {
             throw new Failure(
                 ErrorKind.NOT_PULLABLE, "its index lists no image; push the image again");
           }
-          return requireAll(
-              all.keySet(),
-              all.values().stream()
-                  .filter(Manifest.Image.class::isInstance)
-                  .flatMap(image -> ((Manifest.Image) image).blobs().stream())
-                  .toList());
+          leaves.sort(Comparator.comparing(Leaf::attestation));
+          List<Digest> manifests = new ArrayList<>();
+          List<Descriptor> blobs = new ArrayList<>();
+          for (Leaf leaf : leaves) {
+            manifests.addAll(leaf.path());
+            if (fetched.get() < budget || remote.documents().get(leaf.digest()).isPresent()) {
+              for (Manifest manifest : tree.all(leaf.digest()).values()) {
+                blobs.addAll(manifest instanceof Manifest.Image image ? image.blobs() : List.of());
+              }
+            }
+          }
+          return requireAll(manifests, blobs);
         });
   }
 
@@ -158,7 +202,13 @@ public final class RemoteImages {
   }
 
   private byte[] manifest(Digest digest) {
-    return document("manifest", digest, () -> connection().manifest(digest, deadline));
+    return document(
+        "manifest",
+        digest,
+        () -> {
+          fetched.incrementAndGet();
+          return connection().manifest(digest, deadline);
+        });
   }
 
   private byte[] config(Descriptor blob) {

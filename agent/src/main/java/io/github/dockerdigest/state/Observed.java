@@ -3,6 +3,7 @@ package io.github.dockerdigest.state;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.plan.Sighting;
+import io.github.dockerdigest.plan.TagHistory;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,10 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param answer the registry's last answer that could be pulled
  * @param confirmed the last digest that both the host and the registry had
  * @param waiting by what follows the tag: the local tag, or a swarm service
+ * @param history null until the tag has moved
  */
 public record Observed(
-    @Nullable Digest answer, @Nullable Digest confirmed, Map<String, Waiting> waiting) {
-  static final Observed NOTHING = new Observed(null, null, Map.of());
+    @Nullable Digest answer,
+    @Nullable Digest confirmed,
+    Map<String, Waiting> waiting,
+    @Nullable TagHistory history) {
+  static final Observed NOTHING = new Observed(null, null, Map.of(), null);
 
   private static final int FOLLOWERS_SPARED = 16;
 
@@ -34,16 +39,20 @@ public record Observed(
                   queue.sightings().stream()
                       .noneMatch(seen -> seen.release().digest().equals(answer)));
     }
-    return new Observed(digest, confirmed, live);
+    return new Observed(digest, confirmed, live, history);
   }
 
   public Observed confirming(Digest digest) {
-    return new Observed(answer, digest, waiting);
+    return new Observed(answer, digest, waiting, history);
   }
 
   public Observed with(String follower, @Nullable Waiting queue) {
     Map<String, Waiting> changed = new TreeMap<>(waiting);
     changed.compute(follower, (same, before) -> queue);
-    return new Observed(answer, confirmed, changed);
+    return new Observed(answer, confirmed, changed, history);
+  }
+
+  public Observed with(TagHistory changed) {
+    return new Observed(answer, confirmed, waiting, changed);
   }
 }

@@ -11,15 +11,19 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.Sighting;
 import io.github.dockerdigest.plan.Sightings;
+import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.plan.Timing;
 import io.github.dockerdigest.resolve.Answers;
 import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.Observed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the checks of one image share: its record, its holds and one deadline at the registry. */
@@ -52,7 +56,7 @@ final class Inquiry {
   }
 
   /**
-   * The same, for a follower that has {@code running}. Where someone else has moved it since the
+   * The same, for a follower that has {@code running}. If someone else has moved it since the
    * registry was asked, they may know better, and the old answer would take it back.
    */
   Digest head(String follower, String running, Predicate<Digest> has) {
@@ -61,6 +65,16 @@ final class Inquiry {
       answers.forget(goal.image());
     }
     return head();
+  }
+
+  /** What to take the tag for, once a move back from {@code deployed} has been confirmed. */
+  TagTracker.Target target(@Nullable Digest deployed, Function<Digest, TagVersion> reader) {
+    return host.remote().offline()
+        ? new TagTracker.Target(head(), null)
+        : new TagTracker(host.state(), host.clock(), goal.image(), reader)
+            .follow(
+                remote.answer(requireNonNull(goal.image().tag())),
+                Stream.ofNullable(deployed).toList());
   }
 
   /** Proves an answer once. A pull proves it again. */

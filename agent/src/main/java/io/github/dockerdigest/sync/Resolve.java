@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.TagTracker;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +54,7 @@ public final class Resolve {
     }
     RemoteImages remote = host.remote().open(image.repository(), Optional.empty());
     Digest lastAnswer = host.state().images().get(image).observed().answer();
-    Digest top = remote.head(requireNonNull(image.tag()), lastAnswer);
+    Digest top = follow(image, remote, lastAnswer);
     if (!top.equals(lastAnswer)) {
       accept(image, remote, top);
     }
@@ -82,10 +83,7 @@ public final class Resolve {
   private Digest digestOf(Reference image) {
     RemoteImages remote = host.remote().open(image.repository(), Optional.empty());
     Digest lastAnswer = host.state().images().get(image).observed().answer();
-    Digest top =
-        image.digest() == null
-            ? remote.head(requireNonNull(image.tag()), lastAnswer)
-            : image.digest();
+    Digest top = image.digest() == null ? follow(image, remote, lastAnswer) : image.digest();
     Platform platform = host.options().policy().platform();
     boolean proven = host.remote().offline() && top.equals(lastAnswer);
     if (platform != null) {
@@ -99,6 +97,15 @@ public final class Resolve {
       accept(image, remote, top);
     }
     return top;
+  }
+
+  private Digest follow(Reference image, RemoteImages remote, @Nullable Digest lastAnswer) {
+    String tag = requireNonNull(image.tag());
+    return host.remote().offline()
+        ? remote.head(tag, lastAnswer)
+        : new TagTracker(host.state(), host.clock(), image, remote::version)
+            .follow(remote.answer(tag), List.of())
+            .digestWithWarning(image);
   }
 
   private void accept(Reference image, RemoteImages remote, Digest top) {

@@ -14,6 +14,8 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.workload.SwarmMove;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,19 +38,14 @@ final class ServiceCheck {
   ServiceFinding run(Service service) {
     try {
       Digest pin = inquiry.goal.pin();
-      Digest latest =
-          pin == null
-              ? inquiry.head(
-                  follower(service),
-                  service.image(),
-                  digest -> service.digest().equals(Optional.of(digest)))
-              : pin;
+      TagTracker.Target target = pin == null ? follow(service) : new TagTracker.Target(pin, null);
+      Digest latest = target.digest();
       Decision decision = decide(service, latest);
       if (decision.status() == Status.CURRENT) {
         inquiry.caughtUp(follower(service));
       }
       if (decision.target() == null || !inquiry.goal.selection().includes(service)) {
-        return new ServiceFinding(service, decision, latest, null, false);
+        return new ServiceFinding(service, decision.ifFlapping(target.hold()), latest, null, false);
       }
       Optional<String> obstacle = obstacle(service);
       boolean due = obstacle.isEmpty() && !inquiry.host.remote().offline();
@@ -87,6 +84,18 @@ final class ServiceCheck {
     return service.digest().isEmpty() && running(service).isEmpty()
         ? Optional.of(service + " may run an image that was built here, so name it to update it")
         : Optional.empty();
+  }
+
+  private TagTracker.Target follow(Service service) {
+    Digest deployed = service.digest().orElse(null);
+    inquiry.head(follower(service), service.image(), digest -> digest.equals(deployed));
+    return inquiry.target(deployed, digest -> version(digest, digest.equals(deployed)));
+  }
+
+  private TagVersion version(Digest digest, boolean deployed) {
+    return deployed && former(digest).isEmpty()
+        ? TagVersion.opaque(digest)
+        : TagVersion.of(images(digest).get(0));
   }
 
   private Decision decide(Service service, Digest latest) {

@@ -15,6 +15,8 @@ import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.resolve.TagTracker;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,19 @@ final class TagCheck {
     if (local == null && goal.ensure().is(Ensure.State.ABSENT)) {
       return Decision.held(Reason.DECLARED, "Puppet says ensure => absent");
     }
-    Digest latest = inquiry.head(FOLLOWER, local == null ? "" : local.id().toString(), this::has);
+    Digest answer = inquiry.head(FOLLOWER, local == null ? "" : local.id().toString(), this::has);
+    TagTracker.Target target =
+        inquiry.target(has(answer) ? answer : localDigest().orElse(null), this::version);
+    return compareWith(target.digest()).ifFlapping(target.hold());
+  }
+
+  private TagVersion version(Digest digest) {
+    return local != null && has(digest)
+        ? new TagVersion(digest, local.content().fingerprint(), local.created())
+        : TagVersion.of(inquiry.remote.select(digest, platform));
+  }
+
+  private Decision compareWith(Digest latest) {
     if (has(latest)) {
       remoteDigest = latest;
       host.observe(

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** {@code --min-age} and {@code --window}, on the test's clock. */
+/** {@code --min-age}, {@code --window} and flapping tags, on the test's clock. */
 class HoldingBackIT extends RestartTest {
   private static final Instant FRIDAY_NOON = Instant.parse("2027-01-08T12:00:00Z");
   private static final String FRIDAY_NIGHT = "--window=Fri 23:00-01:00 UTC";
@@ -90,6 +90,42 @@ class HoldingBackIT extends RestartTest {
     agent.api().converge(resource, app.latest(), next.digest()).is("change");
 
     assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void aStaleReplicaMovesNothingBackAndOnlyARepeatedRevertWaits() {
+    runFirstVersion();
+    TestImage first = app.image("1");
+    TestImage second = app.push(app.image("2"));
+    update().exits(2);
+
+    app.answerStale(first, 4);
+    assertThatImage(assertQuiet()).is("held", "flapping").has("remote_digest", second.digest());
+    agent.api().converge("{'image':'%s','containers':['web']}", app.latest()).is("in_sync");
+    app.front().clearScript();
+    assertThat(app.agentRequestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
+
+    app.push(first);
+    assertThatImage(agent.json("check")).is("outdated");
+    update().exits(2);
+    assertOnlyWebRuns("1");
+    app.push(second);
+    update().exits(2);
+
+    app.push(first);
+    assertThatImage(assertQuiet()).is("held", "flapping").explains("until 2027-01-08T13:00:00Z");
+    afterMinutes(60);
+    assertThatImage(agent.json("check")).is("outdated").has("remote_digest", first.digest());
+  }
+
+  @OnBothStores
+  void withNoHistoryTheCreationTimeShowsThatAReplicaIsStale() {
+    TestImage old = app.push(app.image("1").createdOn("2025-01-01"));
+    app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+    app.answerStale(old, 4);
+
+    assertThatImage(assertQuiet()).is("held", "flapping");
   }
 
   private void afterMinutes(int minutes) {

@@ -48,6 +48,24 @@ class ResolverIT extends ServedTest {
   }
 
   @Test
+  void aStaleReplicaDoesNotTakeCatalogsBackButARevertDoes() throws IOException {
+    TestImage first = app.push(app.image("1"));
+    serve(COMPILER);
+    digest();
+    TestImage second = app.push(app.image("2"));
+    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
+    assertThat(digest()).isEqualTo(second.digest());
+
+    app.answerStale(first, 4);
+    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
+    assertThat(digest()).isEqualTo(second.digest());
+
+    app.push(first);
+    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
+    assertThat(digest()).isEqualTo(first.digest());
+  }
+
+  @Test
   void anOutageGivesTheLastKnownDigestAlsoAfterARestart() {
     TestImage image = app.push(app.image("1"));
     serve(OFTEN);

@@ -42,7 +42,7 @@ class ManifestFuzzTest extends FuzzTest {
             config -> documents.get(2).getBytes(UTF_8));
     accepted(() -> tree.all(TOP))
         .ifPresent(all -> assertThat(all.keySet()).startsWith(TOP).hasSizeLessThanOrEqualTo(256));
-    accepted(() -> tree.platforms(TOP))
+    accepted(() -> tree.leaves(TOP).stream().flatMap(leaf -> tree.image(leaf).stream()).toList())
         .ifPresent(images -> images.forEach(image -> assertThat(image.path()).startsWith(TOP)));
     Optional<PlatformImage> selected = accepted(() -> tree.select(TOP, HOST));
     if (selected.isPresent()) {

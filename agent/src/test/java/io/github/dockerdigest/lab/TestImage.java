@@ -14,7 +14,12 @@ import java.util.Map;
  * ends at once on SIGTERM. Equal values give equal digests.
  */
 public record TestImage(
-    Map<String, String> files, ObjectNode settings, String platform, boolean oci, int compression)
+    Map<String, String> files,
+    ObjectNode settings,
+    String platform,
+    boolean oci,
+    int compression,
+    String created)
     implements Artifact {
   public static final String HOST_ARCHITECTURE =
       System.getProperty("os.arch").equals("aarch64") ? "arm64" : "amd64";
@@ -28,7 +33,12 @@ public record TestImage(
     settings.putArray("Env").add("PATH=/bin");
     settings.putObject("Labels").put(VERSION_LABEL, version);
     return new TestImage(
-            Map.of("version", version), settings, "linux/" + HOST_ARCHITECTURE, true, 1)
+            Map.of("version", version),
+            settings,
+            "linux/" + HOST_ARCHITECTURE,
+            true,
+            1,
+            "2026-01-01T00:00:00Z")
         .running(WAIT);
   }
 
@@ -70,11 +80,15 @@ public record TestImage(
   public TestImage withFile(String path, String content) {
     Map<String, String> more = new HashMap<>(files);
     more.put(path, content);
-    return new TestImage(more, settings, platform, oci, compression);
+    return new TestImage(more, settings, platform, oci, compression, created);
+  }
+
+  public TestImage createdOn(String date) {
+    return new TestImage(files, settings, platform, oci, compression, date + "T00:00:00Z");
   }
 
   public TestImage on(String otherPlatform) {
-    return new TestImage(files, settings, otherPlatform, oci, compression);
+    return new TestImage(files, settings, otherPlatform, oci, compression, created);
   }
 
   /** For an architecture that this host does not run. */
@@ -83,16 +97,16 @@ public record TestImage(
   }
 
   public TestImage withDockerMediaTypes() {
-    return new TestImage(files, settings, platform, false, compression);
+    return new TestImage(files, settings, platform, false, compression, created);
   }
 
   /** The same content, in layers with other digests. */
   public TestImage recompressed() {
-    return new TestImage(files, settings, platform, oci, compression + 1);
+    return new TestImage(files, settings, platform, oci, compression + 1, created);
   }
 
   public Blob config() {
-    ObjectNode config = platformJson().put("created", "2026-01-01T00:00:00Z");
+    ObjectNode config = platformJson().put("created", created);
     config.set("config", settings);
     ArrayNode layers = config.putObject("rootfs").put("type", "layers").putArray("diff_ids");
     layers.add(Layers.BUSYBOX.digest()).add(Digest.of(Layers.files(files)).toString());
@@ -133,7 +147,7 @@ public record TestImage(
   }
 
   private TestImage withSettings(ObjectNode changed) {
-    return new TestImage(files, changed, platform, oci, compression);
+    return new TestImage(files, changed, platform, oci, compression, created);
   }
 
   private String layerType() {

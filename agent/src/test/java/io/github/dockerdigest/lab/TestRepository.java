@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /**
@@ -63,6 +64,16 @@ public final class TestRepository implements AutoCloseable {
     Blob manifest = artifact.manifest();
     send(request("PUT", "manifests/" + tag).withBody(manifest.mediaType(), manifest.bytes())).ok();
     return artifact;
+  }
+
+  /** As behind a balancer: all but each {@code period}th lookup of latest gets {@code stale}. */
+  public void answerStale(Artifact stale, int period) {
+    AtomicInteger lookups = new AtomicInteger();
+    front.on(
+        request ->
+            request.line().endsWith("/manifests/latest") && lookups.incrementAndGet() % period != 0,
+        request ->
+            front.forward(request.withTarget(request.target().replace("latest", stale.digest()))));
   }
 
   public void deleteManifest(Artifact artifact) {

@@ -1,15 +1,20 @@
 package io.github.dockerdigest.pin;
 
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.registry.ScriptedRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -107,6 +112,74 @@ class PinIT extends PinFixture {
     assertThat(run("--content-only").succeeds().stdout())
         .contains("new content: 1 → 2 (" + TestImage.OTHER_ARCHITECTURE + ")");
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(third));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2025-01-01", "2026-01-01"})
+  void withNoStateAStaleReplicaLeavesAPinAndARevertMovesIt(String created) throws IOException {
+    TestImage old = app.push(app.image("1").createdOn(created));
+    TestImage now = app.push(app.image("2").createdOn("2026-01-01"));
+    write("Dockerfile", "FROM " + pin(now));
+    app.answerStale(old, 4);
+
+    assertThatImage(run("--json", "--detailed-exitcodes").exits(0)).is("held", "flapping");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(now));
+
+    app.push(old);
+    run().succeeds();
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(old));
+  }
+
+  @Test
+  void aStaleMirrorIsOverruledByDockerHubAndNotBelievedWithoutIt() throws IOException {
+    TestImage now = app.push(app.image("2"));
+    app.push(app.image("1").createdOn("2025-01-01"));
+    String text = "FROM " + app.path() + ":latest@" + now.digest();
+    write("Dockerfile", text);
+    String mirror = "--registry-mirror=http://" + app.front().host();
+    TestAuthority authority = new TestAuthority();
+    try (ScriptedRegistry hub = new ScriptedRegistry()) {
+      hub.withTls(authority, authority.issue("registry-1.docker.io").build());
+      agent
+          .env("HTTPS_PROXY", hub.proxy())
+          .env("SSL_CERT_FILE", Lab.write(agent.home().resolve("ca"), authority.pem()).toString());
+
+      hub.on(".*", request -> ScriptedRegistry.status(404));
+      assertThatImage(run(mirror, "--json").exits(0)).is("held", "flapping");
+
+      hub.on(
+          ".*",
+          request -> ScriptedRegistry.status(200).addHeader("Docker-Content-Digest", now.digest()));
+      assertThatImage(run(mirror, "--json").exits(0)).is("current");
+    }
+    assertThat(read("Dockerfile")).isEqualTo(text);
+  }
+
+  @Test
+  void aPinOfManyPlatformsCostsFourManifestGetsAndStillNoticesAMissingOne() throws IOException {
+    TestIndex old = app.push(onManyPlatforms("1", "2025-01-01"));
+    TestIndex now = app.push(onManyPlatforms("2", "2026-01-01"));
+    write("Dockerfile", "FROM " + pin(old));
+
+    List<String> requests =
+        app.agentRequestsDuring(
+            () -> assertThat(run("--content-only").succeeds().stdout()).contains("1 → 2"));
+
+    assertThat(requests).filteredOn(line -> line.startsWith("GET manifests/")).hasSize(4);
+    assertThat(requests).containsOnlyOnce("HEAD manifests/latest");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(now));
+
+    app.deleteManifest(app.push(onManyPlatforms("3", "2027-01-01")).images().get(4));
+    assertThat(run().exits(1).stderr()).contains("does not have the manifest");
+    assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(now));
+  }
+
+  private TestIndex onManyPlatforms(String version, String created) {
+    return TestIndex.of(
+            Stream.of("amd64", "arm64", "s390x", "ppc64le", "riscv64")
+                .map(name -> app.image(version).createdOn(created).on("linux/" + name))
+                .toArray(TestImage[]::new))
+        .attested(version);
   }
 
   @Test

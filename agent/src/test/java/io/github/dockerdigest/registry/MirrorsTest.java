@@ -36,6 +36,18 @@ class MirrorsTest extends RegistryFixture {
   }
 
   @Test
+  void aConfirmationGoesPastTheMirrorOnANewConnectionEachTime() {
+    open("nginx").headAtOrigin("latest", deadline());
+    int connections = registry.tunnels().size();
+
+    open("nginx").headAtOrigin("latest", deadline());
+    open("nginx").headAtOrigin("latest", deadline());
+
+    assertThat(registry.tunnels()).hasSize(connections + 2);
+    assertThat(registry.lines()).last().asString().startsWith("HEAD registry-1.docker.io/");
+  }
+
+  @Test
   void dockerHubIsAskedForWhatTheMirrorLacks() {
     registry.on("\\w+ mirror.*", request -> status(404));
 

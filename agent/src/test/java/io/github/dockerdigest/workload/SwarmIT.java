@@ -68,6 +68,9 @@ class SwarmIT extends OwnerLabTest {
     assertThat(versionsOf("web")).containsExactly("2", "2");
 
     List<String> updated = instances();
+    app.answerStale(first, 4);
+    assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("flapping");
+    app.front().clearScript();
     app.push(TestIndex.of(app.image("2").recompressed(), app.image("3").foreign()).attested("a"));
     assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("same_content");
     assertThat(instances()).isEqualTo(updated);

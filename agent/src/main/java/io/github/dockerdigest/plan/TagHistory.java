@@ -1,0 +1,183 @@
+package io.github.dockerdigest.plan;
+
+import static java.time.temporal.ChronoUnit.SECONDS;
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.image.Digest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The accepted answers for one tag, and the rules for the next one. A stale mirror or replica looks
+ * like a revert, so a move back needs confirmation.
+ *
+ * @param versions in the order in which they were first accepted
+ * @param current what the tag is taken to point at
+ * @param revert the last move back that was accepted, or that repeated it
+ * @param pending a move back that is held, with no other answer since
+ */
+public record TagHistory(
+    List<TagVersion> versions,
+    @Nullable TagVersion current,
+    @Nullable Revert revert,
+    @Nullable Revert pending) {
+  public static final TagHistory EMPTY = new TagHistory(List.of(), null, null, null);
+
+  /** How long a doubtful move back must stand before it is accepted. */
+  private static final Duration STEADY = Duration.ofHours(1);
+
+  /** The same move back twice within this time is flapping. */
+  private static final Duration MEMORY = Duration.ofDays(7);
+
+  private static final int LIMIT = 32;
+
+  /** Where an answer leads, seen from the current version. */
+  public enum Direction {
+    FORWARD,
+    /** A new digest whose creation time does not tell. */
+    UNCLEAR,
+    BACK
+  }
+
+  /**
+   * A move back.
+   *
+   * @param since when the registry began to answer {@code to}
+   */
+  public record Revert(TagVersion from, TagVersion to, Instant since) {
+    /** Two pipelines that overwrite each other's tag may add a new attestation each time. */
+    boolean matches(TagVersion otherFrom, TagVersion otherTo) {
+      return from.sameContent(to)
+          ? from.digest().equals(otherFrom.digest()) && to.digest().equals(otherTo.digest())
+          : from.sameContent(otherFrom) && to.sameContent(otherTo);
+    }
+  }
+
+  /**
+   * The history after an answer.
+   *
+   * @param hold why the answer was not followed, for people
+   */
+  public record Outcome(TagHistory history, @Nullable String hold) {
+    public Digest digest() {
+      return requireNonNull(history.current).digest();
+    }
+  }
+
+  public Optional<TagVersion> find(Digest digest) {
+    return versions.stream().filter(version -> version.digest().equals(digest)).findFirst();
+  }
+
+  /** Adds what was deployed by other means, as the tag may have pointed at it unseen. */
+  public TagHistory including(List<TagVersion> deployed, TagVersion answer) {
+    TagHistory history = this;
+    for (TagVersion version :
+        deployed.stream().sorted(Comparator.comparing(TagVersion::created)).toList()) {
+      if (find(version.digest()).isEmpty() && !version.createdBefore(answer)) {
+        history = history.at(version, revert);
+      }
+    }
+    return history;
+  }
+
+  public Direction directionOf(TagVersion answer) {
+    if (current == null || current.digest().equals(answer.digest())) {
+      return Direction.FORWARD;
+    }
+    boolean seen =
+        find(answer.digest()).isPresent()
+            || (!answer.sameContent(current) && versions.stream().anyMatch(answer::sameContent));
+    if (seen || answer.createdBefore(current)) {
+      return Direction.BACK;
+    }
+    return current.createdBefore(answer) ? Direction.FORWARD : Direction.UNCLEAR;
+  }
+
+  /** Decides on the distinct answers that the origin gave in one run. */
+  public Outcome after(List<TagVersion> answers, Instant now) {
+    if (answers.size() > 1) {
+      List<String> digests = answers.stream().map(each -> each.digest().abbreviated()).toList();
+      return new Outcome(
+          answers.stream()
+              .filter(answer -> !answer.equals(current) && directionOf(answer) == Direction.FORWARD)
+              .findFirst()
+              .map(this::accepting)
+              .orElse(new TagHistory(versions, current, revert, null)),
+          "the registry answers %s in turn; check its replicas"
+              .formatted(String.join(" and ", digests)));
+    }
+    TagVersion answer = answers.get(0);
+    if (current == null || !isOlder(answer, current)) {
+      return new Outcome(accepting(answer), null);
+    }
+    boolean repeated =
+        revert != null
+            && revert.matches(current, answer)
+            && revert.since().plus(MEMORY).isAfter(now);
+    Revert latest = new Revert(current, answer, now);
+    return repeated
+        ? new TagHistory(versions, current, latest, pending)
+            .waitFor(answer, "the tag keeps changing between two contents", now)
+        : new Outcome(at(answer, latest), null);
+  }
+
+  /** Decides on a mirror's answer while the origin cannot be asked. */
+  public Outcome afterUnconfirmed(TagVersion answer, Instant now) {
+    return directionOf(answer) == Direction.BACK
+        ? waitFor(answer, "a mirror has gone back, and the registry cannot be asked", now)
+        : new Outcome(accepting(answer), null);
+  }
+
+  private Outcome waitFor(TagVersion answer, String cause, Instant now) {
+    TagVersion from = requireNonNull(current);
+    Instant since =
+        pending != null && pending.matches(from, answer) && !pending.since().isAfter(now)
+            ? pending.since()
+            : now;
+    Instant due = since.plus(STEADY);
+    if (!due.isAfter(now)) {
+      return new Outcome(at(answer, new Revert(from, answer, now)), null);
+    }
+    return new Outcome(
+        new TagHistory(versions, from, revert, new Revert(from, answer, since)),
+        "%s; %s is accepted if it stays until %s"
+            .formatted(cause, answer.digest().abbreviated(), due.truncatedTo(SECONDS)));
+  }
+
+  private TagHistory accepting(TagVersion answer) {
+    return at(answer, revert);
+  }
+
+  private TagHistory at(TagVersion version, @Nullable Revert lastRevert) {
+    List<TagVersion> all = new ArrayList<>(versions);
+    if (find(version.digest()).isEmpty()) {
+      all.add(version);
+    }
+    return new TagHistory(
+        all.stream().skip(Math.max(0, all.size() - LIMIT)).toList(), version, lastRevert, null);
+  }
+
+  /** By creation time, or else by which was accepted first. */
+  private boolean isOlder(TagVersion one, TagVersion other) {
+    if (one.createdBefore(other) || other.createdBefore(one)) {
+      return one.createdBefore(other);
+    }
+    BiPredicate<TagVersion, TagVersion> same =
+        one.sameContent(other) ? (a, b) -> a.digest().equals(b.digest()) : TagVersion::sameContent;
+    return position(one, same) < position(other, same);
+  }
+
+  private int position(TagVersion version, BiPredicate<TagVersion, TagVersion> same) {
+    return IntStream.range(0, versions.size())
+        .filter(index -> same.test(versions.get(index), version))
+        .findFirst()
+        .orElse(versions.size());
+  }
+}
