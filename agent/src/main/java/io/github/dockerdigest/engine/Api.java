@@ -13,6 +13,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,10 @@ final class Api implements AutoCloseable {
     this.timeout = timeout;
   }
 
+  URI address() {
+    return transport.address();
+  }
+
   Duration timeout() {
     return timeout;
   }
@@ -58,19 +63,12 @@ final class Api implements AutoCloseable {
   }
 
   JsonNode json(Call call) {
-    return stream(
-        call,
-        body -> {
-          byte[] bytes = body.readNBytes(BODY_LIMIT + 1);
-          if (bytes.length > BODY_LIMIT) {
-            throw unreadable(call, "its answer is over 32 MiB");
-          }
-          try {
-            return Json.parse(bytes);
-          } catch (JsonProcessingException e) {
-            throw unreadable(call, "its answer is not JSON");
-          }
-        });
+    return stream(call, body -> parse(call, body));
+  }
+
+  /** For a field that the engine's own version no longer has. */
+  JsonNode jsonAt(ApiVersion older, Call call) {
+    return send(call, older, body -> parse(call, body));
   }
 
   /** Empty where the engine has no such thing. */
@@ -135,6 +133,18 @@ final class Api implements AutoCloseable {
               .formatted(transport.address(), reason(response)));
     }
     return new Greeting(version.get(), response.getHeader("Libpod-API-Version") != null);
+  }
+
+  private static JsonNode parse(Call call, InputStream body) throws IOException {
+    byte[] bytes = body.readNBytes(BODY_LIMIT + 1);
+    if (bytes.length > BODY_LIMIT) {
+      throw unreadable(call, "its answer is over 32 MiB");
+    }
+    try {
+      return Json.parse(bytes);
+    } catch (JsonProcessingException e) {
+      throw unreadable(call, "its answer is not JSON");
+    }
   }
 
   private static Optional<ApiVersion> offered(DockerHttpClient.Response response) {

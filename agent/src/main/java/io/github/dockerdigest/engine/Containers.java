@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Platform;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ public final class Containers {
   private static final int INSPECTS_AT_ONCE = 8;
   private static final long DEFAULT_STOP_SECONDS = 10;
   private static final Duration LONGEST_STOP = Duration.ofHours(1);
+
+  private static final ApiVersion LAST_WITH_CONFIG_MAC = new ApiVersion(1, 51);
 
   private final Api api;
 
@@ -33,6 +36,17 @@ public final class Containers {
         .toList();
   }
 
+  /** Those that have {@code text} in their name. The engine reads it as a regular expression. */
+  public List<Inspection> withNameContaining(String text) {
+    Call list =
+        Call.to("list its containers", "GET", "/containers/json")
+            .query("all", true)
+            .query("filters", Json.string(Map.of("name", List.of(text))));
+    return Json.elements(api.json(list)).stream()
+        .flatMap(entry -> find(Json.text(entry.path("Id"))).stream())
+        .toList();
+  }
+
   public List<Inspection> inspectAll() {
     return Threads.map(list(), INSPECTS_AT_ONCE, container -> find(container.id())).stream()
         .flatMap(Optional::stream)
@@ -40,8 +54,24 @@ public final class Containers {
   }
 
   public Optional<Inspection> find(String id) {
-    return api.find(Call.to("inspect container " + id, "GET", "/containers/%s/json", id))
-        .map(Inspection::new);
+    return api.find(inspect(id)).map(Inspection::new);
+  }
+
+  /**
+   * The MAC address that the user gave its main network; empty if the engine chooses one. API 1.52
+   * dropped the only field that tells the two apart, so a newer engine is asked at 1.51.
+   */
+  public String configuredMac(Inspection container) {
+    JsonNode inspect = container.json();
+    if (api.greeting().version().atLeast(LAST_WITH_CONFIG_MAC.minor() + 1)) {
+      try {
+        inspect = api.jsonAt(LAST_WITH_CONFIG_MAC, inspect(container.id()));
+      } catch (EngineRefusal versionTooOld) {
+        String main = container.mainNetwork();
+        return Json.text(inspect.at("/NetworkSettings/Networks").path(main).path("MacAddress"));
+      }
+    }
+    return Json.text(inspect.at("/Config/MacAddress"));
   }
 
   /** By name alone: the engine would also take the start of another container's id. */
@@ -85,7 +115,15 @@ public final class Containers {
 
   /** Leaves its volumes. Absence is success. */
   public void remove(Inspection container) {
-    api.find(Call.to("remove " + container, "DELETE", "/containers/%s", container.id()));
+    api.find(delete(container));
+  }
+
+  /**
+   * Kills it if it runs, and also removes the anonymous volumes that the engine created for it.
+   * Those that it mounts by name stay. Absence is success.
+   */
+  public void removeWithOwnVolumes(Inspection container) {
+    api.find(delete(container).query("v", true).query("force", true));
   }
 
   /** The last lines of its output; none where the log driver cannot be read or it is gone. */
@@ -97,6 +135,14 @@ public final class Containers {
     } catch (Failure unavailable) {
       return List.of();
     }
+  }
+
+  private static Call inspect(String id) {
+    return Call.to("inspect container " + id, "GET", "/containers/%s/json", id);
+  }
+
+  private static Call delete(Inspection container) {
+    return Call.to("remove " + container, "DELETE", "/containers/%s", container.id());
   }
 
   private static Call act(String verb, Inspection container) {

@@ -34,6 +34,19 @@ public final class Engine implements AutoCloseable {
     return new Containers(api);
   }
 
+  public Volumes volumes() {
+    return new Volumes(api);
+  }
+
+  public Networks networks() {
+    return new Networks(api);
+  }
+
+  /** Whether it is reached through a unix socket, and so runs on this machine. */
+  public boolean isLocal() {
+    return api.address().getScheme().equals("unix");
+  }
+
   public Swarm swarm() {
     return new Swarm(api, this::info);
   }

@@ -18,6 +18,11 @@ public final class EngineRefusal extends Failure {
     return status;
   }
 
+  /** Whether the call named something that has been removed, or is being removed. */
+  public boolean isForRemovedObject() {
+    return status == 404 || (status == 409 && reason.contains("removal"));
+  }
+
   /** The engine's own words. */
   public String reason() {
     return reason;

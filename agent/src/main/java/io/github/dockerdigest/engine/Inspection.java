@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.Map;
 
 /** All that the engine says of a container. It holds the user's secrets, so it is never shown. */
 public record Inspection(JsonNode json) {
@@ -44,6 +45,19 @@ public record Inspection(JsonNode json) {
 
   public Instant startedAt() {
     return OffsetDateTime.parse(Json.text(json.at("/State/StartedAt"))).toInstant();
+  }
+
+  /** The name of the network that it was created on, which {@code NetworkMode} may give by id. */
+  public String mainNetwork() {
+    String mode = Json.text(json.at("/HostConfig/NetworkMode"));
+    return json.at("/NetworkSettings/Networks").properties().stream()
+        .filter(
+            each ->
+                mode.length() >= 12
+                    && Json.text(each.getValue().path("NetworkID")).startsWith(mode))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElse(mode.equals("default") ? "bridge" : mode);
   }
 
   public boolean autoRemove() {

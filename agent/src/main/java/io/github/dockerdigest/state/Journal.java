@@ -27,15 +27,10 @@ public final class Journal {
     return shelf.read(shelf.nameOf(image));
   }
 
-  /**
-   * A new update begins only with room set aside to record how it ends. One that is already here
-   * needs no write, so that a full disk does not keep its workloads down.
-   */
+  /** An update begins only with room set aside to record how it ends. */
   public Update begin(Update update) {
     Optional<Update> earlier = of(update.image());
-    if (earlier.equals(Optional.of(update))) {
-      return update;
-    }
+
     try {
       files.replace(RESERVE, filler(update), false);
       return save(update);

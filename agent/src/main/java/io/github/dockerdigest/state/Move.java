@@ -2,7 +2,9 @@ package io.github.dockerdigest.state;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import java.util.Optional;
 
 /**
  * One workload's part in an update.
@@ -24,6 +26,11 @@ public record Move(Kind kind, String name, Reference image, boolean running, Obj
   /** Empty where there is no such note. */
   public String note(String key) {
     return Json.text(notes.path(key));
+  }
+
+  /** The image that the workload had before the update, if its owner has noted that. */
+  public Optional<Digest> oldImage() {
+    return Digest.tryParse(note("old_image"));
   }
 
   /** In words: as done, or as it would be. */

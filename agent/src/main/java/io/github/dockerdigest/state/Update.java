@@ -1,10 +1,14 @@
 package io.github.dockerdigest.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param deploys what goes out, and is quarantined where a workload fails on it
  * @param withdraws what a rollback by command leaves, and quarantines where it succeeds
  * @param setback why it is being undone, once it is
+ * @param sources where its images can be pulled again, if a prune removes them
  */
 public record Update(
     Event event,
@@ -24,7 +29,24 @@ public record Update(
     List<Release> withdraws,
     Safeguards safeguards,
     Phase phase,
-    @Nullable Setback setback) {
+    @Nullable Setback setback,
+    List<Source> sources) {
+
+  public Update {
+    // Release 0.1.0 stored none.
+    sources = requireNonNullElse(sources, List.of());
+  }
+
+  public static Update planned(
+      Event event,
+      List<Retag> tags,
+      List<Move> moves,
+      List<Release> deploys,
+      List<Release> withdraws,
+      Safeguards safeguards) {
+    return new Update(
+        event, tags, moves, deploys, withdraws, safeguards, Phase.PREPARING, null, List.of());
+  }
 
   /** How far an update has come. Each phase can be run again from its start. */
   public enum Phase {
@@ -42,15 +64,27 @@ public record Update(
   /** A failure, and the workload that it came from. */
   public record Setback(ErrorKind kind, String message, String workload) {}
 
+  /** A local image, and the references by digest that give it. */
+  public record Source(Digest id, Platform platform, List<Reference> digests) {}
+
+  public Update with(List<Retag> allTags, List<Source> allSources) {
+    return new Update(
+        event, allTags, moves, deploys, withdraws, safeguards, phase, setback, allSources);
+  }
+
+  public Optional<Retag> retagOf(Reference name) {
+    return tags.stream().filter(tag -> tag.name().equals(name)).findFirst();
+  }
+
   public Reference image() {
     return event.image();
   }
 
   public Update in(Phase next) {
-    return new Update(event, tags, moves, deploys, withdraws, safeguards, next, setback);
+    return new Update(event, tags, moves, deploys, withdraws, safeguards, next, setback, sources);
   }
 
   public Update after(Setback failure, Phase next) {
-    return new Update(event, tags, moves, deploys, withdraws, safeguards, next, failure);
+    return new Update(event, tags, moves, deploys, withdraws, safeguards, next, failure, sources);
   }
 }

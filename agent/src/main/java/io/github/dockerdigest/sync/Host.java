@@ -1,10 +1,12 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Quiescence;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
@@ -13,11 +15,14 @@ import io.github.dockerdigest.workload.HostImages;
 import io.github.dockerdigest.workload.Keeper;
 import io.github.dockerdigest.workload.Owners;
 import io.github.dockerdigest.workload.Rollout;
+import io.github.dockerdigest.workload.UpdateImages;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -75,16 +80,20 @@ public record Host(
     return new Owners(
         engine(),
         images(),
-        new Owners.Tools(
-            environment,
-            goal.policy().unitPrefix(),
-            repository -> remote.credentialsForEngine(repository, goal.login())));
+        new Owners.Tools(environment, goal.policy().unitPrefix(), logins(goal)));
+  }
+
+  /** A resource's own login is for its image's registry alone. */
+  private Function<Repository, Optional<Credentials>> logins(Goal goal) {
+    return repository ->
+        remote.credentialsForEngine(
+            repository, goal.login().filter(own -> repository.equals(goal.repository())));
   }
 
   void carryOut(Goal goal, Update update) {
-    quiescence.protect(
-        "the update of " + goal.image().familiar(),
-        () -> new Rollout(engine(), state, owners(goal), keeper()).run(update));
+    UpdateImages images = new UpdateImages(engine(), keeper(), logins(goal), options.pullTimeout());
+    Rollout rollout = new Rollout(engine(), state, owners(goal), images, keeper());
+    quiescence.protect("the update of " + goal.image().familiar(), () -> rollout.run(update));
   }
 
   Instant now() {

@@ -78,15 +78,13 @@ public final class Rollback {
               .formatted(goal.image().familiar()));
     }
     Digest from = steps.withdraws.stream().findFirst().map(Release::digest).orElse(null);
-    return new Update(
+    return Update.planned(
         intervention.event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), steps.moves),
         steps.tags,
         steps.moves,
         List.of(),
         steps.withdraws,
-        goal.policy().safeguards(),
-        Update.Phase.PREPARING,
-        null);
+        goal.policy().safeguards());
   }
 
   private void addLocal(Steps steps, LocalImage current, Inventory inventory) {

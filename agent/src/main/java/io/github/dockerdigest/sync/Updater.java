@@ -53,15 +53,13 @@ final class Updater {
     List<Move> moves = moves();
     host.carryOut(
         goal,
-        new Update(
+        Update.planned(
             event(moves),
             image == null ? List.of() : retags(image, moves),
             moves,
             deploys(),
             List.of(),
-            goal.policy().safeguards(),
-            Update.Phase.PREPARING,
-            null));
+            goal.policy().safeguards()));
     return moves;
   }
 

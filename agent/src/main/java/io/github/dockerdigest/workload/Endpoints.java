@@ -10,11 +10,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A container's networks, with what the user configured on each and nothing that was assigned. */
 final class Endpoints {
+  static final String IN_REQUEST = "/NetworkingConfig/EndpointsConfig";
+
   private static final int ENDPOINT_MAC = 44;
-  private static final int NO_CONFIG_MAC = 52;
+
   private static final List<String> ASSIGNED =
       List.of(
           "NetworkID",
@@ -30,27 +33,36 @@ final class Endpoints {
 
   private Endpoints() {}
 
-  /** By network, with the one that {@code NetworkMode} names first. */
-  static Map<String, ObjectNode> of(Inspection container, ApiVersion api) {
-    String mode = Json.text(container.json().at("/HostConfig/NetworkMode"));
-    String main = mode.equals("default") ? "bridge" : mode;
+  /** By network, with the main one first. */
+  static Map<String, ObjectNode> of(Inspection container, String mainMac, ApiVersion api) {
     Map<String, ObjectNode> first = new LinkedHashMap<>();
     Map<String, ObjectNode> others = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> network :
         container.json().at("/NetworkSettings/Networks").properties()) {
-      boolean isMain =
-          network.getKey().equals(main)
-              || (main.length() >= 12
-                  && Json.text(network.getValue().path("NetworkID")).startsWith(main));
+      boolean isMain = network.getKey().equals(container.mainNetwork());
       ObjectNode endpoint = configured(container, network.getValue());
-      String mac = mac(container, network.getValue(), isMain, api);
-      if (!mac.isEmpty() && api.atLeast(ENDPOINT_MAC)) {
+      String mac = isMain ? mainMac : Json.text(network.getValue().path("MacAddress"));
+      if (holdMac(api) && !mac.isEmpty() && (isMain || !isDerived(mac, network.getValue()))) {
         endpoint.put("MacAddress", mac);
       }
-      (isMain ? first : others).put(isMain ? main : network.getKey(), endpoint);
+      (isMain ? first : others).put(network.getKey(), endpoint);
     }
     first.putAll(others);
     return first;
+  }
+
+  /**
+   * The networks on which {@code request} fixes an address that {@code stopped} does not. On an
+   * overlay network, the engine shows the address that it chose as a configured one, until the
+   * container stops ({@code IPAMOperational} in moby's {@code daemon/container_operations.go}).
+   */
+  static List<String> withAssignedAddress(JsonNode request, Inspection stopped) {
+    JsonNode networks = stopped.json().at("/NetworkSettings/Networks");
+    return request.at(IN_REQUEST).properties().stream()
+        .filter(each -> hasAddress(each.getValue()) && networks.has(each.getKey()))
+        .map(Map.Entry::getKey)
+        .filter(name -> !hasAddress(networks.path(name)))
+        .toList();
   }
 
   /** Whether a MAC address belongs in the endpoint, and no longer in {@code Config}. */
@@ -69,17 +81,18 @@ final class Endpoints {
     return endpoint;
   }
 
+  private static boolean hasAddress(JsonNode endpoint) {
+    return Stream.of("/IPAMConfig/IPv4Address", "/IPAMConfig/IPv6Address")
+        .anyMatch(field -> !Json.text(endpoint.at(field)).isEmpty());
+  }
+
   /**
-   * The engine marks a configured address only for the main network, and only before API 1.52.
-   * Elsewhere an address is kept unless it was derived from the IP address, which would clash with
-   * the next container to get that IP. Engines since 28 choose at random, which is safe to keep.
+   * The engine marks a configured MAC address only for the main network. Elsewhere one is kept
+   * unless it was derived from the IP address, which would clash with the next container to get
+   * that IP. Engines since 28 choose at random, which is safe to keep.
    */
-  private static String mac(Inspection container, JsonNode live, boolean isMain, ApiVersion api) {
-    if (isMain && !api.atLeast(NO_CONFIG_MAC)) {
-      return Json.text(container.json().at("/Config/MacAddress"));
-    }
-    String mac = Json.text(live.path("MacAddress"));
-    return mac.equalsIgnoreCase(derivedFrom(Json.text(live.path("IPAddress")))) ? "" : mac;
+  private static boolean isDerived(String mac, JsonNode live) {
+    return mac.equalsIgnoreCase(derivedFrom(Json.text(live.path("IPAddress"))));
   }
 
   private static String derivedFrom(String ipv4) {

@@ -51,8 +51,11 @@ public final class HostImages {
         .isPresent();
   }
 
-  /** Each by name or id. False where either is not on the host. */
+  /** Each by name or id. False if they differ in id, and either is not on the host. */
   boolean haveSameContent(Object one, Object other) {
+    if (one instanceof Digest && one.equals(other)) {
+      return true;
+    }
     Optional<LocalImage> first = find(one, null);
     return first.isPresent()
         && find(other, null)

@@ -3,37 +3,119 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Takes an image's defaults out of a container's settings, so that the next image's can apply. A
- * value that the user set to the same as the default cannot be told apart, and goes too.
+ * Takes an image's defaults out of a container's settings, so that the next image's can apply. The
+ * engine does not mark which is which; this reverses {@code merge} in moby's {@code
+ * daemon/commit.go}.
  */
 final class ImageDefaults {
+  /** Lists the settings that are the user's although they equal the image's defaults. */
+  static final String USER_SET = "io.github.dockerdigest.user-set";
+
+  private static final List<String> MAPS = List.of("Labels", "ExposedPorts", "Healthcheck");
+  private static final List<String> VALUES = List.of("User", "WorkingDir", "StopSignal");
+  private static final List<String> COMMANDS = List.of("Entrypoint", "Cmd");
+
   private ImageDefaults() {}
 
-  static void subtract(ObjectNode config, JsonNode image) {
-    List<String> inherited = Json.strings(image.path("Env"));
-    List<String> environment = Json.strings(config.path("Env"));
-    environment.stream()
-        .filter(entry -> !inherited.contains(entry))
+  /** A path on one of {@code mounts} stays, whoever set it: the container's data is there. */
+  static void subtract(ObjectNode config, JsonNode defaults, List<Mount> mounts) {
+    JsonNode image = withoutUserSet(defaults, config);
+    userVariables(Json.strings(config.path("Env")), Json.strings(image.path("Env")), mounts)
         .forEach(config.putArray("Env")::add);
-    for (String field : List.of("Labels", "ExposedPorts", "Volumes")) {
-      removeEqual(config.path(field), image.path(field));
-    }
-    for (String field : List.of("User", "WorkingDir", "StopSignal")) {
-      if (config.path(field).equals(image.path(field))) {
+    MAPS.forEach(field -> removeEqual(config.path(field), image.path(field)));
+    removeEqual(config.path("Volumes"), image.path("Volumes"));
+    for (String field : VALUES) {
+      if (config.path(field).equals(image.path(field))
+          && !isOnMount(Json.text(config.path(field)), mounts)) {
         config.remove(field);
       }
     }
     subtractCommand(config, image);
-    removeEqual(config.path("Healthcheck"), image.path("Healthcheck"));
     if (config.path("Healthcheck").isEmpty()) {
       config.remove("Healthcheck");
     }
   }
 
-  /** The engine takes the image's command only where the entrypoint is the image's too. */
+  /** Labels the request if the next update would take any of its settings for {@code image}'s. */
+  static void markUserSet(ObjectNode request, JsonNode image, List<Mount> mounts) {
+    List<String> own = Json.strings(request.path("Env"));
+    List<String> defaults = Json.strings(image.path("Env"));
+    List<String> ownNames = own.stream().map(ImageDefaults::nameOf).toList();
+    List<String> merged =
+        Stream.concat(
+                own.stream(), defaults.stream().filter(each -> !ownNames.contains(nameOf(each))))
+            .toList();
+    List<String> recognised = userVariables(merged, defaults, mounts);
+
+    List<String> settings = new ArrayList<>();
+    own.stream()
+        .filter(each -> !recognised.contains(each))
+        .forEach(each -> settings.add("Env." + nameOf(each)));
+    for (String field : MAPS) {
+      request.path(field).properties().stream()
+          .filter(entry -> entry.getValue().equals(image.path(field).get(entry.getKey())))
+          .filter(entry -> !request.at("/HostConfig/PortBindings").has(entry.getKey()))
+          .forEach(entry -> settings.add(field + "." + entry.getKey()));
+    }
+    Stream.concat(VALUES.stream(), COMMANDS.stream())
+        .filter(
+            field -> isSet(request.path(field)) && request.path(field).equals(image.path(field)))
+        .filter(field -> !isOnMount(Json.text(request.path(field)), mounts))
+        .forEach(settings::add);
+    if (!settings.isEmpty()) {
+      request.withObjectProperty("Labels").put(USER_SET, String.join(",", settings));
+    }
+  }
+
+  /** Hides the defaults that the container's label lists, and takes that label off. */
+  private static JsonNode withoutUserSet(JsonNode defaults, ObjectNode config) {
+    JsonNode label =
+        config.path("Labels") instanceof ObjectNode labels ? labels.remove(USER_SET) : null;
+    if (label == null
+        || label.equals(defaults.path("Labels").path(USER_SET))
+        || !defaults.isObject()) {
+      return defaults;
+    }
+    List<String> listed = List.of(label.asText().split(",", -1));
+    ObjectNode image = defaults.<ObjectNode>deepCopy().remove(listed);
+    Json.strings(defaults.path("Env")).stream()
+        .filter(each -> !listed.contains("Env." + nameOf(each)))
+        .forEach(image.putArray("Env")::add);
+    for (String setting : listed) {
+      String[] parts = setting.split("\\.", 2);
+      if (parts.length == 2 && image.path(parts[0]) instanceof ObjectNode map) {
+        map.remove(parts[1]);
+      }
+    }
+    return image;
+  }
+
+  /**
+   * The engine lists the user's variables first, and then the image's other ones in the image's
+   * order. So only the longest tail that keeps that order can be inherited.
+   */
+  private static List<String> userVariables(
+      List<String> variables, List<String> defaults, List<Mount> mounts) {
+    int tail = variables.size();
+    for (int at = defaults.size() - 1; at >= 0 && tail > 0; at--) {
+      if (defaults.get(at).equals(variables.get(tail - 1))) {
+        tail--;
+      }
+    }
+    return Stream.concat(
+            variables.stream().limit(tail),
+            variables.stream()
+                .skip(tail)
+                .filter(each -> isOnMount(each.replaceFirst("^[^=]*=", ""), mounts)))
+        .toList();
+  }
+
+  /** The engine takes the image's command only if the entrypoint is the image's too. */
   private static void subtractCommand(ObjectNode config, JsonNode image) {
     List<String> entrypoint = Json.strings(config.path("Entrypoint"));
     List<String> command = Json.strings(config.path("Cmd"));
@@ -50,6 +132,21 @@ final class ImageDefaults {
       // This is how `--entrypoint ""` is spelt; null would inherit.
       config.putArray("Entrypoint").add("");
     }
+  }
+
+  /** A list such as {@code PATH} is not one path. */
+  private static boolean isOnMount(String value, List<Mount> mounts) {
+    return value.startsWith("/")
+        && !value.contains(":")
+        && mounts.stream().anyMatch(mount -> mount.isPersistent() && mount.contains(value));
+  }
+
+  private static boolean isSet(JsonNode value) {
+    return !value.isEmpty() || !Json.text(value).isEmpty();
+  }
+
+  private static String nameOf(String variable) {
+    return variable.split("=", 2)[0];
   }
 
   private static void removeEqual(JsonNode ours, JsonNode theirs) {

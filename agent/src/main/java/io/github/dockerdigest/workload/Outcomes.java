@@ -70,13 +70,13 @@ final class Outcomes {
   static String failure(Update update, Update.Setback setback, List<Casualty> down) {
     String image = update.image().familiar();
     StringBuilder message = new StringBuilder(setback.message());
-    if (update.phase() != Update.Phase.REVERTING) {
+    if (update.phase() == Update.Phase.REVERTING && down.isEmpty()) {
+      message.append("; rolled back");
+    } else if (update.phase() == Update.Phase.REVERTING) {
+      down.forEach(each -> message.append("; the rollback failed: " + each.cause().getMessage()));
+    } else if (!update.safeguards().rollback()) {
       message.append(
           "; rollback is off, so it stays: `docker-digest rollback " + image + "` goes back");
-    } else if (down.isEmpty()) {
-      message.append("; rolled back");
-    } else {
-      down.forEach(each -> message.append("; on the way back, " + each.cause().getMessage()));
     }
     if (setback.kind() == ErrorKind.UNHEALTHY && !update.deploys().isEmpty()) {
       message.append(

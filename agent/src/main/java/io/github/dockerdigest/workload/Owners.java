@@ -9,6 +9,7 @@ import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.state.Update;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +80,19 @@ public final class Owners {
       case COMPOSE -> new ComposeOwner(engine, images, compose);
       case SWARM -> new SwarmOwner(engine, tools.logins());
     };
+  }
+
+  /** The containers that a workload has now. A swarm's tasks are for its owner alone to watch. */
+  List<Inspection> containersOf(Move move) {
+    return switch (move.kind()) {
+      case CONTAINER, SYSTEMD -> engine.containers().named(move.name()).stream().toList();
+      case COMPOSE -> new ComposeMove(move).service().replicas(engine.containers());
+      case SWARM -> List.of();
+    };
+  }
+
+  Postconditions postconditions(Update update) {
+    return new Postconditions(update, images, this::containersOf);
   }
 
   private Systemd systemd() {

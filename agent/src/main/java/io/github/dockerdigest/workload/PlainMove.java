@@ -11,14 +11,16 @@ import java.util.Optional;
 /** The journal's notes on a plain container. */
 record PlainMove(Move move) {
 
-  static Move of(Inspection old, ObjectNode request) {
-    ObjectNode notes = Json.object().put("old", old.id()).put("attached", old.attached());
+  /** {@code supervised} says whether a script may run it again as soon as it stops. */
+  static Move of(Inspection old, ContainerTemplate template, boolean supervised) {
+    ObjectNode notes =
+        Json.object()
+            .put("old", old.id())
+            .put("old_image", old.container().imageId().toString())
+            .put("attached", supervised);
     notes.set("restart_policy", old.json().at("/HostConfig/RestartPolicy"));
     Dependants.joinedBy(old).forEach(notes.putArray("joins")::add);
-    if (old.autoRemove()) {
-      // It is gone once it stops. Otherwise the request, with its secrets, stays off the disk.
-      notes.set("request", request);
-    }
+    template.writeTo(notes);
     Reference image = old.container().reference().orElseThrow();
     return new Move(Move.Kind.CONTAINER, old.name(), image, old.running(), notes);
   }
@@ -50,15 +52,21 @@ record PlainMove(Move move) {
     return move.notes().path("restart_policy");
   }
 
-  Optional<ObjectNode> savedRequest() {
-    return move.notes().path("request") instanceof ObjectNode request
-        ? Optional.of(request)
-        : Optional.empty();
+  /** Release 0.1.0 stored one only for a {@code --rm} container. */
+  Optional<ContainerTemplate> template() {
+    return ContainerTemplate.readFrom(move.notes());
+  }
+
+  boolean autoRemove() {
+    return template().filter(ContainerTemplate::autoRemove).isPresent();
+  }
+
+  boolean isOld(Inspection container) {
+    return container.id().equals(oldId());
   }
 
   /** False for the old container, and for one that someone has since made from another image. */
   boolean isSuccessor(Inspection container) {
-    return !container.id().equals(oldId())
-        && container.container().reference().equals(Optional.of(move.image()));
+    return !isOld(container) && container.container().reference().equals(Optional.of(move.image()));
   }
 }

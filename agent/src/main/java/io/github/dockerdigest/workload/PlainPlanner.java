@@ -1,6 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
@@ -51,8 +50,10 @@ final class PlainPlanner {
   }
 
   private Move move(Inspection container) {
-    ObjectNode request = new Replacements(engine, images).requestFor(container);
-    return PlainMove.of(container, request);
+    return PlainMove.of(
+        container,
+        new Replacements(engine, images).templateOf(container),
+        ForegroundClients.mayWaitFor(container, engine));
   }
 
   private void vet(Inspection container, Dependants dependants) {

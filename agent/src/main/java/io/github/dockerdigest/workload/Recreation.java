@@ -7,7 +7,6 @@ import io.github.dockerdigest.engine.ApiVersion;
 import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Turns a container's inspect into the request that makes it again. It starts from the raw JSON and
@@ -23,10 +22,9 @@ final class Recreation {
    * What is known around the container.
    *
    * @param defaults the run settings of the image that it was made from
-   * @param borrowedVolumes those that it has by {@code --volumes-from}
+   * @param mac the address that the user gave its main network, or empty
    */
-  record Surroundings(
-      JsonNode defaults, Set<String> borrowedVolumes, ApiVersion api, String hostName) {}
+  record Surroundings(JsonNode defaults, String mac, ApiVersion api, String hostName) {}
 
   private Recreation() {}
 
@@ -34,8 +32,7 @@ final class Recreation {
   static ObjectNode request(Inspection container, Surroundings around) {
     ObjectNode request = container.json().path("Config").deepCopy();
     ObjectNode host = container.json().path("HostConfig").deepCopy();
-    ImageDefaults.subtract(request, around.defaults());
-    VolumeMounts.reattach(host, container.json().path("Mounts"), around.borrowedVolumes());
+    ImageDefaults.subtract(request, around.defaults(), Mount.of(container.json().path("Mounts")));
     host.path("PortBindings")
         .fieldNames()
         .forEachRemaining(port -> request.withObjectProperty("ExposedPorts").putObject(port));
@@ -49,7 +46,7 @@ final class Recreation {
       // Inspect shows the other container's names and the image's ports; create refuses them.
       request.remove(List.of("Hostname", "Domainname", "ExposedPorts"));
     } else {
-      attach(request, host, Endpoints.of(container, around.api()));
+      attach(request, host, Endpoints.of(container, around.mac(), around.api()));
     }
     return request.set("HostConfig", host);
   }

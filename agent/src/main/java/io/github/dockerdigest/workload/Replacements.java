@@ -1,10 +1,12 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
@@ -14,23 +16,27 @@ import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Platform;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a container like another, on whatever its tag has now. It starts nothing. */
+/** Creates a container like another, on whatever its tag has now. It starts nothing. */
 final class Replacements {
   private static final int ALL_NETWORKS_AT_CREATE = 44;
+  private static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
 
   private final Engine engine;
+  private final Containers containers;
   private final HostImages images;
 
   Replacements(Engine engine, HostImages images) {
     this.engine = engine;
+    this.containers = engine.containers();
     this.images = images;
   }
 
-  ObjectNode requestFor(Inspection old) {
+  ContainerTemplate templateOf(Inspection old) {
     LocalImage image =
         images
             .find(old.container().imageId(), null)
@@ -43,40 +49,71 @@ final class Replacements {
                             + " settings cannot be told from that image's",
                         "recreate it by hand once"));
     EngineInfo info = engine.info();
-    return Recreation.request(
-        old,
-        new Recreation.Surroundings(
-            image.defaults(), borrowedVolumes(old), info.api(), info.hostName()));
+    ObjectNode request =
+        Recreation.request(
+            old,
+            new Recreation.Surroundings(
+                image.defaults(), containers.configuredMac(old), info.api(), info.hostName()));
+    // A name outlives the container that has it now.
+    rejoin(request, joined -> Optional.of(joined.name()));
+    ArrayNode networks = Json.object().arrayNode();
+    request.at(Endpoints.IN_REQUEST).properties().stream()
+        .map(Map.Entry::getKey)
+        .filter(name -> !PREDEFINED_NETWORKS.contains(name))
+        .forEach(name -> engine.networks().definition(name).ifPresent(networks::add));
+    return new ContainerTemplate(request, old.json().path("Mounts"), networks);
   }
 
-  /** Makes it, or completes one that an interrupted run made. */
-  Inspection make(String name, ObjectNode request) {
-    Containers containers = engine.containers();
-    if (containers.named(name).isEmpty()) {
-      create(name, request.deepCopy());
+  /** Creates it, or completes one that an interrupted run created. */
+  Inspection make(String name, ContainerTemplate template) {
+    for (JsonNode network : template.networks()) {
+      if (!engine.networks().exists(Json.text(network.path("Name")))) {
+        engine.networks().create(network);
+      }
     }
-    Inspection made =
-        containers
-            .named(name)
-            .orElseThrow(
-                () ->
-                    new Failure(ErrorKind.ENGINE, "container " + name + " was removed; run again"));
+    if (containers.named(name).isEmpty()) {
+      create(name, template);
+    }
+    Inspection made = containers.named(name).orElseThrow(() -> new Removed("container " + name));
     JsonNode joined = made.json().at("/NetworkSettings/Networks");
-    request.at("/NetworkingConfig/EndpointsConfig").properties().stream()
+    template.request().at(Endpoints.IN_REQUEST).properties().stream()
         .skip(1)
         .filter(network -> !joined.has(network.getKey()))
         .forEach(network -> containers.connect(made, network.getKey(), network.getValue()));
     return made;
   }
 
-  private void create(String name, ObjectNode request) {
+  /** Whether a network that it is on, or a container whose namespace it joins, has been removed. */
+  boolean hasLostNeighbour(Inspection container) {
+    return Dependants.joinedBy(container).stream().anyMatch(id -> containers.find(id).isEmpty())
+        || container.json().at("/NetworkSettings/Networks").properties().stream()
+            .filter(network -> !PREDEFINED_NETWORKS.contains(network.getKey()))
+            .map(
+                network ->
+                    Optional.of(Json.text(network.getValue().path("NetworkID")))
+                        .filter(id -> !id.isEmpty())
+                        .orElse(network.getKey()))
+            .anyMatch(network -> !engine.networks().exists(network));
+  }
+
+  private void create(String name, ContainerTemplate template) {
+    List<Mount> mounts = Mount.of(template.mounts());
+    mounts.stream().filter(Mount::isVolume).forEach(volume -> requireVolume(name, volume));
+    ObjectNode request = template.request().deepCopy();
+    String tag = Json.text(request.path("Image"));
+    LocalImage image = images.find(tag, null).orElseThrow(() -> new Removed("image " + tag));
+    ImageDefaults.markUserSet(request, image.defaults(), mounts);
+    VolumeMounts.reattach(request.withObjectProperty("HostConfig"), mounts, containers::find);
+    // One that joins a container which is being replaced must join the replacement.
+    rejoin(
+        request,
+        old -> containers.named(SpareNames.next(old.name(), old.id())).map(Inspection::id));
     if (!engine.info().api().atLeast(ALL_NETWORKS_AT_CREATE)
-        && request.at("/NetworkingConfig/EndpointsConfig") instanceof ObjectNode networks) {
+        && request.at(Endpoints.IN_REQUEST) instanceof ObjectNode networks) {
       networks.retain(networks.properties().stream().limit(1).map(Map.Entry::getKey).toList());
     }
-    followReplacedNeighbours(request.withObjectProperty("HostConfig"));
     try {
-      engine.containers().create(name, request, foreignPlatform(Json.text(request.path("Image"))));
+      containers.create(name, request, foreignPlatform(image));
     } catch (EngineRefusal refusal) {
       throw Unhealthy.isForWantOfCommand(refusal.reason())
           ? new Unhealthy(
@@ -85,31 +122,35 @@ final class Replacements {
     }
   }
 
-  /** One that joins a container which is being replaced must join the replacement. */
-  private void followReplacedNeighbours(ObjectNode host) {
-    for (String setting : Recreation.JOINING) {
-      Dependants.joined(host.path(setting))
-          .flatMap(engine.containers()::find)
-          .flatMap(old -> engine.containers().named(SpareNames.next(old.name(), old.id())))
-          .ifPresent(next -> host.put(setting, Recreation.JOINS + next.id()));
+  /** The engine would create an empty volume of that name, and the service would start on it. */
+  private void requireVolume(String container, Mount volume) {
+    if (!engine.volumes().exists(volume.source())) {
+      throw new Failure(
+          ErrorKind.NOT_FOUND,
+          "container %s has lost its volume at %s, which was removed during the update; run `docker volume create %s`, and restore its data"
+              .formatted(
+                  SpareNames.real(container), Text.printable(volume.target()), volume.source()));
     }
   }
 
-  /** An emulated container keeps its architecture only where the engine is told. */
-  private @Nullable Platform foreignPlatform(String image) {
-    return images
-        .find(image, null)
-        .map(found -> found.content().platform())
-        .filter(
-            platform -> !platform.architecture().equals(engine.info().platform().architecture()))
-        .orElse(null);
+  /**
+   * Replaces each container whose namespace the request joins by the one that {@code other} names.
+   */
+  private void rejoin(ObjectNode request, Function<Inspection, Optional<String>> other) {
+    ObjectNode host = request.withObjectProperty("HostConfig");
+    for (String setting : Recreation.JOINING) {
+      Dependants.joined(host.path(setting))
+          .flatMap(containers::find)
+          .flatMap(other)
+          .ifPresent(container -> host.put(setting, Recreation.JOINS + container));
+    }
   }
 
-  private Set<String> borrowedVolumes(Inspection container) {
-    return Json.strings(container.json().at("/HostConfig/VolumesFrom")).stream()
-        .flatMap(source -> engine.containers().find(source.replaceFirst(":.*", "")).stream())
-        .flatMap(source -> Json.elements(source.json().path("Mounts")).stream())
-        .map(mount -> Json.text(mount.path("Name")))
-        .collect(Collectors.toSet());
+  /** An emulated container keeps its architecture only if the engine is told. */
+  private @Nullable Platform foreignPlatform(LocalImage image) {
+    Platform platform = image.content().platform();
+    return platform.architecture().equals(engine.info().platform().architecture())
+        ? null
+        : platform;
   }
 }

@@ -7,9 +7,11 @@ import java.util.List;
 public final class Reversal {
   private Reversal() {}
 
-  /** Whether its old container is gone once it has stopped, and is made again from the tag. */
+  /** Whether a unit or a script creates its container from the tag, in a rollback too. */
   public static boolean needsTag(Move move) {
-    return move.running() && (move.kind() == Move.Kind.SYSTEMD || removesItself(move));
+    return move.running()
+        && (move.kind() == Move.Kind.SYSTEMD
+            || (move.kind() == Move.Kind.CONTAINER && new PlainMove(move).maybeSupervised()));
   }
 
   public static void requireNoNeedOfOldImage(Move move) {
@@ -30,7 +32,7 @@ public final class Reversal {
             .toList();
     for (PlainMove each : plain) {
       String container = "container " + each.move().name();
-      if (removesItself(each.move())) {
+      if (each.autoRemove()) {
         throw Refusals.of(
             container,
             "it has --rm and rollback is off, so a bad image would leave nothing of it",
@@ -43,9 +45,5 @@ public final class Reversal {
             "allow the rollback, or put them in one Compose project");
       }
     }
-  }
-
-  private static boolean removesItself(Move move) {
-    return move.kind() == Move.Kind.CONTAINER && new PlainMove(move).savedRequest().isPresent();
   }
 }

@@ -5,17 +5,17 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineLost;
-import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.state.Journal;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.State;
-import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.state.Update.Phase;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * Carries an update through its phases. A new update and one that a dead run left in the journal
@@ -23,33 +23,43 @@ import java.util.function.BiConsumer;
  */
 public final class Rollout {
   private static final int ENGINE_RESTARTS = 3;
+  private static final int ATTEMPTS = 5;
+  private static final Duration PAUSE = Duration.ofMillis(200);
 
   private final Engine engine;
   private final State state;
   private final Owners owners;
-  private final Keeper keeper;
+  private final UpdateImages images;
+  private final PauseContainers pauseContainers;
+  private final UpdateRecorder recorder;
 
-  public Rollout(Engine engine, State state, Owners owners, Keeper keeper) {
+  public Rollout(Engine engine, State state, Owners owners, UpdateImages images, Keeper keeper) {
     this.engine = engine;
     this.state = state;
     this.owners = owners;
-    this.keeper = keeper;
+    this.images = images;
+    this.pauseContainers = new PauseContainers(engine);
+    this.recorder = new UpdateRecorder(state, keeper);
   }
 
-  /** Throws where the update failed, once all that can be put back has been. */
+  /** Throws if the update failed, once all that can be put back has been. */
   public void run(Update planned) {
-    Run run = new Run(state.journal().begin(planned));
+    Journal journal = state.journal();
+    // An update that is in the journal needs no write, so a full disk does not keep it from ending.
+    Run run =
+        new Run(
+            journal
+                .of(planned.image())
+                .filter(planned::equals)
+                .orElseGet(() -> journal.begin(images.withSources(planned))));
     for (int restarts = 0; ; restarts++) {
       try {
-        if (restarts > 0) {
-          run.revivePassed();
-        }
         run.toTheEnd();
         return;
       } catch (EngineLost lost) {
         if (restarts == ENGINE_RESTARTS
             || !engine.returnsBy(Deadline.after(planned.safeguards().healthTimeout()))) {
-          throw lost.within("the update is unfinished, and the next run will take it up");
+          throw lost.within("the update is unfinished, and the next run will resume it");
         }
       }
     }
@@ -58,52 +68,91 @@ public final class Rollout {
   private final class Run {
     private Update update;
     private final Gate gate;
+    private final Postconditions postconditions;
+    private String workload = "";
     private List<String> logLines = List.of();
     private int timeouts;
 
     Run(Update update) {
       this.update = update;
       this.gate = new Gate(engine.containers(), update.safeguards());
-    }
-
-    /** An engine that restarts also stops those that had passed the gate. */
-    void revivePassed() {
-      if (update.phase() == Phase.FINISHING && update.setback() == null) {
-        update.moves().forEach(move -> owners.of(move).advance(move, gate));
-      }
+      this.postconditions = owners.postconditions(update);
     }
 
     void toTheEnd() {
+      if (update.phase() == Phase.FINISHING && update.setback() == null && isDownAgain()) {
+        update = update.in(Phase.ADVANCING);
+      }
       if (update.phase() == Phase.PREPARING) {
-        goForward(Owner::prepare, Phase.ADVANCING, Phase.REVERTING);
+        goForward(this::prepare, Phase.ADVANCING, Phase.REVERTING);
       }
       if (update.phase() == Phase.ADVANCING) {
-        Phase onFailure = update.safeguards().rollback() ? Phase.REVERTING : Phase.FINISHING;
-        goForward((owner, move) -> owner.advance(move, gate), Phase.FINISHING, onFailure);
+        goForward(
+            this::advance,
+            Phase.FINISHING,
+            update.safeguards().rollback() ? Phase.REVERTING : Phase.FINISHING);
       }
       Update.Setback setback = update.setback();
       if (setback == null) {
         finish();
-        try {
-          succeed();
-        } catch (StateFailure failure) {
-          throw failure.within("the update went through, and the next run will record it");
+        recorder.succeeded(update);
+        return;
+      }
+      recorder.quarantine(update, setback);
+      throw fail(setback, update.phase() == Phase.REVERTING ? revert() : stay(setback));
+    }
+
+    /** A reboot also stops the workloads that had passed the gate. */
+    private boolean isDownAgain() {
+      return update.moves().stream()
+          .flatMap(move -> postconditions.afterUpdate(move).stream())
+          .anyMatch(Unhealthy.class::isInstance);
+    }
+
+    private void prepare() {
+      for (Move move : update.moves()) {
+        workload = move.name();
+        if (move.running()) {
+          owners.containersOf(move).forEach(container -> pauseContainers.start(move, container));
         }
-      } else {
-        quarantine(setback);
-        List<Casualty> down = update.phase() == Phase.REVERTING ? revert() : stay(setback);
-        throw fail(setback, down);
+        despitePrunes(images::advance, () -> owners.of(move).prepare(move));
       }
     }
 
-    private void goForward(BiConsumer<Owner, Move> step, Phase onSuccess, Phase onFailure) {
-      String workload = "";
-      try {
-        moveTags();
-        for (Move move : update.moves()) {
-          workload = move.name();
-          step.accept(owners.of(move), move);
+    private void advance() {
+      Map<String, Failure> superseded = new LinkedHashMap<>();
+      for (Move move : update.moves()) {
+        workload = move.name();
+        try {
+          despitePrunes(images::advance, () -> owners.of(move).advance(move, gate));
+        } catch (Superseded failure) {
+          superseded.put(workload, failure);
         }
+      }
+      // One may have exited while a later one was at the gate.
+      for (Move move : update.moves()) {
+        workload = move.name();
+        Failure failure =
+            superseded.containsKey(workload) ? null : postconditions.afterUpdate(move).orElse(null);
+        if (failure instanceof Superseded) {
+          superseded.put(workload, failure);
+        } else if (failure != null) {
+          throw failure;
+        }
+      }
+      restoreTags(images::advance);
+      superseded.values().stream()
+          .findFirst()
+          .ifPresent(
+              failure -> {
+                throw failure;
+              });
+    }
+
+    private void goForward(Runnable phase, Phase onSuccess, Phase onFailure) {
+      try {
+        despitePrunes(any -> {}, () -> images.advance(update));
+        phase.run();
         enter(onSuccess);
       } catch (Failure failure) {
         if (failure instanceof EngineLost && !isSecondTimeout(failure)) {
@@ -112,9 +161,43 @@ public final class Rollout {
         // An engine that is shutting down stops containers, which is no fault of the image.
         engine.requireAnswer();
         logLines = failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
-        ErrorKind kind = Outcomes.blame(update, workload, failure.kind(), lastEvent());
-        update = update.after(new Update.Setback(kind, failure.getMessage(), workload), onFailure);
+        ErrorKind kind =
+            Outcomes.blame(update, workload, failure.kind(), recorder.lastEvent(update));
+        boolean othersMayStay = failure instanceof Superseded && update.phase() == Phase.ADVANCING;
+        update =
+            update.after(
+                new Update.Setback(kind, failure.getMessage(), workload),
+                othersMayStay ? Phase.FINISHING : onFailure);
         state.ifPossible(() -> state.journal().save(update));
+      }
+    }
+
+    /**
+     * Repeats a step that failed because something was removed under it, with the tags set anew.
+     */
+    private void despitePrunes(Consumer<Update> setTags, Runnable step) {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          if (attempt > 1) {
+            setTags.accept(update);
+          }
+          step.run();
+          return;
+        } catch (EngineLost | Unhealthy | Superseded certain) {
+          throw certain;
+        } catch (Failure failure) {
+          if (attempt == ATTEMPTS
+              || !(Removed.explains(failure) || (attempt == 1 && images.hasLostTag(update)))) {
+            throw failure;
+          }
+          Deadline.after(PAUSE).sleep(PAUSE);
+        }
+      }
+    }
+
+    private void restoreTags(Consumer<Update> setTags) {
+      if (images.hasLostTag(update)) {
+        setTags.accept(update);
       }
     }
 
@@ -133,110 +216,68 @@ public final class Rollout {
       }
     }
 
-    private void moveTags() {
-      for (Update.Retag tag : update.tags()) {
-        if (tag.name().equals(update.image())
-            && tag.back() != null
-            && !tag.back().equals(tag.to())) {
-          keeper.keep(update.image(), tag.back());
-        }
-        engine.images().tag(tag.to(), tag.name());
-      }
-    }
-
     private void finish() {
       update.moves().forEach(move -> owners.of(move).finish(move));
-    }
-
-    private void succeed() {
-      state.images().update(update.image(), record -> Outcomes.success(record, update));
-      keeper.trim(update.image(), update.safeguards().keep());
-      if (update.image().digest() == null) {
-        keeper.removeUnused(update.image());
-      }
-      close(update.event());
-    }
-
-    private void quarantine(Update.Setback setback) {
-      if (setback.kind() == ErrorKind.UNHEALTHY) {
-        state.ifPossible(
-            () ->
-                state
-                    .images()
-                    .update(update.image(), record -> record.quarantining(update.deploys())));
-      }
+      pauseContainers.removeAll(update.moves());
     }
 
     /** Every workload gets its turn, whatever becomes of the others. */
     private List<Casualty> revert() {
-      for (Update.Retag tag : update.tags()) {
-        // A tag that stays may have been borrowed by an owner, in a run that was killed.
-        Digest wanted = tag.back() == null && !update.moves().isEmpty() ? tag.to() : tag.back();
-        if (wanted != null && engine.images().find(wanted).isPresent()) {
-          engine.images().tag(wanted, tag.name());
-        }
-      }
-      List<Casualty> down = new ArrayList<>();
+      despitePrunes(any -> {}, () -> images.revert(update));
+      Map<String, Casualty> casualties = new LinkedHashMap<>();
       for (Move move : update.moves()) {
-        try {
-          owners.of(move).revert(move, gate);
-        } catch (EngineLost lost) {
-          throw lost;
-        } catch (Failure failure) {
-          engine.requireAnswer();
-          down.add(new Casualty(move.name(), failure));
-        }
+        revert(move)
+            .ifPresent(failure -> casualties.put(move.name(), new Casualty(move.name(), failure)));
       }
-      return down;
+      for (Move move : update.moves()) {
+        casualties.computeIfAbsent(
+            move.name(),
+            name ->
+                postconditions
+                    .afterRollback(move)
+                    .map(failure -> new Casualty(name, failure))
+                    .orElse(null));
+      }
+      if (casualties.values().stream().noneMatch(Casualty::isRetryable)) {
+        restoreTags(images::revert);
+        pauseContainers.removeAll(update.moves());
+      }
+      return List.copyOf(casualties.values());
+    }
+
+    private Optional<Failure> revert(Move move) {
+      try {
+        postconditions.requireNotSuperseded(move);
+        despitePrunes(images::revert, () -> owners.of(move).revert(move, gate));
+        return Optional.empty();
+      } catch (EngineLost lost) {
+        throw lost;
+      } catch (Failure failure) {
+        engine.requireAnswer();
+        return Optional.of(failure);
+      }
     }
 
     private List<Casualty> stay(Update.Setback setback) {
       finish();
-      return List.of(
-          new Casualty(setback.workload(), new Failure(setback.kind(), setback.message())));
+      return update.safeguards().rollback()
+          ? List.of()
+          : List.of(
+              new Casualty(setback.workload(), new Failure(setback.kind(), setback.message())));
     }
 
-    private Failure fail(Update.Setback setback, List<Casualty> down) {
-      String message = Outcomes.failure(update, setback, down);
-      boolean reverted = update.phase() == Phase.REVERTING;
-      if (reverted && down.stream().anyMatch(each -> each.cause().kind() != ErrorKind.UNHEALTHY)) {
+    private Failure fail(Update.Setback setback, List<Casualty> casualties) {
+      String message = Outcomes.failure(update, setback, casualties);
+      if (update.phase() == Phase.REVERTING
+          && casualties.stream().anyMatch(Casualty::isRetryable)) {
         message +=
             "; each run tries that again, until you remove " + state.journal().filesOf(update);
       } else {
-        List<String> names = down.stream().map(Casualty::workload).toList();
-        state.ifPossible(
-            () -> {
-              state.images().update(update.image(), record -> Outcomes.leavingDown(record, names));
-              keeper.trim(update.image(), Math.max(1, update.safeguards().keep()));
-            });
-        Event.Action action = reverted ? Event.Action.ROLLED_BACK : Event.Action.FAILED;
-        state.ifPossible(() -> close(update.event().endingAs(action, setback.message())));
+        recorder.failed(update, setback, casualties);
       }
       return setback.kind() == ErrorKind.UNHEALTHY
           ? new Unhealthy(message, logLines)
           : new Failure(setback.kind(), message);
-    }
-
-    private void close(Event event) {
-      Update.Setback setback = update.setback();
-      // What is not quarantined is tried in every run, and is news only the first time.
-      if (setback == null
-          || setback.kind() == ErrorKind.UNHEALTHY
-          || !Outcomes.failedBefore(update, lastEvent())) {
-        state.ifPossible(() -> state.history().add(event));
-      }
-      state.journal().close(update);
-    }
-
-    /** Empty also where the history cannot be read, which must not stop a rollback. */
-    private Optional<Event> lastEvent() {
-      try {
-        return state.history().events().stream()
-            .filter(event -> event.image().equals(update.image()))
-            .reduce((older, newer) -> newer);
-      } catch (StateFailure unreadable) {
-        return Optional.empty();
-      }
     }
   }
 }

@@ -2,10 +2,12 @@ package io.github.dockerdigest.workload;
 
 import java.util.regex.Pattern;
 
-/** What a container and its replacement are called while the other has the real name. */
+/** The temporary names of the containers that an update creates or sets aside. */
 final class SpareNames {
+  static final String PAUSE = ".docker-digest-pause-";
+
   private static final Pattern SPARE =
-      Pattern.compile(".+\\.docker-digest-(next|old)-[0-9a-f]{12}");
+      Pattern.compile(".+\\.docker-digest-(next|old|pause)-[0-9a-f]{12}");
 
   private SpareNames() {}
 
@@ -15,6 +17,10 @@ final class SpareNames {
 
   static String old(String name, String oldId) {
     return name + ".docker-digest-old-" + oldId.substring(0, 12);
+  }
+
+  static String pause(String name, String oldId) {
+    return name + PAUSE + oldId.substring(0, 12);
   }
 
   static String real(String name) {

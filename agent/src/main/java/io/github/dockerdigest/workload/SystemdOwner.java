@@ -50,8 +50,7 @@ final class SystemdOwner implements Owner {
 
   private void bringOntoTag(Move move, Gate gate) {
     if (!systemd.show(move.note("unit")).isLoaded()) {
-      // It was removed or masked since an interrupted run planned this.
-      return;
+      throw new Superseded("removed or masked unit " + move.note("unit"));
     }
     Duration patience = gate.safeguards().healthTimeout();
     try {

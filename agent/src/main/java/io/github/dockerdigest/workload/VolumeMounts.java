@@ -4,54 +4,87 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
-import java.nio.file.Path;
+import io.github.dockerdigest.engine.Inspection;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Hands a container's anonymous volumes to its replacement, which would otherwise get empty ones.
+ * Gives a replacement the mounts that its settings alone would not: anonymous volumes, and what it
+ * had by {@code --volumes-from} from a container that is gone.
  */
 final class VolumeMounts {
   private VolumeMounts() {}
 
   /**
-   * Names each volume in {@code host} that only the top-level {@code mounts} names.
+   * Adds to {@code host} each of {@code mounts} that it would otherwise lose.
    *
-   * @param borrowed the volumes that come from another container, by {@code --volumes-from}
+   * @param find looks up a container by name or id
    */
-  static void reattach(ObjectNode host, JsonNode mounts, Set<String> borrowed) {
+  static void reattach(
+      ObjectNode host, List<Mount> mounts, Function<String, Optional<Inspection>> find) {
+    List<Mount> inherited = dropMissingSources(host, find);
     Set<String> bound =
-        Json.strings(host.path("Binds")).stream()
-            .map(bind -> bind.split(":", -1))
-            .filter(parts -> parts.length > 1)
-            .map(parts -> clean(parts[1]))
-            .collect(Collectors.toSet());
-    for (JsonNode mount : mounts) {
-      String volume = Json.text(mount.path("Name"));
-      String target = clean(Json.text(mount.path("Destination")));
-      if (!Json.text(mount.path("Type")).equals("volume") || bound.contains(target)) {
+        binds(host).map(parts -> Mount.absolute(parts[1])).collect(Collectors.toSet());
+    for (Mount mount : mounts) {
+      if (!mount.isPersistent() || bound.contains(mount.target())) {
         continue;
       }
       Optional<ObjectNode> declared =
           Json.elements(host.path("Mounts")).stream()
-              .filter(entry -> clean(Json.text(entry.path("Target"))).equals(target))
+              .filter(
+                  entry -> Mount.absolute(Json.text(entry.path("Target"))).equals(mount.target()))
               .map(ObjectNode.class::cast)
               .findFirst();
-      if (declared.isPresent()) {
-        declared.get().put("Source", volume);
-      } else if (!borrowed.contains(volume)) {
-        (host.path("Mounts") instanceof ArrayNode list ? list : host.putArray("Mounts"))
-            .addObject()
-            .put("Type", "volume")
-            .put("Source", volume)
-            .put("Target", target)
-            .put("ReadOnly", !mount.path("RW").asBoolean(true));
+      if (declared.isEmpty() && inherited.stream().noneMatch(other -> isSame(mount, other))) {
+        host.withArrayProperty("Mounts").add(mount.toRequest());
+      } else if (mount.isVolume()) {
+        declared.ifPresent(entry -> entry.put("Source", mount.source()));
       }
     }
   }
 
-  private static String clean(String path) {
-    return Path.of(path).normalize().toString();
+  /** Whether the container's own settings name the volume. */
+  static boolean isNamed(Inspection container, Mount volume) {
+    JsonNode host = container.json().path("HostConfig");
+    return Stream.concat(
+            binds(host).map(parts -> parts[0]),
+            Json.elements(host.path("Mounts")).stream()
+                .map(entry -> Json.text(entry.path("Source"))))
+        .anyMatch(volume.source()::equals);
+  }
+
+  /** Gives the mounts of the containers in {@code VolumesFrom} that still exist. */
+  private static List<Mount> dropMissingSources(
+      ObjectNode host, Function<String, Optional<Inspection>> find) {
+    List<Mount> inherited = new ArrayList<>();
+    if (host.path("VolumesFrom") instanceof ArrayNode sources) {
+      List<String> entries = Json.strings(sources);
+      sources.removeAll();
+      for (String entry : entries) {
+        find.apply(entry.replaceFirst(":.*", ""))
+            .ifPresent(
+                source -> {
+                  sources.add(entry);
+                  inherited.addAll(Mount.of(source.json().path("Mounts")));
+                });
+      }
+    }
+    return inherited;
+  }
+
+  private static boolean isSame(Mount one, Mount other) {
+    return one.source().equals(other.source()) && one.target().equals(other.target());
+  }
+
+  /** Each as source, target and options. */
+  private static Stream<String[]> binds(JsonNode host) {
+    return Json.strings(host.path("Binds")).stream()
+        .map(bind -> bind.split(":", -1))
+        .filter(parts -> parts.length > 1);
   }
 }

@@ -149,7 +149,7 @@ class BadImageIT extends RestartTest {
     write("web", "/shared/down", "");
     app.push(app.image("2").running(needsDatabase));
 
-    assertThatImage(update("--settle=2s").exits(4)).failedWith("unhealthy", "on the way back");
+    assertThatImage(update("--settle=2s").exits(4)).failedWith("unhealthy", "the rollback failed");
 
     Files.delete(shared.resolve("down"));
     app.push(app.image("3"));

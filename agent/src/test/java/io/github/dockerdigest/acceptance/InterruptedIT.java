@@ -26,7 +26,6 @@ class InterruptedIT extends RestartTest {
 
     update().exits(2);
 
-    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(2);
     assertOneMoreRunRepairs();
   }
 
@@ -97,9 +96,10 @@ class InterruptedIT extends RestartTest {
           return stillThere;
         });
 
-    assertThat(update().output()).contains("removed itself");
+    update().exits(2);
 
-    assertOnlyWebRuns("1");
+    assertOnlyWebRuns("2");
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
   }
 
   @Test

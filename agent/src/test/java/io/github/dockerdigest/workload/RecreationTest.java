@@ -9,7 +9,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.ApiVersion;
 import io.github.dockerdigest.engine.Inspection;
 import java.io.IOException;
-import java.util.Set;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,7 +36,7 @@ class RecreationTest {
   void sendsOnlyWhatTheUserSet(String container, String image, String sent) throws IOException {
     ObjectNode config = json(container);
 
-    ImageDefaults.subtract(config, json(image));
+    ImageDefaults.subtract(config, json(image), List.of());
 
     assertThat(config.<JsonNode>without("Env")).isEqualTo(json(sent));
   }
@@ -48,7 +48,7 @@ class RecreationTest {
     "41, '', 02:42:0a:00:00:02, '', ''",
     "44, 12:00:00:00:00:01, 12:00:00:00:00:01, '', 12:00:00:00:00:01",
     "51, '', 36:00:00:00:00:09, '', ''",
-    "52, '', 12:00:00:00:00:01, '', 12:00:00:00:00:01",
+    "52, 12:00:00:00:00:01, '', '', 12:00:00:00:00:01",
     "52, '', 02:42:0a:00:00:02, '', ''"
   })
   void putsAConfiguredMacWhereTheApiVersionWantsIt(
@@ -65,7 +65,8 @@ class RecreationTest {
     ObjectNode request =
         Recreation.request(
             new Inspection(inspect),
-            new Recreation.Surroundings(Json.object(), Set.of(), new ApiVersion(1, minor), "host"));
+            new Recreation.Surroundings(
+                Json.object(), configured, new ApiVersion(1, minor), "host"));
 
     assertThat(Json.text(request.path("MacAddress"))).isEqualTo(inConfig);
     assertThat(Json.text(request.at("/NetworkingConfig/EndpointsConfig/net/MacAddress")))

@@ -1,0 +1,48 @@
+package io.github.dockerdigest.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The engine's networks. */
+public final class Networks {
+  private static final List<String> IDENTITY = List.of("Name", "Driver", "Scope", "Attachable");
+  private static final List<String> SETTINGS =
+      List.of("EnableIPv4", "EnableIPv6", "IPAM", "Internal", "Options", "Labels");
+
+  private final Api api;
+
+  Networks(Api api) {
+    this.api = api;
+  }
+
+  /** By name or id. */
+  public boolean exists(String network) {
+    return find(network).isPresent();
+  }
+
+  /** The request that would create this network again. */
+  public Optional<ObjectNode> definition(String name) {
+    return find(name)
+        .map(
+            inspect -> {
+              // The engine refuses settings beside --config-from.
+              boolean inherits = !Json.text(inspect.at("/ConfigFrom/Network")).isEmpty();
+              List<String> fields = new ArrayList<>(IDENTITY);
+              fields.addAll(inherits ? List.of("ConfigFrom") : SETTINGS);
+              return inspect.<ObjectNode>deepCopy().retain(fields);
+            });
+  }
+
+  public void create(JsonNode definition) {
+    String name = Json.text(definition.path("Name"));
+    api.json(Call.to("create network " + name, "POST", "/networks/create").sending(definition));
+  }
+
+  private Optional<JsonNode> find(String network) {
+    return api.find(Call.to("inspect network " + network, "GET", "/networks/%s", network));
+  }
+}

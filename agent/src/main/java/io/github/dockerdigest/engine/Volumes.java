@@ -1,0 +1,19 @@
+package io.github.dockerdigest.engine;
+
+/** The engine's volumes. */
+public final class Volumes {
+  private final Api api;
+
+  Volumes(Api api) {
+    this.api = api;
+  }
+
+  public boolean exists(String name) {
+    return api.find(Call.to("inspect volume " + name, "GET", "/volumes/%s", name)).isPresent();
+  }
+
+  /** The engine refuses if a container uses it. Absence is success. */
+  public void remove(String name) {
+    api.find(Call.to("remove volume " + name, "DELETE", "/volumes/%s", name));
+  }
+}

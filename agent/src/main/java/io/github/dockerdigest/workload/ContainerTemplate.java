@@ -1,0 +1,46 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that it takes to create a container again once it is gone. It holds the user's secrets.
+ *
+ * @param request for the engine's create call, without the old image's defaults
+ * @param mounts as the old container's inspect lists them
+ * @param networks the requests that create its user-defined networks
+ */
+record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks) {
+  static Optional<ContainerTemplate> readFrom(JsonNode notes) {
+    return notes.path("request") instanceof ObjectNode request
+        ? Optional.of(new ContainerTemplate(request, notes.path("mounts"), notes.path("networks")))
+        : Optional.empty();
+  }
+
+  void writeTo(ObjectNode notes) {
+    notes.set("request", request);
+    notes.set("mounts", mounts);
+    notes.set("networks", networks);
+  }
+
+  boolean autoRemove() {
+    return request.at("/HostConfig/AutoRemove").asBoolean();
+  }
+
+  /** Lets the engine choose the address on these networks. */
+  ContainerTemplate withDynamicAddress(List<String> names) {
+    ObjectNode changed = request.deepCopy();
+    names.forEach(
+        name ->
+            changed.withObject(Endpoints.IN_REQUEST).withObjectProperty(name).remove("IPAMConfig"));
+    return new ContainerTemplate(changed, mounts, networks);
+  }
+
+  @Override
+  public String toString() {
+    return "a container of " + Json.text(request.path("Image"));
+  }
+}

@@ -1,0 +1,98 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * An entry of a container's top-level {@code Mounts}.
+ *
+ * @param source a volume's name, or a path on the host
+ * @param destination as the engine shows it, which is relative for {@code VOLUME ./cache}
+ */
+record Mount(String type, String source, String destination, String driver, boolean writable) {
+  /** Without the volumes that another mount hides. */
+  static List<Mount> of(JsonNode mounts) {
+    List<Mount> all = all(mounts);
+    return all.stream().filter(mount -> !mount.isHiddenIn(all)).toList();
+  }
+
+  /**
+   * The engine takes {@code ./cache} and {@code /cache} for two places. It creates a volume for the
+   * first, and mounts the second on top.
+   */
+  static List<Mount> hidden(JsonNode mounts) {
+    List<Mount> all = all(mounts);
+    return all.stream().filter(mount -> mount.isHiddenIn(all)).toList();
+  }
+
+  /** As text, since {@code Path} rejects characters beyond ASCII in the C locale. */
+  static String absolute(String path) {
+    Deque<String> names = new ArrayDeque<>();
+    for (String name : path.split("/", -1)) {
+      if (name.equals("..")) {
+        names.pollLast();
+      } else if (!name.isEmpty() && !name.equals(".")) {
+        names.add(name);
+      }
+    }
+    return "/" + String.join("/", names);
+  }
+
+  String target() {
+    return absolute(destination);
+  }
+
+  boolean contains(String path) {
+    return (absolute(path) + "/").startsWith(target() + "/");
+  }
+
+  boolean isVolume() {
+    return type.equals("volume");
+  }
+
+  /** Whether what is written there outlives the container. */
+  boolean isPersistent() {
+    return isVolume() || type.equals("bind");
+  }
+
+  /** A prune leaves the volumes of other drivers alone. */
+  boolean canBePruned() {
+    return isVolume() && driver.equals("local");
+  }
+
+  /** As an entry of {@code HostConfig.Mounts}. */
+  ObjectNode toRequest() {
+    return Json.object()
+        .put("Type", type)
+        .put("Source", source)
+        .put("Target", target())
+        .put("ReadOnly", !writable);
+  }
+
+  private boolean isHiddenIn(List<Mount> all) {
+    return isVolume()
+        && !destination.startsWith("/")
+        && all.stream()
+            .anyMatch(
+                other -> other.destination.startsWith("/") && other.target().equals(target()));
+  }
+
+  private static List<Mount> all(JsonNode mounts) {
+    return Json.elements(mounts).stream()
+        .map(
+            mount -> {
+              String type = Json.text(mount.path("Type"));
+              return new Mount(
+                  type,
+                  Json.text(mount.path(type.equals("volume") ? "Name" : "Source")),
+                  Json.text(mount.path("Destination")),
+                  Json.text(mount.path("Driver")),
+                  mount.path("RW").asBoolean(true));
+            })
+        .toList();
+  }
+}

@@ -1,0 +1,104 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineRefusal;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.state.Move;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a workload's volumes and its old image in use while it is stopped for an update. {@code
+ * docker system prune} removes stopped containers, and then all that no container uses, so only a
+ * running container protects them.
+ */
+final class PauseContainers {
+  private static final Logger LOG = LoggerFactory.getLogger(PauseContainers.class);
+
+  private final Engine engine;
+  private final Containers containers;
+
+  PauseContainers(Engine engine) {
+    this.engine = engine;
+    this.containers = engine.containers();
+  }
+
+  /** Starts none for a container that has no volume, and whose image can be pulled again. */
+  void start(Move move, Inspection container) {
+    // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
+    List<Mount> volumes =
+        Mount.of(container.json().path("Mounts")).stream()
+            .filter(Mount::canBePruned)
+            .filter(
+                each -> move.kind() != Move.Kind.SYSTEMD || VolumeMounts.isNamed(container, each))
+            .toList();
+    if (volumes.isEmpty() && hasRepoDigest(container)) {
+      return;
+    }
+    String name = SpareNames.pause(move.name(), container.id());
+    try {
+      if (containers.named(name).isEmpty()) {
+        containers.create(name, request(container, volumes), null);
+      }
+      containers.named(name).ifPresent(containers::start);
+    } catch (EngineRefusal refusal) {
+      LOG.warn(
+          "{} is not protected from a prune during its update: {}",
+          container,
+          refusal.getMessage());
+    }
+  }
+
+  void removeAll(List<Move> moves) {
+    Set<String> workloads = moves.stream().map(Move::name).collect(Collectors.toSet());
+    if (workloads.isEmpty()) {
+      return;
+    }
+    for (Inspection pause : containers.withNameContaining(SpareNames.PAUSE)) {
+      try {
+        if (SpareNames.isSpare(pause.name()) && workloads.contains(SpareNames.real(pause.name()))) {
+          containers.removeWithOwnVolumes(pause);
+        }
+      } catch (EngineRefusal refusal) {
+        LOG.warn("{}; remove it later", refusal.getMessage());
+      }
+    }
+  }
+
+  private boolean hasRepoDigest(Inspection container) {
+    return engine.images().find(container.container().imageId()).stream()
+        .flatMap(image -> image.names().stream())
+        .anyMatch(name -> name.digest() != null);
+  }
+
+  /**
+   * In an image without {@code sleep}, the engine's init process starts and exits, and the restart
+   * policy leaves the container "restarting", which a prune skips too.
+   */
+  private static ObjectNode request(Inspection container, List<Mount> volumes) {
+    ObjectNode request =
+        Json.object()
+            .put("Image", container.container().imageId().toString())
+            .put("User", "65534:65534")
+            .put("WorkingDir", "/");
+    request.putArray("Entrypoint").add("sleep").add(String.valueOf(Integer.MAX_VALUE));
+    request.putObject("Healthcheck").putArray("Test").add("NONE");
+    ObjectNode host = request.putObject("HostConfig").put("Init", true).put("NetworkMode", "none");
+    host.putObject("RestartPolicy").put("Name", "always");
+    host.putObject("LogConfig").put("Type", "none");
+    host.putArray("CapDrop").add("ALL");
+    host.putArray("SecurityOpt").add("no-new-privileges");
+    for (Mount volume : volumes) {
+      ObjectNode mount = volume.toRequest().put("ReadOnly", true);
+      mount.putObject("VolumeOptions").put("NoCopy", true);
+      host.withArrayProperty("Mounts").add(mount);
+    }
+    return request;
+  }
+}

@@ -1,0 +1,109 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.state.Update;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Looks at what the workloads run, before an update or a rollback is reported as done. */
+final class Postconditions {
+  private final Update update;
+  private final HostImages images;
+  private final Function<Move, List<Inspection>> containers;
+
+  Postconditions(Update update, HostImages images, Function<Move, List<Inspection>> containers) {
+    this.update = update;
+    this.images = images;
+    this.containers = containers;
+  }
+
+  /** Why the workload does not count as updated; empty if it does. */
+  Optional<Failure> afterUpdate(Move move) {
+    if (!hasContainers(move)) {
+      return Optional.empty();
+    }
+    List<Inspection> found = containers.apply(move);
+    if (isSuperseded(move, found)) {
+      return Optional.of(superseded(move));
+    }
+    return notRunning(move, found)
+        .or(() -> runningOther(found, each -> !runsNew(move, each), "old"));
+  }
+
+  /** Why the workload does not count as rolled back; empty if it does. */
+  Optional<Failure> afterRollback(Move move) {
+    if (!hasContainers(move)) {
+      return Optional.empty();
+    }
+    List<Inspection> found = containers.apply(move);
+    return notRunning(move, found)
+        .or(() -> runningOther(found, each -> runsNew(move, each) && !runsOld(move, each), "new"));
+  }
+
+  /** A rollback must not replace what someone has deployed by hand since. */
+  void requireNotSuperseded(Move move) {
+    if (isSuperseded(move, containers.apply(move))) {
+      throw superseded(move);
+    }
+  }
+
+  /** A stopped unit creates its container only when it starts. */
+  private static boolean hasContainers(Move move) {
+    return move.kind() != Move.Kind.SWARM && (move.running() || move.kind() != Move.Kind.SYSTEMD);
+  }
+
+  private static Optional<Failure> notRunning(Move move, List<Inspection> found) {
+    String container = "container " + move.name();
+    if (found.isEmpty()) {
+      return Optional.of(
+          move.running()
+              ? new Unhealthy(container + " exited, and was removed", List.of())
+              : new Superseded("removed " + container));
+    }
+    return found.stream()
+        .filter(each -> move.running() && !each.running())
+        .findFirst()
+        .map(
+            each ->
+                new Unhealthy(
+                    each + " exited with status " + each.json().at("/State/ExitCode").asInt(),
+                    List.of()));
+  }
+
+  private static Optional<Failure> runningOther(
+      List<Inspection> found, Predicate<Inspection> wrong, String which) {
+    return found.stream()
+        .filter(wrong)
+        .findFirst()
+        .map(each -> new Failure(ErrorKind.ENGINE, each + " still has the " + which + " image"));
+  }
+
+  private boolean isSuperseded(Move move, List<Inspection> found) {
+    return !found.isEmpty()
+        && found.stream().noneMatch(each -> runsNew(move, each) || runsOld(move, each));
+  }
+
+  private static Superseded superseded(Move move) {
+    return new Superseded("given container " + move.name() + " another image");
+  }
+
+  private boolean runsNew(Move move, Inspection container) {
+    Object wanted =
+        update.retagOf(move.image()).<Object>map(Update.Retag::to).orElse(move.image().localName());
+    return images.haveSameContent(container.container().imageId(), wanted);
+  }
+
+  private boolean runsOld(Move move, Inspection container) {
+    return container.id().equals(move.note("old"))
+        || Stream.concat(
+                move.oldImage().stream(),
+                update.retagOf(move.image()).map(Update.Retag::back).stream())
+            .anyMatch(id -> images.haveSameContent(container.container().imageId(), id));
+  }
+}

@@ -1,0 +1,21 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.engine.EngineRefusal;
+
+/** Something that an update needs was removed under it, as by a prune. The step can be repeated. */
+final class Removed extends Failure {
+  Removed(String what) {
+    super(
+        ErrorKind.ENGINE,
+        what
+            + " was removed during the update; stop whatever removes it, such as `docker system"
+            + " prune`");
+  }
+
+  static boolean explains(Failure failure) {
+    return failure instanceof Removed
+        || (failure instanceof EngineRefusal refusal && refusal.isForRemovedObject());
+  }
+}
