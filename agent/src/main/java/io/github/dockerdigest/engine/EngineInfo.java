@@ -70,9 +70,12 @@ public record EngineInfo(
             Json.text(info.path("NoProxy"))));
   }
 
-  /** Fixed for one host. Cloned machines share an engine id, so the name is part of it. */
+  /**
+   * Fixed for one host. Cloned machines share an engine id, so the name is part of it. Podman makes
+   * up a new id for each answer.
+   */
   public String identity() {
-    return id + " " + hostName;
+    return store == Store.PODMAN ? hostName : id + " " + hostName;
   }
 
   /** The kernel's name for a processor, as a platform. */

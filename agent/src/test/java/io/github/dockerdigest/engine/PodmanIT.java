@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -62,6 +63,12 @@ class PodmanIT extends LabTest {
 
     app.push(TestIndex.of(app.image("2")));
     assertThat(reason(image)).isEqualTo("new_content");
+    Supplier<String> hold =
+        () -> agent.json("check", image, "--splay", "1000d").image().path("detail").asText();
+    assertThat(hold.get())
+        .as("this host's share of the splay")
+        .contains("until")
+        .isEqualTo(hold.get());
     agent.run("sync", image, "--detailed-exitcodes").exits(2);
     assertThat(version(image)).isEqualTo("2");
     agent.run("sync", image, "--detailed-exitcodes").exits(0);
