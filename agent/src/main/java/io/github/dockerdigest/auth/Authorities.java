@@ -2,6 +2,7 @@ package io.github.dockerdigest.auth;
 
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Once;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,8 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
@@ -26,6 +29,9 @@ public final class Authorities implements X509TrustManager {
           "/etc/pki/tls/certs/ca-bundle.crt",
           "/etc/ssl/ca-bundle.pem",
           "/etc/ssl/cert.pem");
+
+  /** Go, and so Docker, also trusts each file in these. See crypto/x509/root_linux.go. */
+  private static final String SYSTEM_DIRECTORIES = "/etc/ssl/certs:/etc/pki/tls/certs";
 
   private interface Check {
     void accept(X509Certificate[] chain, String authType) throws CertificateException;
@@ -46,14 +52,18 @@ public final class Authorities implements X509TrustManager {
     return new Authorities(manager(roots)::checkServerTrusted);
   }
 
-  /** The system's roots. There are over a hundred, so they are read at the first handshake. */
+  /** The system's roots. The directories mostly repeat the bundle, so they are read last. */
   public static Authorities system(Environment environment) {
+    return lazily(() -> inBundle(environment)).or(lazily(() -> inDirectories(environment)));
+  }
+
+  /** There are over a hundred roots, so they are read at the first handshake that needs them. */
+  private static Authorities lazily(Supplier<X509TrustManager> read) {
     Once<X509TrustManager> roots = new Once<>("the system's certificate authorities");
     return new Authorities(
         (chain, authType) ->
             roots
-                .get(
-                    Deadline.after(Duration.ofSeconds(30)), () -> manager(systemRoots(environment)))
+                .get(Deadline.after(Duration.ofSeconds(30)), read)
                 .checkServerTrusted(chain, authType));
   }
 
@@ -90,13 +100,35 @@ public final class Authorities implements X509TrustManager {
     return new X509Certificate[0];
   }
 
-  private static List<Certificate> systemRoots(Environment environment) {
+  private static X509TrustManager inBundle(Environment environment) {
+    return manager(bundle(environment).map(Pem::certificates).orElse(List.of()));
+  }
+
+  private static Optional<Path> bundle(Environment environment) {
     return Stream.concat(environment.get("SSL_CERT_FILE").stream(), SYSTEM_BUNDLES.stream())
         .map(Path::of)
         .filter(Files::isReadable)
-        .findFirst()
-        .map(Pem::certificates)
-        .orElse(List.of());
+        .findFirst();
+  }
+
+  private static X509TrustManager inDirectories(Environment environment) {
+    List<Certificate> roots =
+        Stream.of(environment.get("SSL_CERT_DIR").orElse(SYSTEM_DIRECTORIES).split(":", -1))
+            .filter(directory -> !directory.isEmpty())
+            .flatMap(directory -> TlsFiles.list(Path.of(directory)).stream())
+            .flatMap(Authorities::certificatesIfReadable)
+            .distinct()
+            .toList();
+    return roots.isEmpty() ? inBundle(environment) : manager(roots);
+  }
+
+  /** Such a directory also holds subdirectories, dangling links and other users' keys. */
+  private static Stream<Certificate> certificatesIfReadable(Path file) {
+    try {
+      return Pem.certificates(file).stream();
+    } catch (Failure unreadable) {
+      return Stream.empty();
+    }
   }
 
   /** With no roots given, the JVM's own. */

@@ -116,7 +116,7 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
   }
 
   /** A directory that this user may not read counts as empty, as it does for Docker. */
-  private static List<Path> list(Path directory) {
+  static List<Path> list(Path directory) {
     if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
       return List.of();
     }
