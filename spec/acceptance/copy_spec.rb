@@ -11,9 +11,9 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     host.run('crane', 'digest', name).output.strip
   end
 
-  def target_digest
+  def target_digest(tag = 'success')
     host.write('docker/config.json', JSON.generate(auths: { @to.address => { auth: ['writer:to-secret'].pack('m0') } }))
-    crane_digest(@to['app:success']).tap { File.delete(host.path('docker/config.json')) }
+    crane_digest(@to["app:#{tag}"]).tap { File.delete(host.path('docker/config.json')) }
   end
 
   def manifest
@@ -25,6 +25,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
         target_username => 'writer',
         target_password => Deferred('join', [['to', 'secret'], '-']),
       }
+      ~> exec { 'subscriber': command => '/bin/true', refreshonly => true }
       docker_image_digest { '#{registry['web:live']}': }
       class { 'docker_image_digest':
         manage_agent => false,
@@ -44,6 +45,10 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     @starts = host.agent_starts_during { @first = host.apply(manifest, '--debug') }
     @written = @first.output + File.read(host.path('report.yaml'))
     @copied = target_digest
+
+    @signature_tag = "#{@release.tr(':', '-')}.sig"
+    @signature = @from.push("app:#{@signature_tag}", 'signature').manifest.digest
+    @signed = host.apply(manifest)
 
     @resident = host.serve('--tag-resolution-interval', '1s')
     @quiet_requests = @to.requests_during { @quiet = host.apply(manifest) }
@@ -70,6 +75,12 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
   it 'pulls a target after it has made it, with one agent for both types' do
     expect(engine.version_of(registry['web:live'])).to eq('1')
     expect(@starts.size).to eq(1)
+  end
+
+  it 'copies a later signature, and refreshes subscribers only if the tag moves' do
+    expect([@signed, target_digest(@signature_tag)]).to match([have_attributes(status: 2), @signature])
+    expect(@first.output).to include("Exec[subscriber]: Triggered 'refresh'")
+    expect(@signed.output).not_to include('Exec[subscriber]')
   end
 
   it 'is no change where nothing changed' do

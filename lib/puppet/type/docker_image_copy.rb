@@ -9,6 +9,7 @@ Puppet::Type.newtype(:docker_image_copy) do
     @summary Keeps a tag in one registry on the digest of a tag in another. Needs no Docker engine.
 
     The image is copied byte for byte, with all its platforms, attestations and signatures, and the tag is set last.
+    A signature that is added later is copied too, and refreshes no subscriber.
 
     **Autorequires:** the agent's package, command and settings file, every `docker::registry`, and the copy whose
     target is this one's source. The resource comes before the `docker_image_digest` and each `docker::run` of its target.
@@ -35,6 +36,20 @@ Puppet::Type.newtype(:docker_image_copy) do
 
     newvalues :latest
     defaultto :latest
+
+    # A later signature is a change, but must restart nothing. Puppet sends no refresh for an event named :NONE.
+    def event(*)
+      @event = super
+      @event.name = :NONE if provider&.target_current?
+      @event
+    end
+
+    # The source may have moved since the plan.
+    def sync
+      before = provider.target_digest
+      super
+      @event.name = event_name unless provider.target_digest == before
+    end
   end
 
   newparam(:target, namevar: true) do

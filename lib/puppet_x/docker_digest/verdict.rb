@@ -12,7 +12,7 @@ module PuppetX
         'fail' => 'docker-digest failed without saying why'
       }.freeze
 
-      attr_reader :message, :local_digest, :warnings
+      attr_reader :message, :local_digest, :remote_digest, :warnings
 
       def initialize(reply)
         @verdict = reply['verdict']
@@ -21,7 +21,7 @@ module PuppetX
                        'install matching versions of the agent and the module'
         end
         @message = reply['message'].to_s.empty? ? default : reply['message']
-        @local_digest = reply['local_digest']
+        @local_digest, @remote_digest = reply.values_at('local_digest', 'remote_digest')
         @warnings, @details = reply.values_at('warnings', 'details').map { |lines| Array(lines) }
       end
 

@@ -22,6 +22,14 @@ Puppet::Type.type(:docker_image_copy).provide(:agent) do
     ask('apply_copy', 'copy' => PuppetX::DockerDigest::Request.copy(resource))
   end
 
+  def target_digest
+    @verdict&.local_digest
+  end
+
+  def target_current?
+    !target_digest.nil? && target_digest == @verdict.remote_digest
+  end
+
   private
 
   def ask_to_plan

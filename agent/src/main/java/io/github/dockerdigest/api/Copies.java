@@ -29,15 +29,19 @@ final class Copies {
           new Copier.Logins(Resources.login(fields, "source_"), Resources.login(fields, "target_"));
       boolean strict = fields.choice("on_error", "fail", "warn").orElse(false);
       fields.requireNoOthers();
-      return verdict(new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false), strict);
+      CopyReport report = new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false);
+      // If the digests agree, a plan can only have failed in its search for later signatures.
+      boolean targetServes =
+          report.onlySourceFailed() || (mode == Copier.Mode.CHECK && report.isCurrent());
+      return verdict(report, targetServes && !strict);
     } catch (Failure failure) {
       return Verdict.failure(failure, List.of());
     }
   }
 
-  private static Verdict verdict(CopyReport report, boolean strict) {
+  private static Verdict verdict(CopyReport report, boolean tolerant) {
     Problem error = report.error();
-    if (error != null && (strict || !report.onlySourceFailed())) {
+    if (error != null && !tolerant) {
       throw new Failure(error.kind(), error.message());
     }
     return Verdict.of(

@@ -26,7 +26,7 @@ final class CopyCommand extends DetailingCommand {
   private final Supplier<Boolean> recheck =
       syntax.toggle(
           "--recheck",
-          "Also where the digests agree, send what the target lacks, such as a later signature.");
+          "Look for every blob and manifest at the target, even if the digests agree.");
 
   CopyCommand() {
     super(

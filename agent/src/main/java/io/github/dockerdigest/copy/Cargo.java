@@ -23,18 +23,23 @@ final class Cargo {
   private static final int MOST_BYTES = 8 << 20;
 
   private final DirectRepository source;
+  private final DocumentReader reader;
+  private final AttachmentSearch search;
   private final Map<Digest, Document> manifests = new LinkedHashMap<>();
   private final Map<Digest, Descriptor> blobs = new LinkedHashMap<>();
   private final List<Attachments> attachments = new ArrayList<>();
   private final AtomicInteger documentsHeld = new AtomicInteger();
   private final AtomicLong bytesHeld = new AtomicLong();
 
-  private Cargo(DirectRepository source) {
+  private Cargo(DirectRepository source, DocumentReader reader, AttachmentSearch search) {
     this.source = source;
+    this.reader = reader;
+    this.search = search;
   }
 
-  static Cargo of(DirectRepository source, Digest top) {
-    Cargo cargo = new Cargo(source);
+  /** For {@code thorough}, see {@link AttachmentSearch}. */
+  static Cargo of(DirectRepository source, DocumentReader reader, Digest top, boolean thorough) {
+    Cargo cargo = new Cargo(source, reader, new AttachmentSearch(source, reader, top, thorough));
     cargo.load(List.of(top), 1);
     cargo.loadAttachments();
     return cargo;
@@ -53,6 +58,14 @@ final class Cargo {
     return attachments;
   }
 
+  /** The manifests that have one of the others as their subject. */
+  List<Digest> referrers() {
+    return attachments.stream()
+        .flatMap(each -> each.referrers().stream())
+        .flatMap(list -> list.children().stream())
+        .toList();
+  }
+
   private void load(List<Digest> digests, int depth) {
     List<Digest> fresh =
         digests.stream().distinct().filter(digest -> !manifests.containsKey(digest)).toList();
@@ -60,7 +73,7 @@ final class Cargo {
       throw tooLarge("indexes nested deeper than " + DEEPEST + " levels");
     }
     List<Document> documents =
-        Threads.map(fresh, REQUESTS_AT_ONCE, digest -> hold(new Document(source.manifest(digest))));
+        Threads.map(fresh, REQUESTS_AT_ONCE, digest -> hold(reader.document(digest)));
     for (int i = 0; i < fresh.size(); i++) {
       loadParts(documents.get(i), depth);
       manifests.putIfAbsent(fresh.get(i), documents.get(i));
@@ -89,7 +102,7 @@ final class Cargo {
   }
 
   private Attachments attachmentsOf(Digest subject) {
-    Attachments found = Attachments.read(source, subject);
+    Attachments found = search.about(subject);
     found.cosign().values().forEach(this::hold);
     found.referrers().ifPresent(this::hold);
     return found;

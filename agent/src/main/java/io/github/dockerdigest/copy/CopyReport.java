@@ -1,5 +1,6 @@
 package io.github.dockerdigest.copy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -40,6 +41,12 @@ public record CopyReport(
         BlobCounts.NONE,
         List.of(),
         null);
+  }
+
+  /** Whether the target has the source's digest. */
+  @JsonIgnore
+  public boolean isCurrent() {
+    return status == Status.CURRENT;
   }
 
   /** The source gave no answer, and the target still has an image. */

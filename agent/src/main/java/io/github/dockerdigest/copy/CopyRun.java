@@ -16,12 +16,10 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
+import io.github.dockerdigest.registry.ReadRefused;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
-import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.sync.Problem;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +39,7 @@ final class CopyRun {
   private final Supplier<DirectRepository> source;
   private final Supplier<DirectRepository> target;
   private final String tag;
+  private final CopyHistory history;
 
   private Status status = Status.UNKNOWN;
   private @Nullable Digest sourceDigest;
@@ -52,6 +51,7 @@ final class CopyRun {
     this.copy = copy;
     this.tag = requireNonNull(copy.target().tag());
     this.remote = copier.host().remote();
+    this.history = new CopyHistory(copier.host(), copy);
     Repository from = copy.source().repository();
     Repository to = copy.target().repository();
     Supplier<Registries> registries = remote.registries();
@@ -71,7 +71,7 @@ final class CopyRun {
     Problem error = null;
     try {
       Digest wanted = compare();
-      if (status != Status.CURRENT || recheck) {
+      if (status != Status.CURRENT || recheck || lacksAttachments(wanted)) {
         changes = act(wanted, mode);
       }
     } catch (Failure failure) {
@@ -92,13 +92,20 @@ final class CopyRun {
         error);
   }
 
-  /** Asks both sides at once, and gives the digest that the target should have. */
+  /**
+   * Asks both sides at once, and gives the digest that the target should have. The status stays
+   * unknown if a pull policy hides the target's tag.
+   */
   private Digest compare() {
     CompletableFuture<Digest> answer =
         CompletableFuture.supplyAsync(this::wanted, task -> Threads.daemon(task).start());
     Failure targetFailure = null;
+    boolean readable = true;
     try {
       targetDigest = target.get().find(tag).orElse(null);
+    } catch (ReadRefused refused) {
+      LOG.debug("pushing without knowing what the target has: {}", refused.getMessage());
+      readable = false;
     } catch (Failure failure) {
       targetFailure = failure;
     }
@@ -107,10 +114,12 @@ final class CopyRun {
     if (targetFailure != null) {
       throw targetFailure;
     }
-    status =
-        targetDigest == null
-            ? Status.MISSING
-            : wanted.equals(targetDigest) ? Status.CURRENT : Status.OUTDATED;
+    if (readable) {
+      status =
+          targetDigest == null
+              ? Status.MISSING
+              : wanted.equals(targetDigest) ? Status.CURRENT : Status.OUTDATED;
+    }
     return wanted;
   }
 
@@ -123,84 +132,97 @@ final class CopyRun {
       return top;
     }
     try {
-      return new ImageTree(
-              digest -> cached(digest, () -> source.get().manifest(digest)),
-              config -> cached(config.digest(), () -> source.get().config(config)))
-          .select(top, platform)
-          .manifestDigest();
+      DocumentReader reader = reader(source.get());
+      return new ImageTree(reader::manifest, reader::config).select(top, platform).manifestDigest();
     } catch (Failure failure) {
       throw failure.within("cannot narrow " + name.familiar());
     }
   }
 
-  /** The cache is checked against the digest, so it saves requests and cannot change an answer. */
-  private byte[] cached(Digest digest, Supplier<byte[]> fetch) {
-    return remote
-        .documents()
-        .get(digest)
-        .orElseGet(
-            () -> {
-              byte[] document = fetch.get();
-              remote.documents().put(digest, document);
-              return document;
-            });
+  /** Signing moves no tag, so equal digests do not show that the target has every signature. */
+  private boolean lacksAttachments(Digest top) {
+    if (copy.source().repository().equals(copy.target().repository())) {
+      return false;
+    }
+    // Both sides have the image's manifests, and Docker Hub counts each GET of one as a pull.
+    DocumentReader reader =
+        copy.target().repository().onDockerHub()
+            ? reader(source.get(), target.get())
+            : reader(target.get(), source.get());
+    return Shipment.lacksAttachments(
+        Cargo.of(source.get(), reader, top, false), target.get(), reader);
   }
 
   private List<String> act(Digest wanted, Copier.Mode mode) {
+    boolean inPlace = status == Status.CURRENT || isHiddenInPlace(wanted);
     String move =
-        status == Status.CURRENT
+        inPlace
             ? "what was missing of " + wanted
             : wanted + (targetDigest == null ? "" : " over " + targetDigest);
     String what = move + " from " + copy.source().familiar();
-    if (mode == Copier.Mode.CHECK) {
+    if (mode == Copier.Mode.CHECK && (status == Status.CURRENT || !inPlace)) {
       return List.of("would copy " + what);
     }
-    Cargo cargo = Cargo.of(source.get(), wanted);
-    Shipment shipment = new Shipment(cargo, target.get());
-    if (status == Status.CURRENT && shipment.isEmpty()) {
-      return List.of();
+    DocumentReader reader = reader(source.get());
+    Cargo cargo = Cargo.of(source.get(), reader, wanted, true);
+    Shipment shipment = new Shipment(cargo, target.get(), reader);
+    boolean complete = inPlace && shipment.isEmpty();
+    if (mode != Copier.Mode.COPY) {
+      counts = complete ? counts : shipment.forecast();
+      targetDigest = inPlace ? wanted : targetDigest;
+      return complete
+          ? List.of()
+          : List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
     }
-    if (mode == Copier.Mode.DRY_RUN) {
-      counts = shipment.forecast();
-      return List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
+    if (!complete) {
+      counts = shipment.deliver(source.get(), wanted, copier.progress());
     }
-    counts = shipment.deliver(source.get(), wanted, copier.progress());
     Digest before = targetDigest;
     if (status != Status.CURRENT) {
-      setTag(requireNonNull(cargo.manifests().get(wanted)));
+      setTag(wanted, requireNonNull(cargo.manifests().get(wanted)));
     }
-    record(before, wanted);
+    if (complete) {
+      return List.of();
+    }
+    history.add(before, wanted, counts);
     return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
   }
 
-  private void setTag(Document top) {
-    top.pushTo(target.get(), tag);
-    Digest stored = target.get().digestOf(tag);
+  /** Whether the image that a pull policy hides under the tag seems to be this one already. */
+  private boolean isHiddenInPlace(Digest wanted) {
+    return status == Status.UNKNOWN
+        && history.lastCopied().equals(Optional.of(wanted))
+        && target.get().presenceOf(wanted) == DirectRepository.Presence.REFUSED;
+  }
+
+  private void setTag(Digest wanted, Document top) {
+    Digest acknowledged = top.pushTo(target.get(), tag).orElse(wanted);
+    Digest stored = readBack().orElse(acknowledged);
     targetDigest = stored;
     if (!top.hasDigest(stored)) {
       status = Status.OUTDATED;
       throw new Failure(
           ErrorKind.BAD_RESPONSE,
           "%s was set to %s, but its registry now gives %s; check that nothing else pushes this tag, and that the registry does not convert manifests"
-              .formatted(copy.target().familiar(), sourceDigest, stored));
+              .formatted(copy.target().familiar(), wanted, stored));
     }
     status = Status.CURRENT;
   }
 
-  /** For {@code history} and notifications. No copy ever reads it. */
-  private void record(@Nullable Digest before, Digest after) {
-    Host host = copier.host();
-    Event event =
-        new Event(
-            host.clock().instant().truncatedTo(ChronoUnit.MILLIS),
-            copy.target(),
-            Event.Action.COPIED,
-            before,
-            after,
-            "from %s (%s)".formatted(copy.source().familiar(), counts.describe("sent")),
-            List.of(),
-            host.door());
-    host.state().ifPossible(() -> host.state().history().add(event));
+  /** Empty if a pull policy hides the tag. */
+  private Optional<Digest> readBack() {
+    try {
+      return Optional.of(target.get().digestOf(tag));
+    } catch (Failure failure) {
+      if (failure.getCause() instanceof ReadRefused) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
+  }
+
+  private DocumentReader reader(DirectRepository... inOrder) {
+    return new DocumentReader(remote.documents(), List.of(inOrder));
   }
 
   private Function<Deadline, Optional<Credentials>> credentials(

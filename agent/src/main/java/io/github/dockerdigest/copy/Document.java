@@ -35,10 +35,6 @@ final class Document {
     }
   }
 
-  static Optional<Document> at(DirectRepository repository, String tag) {
-    return repository.find(tag).map(repository::manifest).map(Document::new);
-  }
-
   int size() {
     return bytes.length;
   }
@@ -68,8 +64,9 @@ final class Document {
         : ((Manifest.Image) manifest).blobs();
   }
 
-  void pushTo(DirectRepository target, String name) {
-    target.put(name, manifest.mediaType(), bytes);
+  /** Gives the digest that the registry says it stored. */
+  Optional<Digest> pushTo(DirectRepository target, String name) {
+    return target.put(name, manifest.mediaType(), bytes);
   }
 
   /** This index with only these manifests. Its bytes stay where nothing is dropped. */

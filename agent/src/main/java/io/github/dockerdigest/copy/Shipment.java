@@ -8,8 +8,10 @@ import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.registry.BlobTransfer;
 import io.github.dockerdigest.registry.DirectRepository;
+import io.github.dockerdigest.registry.DirectRepository.Presence;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,21 +29,43 @@ final class Shipment {
   private final Cargo cargo;
   private final DirectRepository target;
   private final List<Descriptor> blobs;
-  private final List<Digest> manifests;
+  private final DocumentReader reader;
 
-  Shipment(Cargo cargo, DirectRepository target) {
+  /** In the cargo's order. Those that the target refuses to serve are sent again. */
+  private final Map<Digest, Presence> manifests = new LinkedHashMap<>();
+
+  Shipment(Cargo cargo, DirectRepository target, DocumentReader reader) {
     this.cargo = cargo;
+    this.reader = reader;
     this.target = target;
     // The largest go first, so that none of them is left to run alone at the end.
     this.blobs =
         lacking(cargo.blobs(), target::hasBlob).stream()
             .sorted(Comparator.comparingLong(Descriptor::size).reversed())
             .toList();
-    this.manifests = lacking(cargo.manifests().keySet(), target::hasManifest);
+    Threads.map(
+            cargo.manifests().keySet(),
+            Cargo.REQUESTS_AT_ONCE,
+            digest -> Map.entry(digest, target.presenceOf(digest)))
+        .stream()
+        .filter(entry -> entry.getValue() != Presence.PRESENT)
+        .forEach(entry -> manifests.put(entry.getKey(), entry.getValue()));
+  }
+
+  /**
+   * For a target that has the image. It asks about no blob, as a manifest is pushed after its
+   * blobs.
+   */
+  static boolean lacksAttachments(Cargo cargo, DirectRepository target, DocumentReader reader) {
+    return Threads.map(cargo.referrers(), Cargo.REQUESTS_AT_ONCE, target::presenceOf)
+            .contains(Presence.ABSENT)
+        || !attachmentTags(cargo, target, reader).isEmpty();
   }
 
   boolean isEmpty() {
-    return blobs.isEmpty() && manifests.isEmpty() && attachmentTags().isEmpty();
+    return blobs.isEmpty()
+        && !manifests.containsValue(Presence.ABSENT)
+        && attachmentTags(cargo, target, reader).isEmpty();
   }
 
   /** What {@link #deliver} would send, if it could mount nothing. */
@@ -52,14 +76,14 @@ final class Shipment {
   /** Sends all but the tag. */
   BlobCounts deliver(DirectRepository source, Digest top, CopyProgress progress) {
     List<Descriptor> sent = sendBlobs(new BlobTransfer(source, target), progress);
-    for (Digest digest : manifests) {
+    for (Digest digest : manifests.keySet()) {
       // The top one comes with the tag, unless an attachment needs its subject before that.
       if (!digest.equals(top) || !cargo.attachments().isEmpty()) {
         requireNonNull(cargo.manifests().get(digest)).pushTo(target, digest.toString());
       }
     }
     // Asked only now, as a repository that is still empty shows no referrers API.
-    attachmentTags().forEach((tag, document) -> document.pushTo(target, tag));
+    attachmentTags(cargo, target, reader).forEach((tag, document) -> document.pushTo(target, tag));
     return counts(sent);
   }
 
@@ -93,9 +117,11 @@ final class Shipment {
     return sent.stream().flatMap(Optional::stream).toList();
   }
 
-  private Map<String, Document> attachmentTags() {
+  private static Map<String, Document> attachmentTags(
+      Cargo cargo, DirectRepository target, DocumentReader reader) {
     Map<String, Document> tags = new TreeMap<>();
-    Threads.map(cargo.attachments(), Cargo.REQUESTS_AT_ONCE, each -> each.tagsLackingAt(target))
+    Threads.map(
+            cargo.attachments(), Cargo.REQUESTS_AT_ONCE, each -> each.tagsLackingAt(target, reader))
         .forEach(tags::putAll);
     return tags;
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
@@ -98,7 +99,10 @@ public final class Images {
         .toList();
   }
 
-  /** Pulls by digest, which moves no tag. */
+  /**
+   * Pulls by digest, which moves no tag. The engine gives up at the first 429, which the agent's
+   * own requests may have caused, so a throttled pull is tried again.
+   */
   public void pull(
       Reference image,
       Platform platform,
@@ -112,6 +116,24 @@ public final class Images {
             .query("platform", platform)
             .as(login, image.repository())
             .within(timeout);
+    Deadline retries = Deadline.after(api.timeout()).orSooner(Deadline.after(timeout));
+    for (Duration pause = Duration.ofSeconds(1); ; pause = pause.multipliedBy(2)) {
+      try {
+        pullOnce(call, image, progress);
+        return;
+      } catch (Failure failure) {
+        // These are Docker Hub's words for its quota, which lasts for hours.
+        if (failure.kind() != ErrorKind.RATE_LIMITED
+            || failure.getMessage().contains("pull rate limit")
+            || pause.compareTo(retries.remaining()) >= 0) {
+          throw failure;
+        }
+      }
+      retries.sleep(pause);
+    }
+  }
+
+  private void pullOnce(Call call, Reference image, PullProgress progress) {
     PullStream stream = new PullStream(image, progress);
     try {
       api.stream(call, stream::follow);

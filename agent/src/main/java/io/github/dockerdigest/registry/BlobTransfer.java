@@ -1,11 +1,8 @@
 package io.github.dockerdigest.registry;
 
-import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Repository;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import okhttp3.HttpUrl;
@@ -15,17 +12,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gets blobs from one repository into another, with neither memory nor disk to hold them. */
-public record BlobTransfer(DirectRepository source, DirectRepository target) {
+public final class BlobTransfer {
   private static final Logger LOG = LoggerFactory.getLogger(BlobTransfer.class);
-  private static final int ATTEMPTS = 3;
   private static final int CREATED = 201;
   private static final int ACCEPTED = 202;
-  private static final Duration PAUSE = Duration.ofMillis(250);
 
   /** How a blob got there. A mount sends no byte. */
   public enum Way {
     MOUNTED,
     UPLOADED
+  }
+
+  private final DirectRepository source;
+  private final DirectRepository target;
+  private final BlobUploader uploader;
+
+  public BlobTransfer(DirectRepository source, DirectRepository target) {
+    this.source = source;
+    this.target = target;
+    this.uploader = new BlobUploader(source, target);
   }
 
   /**
@@ -39,7 +44,7 @@ public record BlobTransfer(DirectRepository source, DirectRepository target) {
       if (mount.filter(reply -> reply.status() == CREATED).isPresent()) {
         return Way.MOUNTED;
       }
-      upload(blob, mount.filter(reply -> reply.status() == ACCEPTED), position);
+      uploader.upload(blob, mount.filter(reply -> reply.status() == ACCEPTED), position);
       return Way.UPLOADED;
     } catch (Failure failure) {
       throw failure.within(
@@ -71,47 +76,5 @@ public record BlobTransfer(DirectRepository source, DirectRepository target) {
       LOG.debug("no mount: {}", failure.getMessage());
       return Optional.empty();
     }
-  }
-
-  private void upload(Descriptor blob, Optional<Reply> opened, LongConsumer position) {
-    for (int attempt = 1; ; attempt++) {
-      Reply session = opened.isPresent() && attempt == 1 ? opened.get() : open();
-      Request.Builder request =
-          new Request.Builder()
-              .put(new BlobRelay(source, blob, position))
-              .tag(Bulk.class, Bulk.upload(target.patience(), blob.size()));
-      try {
-        Reply reply = target.send(request, destination(session, blob), 0);
-        if (attempt == ATTEMPTS || !Retries.PASSING.contains(reply.status())) {
-          target.successful(reply);
-          return;
-        }
-      } catch (NetworkFaults.Passing fault) {
-        if (attempt == ATTEMPTS) {
-          throw fault;
-        }
-      }
-      Deadline.after(target.patience()).sleep(PAUSE.multipliedBy(attempt));
-      // Perhaps only the reply was lost.
-      if (target.hasBlob(blob)) {
-        return;
-      }
-    }
-  }
-
-  private Reply open() {
-    return target.successful(
-        target.send(new Request.Builder().post(RequestBody.EMPTY), "blobs/uploads/", 0));
-  }
-
-  private static HttpUrl destination(Reply session, Descriptor blob) {
-    String location = session.header("Location");
-    HttpUrl url = location.isEmpty() ? null : session.request().url().resolve(location);
-    if (url == null) {
-      throw new Failure(
-          ErrorKind.BAD_RESPONSE,
-          session.host() + " gave no address for the upload; check that it is a registry");
-    }
-    return url.newBuilder().addQueryParameter("digest", blob.digest().toString()).build();
   }
 }

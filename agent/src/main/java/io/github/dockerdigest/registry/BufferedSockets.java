@@ -5,42 +5,16 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetAddress;
 import java.net.Socket;
-import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Sockets for blobs. On a plain one, OkHttp makes a system call for every 8 KiB. */
-final class BufferedSockets extends SocketFactory {
+final class BufferedSockets extends UnconnectedSockets {
   private static final int BUFFER = 128 << 10;
 
   @Override
   public Socket createSocket() {
     return new Buffered();
-  }
-
-  @Override
-  public Socket createSocket(String host, int port) {
-    throw onlyUnconnected();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port) {
-    throw onlyUnconnected();
-  }
-
-  @Override
-  public Socket createSocket(String host, int port, InetAddress from, int fromPort) {
-    throw onlyUnconnected();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port, InetAddress from, int fromPort) {
-    throw onlyUnconnected();
-  }
-
-  private static RuntimeException onlyUnconnected() {
-    return new UnsupportedOperationException("OkHttp connects its sockets itself");
   }
 
   /** TLS asks for the streams again, and must get the same ones. */

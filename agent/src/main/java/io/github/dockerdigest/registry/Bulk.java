@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.base.Deadline;
 import java.time.Duration;
 import java.util.List;
+import javax.net.SocketFactory;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
 import okhttp3.Response;
@@ -43,10 +44,11 @@ final class Bulk implements AutoCloseable {
   /** Over HTTP/2, OkHttp buffers 16 MiB for each blob that arrives faster than it leaves. */
   OkHttpClient adapt(OkHttpClient client) {
     long storing = Math.min(uploadSize / BYTES_STORED_PER_SECOND, Duration.ofHours(1).toSeconds());
+    SocketFactory sockets = client.socketFactory();
     return client
         .newBuilder()
         .protocols(List.of(Protocol.HTTP_1_1))
-        .socketFactory(new BufferedSockets())
+        .socketFactory(sockets instanceof TlsProxySockets ? sockets : new BufferedSockets())
         .writeTimeout(patience)
         .readTimeout(patience.plusSeconds(storing))
         .build();

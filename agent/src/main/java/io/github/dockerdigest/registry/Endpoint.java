@@ -5,7 +5,6 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Once;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.time.Clock;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -31,6 +30,7 @@ final class Endpoint {
   private final Semaphore turns = new Semaphore(WIDTH, true);
   private final Once<Session> session;
   private volatile Optional<Quota> quota = Optional.empty();
+  private volatile boolean headUnreliable;
 
   /** An {@code address} with {@code http} is a mirror that the user wrote that way. */
   Endpoint(String name, HttpUrl address, Network network, BackoffStore backoffs, Clock clock) {
@@ -54,6 +54,15 @@ final class Endpoint {
     return quota;
   }
 
+  /** Whether it has answered HEAD with 404 for something that it then served. */
+  boolean headIsUnreliable() {
+    return headUnreliable;
+  }
+
+  void markHeadUnreliable() {
+    headUnreliable = true;
+  }
+
   /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
   Reply send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
     return send(
@@ -73,7 +82,7 @@ final class Endpoint {
       Deadline deadline) {
     deadline.acquire("a turn at " + name, turns::tryAcquire);
     try {
-      Retries.requireNoBackoff(name, backoffs, clock);
+      Throttle.requireNoBackoff(name, backoffs, clock);
       Session current = session(deadline);
       HttpUrl url = locate.apply(current.root());
       Reply reply = current.send(new Query(request.url(url).build(), limit, deadline), access);
@@ -122,17 +131,28 @@ final class Endpoint {
       return Optional.empty();
     } catch (NetworkFaults.NotTls e) {
       return Optional.of(samePort);
+    } catch (NetworkFaults.NoTunnel e) {
+      return Optional.of(onPort80().orElseThrow(() -> e));
+    } catch (TlsProbe.NoConnection e) {
+      return Optional.of(
+          onPort80()
+              .filter(plain -> !deadline.passed())
+              .orElseThrow(() -> network.faults(name, address, deadline).explain(e.reason())));
     } catch (IOException e) {
-      // A name without a port stands for both 443 and 80, and nothing listens on the first.
-      if (e instanceof ConnectException && address.port() == 443 && !name.endsWith(":443")) {
-        return Optional.of(samePort.newBuilder().port(80).build());
-      }
       throw network.faults(name, address, deadline).explain(e);
     }
   }
 
+  /** A name without a port stands for both 443 and 80. */
+  private Optional<HttpUrl> onPort80() {
+    return address.port() == 443 && !name.endsWith(":443")
+        ? Optional.of(address.newBuilder().scheme("http").port(80).build())
+        : Optional.empty();
+  }
+
   private Session at(HttpUrl root, Trust trust) {
     Wire wire = new Wire(network, name, root, trust);
-    return new Session(root, wire, new Retries(wire, name, backoffs, clock), clock);
+    return new Session(
+        root, wire, new Retries(new Throttle(wire, name, backoffs, clock), clock), clock);
   }
 }

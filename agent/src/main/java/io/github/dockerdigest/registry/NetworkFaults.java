@@ -24,7 +24,7 @@ import okhttp3.HttpUrl;
 /** Says why a server gave no answer, and what to do about it. */
 record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadline deadline) {
   /** A fault that another try may not meet. */
-  static final class Passing extends Failure {
+  static class Passing extends Failure {
     Passing(ErrorKind kind, String message) {
       super(kind, message);
     }
@@ -34,6 +34,13 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
   static final class NotTls extends Failure {
     NotTls(String message) {
       super(ErrorKind.TLS, message);
+    }
+  }
+
+  /** The proxy could not, or would not, connect to the server. */
+  static final class NoTunnel extends Failure {
+    NoTunnel(String message) {
+      super(ErrorKind.UNREACHABLE, message);
     }
   }
 
@@ -73,13 +80,22 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
               .formatted(peer, Text.cause(fault)));
     }
     // Tinyproxy answers a wrong password with 401 instead of 407.
-    if (said.contains("authenticate with proxy") || said.endsWith("CONNECT: 401")) {
+    if (said.contains("authenticate with proxy")
+        || said.endsWith("CONNECT: 401")
+        || said.matches("SOCKS.*(authentication failed|No acceptable methods)")) {
       return Statuses.proxyLogin(peer);
     }
     if (said.contains("response code for CONNECT")) {
-      return unreachable(
-          "%s would not connect to %s (HTTP %s); check its rules, or add the host to NO_PROXY"
-              .formatted(peer, host, said.replaceAll("[^0-9]", "")));
+      return noTunnel(peer, "HTTP " + said.replaceAll("[^0-9]", ""));
+    }
+    if (said.startsWith("SOCKS")) {
+      return noTunnel(peer, Text.cause(fault));
+    }
+    if (fault instanceof TlsProxySockets.HandshakeFailed) {
+      return new Failure(
+          ErrorKind.TLS,
+          "TLS with %s failed (%s); add its CA to the system's, or write http:// if it has no TLS"
+              .formatted(peer, Text.cause(fault)));
     }
     if (fault instanceof SSLException tls && !isHangUp(tls)) {
       return explainTls(tls, host);
@@ -93,6 +109,12 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
         ErrorKind.UNREACHABLE,
         "the connection to %s was lost (%s); try again, and check the server's log"
             .formatted(route, Text.cause(fault)));
+  }
+
+  private Failure noTunnel(String peer, String answer) {
+    return new NoTunnel(
+        "%s would not connect to %s (%s); check its rules, or add the host to NO_PROXY"
+            .formatted(peer, Hosts.of(url), answer));
   }
 
   private Failure explainTls(SSLException fault, String host) {

@@ -6,26 +6,42 @@ import io.github.dockerdigest.base.Failure;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.util.Optional;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
 
-/** A proxy, and the variable that names it. */
+/**
+ * A proxy, and the variable that names it.
+ *
+ * @param tls whether the connection to the proxy itself is encrypted
+ */
 record ProxyServer(
-    Proxy.Type type, String host, int port, Optional<Credentials> login, String source) {
+    Proxy.Type type,
+    boolean tls,
+    String host,
+    int port,
+    Optional<Credentials> login,
+    String source) {
 
   /** The value may hold a password, so no failure quotes it. */
   static ProxyServer parse(String value, String source) {
     String[] parts = (value.contains("://") ? value : "http://" + value).strip().split("://", 2);
     boolean socks = parts[0].matches("(?i)socks5h?");
-    HttpUrl url = HttpUrl.parse("http://" + parts[1]);
-    if (url == null || !(socks || parts[0].equalsIgnoreCase("http"))) {
+    HttpUrl url = HttpUrl.parse((socks ? "http" : parts[0]) + "://" + parts[1]);
+    if (url == null) {
       throw new Failure(
           ErrorKind.CONFIG,
           source
-              + " is not a proxy that the agent can use; write http://[user:password@]host:port"
-              + " or socks5://host:port, with special characters in the password as %XX");
+              + " is not a proxy that the agent can use; write http://, https:// or socks5://"
+              + " and [user:password@]host:port, with special characters in the password as %XX");
     }
     return new ProxyServer(
         socks ? Proxy.Type.SOCKS : Proxy.Type.HTTP,
+        url.isHttps(),
         url.host(),
         socks && !parts[1].matches(".*:[0-9]+/?") ? 1080 : url.port(),
         url.username().isEmpty()
@@ -34,13 +50,31 @@ record ProxyServer(
         source);
   }
 
-  /** Unresolved, so that the lookup happens within the call's deadline. */
-  Proxy toJava() {
-    return new Proxy(type, InetSocketAddress.createUnresolved(host, port));
+  /** Sends a client's requests through this proxy. */
+  void configure(OkHttpClient.Builder client, Supplier<SSLContext> trust) {
+    // Unresolved, so that the lookup happens within the call's deadline.
+    client.proxy(new Proxy(type, InetSocketAddress.createUnresolved(host, port)));
+    if (tls) {
+      client.socketFactory(new TlsProxySockets(this, trust.get()));
+    }
+    if (type == Proxy.Type.SOCKS) {
+      login.ifPresent(credentials -> SocksLogins.register(host, port, credentials));
+    } else {
+      login.ifPresent(
+          credentials -> client.proxyAuthenticator((route, reply) -> logIn(reply, credentials)));
+    }
   }
 
   @Override
   public String toString() {
     return "the proxy " + host + ":" + port + " (" + source + ")";
+  }
+
+  private static @Nullable Request logIn(Response refusal, Credentials login) {
+    Request request = refusal.request();
+    // A 407 from inside the tunnel is the registry's, which must not get the proxy's password.
+    return request.header("Proxy-Authorization") != null || refusal.handshake() != null
+        ? null
+        : request.newBuilder().header("Proxy-Authorization", "Basic " + login.encoded()).build();
   }
 }

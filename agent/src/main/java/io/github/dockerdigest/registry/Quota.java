@@ -2,6 +2,7 @@ package io.github.dockerdigest.registry;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,5 +23,10 @@ public record Quota(long limit, long remaining, long windowSeconds) {
             Long.parseLong(limit.group(1)),
             Long.parseLong(remaining.group(1)),
             Long.parseLong(requireNonNullElse(limit.group(2), "0"))));
+  }
+
+  /** Whether nothing is left of a window that is too long to wait for. */
+  boolean isExhaustedForLong() {
+    return remaining == 0 && windowSeconds > Duration.ofMinutes(1).toSeconds();
   }
 }

@@ -6,6 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import okhttp3.Headers;
 import okhttp3.Request;
 import okio.ByteString;
@@ -27,6 +32,19 @@ record Reply(Request request, int status, Headers headers, ByteString body) {
 
   boolean isWebPage() {
     return header("Content-Type").startsWith("text/html");
+  }
+
+  /** See https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3 */
+  Optional<Duration> retryAfter(Clock clock) {
+    String value = header("Retry-After");
+    Optional<Duration> asked =
+        value.matches("[0-9]{1,18}")
+            ? Optional.of(Duration.ofSeconds(Long.parseLong(value)))
+            : Optional.ofNullable(headers.getInstant("Retry-After"))
+                .map(date -> Duration.between(clock.instant(), date));
+    return asked
+        .filter(time -> time.compareTo(Duration.ZERO) > 0)
+        .map(time -> Collections.min(List.of(time, Throttle.LONGEST_BACKOFF)));
   }
 
   /** A missing node where the body is not JSON. */

@@ -11,15 +11,28 @@ import java.util.Set;
 import java.util.function.Supplier;
 import okhttp3.Request;
 
-/** A repository at one endpoint: the requests of the distribution API, and their checks. */
-record Source(Endpoint endpoint, Access access) {
+/**
+ * A repository at one endpoint: the requests of the distribution API, and their checks.
+ *
+ * @param probing whether it is asked for things that are usually absent, such as signatures
+ */
+record Source(Endpoint endpoint, Access access, boolean probing) {
   /** What containerd accepts, which is a little over the 4 MiB of the specification. */
   private static final int DOCUMENT_LIMIT = 4_393_216;
 
   private static final String ACCEPT = String.join(", ", MediaTypes.MANIFESTS);
 
   /** Servers that refuse only the method, and refusals whose reason is in the body. */
-  private static final Set<Integer> ASK_WITH_GET = Set.of(400, 403, 405, 501);
+  private static final Set<Integer> ASK_WITH_GET = Set.of(400, 403, 405, 412, 501);
+
+  private static final int NOT_FOUND = 404;
+
+  /** The answer to a range of an empty blob. */
+  private static final int RANGE_NOT_SATISFIABLE = 416;
+
+  Source(Endpoint endpoint, Access access) {
+    this(endpoint, access, false);
+  }
 
   Head head(String tag, Deadline deadline) {
     return head(tag, Source::manifestRequest, deadline);
@@ -31,7 +44,7 @@ record Source(Endpoint endpoint, Access access) {
 
   private Head head(String tag, Supplier<Request.Builder> request, Deadline deadline) {
     Reply head = send(request.get().head(), "manifests/" + tag, 0, deadline);
-    if (!ASK_WITH_GET.contains(head.status())) {
+    if (!needsGet(head)) {
       Optional<Digest> digest = claimedDigest(successful(head, deadline));
       boolean schema1 = head.header("Content-Type").contains("manifest.v1+prettyjws");
       if (digest.isPresent() && !head.isWebPage() && !schema1) {
@@ -39,6 +52,7 @@ record Source(Endpoint endpoint, Access access) {
       }
     }
     Reply reply = get(request.get(), "manifests/" + tag, deadline);
+    noteFoundAfter(head);
     byte[] body = reply.body().toByteArray();
     if (reply.isWebPage() && !reply.json().isObject()) {
       throw Statuses.webPage(reply);
@@ -66,12 +80,30 @@ record Source(Endpoint endpoint, Access access) {
 
   /** ECR Public answers HEAD on a blob with 401, and signed storage with 403, where GET works. */
   private void require(Request.Builder request, String path, Deadline deadline) {
-    Reply reply = send(request.head(), path, 0, deadline);
-    if (ASK_WITH_GET.contains(reply.status()) || reply.status() == 401) {
-      reply = send(request.get().header("Range", "bytes=0-0"), path, 0, deadline);
-    }
-    if (successful(reply, deadline).isWebPage()) {
+    Reply head = send(request.head(), path, 0, deadline);
+    Reply reply =
+        needsGet(head) || head.status() == 401
+            ? send(request.get().header("Range", "bytes=0-0"), path, 0, deadline)
+            : head;
+    if (reply.status() != RANGE_NOT_SATISFIABLE && successful(reply, deadline).isWebPage()) {
       throw Statuses.webPage(reply);
+    }
+    noteFoundAfter(head);
+  }
+
+  /**
+   * A cache such as Harbor's fetches on GET only, and answers HEAD with 404 until then. Docker Hub
+   * is no cache, and has a quota for GET.
+   */
+  private boolean needsGet(Reply head) {
+    return head.status() == NOT_FOUND
+        ? !access.repository().onDockerHub() && (!probing || endpoint.headIsUnreliable())
+        : ASK_WITH_GET.contains(head.status());
+  }
+
+  private void noteFoundAfter(Reply head) {
+    if (head.status() == NOT_FOUND) {
+      endpoint.markHeadUnreliable();
     }
   }
 

@@ -34,7 +34,14 @@ final class Statuses {
               + " the size limits of any proxy");
     }
     return switch (reply.status()) {
-      case 401, 403 -> refused(answer, access, sentLogin, deadline);
+      case 401 -> refused(answer, access, sentLogin, deadline);
+      case 403 -> new ReadRefused(refused(answer, access, sentLogin, deadline));
+      case 412 ->
+          new ReadRefused(
+              new Failure(
+                  ErrorKind.BAD_RESPONSE,
+                  answer
+                      + "; a pull policy blocks the image, so check its scan and its signature"));
       case 404 ->
           new Failure(
               ErrorKind.NOT_FOUND, answer + "; check the name, and that the image was pushed");
@@ -63,7 +70,7 @@ final class Statuses {
         ErrorKind.UNREACHABLE,
         proxy
             + " wants a valid login; set HTTPS_PROXY and HTTP_PROXY to"
-            + " http://user:password@host:port");
+            + " SCHEME://user:password@host:port");
   }
 
   static Failure webPage(Reply reply) {

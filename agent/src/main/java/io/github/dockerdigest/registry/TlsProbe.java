@@ -29,6 +29,20 @@ final class TlsProbe {
               + "\000\000\002\300\057\001\000")
           .getBytes(StandardCharsets.ISO_8859_1);
 
+  /** The port is closed, or a firewall drops what is sent to it. */
+  static final class NoConnection extends IOException {
+    private final IOException reason;
+
+    NoConnection(IOException reason) {
+      super(reason);
+      this.reason = reason;
+    }
+
+    IOException reason() {
+      return reason;
+    }
+  }
+
   private TlsProbe() {}
 
   /** True only on evidence: silence and a closed connection are not an answer in plain text. */
@@ -36,7 +50,7 @@ final class TlsProbe {
     IOException failure = new ConnectException();
     for (InetAddress address : Hosts.lookUp(url.host(), deadline)) {
       try (Socket socket = new Socket(Proxy.NO_PROXY)) {
-        socket.connect(new InetSocketAddress(address, url.port()), Network.connectMillis(deadline));
+        connect(socket, new InetSocketAddress(address, url.port()), deadline);
         socket.setSoTimeout(Network.millis(deadline));
         return greet(socket);
       } catch (IOException e) {
@@ -44,6 +58,15 @@ final class TlsProbe {
       }
     }
     throw failure;
+  }
+
+  private static void connect(Socket socket, InetSocketAddress server, Deadline deadline)
+      throws NoConnection {
+    try {
+      socket.connect(server, Network.connectMillis(deadline));
+    } catch (IOException e) {
+      throw new NoConnection(e);
+    }
   }
 
   private static boolean greet(Socket socket) throws IOException {

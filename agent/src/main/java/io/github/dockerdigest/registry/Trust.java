@@ -4,7 +4,7 @@ package io.github.dockerdigest.registry;
 enum Trust {
   /** HTTPS with a certificate that verifies. */
   VERIFIED,
-  /** On this host: HTTP will do, and so will any certificate unless certs.d holds a CA for it. */
+  /** On this host: HTTP or any certificate will do, but not for its helpers on other hosts. */
   LOOPBACK,
   /** Listed as insecure: HTTP or any certificate will do. */
   INSECURE

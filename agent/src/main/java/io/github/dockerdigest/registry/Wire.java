@@ -1,7 +1,6 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Authorities;
-import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
@@ -14,11 +13,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import okhttp3.Call;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import okhttp3.Request;
 import okhttp3.Response;
 import okio.ByteString;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +96,7 @@ final class Wire implements Layer {
 
   /** Whether the registry's own certificate is checked. */
   boolean verifies() {
-    return verifies(trust, files(home));
+    return trust == Trust.VERIFIED;
   }
 
   private Reply exchange(Call call, Query query, @Nullable Bulk bulk) throws IOException {
@@ -114,6 +113,11 @@ final class Wire implements Layer {
             network.bodies().read(response, query));
       } catch (IOException e) {
         throw new NetworkFaults.CutShort(e);
+      } finally {
+        // A server that ignores Range sends the whole blob, which closing would go on reading.
+        if (query.request().header("Range") != null && response.code() == 200) {
+          call.cancel();
+        }
       }
     }
   }
@@ -129,15 +133,18 @@ final class Wire implements Layer {
           "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"
               .formatted(registry, Hosts.origin(url), Hosts.of(url)));
     }
-    proxy.ifPresent(server -> client.proxy(server.toJava()));
-    proxy
-        .flatMap(ProxyServer::login)
-        .ifPresent(login -> client.proxyAuthenticator((route, refusal) -> logIn(refusal, login)));
+    proxy.ifPresent(server -> server.configure(client, () -> proxyTrust(url)));
     return client.build();
   }
 
+  /** A proxy sees its own login and all plain HTTP, so its certificate is always checked. */
+  private SSLContext proxyTrust(HttpUrl url) {
+    TlsFiles files = files(url);
+    return files.context(files.addedTo(network.systemRoots()));
+  }
+
   private void secure(OkHttpClient.Builder client, Trust required, TlsFiles files) {
-    boolean verify = verifies(required, files);
+    boolean verify = required == Trust.VERIFIED;
     Authorities trusted = verify ? files.addedTo(network.systemRoots()) : Authorities.unverified();
     client
         .connectionSpecs(List.of(ConnectionSpec.MODERN_TLS))
@@ -145,11 +152,6 @@ final class Wire implements Layer {
     if (!verify) {
       client.hostnameVerifier((name, session) -> true);
     }
-  }
-
-  private static boolean verifies(Trust required, TlsFiles files) {
-    return required == Trust.VERIFIED
-        || (required == Trust.LOOPBACK && !files.authorities().isEmpty());
   }
 
   /** As for Docker, a registry's certificates also serve its token service and its storage. */
@@ -168,13 +170,5 @@ final class Wire implements Layer {
   /** Elsewhere the path may be part of a signed address. */
   private String path(HttpUrl url) {
     return toRegistry && isHome(url) ? url.encodedPath() : "/...";
-  }
-
-  private static @Nullable Request logIn(Response refusal, Credentials login) {
-    Request request = refusal.request();
-    // A 407 from inside the tunnel is the registry's, which must not get the proxy's password.
-    return request.header("Proxy-Authorization") != null || refusal.handshake() != null
-        ? null
-        : request.newBuilder().header("Proxy-Authorization", "Basic " + login.encoded()).build();
   }
 }

@@ -12,7 +12,6 @@ import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,21 +63,26 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void anUnchangedCopyCostsOneHeadOnEachSideAndNeedsNoEngineOrState() {
+  void anUnchangedCopyFetchesNoManifestFromTheSourceAndNeedsNoEngineOrState() {
     source.content.push(index);
     agent.env("DOCKER_HOST", "unix://" + agent.home().resolve("no-engine.sock"));
     copy().exits(2);
-    Path fresh = agent.home().resolve("another-host");
-    agent.env("DOCKER_DIGEST_STATE_DIR", fresh.toString());
+    String tag = "HEAD manifests/" + Note.tagOf(index);
+    List<String> atSource =
+        List.of(
+            "HEAD manifests/latest",
+            tag,
+            tag + ".sig",
+            tag + ".att",
+            tag + ".sbom",
+            "GET referrers/" + index.digest(),
+            "GET tags/list?n=1000");
 
-    assertThat(
-            methodsDuring(
-                source,
-                () ->
-                    assertThat(methodsDuring(target, () -> copy().exits(0)))
-                        .containsExactly("HEAD")))
-        .containsExactly("HEAD");
-    assertThat(fresh).doesNotExist();
+    assertThat(requestsDuring(target, () -> copy().exits(0)))
+        .containsExactly("HEAD manifests/success");
+    agent.env("DOCKER_DIGEST_STATE_DIR", agent.home().resolve("another-host").toString());
+    assertThat(requestsDuring(source, () -> copy().exits(0)))
+        .containsExactlyInAnyOrderElementsOf(atSource);
   }
 
   @Test
@@ -121,8 +125,9 @@ class CopyIT extends CopyLabTest {
 
     target.assertWhole("success", image.foreign());
     assertThat(target.has(image.config())).isFalse();
-    assertThat(methodsDuring(source, () -> copy("--platform", platform).exits(0)))
-        .containsExactly("HEAD");
+    assertThat(requestsDuring(source, () -> copy("--platform", platform).exits(0)))
+        .hasSize(6)
+        .noneMatch(request -> request.matches("GET (manifests|blobs)/.*"));
     source.content.push(index.attested("build 2"));
     copy("--platform", platform).exits(0);
     assertFails(copy("--platform", "linux/s390x"), "no_platform", "linux/s390x", platform);

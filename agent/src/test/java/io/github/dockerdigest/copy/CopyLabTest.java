@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.Ran;
-import io.github.dockerdigest.lab.WireRequest;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,11 +42,11 @@ abstract class CopyLabTest extends LabTest {
     assertThat(error.path("message").asText()).contains(words);
   }
 
-  /** The methods of the requests that passed the login during an action. */
-  static List<String> methodsDuring(Side side, Runnable action) {
+  /** The requests that passed the login during an action. */
+  static List<String> requestsDuring(Side side, Runnable action) {
     return side.front.requestsDuring(action).stream()
         .filter(request -> request.headers().containsKey("authorization"))
-        .map(WireRequest::method)
+        .map(request -> request.line().replace("/v2/" + side.content.path() + "/", ""))
         .toList();
   }
 }

@@ -3,6 +3,7 @@ package io.github.dockerdigest.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
@@ -47,6 +48,12 @@ class CopiesIT extends ServedTest {
     mirror.front().clearScript();
     awaitNotifications("copied", "copied", "degraded", "recovered");
     assertThat(metrics()).contains(gauge(1), "docker_digest_copies_total 2\n");
+
+    String signatureTag = image.digest().replace(':', '-') + ".sig";
+    TestImage signature = app.push(signatureTag, app.image("signature"));
+    awaitNotifications("copied", "copied", "degraded", "recovered", "copied");
+    assertThat(Child.run("crane", "digest", mirror.tag(signatureTag)).succeeds().stdout())
+        .contains(signature.digest());
     assertThat(daemon.stderr())
         .contains("copied " + mirror.latest() + ": from " + app.latest(), "is current: a copy of");
   }

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabTest;
+import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.WireResponse;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CourtesyIT extends LabTest {
@@ -55,6 +59,46 @@ class CourtesyIT extends LabTest {
 
     assertThat(app.requestsDuring(refused)).hasSize(1);
     assertThat(app.requestsDuring(refused)).isEmpty();
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @Test
+  void throttlingSlowsDownTheAgentAndTheEnginesPull() {
+    List<String> tags = List.of("a", "b", "c", "d");
+    tags.forEach(tag -> app.push(tag, app.image(tag)));
+    // More refusals than three tries for each image would outlast.
+    AtomicInteger refusals = new AtomicInteger(9);
+    AtomicBoolean pullRefused = new AtomicBoolean();
+    WireResponse tooMany =
+        WireResponse.json(429, Lab.json("{'errors':[{'code':'TOOMANYREQUESTS'}]}"));
+    app.front()
+        .on(
+            request ->
+                request.line().matches("GET .*/manifests/.*")
+                    && (request.fromAgent()
+                        ? refusals.getAndDecrement() > 0
+                        : !pullRefused.getAndSet(true)),
+            request -> tooMany);
+
+    agent
+        .run(Stream.concat(Stream.of("sync"), tags.stream().map(app::tag)).toArray(String[]::new))
+        .succeeds();
+
+    assertThat(tags).allMatch(tag -> engine.versionOf(app.tag(tag)).equals(tag));
+    assertThat(pullRefused).isTrue();
+  }
+
+  @Test
+  void aCacheThatAnswersHeadWith404IsAskedWithGet() {
+    app.push(TestIndex.of(app.image("1"), app.image("1").foreign()));
+    app.front()
+        .on(
+            request -> request.fromAgent() && request.method().equals("HEAD"),
+            request -> WireResponse.of(404));
+
+    agent.run("resolve", app.latest()).succeeds();
+    agent.run("sync", app.latest()).succeeds();
+
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
   }
 }

@@ -51,12 +51,7 @@ class CourtesyTest extends RegistryFixture {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
-      value = {
-        "soon | 1m | 3",
-        "600 | 10m | 1",
-        "Thu, 01 Jan 2026 00:20:00 GMT | 20m | 1",
-        "999999999999 | 6h | 1"
-      })
+      value = {"600 | 10m | 1", "Thu, 01 Jan 2026 00:20:00 GMT | 20m | 1", "999999999999 | 6h | 1"})
   void aRegistryThatKeepsRefusingIsLeftAloneAlsoByTheNextRun(
       String retryAfter, String backoff, int requests) {
     registry.on("HEAD .*", request -> status(429).addHeader("Retry-After", retryAfter));
@@ -70,6 +65,31 @@ class CourtesyTest extends RegistryFixture {
     registry.on("HEAD .*", ScriptedRegistry::manifest);
     now = until;
     assertResolves(app());
+  }
+
+  @Test
+  void aRegistryThatLetsNothingThroughUntilTheDeadlineIsLeftAloneForAMinute() {
+    assertResolves(app());
+    registry.on("HEAD .*", request -> status(429).addHeader("Retry-After", "soon"));
+    timeout = Duration.ofSeconds(2);
+
+    assertFails(app(), ErrorKind.RATE_LIMITED);
+
+    assertThat(backoffs).containsOnlyKeys(registry.host()).containsValue(now.plusSeconds(60));
+  }
+
+  @Test
+  void anExhaustedQuotaIsNotWaitedFor() {
+    registry.on(
+        "HEAD .*",
+        request ->
+            status(429)
+                .addHeader("ratelimit-limit", "100;w=21600")
+                .addHeader("ratelimit-remaining", "0;w=21600"));
+
+    assertFails(app(), ErrorKind.RATE_LIMITED);
+
+    assertThat(registry.count("HEAD .*")).isEqualTo(1);
   }
 
   @Test

@@ -43,6 +43,16 @@ class KnownRegistriesTest extends RegistryFixture {
     assertThat(registries().quotas()).isEqualTo(Map.of("docker.io", new Quota(100, 76, 21600)));
   }
 
+  @Test
+  void dockerHubsWordOnHeadIsFinalBecauseItCountsEachGet() {
+    serve("registry-1.docker.io").on("HEAD .*", request -> status(404));
+
+    assertFails("nginx:1.27", ErrorKind.NOT_FOUND);
+    assertThat(open("nginx").hasManifest(DIGEST, deadline())).isFalse();
+
+    assertThat(registry.count("GET .*")).isZero();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "ghcr.io, https://ghcr.io/token, ghcr.io",

@@ -74,7 +74,7 @@ class ProxiesTest extends RegistryFixture {
   }
 
   @Test
-  void aSocksProxyLooksTheNameUpItself() {
+  void aSocksProxyGetsItsLoginAndLooksTheNameUpItself() {
     serve("registry.example");
     List<String> names = new CopyOnWriteArrayList<>();
     RawServer socks =
@@ -83,17 +83,20 @@ class ProxiesTest extends RegistryFixture {
                 client -> {
                   InputStream in = client.getInputStream();
                   in.skipNBytes(in.readNBytes(2)[1]);
-                  client.getOutputStream().write(new byte[] {5, 0});
+                  client.getOutputStream().write(new byte[] {5, 2});
+                  names.add(new String(in.readNBytes(in.readNBytes(2)[1]), UTF_8));
+                  names.add(new String(in.readNBytes(in.read()), UTF_8));
+                  client.getOutputStream().write(new byte[] {1, 0});
                   names.add(new String(in.readNBytes(in.readNBytes(5)[4]), UTF_8));
                   in.skipNBytes(2);
                   client.getOutputStream().write(new byte[] {5, 0, 0, 1, 0, 0, 0, 0, 0, 0});
                   RawServer.relay(client, registry.host());
                 }));
-    variables.put("HTTPS_PROXY", "socks5://" + socks.host());
+    variables.put("HTTPS_PROXY", "socks5://ci:" + SECRET + "@" + socks.host());
 
     assertResolves("registry.example/app");
 
-    assertThat(names).containsExactly("registry.example");
+    assertThat(names).containsExactly("ci", SECRET, "registry.example");
   }
 
   @Test
@@ -135,7 +138,7 @@ class ProxiesTest extends RegistryFixture {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "https://ci:planted-secret@proxy.example",
+        "ftp://ci:planted-secret@proxy.example",
         "http://ci:planted-secret/@proxy.example"
       })
   void aProxyThatCannotBeUsedIsNotQuoted(String value) {

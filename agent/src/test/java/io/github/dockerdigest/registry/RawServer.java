@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
+import javax.net.ServerSocketFactory;
 
 /** A server for what is not HTTP, or is HTTP gone wrong. */
 public final class RawServer implements AutoCloseable {
@@ -29,7 +30,12 @@ public final class RawServer implements AutoCloseable {
   }
 
   RawServer(String address, int port, Handler handler) {
-    listener = Unchecked.get(() -> new ServerSocket(port, 256, InetAddress.getByName(address)));
+    this(ServerSocketFactory.getDefault(), address, port, handler);
+  }
+
+  RawServer(ServerSocketFactory sockets, String address, int port, Handler handler) {
+    listener =
+        Unchecked.get(() -> sockets.createServerSocket(port, 256, InetAddress.getByName(address)));
     threads.submit(
         () -> {
           while (true) {

@@ -11,11 +11,14 @@ import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.TestRepository;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import okhttp3.tls.HeldCertificate;
 import org.junit.jupiter.api.Test;
 
@@ -116,6 +119,17 @@ class RealRegistryIT extends LabTest {
         new RawServer("127.0.0.1", 80, client -> RawServer.relay(client, app.front().host())));
 
     agent.run("resolve", image("localhost")).succeeds();
+
+    Remotely.reach(app.front().host()).close();
+    closeLater(
+        new RawServer(Remotely.ADDRESS, 80, client -> RawServer.relay(client, app.front().host())));
+    Tinyproxy proxy = closeLater(new Tinyproxy(""));
+    agent
+        .env("HTTPS_PROXY", proxy.host())
+        .env("HTTP_PROXY", proxy.host())
+        .run("resolve", image(Remotely.ADDRESS), "--allow-insecure-registry", Remotely.ADDRESS)
+        .succeeds();
+    assertThat(proxy.log()).contains("HEAD http://" + Remotely.ADDRESS + "/v2/");
   }
 
   @Test
@@ -151,6 +165,37 @@ class RealRegistryIT extends LabTest {
     agent.env("https_proxy", "http://ci:wrong@" + proxy.host());
     assertThat(agent.run("resolve", image(secure)).exits(1).stderr())
         .contains(proxy.host(), "wants a valid login");
+  }
+
+  @Test
+  void aProxyWithTlsCarriesACopyOnceItsCaIsInTheSystemsDirectory() throws IOException {
+    TestImage image = app.push(app.image("1"));
+    String secure = remote(Remotely.tls(authority));
+    trust(secure);
+    Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
+    TestAuthority company = new TestAuthority();
+    RawServer front =
+        closeLater(
+            new RawServer(
+                company
+                    .serving(company.issue("127.0.0.1").build())
+                    .sslContext()
+                    .getServerSocketFactory(),
+                "127.0.0.1",
+                0,
+                client -> RawServer.relay(client, proxy.host())));
+    TestRepository target = repository();
+    agent.env("HTTPS_PROXY", "https://ci:planted-secret@" + front.host());
+    Supplier<Ran> copy = () -> agent.run("copy", image(secure), target.latest());
+    assertThat(copy.get().exits(1).stderr()).contains("TLS with the proxy " + front.host());
+
+    Path root = Lab.write(Path.of("/etc/ssl/certs", Lab.unique("company") + ".pem"), company.pem());
+    closeLater(() -> Files.delete(root));
+
+    assertThat(copy.get().succeeds().stdout()).contains("copied " + image.digest());
+    assertThat(proxy.log()).contains("CONNECT " + secure);
+    agent.env("HTTPS_PROXY", "https://" + front.host().replace("127.0.0.1", "localhost"));
+    assertThat(copy.get().exits(1).stderr()).contains("TLS with the proxy localhost");
   }
 
   private String remote(Map<String, String> variables) {

@@ -112,14 +112,14 @@ class TlsTest extends RegistryFixture {
   }
 
   @Test
-  void loopbackMayHaveAnyCertificateUnlessCertsDNamesItsCa() {
+  void loopbackMayHaveAnyCertificateWhateverCertsDHolds() {
     registry.withTls(unknown, unknown.issue("127.0.0.1").build());
     assertResolves(app());
 
     Lab.write(home.resolve("certs.d/" + registry.host() + "/ca.crt"), authority.pem());
     restart();
 
-    assertFails(app(), ErrorKind.TLS).contains("no trusted CA");
+    assertResolves(app());
   }
 
   @ParameterizedTest

@@ -1,0 +1,13 @@
+package io.github.dockerdigest.registry;
+
+import io.github.dockerdigest.base.Failure;
+
+/**
+ * A registry will not serve a manifest, and does not say whether it has it. Pull policies do so
+ * (412 from Harbor, 403 from Xray), and they do not apply to pushes.
+ */
+public final class ReadRefused extends Failure {
+  ReadRefused(Failure failure) {
+    super(failure.kind(), failure.getMessage(), failure);
+  }
+}

@@ -1,0 +1,39 @@
+package io.github.dockerdigest.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
+import java.util.Optional;
+import java.util.Set;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A repository's tags. See https://github.com/opencontainers/distribution-spec, "Listing Tags". */
+final class TagList {
+  private static final Logger LOG = LoggerFactory.getLogger(TagList.class);
+
+  /** ECR refuses a larger page. */
+  private static final int PAGE = 1000;
+
+  private static final int PAGE_LIMIT = 1 << 20;
+
+  private TagList() {}
+
+  /** Empty unless the first page holds them all. The list only saves requests, so nothing fails. */
+  static Optional<Set<String>> ifShort(DirectRepository repository) {
+    try {
+      HttpUrl url =
+          repository.url("tags/list").newBuilder().addQueryParameter("n", "" + PAGE).build();
+      Reply page = repository.successful(repository.send(new Request.Builder(), url, PAGE_LIMIT));
+      JsonNode tags = page.json().path("tags");
+      return tags.isArray() && tags.size() < PAGE && page.header("Link").isEmpty()
+          ? Optional.of(Set.copyOf(Json.strings(tags)))
+          : Optional.empty();
+    } catch (Failure failure) {
+      LOG.debug("going on without the list of tags: {}", failure.getMessage());
+      return Optional.empty();
+    }
+  }
+}

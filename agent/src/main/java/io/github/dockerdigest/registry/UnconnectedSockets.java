@@ -1,0 +1,31 @@
+package io.github.dockerdigest.registry;
+
+import java.net.InetAddress;
+import java.net.Socket;
+import javax.net.SocketFactory;
+
+/** A socket factory for OkHttp, which connects its sockets itself. */
+abstract class UnconnectedSockets extends SocketFactory {
+  @Override
+  public abstract Socket createSocket();
+
+  @Override
+  public final Socket createSocket(String host, int port) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public final Socket createSocket(InetAddress host, int port) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public final Socket createSocket(String host, int port, InetAddress from, int fromPort) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public final Socket createSocket(InetAddress host, int port, InetAddress from, int fromPort) {
+    throw new UnsupportedOperationException();
+  }
+}
