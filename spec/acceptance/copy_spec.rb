@@ -64,7 +64,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
 
   it 'says under noop what it would copy, and writes nothing' do
     expect(@noop.events(copy(@to['app:success']))).to match([include("would copy #{@release}")])
-    expect(@noop_requests.map(&:verb).uniq).to eq(['HEAD'])
+    expect(@noop_requests.map(&:verb).uniq).to contain_exactly('HEAD', 'GET')
   end
 
   it 'puts the target on the digest of the source, with a login for each side that it never shows' do

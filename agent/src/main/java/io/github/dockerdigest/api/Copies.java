@@ -11,6 +11,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.sync.Problem;
 import io.github.dockerdigest.sync.Verdict;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Reads a COPY of the protocol, and gives the verdict on it. */
@@ -44,10 +45,13 @@ final class Copies {
     if (error != null && !tolerant) {
       throw new Failure(error.kind(), error.message());
     }
-    return Verdict.of(
-        report.changes(),
-        error == null ? List.of() : List.of("the target stays as it is: " + error.message()),
-        report.targetDigest(),
-        report.sourceDigest());
+    List<String> warnings = new ArrayList<>();
+    if (report.detail() != null) {
+      warnings.add("the source is flapping: " + report.detail());
+    }
+    if (error != null) {
+      warnings.add("the target stays as it is: " + error.message());
+    }
+    return Verdict.of(report.changes(), warnings, report.targetDigest(), report.sourceDigest());
   }
 }

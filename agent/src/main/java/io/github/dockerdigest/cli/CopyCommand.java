@@ -103,8 +103,9 @@ final class CopyCommand extends DetailingCommand {
   private static Stream<String> lines(CopyReport report) {
     Stream<String> said =
         report.error() == null && report.changes().isEmpty()
-            ? Stream.of("current at " + report.targetDigest())
+            ? Stream.of(report.status() + " at " + report.targetDigest())
             : report.changes().stream();
-    return said.map(line -> report.image().familiar() + ": " + line);
+    Stream<String> held = Stream.ofNullable(report.detail()).map(why -> "flapping: " + why);
+    return Stream.concat(said, held).map(line -> report.image().familiar() + ": " + line);
   }
 }

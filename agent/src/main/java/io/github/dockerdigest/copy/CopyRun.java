@@ -10,15 +10,14 @@ import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.ImageTree;
-import io.github.dockerdigest.image.Platform;
-import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
 import io.github.dockerdigest.registry.ReadRefused;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.sync.Problem;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +43,7 @@ final class CopyRun {
   private Status status = Status.UNKNOWN;
   private @Nullable Digest sourceDigest;
   private @Nullable Digest targetDigest;
+  private @Nullable String hold;
   private BlobCounts counts = BlobCounts.NONE;
 
   CopyRun(Copier copier, Copy copy, Copier.Logins logins) {
@@ -84,7 +84,9 @@ final class CopyRun {
         copy.target(),
         copy.source(),
         copy.platform(),
-        status,
+        hold != null && status == Status.CURRENT ? Status.HELD : status,
+        hold == null ? null : Reason.FLAPPING,
+        hold,
         sourceDigest,
         targetDigest,
         counts,
@@ -97,8 +99,9 @@ final class CopyRun {
    * unknown if a pull policy hides the target's tag.
    */
   private Digest compare() {
+    SourceTag sourceTag = new SourceTag(copier.host(), copy, source.get());
     CompletableFuture<Digest> answer =
-        CompletableFuture.supplyAsync(this::wanted, task -> Threads.daemon(task).start());
+        CompletableFuture.supplyAsync(sourceTag::answer, task -> Threads.daemon(task).start());
     Failure targetFailure = null;
     boolean readable = true;
     try {
@@ -109,11 +112,17 @@ final class CopyRun {
     } catch (Failure failure) {
       targetFailure = failure;
     }
-    Digest wanted = Threads.join(answer);
-    sourceDigest = wanted;
+    Digest offered = Threads.join(answer);
     if (targetFailure != null) {
+      sourceDigest = offered;
       throw targetFailure;
     }
+    TagTracker.Target decided =
+        sourceTag.follow(
+            offered, target.get(), readable ? targetDigest : history.lastCopied().orElse(null));
+    Digest wanted = decided.digest();
+    sourceDigest = wanted;
+    hold = decided.hold();
     if (readable) {
       status =
           targetDigest == null
@@ -121,22 +130,6 @@ final class CopyRun {
               : wanted.equals(targetDigest) ? Status.CURRENT : Status.OUTDATED;
     }
     return wanted;
-  }
-
-  private Digest wanted() {
-    Reference name = copy.source();
-    Digest top =
-        name.digest() != null ? name.digest() : source.get().digestOf(requireNonNull(name.tag()));
-    Platform platform = copy.platform();
-    if (platform == null) {
-      return top;
-    }
-    try {
-      DocumentReader reader = reader(source.get());
-      return new ImageTree(reader::manifest, reader::config).select(top, platform).manifestDigest();
-    } catch (Failure failure) {
-      throw failure.within("cannot narrow " + name.familiar());
-    }
   }
 
   /** Signing moves no tag, so equal digests do not show that the target has every signature. */

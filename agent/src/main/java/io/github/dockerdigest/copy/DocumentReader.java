@@ -3,10 +3,12 @@ package io.github.dockerdigest.copy;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.registry.DirectRepository;
 import io.github.dockerdigest.state.Documents;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Reads manifests and configs through the state directory's cache. That is checked against the
@@ -19,15 +21,24 @@ record DocumentReader(Documents cache, List<DirectRepository> repositories) {
     return new DocumentReader(cache, List.of(repository));
   }
 
+  DocumentReader preferring(DirectRepository first) {
+    return new DocumentReader(
+        cache, Stream.concat(Stream.of(first), repositories.stream()).toList());
+  }
+
+  ImageTree tree() {
+    return new ImageTree(this::manifest, this::config);
+  }
+
   Document document(Digest digest) {
     return new Document(manifest(digest));
   }
 
-  byte[] manifest(Digest digest) {
+  private byte[] manifest(Digest digest) {
     return cached(digest, repository -> repository.manifest(digest));
   }
 
-  byte[] config(Descriptor config) {
+  private byte[] config(Descriptor config) {
     return cached(config.digest(), repository -> repository.config(config));
   }
 

@@ -97,7 +97,7 @@ final class Announcer {
 
   private static Stream<Copy> soundCopies(Board.Snapshot snapshot) {
     return snapshot.copies().stream()
-        .filter(entry -> entry.report().status() == Status.CURRENT)
+        .filter(entry -> entry.report().isCurrent())
         .map(CopyBoard.Entry::copy);
   }
 

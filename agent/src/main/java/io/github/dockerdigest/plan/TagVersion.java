@@ -20,7 +20,7 @@ public record TagVersion(Digest digest, Digest content, Instant created) {
     return new TagVersion(digest, digest, Instant.EPOCH);
   }
 
-  boolean createdBefore(TagVersion other) {
+  public boolean createdBefore(TagVersion other) {
     return created.isAfter(Instant.EPOCH) && created.isBefore(other.created);
   }
 

@@ -55,6 +55,11 @@ public final class DirectRepository {
     return reader.head(tag, deadline()).digest();
   }
 
+  /** The same on a new connection, which may reach another replica. */
+  public Digest digestOnFreshConnection(String tag) {
+    return reader.headAtOrigin(tag, deadline()).digest();
+  }
+
   /**
    * Empty if there is no such tag.
    *

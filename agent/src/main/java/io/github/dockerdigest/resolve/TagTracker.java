@@ -46,6 +46,11 @@ public final class TagTracker {
     public Answer suspected() {
       return new Answer(digest, fromMirror, true, origin);
     }
+
+    /** Whether the origin gives this answer every time. */
+    public boolean isUnanimous(Digest current) {
+      return confirm(this, current).equals(Set.of(digest));
+    }
   }
 
   /**
