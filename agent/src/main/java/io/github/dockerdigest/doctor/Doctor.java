@@ -26,23 +26,20 @@ public final class Doctor {
   /** With no names, the images that {@code check} follows in a registry. */
   public Diagnosis examine(List<String> names) {
     Step engine = Step.attempt("engine", this::describeEngine);
-    Optional<Platform> platform =
+    List<Platform> platforms =
         Optional.ofNullable(host.options().policy().platform())
-            .or(
-                () ->
-                    engine.failed()
-                        ? Optional.empty()
-                        : Optional.of(host.engine().info().platform()));
+            .map(List::of)
+            .orElseGet(() -> engine.failed() ? List.of() : host.engine().platformsToPull(null));
     List<String> images = names.isEmpty() && !engine.failed() ? followed() : names;
     return new Diagnosis(
-        engine, Threads.map(images, IMAGES_AT_ONCE, name -> examine(name, platform)));
+        engine, Threads.map(images, IMAGES_AT_ONCE, name -> examine(name, platforms)));
   }
 
-  private Diagnosis.Image examine(String name, Optional<Platform> platform) {
+  private Diagnosis.Image examine(String name, List<Platform> platforms) {
     try {
       Reference image = Reference.parse(name);
       return new Diagnosis.Image(
-          image.toString(), new ImageWalk(host.remote(), image, platform).steps());
+          image.toString(), new ImageWalk(host.remote(), image, platforms).steps());
     } catch (Failure failure) {
       return new Diagnosis.Image(
           Reference.asTyped(name), List.of(Step.failed("reference", failure)));

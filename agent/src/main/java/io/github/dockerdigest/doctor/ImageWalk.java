@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.registry.Head;
@@ -21,15 +22,15 @@ final class ImageWalk {
   private final Remote remote;
   private final Reference image;
   private final Repository repository;
-  private final Optional<Platform> platform;
+  private final List<Platform> platforms;
   private final List<Step> steps = new ArrayList<>();
 
   /** With no platform, every one in the index is looked at. */
-  ImageWalk(Remote remote, Reference image, Optional<Platform> platform) {
+  ImageWalk(Remote remote, Reference image, List<Platform> platforms) {
     this.remote = remote;
     this.image = image;
     this.repository = image.repository();
-    this.platform = platform;
+    this.platforms = platforms;
   }
 
   List<Step> steps() {
@@ -89,12 +90,13 @@ final class ImageWalk {
       found = "from " + head.endpoint();
     }
     RemoteImages images = remote.open(repository, Optional.empty());
-    if (platform.isPresent()) {
-      images.prove(images.select(top, platform.get()));
-    } else {
+    String pullable = "%s %s; it can be pulled".formatted(top.abbreviated(), found);
+    if (platforms.isEmpty()) {
       images.proveWhole(top);
+      return pullable;
     }
-    return "%s %s; it can be pulled%s"
-        .formatted(top.abbreviated(), found, platform.map(it -> " for " + it).orElse(""));
+    PlatformImage selected = images.select(top, platforms);
+    images.prove(selected);
+    return pullable + " for " + selected.platform();
   }
 }

@@ -1,11 +1,17 @@
 package io.github.dockerdigest.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.image.Platform;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,16 +20,23 @@ public final class Engine implements AutoCloseable {
   private static final Duration PING_INTERVAL = Duration.ofMillis(250);
 
   private static final Duration LONGEST_WATCH = Duration.ofMinutes(30);
+  private static final int PULLS_HIGHEST_LEVEL = 42;
+  private static final Supplier<String> AMD64_LEVEL = Lazy.of(Amd64Level::ofThisMachine);
 
   private record Known(Api.Greeting greeting, EngineInfo info) {}
 
   private final Api api;
+
+  /** The processor of an engine on another machine is unknown. */
+  private final boolean local;
+
   private final KnownImages knownImages = new KnownImages();
   private @Nullable Known known;
 
   /** Each call has {@code timeout}, but for those that are known to take longer. */
   public Engine(EngineAddress address, Duration timeout) {
     this.api = new Api(address, timeout);
+    this.local = address.uri().getScheme().equals("unix");
   }
 
   public Images images() {
@@ -61,6 +74,27 @@ public final class Engine implements AutoCloseable {
       known = new Known(greeting, EngineInfo.read(greeting, info, () -> api.json(version)));
     }
     return known.info();
+  }
+
+  /**
+   * The platforms to look for in an index, in order, if the user has chosen none. A higher amd64
+   * level serves if an image has no lower one. From Docker 23 on, the classic store prefers the
+   * highest for a first pull (moby, {@code maximumSpec}).
+   *
+   * @param current that of the local image, which an update keeps if it can
+   */
+  public List<Platform> platformsToPull(@Nullable Platform current) {
+    EngineInfo info = info();
+    Platform usual = requireNonNullElse(current, info.platform());
+    if (!local || !usual.architecture().equals("amd64")) {
+      return List.of(usual);
+    }
+    Platform highest = new Platform(usual.os(), "amd64", AMD64_LEVEL.get());
+    boolean prefersHighest =
+        current == null
+            && info.store() == EngineInfo.Store.CLASSIC
+            && info.api().atLeast(PULLS_HIGHEST_LEVEL);
+    return prefersHighest ? List.of(highest) : List.of(usual, highest);
   }
 
   /** For those who can do without an engine, and will not wait long for one that hangs. */

@@ -81,6 +81,19 @@ public final class RemoteImages {
     return named(top, () -> tree.select(top, host));
   }
 
+  /** For the first of {@code hosts} that has an image. */
+  public PlatformImage select(Digest top, List<Platform> hosts) {
+    for (int next = 0; ; next++) {
+      try {
+        return select(top, hosts.get(next));
+      } catch (Failure failure) {
+        if (failure.kind() != ErrorKind.NO_PLATFORM || next == hosts.size() - 1) {
+          throw failure;
+        }
+      }
+    }
+  }
+
   /** The platforms' manifests, without attestations. Only indexes are fetched. */
   public List<Leaf> platforms(Digest top) {
     return named(top, () -> tree.leaves(top)).stream().filter(leaf -> !leaf.attestation()).toList();

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Quiescence;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.resolve.Remote;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts that one request works with.
@@ -70,6 +72,12 @@ public record Host(
 
   HostImages images() {
     return new HostImages(engine(), state.documents());
+  }
+
+  /** {@code current} is the local image's platform. */
+  List<Platform> platformsToPull(Goal goal, @Nullable Platform current) {
+    Platform chosen = goal.policy().platform();
+    return chosen == null ? engine().platformsToPull(current) : List.of(chosen);
   }
 
   Keeper keeper() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
@@ -65,7 +66,8 @@ final class Puller {
 
   private PlatformImage proven(Release target) {
     RemoteImages remote = host.remote().open(goal.repository(), goal.login());
-    PlatformImage image = remote.select(target.digest(), assessment.tag().platform());
+    Platform current = assessment.tag().local() == null ? null : assessment.tag().platform();
+    PlatformImage image = remote.select(target.digest(), host.platformsToPull(goal, current));
     remote.prove(image);
     return image;
   }

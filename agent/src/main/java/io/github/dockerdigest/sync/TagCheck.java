@@ -76,7 +76,7 @@ final class TagCheck {
   private TagVersion version(Digest digest) {
     return local != null && has(digest)
         ? new TagVersion(digest, local.content().fingerprint(), local.created())
-        : TagVersion.of(inquiry.remote.select(digest, platform));
+        : TagVersion.of(select(digest));
   }
 
   private Decision compareWith(Digest latest) {
@@ -86,7 +86,7 @@ final class TagCheck {
           goal.image(), seen -> seen.answered(latest).confirming(latest).with(FOLLOWER, null));
       return Decision.current(Reason.SAME_DIGEST, "up to date");
     }
-    PlatformImage offered = inquiry.remote.select(latest, platform);
+    PlatformImage offered = select(latest);
     inquiry.accept(latest, () -> inquiry.remote.prove(offered));
     remoteDigest = latest;
     LocalImage have = exactLocal();
@@ -98,10 +98,7 @@ final class TagCheck {
       return Decision.current(Reason.SAME_CONTENT, explain(offered));
     }
     return inquiry.choose(
-        FOLLOWER,
-        have.content(),
-        offered.release(),
-        older -> inquiry.remote.prove(inquiry.remote.select(older, platform)));
+        FOLLOWER, have.content(), offered.release(), older -> inquiry.remote.prove(select(older)));
   }
 
   private Decision hold(Digest pin) {
@@ -114,7 +111,7 @@ final class TagCheck {
             .find(goal.repository().at(pin), goal.policy().platform())
             .filter(image -> image.content().platform().equals(platform) && !image.blank())
             .map(image -> new Release(pin, image.content()))
-            .orElseGet(() -> inquiry.remote.select(pin, platform).release());
+            .orElseGet(() -> select(pin).release());
     LocalImage have = exactLocal();
     if (have == null) {
       return Decision.missing(wanted);
@@ -139,6 +136,10 @@ final class TagCheck {
       remoteDigest = null;
       return Decision.current(Reason.PINNED, "pinned; the tag is unknown (" + failure.kind() + ")");
     }
+  }
+
+  private PlatformImage select(Digest top) {
+    return inquiry.remote.select(top, host.platformsToPull(goal, local == null ? null : platform));
   }
 
   private boolean has(Digest digest) {

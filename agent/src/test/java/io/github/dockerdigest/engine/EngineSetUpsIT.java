@@ -11,6 +11,7 @@ import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.registry.Remotely;
 import io.github.dockerdigest.registry.Tinyproxy;
 import java.io.IOException;
@@ -18,7 +19,9 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 
 /** The ways to reach an engine, and what its own settings say about registries. */
 class EngineSetUpsIT extends LabTest {
@@ -102,6 +105,27 @@ class EngineSetUpsIT extends LabTest {
         .succeeds();
 
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @OnBothStores
+  @EnabledOnOs(architectures = "amd64")
+  void anImageForHigherAmd64LevelsOnlyIsPulledAndFollowed() {
+    // Every machine that runs the lab has v2, and none has v9.
+    Function<String, TestIndex> release =
+        version ->
+            TestIndex.of(
+                app.image("too high").on("linux/amd64/v9"),
+                app.image(version).on("linux/amd64/v2"));
+    app.push(release.apply("1"));
+    assertThat(agent.run("doctor", app.latest()).succeeds().stdout()).contains("can be pulled");
+
+    agent.run("sync", app.latest(), "--detailed-exitcodes").exits(2);
+    agent.run("sync", app.latest(), "--detailed-exitcodes").exits(0);
+    app.push(release.apply("2"));
+    agent.run("sync", app.latest(), "--detailed-exitcodes").exits(2);
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    agent.run("sync", app.latest(), "--detailed-exitcodes").exits(0);
   }
 
   private void createContext(String endpoint) {
