@@ -1,5 +1,8 @@
 package io.github.dockerdigest.settings;
 
+import java.util.Optional;
+import io.github.dockerdigest.base.YamlErrors;
+import io.github.dockerdigest.base.StraySpace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.ErrorKind;
@@ -73,18 +76,23 @@ final class SettingsFile {
   }
 
   private @Nullable Node compose(String text) {
+    List<String> lines = text.replaceFirst("^\ufeff", "").lines().toList();
+    for (int number = 0; number < lines.size(); number++) {
+      Optional<String> stray = StraySpace.lookalikeIn(lines.get(number));
+      if (stray.isPresent()) {
+        throw wrong(number, stray.get());
+      }
+    }
     LoaderOptions options = new LoaderOptions();
     try {
       return new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options)
           .getSingleNode();
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
-      String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
-      String why =
-          line.contains("\t")
-              ? "YAML allows no tab here; use spaces"
-              : Text.printable(e.getProblem()) + "; this is not valid YAML";
-      throw wrong(mark.getLine(), why);
+      if (mark.getLine() < lines.size() && lines.get(mark.getLine()).contains("\t")) {
+        throw wrong(mark.getLine(), "YAML allows no tab here; use spaces");
+      }
+      throw wrong(YamlErrors.mark(e).getLine(), YamlErrors.cause(e));
     } catch (ReaderException e) {
       long line =
           text.codePoints().limit(e.getPosition()).filter(character -> character == '\n').count();

@@ -74,6 +74,12 @@ class SettingsTest {
           timeout: [5s]                      | takes a single value
           timeout: 5s\\ntimeout: 6s          | line 2: timeout is set twice
           images:\\n\\t- nginx               | line 2: YAML allows no tab here
+          keep:\u00a01\\ntimeout: 5s           | line 1: column 6 has a no-break space (U+00A0)
+          keep: 1\\ntimeout\u00a0: 5s\\nsplay: 1s | line 2: column 8 has a no-break space
+          images:\\n\u00a0 - nginx\\nkeep: 1    | line 2: column 1 has a no-break space
+          keep: 1\\n\u200btimeout: 5s          | line 2: column 1 has an invisible character (U+200B)
+          keep: 1\\ntimeout:5s\\n\\nsplay: 1s  | line 2: this line needs a colon and a space
+          images: [a\\nkeep: 1\\nsplay: 1s    | line 1: a quote or a bracket on this line
           images:\\n  - Nginx                | line 2: images: "Nginx" is not an image reference
           images:\\n  nginx: {}              | takes a list of plain values
           state-dir: state                   | must start with /

@@ -1,0 +1,39 @@
+package io.github.dockerdigest.base;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Names characters that look like YAML's spaces and are none. A parser reports what follows from
+ * them, often on another line.
+ */
+public final class StraySpace {
+  private static final Pattern TAB_INDENT = Pattern.compile("[ -]*+\\t\\s*+[^#\\s]");
+  private static final Pattern AROUND_KEY =
+      Pattern.compile("[ \\t-]*+(?:[\\w\"'.:/@-]++ *+)?([\\p{Z}\\p{Cf}&&[^ ]])");
+
+  private StraySpace() {}
+
+  /** A no-break space or the like in the indentation, or next to the key: the cause and remedy. */
+  public static Optional<String> lookalikeIn(String line) {
+    Matcher stray = AROUND_KEY.matcher(line);
+    if (!stray.lookingAt()) {
+      return Optional.empty();
+    }
+    int character = stray.group(1).codePointAt(0);
+    return Optional.of(
+        "column %d has %s (U+%04X); YAML needs plain spaces, so type that part again"
+            .formatted(
+                stray.start(1) + 1,
+                character == '\u00a0' ? "a no-break space" : "an invisible character",
+                character));
+  }
+
+  /** The same, or a tab in the indentation. */
+  public static Optional<String> in(String line) {
+    return TAB_INDENT.matcher(line).lookingAt()
+        ? Optional.of("YAML allows no tab here; use spaces")
+        : lookalikeIn(line);
+  }
+}
