@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree.Leaf;
@@ -76,11 +77,11 @@ final class Comparison {
       if (!before.get().content().sameAs(after.get().content())) {
         boolean everywhere = unchanged.isEmpty() && added.isEmpty() && removed.isEmpty();
         parts.add(
-            Difference.inContent(before.get().content(), after.get().content())
+            Difference.inContent(shown(before.get(), after.get()), shown(after.get(), after.get()))
                 + (everywhere ? "" : names(changed.stream().map(Pair::after).toList())));
       } else if (changed.size() > 1) {
         parts.add("new manifests" + names(changed.stream().map(Pair::after).toList()));
-      } else if (added.isEmpty() && removed.isEmpty()) {
+      } else if (added.isEmpty() && removed.isEmpty() && hasPlainPlatforms()) {
         parts.add(Difference.inMetadata(before.get(), after.get()));
       }
     }
@@ -113,10 +114,30 @@ final class Comparison {
         .or(() -> images.image(leaf).map(PlatformImage::platform));
   }
 
+  private boolean hasPlainPlatforms() {
+    return Stream.concat(changed.stream(), unchanged.stream())
+        .flatMap(pair -> platformOf(pair.after()).stream())
+        .allMatch(Comparison::isInert);
+  }
+
+  /** Without text that could steer CI. The index has already matched the platforms. */
+  private static Content shown(PlatformImage image, PlatformImage counterpart) {
+    Content content = image.content();
+    return new Content(
+        content.config(),
+        content.fingerprint(),
+        counterpart.platform(),
+        ImageText.isInert(content.version()) ? content.version() : "");
+  }
+
+  private static boolean isInert(Platform platform) {
+    return Stream.of(platform.toString().split("/")).allMatch(ImageText::isInert);
+  }
+
   private String names(List<Leaf> leaves) {
     return leaves.stream()
         .flatMap(leaf -> platformOf(leaf).stream())
-        .map(platform -> Text.printable(platform.toString().replaceFirst("^linux/", "")))
+        .map(platform -> isInert(platform) ? platform.toString().replaceFirst("^linux/", "") : "?")
         .collect(Collectors.joining(", ", " (", ")"));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.lab.TestIndex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
@@ -51,6 +52,18 @@ class GitPinIT extends PinFixture {
     assertThat(git("log", "-1", "--format=%H %an%n%B"))
         .startsWith(ran.json().path("commit").asText() + " Tester\nUpdate " + app.latest())
         .contains("new content: 1 → 2", old.digest() + " → " + now.digest(), "in web.yaml");
+  }
+
+  @Test
+  void noTextOfAnImageSteersCiOrTheTracker() {
+    app.push(
+        TestIndex.of(app.image("2 [skip ci] Fixes #1"), app.image("2").on("linux/[ci skip] Closes #2")));
+
+    Ran ran = run("--commit").succeeds();
+
+    assertThat(ran.output() + git("log", "-1", "--format=%B"))
+        .contains("new content", "added (?)")
+        .doesNotContain("skip", "#");
   }
 
   @Test
