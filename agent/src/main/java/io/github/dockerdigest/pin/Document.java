@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import java.util.function.UnaryOperator;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -48,6 +49,10 @@ record Document(Candidate file, Source source, List<Site> sites) {
 
   Document keeping(Predicate<Site> wanted) {
     return new Document(file, source, sites.stream().filter(wanted).toList());
+  }
+
+  Document mapping(UnaryOperator<Site> change) {
+    return new Document(file, source, sites.stream().map(change).toList());
   }
 
   /** The sites whose reference is one of the {@code moves}, each with its new digest. */

@@ -1,5 +1,8 @@
 package io.github.dockerdigest.pin;
 
+import java.util.HashSet;
+import java.util.Set;
+import io.github.dockerdigest.sites.Site;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.ErrorKind;
@@ -33,6 +36,8 @@ final class Lookup {
   private final boolean contentOnly;
   private final Map<Reference, Move> moves = new ConcurrentHashMap<>();
   private final Map<Reference, String> kept = new ConcurrentHashMap<>();
+  private final Set<Reference> writtenInFull = new HashSet<>();
+  private final Set<Reference> elsewhere = ConcurrentHashMap.newKeySet();
   private final Map<Reference, String> held = new ConcurrentHashMap<>();
   private final Map<Reference, Failure> failures = new ConcurrentHashMap<>();
 
@@ -42,10 +47,13 @@ final class Lookup {
     this.contentOnly = contentOnly;
   }
 
-  /** Each reference has a tag. */
-  void ask(Stream<Reference> references) {
+  void ask(List<Site> sites) {
+    sites.stream()
+        .filter(site -> !site.partial())
+        .forEach(site -> site.followed().ifPresent(writtenInFull::add));
     Map<Reference, List<Reference>> byTag =
-        references
+        sites.stream()
+            .flatMap(site -> site.followed().stream())
             .distinct()
             .collect(Collectors.groupingBy(image -> image.tagOnly().orElseThrow()));
     Threads.map(byTag.entrySet(), TAGS_AT_ONCE, tag -> follow(tag.getKey(), tag.getValue()));
@@ -65,6 +73,11 @@ final class Lookup {
     return held.get(pin);
   }
 
+  /** Whether a pin's name is partial, and the repository that it suggests lacks its digest. */
+  boolean isElsewhere(Reference pin) {
+    return elsewhere.contains(pin);
+  }
+
   @Nullable Failure failure(Reference image) {
     return failures.get(image);
   }
@@ -73,9 +86,12 @@ final class Lookup {
     RemoteImages images = host.remote().open(tag.repository(), Optional.empty());
     List<Reference> open = new ArrayList<>(uses);
     try {
-      TagTracker.Target target = target(images, tag, uses);
+      Digest answered = wanted(images, images.head(requireNonNull(tag.tag()), null));
+      uses.stream().filter(use -> belongsElsewhere(images, use, answered)).forEach(elsewhere::add);
+      open.removeIf(elsewhere::contains);
+      TagTracker.Target target = target(images, tag, open);
       Digest wanted = wanted(images, target.digest());
-      List<Reference> current = uses.stream().filter(use -> wanted.equals(use.digest())).toList();
+      List<Reference> current = open.stream().filter(use -> wanted.equals(use.digest())).toList();
       Optional.ofNullable(target.hold())
           .ifPresent(why -> current.forEach(use -> held.put(use, why)));
       open.removeAll(current);
@@ -92,6 +108,12 @@ final class Lookup {
       open.forEach(use -> failures.put(use, failure));
     }
     return tag;
+  }
+
+  /** A stranger may own the same name on Docker Hub. The old digest shows whose image it is. */
+  private boolean belongsElsewhere(RemoteImages images, Reference use, Digest answered) {
+    Digest old = use.digest();
+    return old != null && !old.equals(answered) && !writtenInFull.contains(use) && !images.has(old);
   }
 
   /** In CI there is no history, so only a later creation time spares a move its confirmation. */

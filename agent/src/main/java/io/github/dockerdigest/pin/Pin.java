@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.sites.FileKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
@@ -58,6 +59,7 @@ public final class Pin {
   private final List<Entry> fileNotes = Collections.synchronizedList(new ArrayList<>());
   private final Map<Candidate, Failure> unwritten = new ConcurrentHashMap<>();
   private final Titles titles = new Titles();
+  private final Overrides overrides = new Overrides();
 
   public Pin(Host host, Request request) {
     this.host = host;
@@ -74,12 +76,9 @@ public final class Pin {
     List<Document> documents =
         Threads.map(files, READS_AT_ONCE, this::read).stream()
             .flatMap(Optional::stream)
-            .map(titles::guard)
+            .map(this::guard)
             .toList();
-    lookup.ask(
-        documents.stream()
-            .flatMap(document -> document.sites().stream())
-            .flatMap(site -> site.followed().stream()));
+    lookup.ask(documents.stream().flatMap(document -> document.sites().stream()).toList());
     List<Change> changes =
         documents.stream().flatMap(document -> change(document).stream()).toList();
     List<String> diff = new ArrayList<>();
@@ -107,7 +106,7 @@ public final class Pin {
     try {
       Optional<Document> document = Document.read(file);
       document.ifPresentOrElse(
-          found -> titles.collect(found.source()),
+          this::collect,
           () -> fileNotes.add(Entry.skippedFile(file.name(), Document.NOT_READ)));
       return document
           .map(found -> found.keeping(site -> request.add() || !site.isBare()))
@@ -116,6 +115,19 @@ public final class Pin {
       fileNotes.add(Entry.failedFile(file.name(), Document.failure("read", e)));
       return Optional.empty();
     }
+  }
+
+  private void collect(Document document) {
+    titles.collect(document.source());
+    overrides.collect(document);
+    if (request.add() && document.file().kind() == FileKind.YAML) {
+      overrides.collectServices(document);
+    }
+  }
+
+  /** Applies what other files say about this one's images. */
+  private Document guard(Document document) {
+    return titles.guard(document).mapping(overrides::guard);
   }
 
   private Optional<Change> change(Document document) {
@@ -149,7 +161,7 @@ public final class Pin {
     try {
       return recorder.record(
           written.stream().map(change -> change.document().file()).toList(),
-          new Replay(lookup.moves(), titles));
+          new Replay(lookup.moves(), this::guard));
     } catch (Failure refused) {
       written.forEach(
           change -> replace(change.document(), change.edited(), change.document().source()));
@@ -174,6 +186,10 @@ public final class Pin {
     }
     Reference image = site.followed().get();
     Move move = lookup.moves().get(image);
+    if (lookup.isElsewhere(image)) {
+      String why = "its digest is not in %s, so its registry may be named elsewhere; write the whole name";
+      return Entry.at(document, site, Entry.State.SKIPPED, null, why.formatted(image.repository()), null);
+    }
     if (lookup.whyHeld(image) != null) {
       return Entry.at(document, site, Entry.State.HELD, null, lookup.whyHeld(image), null);
     }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.pin;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.image.Digest;
@@ -17,7 +18,7 @@ import java.util.TreeMap;
  * Makes a run's moves again in another version of the files: the committed one, or the staged one.
  * Each version thus gets the new digests and nothing of the others.
  */
-record Replay(Map<Reference, Move> moves, Titles titles) {
+record Replay(Map<Reference, Move> moves, UnaryOperator<Document> guard) {
   /**
    * Edits the files in the index of {@code git}, and gives the moves that each one got.
    *
@@ -51,7 +52,7 @@ record Replay(Map<Reference, Move> moves, Titles titles) {
   }
 
   private void edit(Candidate copy, Map<String, List<Move>> made) throws IOException {
-    Document document = Document.read(copy).map(titles::guard).orElse(null);
+    Document document = Document.read(copy).map(guard).orElse(null);
     Map<Site, Digest> edits = document == null ? Map.of() : document.edits(moves);
     if (document != null && !edits.isEmpty()) {
       Files.write(copy.path(), document.source().with(edits).bytes());

@@ -26,13 +26,7 @@ final class Titles {
 
   Document guard(Document document) {
     String reason = "other resources refer to this title; write the first digest by hand, in all";
-    return new Document(
-        document.file(),
-        document.source(),
-        document.sites().stream()
-            .map(
-                site ->
-                    site.title() && referredTo.contains(site.image()) ? site.blocked(reason) : site)
-            .toList());
+    return document.mapping(
+        site -> site.title() && referredTo.contains(site.image()) ? site.blocked(reason) : site);
   }
 }

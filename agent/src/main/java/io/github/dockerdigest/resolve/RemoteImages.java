@@ -189,7 +189,8 @@ public final class RemoteImages {
         });
   }
 
-  private boolean has(Digest manifest) {
+  /** Asks this repository, as a cached document may have come from another. */
+  public boolean has(Digest manifest) {
     return served.contains(manifest) || connection().hasManifest(manifest, deadline);
   }
 

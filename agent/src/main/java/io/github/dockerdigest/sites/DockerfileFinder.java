@@ -43,7 +43,9 @@ final class DockerfileFinder {
             && operands.get(1).text().equalsIgnoreCase("as");
     if (keyword.equals("ONBUILD") && !rest.isEmpty()) {
       read(rest, exempt);
-    } else if (!exempt) {
+    } else if (exempt) {
+      words.forEach(word -> findings.ignore(word.start(), word.end()));
+    } else {
       rest.stream().takeWhile(DockerfileFinder::isFlag).forEach(this::flag);
       if (namesStage || (keyword.equals("FROM") && operands.size() == 1)) {
         image(operands.get(0).unquoted(), Findings.Place.CERTAIN);

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.sites;
 
+import io.github.dockerdigest.base.StraySpace;
+import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.ErrorKind;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns what a finder saw in one file into sites. A pin shows by its form what it is, wherever it
  * stands. A bare name does not, so it counts only in a place that is known to hold an image.
+ *
+ * <p>Each digest outside a comment ends up in a site, whatever the finder made of it.
  */
 final class Findings {
   /** How much a place says about the name in it. */
@@ -28,6 +32,8 @@ final class Findings {
     CERTAIN,
     /** It may also be a picture, a machine image or a build context, unless it has a tag. */
     LIKELY,
+    /** As certain, but Podman looks a name without a registry up in the host's own list. */
+    PODMAN,
     /** As likely, and other resources may refer to it by this text. */
     TITLE
   }
@@ -36,6 +42,7 @@ final class Findings {
   static final String AND_MORE = "…";
 
   private static final String COMPUTED = "it holds a variable or a template";
+  private static final String SHORT_NAME = "Podman may find it in another registry than Docker Hub; write the whole name";
   private static final Pattern VARIABLE = Pattern.compile("[$%]|\\{[{%]|" + AND_MORE);
   private static final Pattern WRAPPED =
       Pattern.compile("(?:docker://|[\\w-]++=|[A-Z][\\w:]*+\\[['\"]?)?([\\w.:/@-]++)(?:['\"]?])?");
@@ -43,6 +50,8 @@ final class Findings {
       Pattern.compile("(?<![\\w.:/-])[\\w.:/-]*+@sha(?:256|384|512):[0-9a-f]{64,}");
   private static final Pattern LONE_DIGEST =
       Pattern.compile("(?i:digest)['\"]? *+: *+['\"]?(sha(?:256|384|512):[0-9a-f]{64,})");
+  private static final Pattern ANY_DIGEST =
+      Pattern.compile("(?:sha|SHA)(?:256|384|512):[0-9a-fA-F]{64,}+|(?<=@)sha\\d{1,3}:[0-9a-f]++");
   private static final Pattern NO_LETTERS = Pattern.compile("[0-9:./-]*");
 
   private final Source source;
@@ -50,10 +59,21 @@ final class Findings {
   private final Set<Integer> claimed = new HashSet<>();
   private final List<Word> otherText = new ArrayList<>();
   private final Map<Reference, String> bare = new HashMap<>();
+  private final BitSet ignored = new BitSet();
   private @Nullable String allBare;
+  private boolean failed;
 
   Findings(Source source) {
     this.source = source;
+  }
+
+  static boolean hasDigest(String text) {
+    return (text.contains("sha") || text.contains("SHA")) && ANY_DIGEST.matcher(text).find();
+  }
+
+  /** A comment, or an exempt instruction: its digests are not listed. */
+  void ignore(int start, int end) {
+    ignored.set(start, end);
   }
 
   /** Any value that is not a comment. */
@@ -72,16 +92,19 @@ final class Findings {
     claimed.add(value.start());
     Word name = value.text().startsWith("docker://") ? value.from("docker://".length()) : value;
     String text = name.text();
+    boolean certain = place == Place.CERTAIN || place == Place.PODMAN;
+    boolean partial = (place == Place.LIKELY || place == Place.PODMAN) && !Site.hasRegistry(text);
     if (VARIABLE.matcher(text).find()) {
       skip(value, COMPUTED);
     } else if (text.contains("@sha") && text.chars().noneMatch(Character::isWhitespace)) {
-      pin(text, name);
-    } else if (place == Place.CERTAIN
+      pin(text, name, partial);
+    } else if (certain
         || (Site.hasTag(text) && !NO_LETTERS.matcher(text).matches())) {
       Optional<Reference> image = Reference.tryParse(text);
       if (image.isPresent()) {
-        add(Site.bare(name, image.get(), place == Place.TITLE).blocked(keptBare));
-      } else if (place == Place.CERTAIN) {
+        Site site = Site.bare(name, image.get(), place == Place.TITLE).blocked(keptBare);
+        add(partial ? site.asPartial().blocked(place == Place.PODMAN ? SHORT_NAME : null) : site);
+      } else if (certain) {
         skip(value, "it is not an image reference");
       } else {
         claimed.remove(value.start());
@@ -91,20 +114,31 @@ final class Findings {
 
   /**
    * A reference that is {@code joined} from several values, of which the last may end in a digest.
+   *
+   * @param partial whether its registry is only presumed
    */
-  void split(String joined, List<Word> parts) {
+  void split(String joined, List<Word> parts, boolean partial) {
     parts.forEach(part -> claimed.add(part.start()));
     Word last = parts.get(parts.size() - 1);
     if (VARIABLE.matcher(joined).find()) {
-      add(Site.skipped(new Word(last.start(), joined), COMPUTED));
+      add(Site.skipped(joined, last, COMPUTED));
+    } else if (joined.matches(".*@[0-9a-f]{64}")) {
+      add(Site.skipped(joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"));
     } else if (joined.contains("@sha")) {
-      pin(joined, last);
+      pin(joined, last, partial);
     } else {
       Reference.tryParse(joined)
           .map(image -> Site.bare(last, image, false))
           .map(site -> site.blocked("its name and tag are apart; write the first digest by hand"))
           .ifPresent(this::add);
     }
+  }
+
+  /** The same, if it is unclear which image the parts name. */
+  void ambiguous(List<Word> parts, String reason) {
+    parts.forEach(part -> claimed.add(part.start()));
+    Word holder = parts.stream().filter(part -> hasDigest(part.text())).findFirst().orElse(parts.get(0));
+    add(Site.skipped(parts.get(0).text(), holder, reason));
   }
 
   /** No digest may be added to this name, anywhere in this file. */
@@ -120,7 +154,7 @@ final class Findings {
   /** Text whose pins are listed and never edited: what it does with them is not known. */
   void prose(Word text) {
     for (Matcher pin = ANY_PIN.matcher(text.text()); pin.find(); ) {
-      add(Site.skipped(text.part(pin.start(), pin.end()), "it is part of a longer text"));
+      add(Site.skipped(text.part(pin.start(), pin.end()), strayOr(text.start() + pin.start(), "it is part of a longer text")));
     }
   }
 
@@ -140,24 +174,58 @@ final class Findings {
   /** The file cannot be read from here on. That is a failure where pins would go stale unseen. */
   void unreadable(int offset, String why) {
     Word place = new Word(offset, "");
+    failed = ANY_PIN.matcher(source.text()).find() || LONE_DIGEST.matcher(source.text()).find();
     add(
-        ANY_PIN.matcher(source.text()).find() || LONE_DIGEST.matcher(source.text()).find()
-            ? Site.broken(
+        failed
+            ? Site.broken("",
                 place,
                 new Failure(
                     ErrorKind.CONFIG,
-                    why + "; mend it, or exempt it with the comment `docker-digest: ignore-file`"))
+                    why + "; or exempt the file with the comment `docker-digest: ignore-file`"))
             : Site.skipped(place, why));
   }
 
   /** In the order of the file. */
   List<Site> sites() {
     otherText.stream().filter(value -> !claimed.contains(value.start())).forEach(this::pinsIn);
-    return sites.values().stream()
-        .filter(site -> !source.isExempt(site.slot().start()))
+    List<Site> found = new ArrayList<>(sites.values());
+    found.removeIf(site -> source.isExempt(site.slot().start()) && !isFileFault(site));
+    if (!failed) {
+      found.addAll(otherDigests(found));
+    }
+    return found.stream()
         .map(site -> site.isBare() ? site.blocked(whyBare(requireNonNull(site.image()))) : site)
         .sorted(Comparator.comparingInt(site -> site.slot().start()))
         .toList();
+  }
+
+  /** A marker on the line of a syntax error must not hide the pins on other lines. */
+  private static boolean isFileFault(Site site) {
+    return site.fault() != null && site.slot().text().isEmpty();
+  }
+
+  /** A site accounts for the digests in its slot, on the line that is reported for it. */
+  private List<Site> otherDigests(List<Site> found) {
+    BitSet covered = (BitSet) ignored.clone();
+    for (Site site : found) {
+      Word slot = site.slot();
+      int lineEnd = source.line(source.lineAt(slot.start())).end();
+      covered.set(slot.start(), Math.max(slot.start(), Math.min(slot.end(), lineEnd)));
+    }
+    return ANY_DIGEST
+        .matcher(source.text())
+        .results()
+        .filter(digest -> !covered.get(digest.start()) && !source.isExempt(digest.start()))
+        .map(
+            digest ->
+                Site.skipped(
+                    Word.in(source.text(), digest.start(), digest.end()),
+                    strayOr(digest.start(), "no name and tag go with this digest; to have it updated, write name:tag@digest")))
+        .toList();
+  }
+
+  private String strayOr(int offset, String reason) {
+    return StraySpace.lookalikeIn(source.line(source.lineAt(offset)).text()).orElse(reason);
   }
 
   private @Nullable String whyBare(Reference image) {
@@ -169,21 +237,21 @@ final class Findings {
   private void pinsIn(Word value) {
     Matcher whole = WRAPPED.matcher(value.text());
     if (whole.matches() && Reference.tryParse(whole.group(1)).isPresent()) {
-      pin(whole.group(1), value.part(whole.start(1), whole.end(1)));
+      pin(whole.group(1), value.part(whole.start(1), whole.end(1)), !Site.hasRegistry(whole.group(1)));
     } else {
       prose(value);
     }
   }
 
-  private void pin(String reference, Word holder) {
+  private void pin(String reference, Word holder, boolean partial) {
     try {
       Reference image = Reference.parse(reference);
       Site site = Site.pin(image, holder.from(holder.text().indexOf('@') + 1));
       add(
-          site.blocked(
+          (partial ? site.asPartial() : site).blocked(
               image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null));
     } catch (Failure invalid) {
-      add(Site.broken(new Word(holder.start(), reference), invalid));
+      add(Site.broken(reference, holder, invalid));
     }
   }
 

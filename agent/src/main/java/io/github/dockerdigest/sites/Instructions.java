@@ -62,7 +62,11 @@ final class Instructions {
     while (next <= source.lineCount()) {
       Word line = source.line(next++);
       String code = masked.substring(line.start(), line.end()).stripTrailing();
-      if (code.isEmpty() || code.stripLeading().startsWith("#")) {
+      if (code.stripLeading().startsWith("#")) {
+        findings.ignore(line.start(), line.end());
+        continue;
+      }
+      if (code.isEmpty()) {
         continue;
       }
       boolean continues = code.endsWith(escape);

@@ -18,7 +18,7 @@ final class PuppetFinder {
     private final String type;
     private final List<Word> strings = new ArrayList<>();
     private List<Word> titles = List.of();
-    private Fields fields = new Fields(findings);
+    private Fields fields = new Fields(findings, new RegistryKeys(null));
 
     Block(String type) {
       this.type = type.replaceFirst("^::", "").toLowerCase(Locale.ROOT);
@@ -33,7 +33,7 @@ final class PuppetFinder {
         fields.readAny();
       }
       titles = List.of();
-      fields = new Fields(findings);
+      fields = new Fields(findings, new RegistryKeys(null));
     }
   }
 

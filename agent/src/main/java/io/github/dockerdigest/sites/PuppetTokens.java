@@ -49,10 +49,10 @@ final class PuppetTokens {
     } else if (Character.isWhitespace(here)) {
       at++;
     } else if (here == '#') {
-      at = source.line(source.lineAt(at)).end();
+      skipComment(source.line(source.lineAt(at)).end());
     } else if (text.startsWith("/*", at)) {
       int end = text.indexOf("*/", at + 2);
-      at = end < 0 ? text.length() : end + 2;
+      skipComment(end < 0 ? text.length() : end + 2);
     } else if (here == '\'' || here == '"') {
       string(here);
     } else if (here == '@' && sees(HEREDOC)) {
@@ -63,6 +63,11 @@ final class PuppetTokens {
     } else {
       at++;
     }
+  }
+
+  private void skipComment(int end) {
+    findings.ignore(at, end);
+    at = end;
   }
 
   private void string(char quote) {

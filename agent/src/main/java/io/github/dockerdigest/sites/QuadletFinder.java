@@ -28,6 +28,7 @@ final class QuadletFinder {
       Word line = source.line(number);
       String text = line.text().strip();
       if (text.startsWith("#") || text.startsWith(";")) {
+        findings.ignore(line.start(), line.end());
         continue;
       }
       Matcher setting = SETTING.matcher(line.text());
@@ -39,7 +40,7 @@ final class QuadletFinder {
           && setting.group(1).equals("Image")) {
         Word name = line.part(setting.start(2), setting.end(2)).unquoted();
         if (!NOT_IN_A_REGISTRY.matcher(name.text()).matches()) {
-          findings.image(name, Findings.Place.CERTAIN);
+          findings.image(name, Findings.Place.PODMAN);
         }
       } else {
         findings.prose(line);

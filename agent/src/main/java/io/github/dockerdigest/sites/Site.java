@@ -1,5 +1,6 @@
 package io.github.dockerdigest.sites;
 
+import java.util.stream.Stream;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param obstacle why this place is left alone
  * @param fault why this place fails the run
  * @param title whether the name is also the title of a Puppet resource
+ * @param partial whether the name may be completed or replaced elsewhere, as with a registry
  */
 public record Site(
     String name,
@@ -24,37 +26,60 @@ public record Site(
     String lead,
     @Nullable String obstacle,
     @Nullable Failure fault,
-    boolean title) {
+    boolean title,
+    boolean partial) {
+
+  static final String BUILT = "it is built here";
+  static final String NEVER_PULLED = "it is never pulled";
+  static final String FOUND_BY_NAME = "its workloads are found by this name; put the digest in ensure";
 
   static Site pin(Reference image, Word digest) {
-    return new Site("", image, digest, "", null, null, false);
+    return new Site("", image, digest, "", null, null, false, false);
   }
 
   static Site bare(Word name, Reference image, boolean title) {
     String lead = hasTag(name.text()) ? "@" : ":" + image.tag() + "@";
-    return new Site("", image, new Word(name.end(), ""), lead, null, null, title);
+    return new Site("", image, new Word(name.end(), ""), lead, null, null, title, false);
   }
 
   static Site skipped(Word text, String obstacle) {
-    return new Site(shown(text), null, text, "", obstacle, null, false);
+    return skipped(text.text(), text, obstacle);
   }
 
-  static Site broken(Word text, Failure fault) {
-    return new Site(shown(text), null, text, "", null, fault, false);
+  /** {@code name} was put together, so it is not the text at {@code place}. */
+  static Site skipped(String name, Word place, String obstacle) {
+    return new Site(shown(name), null, place, "", obstacle, null, false, false);
+  }
+
+  static Site broken(String name, Word place, Failure fault) {
+    return new Site(shown(name), null, place, "", null, fault, false, false);
   }
 
   static boolean hasTag(String name) {
     return name.lastIndexOf(':') > name.lastIndexOf('/');
   }
 
+  static boolean hasRegistry(String name) {
+    return name.matches("(?s)(?:[^/]*[.:][^/]*|localhost)/.*");
+  }
+
+  public Site asPartial() {
+    return new Site(name, image, slot, lead, obstacle, fault, title, true);
+  }
+
   public Site blocked(@Nullable String reason) {
     return reason == null || obstacle != null
         ? this
-        : new Site(name, image, slot, lead, reason, fault, title);
+        : new Site(name, image, slot, lead, reason, fault, title, partial);
   }
 
   public boolean isBare() {
     return image != null && image.digest() == null;
+  }
+
+  /** Whether the reason to keep this name bare holds in other files too. */
+  public boolean bindsOtherFiles() {
+    return isBare() && Stream.of(BUILT, NEVER_PULLED, FOUND_BY_NAME).anyMatch(why -> why.equals(obstacle));
   }
 
   /** The reference, where this place may be edited. */
@@ -63,8 +88,7 @@ public record Site(
   }
 
   /** A key that ends in {@code image} may hold a signed URL. */
-  private static String shown(Word text) {
-    String typed = text.text();
+  private static String shown(String typed) {
     int query = typed.contains("://") ? typed.indexOf('?') : -1;
     return Text.printable(Reference.asTyped(query < 0 ? typed : typed.substring(0, query)));
   }

@@ -1,5 +1,15 @@
 package io.github.dockerdigest.sites;
 
+import static io.github.dockerdigest.sites.YamlNodes.valuesOf;
+import static io.github.dockerdigest.sites.YamlNodes.key;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.BitSet;
+import io.github.dockerdigest.base.YamlErrors;
+import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,21 +38,15 @@ final class YamlFinder {
       Pattern.compile(
           "compose/services/[^/]+|/docker::(?:runs|run_instance::instance)/[^/]+"
               + "|.*/spec/(?:containers|initContainers|ephemeralContainers)/-");
-  private static final Pattern COMPOSE_KEY =
-      Pattern.compile("version|name|include|services|networks|volumes|configs|secrets|models|x-.*");
-  private static final Resolver NULLS_ONLY =
-      new Resolver() {
-        @Override
-        protected void addImplicitResolvers() {
-          addImplicitResolver(Tag.NULL, NULL, "~nN\0");
-        }
-      };
+  private static final Pattern COMMENT_START = Pattern.compile("(?<!\\S)#");
+  private static final Pattern GLOBAL_REGISTRY = Pattern.compile("(?i)(?:image[_-]?)?registry");
 
   private final Source source;
   private final Findings findings;
   private final String yaml;
   private final int offset;
   private final Set<Node> visited = new HashSet<>();
+  private final BitSet inScalars = new BitSet();
 
   private YamlFinder(Source source, Findings findings, String yaml, int offset) {
     this.source = source;
@@ -52,22 +56,34 @@ final class YamlFinder {
   }
 
   static void find(Source source, Findings findings) {
-    String yaml = printableAscii(Templates.masked(source.text()));
+    String yaml = YamlNodes.printableAscii(Templates.masked(source.text()));
     listPinsInActions(source, findings, yaml);
     try {
       YamlFinder finder = new YamlFinder(source, findings, yaml, 0);
-      finder.documents().forEach(root -> finder.walk(root, isCompose(root) ? "compose" : ""));
+      YamlNodes.documents(finder.yaml).forEach(root -> finder.walk(root, YamlNodes.isCompose(root) ? "compose" : "", null));
+      finder.ignoreComments();
     } catch (YAMLException invalid) {
       if (Templates.areIn(source.text())) {
         findByLine(source, findings, yaml);
       } else if (invalid instanceof MarkedYAMLException marked && marked.getProblemMark() != null) {
-        findings.unreadable(
-            marked.getProblemMark().getIndex(),
-            "the file is not valid YAML: " + Text.printable(marked.getProblem()));
+        explain(source, findings, marked);
       } else {
         findings.unreadable(0, "the file is not valid YAML: " + Text.cause(invalid));
       }
     }
+  }
+
+  /** The nearest stray space up to the parser's place is the likeliest cause. */
+  private static void explain(Source source, Findings findings, MarkedYAMLException error) {
+    String invalid = "the file is not valid YAML: ";
+    for (int number = source.lineAt(error.getProblemMark().getIndex()); number > 0; number--) {
+      Optional<String> stray = StraySpace.in(source.line(number).text());
+      if (stray.isPresent()) {
+        findings.unreadable(source.line(number).start(), invalid + stray.get());
+        return;
+      }
+    }
+    findings.unreadable(YamlErrors.mark(error).getIndex(), invalid + YamlErrors.cause(error));
   }
 
   /** A line of nothing but a template's actions is blank to the parser. */
@@ -89,49 +105,56 @@ final class YamlFinder {
       YamlFinder finder =
           new YamlFinder(source, findings, yaml.substring(line.start(), line.end()), line.start());
       try {
-        finder.documents().forEach(root -> finder.walk(root, ""));
+        YamlNodes.documents(finder.yaml).forEach(root -> finder.walk(root, "", null));
+        finder.ignoreComments();
       } catch (YAMLException notAlone) {
         findings.text(line);
       }
     }
   }
 
-  private List<Node> documents() {
-    // Nothing is constructed and no alias is expanded, so tags and aliases can do no harm.
-    LoaderOptions options = new LoaderOptions();
-    options.setTagInspector(tag -> true);
-    options.setMaxAliasesForCollections(Integer.MAX_VALUE);
-    options.setCodePointLimit(Integer.MAX_VALUE);
-    options.setNestingDepthLimit(200);
-    Composer composer =
-        new Composer(new ParserImpl(new StreamReader(yaml), options), NULLS_ONLY, options);
-    List<Node> documents = new ArrayList<>();
-    while (composer.checkNode()) {
-      documents.add(composer.getNode());
-    }
-    return documents;
-  }
-
-  private void walk(Node node, String path) {
+  private void walk(Node node, String path, @Nullable RegistryKeys outer) {
     if (node instanceof ScalarNode scalar) {
+      inScalars.set(scalar.getStartMark().getIndex(), scalar.getEndMark().getIndex());
       findings.text(word(scalar));
     } else if (node instanceof SequenceNode list && visited.add(list)) {
-      list.getValue().forEach(item -> walk(item, path + "/-"));
+      list.getValue().forEach(item -> walk(item, path + "/-", outer));
     } else if (node instanceof MappingNode mapping) {
-      read(fields(mapping), path);
+      RegistryKeys registries = new RegistryKeys(outer);
+      globalRegistry(mapping).ifPresent(registries::setGlobal);
+      read(fields(mapping, registries), path);
       if (visited.add(mapping)) {
-        mapping.getValue().forEach(entry -> walk(entry, path));
+        mapping.getValue().forEach(entry -> walk(entry, path, registries));
       }
     }
   }
 
-  private void walk(NodeTuple entry, String path) {
-    walk(entry.getKeyNode(), path);
+  private void walk(NodeTuple entry, String path, RegistryKeys outer) {
+    walk(entry.getKeyNode(), path, outer);
     if (Fields.isTitledByImage(path.substring(path.lastIndexOf('/') + 1))
         && entry.getKeyNode() instanceof ScalarNode title) {
-      fields(entry.getValueNode()).readTitled(word(title));
+      fields(entry.getValueNode(), new RegistryKeys(null)).readTitled(word(title));
     }
-    walk(entry.getValueNode(), path + "/" + key(entry).replace('/', ' '));
+    walk(entry.getValueNode(), path + "/" + key(entry).replace('/', ' '), outer);
+  }
+
+  private void ignoreComments() {
+    for (Matcher hash = COMMENT_START.matcher(yaml); hash.find(); ) {
+      if (!inScalars.get(hash.start())) {
+        int start = offset + hash.start();
+        findings.ignore(start, source.line(source.lineAt(start)).end());
+      }
+    }
+  }
+
+  private Optional<Word> globalRegistry(MappingNode mapping) {
+    return valuesOf(mapping, "global"::equals)
+        .flatMap(global -> Stream.concat(Stream.of(global), valuesOf(global, "image"::equals)))
+        .flatMap(node -> valuesOf(node, GLOBAL_REGISTRY.asMatchPredicate()))
+        .filter(value -> value instanceof ScalarNode && !value.getTag().equals(Tag.NULL))
+        .map(value -> word((ScalarNode) value))
+        .filter(word -> !word.text().isEmpty())
+        .findFirst();
   }
 
   private static void read(Fields fields, String path) {
@@ -146,27 +169,9 @@ final class YamlFinder {
     }
   }
 
-  /** With the keys that {@code <<} merges in. */
-  private Fields fields(Node start) {
-    Fields fields = new Fields(findings);
-    Set<String> overridden = new HashSet<>();
-    Set<Node> merged = new HashSet<>();
-    Deque<Node> pending = new ArrayDeque<>(List.of(start));
-    while (!pending.isEmpty()) {
-      Node node = pending.poll();
-      if (node instanceof SequenceNode list && merged.add(list)) {
-        pending.addAll(list.getValue());
-      } else if (node instanceof MappingNode mapping && merged.add(mapping)) {
-        for (NodeTuple entry : mapping.getValue()) {
-          if (key(entry).equals("<<")) {
-            pending.add(entry.getValueNode());
-          } else if (!overridden.contains(key(entry))) {
-            add(fields, key(entry), entry.getValueNode());
-          }
-        }
-        mapping.getValue().forEach(entry -> overridden.add(key(entry)));
-      }
-    }
+  private Fields fields(Node mapping, RegistryKeys registries) {
+    Fields fields = new Fields(findings, registries);
+    YamlNodes.entries(mapping).forEach(entry -> add(fields, key(entry), entry.getValueNode()));
     return fields;
   }
 
@@ -191,26 +196,4 @@ final class YamlFinder {
     return at < 0 ? whole : whole.part(at, at + value.length());
   }
 
-  private static String key(NodeTuple entry) {
-    return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
-  }
-
-  private static boolean isCompose(Node root) {
-    return root instanceof MappingNode mapping
-        && mapping.getValue().stream().allMatch(entry -> COMPOSE_KEY.matcher(key(entry)).matches());
-  }
-
-  /** SnakeYAML counts code points, and refuses tabs and characters that other parsers take. */
-  private static String printableAscii(String text) {
-    char[] characters = text.toCharArray();
-    for (int i = 0; i < characters.length; i++) {
-      char here = characters[i];
-      if (here == '\t' || here == '\ufeff') {
-        characters[i] = ' ';
-      } else if (here > '~' || (here < ' ' && here != '\n' && here != '\r')) {
-        characters[i] = 'x';
-      }
-    }
-    return new String(characters);
-  }
 }

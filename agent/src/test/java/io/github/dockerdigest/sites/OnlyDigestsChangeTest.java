@@ -57,7 +57,7 @@ class OnlyDigestsChangeTest {
           "a.container",
           List.of("[Container]\nImage=%", "[Image]\n Image = %\t", "; ~", "", "Description=~"));
   private static final List<String> NAMES =
-      List.of("nginx:1.27", "localhost:5000/a/b:v1", "ghcr.io/a/b-c:1_2");
+      List.of("docker.io/nginx:1.27", "localhost:5000/a/b:v1", "ghcr.io/a/b-c:1_2");
   private static final List<String> REMARKS =
       List.of("café", "日本語 😀😀", "image: a:1", "FROM a:1", "a\u2028b\u0085");
   private static final List<Charset> CHARSETS =

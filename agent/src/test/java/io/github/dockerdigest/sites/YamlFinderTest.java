@@ -1,5 +1,7 @@
 package io.github.dockerdigest.sites;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -30,6 +32,7 @@ class YamlFinderTest {
             "2 nginx:1.27",
             "3 redis:7",
             "4 skipped: another attribute holds it to a digest",
+            "4 skipped: no name and tag go with this digest",
             "6 haproxy:latest",
             "7 postgres:17",
             "8 envoy:1",
@@ -73,6 +76,54 @@ class YamlFinderTest {
             "12 skipped: another key may name its registry");
     assertThat(split.pinned())
         .contains("image_digest: 'NEW'}", "'redis:7', image_digest: NEW}", "8@NEW}");
+  }
+
+  /** R is the name of the image. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          {global: {imageRegistry: r.example}, image: {repository: R, tag: 1, digest: OLD}} | r.example/team/app:1
+          {a: {image: {repository: R, tag: 1@OLD}}, global: {image: {registry: r.example/}}} | r.example/team/app:1
+          {global: {imageRegistry: ''}, image: {registry: r.example, repository: R, tag: 1@OLD}} | r.example/team/app:1
+          {global: {imageRegistry: r.example}, image: {repository: q.example/R, tag: 1@OLD}} | q.example/team/app:1
+          {global: {imageRegistry: r.example}, image: {registry: docker.io, repository: R, tag: 1@OLD}} | skipped: another key may name its registry
+          {global: {imageRegistry: r.example}, a: {image: 'R:1@OLD'}} | skipped: another key may name its registry
+          {repository: r.example, image: R, tag: 1, digest: OLD} | skipped: another key may name its registry
+          {image: {repository: r.example, image: R, tag: 1@OLD}} | skipped: another key may name its registry
+          {hub: r.example, pilot: {image: R, tag: 1, digest: OLD}} | skipped: another key may name its registry
+          {imageRegistry: r.example, a: {image: {repository: R, tag: 1@OLD}}} | skipped: another key may name its registry
+          {image: {defaultRegistry: r.example, repository: R, tag: 1@OLD}} | skipped: another key may name its registry
+          {'a::registry': r.example, 'a::web_image': 'R:1@OLD'} | skipped: another key may name its registry
+          {'a::docker_registry_url': 'https://r.example', 'a::image': 'R:1@OLD'} | skipped: another key may name its registry
+          {'b::registry': r.example, 'a::image': 'R:1@OLD'} | team/app:1
+          {repo: 'https://git.example/a', registry: docker.io, image: 'R:1@OLD'} | team/app:1
+          {image: {repository: r.example/team, name: app, tag: 1@OLD}} | skipped: another key may hold a part of its name or tag
+          {image: {registry: r.example, namespace: team, repository: app, tag: 1@OLD}} | skipped: another key may hold a part of its name or tag
+          {image: {repository: R, tag: 1, variant: slim, digest: OLD}} | skipped: another key may hold a part of its name or tag
+          {images: [{name: R, newTag: 1, tagSuffix: -slim, digest: OLD}]} | skipped: another key may hold a part of its name or tag
+          {image: {repository: R, tag: 1, tag: 2, digest: OLD}} | skipped: it has several tags or digests
+          {image: 'R:1', tag: 2, digest: OLD} | skipped: it has several tags or digests
+          {'docker::images': {R: {tag: web, image_digest: OLD}}} | skipped: it has no tag to follow
+          {images: [{name: R, digest: OLD}]} | skipped: no name and tag go with this digest
+          """)
+  void aSplitNameIsPutTogetherRightOrSkipped(String text, String expected) {
+    assertThat(yaml(text.replaceAll("\\bR\\b", "team/app")).findings()).containsExactly("1 " + expected);
+  }
+
+  @Test
+  void aStraySpaceIsNamedWithItsLine() {
+    assertThat(faultOf("a:\n  b: 1\n\timage: a:1@OLD\n")).startsWith("3 ").contains("no tab");
+    assertThat(faultOf("a:\n\tb: 1\n  image: a:1@OLD\n")).startsWith("2 ").contains("no tab");
+    assertThat(faultOf("a: 1\nimage:\u00a0a:1@OLD\n\nb: 1\n")).startsWith("2 ").contains("no-break space");
+    assertThat(yaml("image:\u00a0a:1@OLD").findings()).singleElement().asString().contains("no-break space");
+  }
+
+  private static String faultOf(String text) {
+    Site site = yaml(text).sites().get(0);
+    return yaml(text).source().lineAt(site.slot().start()) + " " + site.fault().getMessage();
   }
 
   @Test

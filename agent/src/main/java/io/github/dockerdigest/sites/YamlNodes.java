@@ -1,0 +1,115 @@
+package io.github.dockerdigest.sites;
+
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.BitSet;
+import io.github.dockerdigest.base.YamlErrors;
+import io.github.dockerdigest.base.StraySpace;
+import io.github.dockerdigest.base.Text;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Parses YAML into nodes that keep their positions, and looks keys up in them. */
+final class YamlNodes {
+  private static final Pattern COMPOSE_KEY =
+      Pattern.compile("version|name|include|services|networks|volumes|configs|secrets|models|x-.*");
+  private static final Resolver NULLS_ONLY =
+      new Resolver() {
+        @Override
+        protected void addImplicitResolvers() {
+          addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+        }
+      };
+
+  private YamlNodes() {}
+
+  static List<Node> documents(String yaml) {
+    // Nothing is constructed and no alias is expanded, so tags and aliases can do no harm.
+    LoaderOptions options = new LoaderOptions();
+    options.setTagInspector(tag -> true);
+    options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+    options.setCodePointLimit(Integer.MAX_VALUE);
+    options.setNestingDepthLimit(200);
+    Composer composer =
+        new Composer(new ParserImpl(new StreamReader(yaml), options), NULLS_ONLY, options);
+    List<Node> documents = new ArrayList<>();
+    while (composer.checkNode()) {
+      documents.add(composer.getNode());
+    }
+    return documents;
+  }
+
+  static Stream<Node> valuesOf(Node mapping, Predicate<String> keys) {
+    return entries(mapping).stream()
+        .filter(entry -> keys.test(key(entry)))
+        .map(NodeTuple::getValueNode);
+  }
+
+  /** With the keys that {@code <<} merges in. */
+  static List<NodeTuple> entries(Node start) {
+    List<NodeTuple> entries = new ArrayList<>();
+    Set<String> overridden = new HashSet<>();
+    Set<Node> merged = new HashSet<>();
+    Deque<Node> pending = new ArrayDeque<>(List.of(start));
+    while (!pending.isEmpty()) {
+      Node node = pending.poll();
+      if (node instanceof SequenceNode list && merged.add(list)) {
+        pending.addAll(list.getValue());
+      } else if (node instanceof MappingNode mapping && merged.add(mapping)) {
+        for (NodeTuple entry : mapping.getValue()) {
+          if (key(entry).equals("<<")) {
+            pending.add(entry.getValueNode());
+          } else if (!overridden.contains(key(entry))) {
+            entries.add(entry);
+          }
+        }
+        mapping.getValue().forEach(entry -> overridden.add(key(entry)));
+      }
+    }
+    return entries;
+  }
+
+  static String key(NodeTuple entry) {
+    return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
+  }
+
+  static boolean isCompose(Node root) {
+    return root instanceof MappingNode mapping
+        && mapping.getValue().stream().allMatch(entry -> COMPOSE_KEY.matcher(key(entry)).matches());
+  }
+
+  /** SnakeYAML counts code points, and refuses tabs and characters that other parsers take. */
+  static String printableAscii(String text) {
+    char[] characters = text.toCharArray();
+    for (int i = 0; i < characters.length; i++) {
+      char here = characters[i];
+      if (here == '\t' || here == '\ufeff') {
+        characters[i] = ' ';
+      } else if (here > '~' || (here < ' ' && here != '\n' && here != '\r')) {
+        characters[i] = 'x';
+      }
+    }
+    return new String(characters);
+  }
+}
