@@ -8,6 +8,7 @@ Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acce
     @pushed = registry.push('app', '1')
     @starts = host.agent_starts_during { @first = host.apply(manifest) }
     @requests = registry.requests_during { @second = host.apply(manifest) }
+    host.apply(declare('app', "ensure => '#{registry.push('app', '2').digest}'"))
     registry.stop
     @outage = host.apply(<<~PUPPET)
       #{manifest}
@@ -26,7 +27,7 @@ Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acce
     expect(@requests.map(&:to_s)).to eq(['HEAD /v2/app/manifests/latest'])
   end
 
-  it "gives the last known digest in an outage, or the block's value" do
+  it "takes no node back to the last known digest in an outage, and gives the block's value if it knows none" do
     expect(@outage).to have_attributes(status: 0, output: include('using the last known digest', '=> fallback'))
   end
 

@@ -5,7 +5,8 @@ require_relative '../../../puppet_x/docker_digest/resolver'
 # @summary Gives the digest that a tag has now, so that every node gets the same one.
 #
 # The agent on the compiler looks each tag up once per `tag-resolution-interval`. Where the registry fails, this gives
-# the last known digest, and warns. Where none is known, the compile fails, unless there is a block.
+# the digest that the node was last given, or else the last known one, and warns. If the compiler knows none, the
+# compile fails, unless there is a block.
 Puppet::Functions.create_function(:'docker_image_digest::resolve') do
   # @param image An image reference.
   # @param fallback Takes the reason why no digest is known, and gives a value to use instead.
@@ -38,8 +39,15 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
       raise Puppet::Error, answer['warning'] unless answer['digest'] || fallback
 
       Puppet.warning(answer['warning']) if answer['warning']
-      [image, answer['digest'] || fallback.call(answer['warning'])]
+      [image, answer['digest'] ? digest_for_node(answer) : fallback.call(answer['warning'])]
     end
+  end
+
+  # Another compiler may have given the node a later digest than the last one that this compiler knows.
+  def digest_for_node(answer)
+    given = ['docker_image_digests', 'images', answer['image'], 'pinned_digest']
+            .reduce(closure_scope['facts']) { |facts, key| facts[key] if facts.is_a?(Hash) }
+    answer['warning'] && given.is_a?(String) && given.match?(/\Asha\d+:\h+\z/) ? given : answer['digest']
   end
 
   def answers(images)

@@ -64,6 +64,7 @@ public final class Resolving extends Dialogue {
           answer.digest() == null
               ? "no digest of " + image + " is known"
               : "using the last known digest of " + image;
+      reply.put("image", answer.image().toString());
       reply.put("warning", outcome + ": " + answer.failure().getMessage());
     }
     return reply;
