@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
+require_relative 'support/expired_canary'
 require_relative 'support/fleet'
 
 # One story, as the servers take a minute to start.
 RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
+  include ExpiredCanary
   include Fleet
 
   manual = File.read("#{Lab::CHECKOUT}/docs/fleet.md", encoding: 'UTF-8')
@@ -44,6 +46,11 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     rescue Lab::Error => e
       e
     end
+
+    expire_a_canary
+    @while_expired = stages_beside_the_expired_canary
+    deactivate_the_expired_canary
+    @once_deactivated = stages_beside_the_expired_canary
 
     site.stop(['puppetdb'])
     sleep 1
@@ -88,6 +95,11 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
 
   it 'passes over the bad push, and promotes the good one before it' do
     expect(@past_bad.versions).to eq('web1' => '3')
+  end
+
+  it "counts an expired canary's quarantine until the node is deactivated" do
+    expect(@while_expired).to eq([ExpiredCanary::RUNNING] * 3)
+    expect(@once_deactivated).to eq([ExpiredCanary::DISPUTED] * 3)
   end
 
   it 'restarts nothing while the registry is down, and compiles with the last known digest' do

@@ -2,6 +2,7 @@
 
 require 'json'
 require 'net/http'
+require 'time'
 require 'yaml'
 require_relative 'authority'
 require_relative 'daemon'
@@ -49,11 +50,19 @@ module Lab
     end
 
     def query(pql)
-      response = Net::HTTP.post(URI('http://127.0.0.1:8080/pdb/query/v4'), JSON.generate(query: pql),
-                                'Content-Type' => 'application/json')
-      raise Error, "PuppetDB refused #{pql}: #{response.body}" unless response.is_a?(Net::HTTPSuccess)
+      post('query/v4', query: pql)
+    end
 
-      JSON.parse(response.body)
+    # Gives PuppetDB a command, as Puppet Server would at `time`, and waits until it is stored.
+    def submit(command, version, certname, time, payload = {})
+      query = URI.encode_www_form(command: command, version: version, certname: certname,
+                                  secondsToWaitForCompletion: 60)
+      post("cmd/v1?#{query}", payload.merge(certname: certname, producer_timestamp: time.utc.iso8601))
+    end
+
+    # Starts what PuppetDB does once an hour to nodes that have been silent for `node-ttl`.
+    def expire_nodes
+      post('admin/v1/cmd', command: 'clean', version: 1, payload: ['expire_nodes'])
     end
 
     def log(name)
@@ -65,6 +74,14 @@ module Lab
     end
 
     private
+
+    def post(path, body)
+      response = Net::HTTP.post(URI("http://127.0.0.1:8080/pdb/#{path}"), JSON.generate(body),
+                                'Content-Type' => 'application/json')
+      raise Error, "PuppetDB refused #{body}: #{response.body}" unless response.is_a?(Net::HTTPSuccess)
+
+      JSON.parse(response.body)
+    end
 
     def furnish
       system('id puppet >/dev/null 2>&1 || useradd --system --user-group puppet', exception: true)

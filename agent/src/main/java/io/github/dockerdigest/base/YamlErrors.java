@@ -22,7 +22,8 @@ public final class YamlErrors {
       return "a quote or a bracket on this line is not closed";
     }
     return error.getProblem().startsWith("mapping values are not allowed")
-        ? "this key is out of place; check the indentation, the colon and space in the line above, and quote a value that has `: ` in it"
+        ? "this key is out of place; check the indentation, the colon and space in the line above,"
+            + " and quote a value that has `: ` in it"
         : Text.printable(error.getProblem()) + "; this is not valid YAML";
   }
 

@@ -20,10 +20,15 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The active nodes in PuppetDB, and their facts. */
+/** The nodes in PuppetDB, and their facts. */
 final class Nodes {
   private static final String FACT = "facts.docker_image_digests";
   private static final Pattern WHOLE_QUERY = Pattern.compile("\\s*[a-z_]+\\s*[\\[{]");
+  private static final Pattern PROJECTION = Pattern.compile("^\\s*([a-z_]+)[^{]*");
+  private static final String EXPIRED =
+      "inventory[certname, timestamp, %s] { node_state = 'any'"
+          + " and certname in nodes[certname] { expired is not null and deactivated is null }"
+          + " and certname in %s }";
   private static final int MOST_CANARIES = 1000;
   private static final int MOST_NODES = 1_000_000;
   private static final int NAMES_IN_A_PAGE = 20_000;
@@ -41,11 +46,11 @@ final class Nodes {
 
   Canaries canaries(String query) {
     Set<String> names = new TreeSet<>();
+    String whole =
+        WHOLE_QUERY.matcher(query).lookingAt() ? query : "inventory[certname] { " + query + " }";
     Instant time =
         puppetDb.query(
-            WHOLE_QUERY.matcher(query).lookingAt()
-                ? query
-                : "inventory[certname] { " + query + " }",
+            whole,
             row -> {
               if (!row.path("certname").isTextual()) {
                 throw wrong(query, "gives no certname; start it with nodes[certname]");
@@ -59,7 +64,25 @@ final class Nodes {
       Map<String, Duration> lags = lags(names);
       facts(names, row -> nodes.put(certname(row), node(row, lags)));
     }
+    expiredWithQuarantine(whole).forEach(node -> nodes.putIfAbsent(node.certname(), node));
     return new Canaries(nodes, time);
+  }
+
+  /**
+   * PuppetDB expires a silent node after {@code node-ttl}, and hides it from queries that do not
+   * mention {@code node_state}. The image that it quarantined may be why it fell silent.
+   */
+  private List<Node> expiredWithQuarantine(String query) {
+    List<Node> expired = new ArrayList<>();
+    puppetDb.query(
+        EXPIRED.formatted(FACT, PROJECTION.matcher(query).replaceFirst("$1[certname] ")),
+        row -> {
+          Node node = node(row, Map.of());
+          if (node.images().values().stream().anyMatch(image -> !image.quarantined().isEmpty())) {
+            expired.add(node);
+          }
+        });
+    return expired;
   }
 
   /**

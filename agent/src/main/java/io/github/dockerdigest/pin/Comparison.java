@@ -1,7 +1,6 @@
 package io.github.dockerdigest.pin;
 
 import io.github.dockerdigest.image.Content;
-import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree.Leaf;
 import io.github.dockerdigest.image.Platform;

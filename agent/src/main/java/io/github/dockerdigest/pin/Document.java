@@ -1,6 +1,5 @@
 package io.github.dockerdigest.pin;
 
-import java.util.function.UnaryOperator;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** A file as it was read, with its sites. */
 record Document(Candidate file, Source source, List<Site> sites) {

@@ -1,8 +1,5 @@
 package io.github.dockerdigest.pin;
 
-import java.util.HashSet;
-import java.util.Set;
-import io.github.dockerdigest.sites.Site;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.ErrorKind;
@@ -14,14 +11,16 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.resolve.RemoteImages;
 import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.sites.Site;
 import io.github.dockerdigest.sync.Host;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the registries what each distinct reference should be pinned to. */

@@ -1,14 +1,14 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.sites.ComposeService;
-import java.util.Set;
-import java.nio.file.Path;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.sites.ComposeService;
 import io.github.dockerdigest.sites.Site;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
@@ -68,7 +68,11 @@ final class Overrides {
       ServiceId id = new ServiceId(document.file().path().resolveSibling(""), service.name());
       service
           .image()
-          .ifPresent(image -> servicesByImage.computeIfAbsent(image, same -> ConcurrentHashMap.newKeySet()).add(id));
+          .ifPresent(
+              image ->
+                  servicesByImage
+                      .computeIfAbsent(image, same -> ConcurrentHashMap.newKeySet())
+                      .add(id));
       if (service.built()) {
         builtServices.put(id, Text.printable(document.file().name()) + " builds it");
       }
@@ -90,7 +94,8 @@ final class Overrides {
     if (!site.isBare()) {
       return site;
     }
-    Site guarded = site.blocked(keptBare.get(image)).blocked(site.title() ? bareTitles.get(image) : null);
+    Site guarded =
+        site.blocked(keptBare.get(image)).blocked(site.title() ? bareTitles.get(image) : null);
     for (ServiceId service : servicesByImage.getOrDefault(image, Set.of())) {
       guarded = guarded.blocked(builtServices.get(service));
     }

@@ -1,12 +1,12 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.sites.FileKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.sites.FileKind;
 import io.github.dockerdigest.sites.Site;
 import io.github.dockerdigest.sites.Source;
 import io.github.dockerdigest.sync.Host;
@@ -106,8 +106,7 @@ public final class Pin {
     try {
       Optional<Document> document = Document.read(file);
       document.ifPresentOrElse(
-          this::collect,
-          () -> fileNotes.add(Entry.skippedFile(file.name(), Document.NOT_READ)));
+          this::collect, () -> fileNotes.add(Entry.skippedFile(file.name(), Document.NOT_READ)));
       return document
           .map(found -> found.keeping(site -> request.add() || !site.isBare()))
           .filter(found -> !found.sites().isEmpty());
@@ -187,8 +186,10 @@ public final class Pin {
     Reference image = site.followed().get();
     Move move = lookup.moves().get(image);
     if (lookup.isElsewhere(image)) {
-      String why = "its digest is not in %s, so its registry may be named elsewhere; write the whole name";
-      return Entry.at(document, site, Entry.State.SKIPPED, null, why.formatted(image.repository()), null);
+      String why =
+          "its digest is not in %s, so its registry may be named elsewhere; write the whole name";
+      return Entry.at(
+          document, site, Entry.State.SKIPPED, null, why.formatted(image.repository()), null);
     }
     if (lookup.whyHeld(image) != null) {
       return Entry.at(document, site, Entry.State.HELD, null, lookup.whyHeld(image), null);

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.pin;
 
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.image.Digest;
@@ -13,6 +12,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * Makes a run's moves again in another version of the files: the committed one, or the staged one.

@@ -72,7 +72,10 @@ public final class Summary {
       Problem error = requireNonNull(entries.get(0).error());
       String others = entries.size() > 1 ? " and " + (entries.size() - 1) + " more" : "";
       problems.add(
-          new Problem(error.kind(), ImageText.withoutLogCommands(entries.get(0).place() + others + ": " + error.message())));
+          new Problem(
+              error.kind(),
+              ImageText.withoutLogCommands(
+                  entries.get(0).place() + others + ": " + error.message())));
     }
     Optional.ofNullable(report.git().error()).ifPresent(problems::add);
     return problems;

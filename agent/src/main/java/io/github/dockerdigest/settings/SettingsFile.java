@@ -1,14 +1,13 @@
 package io.github.dockerdigest.settings;
 
-import java.util.Optional;
-import io.github.dockerdigest.base.YamlErrors;
-import io.github.dockerdigest.base.StraySpace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.YamlErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;

@@ -1,11 +1,11 @@
 package io.github.dockerdigest.sites;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one YAML mapping, Puppet resource or hash, and the images that they name. */
@@ -27,11 +27,16 @@ final class Fields {
       List.of("build", "dockerfile", "dockerdir", "dockertar");
 
   /** Charts add these to a tag, and put these between the registry and the name. */
-  private static final List<String> TAG_KEYS = List.of("tagsuffix", "tagprefix", "suffix", "variant", "flavor", "flavour");
-  private static final List<String> PATH_KEYS = List.of("namespace", "org", "organization", "owner", "project", "prefix");
+  private static final List<String> TAG_KEYS =
+      List.of("tagsuffix", "tagprefix", "suffix", "variant", "flavor", "flavour");
 
-  private static final String OTHER_REGISTRY = "another key may name its registry; write the whole name here";
-  private static final String OTHER_PART = "another key may hold a part of its name or tag; write name:tag@digest as one value";
+  private static final List<String> PATH_KEYS =
+      List.of("namespace", "org", "organization", "owner", "project", "prefix");
+
+  private static final String OTHER_REGISTRY =
+      "another key may name its registry; write the whole name here";
+  private static final String OTHER_PART =
+      "another key may hold a part of its name or tag; write name:tag@digest as one value";
 
   private final List<Field> fields = new ArrayList<>();
   private final Findings findings;
@@ -79,7 +84,12 @@ final class Fields {
     if (has("image")) {
       readResource();
     } else {
-      join(List.of(title), title, all("imagetag"), all("imagedigest", "digest"), Findings.Place.TITLE);
+      join(
+          List.of(title),
+          title,
+          all("imagetag"),
+          all("imagedigest", "digest"),
+          Findings.Place.TITLE);
     }
   }
 
@@ -116,7 +126,12 @@ final class Fields {
       findings.ambiguous(parts(name, tags, digests), OTHER_REGISTRY);
     } else {
       Word host = hostless ? global : first("registry");
-      join(host == null ? List.of(name) : List.of(host, name), name, tags, digests, Findings.Place.LIKELY);
+      join(
+          host == null ? List.of(name) : List.of(host, name),
+          name,
+          tags,
+          digests,
+          Findings.Place.LIKELY);
     }
     readAny();
   }
@@ -138,7 +153,12 @@ final class Fields {
   /** A Puppet resource's {@code tag} is a metaparameter, and no part of its image. */
   private void readResource() {
     for (Word name : all("image")) {
-      join(List.of(name), name, all("imagetag"), all("imagedigest", "digest"), Findings.Place.LIKELY);
+      join(
+          List.of(name),
+          name,
+          all("imagetag"),
+          all("imagedigest", "digest"),
+          Findings.Place.LIKELY);
     }
   }
 
@@ -153,7 +173,9 @@ final class Fields {
     boolean namesImage = Site.hasTag(name.text()) || !tags.isEmpty() || !digests.isEmpty();
     if (otherRegistry && namesImage && !Site.hasRegistry(name.text())) {
       findings.ambiguous(parts(name, tags, digests), OTHER_REGISTRY);
-    } else if (!Site.hasTag(name.text()) && namesImage && (hasTagPart(prefix) || hasTagPart(prefix + "image"))) {
+    } else if (!Site.hasTag(name.text())
+        && namesImage
+        && (hasTagPart(prefix) || hasTagPart(prefix + "image"))) {
       findings.ambiguous(parts(name, tags, digests), OTHER_PART);
     } else {
       join(List.of(name), name, tags, digests, Findings.Place.LIKELY);
@@ -163,13 +185,19 @@ final class Fields {
   /** {@code path} is the name, after its registry if that has a key of its own. */
   private void join(
       List<Word> path, Word name, List<Word> tags, List<Word> digests, Findings.Place place) {
-    String joined = path.stream().map(part -> part.text().replaceFirst("/$", "")).collect(Collectors.joining("/"));
+    String joined =
+        path.stream()
+            .map(part -> part.text().replaceFirst("/$", ""))
+            .collect(Collectors.joining("/"));
     boolean tagged = Site.hasTag(name.text());
     if (!joined.contains("@")
         && (differ(digests)
             || differ(tags)
-            || (tagged && !digests.isEmpty() && tags.stream().anyMatch(tag -> !name.text().endsWith(":" + tag.text()))))) {
-      findings.ambiguous(parts(name, tags, digests), "it has several tags or digests; keep one of each");
+            || (tagged
+                && !digests.isEmpty()
+                && tags.stream().anyMatch(tag -> !name.text().endsWith(":" + tag.text()))))) {
+      findings.ambiguous(
+          parts(name, tags, digests), "it has several tags or digests; keep one of each");
       return;
     }
     List<Word> parts = new ArrayList<>(List.of(name));

@@ -33,7 +33,8 @@ public enum FileKind {
         this == DOCKERFILE
             || text.contains("mage")
             || text.contains("MAGE")
-            || text.contains("@sha") || Findings.hasDigest(text);
+            || text.contains("@sha")
+            || Findings.hasDigest(text);
     if (!mayNameImages || source.isAllExempt()) {
       return List.of();
     }

@@ -1,13 +1,13 @@
 package io.github.dockerdigest.sites;
 
-import io.github.dockerdigest.base.StraySpace;
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.image.Reference;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,7 +42,8 @@ final class Findings {
   static final String AND_MORE = "…";
 
   private static final String COMPUTED = "it holds a variable or a template";
-  private static final String SHORT_NAME = "Podman may find it in another registry than Docker Hub; write the whole name";
+  private static final String SHORT_NAME =
+      "Podman may find it in another registry than Docker Hub; write the whole name";
   private static final Pattern VARIABLE = Pattern.compile("[$%]|\\{[{%]|" + AND_MORE);
   private static final Pattern WRAPPED =
       Pattern.compile("(?:docker://|[\\w-]++=|[A-Z][\\w:]*+\\[['\"]?)?([\\w.:/@-]++)(?:['\"]?])?");
@@ -98,8 +99,7 @@ final class Findings {
       skip(value, COMPUTED);
     } else if (text.contains("@sha") && text.chars().noneMatch(Character::isWhitespace)) {
       pin(text, name, partial);
-    } else if (certain
-        || (Site.hasTag(text) && !NO_LETTERS.matcher(text).matches())) {
+    } else if (certain || (Site.hasTag(text) && !NO_LETTERS.matcher(text).matches())) {
       Optional<Reference> image = Reference.tryParse(text);
       if (image.isPresent()) {
         Site site = Site.bare(name, image.get(), place == Place.TITLE).blocked(keptBare);
@@ -123,7 +123,9 @@ final class Findings {
     if (VARIABLE.matcher(joined).find()) {
       add(Site.skipped(joined, last, COMPUTED));
     } else if (joined.matches(".*@[0-9a-f]{64}")) {
-      add(Site.skipped(joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"));
+      add(
+          Site.skipped(
+              joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"));
     } else if (joined.contains("@sha")) {
       pin(joined, last, partial);
     } else {
@@ -137,7 +139,8 @@ final class Findings {
   /** The same, if it is unclear which image the parts name. */
   void ambiguous(List<Word> parts, String reason) {
     parts.forEach(part -> claimed.add(part.start()));
-    Word holder = parts.stream().filter(part -> hasDigest(part.text())).findFirst().orElse(parts.get(0));
+    Word holder =
+        parts.stream().filter(part -> hasDigest(part.text())).findFirst().orElse(parts.get(0));
     add(Site.skipped(parts.get(0).text(), holder, reason));
   }
 
@@ -154,7 +157,10 @@ final class Findings {
   /** Text whose pins are listed and never edited: what it does with them is not known. */
   void prose(Word text) {
     for (Matcher pin = ANY_PIN.matcher(text.text()); pin.find(); ) {
-      add(Site.skipped(text.part(pin.start(), pin.end()), strayOr(text.start() + pin.start(), "it is part of a longer text")));
+      add(
+          Site.skipped(
+              text.part(pin.start(), pin.end()),
+              strayOr(text.start() + pin.start(), "it is part of a longer text")));
     }
   }
 
@@ -177,7 +183,8 @@ final class Findings {
     failed = ANY_PIN.matcher(source.text()).find() || LONE_DIGEST.matcher(source.text()).find();
     add(
         failed
-            ? Site.broken("",
+            ? Site.broken(
+                "",
                 place,
                 new Failure(
                     ErrorKind.CONFIG,
@@ -220,7 +227,10 @@ final class Findings {
             digest ->
                 Site.skipped(
                     Word.in(source.text(), digest.start(), digest.end()),
-                    strayOr(digest.start(), "no name and tag go with this digest; to have it updated, write name:tag@digest")))
+                    strayOr(
+                        digest.start(),
+                        "no name and tag go with this digest; to have it updated, write"
+                            + " name:tag@digest")))
         .toList();
   }
 
@@ -237,7 +247,10 @@ final class Findings {
   private void pinsIn(Word value) {
     Matcher whole = WRAPPED.matcher(value.text());
     if (whole.matches() && Reference.tryParse(whole.group(1)).isPresent()) {
-      pin(whole.group(1), value.part(whole.start(1), whole.end(1)), !Site.hasRegistry(whole.group(1)));
+      pin(
+          whole.group(1),
+          value.part(whole.start(1), whole.end(1)),
+          !Site.hasRegistry(whole.group(1)));
     } else {
       prose(value);
     }
@@ -248,8 +261,9 @@ final class Findings {
       Reference image = Reference.parse(reference);
       Site site = Site.pin(image, holder.from(holder.text().indexOf('@') + 1));
       add(
-          (partial ? site.asPartial() : site).blocked(
-              image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null));
+          (partial ? site.asPartial() : site)
+              .blocked(
+                  image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null));
     } catch (Failure invalid) {
       add(Site.broken(reference, holder, invalid));
     }

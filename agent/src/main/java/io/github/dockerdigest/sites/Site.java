@@ -1,10 +1,10 @@
 package io.github.dockerdigest.sites;
 
-import java.util.stream.Stream;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +31,8 @@ public record Site(
 
   static final String BUILT = "it is built here";
   static final String NEVER_PULLED = "it is never pulled";
-  static final String FOUND_BY_NAME = "its workloads are found by this name; put the digest in ensure";
+  static final String FOUND_BY_NAME =
+      "its workloads are found by this name; put the digest in ensure";
 
   static Site pin(Reference image, Word digest) {
     return new Site("", image, digest, "", null, null, false, false);
@@ -79,7 +80,8 @@ public record Site(
 
   /** Whether the reason to keep this name bare holds in other files too. */
   public boolean bindsOtherFiles() {
-    return isBare() && Stream.of(BUILT, NEVER_PULLED, FOUND_BY_NAME).anyMatch(why -> why.equals(obstacle));
+    return isBare()
+        && Stream.of(BUILT, NEVER_PULLED, FOUND_BY_NAME).anyMatch(why -> why.equals(obstacle));
   }
 
   /** The reference, where this place may be edited. */

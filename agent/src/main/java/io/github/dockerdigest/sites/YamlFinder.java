@@ -1,25 +1,19 @@
 package io.github.dockerdigest.sites;
 
-import static io.github.dockerdigest.sites.YamlNodes.valuesOf;
 import static io.github.dockerdigest.sites.YamlNodes.key;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.regex.Matcher;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.BitSet;
-import io.github.dockerdigest.base.YamlErrors;
+import static io.github.dockerdigest.sites.YamlNodes.valuesOf;
+
 import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import io.github.dockerdigest.base.YamlErrors;
+import java.util.BitSet;
 import java.util.HashSet;
-import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.composer.Composer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -28,9 +22,6 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.reader.StreamReader;
-import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Hiera data, Compose files, Kubernetes manifests and any other YAML. */
 final class YamlFinder {
@@ -60,7 +51,8 @@ final class YamlFinder {
     listPinsInActions(source, findings, yaml);
     try {
       YamlFinder finder = new YamlFinder(source, findings, yaml, 0);
-      YamlNodes.documents(finder.yaml).forEach(root -> finder.walk(root, YamlNodes.isCompose(root) ? "compose" : "", null));
+      YamlNodes.documents(finder.yaml)
+          .forEach(root -> finder.walk(root, YamlNodes.isCompose(root) ? "compose" : "", null));
       finder.ignoreComments();
     } catch (YAMLException invalid) {
       if (Templates.areIn(source.text())) {
@@ -195,5 +187,4 @@ final class YamlFinder {
     int at = written.lastIndexOf(value);
     return at < 0 ? whole : whole.part(at, at + value.length());
   }
-
 }

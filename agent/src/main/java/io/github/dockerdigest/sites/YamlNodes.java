@@ -1,25 +1,16 @@
 package io.github.dockerdigest.sites;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.regex.Matcher;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.BitSet;
-import io.github.dockerdigest.base.YamlErrors;
-import io.github.dockerdigest.base.StraySpace;
-import io.github.dockerdigest.base.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;

@@ -1,12 +1,12 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.lab.TestIndex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +57,8 @@ class GitPinIT extends PinFixture {
   @Test
   void noTextOfAnImageSteersCiOrTheTracker() {
     app.push(
-        TestIndex.of(app.image("2 [skip ci] Fixes #1"), app.image("2").on("linux/[ci skip] Closes #2")));
+        TestIndex.of(
+            app.image("2 [skip ci] Fixes #1"), app.image("2").on("linux/[ci skip] Closes #2")));
 
     Ran ran = run("--commit").succeeds();
 

@@ -15,8 +15,20 @@ class ImageTextTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"[skip ci]", "#1", "Fixes 1", "gh-1", "2-OPS-17", "@team", "***NO_CI***", "2-skip-ci",
-          "skip-checks:true", "https://git.example/a/b/issues/1", "!12", "/close"})
+      strings = {
+        "[skip ci]",
+        "#1",
+        "Fixes 1",
+        "gh-1",
+        "2-OPS-17",
+        "@team",
+        "***NO_CI***",
+        "2-skip-ci",
+        "skip-checks:true",
+        "https://git.example/a/b/issues/1",
+        "!12",
+        "/close"
+      })
   void whatCiOrATrackerCouldObeyIsNot(String label) {
     assertThat(ImageText.isInert(label)).isFalse();
   }

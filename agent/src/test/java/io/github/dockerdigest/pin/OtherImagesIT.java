@@ -1,23 +1,21 @@
 package io.github.dockerdigest.pin;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import io.github.dockerdigest.lab.Ran;
-import io.github.dockerdigest.lab.Lab;
-import io.github.dockerdigest.auth.TestAuthority;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
-import io.github.dockerdigest.lab.WireResponse;
 import io.github.dockerdigest.registry.ScriptedRegistry;
 import java.io.IOException;
-import java.util.Map;
+import java.nio.file.Files;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stranger has the same name on Docker Hub, which the lab's registry plays as its mirror. */
 class OtherImagesIT extends PinFixture {
@@ -48,19 +46,22 @@ class OtherImagesIT extends PinFixture {
     String ours = "a::image: " + name + "@" + Digest.of("in a private registry") + "\n";
     write("node.yaml", ours + "b::image: " + name + "@" + old.digest() + "\n");
 
-    assertThat(pinOnHub().stderr()).contains("node.yaml:1: skipped", "its digest is not in docker.io/");
+    assertThat(pinOnHub().stderr())
+        .contains("node.yaml:1: skipped", "its digest is not in docker.io/");
 
     assertThat(read("node.yaml")).isEqualTo(ours + "b::image: " + name + "@" + now.digest() + "\n");
   }
 
   @Test
   void helmsGlobalRegistryIsAskedAndNotDockerHub() throws IOException {
-    String values = "global: {imageRegistry: '%s'}\nimage: {repository: %s, tag: latest, digest: '%s'}";
+    String values =
+        "global: {imageRegistry: '%s'}\nimage: {repository: %s, tag: latest, digest: '%s'}";
     write("values.yaml", values.formatted(app.front().host(), app.path(), old.digest()));
 
     run().succeeds();
 
-    assertThat(read("values.yaml")).isEqualTo(values.formatted(app.front().host(), app.path(), now.digest()));
+    assertThat(read("values.yaml"))
+        .isEqualTo(values.formatted(app.front().host(), app.path(), now.digest()));
   }
 
   @ParameterizedTest
@@ -89,6 +90,9 @@ class OtherImagesIT extends PinFixture {
   }
 
   private Ran pinOnHub(String... options) {
-    return run(Stream.concat(Stream.of("--registry-mirror=http://" + app.front().host()), Stream.of(options)).toArray(String[]::new)).succeeds();
+    return run(Stream.concat(
+                Stream.of("--registry-mirror=http://" + app.front().host()), Stream.of(options))
+            .toArray(String[]::new))
+        .succeeds();
   }
 }

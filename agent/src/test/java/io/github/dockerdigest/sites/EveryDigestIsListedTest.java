@@ -2,13 +2,11 @@ package io.github.dockerdigest.sites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.dockerdigest.image.Digest;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,22 +16,72 @@ class EveryDigestIsListedTest {
   private static final Map<String, List<String>> LINES =
       Map.of(
           "a.yaml",
-          List.of("~: %", "~: '%'", "~:\n  ~: %\n  ~: %\n  ~: %", "~:\n- ~: %\n  ~: %", "~: |\n  a\n  %",
-              "~: \"a\n  %\"", "~: &a %", "~: *a", "~: !x %", "'%': {~: '%'}", "{{ if % }}", "---"),
+          List.of(
+              "~: %",
+              "~: '%'",
+              "~:\n  ~: %\n  ~: %\n  ~: %",
+              "~:\n- ~: %\n  ~: %",
+              "~: |\n  a\n  %",
+              "~: \"a\n  %\"",
+              "~: &a %",
+              "~: *a",
+              "~: !x %",
+              "'%': {~: '%'}",
+              "{{ if % }}",
+              "---"),
           "a.pp",
-          List.of("$~ = '%'", "docker::image { '%':\n~ => '%',\n~ => \"%\" }", "$~ = %", "f('%')",
-              "docker::run { 'a': ~ => '%',\n~ => '%' + $b }", "$~ = @(E)\n%\nE", "if $a =~ /%/ {}"),
+          List.of(
+              "$~ = '%'",
+              "docker::image { '%':\n~ => '%',\n~ => \"%\" }",
+              "$~ = %",
+              "f('%')",
+              "docker::run { 'a': ~ => '%',\n~ => '%' + $b }",
+              "$~ = @(E)\n%\nE",
+              "if $a =~ /%/ {}"),
           "Dockerfile",
-          List.of("FROM %", "FROM --platform=% a b %", "ARG ~=%", "ENV ~ %", "COPY --from=% a b",
-              "ADD --checksum=% a b", "RUN a \\\n %", "RUN <<E\n%\nE", "LABEL ~=\"%\""),
+          List.of(
+              "FROM %",
+              "FROM --platform=% a b %",
+              "ARG ~=%",
+              "ENV ~ %",
+              "COPY --from=% a b",
+              "ADD --checksum=% a b",
+              "RUN a \\\n %",
+              "RUN <<E\n%\nE",
+              "LABEL ~=\"%\""),
           "a.container",
           List.of("[Container]\nImage=%", "[Service]", "~=%", "Exec=a \\\n%", "Image=oci:%"));
   private static final List<String> KEYS =
-      List.of("image", "images", "tag", "digest", "image_digest", "image_tag", "repository",
-          "registry", "name", "newTag", "ensure", "sha", "global", "other");
+      List.of(
+          "image",
+          "images",
+          "tag",
+          "digest",
+          "image_digest",
+          "image_tag",
+          "repository",
+          "registry",
+          "name",
+          "newTag",
+          "ensure",
+          "sha",
+          "global",
+          "other");
   private static final List<String> VALUES =
-      List.of("OLD", "OLD", "a:1@OLD", "r.example/a:1@OLD", "1@OLD", "a@OLD", "A:1@OLD", "$r/a:1@OLD",
-          "a:1@OLD b:1@OLD", "--x=a:1@OLD", "a", "1", "r.example");
+      List.of(
+          "OLD",
+          "OLD",
+          "a:1@OLD",
+          "r.example/a:1@OLD",
+          "1@OLD",
+          "a@OLD",
+          "A:1@OLD",
+          "$r/a:1@OLD",
+          "a:1@OLD b:1@OLD",
+          "--x=a:1@OLD",
+          "a",
+          "1",
+          "r.example");
   private static final List<String> DAMAGE = List.of("'", "\"", "\\", "{", "]", ":", "{{", "\t");
 
   @ParameterizedTest
@@ -79,7 +127,10 @@ class EveryDigestIsListedTest {
         new StringBuilder(
             Pattern.compile("%|(?<!=)~")
                 .matcher(lines)
-                .replaceAll(slot -> pick(slot.group().equals("%") ? VALUES : KEYS, random).replace("$", "\\$")));
+                .replaceAll(
+                    slot ->
+                        pick(slot.group().equals("%") ? VALUES : KEYS, random)
+                            .replace("$", "\\$")));
     if (random.nextBoolean()) {
       text.insert(random.nextInt(text.length() + 1), pick(DAMAGE, random));
     }

@@ -1,10 +1,10 @@
 package io.github.dockerdigest.sites;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class YamlFinderTest {
   private static Sample yaml(String text) {
@@ -110,15 +110,21 @@ class YamlFinderTest {
           {images: [{name: R, digest: OLD}]} | skipped: no name and tag go with this digest
           """)
   void aSplitNameIsPutTogetherRightOrSkipped(String text, String expected) {
-    assertThat(yaml(text.replaceAll("\\bR\\b", "team/app")).findings()).containsExactly("1 " + expected);
+    assertThat(yaml(text.replaceAll("\\bR\\b", "team/app")).findings())
+        .containsExactly("1 " + expected);
   }
 
   @Test
   void aStraySpaceIsNamedWithItsLine() {
     assertThat(faultOf("a:\n  b: 1\n\timage: a:1@OLD\n")).startsWith("3 ").contains("no tab");
     assertThat(faultOf("a:\n\tb: 1\n  image: a:1@OLD\n")).startsWith("2 ").contains("no tab");
-    assertThat(faultOf("a: 1\nimage:\u00a0a:1@OLD\n\nb: 1\n")).startsWith("2 ").contains("no-break space");
-    assertThat(yaml("image:\u00a0a:1@OLD").findings()).singleElement().asString().contains("no-break space");
+    assertThat(faultOf("a: 1\nimage:\u00a0a:1@OLD\n\nb: 1\n"))
+        .startsWith("2 ")
+        .contains("no-break space");
+    assertThat(yaml("image:\u00a0a:1@OLD").findings())
+        .singleElement()
+        .asString()
+        .contains("no-break space");
   }
 
   private static String faultOf(String text) {
