@@ -10,8 +10,12 @@ import java.util.regex.Pattern;
  */
 public final class StraySpace {
   private static final Pattern TAB_INDENT = Pattern.compile("[ -]*+\\t\\s*+[^#\\s]");
+  private static final String LOOKALIKE = "[\\p{Z}\\p{Cf}&&[^ \\ufeff]]";
+
+  /** In the indentation, or just after or before a key's colon. */
   private static final Pattern AROUND_KEY =
-      Pattern.compile("[ \\t-]*+(?:[\\w\"'.:/@-]++ *+)?([\\p{Z}\\p{Cf}&&[^ ]])");
+      Pattern.compile(
+          "[ \\t-]*+(?:[\\w\"'.:/@-]++(?:(?<=:)|(?=" + LOOKALIKE + ":)))?(" + LOOKALIKE + ")");
 
   private StraySpace() {}
 

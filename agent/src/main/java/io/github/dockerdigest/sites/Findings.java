@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.image.Reference;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -157,10 +156,7 @@ final class Findings {
   /** Text whose pins are listed and never edited: what it does with them is not known. */
   void prose(Word text) {
     for (Matcher pin = ANY_PIN.matcher(text.text()); pin.find(); ) {
-      add(
-          Site.skipped(
-              text.part(pin.start(), pin.end()),
-              strayOr(text.start() + pin.start(), "it is part of a longer text")));
+      add(Site.skipped(text.part(pin.start(), pin.end()), "it is part of a longer text"));
     }
   }
 
@@ -177,9 +173,11 @@ final class Findings {
     add(Site.skipped(value, reason));
   }
 
-  /** The file cannot be read from here on. That is a failure where pins would go stale unseen. */
+  /** The file cannot be understood, so none of it is edited. That fails the run if it has pins. */
   void unreadable(int offset, String why) {
     Word place = new Word(offset, "");
+    sites.remove(offset);
+    keepBare(why);
     failed = ANY_PIN.matcher(source.text()).find() || LONE_DIGEST.matcher(source.text()).find();
     add(
         failed
@@ -197,7 +195,9 @@ final class Findings {
     otherText.stream().filter(value -> !claimed.contains(value.start())).forEach(this::pinsIn);
     List<Site> found = new ArrayList<>(sites.values());
     found.removeIf(site -> source.isExempt(site.slot().start()) && !isFileFault(site));
-    if (!failed) {
+    if (failed) {
+      found.removeIf(site -> site.fault() == null);
+    } else {
       found.addAll(otherDigests(found));
     }
     return found.stream()
@@ -227,15 +227,9 @@ final class Findings {
             digest ->
                 Site.skipped(
                     Word.in(source.text(), digest.start(), digest.end()),
-                    strayOr(
-                        digest.start(),
-                        "no name and tag go with this digest; to have it updated, write"
-                            + " name:tag@digest")))
+                    "no name and tag go with this digest; to have it updated, write"
+                        + " name:tag@digest"))
         .toList();
-  }
-
-  private String strayOr(int offset, String reason) {
-    return StraySpace.lookalikeIn(source.line(source.lineAt(offset)).text()).orElse(reason);
   }
 
   private @Nullable String whyBare(Reference image) {

@@ -38,6 +38,7 @@ final class YamlFinder {
   private final int offset;
   private final Set<Node> visited = new HashSet<>();
   private final BitSet inScalars = new BitSet();
+  private final BitSet inQuotes = new BitSet();
 
   private YamlFinder(Source source, Findings findings, String yaml, int offset) {
     this.source = source;
@@ -54,6 +55,7 @@ final class YamlFinder {
       YamlNodes.documents(finder.yaml)
           .forEach(root -> finder.walk(root, YamlNodes.isCompose(root) ? "compose" : "", null));
       finder.ignoreComments();
+      finder.reportLookalikes();
     } catch (YAMLException invalid) {
       if (Templates.areIn(source.text())) {
         findByLine(source, findings, yaml);
@@ -108,6 +110,9 @@ final class YamlFinder {
   private void walk(Node node, String path, @Nullable RegistryKeys outer) {
     if (node instanceof ScalarNode scalar) {
       inScalars.set(scalar.getStartMark().getIndex(), scalar.getEndMark().getIndex());
+      if (!scalar.isPlain()) {
+        inQuotes.set(scalar.getStartMark().getIndex() + 1, scalar.getEndMark().getIndex());
+      }
       findings.text(word(scalar));
     } else if (node instanceof SequenceNode list && visited.add(list)) {
       list.getValue().forEach(item -> walk(item, path + "/-", outer));
@@ -136,6 +141,19 @@ final class YamlFinder {
         int start = offset + hash.start();
         findings.ignore(start, source.line(source.lineAt(start)).end());
       }
+    }
+  }
+
+  /** With a no-break space a key can become part of a value, and a registry go unnoticed. */
+  private void reportLookalikes() {
+    if (!yaml.equals(source.text())) {
+      source
+          .lines()
+          .filter(line -> !inQuotes.get(line.start()))
+          .forEach(
+              line ->
+                  StraySpace.lookalikeIn(line.text())
+                      .ifPresent(why -> findings.unreadable(line.start(), why)));
     }
   }
 

@@ -8,6 +8,7 @@ import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.WireResponse;
 import io.github.dockerdigest.registry.ScriptedRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -168,6 +169,11 @@ class PinIT extends PinFixture {
     assertThat(requests).filteredOn(line -> line.startsWith("GET manifests/")).hasSize(4);
     assertThat(requests).containsOnlyOnce("HEAD manifests/latest");
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(now));
+
+    // A proxy cache answers so until something has fetched the manifest.
+    app.front().on("HEAD .*/manifests/sha256:.*", request -> WireResponse.of(404));
+    now = app.push(onManyPlatforms("2.1", "2026-06-01"));
+    run().succeeds();
 
     app.deleteManifest(app.push(onManyPlatforms("3", "2027-01-01")).images().get(4));
     assertThat(run().exits(1).stderr()).contains("does not have the manifest");

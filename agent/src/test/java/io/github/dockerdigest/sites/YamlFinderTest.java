@@ -121,10 +121,10 @@ class YamlFinderTest {
     assertThat(faultOf("a: 1\nimage:\u00a0a:1@OLD\n\nb: 1\n"))
         .startsWith("2 ")
         .contains("no-break space");
-    assertThat(yaml("image:\u00a0a:1@OLD").findings())
-        .singleElement()
-        .asString()
-        .contains("no-break space");
+    assertThat(yaml("global:\n  imageRegistry:\u00a0r.example\nimage: a:1@OLD").findings())
+        .containsExactly("2 fails: config");
+    assertThat(yaml("a: |\n  Note:\u00a0text\nb:\n- 5\u00a0kg\nimage: a:1@OLD").findings())
+        .containsExactly("5 a:1");
   }
 
   private static String faultOf(String text) {
