@@ -88,13 +88,16 @@ final class Lookup {
       Digest answered = wanted(images, images.head(requireNonNull(tag.tag()), null));
       uses.stream().filter(use -> belongsElsewhere(images, use, answered)).forEach(elsewhere::add);
       open.removeIf(elsewhere::contains);
+      // A pin that stays needs no confirmation of where the tag went.
+      open.removeIf(
+          use -> contentOnly && !answered.equals(use.digest()) && keeps(images, use, answered));
       TagTracker.Target target = target(images, tag, open);
       Digest wanted = wanted(images, target.digest());
       List<Reference> current = open.stream().filter(use -> wanted.equals(use.digest())).toList();
       Optional.ofNullable(target.hold())
           .ifPresent(why -> current.forEach(use -> held.put(use, why)));
       open.removeAll(current);
-      if (contentOnly) {
+      if (contentOnly && !wanted.equals(answered)) {
         open.removeIf(use -> keeps(images, use, wanted));
       }
       if (!open.isEmpty()) {

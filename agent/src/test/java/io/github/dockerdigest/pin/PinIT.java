@@ -103,6 +103,8 @@ class PinIT extends PinFixture {
     TestIndex second = app.push(build.attested("b"));
     assertThat(run("--content-only", "--check", "--json").exits(0).image().path("detail").asText())
         .isEqualTo("attestation only");
+    assertThat(app.agentRequestsDuring(() -> run("--content-only").succeeds()))
+        .containsOnlyOnce("HEAD manifests/latest");
     run("--check").exits(2);
 
     app.deleteManifest(first);
