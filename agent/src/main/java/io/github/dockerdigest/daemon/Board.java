@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,16 +36,18 @@ final class Board implements Resident {
   /**
    * The state after one round.
    *
+   * @param interrupted the updates that a dead process left, by image
    * @param roundFailure why the round gave no results
    * @param engineNeeded false on a host that has never had an engine, nor an image to follow
    */
   record Snapshot(
       List<Entry> entries,
       List<CopyBoard.Entry> copies,
+      Map<String, Problem> interrupted,
       @Nullable Failure roundFailure,
       boolean engineNeeded,
       @Nullable Instant roundEndedAt) {
-    static final Snapshot BLANK = new Snapshot(List.of(), List.of(), null, false, null);
+    static final Snapshot BLANK = new Snapshot(List.of(), List.of(), Map.of(), null, false, null);
 
     Map<String, ImageReport> reports() {
       Map<String, ImageReport> reports = new HashMap<>();
@@ -68,6 +71,7 @@ final class Board implements Resident {
           problems.put(entry.report().image(), error);
         }
       }
+      problems.putAll(interrupted);
       for (CopyBoard.Entry entry : copies) {
         Problem error = entry.report().error();
         if (error != null) {
@@ -79,14 +83,20 @@ final class Board implements Resident {
   }
 
   private final CopyBoard copies = new CopyBoard();
+  private final Supplier<Map<String, Problem>> interrupted;
   private volatile Snapshot snapshot = Snapshot.BLANK;
   private volatile @Nullable Instant nextCycle;
+
+  Board(Supplier<Map<String, Problem>> interrupted) {
+    this.interrupted = interrupted;
+  }
 
   Snapshot snapshot() {
     Snapshot round = snapshot;
     return new Snapshot(
         round.entries(),
         copies.entries(),
+        interrupted.get(),
         round.roundFailure(),
         round.engineNeeded(),
         round.roundEndedAt());
@@ -113,7 +123,7 @@ final class Board implements Resident {
     }
     boolean needed =
         before.engineNeeded() || !EngineLost.isAbsence(roundFailure) || !entries.isEmpty();
-    snapshot = new Snapshot(List.copyOf(entries), List.of(), roundFailure, needed, now);
+    snapshot = new Snapshot(List.copyOf(entries), List.of(), Map.of(), roundFailure, needed, now);
   }
 
   /** The tags that a push could move. */

@@ -32,13 +32,13 @@ import org.slf4j.LoggerFactory;
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
   private static final Duration TICK = Duration.ofSeconds(1);
-
   private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
   private final Parts parts;
   private final Clock clock;
   private final Wakeups wakeups = new Wakeups();
-  private final Board board = new Board();
+  private final Recovery recovery = new Recovery(this::host);
+  private final Board board = new Board(recovery::problems);
   private final EventLog log;
   private final Notifier notifier;
   private final Announcer announcer;
@@ -80,6 +80,7 @@ public final class Daemon {
       settings.find(Setting.LISTEN).ifPresent(this::listen);
       log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
       Threads.daemon(new EngineWatch(() -> host().engine(), wakeups::engineChanged)).start();
+      Threads.daemon(recovery).start();
       Threads.daemon(() -> loop(door)).start();
       boolean asked = Threads.join(stopping);
       log.info("stopping", "finishing the update in hand, if any");

@@ -94,6 +94,10 @@ public final class Containers {
                 Json.object().put("Container", container.id()).set("EndpointConfig", endpoint)));
   }
 
+  public void start(String name) {
+    api.json(Call.to("start container " + name, "POST", "/containers/%s/start", name));
+  }
+
   public void start(Inspection container) {
     api.json(act("start", container));
   }

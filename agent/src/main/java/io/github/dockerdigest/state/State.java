@@ -1,6 +1,7 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Failure;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -60,6 +61,23 @@ public final class State {
     Lock lock = files.lock("host.lock", Deadline.after(wait));
     try (lock) {
       return change.get();
+    }
+  }
+
+  /**
+   * The unfinished updates whose process has died. An update holds the host lock, which ends with
+   * its process.
+   */
+  public List<Update> interruptedUpdates() {
+    if (journal().unfinished().isEmpty()) {
+      return List.of();
+    }
+    try {
+      return withHostLock(Duration.ZERO, journal()::unfinished);
+    } catch (StateFailure readOnly) {
+      return journal().unfinished();
+    } catch (Failure held) {
+      return List.of();
     }
   }
 

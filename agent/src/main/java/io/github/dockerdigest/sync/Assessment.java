@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -62,6 +63,25 @@ record Assessment(
 
   Assessment with(Goal other) {
     return new Assessment(other, tag, tagsToMove, containers, services, restartsHeld, warnings);
+  }
+
+  /** With the workloads that have these ids no longer due. */
+  Assessment without(Predicate<String> ids) {
+    return new Assessment(
+        goal,
+        tag,
+        tagsToMove,
+        containers.stream()
+            .map(
+                each ->
+                    ids.test(each.container().id())
+                        ? new ContainerFinding(
+                            each.container(), each.stale(), each.skipped(), false)
+                        : each)
+            .toList(),
+        services.stream().filter(each -> !ids.test(each.service().id())).toList(),
+        restartsHeld,
+        warnings);
   }
 
   boolean hasWork() {

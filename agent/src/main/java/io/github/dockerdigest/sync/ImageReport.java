@@ -99,7 +99,9 @@ public record ImageReport(
         remoteDigest,
         containers,
         services,
-        Stream.concat(done.stream(), changes.stream()).toList(),
+        Stream.of(done, PartialFailure.changesDespite(failure), changes)
+            .flatMap(List::stream)
+            .toList(),
         pending && failure == null,
         failure == null ? error : Problem.of(failure),
         failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : logLines);
@@ -142,6 +144,25 @@ public record ImageReport(
         pending,
         error,
         logLines);
+  }
+
+  /** While an update is unfinished, the tag says nothing about what runs. */
+  ImageReport unfinished(String why, @Nullable Failure failure) {
+    return new ImageReport(
+            image,
+            failure == null ? status : Status.UNKNOWN,
+            failure == null ? reason : null,
+            why,
+            platform,
+            localDigest,
+            remoteDigest,
+            containers,
+            services,
+            changes,
+            pending,
+            error,
+            logLines)
+        .after(List.of(), failure);
   }
 
   ImageReport withoutError() {

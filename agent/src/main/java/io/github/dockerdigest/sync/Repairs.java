@@ -39,10 +39,6 @@ final class Repairs {
     return repairs;
   }
 
-  static Repairs none(Host host) {
-    return new Repairs(host);
-  }
-
   /** Cheap, and needs no lock. It is also true while a live run is updating such an image. */
   static boolean areDue(Host host, Predicate<Reference> wanted) {
     return host.state().journal().unfinished().stream().map(Update::image).anyMatch(wanted);
@@ -73,7 +69,7 @@ final class Repairs {
     } catch (Unhealthy unhealthy) {
       throw unhealthy;
     } catch (Failure failure) {
-      throw failure.within("taking up an interrupted update of " + goal.image().familiar());
+      throw failure.within("resuming the interrupted update of " + goal.image().familiar());
     }
   }
 
@@ -102,7 +98,7 @@ final class Repairs {
     return Stream.concat(reports.stream(), others.stream()).map(this::addedTo).toList();
   }
 
-  ImageReport addedTo(ImageReport report) {
+  private ImageReport addedTo(ImageReport report) {
     return report
         .reference()
         .map(outcomes::get)

@@ -9,7 +9,6 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;
@@ -39,13 +38,15 @@ public final class Rollback {
     return intervention.reporting(
         () -> {
           Repairs.of(host, other -> !other.equals(goal.image())).messages().forEach(LOG::warn);
-          Update update = interruptedRollback().orElseGet(this::repairAndPlan);
+          MovePlan plan = new MovePlan(host, goal);
+          Update update = interruptedRollback().orElseGet(() -> repairAndPlan(plan));
           host.carryOut(goal, update);
           Event event = update.event();
-          return Stream.concat(
-                  Stream.of("rolled back " + event.from() + " → " + event.to()),
-                  update.moves().stream().map(move -> move.describe(true)))
-              .toList();
+          return plan.requireNoRefusal(
+              Stream.concat(
+                      Stream.of("rolled back " + event.from() + " → " + event.to()),
+                      update.moves().stream().map(move -> move.describe(true)))
+                  .toList());
         });
   }
 
@@ -57,7 +58,7 @@ public final class Rollback {
         .filter(update -> update.event().action() == Event.Action.ROLLED_BACK);
   }
 
-  private Update repairAndPlan() {
+  private Update repairAndPlan(MovePlan plan) {
     Repairs.repair(host, goal);
     if (goal.pin() != null) {
       throw new Failure(
@@ -66,11 +67,12 @@ public final class Rollback {
               .formatted(goal.image().familiar(), goal.pin()));
     }
     Inventory inventory = Inventory.of(host.engine());
-    Steps steps = new Steps();
+    Steps steps = new Steps(plan);
     host.images()
         .find(goal.image(), goal.policy().platform())
         .ifPresent(current -> addLocal(steps, current, inventory));
     inventory.following(goal.image()).forEach(service -> addService(steps, service));
+    plan.requireProgress();
     if (steps.destinations.isEmpty()) {
       throw new Failure(
           ErrorKind.NOT_FOUND,
@@ -79,9 +81,9 @@ public final class Rollback {
     }
     Digest from = steps.withdraws.stream().findFirst().map(Release::digest).orElse(null);
     return Update.planned(
-        intervention.event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), steps.moves),
+        intervention.event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), plan.moves()),
         steps.tags,
-        steps.moves,
+        plan.moves(),
         List.of(),
         steps.withdraws,
         goal.policy().safeguards());
@@ -109,7 +111,7 @@ public final class Rollback {
             .toList();
     goal.names()
         .forEach(name -> steps.tags.add(new Update.Retag(name, previous.id(), current.id())));
-    steps.moves.addAll(Updater.moves(host, goal, moved));
+    steps.plan.add(moved);
     steps.withdraws.add(new Release(digest(current), current.content()));
     steps.destinations.add(digest(previous));
   }
@@ -121,8 +123,8 @@ public final class Rollback {
     if (before != null
         && before.digest() != null
         && !service.digest().equals(Optional.of(before.digest()))
-        && check.leads()) {
-      steps.moves.add(host.owners(goal).plan(service, before));
+        && check.leads()
+        && steps.plan.add(service, before)) {
       check.running(service).ifPresent(steps.withdraws::add);
       steps.destinations.add(before.digest());
     }
@@ -133,10 +135,10 @@ public final class Rollback {
     return image.digestIn(goal.repository(), confirmed).orElse(image.id());
   }
 
-  private static final class Steps {
-    final List<Update.Retag> tags = new ArrayList<>();
-    final List<Move> moves = new ArrayList<>();
-    final List<Release> withdraws = new ArrayList<>();
-    final List<Digest> destinations = new ArrayList<>();
+  private record Steps(
+      MovePlan plan, List<Update.Retag> tags, List<Release> withdraws, List<Digest> destinations) {
+    Steps(MovePlan plan) {
+      this(plan, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
   }
 }

@@ -42,15 +42,11 @@ public final class Round {
 
   /** Throws where the engine cannot be asked. */
   public List<Result> run() {
-    Predicate<Reference> repairable = image -> due.test(image) && mayChange(image);
-    Repairs repairs =
-        Repairs.areDue(host, repairable)
-            ? host.locked(() -> Repairs.of(host, repairable))
-            : Repairs.none(host);
+
     Inventory inventory = Inventory.of(host.engine());
     List<Subject> subjects = new Subjects(host, inventory, Sync.Request.of(List.of())).list();
     List<Result> results =
-        Threads.map(subjects, IMAGES_AT_ONCE, subject -> look(subject, inventory, repairs)).stream()
+        Threads.map(subjects, IMAGES_AT_ONCE, subject -> look(subject, inventory)).stream()
             .map(Supplier::get)
             .toList();
     Canary.watch(host, host.state().images().all());
@@ -79,7 +75,7 @@ public final class Round {
   }
 
   /** Observes now, alongside the others. What it gives is run later, one image at a time. */
-  private Supplier<Result> look(Subject subject, Inventory inventory, Repairs repairs) {
+  private Supplier<Result> look(Subject subject, Inventory inventory) {
     if (subject instanceof Subject.Settled settled) {
       return () -> new Result(settled.report(), false);
     }
@@ -92,9 +88,8 @@ public final class Round {
         return () -> new Result(standing.get(), false);
       }
       Assessment found = Assessor.assess(host, goal, inventory);
-      boolean act =
-          due.test(image) && mayChange(image) && found.hasWork() && !repairs.failed(image);
-      return () -> new Result(repairs.addedTo(act ? converge(found) : ImageReport.of(found)), true);
+      boolean act = due.test(image) && mayChange(image) && found.hasWork();
+      return () -> new Result(act ? converge(found) : ImageReport.of(found), true);
     } catch (EngineLost lost) {
       throw lost;
     } catch (Failure failure) {

@@ -100,6 +100,11 @@ final class Subjects {
     inventory.services().stream()
         .flatMap(service -> service.follows().stream())
         .forEach(image -> images.put(image, Goal.Origin.SWEEP));
+    // Its containers may have temporary names, or be gone.
+    host.state()
+        .journal()
+        .unfinished()
+        .forEach(update -> images.put(update.image(), Goal.Origin.SWEEP));
     host.options().images().forEach(image -> images.put(image, Goal.Origin.NAMED));
     for (ImageRecord record : host.state().images().all()) {
       Declared puppet = record.puppet();

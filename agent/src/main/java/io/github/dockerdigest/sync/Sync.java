@@ -92,7 +92,8 @@ public final class Sync {
     IntStream.range(0, distinct.size())
         .forEach(i -> reports.put(distinct.get(i), conclusions.get(i).get()));
     List<ImageReport> results =
-        subjects.stream().map(subject -> requireNonNull(reports.get(subject))).toList();
+        InterruptedUpdates.mark(
+            host, subjects.stream().map(subject -> requireNonNull(reports.get(subject))).toList());
     if (!host.remote().offline()) {
       Fact.record(host, results, request.isSweep() ? Fact.Scope.EVERY_IMAGE : Fact.Scope.COMMAND);
     }

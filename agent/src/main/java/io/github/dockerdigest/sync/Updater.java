@@ -2,19 +2,16 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
-import io.github.dockerdigest.workload.Reversal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out an assessment. The caller holds the host lock. */
 final class Updater {
@@ -31,26 +28,32 @@ final class Updater {
   /** Fails as {@link #apply} would before it changes anything, or says what that would do. */
   List<String> rehearse() {
     new Puller(host, assessment).prove();
-    return assessment.changes(false, moves());
+    MovePlan plan = plan();
+    return plan.requireNoRefusal(assessment.without(plan::omits).changes(false, plan.moves()));
   }
 
   /** Says what it has done. */
   List<String> apply() {
     Canary.watch(host, goal.image());
     try {
-      return assessment.changes(true, update());
+      return update();
     } finally {
       Canary.watch(host, goal.image());
     }
   }
 
-  private List<Move> update() {
+  private List<String> update() {
     Puller puller = new Puller(host, assessment);
-    moves(); // A refusal comes before the pull.
+    plan(); // A refusal comes before the pull.
     puller.proveServices();
     LocalImage image = assessment.pull().map(puller::fetch).orElse(assessment.tag().local());
     // A pull can take long, so the workloads are looked at again.
-    List<Move> moves = moves();
+    MovePlan plan = plan();
+    Updater allowed = new Updater(host, assessment.without(plan::omits));
+    return plan.requireNoRefusal(allowed.carryOut(image, plan.moves()));
+  }
+
+  private List<String> carryOut(@Nullable LocalImage image, List<Move> moves) {
     host.carryOut(
         goal,
         Update.planned(
@@ -60,30 +63,18 @@ final class Updater {
             deploys(),
             List.of(),
             goal.policy().safeguards()));
-    return moves;
+    return assessment.changes(true, moves);
   }
 
-  /** Plans moves, and starts again what an earlier failure has left down. */
-  static List<Move> moves(Host host, Goal goal, List<Container> containers) {
-    List<String> down = host.state().images().get(goal.image()).deployed().leftDown();
-    List<Inspection> inspected =
-        containers.stream()
-            .flatMap(each -> host.engine().containers().find(each.id()).stream())
-            .toList();
-    List<Move> moves = host.owners(goal).plan(inspected);
-    if (!goal.policy().safeguards().rollback()) {
-      Reversal.requireNoNeedOfRollback(moves);
-    }
-    return moves.stream().map(move -> down.contains(move.name()) ? move.started() : move).toList();
-  }
-
-  private List<Move> moves() {
-    List<Move> moves = new ArrayList<>(moves(host, goal, assessment.containersDue()));
+  private MovePlan plan() {
+    MovePlan plan = new MovePlan(host, goal);
+    plan.add(assessment.containersDue());
     for (ServiceFinding found : assessment.servicesDue()) {
       Digest target = requireNonNull(found.decision().target()).digest();
-      moves.add(host.owners(goal).plan(found.service(), goal.image().pinnedTo(target)));
+      plan.add(found.service(), goal.image().pinnedTo(target));
     }
-    return moves;
+    plan.requireProgress();
+    return plan;
   }
 
   private List<Update.Retag> retags(LocalImage image, List<Move> moves) {

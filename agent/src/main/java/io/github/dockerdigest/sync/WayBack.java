@@ -5,6 +5,7 @@ import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.workload.Reversal;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,12 @@ record WayBack(Host host, Assessment assessment) {
   @Nullable Digest forTag(List<Move> moves) {
     Goal goal = assessment.goal();
     LocalImage local = assessment.tag().local();
+    // Those that move come first: it is their content that the tag gets back.
     List<Container> all =
-        assessment.containers().stream().map(Assessment.ContainerFinding::container).toList();
+        assessment.containers().stream()
+            .sorted(Comparator.comparing(found -> !found.due()))
+            .map(Assessment.ContainerFinding::container)
+            .toList();
     Serving selected =
         Serving.of(all.stream().filter(goal.selection()::includes).toList(), host, goal);
     Optional<Digest> served =

@@ -68,6 +68,11 @@ public final class Owners {
     return moves;
   }
 
+  /** Splits {@code containers} into groups that can be planned, or refused, each by itself. */
+  public List<List<Inspection>> independentGroups(List<Inspection> containers) {
+    return new Dependants(engine.containers().inspectAll()).groups(containers);
+  }
+
   /** The move that puts {@code service} on {@code target}. */
   public Move plan(Service service, Reference target) {
     return SwarmMove.of(engine, service, target);

@@ -46,7 +46,7 @@ final class PauseContainers {
       if (containers.named(name).isEmpty()) {
         containers.create(name, request(container, volumes), null);
       }
-      containers.named(name).ifPresent(containers::start);
+      containers.start(name);
     } catch (EngineRefusal refusal) {
       LOG.warn(
           "{} is not protected from a prune during its update: {}",

@@ -14,6 +14,7 @@ import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Order;
@@ -124,6 +125,38 @@ class BadImageIT extends RestartTest {
   }
 
   @Test
+  void aStaleAutoRemovedContainerThatFailsGoesBackAlone() {
+    app.push(app.image("0"));
+    run("forgotten", "--env=FRAGILE=1", "--rm");
+    app.push(app.image("2").exitingWhereSet("FRAGILE"));
+    engine.docker("pull", app.latest());
+    String web = run("web");
+
+    update().exits(4);
+
+    assertQuiet();
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    assertThat(engine.containerId("web")).isEqualTo(web);
+    assertThat(engine.versionServedBy("forgotten")).isEqualTo("0");
+  }
+
+  @Test
+  void aContainerThatExitsWhileALaterOneIsAtTheGateIsNotReportedAsUpdated() {
+    app.push(app.image("1"));
+    run("first");
+    String second = run("second");
+    app.push(app.image("2"));
+    afterFirst(
+        proxyEngine(),
+        "POST /containers/" + second + "/stop.*",
+        () -> engine.docker("kill", "first"));
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "first exited", "rolled back");
+
+    assertThat(List.of("first", "second")).extracting(engine::versionServedBy).containsOnly("1");
+  }
+
+  @Test
   void theTagGoesBackToWhatRunsAndNotToWhatAStoppedContainerHas() {
     app.push(app.image("0"));
     engine.docker("create", "--name=aaa", app.latest());
@@ -150,6 +183,7 @@ class BadImageIT extends RestartTest {
     app.push(app.image("2").running(needsDatabase));
 
     assertThatImage(update("--settle=2s").exits(4)).failedWith("unhealthy", "the rollback failed");
+    assertThat(agent.json("history").json().at("/events/0/action").asText()).isEqualTo("failed");
 
     Files.delete(shared.resolve("down"));
     app.push(app.image("3"));

@@ -59,6 +59,28 @@ class ImageDefaultsIT extends RestartTest {
         });
   }
 
+  @OnBothStores
+  void whatTheUserSetStaysAlsoIfItEqualsADefault() {
+    app.push(
+        app.image("1").with("{'Env':['PATH=/bin','PGDATA=/data/old','MODE=a','HOME=/data/home']}"));
+    run("web", "--env=MODE=a", "--env=PGDATA=/data/old", "--user=7", "--volume=/data");
+
+    for (String defaults :
+        List.of(
+            "{'Env':['MODE=a','PGDATA=/data/old','PATH=/bin','HOME=/data/home'],'User':'7'}",
+            "{'Env':['PATH=/bin:/new','PGDATA=/data/new','MODE=b','HOME=/data/new'],'User':'8'}")) {
+      app.push(app.image("2").with(defaults));
+      update().exits(2);
+    }
+
+    assertThat(engine.docker("exec", "web", "env").lines())
+        .contains("MODE=a", "PGDATA=/data/old", "HOME=/data/home", "PATH=/bin:/new");
+    assertThat(config("web").path("User").asText()).isEqualTo("7");
+    assertThat(config("web").path("Labels").fieldNames())
+        .toIterable()
+        .containsExactly(TestImage.VERSION_LABEL);
+  }
+
   private TestImage opinionated(String version, String directory, int port, String signal) {
     return app.image(version)
         .running("echo " + version + "; " + TestImage.WAIT)

@@ -10,8 +10,11 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The engine restarts, or the world moves on, in the middle of an update. */
 @Order(2)
@@ -26,6 +29,7 @@ class InterruptedIT extends RestartTest {
 
     update().exits(2);
 
+    assertThat(proxy.requests()).filteredOn(request -> request.line().matches(START)).hasSize(2);
     assertOneMoreRunRepairs();
   }
 
@@ -71,14 +75,40 @@ class InterruptedIT extends RestartTest {
     assertOneMoreRunRepairs();
   }
 
-  @Test
-  void theAgentAndTheEngineBothDie() {
-    prepare("--restart=always");
+  @ParameterizedTest
+  @ValueSource(strings = {"always", "on-failure"})
+  void afterAKillAndARebootTheOldContainerDoesNotRunBesideTheNewOne(String policy) {
+    prepare("--restart=" + policy, "--stop-signal=KILL");
+    String old = engine.containerId("web");
     killAfterFirst(START);
+    engine.restart();
 
+    assertThat(engine.container(old).at("/State/Status").asText()).isEqualTo("exited");
+    assertOneMoreRunRepairs();
+  }
+
+  @Test
+  void aRebootAfterTheGateAndAKillDoesNotLeaveTheServiceDown() {
+    prepare("--restart=no");
+    killAfterFirst("DELETE /containers/.*");
     engine.restart();
 
     assertOneMoreRunRepairs();
+  }
+
+  @Test
+  void aContainerThatSomeoneHasSinceCreatedByHandStaysAndIsNotReportedAsUpdated() {
+    prepare("--restart=no");
+    killAfterFirst(STOP);
+    app.push("own", app.image("own"));
+    engine.docker("rm", "web");
+    engine.run("web", app.tag("own"), "--network=none");
+
+    assertThatImage(update().exits(4)).failedWith("config", "someone else", "web");
+
+    assertOnlyWebRuns("own");
+    assertThat(agent.json("history").json().at("/events/0/action").asText()).isEqualTo("failed");
+    assertThatImage(assertQuiet()).is("current");
   }
 
   @Test
@@ -108,8 +138,10 @@ class InterruptedIT extends RestartTest {
     killAfterFirst(STOP);
     ScriptedServer proxy = proxyEngine();
 
-    agent.run("check");
-    update("--dry-run");
+    assertThatImage(agent.json("check").exits(1))
+        .is("unknown")
+        .failedWith("engine", "interrupted", "web may be down");
+    update("--dry-run").exits(4);
     assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
 
     TestRepository other = repository();
@@ -148,13 +180,15 @@ class InterruptedIT extends RestartTest {
     assertOneMoreRunRepairs();
   }
 
-  private void prepare(String restartPolicy) {
-    runFirstVersion(restartPolicy, "--volume=/data");
+  private void prepare(String... options) {
+    runFirstVersion(
+        Stream.concat(Stream.of(options), Stream.of("--volume=/data")).toArray(String[]::new));
     write("web", "/data/file", "kept");
     app.push(app.image("2"));
   }
 
   private void killAfterFirst(String regex) {
+
     Ran ran =
         agent.killedAt(
             proxyEngine(), request -> request.line().matches(regex), true, updateCommand());

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
+import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +130,58 @@ class NetworksIT extends RestartTest {
 
     assertThat(engine.containerId("web")).isEqualTo(id);
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
+  }
+
+  @Test
+  void anAddressThatTheSwarmChoseStaysDynamicAndAFixedOneFixed() {
+    engine.joinSwarm();
+    engine.docker(
+        "network", "create", "--driver=overlay", "--attachable", "--subnet=172.30.5.0/24", "mesh");
+    engine.run("dynamic", app.latest(), "--network=mesh");
+    engine.run("fixed", app.latest(), "--network=mesh", "--ip=172.30.5.99");
+
+    updateTo("2");
+
+    engine.docker("stop", "dynamic", "fixed");
+    assertThat(List.of("dynamic", "fixed"))
+        .extracting(
+            name ->
+                engine
+                    .container(name)
+                    .at("/NetworkSettings/Networks/mesh/IPAMConfig/IPv4Address")
+                    .asText())
+        .containsExactly("", "172.30.5.99");
+  }
+
+  @Test
+  void aStoppedContainerKeepsItsMacAddressAtApi152() {
+    use(ImageStore.CONTAINERD);
+    engine.docker("create", "--name=fixed", "--mac-address=" + MAC, app.latest());
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    // Docker 29 shows neither Config.MacAddress nor, for a stopped container, the endpoint's.
+    proxy.on(
+        request -> true,
+        request -> {
+          WireResponse response =
+              engine
+                  .send(request.withTarget(request.target().replace("/v1.52/", "/v1.51/")))
+                  .withHeader("api-version", "1.52");
+          return response.status() == 200
+                  && request.target().matches("/v1.52/containers/[^/]+/json")
+              ? response.withJson(
+                  inspect -> {
+                    inspect.withObject("/Config").remove("MacAddress");
+                    inspect.withObject("/NetworkSettings/Networks/bridge").remove("MacAddress");
+                  })
+              : response;
+        });
+
+    agent.run("sync", "--container=fixed").succeeds();
+
+    engine.docker("start", "fixed");
+    assertThat(engine.versionServedBy("fixed")).isEqualTo("2");
+    assertThat(mac("fixed")).isEqualTo(MAC);
   }
 
   private void updateTo(String version) {

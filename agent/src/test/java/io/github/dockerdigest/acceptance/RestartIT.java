@@ -3,12 +3,12 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
@@ -173,21 +173,56 @@ class RestartIT extends RestartTest {
   }
 
   @Test
-  void whatCannotBeDoneSafelyIsRefusedAndADryRunTouchesNothing() {
+  void aPausedContainerHoldsBackOnlyItselfAndThoseTiedToIt() {
     runFirstVersion();
-    run("paused");
+    String paused = run("paused");
+    String joiner = engine.run("joiner", app.latest(), "--network=container:paused");
     engine.docker("pause", "paused");
-    JsonNode before = engine.container("web").path("State");
     app.push(app.image("2"));
-
-    assertThatImage(agent.json("sync", "--restart").exits(1)).failedWith("config", "paused");
-
-    assertThat(engine.container("web").path("State")).isEqualTo(before);
-    engine.docker("unpause", "paused");
     ScriptedServer proxy = proxyEngine();
-    assertThat(update("--dry-run").exits(2).image().path("changes").toString())
-        .contains("would restart paused", "would restart web");
+
+    assertThat(changes(update("--dry-run").exits(6)))
+        .contains("would restart web")
+        .doesNotContain("paused", "joiner");
     assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
+    Ran partly = update().exits(6);
+
+    assertThatImage(partly).failedWith("config", "container paused", "unpause");
+    assertThat(changes(partly)).contains("restarted web").doesNotContain("paused", "joiner");
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    assertThat(List.of("paused", "joiner"))
+        .extracting(engine::containerId)
+        .containsExactly(paused, joiner);
+    assertThat(proxy.requestsDuring(() -> update().exits(4))).noneMatch(WireRequest::mutates);
+
+    engine.docker("unpause", "paused");
+    update().exits(2);
+    engine.docker("pause", "paused");
+    assertThatImage(agent.json("rollback", app.latest()).exits(1)).failedWith("config", "paused");
+    assertThat(List.of("web", "joiner"))
+        .extracting(engine::versionServedBy)
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void aContainerFromCreateAndStartIsNotTakenForOneThatALoopRestarts() {
+    app.push(app.image("1"));
+    String id = engine.docker("create", "--name=created", "--network=none", app.latest());
+    engine.docker("start", "created");
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+
+    update().exits(2);
+
+    // To wait for a loop is to ask for the container of that name again and again.
+    assertThat(
+            proxy.requests().stream()
+                .map(WireRequest::line)
+                .dropWhile(line -> !line.contains(id + "/stop"))
+                .takeWhile(line -> !line.contains("/rename")))
+        .filteredOn(line -> line.startsWith("GET /containers/created/json"))
+        .hasSize(1);
+    assertThat(engine.versionServedBy("created")).isEqualTo("2");
   }
 
   @OnBothStores
@@ -224,5 +259,9 @@ class RestartIT extends RestartTest {
 
     assertOnlyWebRuns("2");
     agent.api().converge(resource, app.latest()).is("in_sync");
+  }
+
+  private static String changes(Ran ran) {
+    return ran.image().path("changes").toString();
   }
 }

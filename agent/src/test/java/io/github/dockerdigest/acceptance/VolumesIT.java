@@ -85,6 +85,58 @@ class VolumesIT extends RestartTest {
     assertThat(engine.docker("exec", "web", "ls", "/data")).isEqualTo("inside");
   }
 
+  @Test
+  void aBadImageLeavesNoVolumeBehind() {
+    runFirstVersion("--volume=/data");
+    write("web", "/data/file", "kept");
+
+    for (TestImage bad :
+        List.of(exiting("2"), app.image("3").with("{'Entrypoint':['/missing']}"))) {
+      app.push(bad.with(DECLARED));
+      update().exits(4);
+    }
+
+    assertThat(volumeCount()).isEqualTo(1);
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
+  }
+
+  @OnBothStores
+  void aVolumeWithARelativePathKeepsItsData() {
+    String relative = "{'Volumes':{'./cache':{}}}";
+    app.push(app.image("1").with(relative));
+    run("web");
+    write("web", "/cache/file", "kept");
+
+    for (String version : List.of("2", "3")) {
+      app.push(app.image(version).with(relative));
+      update().exits(2);
+    }
+
+    assertOnlyWebRuns("3");
+    assertThat(read("web", "/cache/file")).isEqualTo("kept");
+    // The engine gives each new container one more, which the one with the data hides.
+    assertThat(volumeCount()).isEqualTo(2);
+  }
+
+  @Test
+  void mountsFromAContainerThatHasBeenReplacedSinceAreKept() {
+    String source =
+        runFirstVersion("--volume=/data", "--volume=" + Lab.directory("bind") + ":/bind");
+    run("backup", "--volumes-from=" + source + ":ro");
+
+    for (String version : List.of("2", "3")) {
+      app.push(app.image(version));
+      update().exits(2);
+    }
+
+    for (String file : List.of("/data/file", "/bind/file")) {
+      write("web", file, "shared");
+      assertThat(read("backup", file)).isEqualTo("shared");
+      assertThat(engine.tryDocker("exec", "backup", "sh", "-c", "echo >" + file).output())
+          .contains("Read-only");
+    }
+  }
+
   private int volumeCount() {
     return engine.get("/volumes").path("Volumes").size();
   }

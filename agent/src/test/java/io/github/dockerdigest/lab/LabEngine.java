@@ -1,8 +1,11 @@
 package io.github.dockerdigest.lab;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -106,6 +109,15 @@ public final class LabEngine implements AutoCloseable {
       docker("swarm", "init", "--advertise-addr", address, "--listen-addr", address);
       inSwarm = true;
     }
+  }
+
+  /** As {@code docker system prune --volumes}, which before Docker 23 also takes named volumes. */
+  public void prune(boolean allImages) {
+    call("POST", "/containers/prune").ok();
+    call("POST", "/networks/prune").ok();
+    call("POST", "/v1.41/volumes/prune").ok();
+    String filters = URLEncoder.encode("{\"dangling\":[\"" + !allImages + "\"]}", UTF_8);
+    call("POST", "/images/prune?filters=" + filters).ok();
   }
 
   public void restart() {

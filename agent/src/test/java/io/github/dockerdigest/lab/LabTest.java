@@ -52,6 +52,18 @@ public abstract class LabTest {
         });
   }
 
+  /** Lets the first such request take effect, and runs {@code action} before it is answered. */
+  protected static void afterFirst(ScriptedServer proxy, String regex, Runnable action) {
+    AtomicBoolean due = new AtomicBoolean(true);
+    proxy.on(
+        request -> request.line().matches(regex) && due.getAndSet(false),
+        request -> {
+          WireResponse response = proxy.forward(request);
+          action.run();
+          return response;
+        });
+  }
+
   /** Makes this server the agent's engine. */
   protected final ScriptedServer connect(ScriptedServer server) {
     agent.env("DOCKER_HOST", server.host());

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import io.github.dockerdigest.engine.ApiVersion;
 import io.github.dockerdigest.engine.Inspection;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -42,8 +44,38 @@ class RecreationTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    // minor version, Config.MacAddress, the endpoint's, sent in Config, sent in the endpoint
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          # the container's variables | the image's         | those that are sent
+          A=1 B=2                     | A=1 B=2             |
+          B=2 A=1                     | A=1 B=2             | B=2
+          X=1 B=2 A=1 C=3             | A=1 B=2 C=3         | X=1 B=2
+          B=9 A=1                     | A=1 B=2             | B=9
+          A=1 D=/data/pg              | A=1 D=/data/pg      | D=/data/pg
+          D=/data/../etc              | D=/data/../etc      |
+          D=/database                 | D=/database         |
+          P=/data/bin:/bin            | P=/data/bin:/bin    |
+          D=/tmp/x                    | D=/tmp/x            |
+          """)
+  void tellsTheUsersVariablesByTheirOrderAndKeepsPathsOnMounts(
+      String container, String image, String sent) {
+    ObjectNode config = Json.tree(Map.of("Env", container.split(" ")));
+    List<Mount> mounts =
+        List.of(
+            new Mount("volume", "v", "/data/", "local", true),
+            new Mount("tmpfs", "", "/tmp", "", true));
+
+    ImageDefaults.subtract(config, Json.tree(Map.of("Env", image.split(" "))), mounts);
+
+    assertThat(String.join(" ", Json.strings(config.path("Env"))))
+        .isEqualTo(requireNonNullElse(sent, ""));
+  }
+
+  @ParameterizedTest
+  @CsvSource({ // minor version, Config.MacAddress, the endpoint's, sent in Config, sent in the
+    // endpoint
     "41, 12:00:00:00:00:01, 12:00:00:00:00:01, 12:00:00:00:00:01, ''",
     "41, '', 02:42:0a:00:00:02, '', ''",
     "44, 12:00:00:00:00:01, 12:00:00:00:00:01, '', 12:00:00:00:00:01",

@@ -1,0 +1,128 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.WireResponse;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** {@code docker system prune} runs in the middle of an update. */
+@Order(2)
+class PruneIT extends RestartTest {
+  @OnBothStores
+  void betweenTheStopAndTheStartTheServiceKeepsItsDataAndItsNetwork() {
+    app.push(app.image("1"));
+    engine.docker("network", "create", "--subnet=172.30.4.0/24", "--label=team=ops", "front");
+    engine.run(
+        "web",
+        app.latest(),
+        "--network=front",
+        "--ip=172.30.4.9",
+        "--volume=/data",
+        "--volume=named:/named");
+    write("web", "/data/file", "kept");
+    write("web", "/named/file", "too");
+    app.push(app.image("2"));
+    afterFirst(proxyEngine(), STOP, () -> engine.prune(true));
+
+    update().exits(2);
+
+    assertOnlyWebRuns("2");
+    assertThat(read("web", "/data/file") + read("web", "/named/file")).isEqualTo("kepttoo");
+    assertThat(engine.container("web").at("/NetworkSettings/Networks/front/IPAddress").asText())
+        .isEqualTo("172.30.4.9");
+    assertThat(engine.get("/networks/front").at("/Labels/team").asText()).isEqualTo("ops");
+    assertQuiet();
+  }
+
+  @Test
+  void anImageWithoutSleepKeepsItsDataToo() {
+    app.push(
+        app.image("1").with("{'Env':['PATH=/nowhere'],'Cmd':['/bin/sh','-c','/bin/sleep 999']}"));
+    run("web", "--volume=/data", "--stop-signal=KILL");
+    engine.docker("exec", "web", "/bin/sh", "-c", "echo kept >/data/file");
+    app.push(app.image("2"));
+    afterFirst(proxyEngine(), STOP, () -> engine.prune(true));
+
+    update().exits(2);
+
+    assertOnlyWebRuns("2");
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
+  }
+
+  @OnBothStores
+  void whileABadImageIsAtTheGateTheOldOneIsPulledAgainWithAllThatJoinsIt() {
+    TestRepository sidecar = repository();
+    sidecar.push(sidecar.image("sidecar"));
+    runFirstVersion("--restart=always", "--env=MINE=1");
+    engine.run("sidecar", sidecar.latest(), "--network=container:web");
+    app.push(app.image("2").healthyIf("false"));
+    afterFirst(proxyEngine(), START, () -> engine.prune(true));
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "rolled back");
+
+    assertThat(engine.containerNames()).containsExactlyInAnyOrder("web", "sidecar");
+    assertThat(engine.versionServedBy("web")).isEqualTo("1");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    assertThat(engine.docker("exec", "web", "env")).contains("MINE=1");
+    assertThat(engine.container("web").at("/HostConfig/RestartPolicy/Name").asText())
+        .isEqualTo("always");
+    assertThat(engine.container("sidecar").at("/HostConfig/NetworkMode").asText())
+        .isEqualTo("container:" + engine.containerId("web"));
+    assertThat(engine.versionServedBy("sidecar")).isEqualTo("sidecar");
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void anOldImageThatCannotBePulledIsNotReportedAsRolledBack() {
+    runFirstVersion();
+    app.push(app.image("2").healthyIf("false"));
+    afterFirst(
+        proxyEngine(),
+        START,
+        () -> {
+          engine.prune(true);
+          app.front().on(request -> true, request -> WireResponse.of(404));
+        });
+
+    Ran failed = update().exits(4);
+
+    assertThatImage(failed).failedWith("unhealthy", "could not be pulled again");
+    assertThat(failed.output()).doesNotContain("rolled back");
+    app.front().clearScript();
+    assertThatImage(agent.json("check").exits(1))
+        .is("unknown")
+        .failedWith("engine", "web may be down");
+    update().exits(4);
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void aVolumeThatIsRemovedAllTheSameIsNamedAndNothingStartsWithoutIt() {
+    runFirstVersion("--volume=data:/data");
+    app.push(app.image("2"));
+    afterFirst(
+        proxyEngine(),
+        STOP,
+        () -> {
+          engine.containerNames().forEach(name -> engine.docker("rm", "--force", name));
+          engine.prune(false);
+        });
+
+    for (int run = 0; run < 2; run++) {
+      assertThatImage(update().exits(4))
+          .failedWith("not_found", "/data", "docker volume create data");
+      assertThat(engine.containerNames()).isEmpty();
+    }
+
+    engine.docker("volume", "create", "data");
+    update();
+    assertOnlyWebRuns("1");
+    update().exits(2);
+    assertOnlyWebRuns("2");
+  }
+}
