@@ -1,5 +1,6 @@
 package io.github.dockerdigest.engine;
 
+import org.slf4j.LoggerFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
@@ -27,7 +28,7 @@ public final class Containers {
     this.api = api;
   }
 
-  /** All of them, stopped ones too, by name. */
+  /** All that were made from an image, stopped ones too, by name. */
   public List<Container> list() {
     Call list = Call.to("list its containers", "GET", "/containers/json").query("all", true);
     return Threads.map(Json.elements(api.json(list)), INSPECTS_AT_ONCE, this::listed).stream()
@@ -47,8 +48,9 @@ public final class Containers {
         .toList();
   }
 
+  /** Leaves out those that the engine fails to inspect. */
   public List<Inspection> inspectAll() {
-    return Threads.map(list(), INSPECTS_AT_ONCE, container -> find(container.id())).stream()
+    return Threads.map(list(), INSPECTS_AT_ONCE, this::inspectOrWarn).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -161,7 +163,11 @@ public final class Containers {
             .findFirst()
             .orElse("/")
             .substring(1);
-    if (name.isEmpty() || Set.of("removing", "dead").contains(Json.text(entry.path("State")))) {
+    // Podman lists "sha256:" for a container with no image, such as a pod's infra container.
+    boolean noImage = Json.text(entry.path("ImageID")).matches("(sha256:)?");
+    if (name.isEmpty()
+        || noImage
+        || Set.of("removing", "dead").contains(Json.text(entry.path("State")))) {
       return Optional.empty();
     }
     Container container =
@@ -174,6 +180,20 @@ public final class Containers {
             Json.text(entry.path("State")));
     return container.reference().isPresent()
         ? Optional.of(container.asListed())
-        : find(container.id()).map(Inspection::container);
+        : inspectOrWarn(container).map(Inspection::container);
+  }
+
+  /** One damaged container must not hide the others. */
+  private Optional<Inspection> inspectOrWarn(Container container) {
+    try {
+      return find(container.id());
+    } catch (EngineRefusal refusal) {
+      LoggerFactory.getLogger(Containers.class)
+          .warn(
+              "skipping container {}: the engine could not inspect it: {}; remove or recreate it",
+              container.name(),
+              refusal.reason());
+      return Optional.empty();
+    }
   }
 }

@@ -14,10 +14,9 @@ import java.util.Optional;
 record Serving(List<LocalImage> images) {
 
   static Serving of(List<Container> containers, Host host, Goal goal) {
-    Containers now = host.engine().containers();
     return new Serving(
         containers.stream()
-            .filter(each -> now.find(each.id()).filter(Inspection::running).isPresent())
+            .filter(each -> !each.stopped())
             .flatMap(each -> host.images().find(each.imageId(), goal.policy().platform()).stream())
             .toList());
   }

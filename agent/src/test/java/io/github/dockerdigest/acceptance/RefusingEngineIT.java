@@ -25,6 +25,22 @@ class RefusingEngineIT extends RestartTest {
   }
 
   @Test
+  void aContainerThatCannotBeInspectedBlocksNoOther() {
+    runFirstVersion();
+    String damaged = run("damaged");
+    app.push(app.image("2"));
+    proxyEngine()
+        .on(
+            "GET /containers/" + damaged + "/json",
+            request -> ScriptedEngine.error(500, "layer not known"));
+
+    agent.run("sync", "--container", "web").succeeds();
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    assertThat(engine.containerId("damaged")).isEqualTo(damaged);
+  }
+
+  @Test
   void aRefusalThatComesInEveryRunIsOneEvent() {
     runFirstVersion();
     app.push(app.image("2"));

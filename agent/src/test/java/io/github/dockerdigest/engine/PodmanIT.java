@@ -14,27 +14,31 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real Podman, through its Docker-compatible socket and with its own login. */
 class PodmanIT extends LabTest {
   private final Path directory = Lab.directory("podman");
+  private String program = "podman";
 
-  @Test
-  void checkAndSyncFollowRealChangesOnly() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"tools/usr/bin/podman", "podman5/bin/podman"})
+  void checkAndSyncFollowRealChangesOnly(String part) throws IOException {
+    program = Lab.part(part).toString();
     String host =
         closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "secret")))
             .host();
     String image = host + "/" + app.path();
-    Path registries =
-        Lab.write(
-            directory.resolve("registries.conf"),
+    // conda-forge's build ignores CONTAINERS_REGISTRIES_CONF, but not the user's own file.
+    Lab.write(
+            directory.resolve(".config/containers/registries.conf"),
             "[[registry]]\nlocation = \"%s\"\ninsecure = true\n".formatted(host));
     Path socket = Files.createDirectory(directory.resolve("podman")).resolve("podman.sock");
     Child service =
         closeLater(
             podman(
-                Map.of("CONTAINERS_REGISTRIES_CONF", registries.toString()),
+                Map.of("HOME", directory.toString()),
                 "system",
                 "service",
                 "--time=0",
@@ -52,6 +56,10 @@ class PodmanIT extends LabTest {
         .finish()
         .succeeds();
     agent.unset("DOCKER_HOST").env("XDG_RUNTIME_DIR", directory.toString());
+    // Like the infra container of a pod, this one has no image.
+    podman(Map.of(), "create", "--network=none", "--rootfs", directory.toString(), "true")
+        .finish()
+        .succeeds();
 
     app.push(TestIndex.of(app.image("1")).attested("first"));
     agent.run("sync", image, "--detailed-exitcodes").exits(2);
@@ -91,7 +99,7 @@ class PodmanIT extends LabTest {
   private Child podman(Map<String, String> variables, String... arguments) {
     Stream<String> podman =
         Stream.of(
-            "podman",
+            program,
             "--root=" + directory.resolve("root"),
             "--runroot=" + directory.resolve("run"));
     return new Child(Stream.concat(podman, Stream.of(arguments)).toList(), variables);

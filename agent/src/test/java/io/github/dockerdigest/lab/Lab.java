@@ -31,6 +31,11 @@ public final class Lab {
     return Path.of(System.getProperty("project.root"), path).normalize();
   }
 
+  /** A file that scripts/lab/install has unpacked. */
+  public static Path part(String path) {
+    return Path.of(System.getenv("LAB_CACHE"), path);
+  }
+
   /** A name that no other test in this JVM has. */
   public static String unique(String prefix) {
     return prefix + COUNTER.incrementAndGet();
