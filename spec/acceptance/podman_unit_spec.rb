@@ -4,21 +4,31 @@ require_relative 'support/acceptance'
 
 # The host is unprivileged, so its units use Podman's remote client. That labels a container as the local one does.
 Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
-  names = %w[good bad revived scripted]
+  names = %w[good bad revived scripted pulling played]
 
   def host_class
     Lab::SystemdHost
   end
 
-  def start_unit(name, command)
+  def start_unit(name, command, *settings)
     File.write(host.machine.file("/etc/systemd/system/container-#{name}.service"), <<~UNIT)
       [Service]
       Environment=PODMAN_SYSTEMD_UNIT=%n CONTAINER_HOST=#{engine.url}
       Environment=LD_LIBRARY_PATH=#{Dir["#{Lab::CACHE}/tools/usr/lib/*-linux-gnu"].first}
       ExecStart=#{Lab::CACHE}/tools/usr/bin/podman #{command}
       ExecStop=-#{Lab::CACHE}/tools/usr/bin/podman stop #{name}
+      #{settings.join("\n")}
     UNIT
     host.systemctl('start', "container-#{name}")
+  end
+
+  def play(name, **container)
+    labels = { PODMAN_SYSTEMD_UNIT: "container-#{name}.service" }
+    containers = [{ name: 'app', image: registry[name], **container }]
+    spec = { hostNetwork: true, restartPolicy: 'Never', containers: containers }
+    pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: name, labels: labels }, spec: spec }
+    File.write(host.machine.file("/etc/#{name}.yaml"), JSON.generate(pod))
+    start_unit(name, "kube play --replace /etc/#{name}.yaml", 'Type=oneshot', 'RemainAfterExit=yes')
   end
 
   before(:context) do
@@ -30,12 +40,16 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
     start_unit('scripted', 'version')
     start_unit('revived', 'start --attach revived')
     %w[good bad].each { |name| start_unit(name, "run --replace --network=none --name=#{name} #{registry[name]}") }
-    Lab.await('the containers') { engine.running == %w[bad good revived] }
+    engine.docker('tag', registry['revived'], 'localhost/pause')
+    play('pulling')
+    play('played', imagePullPolicy: 'IfNotPresent')
+    Lab.await('the containers') { engine.running.grep_v(/infra/) == %w[bad good played-app pulling-app revived] }
     @before = host.invocations('container-*')
 
     %w[good revived scripted].each { |name| release(name, '2') }
-    release('bad', '2', Cmd: %w[/busybox false])
-    @run = host.apply(names.map { |name| declare(name, "containers => '#{name}'") }.join)
+    %w[bad pulling played].each { |name| release(name, '2', Cmd: %w[/busybox false]) }
+    resources = names.map { |name| declare(name, "containers => '#{name == 'scripted' ? name : '*'}'") }
+    @run = host.apply("#{resources.join}#{reference('played')} { health_timeout => '3s' }")
     @restarted = host.invocations('container-*').reject { |unit, id| @before[unit] == id }.keys
   end
 
@@ -49,6 +63,13 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
     expect(@run.logged('err', registry['bad'])).to include('rolled back')
     expect(@restarted).to include('container-bad')
     expect(versions_running_in('bad')).to eq(%w[1])
+  end
+
+  it 'refuses a pod that pulls at each start, and rolls back one that does not' do
+    expect(@run.logged('err', registry['pulling'])).to include('will not restart', 'imagePullPolicy: IfNotPresent')
+    expect(@run.logged('err', registry['played'])).to include('rolled back')
+    expect(@restarted & %w[container-pulling container-played]).to eq(%w[container-played])
+    expect(versions_running_in('pulling-app', 'played-app')).to eq(%w[1 1])
   end
 
   it 'leaves the container of a stopped unit that may not make another' do

@@ -97,6 +97,11 @@ public final class Engine implements AutoCloseable {
     return prefersHighest ? List.of(highest) : List.of(usual, highest);
   }
 
+  /** The release of Docker or Podman, such as {@code 5.4.2}. */
+  public String version() {
+    return Json.text(api.json(Call.to("give its version", "GET", "/version")).path("Version"));
+  }
+
   /** For those who can do without an engine, and will not wait long for one that hangs. */
   public EngineInfo infoBy(Deadline deadline) {
     api.greetOnce(deadline);

@@ -44,7 +44,7 @@ public final class Owners {
 
   /** The moves that bring {@code containers} onto whatever their tags will have. */
   public List<Move> plan(List<Inspection> containers) {
-    SystemdPlanner units = new SystemdPlanner(systemd(), images, tools.unitPrefix());
+    SystemdPlanner units = new SystemdPlanner(engine, systemd(), images, tools.unitPrefix());
     ComposePlanner projects = new ComposePlanner(engine, images, compose);
     List<Move> supervised = new ArrayList<>();
     List<Inspection> composed = new ArrayList<>();

@@ -52,6 +52,11 @@ final class Systemd {
       return property("ExecStartPre") + property("ExecStart") + property("ExecStop");
     }
 
+    /** systemd prints a {@code !} before a directory that may be missing. */
+    Path workingDirectory() {
+      return Path.of("/").resolve(property("WorkingDirectory").replaceFirst("^!", ""));
+    }
+
     /** The units with which systemd restarts this one. */
     List<String> needs() {
       return List.of(
@@ -84,7 +89,7 @@ final class Systemd {
   Unit show(String unit) {
     String wanted =
         "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop"
-            + ",Requires,BindsTo,PartOf";
+            + ",Requires,BindsTo,PartOf,WorkingDirectory";
     Map<String, String> properties = new HashMap<>();
     require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
         .lines()

@@ -2,6 +2,7 @@ package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
@@ -39,12 +40,14 @@ final class SystemdPlanner {
       Pattern.compile("(?:docker|podman)\\S* (?:-\\S+ )*+(?:container )?(?:run|create)\\s");
   private static final int SCRIPT_LIMIT = 1 << 20;
 
+  private final Engine engine;
   private final Systemd systemd;
   private final HostImages images;
   private final String prefix;
   private final Map<String, Systemd.Unit> shown = new HashMap<>();
 
-  SystemdPlanner(Systemd systemd, HostImages images, String prefix) {
+  SystemdPlanner(Engine engine, Systemd systemd, HostImages images, String prefix) {
+    this.engine = engine;
     this.systemd = systemd;
     this.images = images;
     this.prefix = prefix;
@@ -140,8 +143,9 @@ final class SystemdPlanner {
         .findFirst();
   }
 
-  private static Move move(Inspection container, Systemd.Unit unit) {
+  private Move move(Inspection container, Systemd.Unit unit) {
     requireFreshContainer(container, unit);
+    KubePlay.in(unit).ifPresent(play -> play.requireNoPull(container, engine.version()));
     if (container.running() && !unit.isWanted()) {
       throw Refusals.of(
           container,
