@@ -1,6 +1,5 @@
 package io.github.dockerdigest.engine;
 
-import org.slf4j.LoggerFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The engine's containers. */
 public final class Containers {

@@ -55,6 +55,10 @@ public record Service(JsonNode json) {
     return json.at("/Spec/Mode").has("ReplicatedJob") || json.at("/Spec/Mode").has("GlobalJob");
   }
 
+  public boolean isGlobal() {
+    return json.at("/Spec/Mode").has("Global");
+  }
+
   /** Zero for a global service too. */
   public long replicas() {
     return json.at("/Spec/Mode/Replicated/Replicas").asLong();
@@ -72,6 +76,10 @@ public record Service(JsonNode json) {
   /** Tells one update from another. */
   public String updateStartedAt() {
     return Json.text(json.at("/UpdateStatus/StartedAt"));
+  }
+
+  public boolean startsFirst() {
+    return Json.text(json.at("/Spec/UpdateConfig/Order")).equals("start-first");
   }
 
   public boolean rollsBackItself() {

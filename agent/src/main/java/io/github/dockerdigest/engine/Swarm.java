@@ -3,6 +3,7 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Platform;
@@ -33,6 +34,7 @@ public final class Swarm {
     if (info.get().swarmNode().isEmpty()) {
       return List.of();
     }
+    requireLeader();
     return Json.elements(api.json(Call.to("list its services", "GET", "/services"))).stream()
         .map(Service::new)
         .sorted(Comparator.comparing(Service::name))
@@ -45,15 +47,12 @@ public final class Swarm {
 
   /** Those that the swarm remembers, ended ones too. */
   public List<Task> tasks(Service service) {
-    ObjectNode filters = Json.object();
-    filters.putArray("service").add(service.id());
-    Call list =
-        Call.to("list the tasks of " + service, "GET", "/tasks")
-            .query("filters", Json.string(filters));
-    return api.find(list).stream()
-        .flatMap(tasks -> Json.elements(tasks).stream())
-        .map(Task::new)
-        .toList();
+    return tasks("list the tasks of " + service, "service", service.id());
+  }
+
+  /** Those of all services that are meant to run. */
+  public List<Task> wantedTasks() {
+    return tasks("list its tasks", "desired-state", "running");
   }
 
   /** Also true of an ordinary service whose tasks have run to their end, such as a migration. */
@@ -95,21 +94,41 @@ public final class Swarm {
   }
 
   public Nodes nodes() {
-    List<JsonNode> nodes = Json.elements(api.json(Call.to("list its nodes", "GET", "/nodes")));
+    List<Node> nodes = members();
     return new Nodes(
         nodes.stream()
-            .map(node -> node.at("/Description/Platform"))
-            .filter(platform -> platform.has("OS"))
-            .map(
-                platform ->
-                    EngineInfo.platform(
-                        Json.text(platform.path("OS")), Json.text(platform.path("Architecture"))))
+            .flatMap(node -> node.platform().stream())
             .distinct()
             .sorted(Comparator.comparing(Platform::toString))
             .toList(),
-        nodes.stream()
-            .filter(node -> Json.text(node.path("ID")).equals(info.get().swarmNode()))
-            .anyMatch(node -> node.at("/ManagerStatus/Leader").asBoolean()));
+        nodes.stream().anyMatch(node -> node.id().equals(info.get().swarmNode()) && node.leads()));
+  }
+
+  public List<Node> members() {
+    return Json.elements(api.json(Call.to("list its nodes", "GET", "/nodes"))).stream()
+        .map(Node::new)
+        .toList();
+  }
+
+  private List<Task> tasks(String action, String filter, String value) {
+    ObjectNode filters = Json.object();
+    filters.putArray(filter).add(value);
+    Call list = Call.to(action, "GET", "/tasks").query("filters", Json.string(filters));
+    return api.find(list).stream()
+        .flatMap(tasks -> Json.elements(tasks).stream())
+        .map(Task::new)
+        .toList();
+  }
+
+  /** Without a leader, {@code /info} says so at once, and every other call waits 20 seconds. */
+  private void requireLeader() {
+    JsonNode now = api.json(Call.to("describe itself", "GET", "/info"));
+    if (Json.text(now.at("/Swarm/Error")).contains("does not have a leader")) {
+      throw new Failure(
+          ErrorKind.ENGINE,
+          "could not list the swarm's services: it has lost its quorum; bring more than half of its"
+              + " managers online");
+    }
   }
 
   private static Call update(Service service) {

@@ -17,6 +17,20 @@ public record Task(JsonNode json) {
     return Json.text(json.has("Slot") ? json.path("Slot") : json.path("NodeID"));
   }
 
+  /** Empty until the scheduler has chosen one. */
+  public String nodeId() {
+    return Json.text(json.path("NodeID"));
+  }
+
+  public String serviceId() {
+    return Json.text(json.path("ServiceID"));
+  }
+
+  /** How much it reserves of {@code NanoCPUs} or {@code MemoryBytes}. */
+  public long reserves(String resource) {
+    return json.at("/Spec/Resources/Reservations").path(resource).asLong();
+  }
+
   public String image() {
     return Json.text(json.at("/Spec/ContainerSpec/Image"));
   }
@@ -43,6 +57,16 @@ public record Task(JsonNode json) {
 
   public boolean hasNoPlace() {
     return wanted() && state().equals("pending") && error().startsWith("no suitable node");
+  }
+
+  /** No node has begun to pull or start its image. */
+  public boolean isWaiting() {
+    return Set.of("new", "allocated", "pending", "assigned", "accepted", "ready").contains(state());
+  }
+
+  /** Its container was removed before it started, as by {@code docker system prune}. */
+  public boolean lostItsContainer() {
+    return died() && error().contains("No such container");
   }
 
   /** The swarm's words for what went wrong; empty where it has none. */

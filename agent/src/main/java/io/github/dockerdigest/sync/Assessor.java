@@ -51,6 +51,10 @@ final class Assessor {
   }
 
   private Assessment assess(Inventory inventory) {
+    if (goal.selection().onlyServices()
+        || (goal.origin() == Goal.Origin.PUPPET && !goal.selection().services().isEmpty())) {
+      inventory.requireServices();
+    }
     List<Container> containers = inventory.madeFrom(goal.names());
     List<ServiceFinding> services = services(inventory.following(goal.image()));
     warnOfStrangers(inventory);

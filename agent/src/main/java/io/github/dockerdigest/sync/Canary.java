@@ -69,6 +69,9 @@ final class Canary {
 
   /** In the middle of an update, neither the old content nor the new is to be judged. */
   private void record(Reference image, Duration soak, Inventory inventory) {
+    if (!selection.services().isEmpty()) {
+      inventory.requireServices();
+    }
     Journal journal = host.state().journal();
     if (journal.of(image).isEmpty()) {
       Host offline = host.with(host.remote().fromCacheOnly());

@@ -67,6 +67,9 @@ public final class Rollback {
               .formatted(goal.image().familiar(), goal.pin()));
     }
     Inventory inventory = Inventory.of(host.engine());
+    if (!host.state().images().get(goal.image()).deployed().servicesBefore().isEmpty()) {
+      inventory.requireServices();
+    }
     Steps steps = new Steps(plan);
     host.images()
         .find(goal.image(), goal.policy().platform())

@@ -1,8 +1,6 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.Containers;
-import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
 import java.util.List;
 import java.util.Optional;

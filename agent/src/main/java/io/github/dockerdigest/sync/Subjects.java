@@ -39,6 +39,14 @@ final class Subjects {
 
   /** In the order of the arguments; a sweep is sorted by name. */
   List<Subject> list() {
+    Stream<Subject> unknownServices =
+        inventory.swarmFailure().stream()
+            .filter(any -> request.isSweep() || !request.selection().services().isEmpty())
+            .map(failure -> new Subject.Settled(ImageReport.failed("swarm services", failure)));
+    return Stream.concat(images().stream(), unknownServices).toList();
+  }
+
+  private List<Subject> images() {
     List<Reference> ofWorkloads = imagesOfNamedWorkloads();
     if (request.isSweep()) {
       return sweep();
@@ -146,9 +154,11 @@ final class Subjects {
     inventory.containers().forEach(each -> containers.put(each.name(), each.reference()));
     Map<String, Optional<Reference>> services = new TreeMap<>();
     inventory.services().forEach(each -> services.put(each.name(), each.follows()));
+    List<String> namedServices =
+        inventory.swarmFailure().isEmpty() ? request.selection().services() : List.of();
     return Stream.concat(
             imagesOf("container", request.selection().containers(), containers, "docker ps --all"),
-            imagesOf("service", request.selection().services(), services, "docker service ls"))
+            imagesOf("service", namedServices, services, "docker service ls"))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -14,15 +15,24 @@ import java.util.stream.Stream;
  * The host's containers and services at one moment.
  *
  * @param spares the names of containers that an update has made or set aside
+ * @param swarmFailure why the services are unknown, if they are; the containers are unaffected
  */
-public record Inventory(List<Container> containers, List<Service> services, List<String> spares) {
+public record Inventory(
+    List<Container> containers,
+    List<Service> services,
+    List<String> spares,
+    Optional<Failure> swarmFailure) {
 
   public static Inventory of(Engine engine) {
     List<Container> all = engine.containers().list();
-    return new Inventory(
-        workloads(all.stream()),
-        engine.swarm().services(),
-        all.stream().map(Container::name).filter(SpareNames::isSpare).toList());
+    List<Container> containers = workloads(all.stream());
+    List<String> spares = all.stream().map(Container::name).filter(SpareNames::isSpare).toList();
+    try {
+      return new Inventory(containers, engine.swarm().services(), spares, Optional.empty());
+    } catch (Failure failure) {
+      engine.requireAnswer();
+      return new Inventory(containers, List.of(), spares, Optional.of(failure));
+    }
   }
 
   /** Only what {@code selection} can include, which on a busy host is much cheaper to learn. */
@@ -37,7 +47,15 @@ public record Inventory(List<Container> containers, List<Service> services, List
     return new Inventory(
         workloads(containers),
         selection.services().isEmpty() ? List.of() : engine.swarm().services(),
-        List.of());
+        List.of(),
+        Optional.empty());
+  }
+
+  /** For a caller that would take unknown services for none. */
+  public void requireServices() {
+    if (swarmFailure.isPresent()) {
+      throw swarmFailure.get();
+    }
   }
 
   public List<Container> madeFrom(Collection<Reference> names) {

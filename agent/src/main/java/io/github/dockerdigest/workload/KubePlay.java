@@ -1,13 +1,13 @@
 package io.github.dockerdigest.workload;
 
-import java.util.Collections;
-import java.util.ArrayList;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Task;
@@ -24,12 +25,8 @@ public record SwarmMove(Move move) {
           "give it the new image with `docker service update --image` when it is next due");
     }
     List<Task> tasks = engine.swarm().tasks(service);
-    if (tasks.stream().anyMatch(Task::hasNoPlace)) {
-      throw Refusals.of(
-          service,
-          "no node has a place for one of its tasks, so no update of it could end",
-          "see `docker service ps --no-trunc %s`".formatted(service.name()));
-    }
+    new SwarmPlacement(service, engine.swarm().members(), engine.swarm()::wantedTasks)
+        .requireRoomFor(tasks);
     Optional<Digest> runs = digestOf(engine, service);
     if (runs.isEmpty() && tasks.stream().anyMatch(Task::running)) {
       throw Refusals.of(
@@ -85,6 +82,14 @@ public record SwarmMove(Move move) {
 
   String after() {
     return move.note("after");
+  }
+
+  Superseded removed() {
+    return new Superseded("removed service " + move.name());
+  }
+
+  static Superseded overruled(Service service) {
+    return new Superseded("given " + service + " the image " + Text.printable(service.image()));
   }
 
   /** Whether nothing has been rolled out, or back, since the plan was made. */

@@ -30,7 +30,7 @@ final class SwarmOwner implements Owner {
   public void advance(Move move, Gate gate) {
     SwarmMove notes = new SwarmMove(move);
     Repository repository = move.image().repository();
-    SwarmWatch watch = new SwarmWatch(swarm, notes.id(), notes.after(), gate.safeguards());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), gate.safeguards());
     edit(
         notes,
         service -> {
@@ -47,13 +47,14 @@ final class SwarmOwner implements Owner {
   @Override
   public void revert(Move move, Gate gate) {
     SwarmMove notes = new SwarmMove(move);
-    if (swarm
-        .find(notes.id())
-        .filter(found -> !notes.isUntouched(found) && !notes.isOverruled(found))
-        .isEmpty()) {
+    Service found = swarm.find(notes.id()).orElseThrow(notes::removed);
+    if (notes.isOverruled(found)) {
+      throw SwarmMove.overruled(found);
+    }
+    if (notes.isUntouched(found)) {
       return;
     }
-    SwarmWatch watch = new SwarmWatch(swarm, notes.id(), notes.before(), gate.safeguards());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), gate.safeguards());
     edit(
         notes,
         service -> {

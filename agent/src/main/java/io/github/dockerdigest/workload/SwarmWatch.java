@@ -3,7 +3,6 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.engine.Task;
@@ -26,15 +25,17 @@ final class SwarmWatch {
   private static final int LOG_LINES = 20;
 
   private final Swarm swarm;
+  private final SwarmMove notes;
   private final String id;
   private final String image;
   private final Safeguards safeguards;
   private final Set<String> diedEarlier;
 
   /** To be made before the spec changes. */
-  SwarmWatch(Swarm swarm, String id, String image, Safeguards safeguards) {
+  SwarmWatch(Swarm swarm, SwarmMove notes, String image, Safeguards safeguards) {
     this.swarm = swarm;
-    this.id = id;
+    this.notes = notes;
+    this.id = notes.id();
     this.image = image;
     this.safeguards = safeguards;
     this.diedEarlier =
@@ -45,14 +46,14 @@ final class SwarmWatch {
             .collect(Collectors.toSet());
   }
 
-  /** Returns once every task has run the image for the settle time, or the service is removed. */
+  /** Returns once every task has run the image for the settle time. */
   void toTheEnd() {
     long mostRunning = -1;
     Deadline pull = Deadline.after(PULL);
     Deadline step = pull;
     Deadline settled = Deadline.after(safeguards.settle());
-    for (Optional<Service> found = swarm.find(id); found.isPresent(); found = swarm.find(id)) {
-      Service service = found.get();
+    while (true) {
+      Service service = swarm.find(id).orElseThrow(notes::removed);
       List<Task> tasks = swarm.tasks(service);
       requireNoSetback(service, tasks);
       List<Task> wanted = tasks.stream().filter(Task::wanted).toList();
@@ -72,7 +73,7 @@ final class SwarmWatch {
         return;
       }
       if (step.passed()) {
-        throw failure(service + " made no progress for " + step, tasks);
+        throw stalled(service, service + " made no progress for " + step, tasks);
       }
       step.sleep(INTERVAL);
     }
@@ -87,10 +88,7 @@ final class SwarmWatch {
     if (!service.image().equals(image)) {
       throw service.updateState().startsWith("rollback")
           ? failure("the swarm undid the update of " + service, tasks)
-          : new Failure(
-              ErrorKind.CONFIG,
-              "someone else has meanwhile given %s the image %s, which it keeps"
-                  .formatted(service, Text.printable(service.image())));
+          : SwarmMove.overruled(service);
     }
     if (service.updateState().endsWith("paused")) {
       throw failure("the swarm paused the update of " + service, tasks);
@@ -111,14 +109,31 @@ final class SwarmWatch {
     }
   }
 
-  private Unhealthy failure(String what, List<Task> tasks) {
-    Optional<Task> culprit =
-        tasks.stream()
-            .filter(task -> isOurs(task) && !task.running())
-            .max(Comparator.comparing(Task::died).thenComparing(Task::createdAt));
-    return new Unhealthy(
-        what + culprit.map(SwarmWatch::describe).orElse(""),
-        culprit.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
+  /** A task that the swarm never started says nothing about the image. */
+  private Failure stalled(Service service, String what, List<Task> tasks) {
+    Optional<Task> culprit = culprit(tasks);
+    return culprit.isPresent() && !culprit.get().isWaiting()
+        ? failure(what, tasks)
+        : new Failure(
+            ErrorKind.CONFIG,
+            "%s%s; see `docker node ls` and `docker service ps --no-trunc %s`"
+                .formatted(what, culprit.map(SwarmWatch::describe).orElse(""), service.name()));
+  }
+
+  /** The kind is not {@code ENGINE}, as that quarantines the image when it happens again. */
+  private Failure failure(String what, List<Task> tasks) {
+    Optional<Task> culprit = culprit(tasks);
+    String message = what + culprit.map(SwarmWatch::describe).orElse("");
+    return culprit.filter(Task::lostItsContainer).isPresent()
+        ? new Failure(ErrorKind.CONFIG, message + ", as its container was removed; run again")
+        : new Unhealthy(
+            message, culprit.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
+  }
+
+  private Optional<Task> culprit(List<Task> tasks) {
+    return tasks.stream()
+        .filter(task -> isOurs(task) && !task.running() && (task.wanted() || task.died()))
+        .max(Comparator.comparing(Task::died).thenComparing(Task::createdAt));
   }
 
   private static String describe(Task task) {

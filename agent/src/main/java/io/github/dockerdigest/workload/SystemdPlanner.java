@@ -2,12 +2,12 @@ package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Move;
 import java.io.IOException;

@@ -32,8 +32,8 @@ class PodmanIT extends LabTest {
     String image = host + "/" + app.path();
     // conda-forge's build ignores CONTAINERS_REGISTRIES_CONF, but not the user's own file.
     Lab.write(
-            directory.resolve(".config/containers/registries.conf"),
-            "[[registry]]\nlocation = \"%s\"\ninsecure = true\n".formatted(host));
+        directory.resolve(".config/containers/registries.conf"),
+        "[[registry]]\nlocation = \"%s\"\ninsecure = true\n".formatted(host));
     Path socket = Files.createDirectory(directory.resolve("podman")).resolve("podman.sock");
     Child service =
         closeLater(
