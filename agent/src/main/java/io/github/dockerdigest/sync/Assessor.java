@@ -66,7 +66,10 @@ final class Assessor {
       TagFinding summary = summary(services);
       return new Assessment(goal, summary, List.of(), List.of(), services, false, warnings);
     }
-    TagFinding tag = withinReach(new TagCheck(inquiry, local).run());
+    TagFinding checked = new TagCheck(inquiry, local).run();
+    Optional<TagFinding> untagged =
+        local == null ? heldOnRunningImage(checked, containers) : Optional.empty();
+    TagFinding tag = withinReach(untagged.orElse(checked));
     Optional<Decision> hold = tag.outcome().flatMap(inquiry.holds::onRestart);
     List<Assessment.ContainerFinding> found =
         containers.stream().map(container -> examine(container, tag, hold.isEmpty())).toList();
@@ -76,11 +79,30 @@ final class Assessor {
     return new Assessment(
         goal,
         held ? hold.map(tag::with).orElse(tag) : tag,
-        tagsToMove(tag),
+        tagsToMove(tag, untagged.isPresent() ? goal.names() : goal.localTags()),
         found,
         services,
         hold.isPresent(),
         warnings);
+  }
+
+  /**
+   * Nothing holds back a missing image. But if a prune has only taken the tag from an image that
+   * still runs, the holds apply as before, and the tag goes back on that image.
+   */
+  private Optional<TagFinding> heldOnRunningImage(TagFinding missing, List<Container> containers) {
+    Release target = missing.decision().target();
+    if (target == null || goal.image().digest() != null) {
+      return Optional.empty();
+    }
+    return containers.stream()
+        .filter(container -> !container.stopped())
+        .flatMap(
+            container -> host.images().find(container.imageId(), goal.policy().platform()).stream())
+        .findFirst()
+        .filter(running -> !running.content().sameAs(target.content()))
+        .map(running -> new TagCheck(inquiry, running).run())
+        .filter(found -> found.decision().target() == null);
   }
 
   private List<ServiceFinding> services(List<Service> services) {
@@ -184,11 +206,11 @@ final class Assessor {
     return image.map(LocalImage::content);
   }
 
-  private List<Reference> tagsToMove(TagFinding tag) {
+  private List<Reference> tagsToMove(TagFinding tag, List<Reference> names) {
     return tag.outcome().stream()
         .flatMap(
             outcome ->
-                goal.localTags().stream()
+                names.stream()
                     .filter(
                         name ->
                             host.images()

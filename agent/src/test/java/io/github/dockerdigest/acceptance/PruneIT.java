@@ -78,6 +78,23 @@ class PruneIT extends RestartTest {
   }
 
   @Test
+  void aTagThatIsGoneDoesNotLetQuarantinedContentOut() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    update().exits(2);
+    agent.run("rollback", app.latest()).succeeds();
+    String id = engine.containerId("web");
+    engine.docker("pull", app.latest());
+    engine.prune(true);
+
+    assertThatImage(update().exits(2)).is("held", "quarantined");
+
+    assertThat(engine.containerId("web")).isEqualTo(id);
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    assertQuiet();
+  }
+
+  @Test
   void anOldImageThatCannotBePulledIsNotReportedAsRolledBack() {
     runFirstVersion();
     app.push(app.image("2").healthyIf("false"));

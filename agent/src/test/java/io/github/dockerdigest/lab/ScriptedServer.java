@@ -90,6 +90,11 @@ public final class ScriptedServer implements AutoCloseable {
     return List.copyOf(requests);
   }
 
+  /** For a long test, which would otherwise keep them all. */
+  public void forgetRequests() {
+    requests.clear();
+  }
+
   /** The requests that arrived while {@code action} ran, in order. */
   public List<WireRequest> requestsDuring(Runnable action) {
     int before = requests.size();

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /**
  * A host as the manual describes it. It shares no code with the agent, and knows no digest.
  *
+ * @param tag null once a prune has removed it
  * @param previous what a rollback goes to, or null
  * @param unfinished what a killed run had begun, or null
  */
@@ -30,12 +31,19 @@ record World(Build tag, Build running, Build previous, Set<Build> quarantine, Ch
     return new World(pulled, running, previous, quarantine, unfinished);
   }
 
+  World withoutPrevious() {
+    return new World(tag, running, null, quarantine, unfinished);
+  }
+
   World withoutQuarantine() {
     return new World(tag, running, previous, Set.of(), unfinished);
   }
 
   /** What {@code sync} has to do, given what the registry offers, if it answers. */
   Optional<Change> update(Optional<Build> offered) {
+    if (tag == null) {
+      return offered.map(build -> new Change(quarantine.contains(build) ? running : build, null));
+    }
     Build target = offered.filter(build -> !quarantine.contains(build)).orElse(tag);
     boolean arrived = target.equals(tag) && target.equals(running);
     return arrived || quarantine.contains(target)
@@ -45,7 +53,8 @@ record World(Build tag, Build running, Build previous, Set<Build> quarantine, Ch
 
   /** Empty where there is nothing to go back to. */
   Optional<Change> rollback() {
-    return Optional.ofNullable(tag.equals(running) ? previous : running)
+    return Optional.ofNullable(tag)
+        .map(present -> present.equals(running) ? previous : running)
         .map(to -> new Change(to, tag));
   }
 
@@ -65,6 +74,11 @@ record World(Build tag, Build running, Build previous, Set<Build> quarantine, Ch
             .findFirst()
             .orElse(null);
     return new World(serving, serving, before, Set.copyOf(bad), null);
+  }
+
+  /** The change's image was pruned, and could not be pulled again. Nothing is quarantined. */
+  World abandoned() {
+    return new World(running, running, previous, quarantine, null);
   }
 
   /** A pull by hand since the kill stands where the killed run had only the tidying left to do. */
