@@ -54,6 +54,7 @@ final class PlainOwner implements Owner {
         .filter(successor -> !slot.isRestored(successor))
         .ifPresent(slot::withdraw);
     Inspection restored = slot.restore();
+    ContainerIdFile.update(restored, notes.oldId());
     if (!move.running() || (restored.running() && !slot.isCutOff(restored))) {
       return;
     }
@@ -74,7 +75,10 @@ final class PlainOwner implements Owner {
 
   @Override
   public void finish(Move move) {
-    slot(move).removeSpares();
+    ContainerSlot slot = slot(move);
+    slot.removeSpares();
+    slot.current()
+        .ifPresent(container -> ContainerIdFile.update(container, new PlainMove(move).oldId()));
   }
 
   private ContainerSlot slot(Move move) {

@@ -13,6 +13,7 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.WireRequest;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -205,9 +206,12 @@ class RestartIT extends RestartTest {
   }
 
   @Test
-  void aContainerFromCreateAndStartIsNotTakenForOneThatALoopRestarts() {
+  void aContainerFromCreateAndStartIsNotTakenForOneThatALoopRestartsAndKeepsItsIdFile() {
     app.push(app.image("1"));
-    String id = engine.docker("create", "--name=created", "--network=none", app.latest());
+    Path idFile = agent.home().resolve("cid");
+    String id =
+        engine.docker(
+            "create", "--name=created", "--network=none", "--cidfile=" + idFile, app.latest());
     engine.docker("start", "created");
     app.push(app.image("2"));
     ScriptedServer proxy = proxyEngine();
@@ -223,6 +227,7 @@ class RestartIT extends RestartTest {
         .filteredOn(line -> line.startsWith("GET /containers/created/json"))
         .hasSize(1);
     assertThat(engine.versionServedBy("created")).isEqualTo("2");
+    assertThat(idFile).hasContent(engine.containerId("created"));
   }
 
   @OnBothStores
