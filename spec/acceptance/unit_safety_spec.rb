@@ -58,10 +58,10 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     expect(versions_running_in('bad')).to eq(%w[1])
   end
 
-  it 'passes over a unit that was removed before the repair' do
+  it 'does not report a unit as updated that was removed before the repair' do
     expect(@killed.run.outcome(image('retired'))).to eq(:failed)
     expect(engine.running).not_to include('retired')
-    expect(host.run('docker-digest', 'history', registry['retired']).stdout).to include('updated')
+    expect(host.run('docker-digest', 'history', registry['retired']).stdout).to match(/failed.*removed or masked unit/)
   end
 
   it 'refuses a unit that pulls or that keeps its container, and names the remedy' do

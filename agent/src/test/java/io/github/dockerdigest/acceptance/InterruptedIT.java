@@ -3,6 +3,8 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedEngine;
@@ -10,10 +12,17 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import io.github.dockerdigest.state.Journal;
+import io.github.dockerdigest.state.RecordCache;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.Update;
+import java.time.Clock;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The engine restarts, or the world moves on, in the middle of an update. */
@@ -149,6 +158,30 @@ class InterruptedIT extends RestartTest {
     app.close();
     agent.run("sync", other.latest()).succeeds();
     assertOnlyWebRuns("2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"--restart=always, 2", "--rm, 1"})
+  void aJournalOfTheFirstReleaseIsFinishedOrUndone(String option, String version) {
+    prepare(option);
+    app.push(version.equals("2") ? app.image("2") : exiting("2"));
+    killAfterFirst(STOP);
+    Journal journal =
+        new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).journal();
+    Update update = journal.unfinished().get(0);
+    ObjectNode notes = update.moves().get(0).notes();
+    String volume = notes.at("/mounts/0/Name").asText();
+    notes
+        .withObject("/request/HostConfig")
+        .putArray("Mounts")
+        .add(Lab.json("{'Type':'volume','Source':'%s','Target':'/data'}", volume));
+    notes.retain("old", "attached", "restart_policy", option.equals("--rm") ? "request" : "old");
+    journal.save(update.with(update.tags(), List.of()));
+
+    update().exits(version.equals("2") ? 2 : 4);
+
+    assertOnlyWebRuns(version);
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
   }
 
   @Test
