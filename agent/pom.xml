@@ -13,6 +13,7 @@
   <name>docker-digest agent</name>
 
   <properties>
+    <jackson.version>2.23.0</jackson.version>
     <okhttp.version>5.5.1</okhttp.version>
   </properties>
 
@@ -44,7 +45,12 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.23.0</version>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-toml</artifactId>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>

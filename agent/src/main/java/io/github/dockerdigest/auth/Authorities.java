@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +116,7 @@ public final class Authorities implements X509TrustManager {
     List<Certificate> roots =
         Stream.of(environment.get("SSL_CERT_DIR").orElse(SYSTEM_DIRECTORIES).split(":", -1))
             .filter(directory -> !directory.isEmpty())
-            .flatMap(directory -> TlsFiles.list(Path.of(directory)).stream())
+            .flatMap(directory -> SmallFiles.list(Path.of(directory)).stream())
             .flatMap(Authorities::certificatesIfReadable)
             .distinct()
             .toList();

@@ -2,6 +2,7 @@ package io.github.dockerdigest.auth;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +23,8 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
 
   /** Reads directories of {@code certs.d}: each {@code *.crt}, and each {@code *.cert} pair. */
   public static TlsFiles inCertsDirectories(List<Path> directories) {
-    List<Path> files = directories.stream().flatMap(each -> list(each).stream()).toList();
+    List<Path> files =
+        directories.stream().flatMap(each -> SmallFiles.list(each).stream()).toList();
     return new TlsFiles(
         files.stream().filter(file -> file.toString().endsWith(".crt")).toList(),
         files.stream()
@@ -43,6 +45,12 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
         Files.exists(certificate) || Files.exists(key)
             ? List.of(pair(certificate, key))
             : List.of());
+  }
+
+  public TlsFiles and(TlsFiles more) {
+    return new TlsFiles(
+        Stream.concat(authorities.stream(), more.authorities.stream()).toList(),
+        Stream.concat(clients.stream(), more.clients.stream()).toList());
   }
 
   public boolean isEmpty() {
@@ -113,17 +121,5 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
       }
     }
     return new ClientPair(certificate, key);
-  }
-
-  /** A directory that this user may not read counts as empty, as it does for Docker. */
-  static List<Path> list(Path directory) {
-    if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
-      return List.of();
-    }
-    try (Stream<Path> files = Files.list(directory)) {
-      return files.sorted().toList();
-    } catch (IOException e) {
-      throw new Failure(ErrorKind.TLS, "cannot list " + directory + ": " + Text.cause(e), e);
-    }
   }
 }

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads configuration, keys and certificates. */
 public final class SmallFiles {
@@ -24,6 +26,18 @@ public final class SmallFiles {
       return bytes;
     } catch (IOException e) {
       throw unreadable(file, Text.cause(e));
+    }
+  }
+
+  /** Sorted. A directory that this user may not read counts as empty, as it does for Docker. */
+  public static List<Path> list(Path directory) {
+    if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.sorted().toList();
+    } catch (IOException e) {
+      throw unreadable(directory, Text.cause(e));
     }
   }
 

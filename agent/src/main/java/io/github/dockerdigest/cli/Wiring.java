@@ -225,7 +225,13 @@ final class Wiring implements Parts, AutoCloseable {
           info.insecureHosts(),
           info.insecureCidrs(),
           info.mirrors().stream().map(URI::create).toList(),
-          info.proxyVariables());
+          info.proxyVariables(),
+          switch (info.store()) {
+            case CLASSIC -> EngineRegistryConfig.Kind.CLASSIC;
+            case CONTAINERD -> EngineRegistryConfig.Kind.CONTAINERD;
+            case PODMAN -> EngineRegistryConfig.Kind.PODMAN;
+          },
+          false);
     } catch (Failure noEngine) {
       return EngineRegistryConfig.NONE;
     }

@@ -41,10 +41,11 @@ public final class DirectRepository {
     this.access = access;
     this.patience = patience;
     this.reader =
-        new RemoteRepository(access.repository(), List.of(), () -> new Source(endpoint, access));
+        new RemoteRepository(
+            access.repository(), List.of(), List.of(), () -> new Source(endpoint, access));
     this.prober =
         new RemoteRepository(
-            access.repository(), List.of(), () -> new Source(endpoint, access, true));
+            access.repository(), List.of(), List.of(), () -> new Source(endpoint, access, true));
   }
 
   public Repository repository() {

@@ -24,6 +24,7 @@ final class Endpoint {
 
   private final String name;
   private final HttpUrl address;
+  private final HostOptions options;
   private final Network network;
   private final BackoffStore backoffs;
   private final Clock clock;
@@ -33,9 +34,16 @@ final class Endpoint {
   private volatile boolean headUnreliable;
 
   /** An {@code address} with {@code http} is a mirror that the user wrote that way. */
-  Endpoint(String name, HttpUrl address, Network network, BackoffStore backoffs, Clock clock) {
+  Endpoint(
+      String name,
+      HttpUrl address,
+      HostOptions options,
+      Network network,
+      BackoffStore backoffs,
+      Clock clock) {
     this.name = name;
     this.address = address;
+    this.options = options;
     this.network = network;
     this.backoffs = backoffs;
     this.clock = clock;
@@ -67,7 +75,12 @@ final class Endpoint {
   Reply send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
     return send(
         request,
-        root -> root.newBuilder().addPathSegments("v2/" + path).build(),
+        root -> {
+          HttpUrl.Builder url = root.newBuilder().addPathSegments("v2/" + path);
+          Optional.ofNullable(options.namespace())
+              .ifPresent(registry -> url.addQueryParameter("ns", registry));
+          return url.build();
+        },
         limit,
         access,
         deadline);
@@ -107,7 +120,7 @@ final class Endpoint {
   }
 
   private Session open(Deadline deadline) {
-    Trust trust = network.trust().of(address, deadline);
+    Trust trust = options.insecure() ? Trust.INSECURE : network.trust().of(address, deadline);
     if (!address.isHttps()) {
       return at(address, trust == Trust.VERIFIED ? Trust.INSECURE : trust);
     }
@@ -151,7 +164,7 @@ final class Endpoint {
   }
 
   private Session at(HttpUrl root, Trust trust) {
-    Wire wire = new Wire(network, name, root, trust);
+    Wire wire = new Wire(network, name, root, trust, options);
     return new Session(
         root, wire, new Retries(new Throttle(wire, name, backoffs, clock), clock), clock);
   }

@@ -3,29 +3,24 @@ package io.github.dockerdigest.registry;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.Keychain;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
-import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import okhttp3.HttpUrl;
 import okhttp3.Request;
 
 /** All registries, with the connections, challenges and tokens that their images share. */
 public final class Registries implements AutoCloseable {
   private final Network network;
-  private final List<URI> mirrors;
+  private final EngineRegistryConfig engine;
   private final BackoffStore backoffs;
   private final Clock clock;
-  private final Map<String, Endpoint> endpoints = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Endpoint> endpoints = new ConcurrentHashMap<>();
 
   public Registries(
       RegistrySettings settings,
@@ -34,7 +29,7 @@ public final class Registries implements AutoCloseable {
       Clock clock,
       Traffic traffic) {
     this.network = new Network(settings, engine, traffic);
-    this.mirrors = engine.mirrors();
+    this.engine = engine;
     this.backoffs = backoffs;
     this.clock = clock;
   }
@@ -42,10 +37,14 @@ public final class Registries implements AutoCloseable {
   /** Sends nothing. {@code credentials} is asked only once the registry has wanted a login. */
   public RemoteRepository open(
       Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+    Locations locations = locate(repository);
+    Location origin = locations.origin();
     return new RemoteRepository(
         repository,
-        mirrorsOf(repository),
-        () -> new Source(registryOf(repository), Access.pull(repository, credentials)));
+        mirrors(locations, Location.Serves.DIGESTS, repository, credentials),
+        mirrors(locations, Location.Serves.TAGS, repository, credentials),
+        () ->
+            new Source(endpoint(repository.host(), origin), pull(origin, repository, credentials)));
   }
 
   /** The source of a copy. {@code patience} is for each request. */
@@ -53,8 +52,9 @@ public final class Registries implements AutoCloseable {
       Repository repository,
       Function<Deadline, Optional<Credentials>> credentials,
       Duration patience) {
+    Location origin = locate(repository).origin();
     return new DirectRepository(
-        registryOf(repository), Access.pull(repository, credentials), patience);
+        endpoint(repository.host(), origin), pull(origin, repository, credentials), patience);
   }
 
   /** The target of a copy. Even its reads ask to push: only then may a new repository answer. */
@@ -62,18 +62,21 @@ public final class Registries implements AutoCloseable {
       Repository repository,
       Function<Deadline, Optional<Credentials>> credentials,
       Duration patience) {
+    // A location that stands in for the registry is for pulls.
+    Location origin = locate(repository).origin();
+    Location own = origin.repository().equals(repository) ? origin : Location.of(repository);
     return new DirectRepository(
-        registryOf(repository), Access.push(repository, credentials), patience);
+        endpoint(repository.host(), own), Access.push(repository, credentials), patience);
   }
 
   /** For finding out where the way to a repository's registry is blocked. */
   public Route route(Repository repository) {
-    return new Route(registryOf(repository), network);
+    return new Route(endpoint(repository.host(), locate(repository).origin()), network);
   }
 
   public List<Route> mirrorRoutes(Repository repository) {
-    return mirrorsOf(repository).stream()
-        .map(mirror -> new Route(mirror.endpoint(), network))
+    return locate(repository).mirrors().stream()
+        .map(mirror -> new Route(endpoint(mirror.repository().host(), mirror), network))
         .toList();
   }
 
@@ -100,38 +103,51 @@ public final class Registries implements AutoCloseable {
     network.close();
   }
 
-  private Endpoint registryOf(Repository repository) {
-    String host = repository.host();
-    HttpUrl address = HttpUrl.parse("https://" + (repository.onDockerHub() ? Hosts.HUB_API : host));
-    if (address == null) {
-      throw new Failure(
-          ErrorKind.INVALID_REFERENCE, host + " is not a valid address; a port is from 1 to 65535");
-    }
-    return endpoint(host, address);
+  private Locations locate(Repository repository) {
+    return Locations.of(repository, engine, network.settings());
   }
 
-  /** A mirror gets the login that is stored under its own name, and never Docker Hub's. */
-  private List<Source> mirrorsOf(Repository repository) {
-    if (!repository.onDockerHub()) {
-      return List.of();
+  private List<Source> mirrors(
+      Locations locations,
+      Location.Serves excluded,
+      Repository repository,
+      Function<Deadline, Optional<Credentials>> credentials) {
+    return locations.mirrors().stream()
+        .filter(mirror -> mirror.serves() != excluded)
+        .map(
+            mirror ->
+                new Source(
+                    endpoint(mirror.repository().host(), mirror),
+                    pull(mirror, repository, credentials)))
+        .toList();
+  }
+
+  /** Another host gets the login that is stored under its own name. */
+  private Access pull(
+      Location location,
+      Repository repository,
+      Function<Deadline, Optional<Credentials>> credentials) {
+    Repository there = location.repository();
+    if (there.host().equals(repository.host())) {
+      return Access.pull(there, credentials);
     }
     Keychain keychain = new Keychain(network.settings().environment());
-    List<Source> sources = new ArrayList<>();
-    for (URI mirror : mirrors) {
-      HttpUrl address = HttpUrl.parse(mirror.toString());
-      if (address != null) {
-        Repository there = new Repository(Hosts.of(address), repository.path());
-        sources.add(
-            new Source(
-                endpoint(there.host(), address),
-                Access.pull(there, deadline -> keychain.find(there, deadline))));
-      }
-    }
-    return sources;
+    return Access.pull(
+        there,
+        deadline ->
+            keychain
+                .find(there, deadline)
+                .or(
+                    () ->
+                        engine.mirrorsGetHubLogin()
+                            ? credentials.apply(deadline)
+                            : Optional.empty()));
   }
 
-  private Endpoint endpoint(String name, HttpUrl address) {
+  private Endpoint endpoint(String name, Location location) {
     return endpoints.computeIfAbsent(
-        name + " " + address, key -> new Endpoint(name, address, network, backoffs, clock));
+        List.of(name, location.address(), location.options()),
+        key ->
+            new Endpoint(name, location.address(), location.options(), network, backoffs, clock));
   }
 }

@@ -20,21 +20,28 @@ public final class RemoteRepository {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteRepository.class);
 
   private final Repository repository;
-  private final List<Source> mirrors;
+  private final List<Source> tagMirrors;
+  private final List<Source> digestMirrors;
   private final Supplier<Source> registry;
 
   /** Mirrors that gave no answer. Waiting for one again would use up the deadline. */
-  private final Set<Source> silent = ConcurrentHashMap.newKeySet();
+  private final Set<Endpoint> silent = ConcurrentHashMap.newKeySet();
 
-  RemoteRepository(Repository repository, List<Source> mirrors, Supplier<Source> registry) {
+  RemoteRepository(
+      Repository repository,
+      List<Source> tagMirrors,
+      List<Source> digestMirrors,
+      Supplier<Source> registry) {
     this.repository = repository;
-    this.mirrors = mirrors;
+    this.tagMirrors = tagMirrors;
+    this.digestMirrors = digestMirrors;
     this.registry = registry;
   }
 
   /** One HEAD request, wherever the registry names the digest in its answer. */
   public Head head(String tag, Deadline deadline) {
     return ask(
+        tagMirrors,
         "look up " + repository.familiar() + ":" + tag,
         deadline,
         (source, time) -> source.head(tag, time));
@@ -90,9 +97,17 @@ public final class RemoteRepository {
   }
 
   private <T> T ask(String action, Deadline deadline, BiFunction<Source, Deadline, T> question) {
+    return ask(digestMirrors, action, deadline, question);
+  }
+
+  private <T> T ask(
+      List<Source> mirrors,
+      String action,
+      Deadline deadline,
+      BiFunction<Source, Deadline, T> question) {
     StringBuilder passedOver = new StringBuilder();
     for (Source mirror : mirrors) {
-      if (silent.contains(mirror)) {
+      if (silent.contains(mirror.endpoint())) {
         continue;
       }
       try {
@@ -102,7 +117,7 @@ public final class RemoteRepository {
         passedOver.append(
             " (the mirror %s failed too: %s)".formatted(mirror.endpoint().name(), failure.kind()));
         if (failure.kind() == ErrorKind.TIMEOUT) {
-          silent.add(mirror);
+          silent.add(mirror.endpoint());
         }
       }
     }

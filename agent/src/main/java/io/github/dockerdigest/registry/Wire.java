@@ -18,6 +18,7 @@ import okhttp3.Call;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
+import okhttp3.Request;
 import okhttp3.Response;
 import okio.ByteString;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +34,23 @@ final class Wire implements Layer {
   private final String registry;
   private final HttpUrl home;
   private final Trust trust;
+  private final HostOptions options;
   private final boolean toRegistry;
   private final Map<String, Once<OkHttpClient>> clients = new ConcurrentHashMap<>();
 
   /** {@code registry} is the name of its directory in certs.d. */
-  Wire(Network network, String registry, HttpUrl home, Trust trust) {
-    this(network, registry, home, trust, true);
+  Wire(Network network, String registry, HttpUrl home, Trust trust, HostOptions options) {
+    this(network, registry, home, trust, options, true);
   }
 
-  private Wire(Network network, String registry, HttpUrl home, Trust trust, boolean toRegistry) {
+  private Wire(
+      Network network,
+      String registry,
+      HttpUrl home,
+      Trust trust,
+      HostOptions options,
+      boolean toRegistry) {
+    this.options = options;
     this.toRegistry = toRegistry;
     this.network = network;
     this.registry = registry;
@@ -52,7 +61,12 @@ final class Wire implements Layer {
   /** Its path stays out of the log, and its requests out of the count. */
   static Wire toWebServer(Network network, HttpUrl url) {
     return new Wire(
-        network, Hosts.of(url), url, url.isHttps() ? Trust.VERIFIED : Trust.INSECURE, false);
+        network,
+        Hosts.of(url),
+        url,
+        url.isHttps() ? Trust.VERIFIED : Trust.INSECURE,
+        HostOptions.NONE,
+        false);
   }
 
   @Override
@@ -69,12 +83,7 @@ final class Wire implements Layer {
             .get(query.deadline(), () -> client(url, proxy, query.deadline()));
     Call call =
         (bulk == null ? FreshConnection.clientFor(query.request(), client) : bulk.adapt(client))
-            .newCall(
-                query
-                    .request()
-                    .newBuilder()
-                    .header("User-Agent", "docker-digest/" + Version.NUMBER)
-                    .build());
+            .newCall(withHeaders(query.request()));
     long start = System.nanoTime();
     String code = "error";
     try {
@@ -157,10 +166,20 @@ final class Wire implements Layer {
   /** As for Docker, a registry's certificates also serve its token service and its storage. */
   private TlsFiles files(HttpUrl url) {
     return TlsFiles.inCertsDirectories(
-        Stream.of(registry, Hosts.of(home), Hosts.of(url))
-            .distinct()
-            .flatMap(host -> network.settings().certsDirectories(host).stream())
-            .toList());
+            Stream.of(registry, Hosts.of(home), Hosts.of(url))
+                .distinct()
+                .flatMap(host -> network.settings().certsDirectories(host).stream())
+                .toList())
+        .and(options.tls());
+  }
+
+  private Request withHeaders(Request request) {
+    Request.Builder changed =
+        request.newBuilder().header("User-Agent", "docker-digest/" + Version.NUMBER);
+    if (isHome(request.url())) {
+      options.applyTo(request, changed);
+    }
+    return changed.build();
   }
 
   private boolean isHome(HttpUrl url) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabEngine;
 import io.github.dockerdigest.lab.LabRegistry;
@@ -126,6 +127,24 @@ class EngineSetUpsIT extends LabTest {
 
     assertThat(engine.versionOf(app.latest())).isEqualTo("2");
     agent.run("sync", app.latest(), "--detailed-exitcodes").exits(0);
+  }
+
+  @Test
+  void aRegistryThatOnlyAMirrorInHostsTomlReachesIsFollowed() {
+    use(ImageStore.CONTAINERD);
+    String unreachable = "127.0.0.1:" + Lab.freePort();
+    String image = unreachable + "/" + app.path().replaceFirst("^team/", "");
+    Lab.write(
+        Path.of("/etc/docker/certs.d", unreachable, "hosts.toml"),
+        "[host.'http://%s/v2/team']\noverride_path = true\n".formatted(app.front().host()));
+    app.push(app.image("1"));
+    engine.docker("pull", image);
+    app.push(app.image("2"));
+
+    agent.run("sync", image, "--detailed-exitcodes").exits(2);
+
+    assertThat(engine.versionOf(image)).isEqualTo("2");
+    assertThat(agent.run("doctor", image).succeeds().stdout()).contains(app.front().host());
   }
 
   private void createContext(String endpoint) {

@@ -30,10 +30,19 @@ class PodmanIT extends LabTest {
         closeLater(LabRegistry.shared().alsoServedWith(LabRegistry.basicAuth("ci", "secret")))
             .host();
     String image = host + "/" + app.path();
+    String unreachable = "127.0.0.1:" + Lab.freePort();
     // conda-forge's build ignores CONTAINERS_REGISTRIES_CONF, but not the user's own file.
     Lab.write(
         directory.resolve(".config/containers/registries.conf"),
-        "[[registry]]\nlocation = \"%s\"\ninsecure = true\n".formatted(host));
+        """
+        [[registry]]
+        location = "%s"
+        insecure = true
+        [[registry]]
+        location = "%s/upstream"
+        mirror = [{location = "%s/team", insecure = true}]
+        """
+            .formatted(host, unreachable, app.front().host()));
     Path socket = Files.createDirectory(directory.resolve("podman")).resolve("podman.sock");
     Child service =
         closeLater(
@@ -80,6 +89,12 @@ class PodmanIT extends LabTest {
     agent.run("sync", image, "--detailed-exitcodes").exits(2);
     assertThat(version(image)).isEqualTo("2");
     agent.run("sync", image, "--detailed-exitcodes").exits(0);
+
+    String mirrored = unreachable + app.path().replaceFirst("^team", "/upstream");
+    app.push(app.image("3"));
+    agent.env("HOME", directory.toString());
+    agent.run("sync", mirrored, "--detailed-exitcodes").exits(2);
+    assertThat(version(mirrored)).isEqualTo("3");
   }
 
   private String reason(String image) {

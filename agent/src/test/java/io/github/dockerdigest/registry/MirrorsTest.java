@@ -21,7 +21,12 @@ class MirrorsTest extends RegistryFixture {
     serve("mirror.example", "registry-1.docker.io", "other.example");
     engine =
         new EngineRegistryConfig(
-            List.of(), List.of(), List.of(URI.create("https://mirror.example/hub/")), Map.of());
+            List.of(),
+            List.of(),
+            List.of(URI.create("https://mirror.example/hub/")),
+            Map.of(),
+            EngineRegistryConfig.Kind.UNKNOWN,
+            false);
   }
 
   @Test
@@ -60,10 +65,34 @@ class MirrorsTest extends RegistryFixture {
     RawServer silent = closeLater(new RawServer(client -> Thread.sleep(60_000)));
     engine =
         new EngineRegistryConfig(
-            List.of(), List.of(), List.of(URI.create("http://" + silent.host())), Map.of());
+            List.of(),
+            List.of(),
+            List.of(URI.create("http://" + silent.host())),
+            Map.of(),
+            EngineRegistryConfig.Kind.UNKNOWN,
+            false);
     assertResolves("registry-1.docker.io/library/nginx");
     timeout = Duration.ofSeconds(3);
 
+    assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
+  }
+
+  @Test
+  void theClassicStoresOwnMirrorGetsDockerHubsLoginAsItDoesInAPull() {
+    credentials = LOGIN;
+    registry.demand(BASIC, "Basic");
+    engine =
+        new EngineRegistryConfig(
+            List.of(),
+            List.of(),
+            List.of(URI.create("https://mirror.example")),
+            Map.of(),
+            EngineRegistryConfig.Kind.CLASSIC,
+            false);
+    assertThat(head("nginx").endpoint()).isEqualTo("mirror.example");
+
+    engine = engine.withMirrors(engine.mirrors());
+    restart();
     assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
   }
 

@@ -105,7 +105,12 @@ class TlsTest extends RegistryFixture {
     registry.withTls(unknown, unknown.issue("other.example").build());
     engine =
         new EngineRegistryConfig(
-            List.of(HOST, "docker.io", "registry-1.docker.io"), List.of(), List.of(), Map.of());
+            List.of(HOST, "docker.io", "registry-1.docker.io"),
+            List.of(),
+            List.of(),
+            Map.of(),
+            EngineRegistryConfig.Kind.UNKNOWN,
+            false);
 
     assertResolves(APP);
     assertFails("nginx", ErrorKind.TLS);
