@@ -12,6 +12,7 @@ import io.github.dockerdigest.daemon.Parts;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
+import io.github.dockerdigest.engine.EngineProxy;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.fleet.PuppetDb;
 import io.github.dockerdigest.fleet.PuppetFiles;
@@ -217,7 +218,8 @@ final class Wiring implements Parts, AutoCloseable {
   /** Registries are reached as the engine reaches them, where there is an engine. */
   private EngineRegistryConfig registryConfig(Supplier<Engine> engine) {
     try {
-      if (EngineAddress.find(invocation.environment()).isMissingSocket()) {
+      EngineAddress address = EngineAddress.find(invocation.environment());
+      if (address.isMissingSocket()) {
         return EngineRegistryConfig.NONE;
       }
       EngineInfo info = engine.get().infoBy(Deadline.after(ENGINE_GLANCE));
@@ -225,7 +227,7 @@ final class Wiring implements Parts, AutoCloseable {
           info.insecureHosts(),
           info.insecureCidrs(),
           info.mirrors().stream().map(URI::create).toList(),
-          info.proxyVariables(),
+          EngineProxy.variables(info, address, invocation.environment()),
           switch (info.store()) {
             case CLASSIC -> EngineRegistryConfig.Kind.CLASSIC;
             case CONTAINERD -> EngineRegistryConfig.Kind.CONTAINERD;

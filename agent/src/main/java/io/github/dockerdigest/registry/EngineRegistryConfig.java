@@ -35,6 +35,12 @@ public record EngineRegistryConfig(
         insecureHosts, insecureCidrs, others, proxyVariables, kind, true);
   }
 
+  /** A proxy's address may hold a password. */
+  @Override
+  public String toString() {
+    return "EngineRegistryConfig[" + kind + "]";
+  }
+
   /** The classic store sends Docker Hub's login to its mirrors, and some of them depend on it. */
   boolean mirrorsGetHubLogin() {
     return kind == Kind.CLASSIC && !mirrorsChosen;

@@ -2,7 +2,6 @@ package io.github.dockerdigest.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.TestAuthority;
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.ImageStore;
@@ -11,8 +10,9 @@ import io.github.dockerdigest.lab.LabEngine;
 import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.OnBothStores;
-import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestIndex;
+import io.github.dockerdigest.lab.Unchecked;
 import io.github.dockerdigest.registry.Remotely;
 import io.github.dockerdigest.registry.Tinyproxy;
 import java.io.IOException;
@@ -71,24 +71,31 @@ class EngineSetUpsIT extends LabTest {
   }
 
   @Test
-  void theEnginesProxyIsUsedWhereTheAgentHasNone() {
+  void theEnginesProxyAndItsLoginAreUsedIfTheAgentHasNone() {
     app.push(app.image("1"));
     String host = closeLater(Remotely.reach(app.front().host())).host();
-    Tinyproxy proxy = closeLater(new Tinyproxy(""));
-    ScriptedServer scripted = proxyEngine();
-    scripted.on(
-        "GET /info",
-        request ->
-            scripted
-                .forward(request)
-                .withJson(
-                    info ->
-                        ((ObjectNode) info)
-                            .put("HttpProxy", proxy.host())
-                            .put("HttpsProxy", proxy.host())));
+    Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
+    String address = "http://ci:planted-secret@" + proxy.host();
+    LabEngine proxied =
+        closeLater(
+            new LabEngine(
+                ImageStore.CONTAINERD,
+                Map.of("http_proxy", address),
+                "--https-proxy",
+                address,
+                "--insecure-registry=" + host));
+    // The lab's name for the file is not Docker's.
+    Path socket = Path.of(URI.create(proxied.host()).getPath());
+    Unchecked.run(
+        () -> Files.copy(socket.resolveSibling("pid"), socket.resolveSibling("docker.pid")));
 
-    agent.run("check", host + "/" + app.path(), "--allow-insecure-registry", host).succeeds();
+    Ran ran =
+        agent
+            .env("DOCKER_HOST", proxied.host())
+            .start("check", host + "/" + app.path(), "--debug")
+            .finish();
 
+    assertThat(ran.succeeds().output()).contains("HEAD http://").doesNotContain("planted-secret");
     assertThat(proxy.log()).contains("HEAD http://" + host);
   }
 

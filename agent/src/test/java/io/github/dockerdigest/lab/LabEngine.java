@@ -21,11 +21,17 @@ public final class LabEngine implements AutoCloseable {
   private final ImageStore store;
   private final Path directory = Lab.directory("engine");
   private final List<String> command;
+  private final Map<String, String> variables;
   private Child process;
   private boolean inSwarm;
 
   /** Starts an engine of the caller's own, with further arguments for dockerd. */
   public LabEngine(ImageStore store, String... arguments) {
+    this(store, Map.of(), arguments);
+  }
+
+  public LabEngine(ImageStore store, Map<String, String> variables, String... arguments) {
+    this.variables = variables;
     this.store = store;
     String script = Lab.file("scripts/lab/engine").toString();
     this.command = concat(List.of(script, store.toString(), directory.toString()), arguments);
@@ -162,7 +168,7 @@ public final class LabEngine implements AutoCloseable {
   }
 
   private void start() {
-    process = new Child(command, Map.of());
+    process = new Child(command, variables);
     process.awaitReady(() -> send(WireRequest.of("GET", "/_ping")).status() == 200);
   }
 
