@@ -92,7 +92,7 @@ final class BlobRelay implements AutoCloseable {
     download.close();
     download = Bulk.download(source.patience());
     Request.Builder request =
-        new Request.Builder().header("Accept-Encoding", "identity").tag(Bulk.class, download);
+        Source.blobRequest().header("Accept-Encoding", "identity").tag(Bulk.class, download);
     Reply reply = source.successful(source.send(request, "blobs/" + blob.digest(), 0));
     if (reply.isWebPage()) {
       throw Statuses.webPage(reply);

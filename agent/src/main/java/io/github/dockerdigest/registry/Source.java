@@ -67,7 +67,7 @@ record Source(Endpoint endpoint, Access access, boolean probing) {
   }
 
   byte[] config(Digest digest, Deadline deadline) {
-    return verified(get(new Request.Builder(), "blobs/" + digest, deadline), digest);
+    return verified(get(blobRequest(), "blobs/" + digest, deadline), digest);
   }
 
   void requireManifest(Digest digest, Deadline deadline) {
@@ -75,7 +75,7 @@ record Source(Endpoint endpoint, Access access, boolean probing) {
   }
 
   void requireBlob(Digest digest, Deadline deadline) {
-    require(new Request.Builder(), "blobs/" + digest, deadline);
+    require(blobRequest(), "blobs/" + digest, deadline);
   }
 
   /** ECR Public answers HEAD on a blob with 401, and signed storage with 403, where GET works. */
@@ -137,6 +137,10 @@ record Source(Endpoint endpoint, Access access, boolean probing) {
 
   private static Optional<Digest> claimedDigest(Reply reply) {
     return Digest.tryParse(reply.header("Docker-Content-Digest"));
+  }
+
+  static Request.Builder blobRequest() {
+    return PlainHttp.allow(new Request.Builder());
   }
 
   private static Request.Builder manifestRequest() {

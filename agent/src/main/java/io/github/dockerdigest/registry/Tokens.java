@@ -123,7 +123,7 @@ final class Tokens {
 
   private static Request get(HttpUrl realm, Key key, Credentials login) {
     HttpUrl.Builder url = realm.newBuilder();
-    Request.Builder request = new Request.Builder();
+    Request.Builder request = PlainHttp.allow(new Request.Builder());
     parameters(key).forEach(url::addQueryParameter);
     // Unlike the POST flow, this one takes each scope as a parameter of its own.
     url.removeAllQueryParameters("scope");

@@ -36,9 +36,10 @@ final class TrustPolicy {
       return Trust.LOOPBACK;
     }
     List<InetAddress> listed =
-        addresses(url.host(), deadline).stream()
-            .filter(address -> ranges.stream().anyMatch(range -> range.contains(address)))
-            .toList();
+        (ranges.isEmpty() ? List.<InetAddress>of() : addresses(url.host(), deadline))
+            .stream()
+                .filter(address -> ranges.stream().anyMatch(range -> range.contains(address)))
+                .toList();
     if (listed.isEmpty()) {
       return Trust.VERIFIED;
     }
@@ -62,11 +63,20 @@ final class TrustPolicy {
     return own == Trust.LOOPBACK && registry == Trust.VERIFIED ? Trust.VERIFIED : own;
   }
 
-  private List<InetAddress> addresses(String name, Deadline deadline) {
+  /** Whether it is this host or a link-local address, which a registry has no business naming. */
+  static boolean isLocal(HttpUrl url, Deadline deadline) {
+    return Hosts.isLoopback(url.host())
+        || addresses(url.host(), deadline).stream()
+            .anyMatch(
+                address ->
+                    address.isLoopbackAddress()
+                        || address.isAnyLocalAddress()
+                        || address.isLinkLocalAddress());
+  }
+
+  private static List<InetAddress> addresses(String name, Deadline deadline) {
     try {
-      return ranges.isEmpty()
-          ? List.of()
-          : Hosts.lookUp(name, deadline.orSooner(Deadline.after(LOOKUP_PATIENCE)));
+      return Hosts.lookUp(name, deadline.orSooner(Deadline.after(LOOKUP_PATIENCE)));
     } catch (IOException e) {
       return List.of();
     }

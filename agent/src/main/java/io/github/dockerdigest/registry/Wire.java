@@ -77,10 +77,11 @@ final class Wire implements Layer {
       clients.clear();
     }
     Bulk bulk = query.request().tag(Bulk.class);
+    boolean mayBePlain = !url.isHttps() && PlainHttp.isAllowed(query.request());
     OkHttpClient client =
         clients
-            .computeIfAbsent(Hosts.origin(url), Once::new)
-            .get(query.deadline(), () -> client(url, proxy, query.deadline()));
+            .computeIfAbsent(Hosts.origin(url) + (mayBePlain ? " without a login" : ""), Once::new)
+            .get(query.deadline(), () -> client(url, mayBePlain, proxy, query.deadline()));
     Call call =
         (bulk == null ? FreshConnection.clientFor(query.request(), client) : bulk.adapt(client))
             .newCall(withHeaders(query.request()));
@@ -131,12 +132,13 @@ final class Wire implements Layer {
     }
   }
 
-  private OkHttpClient client(HttpUrl url, Optional<ProxyServer> proxy, Deadline deadline) {
+  private OkHttpClient client(
+      HttpUrl url, boolean mayBePlain, Optional<ProxyServer> proxy, Deadline deadline) {
     Trust required = isHome(url) ? trust : network.trust().ofHop(trust, url, deadline);
     OkHttpClient.Builder client = network.cleartext().newBuilder();
     if (url.isHttps()) {
       secure(client, required, files(url));
-    } else if (required == Trust.VERIFIED) {
+    } else if (required == Trust.VERIFIED && (!mayBePlain || TrustPolicy.isLocal(url, deadline))) {
       throw new Failure(
           ErrorKind.TLS,
           "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"

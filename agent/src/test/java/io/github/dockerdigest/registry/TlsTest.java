@@ -170,17 +170,49 @@ class TlsTest extends RegistryFixture {
   }
 
   @Test
-  void aVerifiedRegistryCannotSendTheAgentToHttp() {
+  void aVerifiedRegistryCannotSendTheAgentToHttpOnThisHost() {
     ScriptedRegistry plain = closeLater(new ScriptedRegistry());
     credentials = LOGIN;
 
     serve("registry.example")
         .on(".*", request -> redirect("http://" + plain.host() + "/signed?key=" + SECRET));
     assertFails(APP, ErrorKind.TLS).contains("plain HTTP");
+    assertFails(() -> open(APP).hasBlob(BLOB, deadline()), ErrorKind.TLS).contains("plain HTTP");
+
     registry.demand("Bearer good", "Bearer realm=\"http://" + plain.host() + "/token\"");
     assertFails(APP, ErrorKind.TLS).contains("plain HTTP");
 
     assertThat(plain.requests()).isEmpty();
+  }
+
+  @Test
+  void blobsAndAnonymousTokensMayComeOverHttpButNoTagAndNoLogin() {
+    List<String> seen = new CopyOnWriteArrayList<>();
+    // It plays the proxy and the servers behind it, so nothing leaves loopback.
+    RawServer plain =
+        closeLater(
+            new RawServer(
+                client -> {
+                  String head = RawServer.head(client);
+                  seen.add(head);
+                  RawServer.write(
+                      client,
+                      "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n"
+                          + (head.contains("/token")
+                              ? "{\"token\":\"good\"}"
+                              : ScriptedRegistry.MANIFEST));
+                }));
+    variables.put("HTTP_PROXY", plain.host());
+    serve("registry.example")
+        .on(".*", request -> redirect("http://192.0.2.7/storage"))
+        .demand("Bearer good", "Bearer realm=\"http://192.0.2.7/token\"");
+
+    assertThat(open(APP).config(BLOB, deadline())).asString().isEqualTo(ScriptedRegistry.MANIFEST);
+    assertFails(APP, ErrorKind.TLS).contains("plain HTTP");
+    credentials = LOGIN;
+    assertFails(() -> open(APP).config(BLOB, deadline()), ErrorKind.TLS).contains("plain HTTP");
+
+    assertThat(seen).hasSize(2).noneMatch(head -> head.contains("Authorization"));
   }
 
   private void certsFile(String name, String content) {
