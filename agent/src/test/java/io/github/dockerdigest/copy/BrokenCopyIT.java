@@ -36,6 +36,8 @@ class BrokenCopyIT extends CopyLabTest {
     Note signature = source.content.push(Note.tagOf(index) + ".sig", Note.of("signature"));
     List<Blob> blobs =
         Stream.concat(image.blobs().stream(), signature.blobs().stream()).distinct().toList();
+    // With a digest, no round repeats the 16 confirmations of a tag.
+    sourceTag = "latest@" + index.digest();
     int allowed = 0;
     for (boolean finished = false; !finished; allowed++) {
       target = closeLater(new Side(Side.Site.TARGET));

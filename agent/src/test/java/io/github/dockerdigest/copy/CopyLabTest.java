@@ -15,6 +15,8 @@ abstract class CopyLabTest extends LabTest {
   Side source = closeLater(new Side(Side.Site.SOURCE));
   Side target = closeLater(new Side(Side.Site.TARGET));
 
+  String sourceTag = "latest";
+
   @BeforeEach
   final void logIn() {
     agent.dockerConfig(
@@ -26,12 +28,12 @@ abstract class CopyLabTest extends LabTest {
             target.site.login().encoded()));
   }
 
-  /** Copies {@code latest} to {@code success}. */
+  /** Copies {@link #sourceTag} to {@code success}. */
   Ran copy(String... options) {
     return agent.json(
         Stream.concat(
                 Stream.of(
-                    "copy", source.tag("latest"), target.tag("success"), "--detailed-exitcodes"),
+                    "copy", source.tag(sourceTag), target.tag("success"), "--detailed-exitcodes"),
                 Stream.of(options))
             .toArray(String[]::new));
   }

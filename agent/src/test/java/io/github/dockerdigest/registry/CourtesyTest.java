@@ -79,6 +79,24 @@ class CourtesyTest extends RegistryFixture {
   }
 
   @Test
+  void aRegistryThatLetsOtherRequestsThroughIsNotLeftAlone() {
+    assertResolves(app());
+    registry.on(
+        "HEAD .*/busy",
+        request -> {
+          if (registry.count("HEAD .*/busy") == 2) {
+            assertResolves(app());
+          }
+          return status(429);
+        });
+    timeout = Duration.ofSeconds(3);
+
+    assertFails(app() + ":busy", ErrorKind.RATE_LIMITED).contains("raise --timeout");
+
+    assertThat(backoffs).isEmpty();
+  }
+
+  @Test
   void anExhaustedQuotaIsNotWaitedFor() {
     registry.on(
         "HEAD .*",
