@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * One request to the engine.
  *
  * @param action what it does, to follow "could not" in a message
+ * @param body JSON, or a binary node for a tar archive
  * @param timeout null for the engine's usual one
  */
 record Call(

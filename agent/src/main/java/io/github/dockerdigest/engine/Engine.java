@@ -60,6 +60,10 @@ public final class Engine implements AutoCloseable {
     return api.address().getScheme().equals("unix");
   }
 
+  public ContainerFiles files() {
+    return new ContainerFiles(api);
+  }
+
   public Swarm swarm() {
     return new Swarm(api, this::info);
   }

@@ -89,6 +89,17 @@ public final class Images {
             });
   }
 
+  /** The manifest of the platform that it runs as. Only the containerd store shows one. */
+  public Optional<Digest> platformManifest(LocalImage image) {
+    String architecture = image.content().platform().architecture();
+    return api.find(inspect(image.id()).query("manifests", true)).stream()
+        .flatMap(found -> Json.elements(found.path("Manifests")).stream())
+        .filter(manifest -> manifest.path("Available").asBoolean())
+        .filter(each -> Json.text(each.at("/ImageData/Platform/architecture")).equals(architecture))
+        .flatMap(manifest -> Digest.tryParse(Json.text(manifest.path("ID"))).stream())
+        .findFirst();
+  }
+
   /** Every tag on the host. */
   public List<Reference> tags() {
     return Json.elements(api.json(Call.to("list its images", "GET", "/images/json"))).stream()

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.engine;
 
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.github.dockerjava.httpclient5.ApacheDockerHttpClient;
 import com.github.dockerjava.transport.DockerHttpClient;
 import io.github.dockerdigest.base.Deadline;
@@ -96,7 +97,9 @@ final class Transport implements AutoCloseable {
             .putAllHeaders(call.headers())
             .putHeader("Connection", "close")
             .putHeader("User-Agent", "docker-digest/" + Version.NUMBER);
-    if (call.body() != null) {
+    if (call.body() instanceof BinaryNode archive) {
+      request.putHeader("Content-Type", "application/x-tar").bodyBytes(archive.binaryValue());
+    } else if (call.body() != null) {
       request.putHeader("Content-Type", "application/json").bodyBytes(Json.bytes(call.body()));
     }
     try (DockerHttpClient.Response response = client.execute(request.build())) {

@@ -1,7 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
@@ -15,12 +13,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Refuses a service for which Compose would deploy more than an image, or could not finish. */
 final class ComposeDrift {
-  private static final Map<String, String> NAMESPACES =
-      Map.of("network_mode", "NetworkMode", "ipc", "IpcMode", "pid", "PidMode");
   private static final Pattern RESOURCE_CHANGE =
       Pattern.compile("\\b(Network|Volume) \"?([\\w.-]+)\"? +(?:Creat|Remov)");
 
@@ -34,10 +29,12 @@ final class ComposeDrift {
     this.model = model;
   }
 
-  void requireNone(List<Inspection> replicas) {
+  /** {@code proxies} are the variables that Compose would add to each container. */
+  void requireNone(List<Inspection> replicas, Map<String, String> proxies) {
     requireSameDefinition(replicas);
     requireVariablesOfFiles();
-    rehearse(replicas.size());
+    requireSameProxies(replicas.get(0), proxies);
+    requireSameResources(replicas.size());
   }
 
   void requireSameDefinition(List<Inspection> replicas) {
@@ -46,7 +43,9 @@ final class ComposeDrift {
             .map(each -> each.container().label(ComposeService.HASH))
             .distinct()
             .toList();
-    if (hashes.size() == 1 && model.hashesTo(hashes.get(0), references(replicas.get(0)))) {
+    if (hashes.size() == 1
+        && model.hashesTo(
+            hashes.get(0), model.definition().references(replicas.get(0), containers))) {
       return;
     }
     String causes =
@@ -61,39 +60,27 @@ final class ComposeDrift {
             + "), so more than its image would change");
   }
 
-  /** The containers that stood for other services when {@code replica} was made. */
-  private ObjectNode references(Inspection replica) {
-    ObjectNode references = Json.object();
-    JsonNode host = replica.json().path("HostConfig");
-    NAMESPACES.forEach(
-        (key, setting) -> {
-          String declared = Json.text(model.definition().path(key));
-          Dependants.joined(host.path(setting))
-              .filter(
-                  id ->
-                      declared.startsWith("service:")
-                          && mayBe(id, declared.substring("service:".length())))
-              .ifPresent(id -> references.put(key, Recreation.JOINS + id));
-        });
-    if (host.path("VolumesFrom").size() == model.definition().path("volumes_from").size()
-        && !host.path("VolumesFrom").isEmpty()) {
-      references.set("volumes_from", host.path("VolumesFrom"));
+  /** The hash leaves them out, and the files override them. */
+  private void requireSameProxies(Inspection replica, Map<String, String> proxies) {
+    List<String> own = model.definition().keys("environment").toList();
+    List<String> variables = Json.strings(replica.json().at("/Config/Env"));
+    for (Map.Entry<String, String> proxy : proxies.entrySet()) {
+      String prefix = proxy.getKey() + "=";
+      String has =
+          variables.stream().filter(each -> each.startsWith(prefix)).findFirst().orElse(prefix);
+      if (!own.contains(proxy.getKey()) && !has.equals(prefix + proxy.getValue())) {
+        throw Refusals.of(
+            service,
+            "Compose would change its " + proxy.getKey() + " to that of the agent's config.json",
+            "set it under the service's `environment`, and run `docker compose up --detach`");
+      }
     }
-    return references;
-  }
-
-  /** A container that is gone has been replaced by this update. */
-  private boolean mayBe(String id, String serviceName) {
-    return containers
-        .find(id)
-        .map(found -> found.container().label(ComposeService.SERVICE).equals(serviceName))
-        .orElse(true);
   }
 
   /** Compose writes configs and secrets only once the old container is gone, and hashes neither. */
   private void requireVariablesOfFiles() {
     Set<String> lacking = new TreeSet<>();
-    List<String> needed = used(model.project(), "environment");
+    List<String> needed = model.definition().ofSources("environment");
     if (!needed.isEmpty()) {
       Subprocess.Result known = model.ask(List.of("config", "--environment"));
       needed.stream()
@@ -101,8 +88,8 @@ final class ComposeDrift {
               name -> known.status() == 0 && !("\n" + known.stdout()).contains("\n" + name + "="))
           .forEach(lacking::add);
     }
-    if (!model.unset().isEmpty() && model.definition().has("configs")) {
-      String contents = String.join("\n", used(model.uninterpolated(), "content"));
+    if (!model.unset().isEmpty() && model.definition().json().has("configs")) {
+      String contents = String.join("\n", model.uninterpolated().ofSources("content"));
       model.unset().stream()
           .filter(name -> Pattern.compile("\\$\\{?" + name + "\\b").matcher(contents).find())
           .forEach(lacking::add);
@@ -110,27 +97,15 @@ final class ComposeDrift {
     if (!lacking.isEmpty()) {
       throw ComposeModel.lacking(service, List.copyOf(lacking));
     }
-    for (String file : used(model.project(), "file")) {
+    for (String file : model.definition().ofSources("file")) {
       if (Files.notExists(service.resolve(file))) {
         throw Refusals.of(service, Text.quoted(file) + " is missing", "put it back");
       }
     }
   }
 
-  /** One field of each config and secret that the service uses. */
-  private List<String> used(JsonNode project, String field) {
-    return Stream.of("configs", "secrets")
-        .flatMap(
-            kind ->
-                Json.elements(model.definition().path(kind)).stream()
-                    .map(use -> project.path(kind).path(Json.text(use.path("source")))))
-        .map(source -> Json.text(source.path(field)))
-        .filter(value -> !value.isEmpty())
-        .toList();
-  }
-
   /** A service's hash covers the names of its networks and volumes, but not what they stand for. */
-  private void rehearse(int replicas) {
+  void requireSameResources(int replicas) {
     Subprocess.Result rehearsal =
         model.ask(ComposeModel.join(List.of("--dry-run"), service.up(replicas, false, false)));
     Matcher change = RESOURCE_CHANGE.matcher(rehearsal.stdout() + rehearsal.stderr());

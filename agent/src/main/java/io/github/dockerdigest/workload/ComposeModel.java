@@ -6,12 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.Inspection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -20,6 +25,9 @@ final class ComposeModel {
   private static final Pattern UNSET = Pattern.compile("\"(\\w+)\\\\?\" variable is not set");
   private static final Pattern REQUIRED =
       Pattern.compile("required variable \"?(\\w+)\"? is missing");
+  private static final Pattern NAMES_OTHER_FILES = Pattern.compile("\\b(include|extends)\\W?\\s*:");
+  private static final List<String> UNINTERPOLATED =
+      List.of("config", "--format=json", "--no-interpolate", "--no-consistency");
 
   private final ComposeProgram compose;
   private final ComposeService service;
@@ -31,12 +39,13 @@ final class ComposeModel {
       ComposeProgram compose,
       ComposeService service,
       List<String> options,
-      Subprocess.Result read) {
+      Subprocess.Result read,
+      List<String> unset) {
     this.compose = compose;
     this.service = service;
     this.options = options;
     this.project = parse(read);
-    this.unset = names(UNSET, read);
+    this.unset = unset;
   }
 
   static ComposeModel read(ComposeProgram compose, ComposeService service) {
@@ -49,11 +58,12 @@ final class ComposeModel {
       options = join(options, List.of("--profile=*"));
       read = compose.ask(service, join(options, config), "");
     }
-    if (read.status() == 0) {
-      return new ComposeModel(compose, service, options, read);
+    List<String> unset = join(names(UNSET, read), names(REQUIRED, read));
+    if (read.status() != 0 && !unset.isEmpty()) {
+      // It was started with variables of a shell. All but the values can be read without them.
+      read = compose.ask(service, join(options, UNINTERPOLATED), "");
     }
-    List<String> required = names(REQUIRED, read);
-    throw required.isEmpty() ? unreadable(service) : lacking(service, required);
+    return new ComposeModel(compose, service, options, read, unset);
   }
 
   /** The refusal for variables that were in the user's shell. */
@@ -70,12 +80,8 @@ final class ComposeModel {
     return options;
   }
 
-  JsonNode project() {
-    return project;
-  }
-
-  JsonNode definition() {
-    return project.path("services").path(service.name());
+  ComposeDefinition definition() {
+    return new ComposeDefinition(project, service.name());
   }
 
   /** The variables that the project uses and that have no value. */
@@ -88,31 +94,61 @@ final class ComposeModel {
     return compose.ask(service, join(options, arguments), "");
   }
 
-  /** The project with its variables left as they are written. */
-  JsonNode uninterpolated() {
-    return parse(ask(List.of("config", "--format=json", "--no-interpolate")));
+  /** With its variables left as they are written. */
+  ComposeDefinition uninterpolated() {
+    return new ComposeDefinition(
+        parse(ask(join(List.of("--profile=*"), UNINTERPOLATED))), service.name());
   }
 
-  /** Whether the files give the service this config hash. */
-  boolean hashesTo(String hash, ObjectNode resolvedReferences) {
+  /** Whether no file has changed since the container was created. False if that is unknown. */
+  boolean isOlderThan(Inspection container) {
+    Instant created = Instant.parse(Json.text(container.json().path("Created")));
+    try {
+      for (String file : service.files()) {
+        Path path = service.resolve(file);
+        if (((FileTime) Files.getAttribute(path, "unix:ctime")).toInstant().isAfter(created)
+            || NAMES_OTHER_FILES.matcher(new String(SmallFiles.read(path), UTF_8)).find()) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  /** The config hash that {@code compose up} would give the service. */
+  Optional<String> hash(ObjectNode resolvedReferences) {
     // `up` hashes a service after it has read its env_file and put container ids in place of other
     // services. `config --hash` does neither, so it is handed a model in which both are done.
     JsonNode resolved = project.deepCopy();
+    // Other services may need variables that are unknown here.
+    resolved.withObjectProperty("services").retain(service.name());
     ((ObjectNode) resolved.path("services").path(service.name())).setAll(resolvedReferences);
-    List<String> asking = List.of("config", "--no-consistency", "--hash=" + service.name());
     List<String> fromInput =
         List.of(
             "--project-name=" + service.project(),
             "--project-directory=" + service.directory(),
-            "--file=-",
-            "--profile=*");
-    String wanted = service.name() + " " + hash;
-    return compose
-            .ask(service, join(fromInput, asking), Json.string(resolved))
-            .stdout()
-            .strip()
-            .equals(wanted)
-        || ask(join(List.of("--profile=*"), asking)).stdout().strip().equals(wanted);
+            "--file=-");
+    return hashIn(compose.ask(service, join(fromInput, hashing()), Json.string(resolved)));
+  }
+
+  /** Compose before 2.29.3 hashes {@code depends_on}, unless it is run with {@code --no-deps}. */
+  boolean hashesTo(String hash, ObjectNode resolvedReferences) {
+    ObjectNode withoutDependencies = resolvedReferences.deepCopy().set("depends_on", Json.object());
+    return hash(resolvedReferences).filter(hash::equals).isPresent()
+        || hashIn(ask(hashing())).filter(hash::equals).isPresent()
+        || hash(withoutDependencies).filter(hash::equals).isPresent();
+  }
+
+  private List<String> hashing() {
+    return List.of("--profile=*", "config", "--no-consistency", "--hash=" + service.name());
+  }
+
+  private Optional<String> hashIn(Subprocess.Result result) {
+    return Optional.of(result.stdout().strip())
+        .filter(line -> line.startsWith(service.name() + " "))
+        .map(line -> line.substring(service.name().length() + 1));
   }
 
   static List<String> join(List<String> first, List<String> second) {

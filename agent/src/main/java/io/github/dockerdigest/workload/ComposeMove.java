@@ -1,26 +1,39 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.state.Move;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The journal's notes on a Compose service. The move has the name of its first container. */
 record ComposeMove(Move move) {
-  static Move of(ComposeService service, ComposeModel model, List<Inspection> replicas) {
+  /** Without {@code copies}, Compose is to recreate the service. */
+  static Move of(
+      ComposeService service,
+      ComposeModel model,
+      List<Inspection> replicas,
+      List<ComposeReplica> copies) {
     Inspection first = replicas.get(0);
     ObjectNode notes = Json.object().put("old_image", first.container().imageId().toString());
     notes.put("stop_seconds", Math.max(0, first.json().at("/Config/StopTimeout").asInt(10)));
     notes.set("service", Json.tree(service));
     model.options().forEach(notes.putArray("options")::add);
+    notes.put("has_run", first.startedAt().isAfter(Instant.EPOCH));
+    notes.set("hooks", model.definition().hooks());
+    copies.stream().map(ComposeReplica::notes).forEach(notes.putArray("copies")::add);
     imageVolumes(first, model).forEach(notes.putArray("image_volumes")::add);
+    replicas.stream()
+        .flatMap(ComposeMove::anonymousVolumes)
+        .forEach(notes.putArray("volumes")::add);
     ObjectNode old = notes.putObject("old");
     replicas.forEach(replica -> old.put(replica.id(), replica.name()));
     return new Move(
@@ -45,6 +58,35 @@ record ComposeMove(Move move) {
 
   Digest oldImage() {
     return Digest.parse(move.note("old_image"));
+  }
+
+  /** Whether that image is the old one, and has been started on this host. */
+  boolean hasRun(Digest image) {
+    return image.equals(oldImage()) && move.notes().path("has_run").asBoolean();
+  }
+
+  List<ComposeReplica> copies() {
+    return Json.elements(move.notes().path("copies")).stream().map(ComposeReplica::new).toList();
+  }
+
+  JsonNode hooks() {
+    return move.notes().path("hooks");
+  }
+
+  /** Release 0.1.0 did not note them. */
+  boolean knowsVolumes() {
+    return move.notes().has("volumes");
+  }
+
+  List<String> anonymousVolumes() {
+    return Json.strings(move.notes().path("volumes"));
+  }
+
+  static Stream<String> anonymousVolumes(Inspection container) {
+    return Mount.of(container.json().path("Mounts")).stream()
+        .filter(Mount::isVolume)
+        .map(Mount::source)
+        .filter(name -> name.matches("[0-9a-f]{64}"));
   }
 
   Duration stopTime() {
@@ -79,18 +121,17 @@ record ComposeMove(Move move) {
 
   private static List<String> imageVolumes(Inspection container, ComposeModel model) {
     List<String> declared =
-        Json.elements(model.definition().path("volumes")).stream()
-            .map(volume -> Json.text(volume.path("target")))
+        Json.elements(model.definition().json().path("volumes")).stream()
+            .map(volume -> Mount.absolute(Json.text(volume.path("target"))))
             .toList();
-    return Json.elements(container.json().path("Mounts")).stream()
-        .filter(mount -> Json.text(mount.path("Type")).equals("volume"))
-        .map(mount -> Json.text(mount.path("Destination")))
-        .filter(
-            path -> declared.stream().noneMatch(target -> Path.of(target).equals(Path.of(path))))
-        .filter(
-            path ->
-                container.json().at("/Config/Volumes").properties().stream()
-                    .anyMatch(volume -> Path.of(volume.getKey()).equals(Path.of(path))))
+    List<String> ofImage =
+        container.json().at("/Config/Volumes").properties().stream()
+            .map(volume -> Mount.absolute(volume.getKey()))
+            .toList();
+    return Mount.of(container.json().path("Mounts")).stream()
+        .filter(Mount::isVolume)
+        .filter(mount -> !declared.contains(mount.target()) && ofImage.contains(mount.target()))
+        .map(Mount::destination)
         .toList();
   }
 }

@@ -1,7 +1,6 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -13,8 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Has Compose recreate a service. Compose removes the old containers, so the way back is to
- * recreate it again, from the old image.
+ * Replaces all replicas of a Compose service at once. Compose would take a spare container for one
+ * more replica, so the old ones are removed, and a rollback creates them again from the old image.
  */
 final class ComposeOwner implements Owner {
   private final Engine engine;
@@ -27,18 +26,11 @@ final class ComposeOwner implements Owner {
     this.compose = compose;
   }
 
-  /** Compose hands such a volume on only where the engine shows that the next image declares it. */
   @Override
   public void prepare(Move move) {
     ComposeMove notes = new ComposeMove(move);
-    for (String path : notes.imageVolumes()) {
-      if (!declares(move.image().localName(), path) || !declares(notes.oldImage(), path)) {
-        throw Refusals.of(
-            notes.service(),
-            "Compose would drop its anonymous volume at %s, as it cannot find it in both the old and the new image"
-                .formatted(Text.printable(path)),
-            "list that path under the service's `volumes`, and run `docker compose up --detach`");
-      }
+    if (notes.copies().isEmpty()) {
+      UpDeployer.requireSameVolumes(engine, notes);
     }
   }
 
@@ -46,19 +38,15 @@ final class ComposeOwner implements Owner {
   public void advance(Move move, Gate gate) {
     ComposeMove notes = new ComposeMove(move);
     ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
+    ComposeDeployer deployer = deployer(notes, gate);
     List<Inspection> replicas = run.takeStock();
-    if (replicas.isEmpty()) {
-      return;
+    if (!replicas.isEmpty() && replicas.stream().allMatch(notes::isOld)) {
+      deployer.requireNoEdits(replicas);
     }
-    if (replicas.stream().allMatch(notes::isOld)) {
-      // The files may have been edited since the plan was made.
-      ComposeService service = notes.service();
-      new ComposeDrift(engine.containers(), service, ComposeModel.read(compose, service))
-          .requireSameDefinition(replicas);
-    }
-    boolean recreate = replicas.stream().anyMatch(each -> notes.isOld(each) || isCutOff(each));
-    if (recreate || isDown(move, replicas)) {
-      run.up(recreate);
+    List<Inspection> outdated =
+        replicas.stream().filter(each -> notes.isOld(each) || isCutOff(each)).toList();
+    if (!outdated.isEmpty() || isIncomplete(notes, replicas)) {
+      deployer.replace(outdated);
     }
     run.passGate();
   }
@@ -67,31 +55,39 @@ final class ComposeOwner implements Owner {
   public void revert(Move move, Gate gate) {
     ComposeMove notes = new ComposeMove(move);
     ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
+    ComposeDeployer deployer = deployer(notes, gate);
     List<Inspection> replicas = run.takeStock();
     Digest tagged =
         images.find(move.image().localName(), null).map(LocalImage::id).orElse(notes.oldImage());
     Digest wanted = isWayBack(tagged, notes) ? tagged : notes.oldImage();
-    boolean recreate =
+    List<Inspection> outdated =
         replicas.stream()
-            .anyMatch(
+            .filter(
                 each ->
                     isCutOff(each)
-                        || !(notes.isOld(each) || each.container().imageId().equals(wanted)));
-    if (!recreate && !isDown(move, replicas)) {
+                        || !(notes.isOld(each) || each.container().imageId().equals(wanted)))
+            .toList();
+    if (outdated.isEmpty() && !isIncomplete(notes, replicas)) {
       return;
     }
     if (wanted.equals(tagged)) {
-      run.up(recreate);
+      deployer.replace(outdated);
     } else {
-      // The service was behind its tag, and Compose can only deploy what the tag has.
+      // The service was behind its tag, and a container can only follow a tag that it is made from.
       engine.images().tag(wanted, move.image());
       try {
-        run.up(recreate);
+        deployer.replace(outdated);
       } finally {
         engine.images().tag(tagged, move.image());
       }
     }
     run.passGate();
+  }
+
+  private ComposeDeployer deployer(ComposeMove notes, Gate gate) {
+    return notes.copies().isEmpty()
+        ? new UpDeployer(engine, compose, notes, gate)
+        : new EngineDeployer(engine, images, compose, notes, gate);
   }
 
   private boolean isWayBack(Digest tagged, ComposeMove notes) {
@@ -101,11 +97,14 @@ final class ComposeOwner implements Owner {
         || images.find(tagged, null).filter(image -> image.content().sameAs(old.get())).isPresent();
   }
 
-  private static boolean isDown(Move move, List<Inspection> replicas) {
-    return move.running() && !replicas.stream().allMatch(Inspection::running);
+  /** A new container that has not been started may still lack its configs and secrets. */
+  private static boolean isIncomplete(ComposeMove notes, List<Inspection> replicas) {
+    return replicas.size() < notes.replicas()
+        || replicas.stream()
+            .anyMatch(each -> !each.running() && (notes.move().running() || !notes.isOld(each)));
   }
 
-  /** Whether a container that it is tied to has been replaced or restarted under it. */
+  /** Whether a container or a network that it is tied to has been replaced or restarted. */
   private boolean isCutOff(Inspection replica) {
     Containers containers = engine.containers();
     return Dependants.joinedBy(replica).stream()
@@ -116,14 +115,7 @@ final class ComposeOwner implements Owner {
                         || (replica.running()
                             && joined.get().startedAt().isAfter(replica.startedAt())))
         || Json.strings(replica.json().at("/HostConfig/VolumesFrom")).stream()
-            .anyMatch(lender -> containers.find(lender).isEmpty());
-  }
-
-  private boolean declares(Object image, String path) {
-    return engine
-        .images()
-        .find(image)
-        .filter(found -> found.defaults().path("Volumes").has(path))
-        .isPresent();
+            .anyMatch(lender -> containers.find(lender.replaceFirst(":.*", "")).isEmpty())
+        || (!replica.running() && new Replacements(engine, images).hasLostNeighbour(replica));
   }
 }

@@ -4,7 +4,9 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.state.Move;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,11 +19,13 @@ import java.util.stream.Stream;
 
 /** Plans the recreation of Compose services, and of those that are tied to their containers. */
 final class ComposePlanner {
+  private final Engine engine;
   private final Containers containers;
   private final HostImages images;
   private final ComposeProgram compose;
 
   ComposePlanner(Engine engine, HostImages images, ComposeProgram compose) {
+    this.engine = engine;
     this.containers = engine.containers();
     this.images = images;
     this.compose = compose;
@@ -46,8 +50,7 @@ final class ComposePlanner {
     while (!queue.isEmpty()) {
       Inspection container = queue.remove();
       ComposeService service = serviceOf(container);
-      List<Inspection> replicas =
-          all.stream().filter(each -> service.includes(each.container())).toList();
+      List<Inspection> replicas = service.replicas(containers);
       services.remove(service.toString());
       services.put(service.toString(), replicas);
       for (Inspection replica : replicas) {
@@ -91,8 +94,21 @@ final class ComposePlanner {
       }
     }
     ComposeModel model = ComposeModel.read(compose, service);
-    new ComposeDrift(containers, service, model).requireNone(replicas);
-    return ComposeMove.of(service, model, replicas);
+    ComposeDrift drift = new ComposeDrift(containers, service, model);
+    if (!replicas.stream().allMatch(this::showsAllSettings)) {
+      drift.requireNone(replicas, compose.proxies());
+      return ComposeMove.of(service, model, replicas, List.of());
+    }
+    ComposeHooks.requireUnedited(drift, model, replicas);
+    List<ComposeReplica> copies =
+        replicas.stream().map(each -> ComposeReplica.of(engine, images, each, model)).toList();
+    return ComposeMove.of(service, model, replicas, copies);
+  }
+
+  /** Podman's Docker API omits some, and without its image's they cannot be told from defaults. */
+  private boolean showsAllSettings(Inspection replica) {
+    return engine.info().store() != EngineInfo.Store.PODMAN
+        && images.find(replica.container().imageId(), null).filter(LocalImage::blank).isEmpty();
   }
 
   private static ComposeService serviceOf(Inspection container) {

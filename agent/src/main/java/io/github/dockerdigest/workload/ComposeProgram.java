@@ -2,11 +2,14 @@ package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.EngineAddress;
@@ -17,12 +20,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -33,7 +37,21 @@ final class ComposeProgram {
   private static final String MARK = "DOCKER_DIGEST_COMPOSE_RUN";
   private static final Duration QUERY = Duration.ofSeconds(60);
   private static final Duration INTERVAL = Duration.ofMillis(100);
-  private static final Pattern VERSION = Pattern.compile("v?([0-9]{1,4})\\.([0-9]{1,4})\\b.*");
+
+  /** What Compose needs to reach the engine. Any other variable could get into a service. */
+  private static final Set<String> PASSED_ON =
+      Set.of(
+          "PATH",
+          "HOME",
+          "TMPDIR",
+          "XDG_RUNTIME_DIR",
+          "DOCKER_HOST",
+          "DOCKER_CONTEXT",
+          "DOCKER_CONFIG",
+          "DOCKER_CERT_PATH",
+          "DOCKER_TLS",
+          "DOCKER_TLS_VERIFY",
+          "DOCKER_API_VERSION");
 
   private final Environment environment;
   private final Supplier<Optional<List<String>>> command = Lazy.of(this::find);
@@ -51,6 +69,25 @@ final class ComposeProgram {
   Subprocess.Result change(
       ComposeService service, List<String> arguments, String mark, Deadline deadline) {
     return run(service, arguments, "", mark, deadline);
+  }
+
+  /** The variables that Compose takes from Docker's {@code config.json}; empty values for none. */
+  Map<String, String> proxies() {
+    Path file = environment.dockerConfig().resolve("config.json");
+    JsonNode proxies;
+    try {
+      proxies =
+          Files.exists(file) ? Json.parse(SmallFiles.read(file)).path("proxies") : Json.object();
+    } catch (IOException ignoredByComposeToo) {
+      proxies = Json.object();
+    }
+    String host = EngineAddress.find(environment).uri().toString();
+    JsonNode entry = proxies.has(host) ? proxies.path(host) : proxies.path("default");
+    return Stream.of("http", "https", "ftp", "no", "all")
+        .collect(
+            Collectors.toMap(
+                kind -> kind.toUpperCase(Locale.ROOT) + "_PROXY",
+                kind -> Json.text(entry.path(kind + "Proxy"))));
   }
 
   /** Lets a process with that mark finish, and ends it at the deadline. */
@@ -111,7 +148,7 @@ final class ComposeProgram {
 
   private Environment environmentFor(ComposeService service, String mark) {
     Map<String, String> variables = new HashMap<>(environment.variables());
-    variables.keySet().removeIf(name -> name.startsWith("COMPOSE_"));
+    variables.keySet().retainAll(PASSED_ON);
     // These beat a project's .env, which could otherwise have other containers removed.
     variables.put("COMPOSE_REMOVE_ORPHANS", "false");
     variables.put("COMPOSE_IGNORE_ORPHANS", "true");
@@ -133,20 +170,17 @@ final class ComposeProgram {
     return Stream.concat(
             environment.program("docker").map(path -> List.of(path.toString(), "compose")).stream(),
             environment.program("docker-compose").map(path -> List.of(path.toString())).stream())
-        .filter(this::isRecent)
+        .filter(this::canDryRun)
         .findFirst();
   }
 
-  /** {@code --dry-run} came with 2.18. */
-  private boolean isRecent(List<String> program) {
-    List<String> asking = Stream.concat(program.stream(), Stream.of("version", "--short")).toList();
+  /** That came with 2.18. The version does not tell: some builds call theirs {@code dev}. */
+  private boolean canDryRun(List<String> program) {
+    List<String> asking = Stream.concat(program.stream(), Stream.of("--help")).toList();
     try {
-      Matcher version =
-          VERSION.matcher(
-              Subprocess.run(asking, environment, "", Deadline.after(QUERY)).stdout().strip());
-      return version.matches()
-          && Integer.parseInt(version.group(1)) * 10_000 + Integer.parseInt(version.group(2))
-              >= 20_018;
+      return Subprocess.run(asking, environment, "", Deadline.after(QUERY))
+          .stdout()
+          .contains("--dry-run");
     } catch (IOException | TimeoutException unusable) {
       return false;
     }

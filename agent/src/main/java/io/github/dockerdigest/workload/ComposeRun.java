@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One {@code compose up} for one service, and the mending of one that was cut short. */
+/** Compose's commands for one service, and the repair of a replacement that was cut short. */
 final class ComposeRun {
   private static final Pattern INTERIM_NAME = Pattern.compile("[0-9a-f]{12}_(.+)");
   private static final Pattern ENGINE_ERROR = Pattern.compile("Error response from daemon: (.*)");
@@ -32,6 +32,11 @@ final class ComposeRun {
     this.notes = notes;
     this.service = notes.service();
     this.gate = gate;
+  }
+
+  /** What Compose calls the successor of {@code old} until it can take {@code name}. */
+  static String interimName(Inspection old, String name) {
+    return old.id().substring(0, 12) + "_" + name;
   }
 
   /**
@@ -58,9 +63,19 @@ final class ComposeRun {
     }
   }
 
+  /** False if it failed. */
+  boolean stop() {
+    List<String> stop = ComposeModel.join(notes.options(), List.of("stop", "--", service.name()));
+    return compose.change(service, stop, notes.mark(), deadline()).status() == 0;
+  }
+
   void passGate() {
+    List<Inspection> replicas = service.replicas(containers);
+    if (replicas.size() < notes.replicas()) {
+      throw new Removed("a container of " + service);
+    }
     if (notes.move().running()) {
-      service.replicas(containers).forEach(gate::pass);
+      replicas.forEach(gate::pass);
     }
   }
 
@@ -75,7 +90,7 @@ final class ComposeRun {
                     .filter(old -> old.state().equals("removing"))
                     .isEmpty());
     if (containers.find(replacedId).isPresent()) {
-      containers.remove(replacement);
+      containers.removeWithOwnVolumes(replacement);
     } else {
       containers.rename(replacement, name);
     }
@@ -85,6 +100,9 @@ final class ComposeRun {
   private Failure explain(Subprocess.Result result) {
     List<Inspection> made =
         service.replicas(containers).stream().filter(each -> !notes.isOld(each)).toList();
+    if (result.stderr().matches("(?is).*(no such (container|image)|network \\S+ not found).*")) {
+      return new Removed("a container, image or network of " + service);
+    }
     for (Inspection container : made) {
       String error = Json.text(container.json().at("/State/Error"));
       if (!error.isEmpty()) {
@@ -98,6 +116,9 @@ final class ComposeRun {
     }
     if (!made.isEmpty() && result.stderr().contains("hook exited with status")) {
       return gate.failure(made.get(0), "failed its post_start hook");
+    }
+    if (!made.isEmpty() && result.stderr().matches("(?s).*pre_start\\S* exited with.*")) {
+      return gate.failure(made.get(0), "failed its pre_start hook");
     }
     return new Failure(
         ErrorKind.ENGINE,

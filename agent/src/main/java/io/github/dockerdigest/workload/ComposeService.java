@@ -100,7 +100,10 @@ record ComposeService(
   /** The refusal for a service that no longer is what its files say. */
   Failure needsUp(String why) {
     return Refusals.of(
-        this, why, "run `docker compose up --detach` in " + Text.printable(directory) + " first");
+        this,
+        why,
+        "as the user who started it, run `docker compose up --detach` in %s first"
+            .formatted(Text.printable(directory)));
   }
 
   @Override

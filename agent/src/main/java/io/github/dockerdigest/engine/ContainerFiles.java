@@ -1,0 +1,80 @@
+package io.github.dockerdigest.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.BinaryNode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+
+/** Copies single files from one container to another, as tar archives. */
+public final class ContainerFiles {
+  private static final int LIMIT = 2 << 20;
+  private static final int BLOCK = 512;
+  private static final int SIZE_FIELD = 124;
+  private static final int CHECKSUM_FIELD = 148;
+  private static final int MAGIC_FIELD = 257;
+
+  private final Api api;
+
+  ContainerFiles(Api api) {
+    this.api = api;
+  }
+
+  /** The file with its owner and mode; empty if the container has none at that path. */
+  public Optional<byte[]> read(Inspection container, String path) {
+    String what = Text.quoted(path) + " of " + container;
+    Call call =
+        Call.to("read " + what, "GET", "/containers/%s/archive", container.id())
+            .query("path", path);
+    byte[] archive;
+    try {
+      archive = api.stream(call, body -> body.readNBytes(LIMIT + 1));
+    } catch (EngineRefusal refusal) {
+      if (refusal.status() == 404) {
+        return Optional.empty();
+      }
+      throw refusal;
+    }
+    if (archive.length > LIMIT) {
+      throw new Failure(
+          ErrorKind.CONFIG, "cannot copy " + what + ": it is over 2 MiB; mount it from a file");
+    }
+    return Optional.of(archive);
+  }
+
+  /** Writes what {@link #read} gave, and creates the directories above it. */
+  public void write(Inspection container, String path, byte[] archive) {
+    String what = Text.quoted(path) + " of " + container;
+    api.json(
+        Call.to("write " + what, "PUT", "/containers/%s/archive", container.id())
+            .query("path", "/")
+            .sending(BinaryNode.valueOf(renamed(archive, path))));
+  }
+
+  /**
+   * The engine names the entry without its directory, and only creates directories that are part of
+   * an entry's name. A GNU long-name record overrides the name of the entry after it. See
+   * https://www.gnu.org/software/tar/manual/html_node/Standard.html
+   */
+  private static byte[] renamed(byte[] archive, String path) {
+    byte[] name = path.getBytes(UTF_8);
+    int start = BLOCK + (name.length + BLOCK - 1) / BLOCK * BLOCK;
+    ByteBuffer tar = ByteBuffer.allocate(start + archive.length);
+    tar.put(0, "././@LongLink".getBytes(UTF_8))
+        .put(SIZE_FIELD, "%011o".formatted(name.length).getBytes(UTF_8))
+        // The checksum counts as spaces while it is summed. The type follows it.
+        .put(CHECKSUM_FIELD, "        L".getBytes(UTF_8))
+        .put(MAGIC_FIELD, "ustar  ".getBytes(UTF_8));
+    int checksum = 0;
+    for (int at = 0; at < BLOCK; at++) {
+      checksum += tar.get(at);
+    }
+    return tar.put(CHECKSUM_FIELD, "%06o\0".formatted(checksum).getBytes(UTF_8))
+        .put(BLOCK, name)
+        .put(start, archive)
+        .array();
+  }
+}

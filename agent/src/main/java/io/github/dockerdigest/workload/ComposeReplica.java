@@ -1,0 +1,94 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.Inspection;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** All that it takes to create one container of a service again. It holds the user's secrets. */
+record ComposeReplica(JsonNode notes) {
+  static ComposeReplica of(Engine engine, HostImages images, Inspection old, ComposeModel model) {
+    ComposeDefinition definition = model.definition();
+    ContainerTemplate template =
+        new Replacements(engine, images).templateOf(withUserSet(old, definition));
+    // On an overlay network, the engine shows an address that it chose as if it were configured.
+    List<String> dynamic =
+        Json.elements(template.networks()).stream()
+            .filter(network -> Json.text(network.path("Scope")).equals("swarm"))
+            .map(network -> Json.text(network.path("Name")))
+            .filter(name -> !definition.fixesAddressOn(name))
+            .toList();
+    ObjectNode notes = Json.object().put("id", old.id()).put("name", old.name());
+    template.withDynamicAddress(dynamic).writeTo(notes);
+    notes.set("references", definition.references(old, engine.containers()));
+    ObjectNode ties = notes.putObject("ties");
+    Stream.concat(
+            Dependants.joinedBy(old).stream(),
+            Json.strings(old.json().at("/HostConfig/VolumesFrom")).stream())
+        .flatMap(tie -> engine.containers().find(tie.replaceFirst(":.*", "")).stream())
+        .forEach(other -> ties.put(other.id(), other.name()));
+    ObjectNode files = notes.putObject("files");
+    for (String path : definition.writtenFiles()) {
+      engine
+          .files()
+          .read(old, path)
+          .ifPresent(archive -> files.put(path, Base64.getEncoder().encodeToString(archive)));
+    }
+    return new ComposeReplica(notes);
+  }
+
+  String name() {
+    return Json.text(notes.path("name"));
+  }
+
+  /** Whether it is the old container, or has taken its name. */
+  boolean isFor(Inspection container) {
+    return container.id().equals(Json.text(notes.path("id"))) || container.name().equals(name());
+  }
+
+  /** A copy, which the caller may change. */
+  ContainerTemplate template() {
+    return ContainerTemplate.readFrom(notes.deepCopy()).orElseThrow();
+  }
+
+  /** See {@link ComposeDefinition#references}. */
+  ObjectNode references() {
+    return notes.path("references").deepCopy();
+  }
+
+  /** The names of the containers whose namespaces or volumes it shares, by their old ids. */
+  Map<String, String> ties() {
+    return Json.stringMap(notes.path("ties"));
+  }
+
+  /** The configs and secrets that Compose wrote into it, as tar archives by path. */
+  Map<String, byte[]> files() {
+    Map<String, byte[]> files = new LinkedHashMap<>();
+    Json.stringMap(notes.path("files"))
+        .forEach((path, archive) -> files.put(path, Base64.getDecoder().decode(archive)));
+    return files;
+  }
+
+  @Override
+  public String toString() {
+    return "container " + name();
+  }
+
+  /** The files say which settings are the user's, even if they equal the image's defaults. */
+  private static Inspection withUserSet(Inspection old, ComposeDefinition definition) {
+    ObjectNode json = old.json().deepCopy();
+    String settings =
+        Stream.concat(
+                Stream.of(old.container().label(ImageDefaults.USER_SET)), definition.settings())
+            .collect(Collectors.joining(","));
+    json.withObject("/Config/Labels").put(ImageDefaults.USER_SET, settings);
+    return new Inspection(json);
+  }
+}

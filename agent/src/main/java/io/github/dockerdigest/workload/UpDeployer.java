@@ -1,0 +1,80 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineRefusal;
+import io.github.dockerdigest.engine.Inspection;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Has {@code compose up} recreate a service whose settings the engine does not show in full. The
+ * planner has checked that this changes only the image.
+ */
+final class UpDeployer implements ComposeDeployer {
+  private final Engine engine;
+  private final ComposeProgram compose;
+  private final ComposeMove notes;
+  private final ComposeService service;
+  private final ComposeRun run;
+
+  UpDeployer(Engine engine, ComposeProgram compose, ComposeMove notes, Gate gate) {
+    this.engine = engine;
+    this.compose = compose;
+    this.notes = notes;
+    this.service = notes.service();
+    this.run = new ComposeRun(engine.containers(), compose, notes, gate);
+  }
+
+  /** Compose hands such a volume on only if the engine shows that the next image declares it. */
+  static void requireSameVolumes(Engine engine, ComposeMove notes) {
+    for (String path : notes.imageVolumes()) {
+      if (!declares(engine, notes.move().image().localName(), path)
+          || !declares(engine, notes.oldImage(), path)) {
+        throw Refusals.of(
+            notes.service(),
+            "Compose would drop its anonymous volume at %s, as it cannot find it in both the old and the new image"
+                .formatted(Text.printable(path)),
+            "list that path under the service's `volumes`, and run `docker compose up --detach`");
+      }
+    }
+  }
+
+  @Override
+  public void requireNoEdits(List<Inspection> replicas) {
+    new ComposeDrift(engine.containers(), service, ComposeModel.read(compose, service))
+        .requireSameDefinition(replicas);
+  }
+
+  @Override
+  public void replace(List<Inspection> outdated) {
+    List<String> volumes = notes.anonymousVolumes();
+    if (!volumes.isEmpty() && service.replicas(engine.containers()).size() < notes.replicas()) {
+      throw new Superseded(
+          "removed a container of %s, which Compose would create again without its volumes (%s)"
+              .formatted(service, String.join(", ", volumes)));
+    }
+    run.up(!outdated.isEmpty());
+    outdated.stream()
+        .filter(each -> !notes.isOld(each))
+        .flatMap(ComposeMove::anonymousVolumes)
+        .filter(volume -> notes.knowsVolumes() && !volumes.contains(volume))
+        .forEach(this::removeIfUnused);
+  }
+
+  private void removeIfUnused(String volume) {
+    try {
+      engine.volumes().remove(volume);
+    } catch (EngineRefusal inUse) {
+      LoggerFactory.getLogger(UpDeployer.class).debug("{}", inUse.getMessage());
+    }
+  }
+
+  private static boolean declares(Engine engine, Object image, String path) {
+    return engine
+        .images()
+        .find(image)
+        .filter(found -> found.defaults().path("Volumes").has(path))
+        .isPresent();
+  }
+}
