@@ -1,0 +1,182 @@
+package io.github.dockerdigest.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.TestIndex;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Only the image changes, whoever started the project and with what. */
+@Order(1)
+class ComposeSettingsIT extends ComposeLabTest {
+  @ParameterizedTest
+  @CsvSource({
+    DEBIAN_13 + "," + DEBIAN_13 + ",CLASSIC",
+    VERSION_DEV + "," + VERSION_DEV + ",CONTAINERD",
+    DEBIAN_13 + "," + VERSION_DEV + ",CLASSIC"
+  })
+  void aServiceKeepsWhatItsUsersComposeAndShellGaveIt(
+      String users, String agents, ImageStore store) {
+    use(store);
+    agent.env("DOCKER_DIGEST_SETTLE", "100ms").env("MODE", "leaked").env("KEY", "leaked");
+    agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpsProxy':'http://leaked.invalid'}}}"));
+    agentUses(agents);
+    program = List.of(Lab.part(users).toString());
+    Path home = Lab.directory("user");
+    Lab.write(home.resolve("data/file"), "mine");
+    Lab.write(
+        home.resolve(".docker/config.json"),
+        Lab.json("{'proxies':{'default':{'httpProxy':'http://proxy.invalid'}}}").toString());
+    shell.putAll(Map.of("HOME", home.toString(), "MODE", "a", "KEY", "hunter2"));
+    app.push(TestIndex.of(app.image("1").with("{'WorkingDir':'/srv'}")));
+    app.push("other", app.image("other"));
+    up(
+        """
+        services:
+          web:
+            image: APP:latest
+            depends_on: [db]
+            working_dir: /srv
+            environment: {MODE: "${MODE:?}"}
+            volumes: ["~/data:/data"]
+            secrets: [{source: key, uid: "7", gid: "8", mode: 0440}]
+          db: {image: "APP:other"}
+          sidecar: {image: "APP:other", network_mode: "service:web"}
+        secrets: {key: {environment: KEY}}
+        """);
+    String look =
+        "env | grep -v ^HOSTNAME= | sort; pwd; cat /data/file /run/secrets/key;"
+            + " stat -c %u:%g:%a /run/secrets/key";
+    String before = inWeb(look);
+
+    for (String version : List.of("2", "3")) {
+      app.push(TestIndex.of(app.image(version).with("{'WorkingDir':'/opt'}")));
+      assertThat(sync().succeeds().output()).doesNotContain("hunter2");
+      assertThat(served()).isEqualTo(version);
+    }
+
+    assertThat(inWeb(look))
+        .isEqualTo(before)
+        .contains("HTTP_PROXY=http://proxy.invalid", "MODE=a", "/srv", "minehunter2", "7:8:440");
+    List<String> updated = instances();
+    compose("up", "--detach", users.equals(agents) ? "sidecar" : "db", "web");
+    assertThat(instances()).isEqualTo(updated);
+  }
+
+  @Test
+  void editsWaitForTheNextUpAndChangesByHandStay() {
+    String file =
+        """
+        services:
+          web: {image: "APP:latest", environment: {MODE: old}, configs: [motd]}
+        configs: {motd: {content: old}}
+        networks: {default: {labels: {zone: old}}}
+        """;
+    app.push(app.image("1"));
+    up(file);
+    engine.docker("network", "create", "edge");
+    engine.docker("network", "connect", "edge", WEB);
+    write(file.replace("old", "new"));
+    app.push(app.image("2"));
+
+    sync().succeeds();
+
+    assertThat(inWeb("echo $(cat /version) $MODE $(cat /motd)")).isEqualTo("2 old old");
+    assertThat(engine.container(WEB).at("/NetworkSettings/Networks").fieldNames())
+        .toIterable()
+        .containsExactlyInAnyOrder("edge", "shop_default");
+    write(file.replace("MODE: old", "MODE: new"));
+    compose("up", "--detach");
+    assertThat(inWeb("echo $MODE")).isEqualTo("new");
+  }
+
+  @Test
+  void hooksRunUnlessTheyMayHaveBeenEdited() {
+    String file =
+        """
+        services:
+          web:
+            image: APP:latest
+            volumes: ["~:/host"]
+            post_start: [{command: "sh -c 'cat /version >>/host/log; test ! -e /fails'"}]
+        """;
+    shell.put("HOME", Lab.directory("user").toString());
+    agentUses(VERSION_DEV);
+    app.push(app.image("1"));
+    up(file);
+
+    rolledBack(app.image("2").withFile("fails", ""), "failed its post_start hook");
+    app.push(app.image("3"));
+    sync().succeeds();
+
+    assertThat(inWeb("cat /host/log")).isEqualToIgnoringWhitespace("1 2 1 3");
+    write(file.replace("/host/log", "/host/edited"));
+    app.push(app.image("4"));
+    refused("they were edited");
+  }
+
+  @Test
+  void anonymousVolumesStayWhateverTheImagesDeclareAndNoneLeaks() {
+    String relative = "{'Volumes':{'./cache':{}}}";
+    app.push(app.image("1").with("{'Volumes':{'/data':{},'./cache':{}}}"));
+    up("services: {web: {image: 'APP:latest'}}");
+    inWeb("echo a >/data/a; echo b >/cache/b");
+    List<String> before = volumes();
+
+    rolledBack(exiting("2").with("{'Volumes':{'/added':{}}}"), "exited with status 3");
+    app.push(app.image("3").with(relative));
+    sync().succeeds();
+    app.push(app.image("4"));
+    sync().succeeds();
+
+    assertThat(inWeb("cat /version /data/a /cache/b")).isEqualToIgnoringWhitespace("4 a b");
+    assertThat(volumes()).isEqualTo(before);
+  }
+
+  @Test
+  void onPodmanComposeRecreatesTheServiceIfOnlyTheImageWouldChange() {
+    Path directory = Lab.directory("podman");
+    String host = "unix://" + directory.resolve("sock");
+    String podman = Lab.file("scripts/lab/podman").toString();
+    closeLater(
+            new Child(
+                List.of(podman, directory.toString(), "system", "service", "--time=0", host),
+                Map.of()))
+        .awaitReady(() -> Files.exists(directory.resolve("sock")));
+    agent.env("DOCKER_HOST", host).env("MODE", "leaked");
+    shell.put("DOCKER_HOST", host);
+    closeLater(() -> compose("down", "--timeout=0"));
+    String file =
+        "services: {web: {image: 'APP:latest', network_mode: none, environment: {MODE:"
+            + " '${MODE}'}}}";
+    Lab.write(project.resolve(".env"), "MODE=a");
+    app.push(app.image("1"));
+    up(file);
+
+    app.push(app.image("2"));
+    sync().succeeds();
+    app.push(withVolume(exiting("3")));
+    assertThat(sync().exits(1).output()).contains("; rolled back");
+
+    assertThat(
+            Child.run("docker", "--host", host, "exec", WEB, "sh", "-c", "cat /version; echo $MODE")
+                .stdout())
+        .isEqualToIgnoringWhitespace("2 a");
+    assertThat(Child.run("docker", "--host", host, "volume", "ls", "-q").succeeds().stdout())
+        .isEmpty();
+    app.push(app.image("4"));
+    agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpProxy':'http://proxy.invalid'}}}"));
+    refused("would change its HTTP_PROXY");
+    write(file.replace("${MODE}", "b"));
+    refused("they were edited");
+  }
+}
