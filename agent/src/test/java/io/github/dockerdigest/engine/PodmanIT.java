@@ -31,18 +31,7 @@ class PodmanIT extends LabTest {
             .host();
     String image = host + "/" + app.path();
     String unreachable = "127.0.0.1:" + Lab.freePort();
-    // conda-forge's build ignores CONTAINERS_REGISTRIES_CONF, but not the user's own file.
-    Lab.write(
-        directory.resolve(".config/containers/registries.conf"),
-        """
-        [[registry]]
-        location = "%s"
-        insecure = true
-        [[registry]]
-        location = "%s/upstream"
-        mirror = [{location = "%s/team", insecure = true}]
-        """
-            .formatted(host, unreachable, app.front().host()));
+    writeRegistriesConf(host, unreachable);
     Path socket = Files.createDirectory(directory.resolve("podman")).resolve("podman.sock");
     Child service =
         closeLater(
@@ -95,6 +84,21 @@ class PodmanIT extends LabTest {
     agent.env("HOME", directory.toString());
     agent.run("sync", mirrored, "--detailed-exitcodes").exits(2);
     assertThat(version(mirrored)).isEqualTo("3");
+  }
+
+  private void writeRegistriesConf(String host, String unreachable) {
+    // conda-forge's build ignores CONTAINERS_REGISTRIES_CONF, but not the user's own file.
+    Lab.write(
+        directory.resolve(".config/containers/registries.conf"),
+        """
+        [[registry]]
+        location = "%s"
+        insecure = true
+        [[registry]]
+        location = "%s/upstream"
+        mirror = [{location = "%s/team", insecure = true}]
+        """
+            .formatted(host, unreachable, app.front().host()));
   }
 
   private String reason(String image) {
