@@ -67,6 +67,11 @@ class ScriptedAgent
     lines('pids').size
   end
 
+  # The operations of `busy` steps that ran to their end.
+  def finished
+    lines('finished')
+  end
+
   def home
     lines('home').first
   end

@@ -106,11 +106,30 @@ RSpec.describe PuppetX::DockerDigest::Agent do
   end
 
   it 'does not take a late reply for the next answer after an interruption' do
-    agent.on('plan', hang: true)
+    agent.on('prefetch', hang: true)
     client.request('instances')
 
-    expect { Timeout.timeout(0.2) { client.request('plan') } }.to raise_error(Timeout::Error)
+    expect { Timeout.timeout(0.2) { client.request('prefetch') } }.to raise_error(Timeout::Error)
     expect(client.request('instances', {}, 10)).to eq('instances' => [])
+  end
+
+  it 'lets an agent finish its update at the deadline' do
+    agent.on('apply', busy: 1.2)
+    client.request('instances')
+
+    expect { client.request('apply', {}, 0.3) }.to raise_error(having_attributes(kind: 'timeout'))
+    expect([agent.finished, agent.survivors]).to eq([['apply'], []])
+  end
+
+  it 'never kills an agent whose update outlasts the wait after an interruption' do
+    agent.on('apply', busy: 2)
+    impatient = described_class.new('finish' => 0.1)
+    impatient.request('instances')
+
+    expect { Timeout.timeout(0.3) { impatient.request('apply') } }.to raise_error(Timeout::Error)
+    impatient.close
+    Timeout.timeout(30) { sleep 0.05 until agent.survivors.empty? }
+    expect(agent.finished).to eq(['apply'])
   end
 
   it 'moves to an agent that was upgraded during the run' do

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require 'timeout'
 require_relative '../support/host'
 require_relative '../../lib/puppet_x/docker_digest/task'
 
@@ -62,6 +63,17 @@ RSpec.describe PuppetX::DockerDigest::Task do
     agent.install("#!/bin/sh\necho '{\"images\":'\necho 'out of memory' >&2\nexit 3\n")
 
     expect(error_of('check', '{}')).to include(kind('agent')).and include('msg' => /exit 3.*out of memory/)
+  end
+
+  it 'lets the agent finish its update when the task is interrupted' do
+    agent.install(<<~SHELL)
+      #!/bin/sh
+      trap '/bin/sleep 1; echo sync >#{directory}/finished; exit' TERM
+      while :; do /bin/sleep 0.1; done
+    SHELL
+
+    expect { Timeout.timeout(1) { error_of('sync', '{}') } }.to raise_error(Timeout::Error)
+    expect(agent.finished).to eq(['sync'])
   end
 
   it 'stops an agent that hangs' do

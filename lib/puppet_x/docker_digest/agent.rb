@@ -14,15 +14,15 @@ module PuppetX
     class Agent
       # The agent bounds its own waits. These only catch one that has stopped working.
       SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600,
-                  'plan_copy' => 600, 'apply_copy' => 6 * 3600 }.freeze
+                  'plan_copy' => 600, 'apply_copy' => 6 * 3600, 'finish' => ChildProcess::FINISH_SECONDS }.freeze
 
       # One for the whole process, so that a Puppet run starts one JVM.
       def self.shared
         @shared ||= new.tap { |agent| at_exit { agent.close } }
       end
 
-      def initialize(seconds = SECONDS)
-        @seconds = seconds
+      def initialize(seconds = {})
+        @seconds = SECONDS.merge(seconds)
       end
 
       # `within` bounds the whole request, the agent's start included.
@@ -77,7 +77,7 @@ module PuppetX
 
       def connect(path, deadline)
         transcript = new_transcript
-        client = Client.new(ChildTransport.new(path, transcript), transcript)
+        client = Client.new(ChildTransport.new(path, transcript), transcript, @seconds.fetch('finish'))
         client.greet([deadline, Deadline.new(@seconds.fetch('hello'))].min_by(&:remaining))
         client
       rescue Error => e

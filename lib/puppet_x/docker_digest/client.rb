@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require 'json'
+require_relative 'child_process'
 require_relative 'error'
 
 module PuppetX
@@ -8,8 +9,11 @@ module PuppetX
     # One conversation with the agent, in the protocol of docs/protocol.md, over any transport.
     class Client
       PROTOCOL = 1
+      # `plan` finishes an update that an earlier run left.
+      UPDATING = %w[plan apply].freeze
 
-      def initialize(transport, transcript)
+      def initialize(transport, transcript, finish_seconds = ChildProcess::FINISH_SECONDS)
+        @finish_seconds = finish_seconds
         @transport = transport
         @transcript = transcript
         @open = true
@@ -29,7 +33,7 @@ module PuppetX
 
       def call(request, deadline)
         line = encode(request)
-        reply = in_step { decode(@transport.exchange(line, deadline)) }
+        reply = in_step(request['op']) { decode(@transport.exchange(line, deadline)) }
         error = reply['error']
         raise Refused.new(error['message'], kind: error['kind'] || 'agent') if error.is_a?(Hash)
 
@@ -54,10 +58,24 @@ module PuppetX
       private
 
       # After an interruption of any kind, a late reply would be taken for the answer to the next request.
-      def in_step
+      def in_step(operation)
         reply = yield
+      rescue Error
+        @transport.stop(@finish_seconds) if operation == 'apply'
+        kill
+        raise
       ensure
-        kill unless reply
+        interrupt(operation) if open? && !reply
+      end
+
+      # Puppet was signalled, or its run timed out. The client is closed first, so that a second signal leaves the
+      # agent running too.
+      def interrupt(operation)
+        return kill unless UPDATING.include?(operation)
+
+        @open = false
+        @transport.stop(@finish_seconds)
+        @transport.release
       end
 
       def encode(request)

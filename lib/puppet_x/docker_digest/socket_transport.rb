@@ -27,6 +27,9 @@ module PuppetX
         raise Hangup, 'the resident agent closed the connection; see its log'
       end
 
+      # The resident agent finishes an update whether or not its client is still there.
+      def stop(_seconds); end
+
       def close
         @socket&.close
       end

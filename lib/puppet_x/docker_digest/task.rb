@@ -2,6 +2,7 @@
 
 require 'json'
 require 'tempfile'
+require_relative 'child_process'
 require_relative 'error'
 require_relative 'launcher'
 require_relative 'task_parameters'
@@ -51,13 +52,19 @@ module PuppetX
       end
 
       def run(*command, **outputs)
-        pid = Process.spawn({ 'HOME' => Launcher.home }, *command, in: File::NULL, pgroup: true, **outputs)
-        ending = Process.detach(pid).join(@seconds)
-        return ending.value if ending
+        process = ChildProcess.new(*command, in: File::NULL, **outputs)
+        return process.status if ends_in_time?(process)
 
-        Process.kill('KILL', -pid)
+        process.kill
         raise Error.new("docker-digest #{@command} did not end within #{@seconds} s, and was stopped; " \
                         'its next run repairs what it left', kind: 'timeout')
+      end
+
+      # Whether the time is up or the task is signalled, the agent gets to end the update in hand.
+      def ends_in_time?(process)
+        process.exited_within?(@seconds)
+      ensure
+        process.stop
       end
 
       def text_of(file)

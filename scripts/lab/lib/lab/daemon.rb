@@ -27,6 +27,10 @@ module Lab
       return unless @process.alive?
 
       Process.kill('TERM', @process.pid)
+      wait
+    end
+
+    def wait
       raise Error, "Process #{@process.pid} did not stop" unless @process.join(DEADLINE_SECONDS)
     end
 

@@ -46,6 +46,13 @@ module Lab
       PuppetRun.new(result, path('report.yaml'))
     end
 
+    # Starts `puppet apply` in the background, and returns once the block is true.
+    def start_apply(manifest, log, &ready)
+      write('site.pp', manifest)
+      arguments = [puppet_version.to_s, 'apply', path('site.pp'), '--confdir', path('puppet')]
+      Daemon.new('puppet', *arguments, log: log, env: environment, &ready)
+    end
+
     def puppet(*arguments)
       run(File.join(SCRIPTS, 'puppet'), puppet_version.to_s, *arguments, '--confdir', path('puppet'))
     end
