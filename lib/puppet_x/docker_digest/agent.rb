@@ -37,6 +37,10 @@ module PuppetX
         end
       end
 
+      def start(within)
+        client(Deadline.new(within))
+      end
+
       # Whether a request would be answered without starting a JVM.
       def resident?
         forget_inherited

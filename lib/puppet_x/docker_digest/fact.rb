@@ -9,6 +9,8 @@ module PuppetX
     # The value of the fact `docker_image_digests`.
     module Fact
       CHECK_SECONDS = 6
+      # On a busy host the JVM starts slowly, and the check gives way so that its results are still recorded.
+      REPLY_SECONDS = 1.5
       # Leaves a second of the promised ten for stopping an agent that hangs.
       WAIT_SECONDS = 9
 
@@ -31,12 +33,18 @@ module PuppetX
         end
 
         def check(agent, within)
-          fact = agent.request('facts', { 'deadline_seconds' => CHECK_SECONDS }, within).fetch('fact', false)
+          deadline = Deadline.new(within)
+          agent.start(within)
+          left = deadline.remaining.round(1)
+          seconds = (left - REPLY_SECONDS).clamp(0, CHECK_SECONDS)
+          fact = agent.request('facts', { 'deadline_seconds' => seconds }, left).fetch('fact', false)
           fact.nil? || fact.is_a?(Hash) ? fact : raise(Error, 'docker-digest answered without a fact')
         end
 
         def degraded(kind)
-          { 'updates_available' => 0, 'degraded' => true, 'error_kind' => kind, 'images' => {} }
+          images = kind == 'timeout' ? without_nulls(StoredFact.last_known) : {}
+          outdated = images.values.count { |image| image['status'] == 'outdated' }
+          { 'updates_available' => outdated, 'degraded' => true, 'error_kind' => kind, 'images' => images }
         end
 
         # Puppet would turn a null into an empty string, which manifests take for true.

@@ -16,6 +16,12 @@ module PuppetX
           document['fact'] if document && fresh?(document) && document['fact'].is_a?(Hash)
         end
 
+        # Of any age, for when the agent does not answer in time. A canary's trials would pass for present health.
+        def last_known
+          images = StateFile.read('fact.json')&.dig('fact', 'images') || {}
+          images.transform_values { |image| image.reject { |field, _| field == 'trials' } }
+        end
+
         private
 
         def fresh?(document)

@@ -1,7 +1,12 @@
 package io.github.dockerdigest.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The last result for each image, in the file that Facter reads. */
@@ -13,8 +18,12 @@ public final class LastResults {
    * The file's content.
    *
    * @param sweptAt the Unix time of the last check that covered every image
+   * @param checked the images that have been checked since, by sweeps that ran out of time
    */
-  public record Stored(long sweptAt, ObjectNode fact) {}
+  public record Stored(
+      long sweptAt,
+      ObjectNode fact,
+      @JsonInclude(Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> checked) {}
 
   private final StateFiles files;
 
@@ -22,10 +31,14 @@ public final class LastResults {
     this.files = files;
   }
 
+  public Stored read() {
+    return files.read(FILE, Stored.class).orElse(new Stored(0, Json.object(), List.of()));
+  }
+
   public void update(UnaryOperator<Stored> change) {
     files.exclusively(
         () -> {
-          Stored before = files.read(FILE, Stored.class).orElse(new Stored(0, Json.object()));
+          Stored before = read();
           Stored after = change.apply(before);
           if (after.equals(before)) {
             return;

@@ -13,7 +13,9 @@ import io.github.dockerdigest.state.LastResults;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -42,7 +44,11 @@ public final class Fact {
   }
 
   static ObjectNode degraded(ErrorKind kind) {
-    return summed(Map.of()).put("degraded", true).put("error_kind", kind.toString());
+    return degraded(kind, Map.of());
+  }
+
+  private static ObjectNode degraded(ErrorKind kind, Map<String, JsonNode> images) {
+    return summed(images).put("degraded", true).put("error_kind", kind.toString());
   }
 
   static void record(Host host, List<ImageReport> reports, Scope scope) {
@@ -65,6 +71,29 @@ public final class Fact {
         });
   }
 
+  /**
+   * Records a sweep that may have run out of time, and gives the fact. An image that it did not
+   * reach keeps its last result. The fact is degraded until every image has had its turn.
+   */
+  static ObjectNode record(Host host, FactSweep.Progress sweep) {
+    LastResults.Stored before = host.state().lastResults().read();
+    Map<String, JsonNode> images = entries(sweep.unchecked());
+    Map<String, JsonNode> earlier = entries(before);
+    images.replaceAll(earlier::getOrDefault);
+    images.putAll(entries(sweep.checked()));
+    Set<String> checked = new TreeSet<>(before.checked());
+    sweep.checked().forEach(report -> checked.add(report.image()));
+    boolean complete =
+        sweep.unchecked().stream().map(ImageReport::image).allMatch(checked::contains);
+    update(
+        host,
+        latest ->
+            complete
+                ? stored(host, images, host.now().getEpochSecond(), List.of())
+                : stored(host, images, latest.sweptAt(), List.copyOf(checked)));
+    return complete ? summed(images) : degraded(ErrorKind.TIMEOUT, images);
+  }
+
   static void forgetIfUnused(Host host, Reference image) {
     edit(
         host,
@@ -78,23 +107,33 @@ public final class Fact {
                         : entry));
   }
 
+  /** For a sweep that could not even begin in time. */
+  static ObjectNode lastKnown(Host host) {
+    return degraded(ErrorKind.TIMEOUT, entries(host.state().lastResults().read()));
+  }
+
   private static void edit(Host host, boolean swept, Consumer<Map<String, JsonNode>> change) {
-    UnaryOperator<LastResults.Stored> edit =
+    update(
+        host,
         before -> {
-          Map<String, JsonNode> images = new TreeMap<>();
-          before
-              .fact()
-              .path("images")
-              .properties()
-              .forEach(each -> images.put(each.getKey(), each.getValue()));
+          Map<String, JsonNode> images = entries(before);
           change.accept(images);
-          ObjectNode fact = summed(images).deepCopy();
-          // A canary's fact is never taken from the file: its age would pass for good health.
-          boolean canary = RolloutFacts.addTo(host, fact, host.state().images().all(), Instant.MIN);
-          return new LastResults.Stored(
-              canary ? 0 : swept ? host.now().getEpochSecond() : before.sweptAt(), fact);
-        };
-    host.state().ifPossible(() -> host.state().lastResults().update(edit));
+          return swept
+              ? stored(host, images, host.now().getEpochSecond(), List.of())
+              : stored(host, images, before.sweptAt(), before.checked());
+        });
+  }
+
+  private static void update(Host host, UnaryOperator<LastResults.Stored> change) {
+    host.state().ifPossible(() -> host.state().lastResults().update(change));
+  }
+
+  private static LastResults.Stored stored(
+      Host host, Map<String, JsonNode> images, long sweptAt, List<String> checked) {
+    ObjectNode fact = summed(images).deepCopy();
+    // A canary's fact is never taken from the file: its age would pass for good health.
+    boolean canary = RolloutFacts.addTo(host, fact, host.state().images().all(), Instant.MIN);
+    return new LastResults.Stored(canary ? 0 : sweptAt, fact, checked);
   }
 
   private static ObjectNode summed(Map<String, JsonNode> images) {
@@ -118,6 +157,16 @@ public final class Fact {
           .reference()
           .ifPresent(image -> entries.merge(image.factKey(), entry(report), Fact::pooled));
     }
+    return entries;
+  }
+
+  private static Map<String, JsonNode> entries(LastResults.Stored stored) {
+    Map<String, JsonNode> entries = new TreeMap<>();
+    stored
+        .fact()
+        .path("images")
+        .properties()
+        .forEach(each -> entries.put(each.getKey(), each.getValue()));
     return entries;
   }
 

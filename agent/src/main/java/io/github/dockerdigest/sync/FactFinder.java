@@ -2,10 +2,11 @@ package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.state.ImageRecord;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
@@ -29,26 +30,31 @@ public final class FactFinder {
   /** Checks every image, unless the fact is {@code known}. Null means that the host has none. */
   public @Nullable JsonNode find(Host host, Optional<JsonNode> known) {
     JsonNode fact =
-        known
-            .map(value -> RolloutFacts.addedNow(host, value))
-            .orElseGet(() -> sweep(host.with(host.remote().until(registries))));
+        known.map(value -> RolloutFacts.addedNow(host, value)).orElseGet(() -> sweep(host));
     return fact.isNull() ? RolloutFacts.withoutEngine(host) : fact;
   }
 
   private JsonNode sweep(Host host) {
-    CompletableFuture<JsonNode> fact =
-        CompletableFuture.supplyAsync(
-            () -> RolloutFacts.addedNow(host, Fact.of(new Sync(host).check(List.of()))),
-            task -> Threads.daemon(task).start());
+    FactSweep sweep = new FactSweep(host, registries);
+    Instant start = host.now();
     try {
-      return Threads.join(
-          fact.completeOnTimeout(
-              Fact.degraded(ErrorKind.TIMEOUT),
-              reply.remaining().toMillis(),
-              TimeUnit.MILLISECONDS));
+      inTime(sweep::run);
     } catch (Failure failure) {
       LoggerFactory.getLogger(FactFinder.class).debug("no fact: {}", failure.getMessage());
       return Fact.after(failure);
     }
+    List<ImageRecord> records = host.state().images().all();
+    inTime(() -> Canary.watch(host, records));
+    JsonNode fact =
+        sweep.progress().map(done -> Fact.record(host, done)).orElseGet(() -> Fact.lastKnown(host));
+    RolloutFacts.addTo(host, fact, records, start);
+    return fact;
+  }
+
+  /** Waits for the task until the reply is due, and then leaves it to end by itself. */
+  private void inTime(Runnable task) {
+    Threads.join(
+        CompletableFuture.runAsync(task, each -> Threads.daemon(each).start())
+            .completeOnTimeout(null, reply.remaining().toMillis(), TimeUnit.MILLISECONDS));
   }
 }

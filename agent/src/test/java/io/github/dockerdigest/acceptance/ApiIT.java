@@ -17,6 +17,8 @@ import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -103,6 +105,29 @@ class ApiIT extends LabTest {
 
     assertThat(agent.api().ask("{'op':'facts','deadline_seconds':30}"))
         .isEqualTo(Lab.json("{'fact':null}"));
+  }
+
+  @Test
+  void theFactGivesWhatItHasWhenTheEngineIsSlowAndCatchesUp() {
+    app.push("other", app.push(app.image("1")));
+    List<String> images = List.of(app.latest(), app.tag("other"));
+    images.forEach(image -> engine.docker("create", image));
+    ScriptedServer proxy = proxyEngine();
+    Function<String, JsonNode> factWithStalled =
+        tag -> {
+          proxy.clearScript();
+          proxy.on("GET /images/.*" + tag + "/json.*", ScriptedServer::stall);
+          return agent.api().ask("{'op':'facts','deadline_seconds':4}").path("fact");
+        };
+
+    JsonNode first = factWithStalled.apply("other");
+    assertThat(first.path("error_kind").asText()).isEqualTo("timeout");
+    assertThatImage(first.path("images").path(app.latest())).is("current");
+    assertThatImage(first.path("images").path(app.tag("other"))).has("error_kind", "timeout");
+
+    JsonNode second = factWithStalled.apply("latest");
+    assertThat(second.path("degraded").asBoolean()).as("%s", second).isFalse();
+    images.forEach(image -> assertThatImage(second.path("images").path(image)).is("current"));
   }
 
   @Test
