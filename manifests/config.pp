@@ -4,6 +4,7 @@
 class docker_image_digest::config {
   $directory = '/etc/docker-digest'
   $file = "${directory}/config.yaml"
+  $secrets_file = "${directory}/puppet-secrets.yaml"
   $header = '# Managed by Puppet: change docker_image_digest::settings instead.'
 
   $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings }
@@ -18,31 +19,27 @@ class docker_image_digest::config {
     }
   }
 
-  if !$settings.empty {
-    $text = "${header}\n${docker_image_digest::settings_yaml($settings)}"
-    $secret = 'notify-url' in $settings or $settings.values.any |$value| { $value =~ Sensitive }
-    [$mode, $content] = if $secret { ['0600', Sensitive($text)] } else { ['0644', $text] }
+  $secrets = $settings.filter |$name, $value| { $name == 'notify-url' or $value =~ Sensitive }
+  $public = $settings - $secrets.keys + if $secrets.empty { {} } else { { 'secrets-file' => $secrets_file } }
 
+  if !$settings.empty {
     # Any command would read the settings. This one needs no engine, and changes nothing.
     $validation = if $docker_image_digest::manage_agent {
       {
         'validate_cmd' => "${docker_image_digest::install::command} history --config %",
-        'require'      => Class['docker_image_digest::install'],
+        'require'      => $docker_image_digest::install::agent,
       }
     } else {
       {}
     }
 
     # Never a diff or a backup: the file that is replaced may hold a secret, even where the new one does not.
+    $common = { 'ensure' => file, 'owner' => 'root', 'group' => 'root', 'show_diff' => false, 'backup' => false } + $validation
+
     file { $file:
-      ensure    => file,
-      owner     => 'root',
-      group     => 'root',
-      mode      => $mode,
-      content   => $content,
-      show_diff => false,
-      backup    => false,
-      *         => $validation,
+      mode    => '0644',
+      content => "${header}\n${docker_image_digest::settings_yaml($public)}",
+      *       => $common,
     }
   } elsif $docker_image_digest::manage_agent {
     # The images come after the command or the package, and must not meet the old settings.
@@ -51,6 +48,22 @@ class docker_image_digest::config {
       onlyif  => [['grep', '--quiet', '--line-regexp', '--fixed-strings', $header, $file]],
       path    => ['/usr/bin', '/bin'],
       before  => Class['docker_image_digest::install'],
+    }
+  }
+
+  # The file exists for as long as the settings name it.
+  if !$secrets.empty {
+    file { $secrets_file:
+      mode    => '0600',
+      content => Sensitive("${header}\n${docker_image_digest::settings_yaml($secrets)}"),
+      before  => File[$file],
+      *       => $common,
+    }
+  } elsif !$settings.empty or $docker_image_digest::manage_agent {
+    file { $secrets_file:
+      ensure  => absent,
+      backup  => false,
+      require => if $settings.empty { Exec['remove the settings of docker-digest'] } else { File[$file] },
     }
   }
 }

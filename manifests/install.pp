@@ -16,7 +16,12 @@ class docker_image_digest::install {
   }
   $download = "/var/cache/docker-digest.${format}"
 
-  if $docker_image_digest::package_source and !$docker_image_digest::absent {
+  $from_package = $docker_image_digest::package_source and !$docker_image_digest::absent
+
+  # What needs the agent requires this, and not the class, which fails while `package_source` is out of reach.
+  $agent = if $from_package { Package['docker-digest'] } else { File[$command] }
+
+  if $from_package {
     contain docker_image_digest::install::package
   } else {
     if $provider {

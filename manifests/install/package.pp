@@ -18,12 +18,13 @@ class docker_image_digest::install::package {
   $verification = if $checksum { { 'checksum' => 'sha256', 'checksum_value' => $checksum.downcase } } else { {} }
   $ensure = if $docker_image_digest::package_ensure == 'latest' { 'latest' } else { 'present' }
 
+  # The owner is a number, as a name would make the file wait for a `User['root']`.
   file { $download:
     ensure    => file,
     source    => $source,
     links     => follow,
-    owner     => 'root',
-    group     => 'root',
+    owner     => 0,
+    group     => 0,
     mode      => '0644',
     backup    => false,
     show_diff => false,
@@ -34,6 +35,11 @@ class docker_image_digest::install::package {
     ensure   => $ensure,
     provider => $docker_image_digest::install::provider,
     source   => $download,
-    require  => File[$download],
+  }
+
+  # A relationship would make an outage of the source skip the package, and with it every image. So once the agent
+  # works, as its fact shows, only the order in this manifest puts the download first.
+  unless $facts['docker_image_digests'] {
+    File[$download] -> Package['docker-digest']
   }
 }

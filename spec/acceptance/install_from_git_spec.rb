@@ -31,16 +31,22 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     { package_source: 'puppet:///modules/profile/agent.deb' }
   end
 
-  def as_nobody(*arguments)
-    host.run('runuser', '--user=nobody', '--', 'docker-digest', 'resolve', registry['app'], *arguments)
+  def as_nobody
+    host.run('runuser', '--user=nobody', '--', 'docker-digest', 'resolve', registry['app'])
+  end
+
+  def files_with(text)
+    host.run('grep', '--recursive', '--files-with-matches', text, '/etc/docker-digest').stdout.split
   end
 
   def install_over_https
     web = Lab::WebServer.new(File.dirname(deb), host.path('web.pem'))
     source = { package_source: web[File.basename(deb)], package_checksum: Digest::SHA256.file(deb).hexdigest }
     trust = ['--ssl_trust_store', web.certificate]
-    [step(*trust, '--noop', **source), step(*trust, **source, package_checksum: '0' * 64),
-     step(*trust, **source), step(*trust, **source)]
+    steps = [step(*trust, '--noop', **source), step(*trust, **source, package_checksum: '0' * 64),
+             step(*trust, **source), step(*trust, **source)]
+    web.stop
+    [*steps, step(*trust, **source)]
   ensure
     web&.stop
   end
@@ -49,7 +55,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     run_outdated_container
     deploy_with_r10k
     @no_jar = host.puppet('apply', '--execute', 'include docker_image_digest')
-    @noop, @tampered, @first, @second = install_over_https
+    @noop, @tampered, @first, @second, @outage = install_over_https
     @deployers = release_after_reboot
 
     source = publish_upgrade
@@ -58,9 +64,12 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     runtime
     @secret = step(**source, settings: { 'notify-url' => "http://#{registry.address}/hunter2" })
     Lab.await('the service to reload') { journal.include?('the settings were read again') }
-    @other_user = [as_nobody, as_nobody('--config', '/dev/null')]
+    @other_user = as_nobody
+    @readable = host.run('runuser', '--user=nobody', '--', 'grep', '--recursive', 'hunter2', '/etc/docker-digest')
+    @secret_files = files_with('hunter2')
     @listen = step(**source, settings: { listen: '127.0.0.1:9464' })
     Lab.await('the service to listen') { host.run('ss', '--no-header', '--listening', 'src', ':9464').stdout != '' }
+    @secret_files_later = files_with('hunter2')
     @mistyped = step(**source, settings: { timeuot: '5s' })
     @removed = Array.new(2) { step(**source, package_ensure: 'absent') }
   end
@@ -87,6 +96,11 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     expect(@second).to have_attributes(status: 0, service: @first.service)
   end
 
+  it 'fails only the download while the source is out of reach' do
+    expect(@outage.run.resources(:failed)).to eq(['File[/var/cache/docker-digest.deb]'])
+    expect([image('app'), 'Service[docker-digest]'].map { |name| @outage.run.outcome(name) }).to all(eq(:unchanged))
+  end
+
   it 'runs the service after a reboot, which updates the container from within its sandbox' do
     expect(@deployers).to eq(%w[puppet resident])
   end
@@ -104,9 +118,13 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
   end
 
   it 'keeps a secret from other users and from the log, also as it is taken out' do
-    expect([@secret.mode, @listen.mode]).to eq([0o600, 0o644])
+    expect([@secret_files, @secret_files_later]).to eq([['/etc/docker-digest/puppet-secrets.yaml'], []])
+    expect(@readable).to have_attributes(stdout: '', stderr: /puppet-secrets.yaml: Permission denied/)
     expect(@secret.run.output + @listen.run.output).not_to include('hunter2')
-    expect(@other_user).to match([have_attributes(status: 1, stderr: /--config/), have_attributes(status: 0)])
+  end
+
+  it 'leaves the command working for other users while there is a secret' do
+    expect(@other_user).to have_attributes(status: 0)
   end
 
   it 'keeps the settings and the service where the new settings are wrong' do

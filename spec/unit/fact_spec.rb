@@ -60,6 +60,15 @@ RSpec.describe 'the fact docker_image_digests' do
     end
   end
 
+  it 'finds the state directory in the secrets file' do
+    store(under: 'elsewhere')
+    File.write("#{directory}/config.yaml", "secrets-file: #{directory}/secrets.yaml\n")
+    File.write("#{directory}/secrets.yaml", "state-dir: #{directory}/elsewhere\n")
+    ENV.delete('DOCKER_DIGEST_STATE_DIR')
+
+    expect(fact).to eq(stored)
+  end
+
   it 'lets the agent judge broken settings' do
     ENV.delete('DOCKER_DIGEST_STATE_DIR')
     File.write("#{directory}/config.yaml", "a: [\n")
@@ -93,10 +102,14 @@ RSpec.describe 'the fact docker_image_digests' do
     expect(fact).to eq('updates_available' => 0, 'degraded' => true, 'error_kind' => 'agent', 'images' => {})
   end
 
-  it 'is degraded where the agent hangs, and leaves no child' do
+  it 'is degraded where the agent hangs, keeps the last results but no trials, and leaves no child' do
+    store(age: 7200, fact: { images: { app: { status: 'outdated', trials: [{ healthy: true }] } } })
     agent.on('facts', hang: true)
 
-    expect(fact(PuppetX::DockerDigest::Agent.shared, 0.5)).to include('degraded' => true, 'error_kind' => 'timeout')
+    expect(fact(PuppetX::DockerDigest::Agent.shared, 0.5)).to eq(
+      'updates_available' => 1, 'degraded' => true, 'error_kind' => 'timeout',
+      'images' => { 'app' => { 'status' => 'outdated' } }
+    )
     expect(agent.survivors).to be_empty
   end
 end

@@ -119,16 +119,19 @@ RSpec.describe 'installing the agent' do
     expect(catalog.resource('Package[docker-digest]')[:notify]).to eq(['Service[docker-digest]'])
   end
 
-  {
-    "'timeout' => '5s', 'notify-url' => undef" => ['0644', []],
-    "'notify_url' => 'https://example.com/hook'" => ['0600', [:content]],
-    "'listen' => Sensitive('127.0.0.1:9464')" => ['0600', [:content]]
-  }.each do |settings, (mode, sensitive)|
-    it "writes #{settings} with mode #{mode}, and shows no diff" do
-      file = declare("manage_agent => false, settings => { #{settings} }").resource(settings_file)
+  it 'writes secrets to a file that only root can read, and shows no diff' do
+    catalog = declare(<<~PUPPET)
+      manage_agent => false,
+      settings     => { timeout => '5s', notify_url => 'https://example.com/hook', listen => Sensitive(':9464') },
+    PUPPET
+    secrets = '/etc/docker-digest/puppet-secrets.yaml'
+    files = [settings_file, "File[#{secrets}]"].map { |name| catalog.resource(name) }
 
-      expect([file[:mode], file.sensitive_parameters, file[:show_diff]]).to eq([mode, sensitive, false])
-      expect(file[:content]).to include(settings[/=> [^']*'([^']*)'/, 1])
-    end
+    expect(files.map { |file| [file[:mode], file.sensitive_parameters, file[:show_diff]] })
+      .to eq([['0644', [], false], ['0600', [:content], false]])
+    expect(files.map { |file| YAML.safe_load(file[:content]) }).to eq(
+      [{ 'timeout' => '5s', 'secrets-file' => secrets },
+       { 'listen' => ':9464', 'notify-url' => 'https://example.com/hook' }]
+    )
   end
 end

@@ -48,13 +48,16 @@ module PuppetX
         private
 
         def value(name)
-          underscored = name.tr('-', '_')
-          variable("DOCKER_DIGEST_#{underscored.upcase}") || in_file.values_at(name, underscored).compact.first&.to_s
+          given(name) || given('secrets-file')&.then { |secrets| in_file(secrets, name) if File.readable?(secrets) }
         end
 
-        def in_file
-          settings = YAML.safe_load(text_of(file), aliases: true, permitted_classes: SCALARS)
-          settings.is_a?(Hash) ? settings : {}
+        def given(name)
+          variable("DOCKER_DIGEST_#{name.tr('-', '_').upcase}") || in_file(file, name)
+        end
+
+        def in_file(path, name)
+          settings = YAML.safe_load(text_of(path), aliases: true, permitted_classes: SCALARS)
+          settings.values_at(name, name.tr('-', '_')).compact.first&.to_s if settings.is_a?(Hash)
         end
 
         def variable(name)

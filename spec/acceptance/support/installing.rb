@@ -10,7 +10,7 @@ module Installing
   PATHS = '/{usr/{bin,lib,lib/systemd/system},etc/systemd/system/*.wants,var/cache}/docker-digest{,.*}'
 
   # A Puppet run, and what the host has after it. `service` is new at each start, and nil where none runs.
-  Step = Struct.new(:run, :service, :web, :package, :paths, :settings, :mode) do
+  Step = Struct.new(:run, :service, :web, :package, :paths, :settings) do
     def status
       run.status
     end
@@ -40,7 +40,7 @@ module Installing
     data = parameters.merge(images: images, settings: SETTINGS.merge(settings))
     host.write('puppet/node.yaml', JSON.generate(data.transform_keys { |name| "docker_image_digest::#{name}" }))
     run = host.apply('include docker_image_digest', '--show_diff', *options)
-    Step.new(run, service, engine.version_running_in('web'), package, installed_paths, *settings_file)
+    Step.new(run, service, engine.version_running_in('web'), package, installed_paths, settings_file)
   end
 
   # Reboots, and then leaves a new version to the service alone. Gives who, by the history, deployed each version.
@@ -92,6 +92,6 @@ module Installing
 
   def settings_file
     file = on_disk(Lab::Host::SETTINGS)
-    [YAML.safe_load(File.read(file)), File.stat(file).mode & 0o777] if File.exist?(file)
+    YAML.safe_load(File.read(file)) if File.exist?(file)
   end
 end

@@ -182,6 +182,14 @@ public record Setting<T>(
           "",
           "Accept webhooks that have the secret in this file.",
           Values::path);
+  public static final Setting<Path> SECRETS_FILE =
+      new Setting<>(
+          "secrets-file",
+          Form.VALUE,
+          "FILE",
+          "",
+          "Read more settings from this file, unless this user may not.",
+          Values::path);
   public static final Setting<URI> NOTIFY_URL =
       new Setting<>(
           "notify-url",
@@ -259,6 +267,7 @@ public record Setting<T>(
           LISTEN,
           WEBHOOK_SECRET_FILE,
           NOTIFY_URL,
+          SECRETS_FILE,
           LOG_FORMAT,
           RESOLVER_USER,
           PUPPETDB_URL,
@@ -274,6 +283,7 @@ public record Setting<T>(
           LISTEN,
           WEBHOOK_SECRET_FILE,
           NOTIFY_URL,
+          SECRETS_FILE,
           LOG_FORMAT,
           RESOLVER_USER,
           PUPPETDB_URL,

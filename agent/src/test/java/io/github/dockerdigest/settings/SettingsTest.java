@@ -42,6 +42,22 @@ class SettingsTest {
         .containsExactly(3L, 2L, 1L, 60L);
   }
 
+  @Test
+  void theSecretsFileMustExistAndAddsWhatNothingElseSets() throws IOException {
+    Path secrets = directory.resolve("secrets.yaml");
+    Path file =
+        Files.writeString(directory.resolve("c.yaml"), "splay: 1s\nsecrets-file: " + secrets);
+    Environment none = new Environment(Map.of());
+    assertThatThrownBy(() -> Settings.load(Map.of(), file, none))
+        .hasMessageContaining(secrets.toString());
+
+    Files.writeString(secrets, "splay: 2s\nnotify-url: https://example.com/hook\n");
+    Settings settings = Settings.load(Map.of(), file, none);
+
+    assertThat(settings.get(Setting.SPLAY)).hasSeconds(1);
+    assertThat(settings.get(Setting.NOTIFY_URL)).hasPath("/hook");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "UTF-8,'',\\r\\n",
