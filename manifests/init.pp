@@ -19,8 +19,8 @@
 #   The tags to keep copied, by target, each with the attributes of its `docker_image_copy` resource. Hiera merges them
 #   deeply. The resident agent also follows those without a login or a metaparameter; `between_runs` in an entry decides otherwise.
 # @param settings
-#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. Only root can read a file that has
-#   `notify-url` or a `Sensitive` value. Without settings, a hand-written file is left alone.
+#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url` and `Sensitive` values go
+#   to a second file, which only root can read. Without settings, a hand-written file is left alone.
 # @param follow_docker_run
 #   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
 #   `docker::runs`, and restart its container on a real change. An attribute in `images` wins over what this derives.
@@ -73,8 +73,9 @@ class docker_image_digest (
       [$explicit, $derived] = [$named, $followed].map |$given| { $given[$image].lest || { { 'titles' => [], 'attributes' => {} } } }
       $titles = ($explicit['titles'] + $derived['titles']).unique
       $aliases = if $titles.length > 1 { { 'alias' => $titles[1, -1] } } else { {} }
+      $origin = if $named[$image] { {} } else { { 'discovered' => true } }
 
-      [$titles[0], $aliases + $derived['attributes'] + $explicit['attributes']]
+      [$titles[0], $aliases + $origin + $derived['attributes'] + $explicit['attributes']]
     }
 
     # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.

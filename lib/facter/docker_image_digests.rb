@@ -1,9 +1,13 @@
 # frozen_string_literal: true
 
 require_relative '../puppet_x/docker_digest/empty_catalog'
+require_relative '../puppet_x/docker_digest/run_pulls'
 
 # This file is the only code of the module that Puppet loads whatever the catalog holds.
-PuppetX::DockerDigest::EmptyCatalog.watch if defined?(Puppet::Resource::Catalog)
+if defined?(Puppet::Resource::Catalog)
+  PuppetX::DockerDigest::EmptyCatalog.watch
+  PuppetX::DockerDigest::RunPulls.watch
+end
 
 # @summary The state of each image on this host against its registry.
 #

@@ -12,13 +12,15 @@ Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::CL
     host.apply(declare('app', 'ensure => present'))
     registry.push('app', '2')
     host.apply('', '--noop')
+    @one_liner = host.puppet('apply', '--execute', 'notice(1)')
     @after_noop = reason
     @emptied = host.apply('')
     @after_run = reason
     @later_starts = host.agent_starts_during { host.apply('') }
   end
 
-  it "ends Puppet's say over it, but not under noop" do
+  it "ends Puppet's say over it, but not under noop or for a one-liner" do
+    expect(@one_liner.status).to eq(0)
     expect([@after_noop, @after_run]).to eq(%w[declared new_content])
   end
 

@@ -20,14 +20,21 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     host.install_agent("echo $$ >#{host.path('pid')}; exec #{Lab::Host::AGENT.shellescape} \"$@\"")
     runs = instances(
       good: killing_once('good'), waiting: { image: 'good' }, bad: killing_once('bad'),
-      retired: killing_once('retired'), pulling: { pull_on_start: true }, vpn: {}, orphaned: {},
+      retired: killing_once('retired'), vpn: {}, orphaned: {}, migrated: { pull_on_start: true },
+      pulling: { before_start: "docker pull #{registry['pulling']}" },
       kept: { remove_container_on_start: false, remove_container_on_stop: false }
     )
     hiera('docker::runs': runs)
-    names = %w[good bad retired pulling kept vpn orphaned]
+    names = %w[good bad retired pulling migrated kept vpn orphaned]
     names.each { |name| release(name, '1') }
     engine.docker('pull', registry['orphaned'])
     step(awaiting: [*names, 'waiting'])
+    @script = host.machine.file('/usr/local/bin/docker-run-migrated-start.sh')
+    @first_script = File.read(@script)
+    # As it was written before this module came. It is a new file, as a shell is still reading the old one.
+    File.delete(@script)
+    pulling = @first_script.sub(/^(?=\S*docker create)/, "docker pull #{registry['migrated']}\n")
+    File.write(@script, pulling, perm: 0o755)
     release('client', '1')
     engine.docker('run', '--detach', '--name=client', '--network=container:vpn', registry['client'])
 
@@ -42,13 +49,13 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     @halfway = versions_running_in('good', 'waiting')
     retire('retired')
     hiera('docker::runs': runs.reject { |title, _| title == :retired })
-    @repair = step
+    @repair = step(awaiting: %w[migrated])
   end
 
   it 'finishes in the next run what a killed agent began, and restarts nothing twice' do
     expect([@killed, @repair].map { |each| each.run.outcome(image('good')) }).to eq(%i[failed changed])
     expect([@halfway, versions_running_in('good', 'waiting')]).to eq([%w[2 1], %w[2 2]])
-    expect((@killed.starts + @repair.starts) - %w[bad retired]).to eq(%w[good waiting])
+    expect((@killed.starts + @repair.starts) - %w[bad retired migrated]).to eq(%w[good waiting])
   end
 
   it 'rolls back in the next run a bad image that a killed agent left' do

@@ -7,7 +7,13 @@ RSpec.describe 'follow_docker_run' do
 
   def follow(yaml)
     hiera({ 'docker_image_digest::follow_docker_run' => true }.merge(YAML.safe_load(yaml)))
-    images_in(compile(PuppetRun::WITHOUT_AGENT))
+    derived_images
+  end
+
+  def derived_images
+    images = images_in(compile(PuppetRun::WITHOUT_AGENT))
+    @discovered = images.select { |_title, attributes| attributes.delete(:discovered) }.keys
+    images
   end
 
   it 'is off by default' do
@@ -31,7 +37,8 @@ RSpec.describe 'follow_docker_run' do
     hiera({ 'docker_image_digest::follow_docker_run' => true, 'docker::runs' => { 'web' => { 'restart' => 'no' } } },
           { 'docker::runs' => { 'web' => { 'image' => 'nginx' } } })
 
-    expect(images_in(compile(PuppetRun::WITHOUT_AGENT))).to eq('nginx' => { containers: ['web'] })
+    expect(derived_images).to eq('nginx' => { containers: ['web'] })
+    expect(@discovered).to eq(['nginx'])
   end
 
   it 'takes the prefix from the units, and leaves out one with another prefix' do
@@ -77,6 +84,7 @@ RSpec.describe 'follow_docker_run' do
         web: { image: nginx }
         edge: { image: nginx }
     YAML
+    expect(@discovered).to be_empty
   end
 
   context 'with puppetlabs-docker in the catalog' do

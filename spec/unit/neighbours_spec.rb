@@ -48,15 +48,29 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
     end
   end
 
+  it 'purges no tag that another resource would put back' do
+    tags = %w[nginx:latest web:current redis:latest old:1].map { |tag| { image: "docker.io/library/#{tag}" } }
+    agent.on('instances', reply: { instances: tags })
+    apply(<<~PUPPET)
+      resources { 'docker_image_digest': purge => true }
+      docker_image_digest { 'nginx': local_tags => 'web:current' }
+      docker::image { 'redis': noop => true }
+    PUPPET
+
+    expect(agent.planned.select { |resource| resource['ensure'] == 'absent' })
+      .to match([include('image' => 'docker.io/library/old:1')])
+  end
+
   describe 'warnings' do
     def warnings(manifest, attributes = '')
       graph("#{PuppetRun::DOCKER} #{manifest} docker_image_digest { 'nginx': #{attributes} }")
-      logs(:warning).grep(/\A(Docker::|Service\[)/)
+      logs(:warning).grep(/\A(Docker::|Docker_stack|Service\[)/)
     end
 
     {
-      "docker::image { 'nginx': image_tag => 'latest' }" => /Image\[nginx\] pulls this tag.*remove it/,
-      "docker::image { 'a': image => 'library/nginx', ensure => latest }" => /Image\[a\] pulls this tag/,
+      "docker::image { 'nginx': image_tag => 'latest' }" => /Image\[nginx\] .*no longer pulls; remove it/,
+      "docker::image { 'a': image => 'library/nginx', ensure => latest }" => /Image\[a\] .*no longer pulls/,
+      "docker::services { 'a': image => 'nginx', create => false, update => true }" => /deploys this tag in every run/,
       "docker::image { 'nginx': ensure => absent }" => /removes the image/,
       "docker::image { 'nginx': docker_dir => '/src' }" => /builds or loads/,
       "docker::run { 'web': image => 'nginx', pull_on_start => true }" => /Run\[web\].*pull_on_start => false/,
@@ -79,6 +93,12 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       it "#{expected.empty? ? 'accepts' : 'questions'} #{attributes}" do
         expect(warnings("docker::run { 'my web': image => 'nginx' }", attributes)).to match(expected)
       end
+    end
+
+    it 'names a stack that resolves the tag of one of its services' do
+      stacks = "docker_stack { 'a': ; 'b': up_args => '--resolve-image=changed'; 'c': }"
+
+      expect(warnings(stacks, "services => ['a_web', 'b_web']")).to match([/stack\[a\] resolves this tag/])
     end
 
     it "knows the agent's own unit-prefix" do

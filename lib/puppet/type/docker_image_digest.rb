@@ -3,6 +3,7 @@
 require_relative '../../puppet_x/docker_digest/conflicts'
 require_relative '../../puppet_x/docker_digest/judged_by_agent'
 require_relative '../../puppet_x/docker_digest/neighbours'
+require_relative '../../puppet_x/docker_digest/other_pulls'
 require_relative '../../puppet_x/docker_digest/reference'
 
 Puppet::Type.newtype(:docker_image_digest) do
@@ -51,8 +52,9 @@ Puppet::Type.newtype(:docker_image_digest) do
   newparam(:containers) do
     desc <<~DOC
       The containers that must run this content: a name, an array of names, or `*` for all that were made from the
-      reference. Each is restarted through its owner. One that does not exist yet, or was made from another image, is
-      skipped.
+      reference and are not stopped. A Compose service's name stands for its containers. Each is restarted through its
+      owner. One that does not exist yet, or was made from another image, is skipped. If this is set, even to `[]`,
+      `docker-digest sync --restart` restarts no others.
     DOC
   end
 
@@ -105,6 +107,13 @@ Puppet::Type.newtype(:docker_image_digest) do
     DOC
   end
 
+  newparam(:discovered) do
+    desc <<~DOC
+      Says that no person named the image, as with `follow_docker_run`. It is then updated only if it came from its
+      registry, and is not pulled while it is missing, so that no third party's image replaces one that is built here.
+    DOC
+  end
+
   newparam(:local_tags) do
     desc 'Other local names to keep on the same content: one reference or an array of them.'
   end
@@ -131,15 +140,21 @@ Puppet::Type.newtype(:docker_image_digest) do
   end
 
   # The type given here only has to exist: the blocks return resources of any type, defined ones included.
-  autorequire(:component) { PuppetX::DockerDigest::Neighbours.new(self).earlier }
-  autobefore(:component) { PuppetX::DockerDigest::Neighbours.new(self).later }
+  autorequire(:component) { neighbours.earlier }
+  autobefore(:component) { neighbours.later }
 
   def self.parameters_to_include
     [:platform]
   end
 
+  def neighbours
+    @neighbours ||= PuppetX::DockerDigest::Neighbours.new(self)
+  end
+
   def pre_run_check
-    PuppetX::DockerDigest::Conflicts.new(self).warnings.each { |message| warning(message) }
+    conflicts = PuppetX::DockerDigest::Conflicts.new(self)
+    conflicts.warnings.each { |message| warning(message) }
+    PuppetX::DockerDigest::OtherPulls.remove(neighbours) if conflicts.moves_tag?
   end
 
   # What `puppet resource` prints: the state of the host, whatever the registry has.

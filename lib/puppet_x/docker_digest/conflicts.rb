@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative 'neighbours'
+require_relative 'other_pulls'
 require_relative 'reference'
 require_relative 'run_conflicts'
 
@@ -10,26 +10,50 @@ module PuppetX
     class Conflicts
       def initialize(resource)
         @resource = resource
-        @neighbours = Neighbours.new(resource)
+        @neighbours = resource.neighbours
       end
 
       def warnings
-        return [] if %w[absent present].include?(@resource[:ensure]) || !Reference.tag?(@resource[:image])
+        return [] unless moves_tag?
 
         runs = @neighbours.runs.reject { |run| run[:ensure] == 'absent' }
         @neighbours.images.filter_map { |image| about_image(image) } +
-          runs.flat_map { |run| RunConflicts.new(@resource, run).warnings }
+          runs.flat_map { |run| RunConflicts.new(@resource, run).warnings } + about_services + about_stacks
+      end
+
+      # Whether the resource follows or pins a tag. A staged rollout says `present` while it has promoted nothing.
+      def moves_tag?
+        (@resource[:staged] || !%w[absent present].include?(@resource[:ensure])) && Reference.tag?(@resource[:image])
       end
 
       private
 
+      def about_services
+        @neighbours.services.select { |service| service[:update] }.map do |service|
+          "#{service.ref} deploys this tag in every run, past any pin, hold or quarantine; drop its image or " \
+            'update => true, and name it in services here'
+        end
+      end
+
+      def about_stacks
+        @neighbours.stacks.select { |stack| resolves_our_service?(stack) }.map do |stack|
+          "#{stack.ref} resolves this tag whenever it deploys, past any pin, hold or quarantine; " \
+            "set up_args => '--resolve-image=changed'"
+        end
+      end
+
+      def resolves_our_service?(stack)
+        !stack[:up_args].to_s.match?(/--resolve-image.(changed|never)/) &&
+          [@resource[:services]].flatten.grep(String).any? { |name| name.start_with?('*', "#{stack.name}_") }
+      end
+
       def about_image(image)
         if image[:ensure] == 'absent'
           "#{image.ref} removes the image that this resource pulls; remove one of the two"
-        elsif %i[docker_file docker_dir docker_tar].any? { |source| image[source] }
+        elsif OtherPulls.builds?(image)
           "#{image.ref} builds or loads the image that this resource pulls; give the local one another name"
-        elsif [image[:ensure], image[:image_tag]].include?('latest') || image[:force]
-          "#{image.ref} pulls this tag and reports a change on every run; remove it, as this resource does the pull"
+        elsif OtherPulls.always_pulls?(image)
+          "#{image.ref} reports a change on every run, and no longer pulls; remove it, as this resource does the pull"
         end
       end
     end

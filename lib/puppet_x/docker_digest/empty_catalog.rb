@@ -27,7 +27,7 @@ module PuppetX
         # It never fails the run. The mark stays until the agent has heard, so the next run tries again.
         def report(catalog)
           request = Request.whole_catalog(catalog, [])
-          return if request.empty? || names_images?(catalog) || !news?(request['run_mode'])
+          return if request.empty? || names_images?(catalog) || !news?(request)
 
           tell(request)
         rescue NotInstalled => e
@@ -42,9 +42,10 @@ module PuppetX
           catalog.resources.any? { |resource| resource.type == :docker_image_digest }
         end
 
-        # A passing `puppet apply` on a host that `puppet agent` manages says nothing about its images.
-        def news?(run_mode)
-          StateFile.exist?(MARK) && [nil, run_mode].include?(StateFile.read(MARK)&.fetch('run_mode', nil))
+        # A `puppet apply` of anything but the manifest that named the images says nothing about them.
+        def news?(request)
+          last = (StateFile.read(MARK) || {}).slice('run_mode', 'manifest')
+          StateFile.exist?(MARK) && (request['run_mode'] == 'agent' || last <= request)
         end
 
         def tell(request)

@@ -2,6 +2,7 @@
 
 require_relative 'launcher'
 require_relative 'ordering'
+require_relative 'other_pulls'
 require_relative 'reference'
 require_relative 'settings'
 
@@ -16,11 +17,12 @@ module PuppetX
 
       # An image is removed after what used it, and otherwise fetched before.
       def earlier
-        Ordering.new(@resource).may_precede(agent + engine + defined('Docker::Registry') + (absent? ? users : []))
+        others = absent? ? users : pulling_units
+        Ordering.new(@resource).may_precede(agent + engine + defined('Docker::Registry') + others)
       end
 
       def later
-        absent? ? [] : Ordering.new(@resource).may_follow(users)
+        absent? ? [] : Ordering.new(@resource).may_follow(users - pulling_units + pulling_images)
       end
 
       def runs
@@ -31,7 +33,43 @@ module PuppetX
         defined('Docker::Image').select { |image| ours?([image[:image], image[:image_tag]].compact.join(':')) }
       end
 
+      def services
+        defined('Docker::Services').select { |service| service[:image].is_a?(String) && ours?(service[:image]) }
+      end
+
+      def stacks
+        all(:docker_stack)
+      end
+
+      # Its title, sanitised as that does it.
+      def container_of(run)
+        run.ref[/\[(.*)\]\z/m, 1].gsub(/[^\w.-]/, '-')
+      end
+
+      def containers
+        runs.map { |run| container_of(run) }
+      end
+
+      def compose_projects
+        all(:docker_compose).reject { |project| project[:ensure] == :absent }.map(&:name)
+      end
+
+      # Whether another resource would put the tag back.
+      def wanted?
+        others = all(:docker_image_digest).reject { |other| other[:ensure] == 'absent' }
+        others.flat_map { |other| other[:local_tags] }.grep(String).any? { |tag| ours?(tag) } ||
+          (runs + images).any? { |user| user[:ensure] != 'absent' }
+      end
+
       private
+
+      def pulling_units
+        runs.select { |run| OtherPulls.still_pulls?(run) }
+      end
+
+      def pulling_images
+        images.select { |image| OtherPulls.always_pulls?(image) }
+      end
 
       def absent?
         @resource[:ensure] == 'absent'

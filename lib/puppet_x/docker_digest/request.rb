@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative 'catalog_source'
 require_relative 'error'
 
 module PuppetX
@@ -12,14 +13,14 @@ module PuppetX
         username: :text, password: :text, on_error: :text,
         containers: :names, services: :names, unit_prefix: :text,
         min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
-        between_runs: :boolean, soak: :duration, staged: :boolean
+        between_runs: :boolean, soak: :duration, staged: :boolean, discovered: :boolean
       }.freeze
       COPY_FIELDS = %i[source target platform source_username source_password target_username target_password on_error]
                     .to_h { |name| [name, :text] }.freeze
 
       class << self
         def for(resource)
-          shaped(resource, FIELDS).merge('noop' => resource.noop?)
+          shaped(resource, FIELDS).merge(related(resource), 'noop' => resource.noop?)
         end
 
         def copy(resource)
@@ -36,11 +37,16 @@ module PuppetX
         def whole_catalog(catalog, resources)
           return {} if Puppet[:noop] || !catalog.host_config? || !catalog.name
 
-          { 'catalog' => well_formed(resources) { |resource| text(plain(resource[:image]), :image) },
-            'run_mode' => Puppet.run_mode.name.to_s }
+          { 'catalog' => well_formed(resources) { |resource| text(plain(resource[:image]), :image) } }
+            .merge(CatalogSource.fields)
         end
 
         private
+
+        def related(resource)
+          { 'docker_runs' => resource[:containers] ? resource.neighbours.containers : [],
+            'docker_composes' => resource.neighbours.compose_projects }.reject { |_name, names| names.empty? }
+        end
 
         # One that is not fails when its own turn comes.
         def well_formed(resources)

@@ -24,7 +24,7 @@ module PuppetX
 
       def about_start_script
         {
-          'pulls this tag at each start, past any pin, hold or rollback; set pull_on_start => false' =>
+          'does not pull at its start, as this resource does the pull; set pull_on_start => false' =>
             @run[:pull_on_start],
           'refuses to start once this tag moves; drop verify_digest, and give the digest as ensure here' =>
             @run[:verify_digest] && @resource[:ensure] == 'latest',
@@ -55,9 +55,8 @@ module PuppetX
         @run[:service_prefix]
       end
 
-      # The title, sanitised as docker::run does it.
       def container
-        @run.ref[/\[(.*)\]\z/m, 1].gsub(/[^\w.-]/, '-')
+        @resource.neighbours.container_of(@run)
       end
     end
   end

@@ -42,6 +42,14 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
     agent.close
   end
 
+  # `resources { 'docker_image_digest': purge => true }` knows only the catalog's titles.
+  def plan
+    return super unless resource.purging? && resource.neighbours.wanted?
+
+    @verdict = PuppetX::DockerDigest::Verdict.new('verdict' => 'in_sync')
+    'present'
+  end
+
   def apply
     ask('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource))
   end

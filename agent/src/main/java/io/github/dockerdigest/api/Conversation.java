@@ -10,6 +10,7 @@ import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.Answers;
+import io.github.dockerdigest.state.LastCatalog.Source;
 import io.github.dockerdigest.sync.Catalog;
 import io.github.dockerdigest.sync.FactFinder;
 import io.github.dockerdigest.sync.Host;
@@ -51,7 +52,9 @@ public final class Conversation extends Dialogue {
           prefetch(
               request.node("resources"),
               request.node("catalog"),
-              request.value("run_mode", Text::printable).orElse(Catalog.AGENT));
+              new Source(
+                  request.value("run_mode", Text::printable).orElse(Source.AGENT),
+                  request.value("manifest", text -> text).orElse(null)));
       case "plan" -> plan(request);
       case "apply" -> apply(request);
       case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
@@ -89,7 +92,7 @@ public final class Conversation extends Dialogue {
     return resident.status();
   }
 
-  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog, String runMode) {
+  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog, Source source) {
     return () -> {
       answers = new Answers();
       standing = Prefetch.NONE;
@@ -103,7 +106,7 @@ public final class Conversation extends Dialogue {
             Json.strings(catalog).stream()
                 .flatMap(name -> Reference.tryParse(name).stream())
                 .collect(Collectors.toSet()),
-            runMode);
+            source);
       }
       standing = run.prefetch(resources);
       answers.forgetFailures();

@@ -5,6 +5,7 @@ import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Ensure;
@@ -13,6 +14,7 @@ import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.sync.Resource;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a RESOURCE of the protocol. */
 final class Resources {
@@ -59,7 +61,17 @@ final class Resources {
         fields.choice("staged", "true", "false").orElse(false),
         fields.choice("between_runs", "true", "false").orElse(false),
         login(fields, "").isPresent(),
+        fields.choice("discovered", "true", "false").orElse(false),
+        related(fields),
         null);
+  }
+
+  private static Declared.@Nullable Related related(Fields fields) {
+    Declared.Related related =
+        new Declared.Related(
+            fields.list("docker_runs", Text::printable),
+            fields.list("docker_composes", Text::printable));
+    return related.equals(Declared.Related.NOTHING) ? null : related;
   }
 
   static Optional<Credentials> login(Fields fields, String prefix) {

@@ -49,6 +49,20 @@ public record Container(
     return new Container(id, name, image, reference, imageId, labels, stopped, true);
   }
 
+  /** Empty unless Compose made it. */
+  public String composeProject() {
+    return label("com.docker.compose.project");
+  }
+
+  /**
+   * Empty unless it is a replica of a Compose service, which a job of {@code compose run} is not.
+   */
+  public String composeService() {
+    return label("com.docker.compose.oneoff").equalsIgnoreCase("true")
+        ? ""
+        : label("com.docker.compose.service");
+  }
+
   /** Empty where it has no such label. */
   public String label(String key) {
     return labels.getOrDefault(key, "");

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param staged whether a rollout chose {@code ensure}, and not a person
  * @param betweenRuns whether the resident agent may change the image
  * @param ownLogin whether the resource has credentials, which no other door can know
+ * @param discovered whether the class derived the resource, and no person named the image
+ * @param related null if the catalog has nothing of the kind
  * @param announced the content that the resource's subscribers last heard of
  */
 public record Declared(
@@ -41,7 +43,18 @@ public record Declared(
     boolean staged,
     boolean betweenRuns,
     boolean ownLogin,
+    @JsonInclude(Include.NON_DEFAULT) boolean discovered,
+    @JsonInclude(Include.NON_NULL) @Nullable Related related,
     @Nullable Release announced) {
+  /**
+   * What puppetlabs-docker manages in the same catalog.
+   *
+   * @param containers those of each {@code docker::run} of the image
+   * @param composeProjects those of every {@code docker_compose}
+   */
+  public record Related(List<String> containers, List<String> composeProjects) {
+    public static final Related NOTHING = new Related(List.of(), List.of());
+  }
 
   /** False where it is to be absent, or is named for swarm services alone. */
   public boolean wantsLocalImage() {
@@ -76,6 +89,8 @@ public record Declared(
         staged,
         betweenRuns,
         ownLogin,
+        discovered,
+        related,
         release);
   }
 }

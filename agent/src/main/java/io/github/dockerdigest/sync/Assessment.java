@@ -84,6 +84,18 @@ record Assessment(
         warnings);
   }
 
+  /** The same findings, with nothing to do in this run. */
+  Assessment postponed() {
+    return new Assessment(
+        goal,
+        tag.with(tag.decision().withoutTarget()),
+        List.of(),
+        without(id -> true).containers,
+        List.of(),
+        restartsHeld,
+        warnings);
+  }
+
   boolean hasWork() {
     return !changes(false, List.of()).isEmpty();
   }

@@ -10,9 +10,11 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
+import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
+import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,20 +27,28 @@ import org.jspecify.annotations.Nullable;
 final class Assessor {
   private final Host host;
   private final Goal goal;
+  private final Inventory inventory;
+  private final WorkloadNames names;
+  private final DockerComposeGuard compose;
   private final Inquiry inquiry;
   private final RestartScope scope;
   private final Map<Digest, Optional<Content>> contents = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
 
-  private Assessor(Host host, Goal goal) {
+  private Assessor(Host host, Goal wanted, Inventory inventory) {
     this.host = host;
-    this.goal = goal;
+    this.inventory = inventory;
+    this.names = new WorkloadNames(wanted, inventory);
+    Selection named = names.resolved();
+    this.compose =
+        new DockerComposeGuard(wanted.selecting(named), inventory.madeFrom(wanted.names()));
+    this.goal = wanted.selecting(named.and(new Selection(compose.additions(), List.of())));
     this.inquiry = new Inquiry(host, goal);
     this.scope = new RestartScope(host, goal);
   }
 
   static Assessment assess(Host host, Goal goal, Inventory inventory) {
-    Assessment found = new Assessor(host, goal).assess(inventory);
+    Assessment found = new Assessor(host, goal, inventory).assess();
     if (goal.origin() == Goal.Origin.PUPPET
         || found.error().filter(error -> error.kind() == ErrorKind.UNAUTHORIZED).isEmpty()) {
       return found;
@@ -46,22 +56,30 @@ final class Assessor {
     // Only Puppet has this image's password, so its last answer is the best that there is.
     Declared puppet = host.state().images().get(goal.image()).puppet();
     return puppet != null && puppet.ownLogin()
-        ? new Assessor(host.with(host.remote().fromCacheOnly()), goal).assess(inventory)
+        ? new Assessor(host.with(host.remote().fromCacheOnly()), goal, inventory).assess()
         : found;
   }
 
-  private Assessment assess(Inventory inventory) {
-    if (goal.selection().onlyServices()
-        || (goal.origin() == Goal.Origin.PUPPET && !goal.selection().services().isEmpty())) {
+  private Assessment assess() {
+    Declared puppet = goal.puppet();
+    if (goal.origin() == Goal.Origin.PUPPET
+        ? !goal.selection().services().isEmpty()
+        : goal.selection().onlyServices() && (puppet == null || !puppet.noContainers())) {
       inventory.requireServices();
     }
     List<Container> containers = inventory.madeFrom(goal.names());
     List<ServiceFinding> services = services(inventory.following(goal.image()));
-    warnOfStrangers(inventory);
     LocalImage local =
         host.images()
             .find(goal.image().localName(), goal.policy().platform(), containers)
             .orElse(null);
+    if (goal.origin() == Goal.Origin.PUPPET) {
+      warnings.addAll(names.warnings(local != null));
+      compose
+          .warning()
+          .filter(any -> !goal.ensure().is(Ensure.State.PRESENT))
+          .ifPresent(warnings::add);
+    }
     if (local == null && containers.isEmpty() && isForServicesAlone(services)) {
       TagFinding summary = summary(services);
       return new Assessment(goal, summary, List.of(), List.of(), services, false, warnings);
@@ -159,14 +177,16 @@ final class Assessor {
       return tag.with(tag.decision().withoutTarget());
     }
     // A stranger may own the name of an image that was built here.
-    return goal.origin() == Goal.Origin.SWEEP && goal.pin() == null && !wasPulled(tag.localDigest())
+    return goal.isDiscovered() && goal.pin() == null && !wasPulled(tag)
         ? tag.with(tag.decision().leftAlone("it may have been built here, so name it to pull it"))
-        : tag;
+        : tag.with(compose.limit(tag.decision()));
   }
 
-  private boolean wasPulled(@Nullable Digest digest) {
+  private boolean wasPulled(TagFinding tag) {
+    Digest digest = tag.localDigest();
     if (digest == null) {
-      return false;
+      // A prune may have taken the tag of an image that Puppet has been following.
+      return goal.puppet() != null && inquiry.observed.confirmed() != null && tag.local() == null;
     }
     if (host.engine().info().store().repoDigestProvesPull()
         || digest.equals(inquiry.observed.confirmed())) {
@@ -218,21 +238,5 @@ final class Assessor {
                                 .filter(image -> image.content().sameAs(outcome.content()))
                                 .isEmpty()))
         .toList();
-  }
-
-  /** A later resource in the same run may be about to give such a workload this image. */
-  private void warnOfStrangers(Inventory inventory) {
-    if (goal.origin() != Goal.Origin.PUPPET) {
-      return;
-    }
-    String skipped = "skipping %s: it was made from %s, not from " + goal.image().familiar();
-    List<Container> ours = inventory.madeFrom(goal.names());
-    inventory.containers().stream()
-        .filter(each -> goal.selection().containers().contains(each.name()) && !ours.contains(each))
-        .forEach(each -> warnings.add(skipped.formatted("container " + each.name(), each.image())));
-    inventory.services().stream()
-        .filter(each -> goal.selection().services().contains(each.name()))
-        .filter(each -> !each.follows().equals(Optional.of(goal.image())))
-        .forEach(each -> warnings.add(skipped.formatted(each, each.image())));
   }
 }

@@ -89,7 +89,7 @@ final class Canary {
     }
     List<Pulse> pulses =
         Stream.concat(
-                found.containers().stream().flatMap(this::pulse),
+                found.containers().stream().flatMap(each -> pulse(each, found.goal().selection())),
                 found.services().stream().flatMap(service -> pulses(service, local)))
             .toList();
     return Optional.of(
@@ -104,11 +104,11 @@ final class Canary {
   }
 
   /** A job that has ended well, or has not begun, says nothing, unless the resource names it. */
-  private Stream<Pulse> pulse(Assessment.ContainerFinding found) {
-    if (!selection.includes(found.container())) {
+  private Stream<Pulse> pulse(Assessment.ContainerFinding found, Selection resolved) {
+    if (!resolved.includes(found.container())) {
       return Stream.empty();
     }
-    boolean named = selection.containers().contains(found.container().name());
+    boolean named = resolved.names(found.container());
     return host.engine().containers().find(found.container().id()).stream()
         .filter(now -> named || now.running() || now.json().at("/State/ExitCode").asInt() != 0)
         .map(now -> isHealthy(now) && !found.stale() ? new Pulse(now.startedAt()) : Pulse.NONE);

@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.state.ImageRecord;
+import io.github.dockerdigest.state.LastCatalog;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Keeper;
@@ -19,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code docker_image_digest} resources of a Puppet run, taken together. */
 public final class Catalog {
-  /** The run mode of {@code puppet agent}. */
-  public static final String AGENT = "agent";
-
   /** A tag on the host. */
   public record Instance(Reference image, @Nullable Digest digest, Platform platform) {}
 
@@ -55,15 +53,16 @@ public final class Catalog {
     }
   }
 
-  /**
-   * Forgets what Puppet said of any image but these. Nothing is deleted. A passing {@code puppet
-   * apply} does not speak for a host that {@code puppet agent} manages.
-   */
-  public void retainOnly(Set<Reference> images, String runMode) {
+  /** Forgets what Puppet said of any image but these. Nothing is deleted. */
+  public void retainOnly(Set<Reference> images, LastCatalog.Source source) {
     State state = host.state();
     state.ifPossible(
         () -> {
-          if (!runMode.equals(AGENT) && state.lastCatalog().runMode().equals(Optional.of(AGENT))) {
+          if (!state
+              .lastCatalog()
+              .source()
+              .map(last -> source.replaces(last, !images.isEmpty()))
+              .orElse(true)) {
             return;
           }
           state.images().all().stream()
@@ -73,7 +72,7 @@ public final class Catalog {
           if (images.isEmpty()) {
             state.lastCatalog().namedNone();
           } else {
-            state.lastCatalog().namedImages(runMode);
+            state.lastCatalog().namedImages(source);
           }
         });
   }

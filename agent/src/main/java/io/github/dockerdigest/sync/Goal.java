@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param localTags other names that must have the same content
  * @param login replaces Docker's own credentials
+ * @param puppet null unless Puppet names the image
  */
 record Goal(
     Reference image,
@@ -27,7 +28,8 @@ record Goal(
     List<Reference> localTags,
     Selection selection,
     Policy policy,
-    Optional<Credentials> login) {
+    Optional<Credentials> login,
+    @Nullable Declared puppet) {
 
   /** How the image came up. */
   enum Origin {
@@ -61,7 +63,8 @@ record Goal(
     Declared puppet = host.state().images().get(image).puppet();
     Policy policy = host.options().policy();
     if (puppet == null) {
-      return new Goal(image, origin, Ensure.LATEST, localTags, selection, policy, Optional.empty());
+      return new Goal(
+          image, origin, Ensure.LATEST, localTags, selection, policy, Optional.empty(), null);
     }
     return new Goal(
         image,
@@ -70,7 +73,8 @@ record Goal(
         Stream.concat(localTags.stream(), puppet.localTags().stream()).toList(),
         selection.limitedTo(allowedBy(puppet)),
         policy.boundBy(puppet),
-        Optional.empty());
+        Optional.empty(),
+        puppet);
   }
 
   static Goal of(Host host, Reference image) {
@@ -98,7 +102,17 @@ record Goal(
     return Stream.concat(Stream.of(image), localTags.stream()).toList();
   }
 
+  /** Whether the image was found in use, and no person has named it. */
+  boolean isDiscovered() {
+    return origin == Origin.SWEEP
+        || (origin == Origin.PUPPET && puppet != null && puppet.discovered());
+  }
+
+  Declared.Related related() {
+    return puppet == null || puppet.related() == null ? Declared.Related.NOTHING : puppet.related();
+  }
+
   Goal selecting(Selection workloads) {
-    return new Goal(image, origin, ensure, localTags, workloads, policy, login);
+    return new Goal(image, origin, ensure, localTags, workloads, policy, login, puppet);
   }
 }

@@ -28,7 +28,8 @@ public record Resource(
         declared.localTags(),
         new Selection(declared.containers(), declared.services()),
         host.options().policy().boundBy(declared),
-        login);
+        login,
+        declared);
   }
 
   boolean isAbsent() {

@@ -11,6 +11,7 @@ import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
+import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -108,8 +109,12 @@ public final class ResourceSync {
 
   private Assessment assess(Prefetch standing) {
     requireSomethingPromoted();
-    Assessment found = standing.of(resource).orElseGet(this::look);
+    Assessment found = postponedIfRefused(standing.of(resource).orElseGet(this::look));
     warnings.addAll(found.warnings());
+    DockerComposeGuard.requireNoneLeftStale(found);
+    if (found.tag().decision().spared() && found.tag().local() != null) {
+      warnings.add("not updated: " + found.tag().decision().detail());
+    }
     if (!resource.noop() && announced() == null) {
       // What the host has when Puppet first names it is no change.
       found.tag().localRelease().ifPresent(this::declare);
@@ -119,7 +124,7 @@ public final class ResourceSync {
 
   /** A registry's failure is only a warning where the host can go on with what it has. */
   private Assessment look() {
-    Inventory inventory = Inventory.of(host.engine(), goal.selection());
+    Inventory inventory = inventory();
     Assessment found = Assessor.assess(host, goal, inventory);
     Optional<Failure> error = found.error();
     try {
@@ -131,11 +136,51 @@ public final class ResourceSync {
       found = Assessor.assess(host.with(host.remote().fromCacheOnly()), goal, inventory);
     }
     boolean present = found.tag().local() != null || goal.selection().onlyServices();
+    if (!present && goal.isDiscovered() && goal.pin() == null) {
+      // A later resource may build it. If none does, docker::run pulls it.
+      error.ifPresent(
+          failure -> warnings.add("missing, and left to docker::run: " + failure.getMessage()));
+      return found;
+    }
     if (error.isPresent() && (resource.failOnError() || !present || !canWait(error.get()))) {
       throw error.get();
     }
     error.ifPresent(failure -> warnings.add("keeping what this host has: " + failure.getMessage()));
     return found;
+  }
+
+  /** Containers are listed only if their names do not find them, as that is slow on a busy host. */
+  private Inventory inventory() {
+    Inventory named = Inventory.of(host.engine(), goal.selection());
+    return goal.related().composeProjects().isEmpty()
+            && new WorkloadNames(goal, named).namesOfNoContainer().isEmpty()
+        ? named
+        : Inventory.of(
+            host.engine(), goal.selection().and(new Selection(List.of(Selection.ALL), List.of())));
+  }
+
+  /**
+   * A container that only {@code docker_compose} brings into the update must not fail the resource
+   * by a refusal: Puppet would skip the project, and so never apply the edit that caused it.
+   */
+  private Assessment postponedIfRefused(Assessment found) {
+    Selection asked = goal.selection();
+    if (found.containersDue().stream()
+            .allMatch(
+                each -> asked.includes(each) || asked.containers().contains(each.composeService()))
+        || found.containers().stream().anyMatch(Assessment.ContainerFinding::stale)) {
+      return found;
+    }
+    try {
+      new Updater(host, found).rehearse();
+      return found;
+    } catch (Failure refusal) {
+      if (refusal.kind() != ErrorKind.CONFIG) {
+        throw refusal;
+      }
+      warnings.add("the update waits for a later run: " + refusal.getMessage());
+      return found.postponed();
+    }
   }
 
   /** Were this to succeed, what depends on it would pull the tag's latest by itself. */

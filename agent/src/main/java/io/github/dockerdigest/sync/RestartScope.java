@@ -33,7 +33,8 @@ final class RestartScope {
   boolean skips(Container container) {
     return !matchesWildcard(container)
         && !selection.names(container)
-        && !namedByPuppet.contains(container.name());
+        && !namedByPuppet.contains(container.name())
+        && !namedByPuppet.contains(container.composeService());
   }
 
   /** A stopped container may be a finished job, with its result in its writable layer. */

@@ -93,9 +93,9 @@ public final class Rollback {
   }
 
   private void addLocal(Steps steps, LocalImage current, Inventory inventory) {
+    Goal all = Goal.of(host, goal.image(), goal.origin(), List.of(), Selection.EVERYTHING);
     RestartScope scope =
-        new RestartScope(
-            host, Goal.of(host, goal.image(), goal.origin(), List.of(), Selection.EVERYTHING));
+        new RestartScope(host, all.selecting(new WorkloadNames(all, inventory).resolved()));
     List<Container> selected =
         inventory.madeFrom(goal.names()).stream().filter(scope::includes).toList();
     LocalImage served = Serving.of(selected, host, goal).insteadOf(current).orElse(null);

@@ -118,7 +118,7 @@ final class Subjects {
       Declared puppet = record.puppet();
       if (puppet != null && puppet.wantsLocalImage()) {
         puppet.localTags().forEach(images::remove);
-        images.put(record.image(), Goal.Origin.NAMED);
+        images.put(record.image(), puppet.discovered() ? Goal.Origin.SWEEP : Goal.Origin.NAMED);
       }
     }
     List<Subject> subjects = new ArrayList<>();

@@ -193,7 +193,7 @@ final class TagCheck {
     // Podman files what it builds under this name, where no registry listens.
     return neverAnswered
         && (lacking
-            || (refused && goal.repository().onDockerHub() && goal.origin() == Goal.Origin.SWEEP)
+            || (refused && goal.repository().onDockerHub() && goal.isDiscovered())
             || goal.repository().host().equals("localhost"));
   }
 

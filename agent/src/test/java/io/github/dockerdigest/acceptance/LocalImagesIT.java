@@ -32,7 +32,22 @@ class LocalImagesIT extends LabTest {
     app.push(app.image("a stranger's"));
 
     assertThatImage(agent.json("sync").succeeds()).is("outdated").explains("name it");
+    String derived = "{'image':'%s','discovered':true}";
+    assertThat(agent.api().converge(derived, app.latest()).is("in_sync").warnings().toString())
+        .contains("name it");
+    agent.run("sync", "--detailed-exitcodes").exits(0);
     assertThat(engine.versionOf(app.latest())).isEqualTo("built");
+
+    // A later resource may build one that is missing.
+    app.push("unbuilt", app.image("a stranger's"));
+    agent.api().converge(derived, app.tag("unbuilt")).is("in_sync");
+    agent.api().converge(derived, app.tag("unknown")).is("in_sync");
+
+    // One that is known to come from the registry is pulled again.
+    engine.docker("pull", app.tag("unbuilt"));
+    agent.api().converge(derived, app.tag("unbuilt")).is("in_sync");
+    engine.docker("rmi", app.tag("unbuilt"));
+    agent.api().converge(derived, app.tag("unbuilt")).is("change");
 
     agent.run("sync", "--detailed-exitcodes", app.latest()).exits(2);
     assertThat(engine.versionOf(app.latest())).isEqualTo("a stranger's");
