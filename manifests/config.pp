@@ -37,9 +37,16 @@ class docker_image_digest::config {
     $common = { 'ensure' => file, 'owner' => 'root', 'group' => 'root', 'show_diff' => false, 'backup' => false } + $validation
 
     file { $file:
-      mode    => '0644',
       content => "${header}\n${docker_image_digest::settings_yaml($public)}",
       *       => $common,
+    }
+
+    # Not the file's own `mode`, which Puppet also sets if the new content is rejected and the old one stays.
+    exec { 'make the settings of docker-digest readable':
+      command => ['chmod', '0644', $file],
+      onlyif  => "find ${file} ! -perm 0644 | grep --quiet .",
+      path    => ['/usr/bin', '/bin'],
+      require => File[$file],
     }
   } elsif $docker_image_digest::manage_agent {
     # The images come after the command or the package, and must not meet the old settings.

@@ -62,6 +62,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     @upgrade = step(**source)
     @deployers_after_upgrade = deployers
     runtime
+    File.chmod(0o600, on_disk(Lab::Host::SETTINGS))
     @secret = step(**source, settings: { 'notify-url' => "http://#{registry.address}/hunter2" })
     Lab.await('the service to reload') { journal.include?('the settings were read again') }
     @other_user = as_nobody
@@ -70,7 +71,9 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     @listen = step(**source, settings: { listen: '127.0.0.1:9464' })
     Lab.await('the service to listen') { host.run('ss', '--no-header', '--listening', 'src', ':9464').stdout != '' }
     @secret_files_later = files_with('hunter2')
+    File.chmod(0o600, on_disk(Lab::Host::SETTINGS))
     @mistyped = step(**source, settings: { timeuot: '5s' })
+    @mistyped_mode = File.stat(on_disk(Lab::Host::SETTINGS)).mode & 0o777
     @removed = Array.new(2) { step(**source, package_ensure: 'absent') }
   end
 
@@ -130,6 +133,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
   it 'keeps the settings and the service where the new settings are wrong' do
     expect(@mistyped).to have_attributes(status: 4, service: @listen.service, settings: @listen.settings)
     expect(@mistyped.run.logged('err', 'config.yaml')).to include('timeuot', 'did you mean')
+    expect(@mistyped_mode).to eq(0o600)
   end
 
   it 'removes the agent, leaves the container and the state, and settles' do

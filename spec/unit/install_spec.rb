@@ -128,7 +128,7 @@ RSpec.describe 'installing the agent' do
     files = [settings_file, "File[#{secrets}]"].map { |name| catalog.resource(name) }
 
     expect(files.map { |file| [file[:mode], file.sensitive_parameters, file[:show_diff]] })
-      .to eq([['0644', [], false], ['0600', [:content], false]])
+      .to eq([[nil, [], false], ['0600', [:content], false]])
     expect(files.map { |file| YAML.safe_load(file[:content]) }).to eq(
       [{ 'timeout' => '5s', 'secrets-file' => secrets },
        { 'listen' => ':9464', 'notify-url' => 'https://example.com/hook' }]

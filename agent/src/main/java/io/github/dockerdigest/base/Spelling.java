@@ -17,7 +17,9 @@ public final class Spelling {
             candidate ->
                 distance(typed, candidate) <= Math.max(2, candidate.length() / 3)
                     || (typed.length() >= 4 && lower(candidate).contains(lower(typed))))
-        .min(Comparator.<String>comparingInt(candidate -> distance(typed, candidate)).thenComparingInt(candidate -> Math.abs(candidate.length() - typed.length())));
+        .min(
+            Comparator.<String>comparingInt(candidate -> distance(typed, candidate))
+                .thenComparingInt(candidate -> Math.abs(candidate.length() - typed.length())));
   }
 
   /** The end of a message: a question that names the nearest word, or nothing. */
