@@ -56,7 +56,11 @@ final class FactSweep {
     return all.map(
         each ->
             new Progress(
-                each.stream().flatMap(one -> Optional.ofNullable(now.get(one)).stream()).toList(),
+                InterruptedUpdates.mark(
+                    host,
+                    each.stream()
+                        .flatMap(one -> Optional.ofNullable(now.get(one)).stream())
+                        .toList()),
                 each.stream()
                     .filter(one -> !now.containsKey(one))
                     .map(one -> ImageReport.failed(nameOf(one), late))
