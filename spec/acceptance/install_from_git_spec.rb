@@ -46,7 +46,8 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     steps = [step(*trust, '--noop', **source), step(*trust, **source, package_checksum: '0' * 64),
              step(*trust, **source), step(*trust, **source)]
     web.stop
-    [*steps, step(*trust, **source)]
+    # With a checksum that the copy has, Puppet would not ask the server at all.
+    [*steps, step(*trust, package_source: source[:package_source])]
   ensure
     web&.stop
   end
