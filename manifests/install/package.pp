@@ -31,15 +31,13 @@ class docker_image_digest::install::package {
     *         => $verification,
   }
 
+  # Puppet makes a package require its source, so an outage would skip the package and with it every image. Once the
+  # agent works, as its fact shows, another spelling of the path leaves only this manifest's order to put the file first.
+  $package_file = if $facts['docker_image_digests'] { "/.${download}" } else { $download }
+
   package { 'docker-digest':
     ensure   => $ensure,
     provider => $docker_image_digest::install::provider,
-    source   => $download,
-  }
-
-  # A relationship would make an outage of the source skip the package, and with it every image. So once the agent
-  # works, as its fact shows, only the order in this manifest puts the download first.
-  unless $facts['docker_image_digests'] {
-    File[$download] -> Package['docker-digest']
+    source   => $package_file,
   }
 }

@@ -71,6 +71,11 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     expect(host.run('docker-digest', 'history', registry['retired']).stdout).to match(/failed.*removed or masked unit/)
   end
 
+  it 'takes pull_on_start out of the start script, and then updates the unit' do
+    expect([@first_script, File.read(@script)].join).not_to include('docker pull')
+    expect(versions_running_in('migrated')).to eq(%w[2])
+  end
+
   it 'refuses a unit that pulls or that keeps its container, and names the remedy' do
     expect(@repair.run.logged('err', registry['pulling'])).to include('will not restart', 'pull_on_start')
     expect(@repair.run.logged('err', registry['kept'])).to include('will not restart', 'remove_container_on_start')
