@@ -130,7 +130,13 @@ final class ComposeModel {
             "--project-name=" + service.project(),
             "--project-directory=" + service.directory(),
             "--file=-");
-    return hashIn(compose.ask(service, join(fromInput, hashing()), Json.string(resolved)));
+    // Normalizing again would add the ids in volumes_from to depends_on.
+    List<String> asItIs =
+        resolvedReferences.has("volumes_from") && !service.underscores()
+            ? List.of("--no-normalize")
+            : List.of();
+    return hashIn(
+        compose.ask(service, join(join(fromInput, hashing()), asItIs), Json.string(resolved)));
   }
 
   /** Compose before 2.29.3 hashes {@code depends_on}, unless it is run with {@code --no-deps}. */

@@ -50,7 +50,7 @@ class ComposeSettingsIT extends ComposeLabTest {
             volumes: ["~/data:/data"]
             secrets: [{source: key, uid: "7", gid: "8", mode: 0440}]
           db: {image: "APP:other"}
-          sidecar: {image: "APP:other", network_mode: "service:web"}
+          sidecar: {image: "APP:other", network_mode: "service:web", volumes_from: [web]}
         secrets: {key: {environment: KEY}}
         """);
     String look =
