@@ -62,7 +62,8 @@ class SwarmFaultsIT extends SwarmLabTest {
     setAvailability("active");
     agent.unset("DOCKER_DIGEST_HEALTH_TIMEOUT");
     sync().succeeds();
-    assertThat(versionsOf("web")).contains("2");
+    awaitOldTasksGone(1);
+    assertThat(served()).isEqualTo("2");
   }
 
   @Test
