@@ -184,15 +184,26 @@ final class Assessor {
 
   private boolean wasPulled(TagFinding tag) {
     Digest digest = tag.localDigest();
-    if (digest == null) {
+    Digest confirmed = inquiry.observed.confirmed();
+    LocalImage local = tag.local();
+    if (local == null) {
       // A prune may have taken the tag of an image that Puppet has been following.
-      return goal.puppet() != null && inquiry.observed.confirmed() != null && tag.local() == null;
+      return goal.puppet() != null && confirmed != null;
     }
-    if (host.engine().info().store().repoDigestProvesPull()
-        || digest.equals(inquiry.observed.confirmed())) {
+    if (digest == null) {
+      // `prune --all` takes the digest from an image that is in use, if it has another name.
+      return confirmed != null
+          && inquiry
+              .remote
+              .former(confirmed, tag.platform())
+              .filter(known -> known.content().sameAs(local.content()))
+              .isPresent();
+    }
+    if (digest.equals(confirmed)) {
       return true;
     }
-    boolean known = inquiry.remote.stillHas(digest);
+    boolean known =
+        host.engine().info().store().repoDigestProvesPull() || inquiry.remote.stillHas(digest);
     if (known) {
       host.observe(goal.image(), seen -> seen.confirming(digest));
     }

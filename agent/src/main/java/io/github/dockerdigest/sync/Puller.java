@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** Gets decided content onto the host: by digest, and verified, before any tag moves. */
 final class Puller {
+  private static final int ATTEMPTS = 2;
+
   private final Host host;
   private final Assessment assessment;
   private final Goal goal;
@@ -41,27 +43,29 @@ final class Puller {
     return present(target).orElseGet(() -> pull(target));
   }
 
+  /** An image that is pulled by digest has no tag yet, so a prune may take it at once. */
   private LocalImage pull(Release target) {
     PlatformImage proven = proven(target);
     Reference source = sourceOf(proven);
-    host.engine()
-        .images()
-        .pull(
-            source,
-            proven.platform(),
-            host.remote().credentialsForEngine(goal.repository(), goal.login()),
-            host.options().pullTimeout(),
-            host.progress());
-    LocalImage pulled =
-        present(source, target)
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorKind.BAD_RESPONSE,
-                        "the engine reported a pull of %s, but does not have that content for %s; see its log and its mirrors"
-                            .formatted(source.familiar(), target.content().platform())));
-    host.keeper().notePulled(goal.image(), pulled.id());
-    return pulled;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      host.engine()
+          .images()
+          .pull(
+              source,
+              proven.platform(),
+              host.remote().credentialsForEngine(goal.repository(), goal.login()),
+              host.options().pullTimeout(),
+              host.progress());
+      Optional<LocalImage> pulled = present(source, target);
+      if (pulled.isPresent()) {
+        host.keeper().notePulled(goal.image(), pulled.get().id());
+        return pulled.get();
+      }
+    }
+    throw new Failure(
+        ErrorKind.BAD_RESPONSE,
+        "the engine reported a pull of %s, but does not have that content for %s; see its log and its mirrors"
+            .formatted(source.familiar(), target.content().platform()));
   }
 
   private PlatformImage proven(Release target) {

@@ -81,7 +81,11 @@ public final class UpdateImages {
     List<Update.Source> sources = new ArrayList<>();
     origins.forEach(
         (id, repository) ->
-            images.find(id).ifPresent(image -> sources.add(source(image, repository))));
+            images
+                .find(id)
+                .map(image -> source(image, repository))
+                .or(() -> justPulled(planned, id))
+                .ifPresent(sources::add));
     return planned.with(List.copyOf(tags.values()), sources);
   }
 
@@ -140,6 +144,20 @@ public final class UpdateImages {
     List<Reference> digests =
         image.digestsIn(repository).stream().limit(DIGESTS_PER_IMAGE).map(repository::at).toList();
     return new Update.Source(image.id(), image.content().platform(), digests);
+  }
+
+  /** For the new image, if a prune has already taken it. */
+  private static Optional<Update.Source> justPulled(Update planned, Digest id) {
+    return planned
+        .retagOf(planned.image())
+        .filter(tag -> tag.to().equals(id))
+        .flatMap(tag -> planned.deploys().stream().findFirst())
+        .map(
+            release ->
+                new Update.Source(
+                    id,
+                    release.content().platform(),
+                    List.of(planned.image().repository().at(release.digest()))));
   }
 
   /** The owner that needs the image reports that it is missing. */

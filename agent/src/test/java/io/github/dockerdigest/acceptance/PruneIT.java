@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireResponse;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code docker system prune} runs in the middle of an update. */
 @Order(2)
@@ -37,6 +41,44 @@ class PruneIT extends RestartTest {
         .isEqualTo("172.30.4.9");
     assertThat(engine.get("/networks/front").at("/Labels/team").asText()).isEqualTo("ops");
     assertQuiet();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"POST /images/create.*", "GET /images/.*@sha256.*"})
+  void aNewImageThatHasNoTagYetIsPulledAgain(String request) {
+    runFirstVersion();
+    String pulled = app.at(app.push(app.image("2")));
+    ScriptedServer proxy = proxyEngine();
+    AtomicBoolean due = new AtomicBoolean(true);
+    proxy.on(
+        request,
+        each -> {
+          WireResponse response = proxy.forward(each);
+          if (engine.hasImage(pulled) && due.getAndSet(false)) {
+            engine.prune(false);
+            assertThat(engine.hasImage(pulled)).isFalse();
+          }
+          return response;
+        });
+
+    update().exits(2);
+
+    assertThat(due).isFalse();
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void anImageThatHasLostItsDigestIsNotTakenForOneThatWasBuiltHere() {
+    runFirstVersion("--volume=/data");
+    app.push(app.image("2").healthyIf("false"));
+    afterFirst(proxyEngine(), START, () -> engine.prune(true));
+    agent.run("sync", "--restart").exits(1);
+    assertThat(engine.image(app.latest()).path("RepoDigests")).isEmpty();
+    app.push(app.image("3"));
+
+    agent.run("sync", "--restart").succeeds();
+
+    assertOnlyWebRuns("3");
   }
 
   @Test

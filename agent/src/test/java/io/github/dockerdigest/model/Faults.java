@@ -58,17 +58,10 @@ final class Faults {
     return new Result(ran, hit.get() ? step.fault() : null);
   }
 
-  /**
-   * Outside an update of the containers, an engine that restarts removes the worker for good. A
-   * prune just after the pull fails the run before it has changed anything.
-   */
+  /** Outside an update of the containers, an engine that restarts removes the worker for good. */
   private static boolean counts(Step.Disturb step, WireRequest request) {
-    return switch (step.fault()) {
-      case ENGINE_RESTART -> request.mutates() && request.line().contains(" /containers/");
-      case PRUNE, PRUNE_ALL ->
-          request.mutates() && !request.line().startsWith("POST /images/create");
-      default -> request.mutates();
-    };
+    return request.mutates()
+        && (step.fault() != Fault.ENGINE_RESTART || request.line().contains(" /containers/"));
   }
 
   private Ran pruneAt(Predicate<WireRequest> moment, Step.Disturb step, String... arguments) {
