@@ -37,12 +37,13 @@ module Lab
       docker('inspect', '--format', '{{.Id}}', container_or_image)
     end
 
-    # The name of a container for each time that it starts while the block runs, sorted.
+    # The name of a workload's container for each time that it starts while the block runs, sorted.
     def starts_during
       since = Time.now
       yield
       period = ['--since', since.strftime('%s.%N'), '--until', Time.now.strftime('%s.%N')]
-      docker('events', *period, '--filter', 'event=start', '--format', '{{.Actor.Attributes.name}}').split.sort
+      names = docker('events', *period, '--filter', 'event=start', '--format', '{{.Actor.Attributes.name}}').split
+      names.grep_v(/\.docker-digest-pause-/).sort
     end
 
     def running

@@ -43,6 +43,10 @@ public record Inspection(JsonNode json) {
     return Json.text(json.at("/State/Health/Status"));
   }
 
+  public Instant createdAt() {
+    return OffsetDateTime.parse(Json.text(json.path("Created"))).toInstant();
+  }
+
   public Instant startedAt() {
     return OffsetDateTime.parse(Json.text(json.at("/State/StartedAt"))).toInstant();
   }
@@ -58,6 +62,10 @@ public record Inspection(JsonNode json) {
         .map(Map.Entry::getKey)
         .findFirst()
         .orElse(mode.equals("default") ? "bridge" : mode);
+  }
+
+  public int exitCode() {
+    return json.at("/State/ExitCode").asInt();
   }
 
   public boolean autoRemove() {

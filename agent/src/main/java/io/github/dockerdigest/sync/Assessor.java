@@ -2,6 +2,7 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Content;
@@ -106,7 +107,7 @@ final class Assessor {
 
   /**
    * Nothing holds back a missing image. But if a prune has only taken the tag from an image that
-   * still runs, the holds apply as before, and the tag goes back on that image.
+   * still runs, the holds apply as before, and the tag goes back on the newest container's image.
    */
   private Optional<TagFinding> heldOnRunningImage(TagFinding missing, List<Container> containers) {
     Release target = missing.decision().target();
@@ -114,10 +115,11 @@ final class Assessor {
       return Optional.empty();
     }
     return containers.stream()
-        .filter(container -> !container.stopped())
+        .filter(container -> !container.stopped() && !scope.skips(container))
+        .flatMap(container -> host.engine().containers().find(container.id()).stream())
+        .max(Comparator.comparing(Inspection::createdAt))
         .flatMap(
-            container -> host.images().find(container.imageId(), goal.policy().platform()).stream())
-        .findFirst()
+            newest -> host.images().find(newest.container().imageId(), goal.policy().platform()))
         .filter(running -> !running.content().sameAs(target.content()))
         .map(running -> new TagCheck(inquiry, running).run())
         .filter(found -> found.decision().target() == null);

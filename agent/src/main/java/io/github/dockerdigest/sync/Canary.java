@@ -110,7 +110,7 @@ final class Canary {
     }
     boolean named = resolved.names(found.container());
     return host.engine().containers().find(found.container().id()).stream()
-        .filter(now -> named || now.running() || now.json().at("/State/ExitCode").asInt() != 0)
+        .filter(now -> named || now.running() || now.exitCode() != 0)
         .map(now -> isHealthy(now) && !found.stale() ? new Pulse(now.startedAt()) : Pulse.NONE);
   }
 

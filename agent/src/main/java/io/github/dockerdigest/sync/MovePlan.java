@@ -39,6 +39,12 @@ final class MovePlan {
       host.engine()
           .containers()
           .find(container.id())
+          // A job may have ended during the pull.
+          .filter(
+              now ->
+                  container.stopped()
+                      || !now.container().stopped()
+                      || goal.selection().names(container))
           .ifPresentOrElse(inspected::add, () -> omitted.add(container.id()));
     }
     List<String> down = host.state().images().get(goal.image()).deployed().leftDown();
@@ -55,7 +61,7 @@ final class MovePlan {
     return List.copyOf(moves);
   }
 
-  /** Whether the container or service with that id is refused, or has been removed. */
+  /** Whether the container or service with that id is refused, or has stopped or gone. */
   boolean omits(String id) {
     return omitted.contains(id);
   }

@@ -102,6 +102,13 @@ record ComposeMove(Move move) {
     return old().size();
   }
 
+  /** Whether a network or a namespace that it needs has been removed. */
+  boolean hasLostNeighbour(Inspection container, Replacements replacements) {
+    return copies().stream()
+        .filter(replica -> replica.isFor(container))
+        .anyMatch(replica -> replacements.hasLostNeighbour(container, replica.template()));
+  }
+
   boolean isOld(Inspection container) {
     return old().containsKey(container.id());
   }

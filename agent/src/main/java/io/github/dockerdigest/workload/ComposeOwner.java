@@ -44,7 +44,7 @@ final class ComposeOwner implements Owner {
       deployer.requireNoEdits(replicas);
     }
     List<Inspection> outdated =
-        replicas.stream().filter(each -> notes.isOld(each) || isCutOff(each)).toList();
+        replicas.stream().filter(each -> notes.isOld(each) || isCutOff(each, notes)).toList();
     if (!outdated.isEmpty() || isIncomplete(notes, replicas)) {
       deployer.replace(outdated);
     }
@@ -64,7 +64,7 @@ final class ComposeOwner implements Owner {
         replicas.stream()
             .filter(
                 each ->
-                    isCutOff(each)
+                    isCutOff(each, notes)
                         || !(notes.isOld(each) || each.container().imageId().equals(wanted)))
             .toList();
     if (outdated.isEmpty() && !isIncomplete(notes, replicas)) {
@@ -105,7 +105,7 @@ final class ComposeOwner implements Owner {
   }
 
   /** Whether a container or a network that it is tied to has been replaced or restarted. */
-  private boolean isCutOff(Inspection replica) {
+  private boolean isCutOff(Inspection replica, ComposeMove notes) {
     Containers containers = engine.containers();
     return Dependants.joinedBy(replica).stream()
             .map(containers::find)
@@ -116,6 +116,7 @@ final class ComposeOwner implements Owner {
                             && joined.get().startedAt().isAfter(replica.startedAt())))
         || Json.strings(replica.json().at("/HostConfig/VolumesFrom")).stream()
             .anyMatch(lender -> containers.find(lender.replaceFirst(":.*", "")).isEmpty())
-        || (!replica.running() && new Replacements(engine, images).hasLostNeighbour(replica));
+        || (!replica.running()
+            && notes.hasLostNeighbour(replica, new Replacements(engine, images)));
   }
 }

@@ -65,7 +65,7 @@ final class ContainerSlot {
     if (supervisorReplaces(notes.oldId())) {
       return;
     }
-    next = withoutAssignedAddresses(next);
+    next = refreshed(next);
     current().filter(notes::isOld).ifPresent(old -> containers.rename(old, notes.oldName()));
     containers.rename(next, name);
   }
@@ -84,6 +84,7 @@ final class ContainerSlot {
   boolean isRestored(Inspection successor) {
     return successor.running()
         && !isCutOff(successor)
+        && (notes.move().oldImage().isPresent() || old().isEmpty())
         && oldImage()
             .filter(id -> images.haveSameContent(successor.container().imageId(), id))
             .isPresent();
@@ -135,7 +136,7 @@ final class ContainerSlot {
 
   /** One that the engine cannot remove must not hold up every later update. */
   void removeSpares() {
-    if (current().isEmpty()) {
+    if (current().isEmpty() && old().isPresent()) {
       // With rollback off, a swap that failed halfway ends here.
       containers.rename(next(), name);
     }
@@ -165,9 +166,9 @@ final class ContainerSlot {
     try {
       containers.start(container);
     } catch (EngineRefusal refusal) {
-      if (notes.template().isPresent() && replacements.hasLostNeighbour(container)) {
+      if (hasLostNeighbour(container)) {
         containers.remove(container);
-        throw new Removed("a network of " + container);
+        throw new Removed("a network or a namespace of " + container);
       }
       throw refusal;
     }
@@ -195,6 +196,13 @@ final class ContainerSlot {
         .anyMatch(
             joined ->
                 joined.map(owner -> owner.startedAt().isAfter(container.startedAt())).orElse(true));
+  }
+
+  private boolean hasLostNeighbour(Inspection container) {
+    return notes
+        .template()
+        .filter(template -> replacements.hasLostNeighbour(container, template))
+        .isPresent();
   }
 
   private Optional<Inspection> old() {
@@ -251,14 +259,17 @@ final class ContainerSlot {
         .forEach(volume -> engine.volumes().remove(volume.source()));
   }
 
-  /** Only the stopped container shows which addresses were the user's. */
-  private Inspection withoutAssignedAddresses(Inspection next) {
+  /**
+   * Creates the replacement anew if it has an address that the engine chose, which only the stopped
+   * container shows, or joins a replacement that was itself created anew.
+   */
+  private Inspection refreshed(Inspection next) {
     Optional<ContainerTemplate> template = template();
     List<String> networks =
         template
             .flatMap(each -> old().map(old -> Endpoints.withAssignedAddress(each.request(), old)))
             .orElse(List.of());
-    if (networks.isEmpty()) {
+    if (networks.isEmpty() && !hasLostNeighbour(next)) {
       return next;
     }
     containers.removeWithOwnVolumes(next);

@@ -109,7 +109,7 @@ final class EngineDeployer implements ComposeDeployer {
     try {
       containers.start(container);
     } catch (EngineRefusal refusal) {
-      if (replacements.hasLostNeighbour(container)) {
+      if (notes.hasLostNeighbour(container, replacements)) {
         throw new Removed("a network of " + container);
       }
       throw refusal.isForRemovedObject() || notes.hasRun(container.container().imageId())

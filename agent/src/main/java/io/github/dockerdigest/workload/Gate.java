@@ -63,7 +63,7 @@ final class Gate {
 
   private void requireUp(Inspection first, Inspection now) {
     if (!now.state().equals("running")) {
-      throw failure(now, "exited with status " + now.json().at("/State/ExitCode").asInt());
+      throw failure(now, "exited with status " + now.exitCode());
     }
     if (!now.startedAt().equals(first.startedAt())) {
       throw failure(now, "exited, and was started again");

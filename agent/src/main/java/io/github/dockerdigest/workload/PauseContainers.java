@@ -3,10 +3,11 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
-import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.state.Move;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,15 +22,14 @@ import org.slf4j.LoggerFactory;
 final class PauseContainers {
   private static final Logger LOG = LoggerFactory.getLogger(PauseContainers.class);
 
-  private final Engine engine;
   private final Containers containers;
+  private final Set<Digest> heldImages = new HashSet<>();
 
-  PauseContainers(Engine engine) {
-    this.engine = engine;
-    this.containers = engine.containers();
+  PauseContainers(Containers containers) {
+    this.containers = containers;
   }
 
-  /** Starts none for a container that has no volume, and whose image can be pulled again. */
+  /** Containers without volumes share one for their image. */
   void start(Move move, Inspection container) {
     // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
     List<Mount> volumes =
@@ -38,7 +38,7 @@ final class PauseContainers {
             .filter(
                 each -> move.kind() != Move.Kind.SYSTEMD || VolumeMounts.isNamed(container, each))
             .toList();
-    if (volumes.isEmpty() && hasRepoDigest(container)) {
+    if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
       return;
     }
     String name = SpareNames.pause(move.name(), container.id());
@@ -69,12 +69,6 @@ final class PauseContainers {
         LOG.warn("{}; remove it later", refusal.getMessage());
       }
     }
-  }
-
-  private boolean hasRepoDigest(Inspection container) {
-    return engine.images().find(container.container().imageId()).stream()
-        .flatMap(image -> image.names().stream())
-        .anyMatch(name -> name.digest() != null);
   }
 
   /**

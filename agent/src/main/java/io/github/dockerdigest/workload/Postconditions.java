@@ -46,6 +46,16 @@ final class Postconditions {
         .or(() -> runningOther(found, each -> runsNew(move, each) && !runsOld(move, each), "new"));
   }
 
+  /** Whether a workload that is meant to run is stopped or gone, for whatever reason. */
+  boolean isDown(Move move) {
+    if (!move.running() || !hasContainers(move)) {
+      return false;
+    }
+    List<Inspection> found = containers.apply(move);
+    return !isSuperseded(move, found)
+        && (found.isEmpty() || !found.stream().allMatch(Inspection::running));
+  }
+
   /** A rollback must not replace what someone has deployed by hand since. */
   void requireNotSuperseded(Move move) {
     if (isSuperseded(move, containers.apply(move))) {
@@ -66,14 +76,15 @@ final class Postconditions {
               ? new Unhealthy(container + " exited, and was removed", List.of())
               : new Superseded("removed " + container));
     }
+    // A job that has passed the gate may end, with status 0.
     return found.stream()
-        .filter(each -> move.running() && !each.running())
-        .findFirst()
-        .map(
+        .filter(
             each ->
-                new Unhealthy(
-                    each + " exited with status " + each.json().at("/State/ExitCode").asInt(),
-                    List.of()));
+                move.running()
+                    && (each.state().equals("restarting")
+                        || (!each.running() && each.exitCode() != 0)))
+        .findFirst()
+        .map(each -> new Unhealthy(each + " exited with status " + each.exitCode(), List.of()));
   }
 
   private static Optional<Failure> runningOther(

@@ -60,7 +60,12 @@ final class Replacements {
     request.at(Endpoints.IN_REQUEST).properties().stream()
         .map(Map.Entry::getKey)
         .filter(name -> !PREDEFINED_NETWORKS.contains(name))
-        .forEach(name -> engine.networks().definition(name).ifPresent(networks::add));
+        .flatMap(name -> engine.networks().definition(name).stream())
+        // A swarm's worker shows an overlay network only while it is in use, and cannot prune one.
+        .filter(
+            network ->
+                !info.swarmNode().isEmpty() || !Json.text(network.path("Scope")).equals("swarm"))
+        .forEach(networks::add);
     return new ContainerTemplate(request, old.json().path("Mounts"), networks);
   }
 
@@ -84,15 +89,16 @@ final class Replacements {
   }
 
   /** Whether a network that it is on, or a container whose namespace it joins, has been removed. */
-  boolean hasLostNeighbour(Inspection container) {
+  boolean hasLostNeighbour(Inspection container, ContainerTemplate template) {
+    JsonNode endpoints = container.json().at("/NetworkSettings/Networks");
     return Dependants.joinedBy(container).stream().anyMatch(id -> containers.find(id).isEmpty())
-        || container.json().at("/NetworkSettings/Networks").properties().stream()
-            .filter(network -> !PREDEFINED_NETWORKS.contains(network.getKey()))
+        || Json.elements(template.networks()).stream()
+            .map(network -> Json.text(network.path("Name")))
             .map(
-                network ->
-                    Optional.of(Json.text(network.getValue().path("NetworkID")))
+                name ->
+                    Optional.of(Json.text(endpoints.path(name).path("NetworkID")))
                         .filter(id -> !id.isEmpty())
-                        .orElse(network.getKey()))
+                        .orElse(name))
             .anyMatch(network -> !engine.networks().exists(network));
   }
 

@@ -30,7 +30,6 @@ public final class Rollout {
   private final State state;
   private final Owners owners;
   private final UpdateImages images;
-  private final PauseContainers pauseContainers;
   private final UpdateRecorder recorder;
 
   public Rollout(Engine engine, State state, Owners owners, UpdateImages images, Keeper keeper) {
@@ -38,7 +37,7 @@ public final class Rollout {
     this.state = state;
     this.owners = owners;
     this.images = images;
-    this.pauseContainers = new PauseContainers(engine);
+
     this.recorder = new UpdateRecorder(state, keeper);
   }
 
@@ -80,7 +79,10 @@ public final class Rollout {
     }
 
     void toTheEnd() {
-      if (update.phase() == Phase.FINISHING && update.setback() == null && isDownAgain()) {
+      if (update.phase() == Phase.FINISHING
+          && update.setback() == null
+          && update.moves().stream().anyMatch(postconditions::isDown)) {
+        // A reboot also stops the workloads that had passed the gate.
         update = update.in(Phase.ADVANCING);
       }
       if (update.phase() == Phase.PREPARING) {
@@ -102,14 +104,8 @@ public final class Rollout {
       throw fail(setback, update.phase() == Phase.REVERTING ? revert() : stay(setback));
     }
 
-    /** A reboot also stops the workloads that had passed the gate. */
-    private boolean isDownAgain() {
-      return update.moves().stream()
-          .flatMap(move -> postconditions.afterUpdate(move).stream())
-          .anyMatch(Unhealthy.class::isInstance);
-    }
-
     private void prepare() {
+      PauseContainers pauseContainers = new PauseContainers(engine.containers());
       for (Move move : update.moves()) {
         workload = move.name();
         if (move.running()) {
@@ -218,7 +214,7 @@ public final class Rollout {
 
     private void finish() {
       update.moves().forEach(move -> owners.of(move).finish(move));
-      pauseContainers.removeAll(update.moves());
+      new PauseContainers(engine.containers()).removeAll(update.moves());
     }
 
     /** Every workload gets its turn, whatever becomes of the others. */
@@ -240,7 +236,7 @@ public final class Rollout {
       }
       if (casualties.values().stream().noneMatch(Casualty::isRetryable)) {
         restoreTags(images::revert);
-        pauseContainers.removeAll(update.moves());
+        new PauseContainers(engine.containers()).removeAll(update.moves());
       }
       return List.copyOf(casualties.values());
     }

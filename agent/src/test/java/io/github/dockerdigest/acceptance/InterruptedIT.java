@@ -166,6 +166,27 @@ class InterruptedIT extends RestartTest {
     prepare(option);
     app.push(version.equals("2") ? app.image("2") : exiting("2"));
     killAfterFirst(STOP);
+    rewriteJournalAsTheFirstRelease(option.equals("--rm"));
+
+    update().exits(version.equals("2") ? 2 : 4);
+
+    assertOnlyWebRuns(version);
+    assertThat(read("web", "/data/file")).isEqualTo("kept");
+  }
+
+  @Test
+  void aJournalOfTheFirstReleaseWhoseContainersAreGoneFailsOnceAndBlocksNothing() {
+    prepare("--restart=no");
+    killAfterFirst(STOP);
+    rewriteJournalAsTheFirstRelease(false);
+    engine.prune(false);
+
+    assertThatImage(update().exits(4)).failedWith("config", "removed container web");
+
+    assertQuiet();
+  }
+
+  private void rewriteJournalAsTheFirstRelease(boolean autoRemove) {
     Journal journal =
         new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).journal();
     Update update = journal.unfinished().get(0);
@@ -175,13 +196,8 @@ class InterruptedIT extends RestartTest {
         .withObject("/request/HostConfig")
         .putArray("Mounts")
         .add(Lab.json("{'Type':'volume','Source':'%s','Target':'/data'}", volume));
-    notes.retain("old", "attached", "restart_policy", option.equals("--rm") ? "request" : "old");
+    notes.retain("old", "attached", "restart_policy", autoRemove ? "request" : "old");
     journal.save(update.with(update.tags(), List.of()));
-
-    update().exits(version.equals("2") ? 2 : 4);
-
-    assertOnlyWebRuns(version);
-    assertThat(read("web", "/data/file")).isEqualTo("kept");
   }
 
   @Test

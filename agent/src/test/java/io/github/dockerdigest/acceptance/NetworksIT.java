@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
@@ -151,6 +152,31 @@ class NetworksIT extends RestartTest {
                     .at("/NetworkSettings/Networks/mesh/IPAMConfig/IPv4Address")
                     .asText())
         .containsExactly("", "172.30.5.99");
+  }
+
+  @Test
+  void aWorkerGoesBackOnAnOverlayNetworkThatItNoLongerShows() {
+    engine.joinSwarm();
+    engine.docker("network", "create", "--driver=overlay", "--attachable", "mesh");
+    engine.run("web", app.latest(), "--network=mesh", "--rm");
+    app.push(exiting("2"));
+    // A worker is no manager, and shows the network only while a container is attached to it.
+    ScriptedServer worker = proxyEngine();
+    worker.on(
+        "GET /info",
+        request ->
+            engine
+                .send(request)
+                .withJson(info -> info.withObject("/Swarm").put("ControlAvailable", false)));
+    worker.on("POST /networks/create", request -> ScriptedEngine.error(403, "not a manager"));
+    afterFirst(
+        worker,
+        STOP,
+        () -> worker.on("GET /networks/.*", request -> ScriptedEngine.error(404, "not found")));
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "rolled back");
+
+    assertOnlyWebRuns("1");
   }
 
   @Test

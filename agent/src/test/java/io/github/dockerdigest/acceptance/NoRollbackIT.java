@@ -56,7 +56,7 @@ class NoRollbackIT extends RestartTest {
         proxyEngine().on("POST .*/rename.name=web", request -> ScriptedEngine.error(500, "no"));
 
     update("--no-rollback").exits(4);
-    assertThat(engine.containerNames()).hasSize(2);
+    assertThat(engine.containerNames()).filteredOn(name -> !name.contains("-pause-")).hasSize(2);
 
     proxy.clearScript();
     update("--no-rollback");

@@ -3,8 +3,10 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireResponse;
@@ -44,7 +46,7 @@ class PruneIT extends RestartTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"POST /images/create.*", "GET /images/.*@sha256.*"})
+  @ValueSource(strings = {"POST /images/create.*", "GET /images/.*%40sha256.*"})
   void aNewImageThatHasNoTagYetIsPulledAgain(String request) {
     runFirstVersion();
     String pulled = app.at(app.push(app.image("2")));
@@ -96,14 +98,27 @@ class PruneIT extends RestartTest {
     assertThat(read("web", "/data/file")).isEqualTo("kept");
   }
 
+  @Test
+  void anOldImageThatNoRegistryHasOutlivesAPruneAtTheGate() {
+    use(ImageStore.CONTAINERD);
+    runFirstVersion();
+    app.push(app.image("2").healthyIf("false"));
+    app.deleteManifest(app.image("1"));
+    afterFirst(proxyEngine(), START, () -> engine.prune(true));
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "rolled back");
+
+    assertOnlyWebRuns("1");
+  }
+
   @OnBothStores
-  void whileABadImageIsAtTheGateTheOldOneIsPulledAgainWithAllThatJoinsIt() {
+  void withoutAPauseContainerTheOldImageIsPulledAgainWithAllThatJoinsIt() {
     TestRepository sidecar = repository();
     sidecar.push(sidecar.image("sidecar"));
     runFirstVersion("--restart=always", "--env=MINE=1");
     engine.run("sidecar", sidecar.latest(), "--network=container:web");
     app.push(app.image("2").healthyIf("false"));
-    afterFirst(proxyEngine(), START, () -> engine.prune(true));
+    afterFirst(engineWithoutInit(), START, () -> engine.prune(true));
 
     assertThatImage(update().exits(4)).failedWith("unhealthy", "rolled back");
 
@@ -121,7 +136,11 @@ class PruneIT extends RestartTest {
 
   @Test
   void aTagThatIsGoneDoesNotLetQuarantinedContentOut() {
-    runFirstVersion();
+    app.push(app.image("0"));
+    run("a-forgotten", "--label=docker-digest.enable=false");
+    app.push(app.image("1"));
+    engine.docker("pull", app.latest());
+    run("web");
     app.push(app.image("2"));
     update().exits(2);
     agent.run("rollback", app.latest()).succeeds();
@@ -141,7 +160,7 @@ class PruneIT extends RestartTest {
     runFirstVersion();
     app.push(app.image("2").healthyIf("false"));
     afterFirst(
-        proxyEngine(),
+        engineWithoutInit(),
         START,
         () -> {
           engine.prune(true);
@@ -183,5 +202,12 @@ class PruneIT extends RestartTest {
     assertOnlyWebRuns("1");
     update().exits(2);
     assertOnlyWebRuns("2");
+  }
+
+  private ScriptedServer engineWithoutInit() {
+    return proxyEngine()
+        .on(
+            "POST /containers/.*-pause-.*/start",
+            request -> ScriptedEngine.error(500, "docker-init: not found"));
   }
 }

@@ -206,6 +206,26 @@ class RestartIT extends RestartTest {
   }
 
   @Test
+  void aJobThatEndsDuringThePullIsLeftAloneAndOneThatEndsAfterItsGateIsNoFailure() {
+    app.push(app.image("1"));
+    String early = run("early");
+    run("job");
+    String web = run("web");
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    afterFirst(proxy, "POST /images/create.*", () -> engine.docker("stop", "early"));
+    afterFirst(proxy, "POST /containers/" + web + "/stop.*", () -> engine.docker("stop", "job"));
+
+    assertThat(changes(update().exits(2)))
+        .contains("restarted job", "restarted web")
+        .doesNotContain("early");
+
+    assertThat(engine.containerId("early")).isEqualTo(early);
+    assertThat(engine.container("job").at("/State/Status").asText()).isEqualTo("exited");
+    assertQuiet();
+  }
+
+  @Test
   void aContainerFromCreateAndStartIsNotTakenForOneThatALoopRestartsAndKeepsItsIdFile() {
     app.push(app.image("1"));
     Path idFile = agent.home().resolve("cid");

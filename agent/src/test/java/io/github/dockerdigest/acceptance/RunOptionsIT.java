@@ -78,7 +78,7 @@ class RunOptionsIT extends RestartTest {
     update().exits(2);
 
     assertThat(proxy.requests())
-        .filteredOn(request -> request.line().startsWith("POST /containers/create"))
+        .filteredOn(request -> request.line().matches("POST /containers/create.*-next-.*"))
         .singleElement()
         .extracting(
             create -> create.json().path("Invented"),
