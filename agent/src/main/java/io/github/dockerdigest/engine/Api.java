@@ -66,6 +66,15 @@ final class Api implements AutoCloseable {
     return stream(call, body -> parse(call, body));
   }
 
+  /** One header of the reply; empty if the engine has no such thing. */
+  Optional<String> header(Call call, String name) {
+    return transport.send(
+        call,
+        "/v" + greeting().version(),
+        Deadline.after(timeout),
+        response -> Optional.ofNullable(response.getHeader(name)));
+  }
+
   /** For a field that the engine's own version no longer has. */
   JsonNode jsonAt(ApiVersion older, Call call) {
     return send(call, older, body -> parse(call, body));

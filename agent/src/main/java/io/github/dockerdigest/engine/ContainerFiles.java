@@ -2,16 +2,28 @@ package io.github.dockerdigest.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 
 /** Copies single files from one container to another, as tar archives. */
 public final class ContainerFiles {
   private static final int LIMIT = 2 << 20;
+  private static final int MOST_CHANGES = 1000;
+
+  /** https://pkg.go.dev/io/fs#ModeType */
+  private static final long NOT_REGULAR = 0x8f280000L;
+
   private static final int BLOCK = 512;
   private static final int SIZE_FIELD = 124;
   private static final int CHECKSUM_FIELD = 148;
@@ -43,6 +55,41 @@ public final class ContainerFiles {
           ErrorKind.CONFIG, "cannot copy " + what + ": it is over 2 MiB; mount it from a file");
     }
     return Optional.of(archive);
+  }
+
+  /**
+   * Whether its writable layer has a file, other than {@code known}, that came from a tar archive.
+   * An archive holds times in whole seconds, and the kernel's are finer. True also if there are too
+   * many files to look at.
+   */
+  public boolean hasUnpackedFile(Inspection container, List<String> known) {
+    Call changes =
+        Call.to(
+            "list the changes in " + container, "GET", "/containers/%s/changes", container.id());
+    List<String> paths =
+        Json.elements(api.json(changes)).stream()
+            .map(change -> Json.text(change.path("Path")))
+            .filter(path -> !known.contains(path))
+            .toList();
+    return paths.size() > MOST_CHANGES
+        || paths.stream().anyMatch(path -> isUnpacked(container, path));
+  }
+
+  private boolean isUnpacked(Inspection container, String path) {
+    Call call =
+        Call.to("look at " + Text.quoted(path), "HEAD", "/containers/%s/archive", container.id())
+            .query("path", path);
+    try {
+      JsonNode stat =
+          Json.parse(
+              Base64.getDecoder()
+                  .decode(api.header(call, "X-Docker-Container-Path-Stat").orElse("")));
+      return stat.has("mtime")
+          && (stat.path("mode").asLong() & NOT_REGULAR) == 0
+          && OffsetDateTime.parse(Json.text(stat.path("mtime"))).getNano() == 0;
+    } catch (IOException | IllegalArgumentException | DateTimeParseException unreadable) {
+      return true;
+    }
   }
 
   /** Writes what {@link #read} gave, and creates the directories above it. */

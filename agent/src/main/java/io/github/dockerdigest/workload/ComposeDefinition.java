@@ -74,14 +74,17 @@ record ComposeDefinition(JsonNode project, String name) {
         .anyMatch(use -> use.getValue().has("ipv4_address") || use.getValue().has("ipv6_address"));
   }
 
-  /** The paths of the configs and secrets that Compose writes into a container, and not mounts. */
-  List<String> writtenFiles() {
+  /** The paths of the configs and secrets that Compose has written into the container. */
+  List<String> writtenFiles(Inspection container) {
+    List<String> mounted =
+        Mount.of(container.json().path("Mounts")).stream().map(Mount::target).toList();
     return Stream.of(
             writtenFiles("configs", "/"),
             writtenFiles("secrets", "/run/secrets/"),
             Stream.of("/run/secrets/docker/config.json")
                 .filter(any -> json().has("use_api_socket")))
         .flatMap(Function.identity())
+        .filter(path -> !mounted.contains(Mount.absolute(path)))
         .toList();
   }
 
@@ -123,7 +126,6 @@ record ComposeDefinition(JsonNode project, String name) {
 
   private Stream<String> writtenFiles(String kind, String directory) {
     return Json.elements(json().path(kind)).stream()
-        .filter(use -> !project.path(kind).path(sourceOf(use)).has("file"))
         .map(use -> use.has("target") ? Json.text(use.path("target")) : sourceOf(use))
         .map(target -> target.startsWith("/") ? target : directory + target);
   }

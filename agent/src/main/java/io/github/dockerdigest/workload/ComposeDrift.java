@@ -33,6 +33,14 @@ final class ComposeDrift {
   void requireNone(List<Inspection> replicas, Map<String, String> proxies) {
     requireSameDefinition(replicas);
     requireVariablesOfFiles();
+    if (!model.definition().ofSources("content").isEmpty() && !model.isOlderThan(replicas.get(0))) {
+      throw Refusals.of(
+          service,
+          "the content of a config may have been edited, and would be deployed",
+          "run `docker compose up --detach --force-recreate "
+              + Text.printable(service.name())
+              + "` first");
+    }
     requireSameProxies(replicas.get(0), proxies);
     requireSameResources(replicas.size());
   }
@@ -115,7 +123,9 @@ final class ComposeDrift {
               .formatted(change.group(1).toLowerCase(Locale.ROOT), change.group(2)));
     }
     if (rehearsal.status() != 0) {
-      throw service.needsUp("a dry run of Compose fails for it");
+      throw model.unset().isEmpty()
+          ? service.needsUp("a dry run of Compose fails for it")
+          : ComposeModel.lacking(service, model.unset());
     }
   }
 }

@@ -100,6 +100,12 @@ final class ComposePlanner {
       return ComposeMove.of(service, model, replicas, List.of());
     }
     ComposeHooks.requireUnedited(drift, model, replicas);
+    Inspection first = replicas.get(0);
+    if (!model.isOlderThan(first)
+        && engine.files().hasUnpackedFile(first, model.definition().writtenFiles(first))) {
+      // It may be a config or a secret that an edit has taken out, and the service still needs.
+      drift.requireSameDefinition(replicas);
+    }
     List<ComposeReplica> copies =
         replicas.stream().map(each -> ComposeReplica.of(engine, images, each, model)).toList();
     return ComposeMove.of(service, model, replicas, copies);

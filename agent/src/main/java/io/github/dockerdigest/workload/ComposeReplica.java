@@ -9,6 +9,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,7 +36,7 @@ record ComposeReplica(JsonNode notes) {
         .flatMap(tie -> engine.containers().find(tie.replaceFirst(":.*", "")).stream())
         .forEach(other -> ties.put(other.id(), other.name()));
     ObjectNode files = notes.putObject("files");
-    for (String path : definition.writtenFiles()) {
+    for (String path : definition.writtenFiles(old)) {
       engine
           .files()
           .read(old, path)
@@ -85,8 +86,14 @@ record ComposeReplica(JsonNode notes) {
   private static Inspection withUserSet(Inspection old, ComposeDefinition definition) {
     ObjectNode json = old.json().deepCopy();
     String settings =
-        Stream.concat(
-                Stream.of(old.container().label(ImageDefaults.USER_SET)), definition.settings())
+        Stream.of(
+                Stream.of(old.container().label(ImageDefaults.USER_SET)),
+                definition.settings(),
+                // `compose build` also puts some of these on the image.
+                old.container().labels().keySet().stream()
+                    .filter(key -> key.startsWith("com.docker.compose."))
+                    .map(key -> "Labels." + key))
+            .flatMap(Function.identity())
             .collect(Collectors.joining(","));
     json.withObject("/Config/Labels").put(ImageDefaults.USER_SET, settings);
     return new Inspection(json);

@@ -81,12 +81,18 @@ class ComposeSettingsIT extends ComposeLabTest {
         configs: {motd: {content: old}}
         networks: {default: {labels: {zone: old}}}
         """;
-    app.push(app.image("1"));
+    // As `compose build` labels it.
+    app.push(
+        app.image("1")
+            .with(
+                "{'Labels':{'com.docker.compose.project':'shop','com.docker.compose.service':'web'}}"));
     up(file);
     engine.docker("network", "create", "edge");
     engine.docker("network", "connect", "edge", WEB);
-    write(file.replace("old", "new"));
     app.push(app.image("2"));
+    write(file.replace(", configs: [motd]", ""));
+    refused("its files no longer give what it runs with");
+    write(file.replace("old", "new"));
 
     sync().succeeds();
 
