@@ -69,9 +69,9 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
         Reference.tryParse(String.valueOf(container.get("image")))
             .filter(image -> image.digest() == null);
     return tag.isPresent()
-        && (container.get("imagePullPolicy") instanceof String policy && !policy.isEmpty()
+        && ((container.get("imagePullPolicy") instanceof String policy && !policy.isEmpty())
             ? policy.toLowerCase(Locale.ROOT).matches("always|(if)?newer")
-            : everyTag || "latest".equals(tag.get().tag()));
+            : (everyTag || "latest".equals(tag.get().tag())));
   }
 
   private List<Map<?, ?>> containers(Object workload, Path file) {
