@@ -119,15 +119,22 @@ final class Endpoint {
     return session.get(deadline, () -> open(deadline));
   }
 
+  /** Whether requests to it cross the network in clear text. */
+  boolean isCleartext(Deadline deadline) {
+    return !Hosts.isLoopback(address.host()) && !session(deadline).root().isHttps();
+  }
+
   private Session open(Deadline deadline) {
-    Trust trust = options.insecure() ? Trust.INSECURE : network.trust().of(address, deadline);
+    Trust listed =
+        options.trust() == Trust.INSECURE ? Trust.INSECURE : network.trust().of(address, deadline);
+    Trust trust = listed == Trust.VERIFIED ? options.trust() : listed;
     if (!address.isHttps()) {
-      return at(address, trust == Trust.VERIFIED ? Trust.INSECURE : trust);
+      return at(address, trust.allowsHttp() ? trust : Trust.INSECURE);
     }
     Session secure = at(address, trust);
-    return trust == Trust.VERIFIED
-        ? secure
-        : plainAddress(secure.wire(), deadline).map(plain -> at(plain, trust)).orElse(secure);
+    return trust.allowsHttp()
+        ? plainAddress(secure.wire(), deadline).map(plain -> at(plain, trust)).orElse(secure)
+        : secure;
   }
 
   /** Where to use HTTP, given evidence that the server does not speak TLS. */

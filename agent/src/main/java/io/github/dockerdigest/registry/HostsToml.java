@@ -70,7 +70,7 @@ record HostsToml(Path directory, Repository repository) {
     return place.with(
         serves,
         new HostOptions(
-            table.path("skip_verify").asBoolean(),
+            table.path("skip_verify").asBoolean() ? Trust.UNVERIFIED : Trust.VERIFIED,
             tlsFiles(table),
             headers(table),
             standsIn ? repository.host() : null));

@@ -140,6 +140,7 @@ public final class Registries implements AutoCloseable {
                 .or(
                     () ->
                         engine.mirrorsGetHubLogin()
+                                && !endpoint(there.host(), location).isCleartext(deadline)
                             ? credentials.apply(deadline)
                             : Optional.empty()));
   }

@@ -69,7 +69,8 @@ public final class Route {
     }
     return session.wire().verifies()
         ? "the certificate is valid"
-        : "the certificate is not checked, as the registry is on loopback or insecure";
+        : "the certificate is not checked, as the registry is on loopback or insecure, or has"
+            + " skip_verify";
   }
 
   private Optional<ProxyServer> proxy() {

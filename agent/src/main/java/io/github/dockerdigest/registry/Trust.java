@@ -4,8 +4,14 @@ package io.github.dockerdigest.registry;
 enum Trust {
   /** HTTPS with a certificate that verifies. */
   VERIFIED,
+  /** HTTPS with any certificate. */
+  UNVERIFIED,
   /** On this host: HTTP or any certificate will do, but not for its helpers on other hosts. */
   LOOPBACK,
   /** Listed as insecure: HTTP or any certificate will do. */
-  INSECURE
+  INSECURE;
+
+  boolean allowsHttp() {
+    return this == LOOPBACK || this == INSECURE;
+  }
 }

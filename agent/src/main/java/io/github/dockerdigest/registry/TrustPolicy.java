@@ -26,7 +26,7 @@ final class TrustPolicy {
   }
 
   Trust of(HttpUrl url, Deadline deadline) {
-    if (url.host().endsWith(".docker.io")) {
+    if (isDockerHub(url)) {
       return Trust.VERIFIED;
     }
     if (hosts.contains(Hosts.of(url)) || hosts.contains(url.host() + ":" + url.port())) {
@@ -52,15 +52,24 @@ final class TrustPolicy {
    * For a token service or a redirect's target. An insecure registry's helpers are insecure too, as
    * for Docker. That does not extend to a literal link-local address, where clouds serve their
    * secrets in plain HTTP. Nor can a verified registry send the agent to a plain port on this host.
+   * Docker Hub is always verified, whoever names it.
    */
   Trust ofHop(Trust registry, HttpUrl url, Deadline deadline) {
     boolean linkLocal =
         Hosts.literal(url.host()).filter(InetAddress::isLinkLocalAddress).isPresent();
-    if (registry == Trust.INSECURE && !linkLocal) {
+    boolean inherits = !linkLocal && !isDockerHub(url);
+    if (registry == Trust.INSECURE && inherits) {
       return Trust.INSECURE;
     }
     Trust own = of(url, deadline);
-    return own == Trust.LOOPBACK && registry == Trust.VERIFIED ? Trust.VERIFIED : own;
+    if (registry.allowsHttp() || own == Trust.INSECURE) {
+      return own;
+    }
+    return inherits ? registry : Trust.VERIFIED;
+  }
+
+  private static boolean isDockerHub(HttpUrl url) {
+    return url.host().matches("(.*\\.)?docker\\.io\\.?");
   }
 
   /** Whether it is this host or a link-local address, which a registry has no business naming. */

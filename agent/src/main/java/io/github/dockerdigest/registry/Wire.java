@@ -138,7 +138,7 @@ final class Wire implements Layer {
     OkHttpClient.Builder client = network.cleartext().newBuilder();
     if (url.isHttps()) {
       secure(client, required, files(url));
-    } else if (required == Trust.VERIFIED && (!mayBePlain || TrustPolicy.isLocal(url, deadline))) {
+    } else if (!required.allowsHttp() && (!mayBePlain || TrustPolicy.isLocal(url, deadline))) {
       throw new Failure(
           ErrorKind.TLS,
           "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"

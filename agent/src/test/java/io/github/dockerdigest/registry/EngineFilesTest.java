@@ -9,6 +9,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.lab.Lab;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +53,33 @@ class EngineFilesTest extends RegistryFixture {
     engine = engine.withMirrors(List.of());
     restart();
     assertThat(serversAsked(() -> head(APP))).containsExactly("registry.example/v2/team/app");
+  }
+
+  @Test
+  void skipVerifyAcceptsAnyCertificateButNoPlainHttp() {
+    hostsToml("_default", "skip_verify = true");
+    assertResolves("uncertified.example/app");
+
+    credentials = LOGIN;
+    registry.demand("Bearer token", "Bearer realm=\"http://192.0.2.1/token\"");
+    assertFails("uncertified.example/app", ErrorKind.TLS).contains("plain HTTP");
+
+    List<String> heads = new CopyOnWriteArrayList<>();
+    RawServer plain =
+        closeLater(
+            new RawServer(
+                client -> {
+                  heads.add(RawServer.head(client));
+                  RawServer.write(client, "HTTP/1.1 200 OK\r\n\r\n");
+                  if (client.getInputStream().read(new byte[1 << 14]) > 0) {
+                    RawServer.write(client, "HTTP/1.1 400 Bad Request\r\n\r\n");
+                  }
+                }));
+    variables.put("HTTPS_PROXY", plain.host());
+    variables.put("HTTP_PROXY", plain.host());
+    restart();
+    assertFails(APP, ErrorKind.TLS);
+    assertThat(heads).isNotEmpty().allMatch(head -> head.startsWith("CONNECT "));
   }
 
   @Test

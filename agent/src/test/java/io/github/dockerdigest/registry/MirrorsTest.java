@@ -97,6 +97,48 @@ class MirrorsTest extends RegistryFixture {
   }
 
   @Test
+  void dockerHubsLoginGoesToAPlainHttpMirrorOnlyOnLoopback() {
+    credentials = LOGIN;
+    ScriptedRegistry mirror = closeLater(new ScriptedRegistry()).demand(BASIC, "Basic");
+    RawServer proxy = closeLater(new RawServer(client -> RawServer.relay(client, mirror.host())));
+    variables.put("HTTP_PROXY", proxy.host());
+
+    useClassicMirror("http://mirror.example");
+    assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
+    assertThat(mirror.requests()).map(ScriptedRegistry::authorization).containsOnly("");
+
+    useClassicMirror("http://" + mirror.host());
+    assertThat(head("nginx").endpoint()).isEqualTo(mirror.host());
+  }
+
+  @Test
+  void dockerHubsTokenServiceIsVerifiedEvenIfAnInsecureMirrorNamesIt() {
+    credentials = LOGIN;
+    ScriptedRegistry mirror =
+        closeLater(new ScriptedRegistry())
+            .demand("Bearer token", "Bearer realm=\"https://auth.docker.io/token\"");
+    insecure.add(mirror.host());
+    useClassicMirror("http://" + mirror.host());
+
+    assertThat(head("nginx").endpoint()).isEqualTo("docker.io");
+
+    assertThat(registry.tunnels()).anyMatch(head -> head.contains("auth.docker.io"));
+    assertThat(registry.count(".* auth.docker.io/.*")).as("its certificate is wrong").isZero();
+  }
+
+  private void useClassicMirror(String address) {
+    engine =
+        new EngineRegistryConfig(
+            List.of(),
+            List.of(),
+            List.of(URI.create(address)),
+            Map.of(),
+            EngineRegistryConfig.Kind.CLASSIC,
+            false);
+    restart();
+  }
+
+  @Test
   void aMirrorGetsItsOwnLoginAndNeverDockerHubs() {
     credentials = LOGIN;
     Credentials own = Credentials.basic("mirror", "own");
