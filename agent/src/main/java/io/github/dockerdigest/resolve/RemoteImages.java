@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +46,9 @@ public final class RemoteImages {
 
   /** What the registry has served just now, and so need not be asked for again as proof. */
   private final Set<Digest> served = ConcurrentHashMap.newKeySet();
+
+  /** The cache on disk keeps nothing if the state directory is not writable. */
+  private final Map<Digest, byte[]> documents = new ConcurrentHashMap<>();
 
   private final AtomicInteger fetched = new AtomicInteger();
 
@@ -116,14 +120,14 @@ public final class RemoteImages {
   /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
   public Optional<PlatformImage> former(Digest top, Platform host) {
     Reference image = repository.at(top);
-    if (remote.documents().isGone(image) && remote.documents().get(top).isEmpty()) {
+    if (remote.documents().isGone(image) && cached(top).isEmpty()) {
       return Optional.empty();
     }
     try {
       return Optional.of(tree.select(top, host));
     } catch (Failure failure) {
       LOG.debug("going on without {}: {}", image, failure.getMessage());
-      if (failure.kind() == ErrorKind.NOT_PULLABLE && remote.documents().get(top).isEmpty()) {
+      if (failure.kind() == ErrorKind.NOT_PULLABLE && cached(top).isEmpty()) {
         remote.documents().markGone(image);
       }
       return Optional.empty();
@@ -179,7 +183,7 @@ public final class RemoteImages {
           List<Descriptor> blobs = new ArrayList<>();
           for (Leaf leaf : leaves) {
             manifests.addAll(leaf.path());
-            if (fetched.get() < budget || remote.documents().get(leaf.digest()).isPresent()) {
+            if (fetched.get() < budget || cached(leaf.digest()).isPresent()) {
               for (Manifest manifest : tree.all(leaf.digest()).values()) {
                 blobs.addAll(manifest instanceof Manifest.Image image ? image.blobs() : List.of());
               }
@@ -231,13 +235,18 @@ public final class RemoteImages {
 
   private byte[] document(String kind, Digest digest, Supplier<byte[]> fetch) {
     try {
-      return remote.documents().get(digest).orElseGet(() -> keep(digest, fetch.get()));
+      return cached(digest).orElseGet(() -> keep(digest, fetch.get()));
     } catch (Failure failure) {
       throw failure.kind() == ErrorKind.NOT_FOUND ? gone(kind, digest) : failure;
     }
   }
 
+  private Optional<byte[]> cached(Digest digest) {
+    return Optional.ofNullable(documents.get(digest)).or(() -> remote.documents().get(digest));
+  }
+
   private byte[] keep(Digest digest, byte[] document) {
+    documents.put(digest, document);
     served.add(digest);
     if (remote.documents().get(digest).isEmpty()) {
       remote.documents().put(digest, document);

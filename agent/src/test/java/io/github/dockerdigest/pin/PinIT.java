@@ -172,6 +172,13 @@ class PinIT extends PinFixture {
     assertThat(requests).containsOnlyOnce("HEAD manifests/latest");
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(now));
 
+    write("Dockerfile", "FROM " + pin(old));
+    Path file = Lab.write(agent.home().resolve("file"), "");
+    assertThat(app.agentRequestsDuring(() -> run("--state-dir=" + file.resolve("x")).succeeds()))
+        .filteredOn(line -> line.startsWith("GET manifests/"))
+        .as("with a state directory that cannot be written")
+        .hasSize(4);
+
     // A proxy cache answers so until something has fetched the manifest.
     app.front().on("HEAD .*/manifests/sha256:.*", request -> WireResponse.of(404));
     now = app.push(onManyPlatforms("2.1", "2026-06-01"));
