@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -56,29 +57,28 @@ final class SourceTag {
         new Answer(digest, false, true, () -> narrowed(source.digestOnFreshConnection(tag)));
     Function<Digest, TagVersion> versions =
         each -> version(each, each.equals(current) ? reader.preferring(target) : reader);
-    List<Digest> deployed = List.of();
+    Digest deployed = current;
     if (current != null && !current.equals(digest)) {
       // What someone else pushed to the target is no earlier answer of the source.
       boolean fromSource =
           new CopyHistory(host, copy).lastCopied().equals(Optional.of(current))
               || (!versions.apply(current).createdBefore(versions.apply(digest))
                   && !answer.isUnanimous(current));
-      deployed = fromSource ? List.of(current) : List.of();
+      deployed = fromSource ? current : null;
     }
     if (canReadState()) {
-      return new TagTracker(host.state(), host.clock(), key(), versions).follow(answer, deployed);
+      return new TagTracker(host.state(), host.clock(), key(), versions)
+          .follow(answer, Stream.ofNullable(deployed).toList())
+          .keeping(deployed);
     }
-    return deployed.isEmpty()
+    return deployed == null || deployed.equals(digest)
         ? new Target(digest, null)
-        : new Target(deployed.get(0), "the registry's answers differ; check its replicas");
+        : new Target(deployed, "the registry's answers differ; check its replicas");
   }
 
   /** The answers are kept apart from those of hosts and pins that follow the source or target. */
   private Reference key() {
-    return new Reference(
-        copy.target().repository(),
-        copy.target().tag(),
-        Digest.of(copy.source() + " " + copy.platform()));
+    return TagTracker.keyOf(copy.target(), copy.source() + " " + copy.platform());
   }
 
   private boolean canReadState() {

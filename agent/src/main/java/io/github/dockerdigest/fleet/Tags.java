@@ -122,6 +122,7 @@ public final class Tags {
                       .follow(
                           remote.answer(requireNonNull(tag.tag())),
                           lookup.known().stream().toList())
+                      .keeping(lookup.known().orElse(null))
                       .digestWithWarning(tag);
               if (!lookup.known().equals(Optional.of(top))) {
                 remote.proveWhole(top);

@@ -93,10 +93,15 @@ final class Lookup {
           use -> contentOnly && !answered.equals(use.digest()) && keeps(images, use, answered));
       TagTracker.Target target = target(images, tag, open);
       Digest wanted = wanted(images, target.digest());
-      List<Reference> current = open.stream().filter(use -> wanted.equals(use.digest())).toList();
-      Optional.ofNullable(target.hold())
-          .ifPresent(why -> current.forEach(use -> held.put(use, why)));
-      open.removeAll(current);
+      for (Reference use : List.copyOf(open)) {
+        boolean waits = target.awaited() != null && use.digest() != null;
+        if (waits || wanted.equals(use.digest())) {
+          open.remove(use);
+          if (target.hold() != null && !(waits && answered.equals(use.digest()))) {
+            held.put(use, target.hold());
+          }
+        }
+      }
       if (contentOnly && !wanted.equals(answered)) {
         open.removeIf(use -> keeps(images, use, wanted));
       }
@@ -127,8 +132,10 @@ final class Lookup {
             .flatMap(use -> Optional.ofNullable(use.digest()).stream())
             .filter(digest -> !digest.equals(wanted))
             .toList();
+    // A file may hold any digest, which must not become what this host takes the tag for.
+    Reference key = TagTracker.keyOf(tag, "pin " + platform);
     return new TagTracker(
-            host.state(), host.clock(), tag, digest -> version(images, digest, others, answer))
+            host.state(), host.clock(), key, digest -> version(images, digest, others, answer))
         .follow(answer, others);
   }
 

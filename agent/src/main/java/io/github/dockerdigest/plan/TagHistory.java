@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param versions in the order in which they were first accepted
  * @param current what the tag is taken to point at
  * @param revert the last move back that was accepted, or that repeated it
- * @param pending a move back that is held, with no other answer since
+ * @param pending a move back that has had to wait, with no other answer since
  */
 public record TagHistory(
     List<TagVersion> versions,
@@ -69,6 +69,11 @@ public record TagHistory(
     public Digest digest() {
       return requireNonNull(history.current).digest();
     }
+
+    /** The earlier answer that is held until it has stood long enough. */
+    public @Nullable Digest awaited() {
+      return hold == null || history.pending == null ? null : history.pending.to().digest();
+    }
   }
 
   public Optional<TagVersion> find(Digest digest) {
@@ -85,6 +90,22 @@ public record TagHistory(
       }
     }
     return history;
+  }
+
+  /**
+   * The newest deployed version that an accepted revert has left. Either that revert is not
+   * deployed yet, or the tag has returned unseen and the answer is stale.
+   */
+  public Optional<TagVersion> revertedAmong(List<TagVersion> deployed, TagVersion answer) {
+    return deployed.stream()
+        .filter(version -> find(version.digest()).isPresent())
+        .filter(version -> current != null && isOlder(current, version) && isOlder(answer, version))
+        .max(Comparator.comparing(TagVersion::created));
+  }
+
+  /** Takes the tag to point at {@code version} again. */
+  public TagHistory returnedTo(TagVersion version) {
+    return at(version, revert);
   }
 
   public Direction directionOf(TagVersion answer) {
@@ -109,7 +130,7 @@ public record TagHistory(
               .filter(answer -> !answer.equals(current) && directionOf(answer) == Direction.FORWARD)
               .findFirst()
               .map(this::accepting)
-              .orElse(new TagHistory(versions, current, revert, null)),
+              .orElse(withPending(null)),
           "the registry answers %s in turn; check its replicas"
               .formatted(String.join(" and ", digests)));
     }
@@ -124,35 +145,48 @@ public record TagHistory(
     Revert latest = new Revert(current, answer, now);
     return repeated
         ? new TagHistory(versions, current, latest, pending)
-            .waitFor(answer, "the tag keeps changing between two contents", now)
+            .waitFor(current, answer, "the tag keeps changing between two contents", now)
         : new Outcome(at(answer, latest), null);
   }
 
   /** Decides on a mirror's answer while the origin cannot be asked. */
   public Outcome afterUnconfirmed(TagVersion answer, Instant now) {
     return directionOf(answer) == Direction.BACK
-        ? waitFor(answer, "a mirror has gone back, and the registry cannot be asked", now)
+        ? afterUnconfirmed(requireNonNull(current), answer, now)
         : new Outcome(accepting(answer), null);
   }
 
-  private Outcome waitFor(TagVersion answer, String cause, Instant now) {
-    TagVersion from = requireNonNull(current);
+  /** The same, for an answer that leads back from {@code from}. */
+  public Outcome afterUnconfirmed(TagVersion from, TagVersion answer, Instant now) {
+    return waitFor(from, answer, "a mirror has gone back, and the registry cannot be asked", now);
+  }
+
+  private Outcome waitFor(TagVersion from, TagVersion answer, String cause, Instant now) {
     Instant since =
         pending != null && pending.matches(from, answer) && !pending.since().isAfter(now)
             ? pending.since()
             : now;
     Instant due = since.plus(STEADY);
+    Revert waiting = new Revert(from, answer, since);
     if (!due.isAfter(now)) {
-      return new Outcome(at(answer, new Revert(from, answer, now)), null);
+      // The wait stays on record, so that a caller that deploys later does not wait again.
+      TagHistory accepted =
+          answer.equals(current) ? this : at(answer, new Revert(from, answer, now));
+      return new Outcome(accepted.withPending(waiting), null);
     }
     return new Outcome(
-        new TagHistory(versions, from, revert, new Revert(from, answer, since)),
+        withPending(waiting),
         "%s; %s is accepted if it stays until %s"
             .formatted(cause, answer.digest().abbreviated(), due.truncatedTo(SECONDS)));
   }
 
   private TagHistory accepting(TagVersion answer) {
-    return at(answer, revert);
+    boolean stillStands = answer.equals(current) && pending != null && pending.to().equals(answer);
+    return stillStands ? this : at(answer, revert);
+  }
+
+  private TagHistory withPending(@Nullable Revert move) {
+    return new TagHistory(versions, current, revert, move);
   }
 
   private TagHistory at(TagVersion version, @Nullable Revert lastRevert) {

@@ -57,8 +57,21 @@ public final class TagTracker {
    * What to take the tag for.
    *
    * @param hold set if the tag is flapping: why, for people
+   * @param awaited the answer, if the hold waits for it to stand. {@code digest} may then have been
+   *     withdrawn, and is only for a caller that has nothing yet.
    */
-  public record Target(Digest digest, @Nullable String hold) {
+  public record Target(Digest digest, @Nullable String hold, @Nullable Digest awaited) {
+    public Target(Digest digest, @Nullable String hold) {
+      this(digest, hold, null);
+    }
+
+    /** The target for a caller that has {@code deployed}: it stays there while an answer waits. */
+    public Target keeping(@Nullable Digest deployed) {
+      return awaited == null || deployed == null
+          ? this
+          : new Target(deployed, deployed.equals(awaited) ? null : hold, awaited);
+    }
+
     /** For a caller whose result has no status. */
     public Digest digestWithWarning(Reference tag) {
       if (hold != null) {
@@ -81,6 +94,11 @@ public final class TagTracker {
     this.reader = reader;
   }
 
+  /** A name under which {@code follower} has a history of {@code tag} to itself. */
+  public static Reference keyOf(Reference tag, String follower) {
+    return new Reference(tag.repository(), tag.tag(), Digest.of(follower));
+  }
+
   /** {@code deployed} are the digests that the caller has now. A quiet tag costs no request. */
   public Target follow(Answer answer, List<Digest> deployed) {
     Observed observed = state.images().get(tag).observed();
@@ -96,11 +114,14 @@ public final class TagTracker {
       return new Target(answer.digest(), null);
     }
     TagVersion offered = read(answer.digest(), stored);
-    TagHistory before =
-        stored.including(
-            others.stream().map(digest -> readIfPossible(digest, stored)).toList(), offered);
-    Outcome outcome = decide(before, answer, offered);
-    boolean undecided = outcome.hold() != null && outcome.history().equals(before);
+    List<TagVersion> versions =
+        others.stream().map(digest -> readIfPossible(digest, stored)).toList();
+    TagHistory before = stored.including(versions, offered);
+    TagVersion reverted = before.revertedAmong(versions, offered).orElse(null);
+    Outcome outcome = decide(before, reverted, answer, offered);
+    boolean undecided =
+        outcome.hold() != null
+            && outcome.history().equals(reverted == null ? before : before.returnedTo(reverted));
     if (!undecided && !outcome.history().equals(stored)) {
       state.ifPossible(
           () ->
@@ -108,27 +129,34 @@ public final class TagTracker {
                   .images()
                   .update(tag, record -> record.observing(seen -> seen.with(outcome.history()))));
     }
-    return new Target(outcome.digest(), outcome.hold());
+    return new Target(outcome.digest(), outcome.hold(), outcome.awaited());
   }
 
-  private Outcome decide(TagHistory history, Answer answer, TagVersion offered) {
-    Direction direction = history.directionOf(offered);
+  /** {@code reverted} is deployed although the history has gone back from it. */
+  private Outcome decide(
+      TagHistory history, @Nullable TagVersion reverted, Answer answer, TagVersion offered) {
+    TagHistory asDeployed = reverted == null ? history : history.returnedTo(reverted);
+    Direction direction = reverted == null ? history.directionOf(offered) : Direction.BACK;
     Set<Digest> digests = new LinkedHashSet<>();
     if (direction == Direction.FORWARD || (direction == Direction.UNCLEAR && !answer.suspect())) {
       digests.add(answer.digest());
     } else {
       try {
-        digests.addAll(confirm(answer, requireNonNull(history.current()).digest()));
+        digests.addAll(confirm(answer, requireNonNull(asDeployed.current()).digest()));
       } catch (Failure failure) {
         // Some hosts can reach only their mirror. A rate limit shows that this is not one of them.
         if (!answer.fromMirror() || failure.kind() == ErrorKind.RATE_LIMITED) {
           throw failure;
         }
         LOG.debug("cannot confirm the mirror's answer: {}", failure.getMessage());
-        return history.afterUnconfirmed(offered, clock.instant());
+        return reverted == null
+            ? history.afterUnconfirmed(offered, clock.instant())
+            : history.afterUnconfirmed(reverted, offered, clock.instant());
       }
     }
-    return history.after(
+    // If the origin agrees, this is still the revert that was accepted, and no repeat of it.
+    TagHistory basis = digests.equals(Set.of(answer.digest())) ? history : asDeployed;
+    return basis.after(
         digests.stream()
             .map(digest -> digest.equals(offered.digest()) ? offered : read(digest, history))
             .toList(),

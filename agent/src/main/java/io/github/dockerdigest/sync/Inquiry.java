@@ -74,7 +74,8 @@ final class Inquiry {
         : new TagTracker(host.state(), host.clock(), goal.image(), reader)
             .follow(
                 remote.answer(requireNonNull(goal.image().tag())),
-                Stream.ofNullable(deployed).toList());
+                Stream.ofNullable(deployed).toList())
+            .keeping(deployed);
   }
 
   /** Proves an answer once. A pull proves it again. */

@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.resolve.RemoteImages;
 import io.github.dockerdigest.resolve.TagTracker;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code resolve}: from names to digests that are proven to be pullable. It needs no engine. */
@@ -83,13 +85,22 @@ public final class Resolve {
   private Digest digestOf(Reference image) {
     RemoteImages remote = host.remote().open(image.repository(), Optional.empty());
     Digest lastAnswer = host.state().images().get(image).observed().answer();
-    Digest top = image.digest() == null ? follow(image, remote, lastAnswer) : image.digest();
     Platform platform = host.options().policy().platform();
+    Digest top = image.digest();
+    if (top == null) {
+      top =
+          platform == null || host.remote().offline()
+              ? follow(image, remote, lastAnswer)
+              : followOn(platform, image, remote, lastAnswer);
+    }
     boolean proven = host.remote().offline() && top.equals(lastAnswer);
     if (platform != null) {
       PlatformImage selected = remote.select(top, platform);
       if (!proven) {
         remote.prove(selected);
+      }
+      if (image.digest() == null && !host.remote().offline()) {
+        host.observe(keyOf(image, platform), seen -> seen.answered(selected.release().digest()));
       }
       return selected.manifestDigest();
     }
@@ -99,12 +110,31 @@ public final class Resolve {
     return top;
   }
 
+  /** Reads only this platform, as a registry may lack the manifests of the others. */
+  private Digest followOn(
+      Platform platform, Reference image, RemoteImages remote, @Nullable Digest hostsAnswer) {
+    Reference key = keyOf(image, platform);
+    Digest lastAnswer = host.state().images().get(key).observed().answer();
+    Digest known = lastAnswer == null ? hostsAnswer : lastAnswer;
+    return new TagTracker(
+            host.state(), host.clock(), key, top -> TagVersion.of(remote.select(top, platform)))
+        .follow(remote.answer(requireNonNull(image.tag())), Stream.ofNullable(known).toList())
+        .keeping(known)
+        .digestWithWarning(image);
+  }
+
+  /** An answer that is proven for one platform only is none for the whole tag. */
+  private static Reference keyOf(Reference image, Platform platform) {
+    return TagTracker.keyOf(image, "resolve " + platform);
+  }
+
   private Digest follow(Reference image, RemoteImages remote, @Nullable Digest lastAnswer) {
     String tag = requireNonNull(image.tag());
     return host.remote().offline()
         ? remote.head(tag, lastAnswer)
         : new TagTracker(host.state(), host.clock(), image, remote::version)
             .follow(remote.answer(tag), List.of())
+            .keeping(lastAnswer)
             .digestWithWarning(image);
   }
 

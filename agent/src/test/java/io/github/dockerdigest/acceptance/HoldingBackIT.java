@@ -8,6 +8,7 @@ import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +117,19 @@ class HoldingBackIT extends RestartTest {
     assertThatImage(assertQuiet()).is("held", "flapping").explains("until 2027-01-08T13:00:00Z");
     afterMinutes(60);
     assertThatImage(agent.json("check")).is("outdated").has("remote_digest", first.digest());
+  }
+
+  @Test
+  void aHoldDeploysNoImageThatWasOnlySeenAndIsWithdrawn() {
+    runFirstVersion();
+    for (String version : List.of("2", "1", "2")) {
+      app.push(app.image(version));
+      agent.run("check");
+    }
+    app.push(app.image("1"));
+
+    assertThatImage(assertQuiet()).is("current");
+    assertOnlyWebRuns("1");
   }
 
   @OnBothStores

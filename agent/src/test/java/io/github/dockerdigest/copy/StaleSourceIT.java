@@ -9,8 +9,10 @@ import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.WireResponse;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +52,21 @@ class StaleSourceIT extends LabTest {
     assertHeldOn(second);
     agent.at(now.plus(Duration.ofHours(1)));
     assertMovesTo(first);
+  }
+
+  @Test
+  void aHoldCopiesNoImageThatWasOnlySeenAndIsWithdrawn() {
+    TestImage first = app.push(app.image("1"));
+    copy().exits(2);
+    target.front().on("(POST|PUT) .*", request -> WireResponse.of(403));
+    for (String version : List.of("2", "1", "2")) {
+      app.push(app.image(version));
+      copy().exits(version.equals("1") ? 0 : 4);
+    }
+    target.front().clearScript();
+    app.push(first);
+
+    assertThat(copy().exits(0).image().path("target_digest").asText()).isEqualTo(first.digest());
   }
 
   @Test

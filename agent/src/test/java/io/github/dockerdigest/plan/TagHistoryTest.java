@@ -65,6 +65,7 @@ class TagHistoryTest {
     "the clock is set back, A B A B A +-600 A +60 A, A B A B B! B! A",
     "only a mirror goes back, A B A? +59 A? +1 A?, A B B! B! A",
     "the origin contradicts it in between, A B A? +50 B +50 A?, A B B! B B!",
+    "a finished wait does not count twice, A B A? +60 A? A? B A?, A B B! A A B B!",
     "the origin then confirms it, A B A? A, A B B! A",
     "only a mirror has news, a b?, a b"
   })
