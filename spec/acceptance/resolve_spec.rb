@@ -8,7 +8,8 @@ Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acce
     @pushed = registry.push('app', '1')
     @starts = host.agent_starts_during { @first = host.apply(manifest) }
     @requests = registry.requests_during { @second = host.apply(manifest) }
-    host.apply(declare('app', "ensure => '#{registry.push('app', '2').digest}'"))
+    @pinned = registry.push('app', '2').digest
+    host.apply(declare('app', "ensure => '#{@pinned}'"))
     registry.stop
     @outage = host.apply(<<~PUPPET)
       #{manifest}
@@ -28,7 +29,7 @@ Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acce
   end
 
   it "takes no node back to the last known digest in an outage, and gives the block's value if it knows none" do
-    expect(@outage).to have_attributes(status: 0, output: include('using the last known digest', '=> fallback'))
+    expect(@outage).to have_attributes(status: 0, output: include("node's pinned digest #{@pinned}", '=> fallback'))
   end
 
   it 'fails the compile where it knows no digest and has no block' do

@@ -38,9 +38,16 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
     images.zip(answers(images)).to_h do |image, answer|
       raise Puppet::Error, answer['warning'] unless answer['digest'] || fallback
 
-      Puppet.warning(answer['warning']) if answer['warning']
-      [image, answer['digest'] ? digest_for_node(answer) : fallback.call(answer['warning'])]
+      digest = answer['digest'] && digest_for_node(answer)
+      Puppet.warning(warning_for(answer, digest)) if answer['warning']
+      [image, digest || fallback.call(answer['warning'])]
     end
+  end
+
+  def warning_for(answer, digest)
+    return answer['warning'] if digest == answer['digest']
+
+    answer['warning'].sub('the last known digest', "the node's pinned digest #{digest}")
   end
 
   # Another compiler may have given the node a later digest than the last one that this compiler knows.
