@@ -5,7 +5,7 @@
 
   <groupId>io.github.dockerdigest</groupId>
   <artifactId>docker-digest-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>docker-digest</name>

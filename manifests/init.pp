@@ -10,7 +10,7 @@
 #     timeout: 10s
 #
 # @example With the package, which needs no Java. A module that was taken from git has no jar, and needs this
-#   docker_image_digest::package_source: puppet:///modules/profile/docker-digest_0.1.0-1_amd64.deb
+#   docker_image_digest::package_source: puppet:///modules/profile/docker-digest_0.2.0-1_amd64.deb
 #
 # @param images
 #   The images to follow, each with the attributes of its `docker_image_digest` resource. Hiera merges them deeply,

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.github.dockerdigest</groupId>
     <artifactId>docker-digest-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>docker-digest-puppet-module</artifactId>

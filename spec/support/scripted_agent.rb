@@ -12,7 +12,7 @@ class ScriptedAgent
   OLD = "sha256:#{'a' * 64}"
   NEW = "sha256:#{'b' * 64}"
   SCRIPT = {
-    'hello' => { reply: { protocol: 1, version: '0.1.0' } },
+    'hello' => { reply: { protocol: 1, version: '0.2.0' } },
     'prefetch' => { reply: {} },
     'plan' => { reply: { verdict: 'in_sync', local_digest: OLD } },
     'instances' => { reply: { instances: [] } },

@@ -56,6 +56,13 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect([agent.operations, agent.survivors]).to eq([['hello'], []])
   end
 
+  it 'resolves tags with an older agent, so that the catalog which upgrades it compiles' do
+    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    agent.on('resolve', reply: { images: [] })
+
+    expect(client.request('resolve', {}, 10)).to eq('images' => [])
+  end
+
   it 'reports a crash with its status and last lines, and starts anew' do
     agent.on('plan', stderr: "#{(1..30).map { |n| "line #{n}\n" }.join}out of memory", exit: 3)
 
@@ -133,7 +140,9 @@ RSpec.describe PuppetX::DockerDigest::Agent do
   end
 
   it 'moves to an agent that was upgraded during the run' do
-    client.request('instances')
+    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    expect { client.request('instances') }.to raise_error(error, /upgrade the agent/)
+    agent.on('hello', **ScriptedAgent::SCRIPT['hello'])
     agent.install
     client.request('instances')
 

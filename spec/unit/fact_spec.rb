@@ -26,6 +26,12 @@ RSpec.describe 'the fact docker_image_digests' do
     expect(agent.requests.last).to eq('op' => 'facts', 'deadline_seconds' => 6)
   end
 
+  it 'comes from an agent that the run has yet to upgrade' do
+    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+
+    expect(fact).to eq(checked)
+  end
+
   it 'leaves out nulls, which Puppet would turn into empty strings' do
     store(fact: { images: { app: { status: 'missing', local_digest: nil } } })
 

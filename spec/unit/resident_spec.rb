@@ -19,9 +19,18 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
     Thread.new do
       connections.each do |replies|
         client = listener.accept
-        replies.each { |reply| (heard << JSON.parse(client.gets)) && client.puts(JSON.generate(reply)) }
+        answer(client, replies)
         client.close
       end
+    end
+  end
+
+  def answer(client, replies)
+    replies.each do |reply|
+      break unless (line = client.gets)
+
+      heard << JSON.parse(line)
+      client.puts(JSON.generate(reply))
     end
   end
 
@@ -41,7 +50,7 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
   end
 
   {
-    'is older than the module' => [{ protocol: 1, version: '0.0.9' }],
+    'is older than the module' => [{ protocol: 1, version: '0.1.0' }, { instances: ['resident'] }],
     'speaks another protocol' => [{ protocol: 2, version: '9.0.0' }],
     'refuses the greeting' => [{ error: { kind: 'config', message: 'another DOCKER_HOST' } }],
     'hangs up' => []
@@ -69,6 +78,6 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
   it 'must be as new as the module' do
     metadata = JSON.parse(File.read(File.expand_path('../../metadata.json', __dir__)))
 
-    expect(described_class::OLDEST).to eq(metadata['version'])
+    expect(PuppetX::DockerDigest::Client::OLDEST).to eq(metadata['version'])
   end
 end

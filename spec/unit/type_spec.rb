@@ -24,6 +24,14 @@ RSpec.describe 'the type docker_image_digest' do
     expect(agent.survivors).to be_empty
   end
 
+  it 'fails each resource with one message that asks for an upgrade if the agent is older than the module' do
+    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    apply("docker_image_digest { ['nginx', 'redis:7']: }")
+
+    expect(logs(:warning, :err)).to match([/0\.1\.0 is older than this module; upgrade the agent to \d/] * 2)
+    expect(agent.operations).to eq(['hello'])
+  end
+
   it 'says that a plan is undisturbed only until a resource of another type has had its turn' do
     apply(<<~PUPPET)
       class middle { docker_image_digest { 'b': } }

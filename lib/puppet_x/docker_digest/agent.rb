@@ -15,6 +15,8 @@ module PuppetX
       # The agent bounds its own waits. These only catch one that has stopped working.
       SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600,
                   'plan_copy' => 600, 'apply_copy' => 6 * 3600, 'finish' => ChildProcess::FINISH_SECONDS }.freeze
+      # These come before the catalog that upgrades the agent, so they cannot demand the upgrade.
+      BEFORE_CATALOG = %w[facts resolve].freeze
 
       # One for the whole process, so that a Puppet run starts one JVM.
       def self.shared
@@ -30,10 +32,10 @@ module PuppetX
         deadline = Deadline.new(within || @seconds.fetch(operation))
         request = { 'op' => operation }.merge(fields)
         begin
-          client(deadline).call(request, deadline)
+          call(request, deadline)
         rescue Hangup
           # An earlier resource may have restarted it. Every operation is safe to repeat.
-          client(deadline).call(request, deadline)
+          call(request, deadline)
         end
       end
 
@@ -55,6 +57,12 @@ module PuppetX
       end
 
       private
+
+      def call(request, deadline)
+        connection = client(deadline)
+        connection.require_current unless BEFORE_CATALOG.include?(request['op'])
+        connection.call(request, deadline)
+      end
 
       def client(deadline)
         return @client if resident?

@@ -9,6 +9,8 @@ module PuppetX
     # One conversation with the agent, in the protocol of docs/protocol.md, over any transport.
     class Client
       PROTOCOL = 1
+      # The module's own version. An older agent rejects the fields that it does not know.
+      OLDEST = '0.2.0'
       # `plan` finishes an update that an earlier run left.
       UPDATING = %w[plan apply].freeze
 
@@ -25,10 +27,17 @@ module PuppetX
 
       def greet(deadline, fields = {})
         reply = call({ 'op' => 'hello', 'protocol' => PROTOCOL }.merge(fields), deadline)
+        @version = reply['version']
         return reply if reply['protocol'] == PROTOCOL
 
-        raise Error, "docker-digest #{reply['version']} does not speak protocol #{PROTOCOL}; " \
+        raise Error, "docker-digest #{@version} does not speak protocol #{PROTOCOL}; " \
                      'install matching versions of the agent and the module'
+      end
+
+      def require_current
+        return unless (numbers(@version) <=> numbers(OLDEST)).negative?
+
+        raise Error, "docker-digest #{@version} is older than this module; upgrade the agent to #{OLDEST} or later"
       end
 
       def call(request, deadline)
@@ -56,6 +65,10 @@ module PuppetX
       end
 
       private
+
+      def numbers(version)
+        version.to_s.split('.').map(&:to_i)
+      end
 
       # After an interruption of any kind, a late reply would be taken for the answer to the next request.
       def in_step(operation)

@@ -9,8 +9,6 @@ module PuppetX
   module DockerDigest
     # Finds a resident agent that can stand in for a child process.
     module Resident
-      # The module's own version. After an upgrade, the agent that is still running may be older.
-      OLDEST = '0.1.0'
       GREETING_SECONDS = 2
       # Where one of these is unset, that is meant too.
       ENGINE_VARIABLES = %w[DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG].freeze
@@ -32,9 +30,9 @@ module PuppetX
         private
 
         def greet(client)
-          version = client.greet(Deadline.new(GREETING_SECONDS), 'environment' => environment)['version']
-          raise Error, "it is version #{version}, older than #{OLDEST}" if (numbers(version) <=> numbers(OLDEST)) == -1
-
+          client.greet(Deadline.new(GREETING_SECONDS), 'environment' => environment)
+          # After an upgrade, the agent that is still running may be older than the one on disk.
+          client.require_current
           client
         end
 
@@ -42,10 +40,6 @@ module PuppetX
           (ENGINE_VARIABLES | ENV.keys.grep(OTHER_VARIABLES)).to_h do |name|
             [name, ENV.fetch(name, '').dup.force_encoding(Encoding::UTF_8).scrub]
           end
-        end
-
-        def numbers(version)
-          version.to_s.split('.').map(&:to_i)
         end
       end
     end
