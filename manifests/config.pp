@@ -19,8 +19,10 @@ class docker_image_digest::config {
     }
   }
 
-  $secrets = $settings.filter |$name, $value| { $name == 'notify-url' or $value =~ Sensitive }
-  $public = $settings - $secrets.keys + if $secrets.empty { {} } else { { 'secrets-file' => $secrets_file } }
+  # The agent looks for `secrets-file` only in the main file, and the first one that sets a value wins.
+  $secrets = ($settings - 'secrets-file').filter |$name, $value| { $name == 'notify-url' or $value =~ Sensitive }
+  $secrets_files = [$secrets_file, $settings.get('secrets-file', []).unwrap].flatten
+  $public = $settings - $secrets.keys + if $secrets.empty { {} } else { { 'secrets-file' => $secrets_files } }
 
   if !$settings.empty {
     # Any command would read the settings. This one needs no engine, and changes nothing.

@@ -66,9 +66,10 @@ RSpec.describe 'the fact docker_image_digests' do
     end
   end
 
-  it 'finds the state directory in the secrets file' do
+  it 'finds the state directory in any of the secrets files' do
     store(under: 'elsewhere')
-    File.write("#{directory}/config.yaml", "secrets-file: #{directory}/secrets.yaml\n")
+    File.write("#{directory}/config.yaml", "secrets-file: [#{directory}/other.yaml, #{directory}/secrets.yaml]\n")
+    File.write("#{directory}/other.yaml", "timeout: 5s\n")
     File.write("#{directory}/secrets.yaml", "state-dir: #{directory}/elsewhere\n")
     ENV.delete('DOCKER_DIGEST_STATE_DIR')
 

@@ -130,8 +130,17 @@ RSpec.describe 'installing the agent' do
     expect(files.map { |file| [file[:mode], file.sensitive_parameters, file[:show_diff]] })
       .to eq([[nil, [], false], ['0600', [:content], false]])
     expect(files.map { |file| YAML.safe_load(file[:content]) }).to eq(
-      [{ 'timeout' => '5s', 'secrets-file' => secrets },
+      [{ 'timeout' => '5s', 'secrets-file' => [secrets] },
        { 'listen' => ':9464', 'notify-url' => 'https://example.com/hook' }]
     )
+  end
+
+  ["'/etc/own.yaml'", "['/etc/own.yaml']", "Sensitive('/etc/own.yaml')"].each do |own|
+    it "keeps secrets_file => #{own} beside the class's own" do
+      catalog = declare("manage_agent => false, settings => { secrets_file => #{own}, notify_url => 'https://a.test' }")
+
+      expect(YAML.safe_load(catalog.resource(settings_file)[:content]))
+        .to eq('secrets-file' => %w[/etc/docker-digest/puppet-secrets.yaml /etc/own.yaml])
+    end
   end
 end

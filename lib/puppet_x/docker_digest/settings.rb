@@ -48,16 +48,18 @@ module PuppetX
         private
 
         def value(name)
-          given(name) || given('secrets-file')&.then { |secrets| in_file(secrets, name) if File.readable?(secrets) }
+          found = variable("DOCKER_DIGEST_#{name.tr('-', '_').upcase}") || in_file(file, name)
+          (found || secrets_files.filter_map { |path| in_file(path, name) }.first)&.to_s
         end
 
-        def given(name)
-          variable("DOCKER_DIGEST_#{name.tr('-', '_').upcase}") || in_file(file, name)
+        def secrets_files
+          paths = variable('DOCKER_DIGEST_SECRETS_FILE')&.split(/[,\s]+/) || in_file(file, 'secrets-file')
+          Array(paths).map(&:to_s).select { |path| File.readable?(path) }
         end
 
         def in_file(path, name)
           settings = YAML.safe_load(text_of(path), aliases: true, permitted_classes: SCALARS)
-          settings.values_at(name, name.tr('-', '_')).compact.first&.to_s if settings.is_a?(Hash)
+          settings.values_at(name, name.tr('-', '_')).compact.first if settings.is_a?(Hash)
         end
 
         def variable(name)

@@ -185,7 +185,7 @@ public record Setting<T>(
   public static final Setting<Path> SECRETS_FILE =
       new Setting<>(
           "secrets-file",
-          Form.VALUE,
+          Form.LIST,
           "FILE",
           "",
           "Read more settings from this file, unless this user may not.",

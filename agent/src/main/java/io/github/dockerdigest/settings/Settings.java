@@ -53,7 +53,7 @@ public final class Settings {
       source.forEach((setting, values) -> values.forEach(value -> value.as(setting)));
       given.putAll(source);
     }
-    secrets(given).forEach(given::putIfAbsent);
+    secrets(given).forEach(source -> source.forEach(given::putIfAbsent));
     requireDistinctTargets(given.getOrDefault(Setting.COPIES, List.of()));
     return new Settings(given, path, environment);
   }
@@ -105,13 +105,12 @@ public final class Settings {
   }
 
   /** Other users than the file's owner run without its settings. A missing file is an error. */
-  private static Map<Setting<?>, List<Given>> secrets(Map<Setting<?>, List<Given>> given) {
+  private static List<Map<Setting<?>, List<Given>>> secrets(Map<Setting<?>, List<Given>> given) {
     return given.getOrDefault(Setting.SECRETS_FILE, List.of()).stream()
         .map(value -> value.as(Setting.SECRETS_FILE))
         .filter(file -> Files.isReadable(file) || Files.notExists(file))
-        .findFirst()
         .map(SettingsFile::read)
-        .orElse(Map.of());
+        .toList();
   }
 
   private static Map<Setting<?>, List<Given>> fromVariables(Environment environment) {

@@ -58,6 +58,20 @@ class SettingsTest {
     assertThat(settings.get(Setting.NOTIFY_URL)).hasPath("/hook");
   }
 
+  @Test
+  void everySecretsFileIsReadAndTheFirstWins() throws IOException {
+    Path first = Files.writeString(directory.resolve("first.yaml"), "splay: 1s");
+    Path second = Files.writeString(directory.resolve("second.yaml"), "splay: 2s\ntimeout: 3s");
+    Path file =
+        Files.writeString(
+            directory.resolve("c.yaml"), "secrets-file: [%s, %s]".formatted(first, second));
+
+    Settings settings = Settings.load(Map.of(), file, new Environment(Map.of()));
+
+    assertThat(settings.get(Setting.SPLAY)).hasSeconds(1);
+    assertThat(settings.get(Setting.TIMEOUT)).hasSeconds(3);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "UTF-8,'',\\r\\n",
