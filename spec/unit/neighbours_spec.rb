@@ -122,8 +122,10 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       PUPPET
     end
 
-    it 'stays quiet where any content will do' do
-      expect(warnings("docker::image { 'nginx': ensure => latest }", 'ensure => present')).to be_empty
+    it 'names only the pulls that it removes if any content will do' do
+      images = "docker::image { 'nginx': ensure => latest; 'built': image => 'nginx', docker_dir => '/src' }"
+
+      expect(warnings(images, 'ensure => present')).to match([/Image\[nginx\] .*no longer pulls/])
     end
   end
 end

@@ -152,9 +152,8 @@ Puppet::Type.newtype(:docker_image_digest) do
   end
 
   def pre_run_check
-    conflicts = PuppetX::DockerDigest::Conflicts.new(self)
-    conflicts.warnings.each { |message| warning(message) }
-    PuppetX::DockerDigest::OtherPulls.remove(neighbours) if conflicts.moves_tag?
+    PuppetX::DockerDigest::Conflicts.new(self).warnings.each { |message| warning(message) }
+    PuppetX::DockerDigest::OtherPulls.remove(neighbours) if PuppetX::DockerDigest::OtherPulls.replaced_by?(self)
   end
 
   # What `puppet resource` prints: the state of the host, whatever the registry has.

@@ -14,19 +14,32 @@ module PuppetX
       end
 
       def warnings
-        return [] unless moves_tag?
-
-        runs = @neighbours.runs.reject { |run| run[:ensure] == 'absent' }
-        @neighbours.images.filter_map { |image| about_image(image) } +
-          runs.flat_map { |run| RunConflicts.new(@resource, run).warnings } + about_services + about_stacks
+        (OtherPulls.replaced_by?(@resource) ? about_removed_pulls : []) + (moves_tag? ? about_moving_tag : [])
       end
+
+      private
 
       # Whether the resource follows or pins a tag. A staged rollout says `present` while it has promoted nothing.
       def moves_tag?
         (@resource[:staged] || !%w[absent present].include?(@resource[:ensure])) && Reference.tag?(@resource[:image])
       end
 
-      private
+      def runs
+        @neighbours.runs.reject { |run| run[:ensure] == 'absent' }
+      end
+
+      def about_removed_pulls
+        reason = 'as this resource decides when the image is pulled'
+        units = runs.select { |run| run[:pull_on_start] && !run[:restart] }
+        images = @neighbours.images.select { |image| OtherPulls.always_pulls?(image) }
+        units.map { |run| "#{run.ref} does not pull at its start, #{reason}; set pull_on_start => false" } +
+          images.map { |image| "#{image.ref} reports a change on every run, and no longer pulls; remove it, #{reason}" }
+      end
+
+      def about_moving_tag
+        @neighbours.images.filter_map { |image| about_image(image) } +
+          runs.flat_map { |run| RunConflicts.new(@resource, run).warnings } + about_services + about_stacks
+      end
 
       def about_services
         @neighbours.services.select { |service| service[:update] }.map do |service|
@@ -52,8 +65,6 @@ module PuppetX
           "#{image.ref} removes the image that this resource pulls; remove one of the two"
         elsif OtherPulls.builds?(image)
           "#{image.ref} builds or loads the image that this resource pulls; give the local one another name"
-        elsif OtherPulls.always_pulls?(image)
-          "#{image.ref} reports a change on every run, and no longer pulls; remove it, as this resource does the pull"
         end
       end
     end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative 'reference'
 require_relative 'settings'
 
 module PuppetX
@@ -8,6 +9,13 @@ module PuppetX
     # quarantine. Those resources still pull an image that is missing.
     module OtherPulls
       class << self
+        # `present` counts, or each switch to and from it would rewrite the start script and restart the container.
+        # The resource's own `noop` does not, as nothing would update the image. That of the whole run does, so that
+        # it shows what a real run would change.
+        def replaced_by?(resource)
+          resource[:ensure] != 'absent' && resource[:noop].to_s != 'true' && tags?(resource)
+        end
+
         def remove(neighbours)
           neighbours.images.select { |image| always_pulls?(image) }.each { |image| pull_if_missing(image) }
           neighbours.runs.select { |run| run[:pull_on_start] }.each { |run| drop_from_start_script(run) }
@@ -31,6 +39,13 @@ module PuppetX
         end
 
         private
+
+        # The content of a digest reference never changes, whoever pulls it.
+        def tags?(resource)
+          [resource[:image] || resource.title, resource[:local_tags]].flatten.grep(String).any? do |name|
+            Reference.tag?(name)
+          end
+        end
 
         def pull_if_missing(image)
           name = [image[:image], image[:image_tag]].compact.join(':')

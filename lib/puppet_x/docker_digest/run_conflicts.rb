@@ -24,8 +24,6 @@ module PuppetX
 
       def about_start_script
         {
-          'does not pull at its start, as this resource does the pull; set pull_on_start => false' =>
-            @run[:pull_on_start],
           'refuses to start once this tag moves; drop verify_digest, and give the digest as ensure here' =>
             @run[:verify_digest] && @resource[:ensure] == 'latest',
           'restarts its old container, on the old image; set remove_container_on_start => true' =>

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require 'open3'
+require_relative 'other_pulls'
 require_relative 'reference'
 
 module PuppetX
@@ -59,7 +60,7 @@ module PuppetX
 
         def managed_images(catalog)
           images = catalog.resources.select { |image| image.type == 'Docker_image_digest' }
-          names = images.reject { |image| image[:ensure] == 'absent' }
+          names = images.select { |image| OtherPulls.replaced_by?(image) }
                         .flat_map { |image| [image[:image] || image.title, image[:local_tags]] }
           names.flatten.grep(String).map { |name| Reference.canonical(name) }
         end
