@@ -88,8 +88,11 @@ final class DockerComposeGuard {
         .findFirst()
         .map(
             each ->
-                "Docker_compose[%s] would restart %s, against `containers => []` or its label; add it to containers, or set ensure => present"
-                    .formatted(each.composeProject(), each.name()));
+                "Docker_compose[%s] would restart %s, against %s; add it to containers, or set ensure => present"
+                    .formatted(
+                        each.composeProject(),
+                        each.name(),
+                        Selection.whyExcluded(each).orElse("`containers => []`")));
   }
 
   private boolean mustNotRestart(Container container) {

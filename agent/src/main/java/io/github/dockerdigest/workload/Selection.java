@@ -7,6 +7,7 @@ import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Service;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -72,7 +73,18 @@ public record Selection(List<String> containers, List<String> services) {
 
   /** False for one that has opted out, and for a job of {@code compose run}. */
   public static boolean followsItsImage(Container container) {
-    return !isOff(container.label(ENABLE_LABEL)) && !ComposeService.isJob(container);
+    return whyExcluded(container).isEmpty();
+  }
+
+  /** Why {@code *} leaves a container out, if it does. */
+  public static Optional<String> whyExcluded(Container container) {
+    String enable = container.label(ENABLE_LABEL);
+    if (isOff(enable)) {
+      return Optional.of("its label `%s=%s`".formatted(ENABLE_LABEL, enable.strip()));
+    }
+    return ComposeService.isJob(container)
+        ? Optional.of("the exclusion of `compose run` jobs")
+        : Optional.empty();
   }
 
   private static boolean isOff(String label) {
