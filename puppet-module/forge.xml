@@ -12,6 +12,7 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>REFERENCE.md</include>

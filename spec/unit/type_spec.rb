@@ -68,7 +68,7 @@ RSpec.describe 'the type docker_image_digest' do
     expect(agent.planned).to match(
       [include('containers' => ['web'], 'services' => %w[x y], 'unit_prefix' => '', 'min_age' => '7200s',
                'splay' => '1h', 'health_timeout' => '90s', 'window' => 'Sun 02:00-04:00', 'rollback' => false),
-       include('containers' => ['*'], 'rollback' => true)]
+       include('containers' => ['web', '*'], 'rollback' => true)]
     )
   end
 

@@ -11,7 +11,7 @@ module PuppetX
       FIELDS = {
         image: :text, ensure: :text, local_tags: :list, platform: :text,
         username: :text, password: :text, on_error: :text,
-        containers: :names, services: :names, unit_prefix: :text,
+        containers: :list, services: :list, unit_prefix: :text,
         min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
         between_runs: :boolean, soak: :duration, staged: :boolean, discovered: :boolean
       }.freeze
@@ -87,10 +87,6 @@ module PuppetX
 
         def list(value, name)
           [value].flatten.compact.map { |item| text(item, name) }.uniq
-        end
-
-        def names(value, name)
-          list(value, name).then { |all| all.include?('*') ? ['*'] : all }
         end
 
         # `puppet resource` gives numbers and booleans as text.
