@@ -98,7 +98,7 @@ public record TagHistory(
    */
   public Optional<TagVersion> revertedAmong(List<TagVersion> deployed, TagVersion answer) {
     return deployed.stream()
-        .filter(version -> find(version.digest()).isPresent())
+        .filter(version -> find(version.digest()).isPresent() && !version.sameContent(answer))
         .filter(version -> current != null && isOlder(current, version) && isOlder(answer, version))
         .max(Comparator.comparing(TagVersion::created));
   }

@@ -101,6 +101,14 @@ public final class TagTracker {
 
   /** {@code deployed} are the digests that the caller has now. A quiet tag costs no request. */
   public Target follow(Answer answer, List<Digest> deployed) {
+    return follow(answer, deployed, false);
+  }
+
+  /**
+   * @param queued whether the caller accepted this answer earlier, and has not deployed it yet. A
+   *     revert that waits for a window, or is quarantined, is then not confirmed in every run.
+   */
+  public Target follow(Answer answer, List<Digest> deployed, boolean queued) {
     Observed observed = state.images().get(tag).observed();
     TagHistory stored = requireNonNullElse(observed.history(), TagHistory.EMPTY);
     List<Digest> others =
@@ -117,7 +125,7 @@ public final class TagTracker {
     List<TagVersion> versions =
         others.stream().map(digest -> readIfPossible(digest, stored)).toList();
     TagHistory before = stored.including(versions, offered);
-    TagVersion reverted = before.revertedAmong(versions, offered).orElse(null);
+    TagVersion reverted = queued ? null : before.revertedAmong(versions, offered).orElse(null);
     Outcome outcome = decide(before, reverted, answer, offered);
     boolean undecided =
         outcome.hold() != null

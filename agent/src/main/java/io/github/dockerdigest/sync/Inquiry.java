@@ -68,14 +68,17 @@ final class Inquiry {
   }
 
   /** What to take the tag for, once a move back from {@code deployed} has been confirmed. */
-  TagTracker.Target target(@Nullable Digest deployed, Function<Digest, TagVersion> reader) {
-    return host.remote().offline()
-        ? new TagTracker.Target(head(), null)
-        : new TagTracker(host.state(), host.clock(), goal.image(), reader)
-            .follow(
-                remote.answer(requireNonNull(goal.image().tag())),
-                Stream.ofNullable(deployed).toList())
-            .keeping(deployed);
+  TagTracker.Target target(
+      String follower, @Nullable Digest deployed, Function<Digest, TagVersion> reader) {
+    if (host.remote().offline()) {
+      return new TagTracker.Target(head(), null);
+    }
+    TagTracker.Answer answer = remote.answer(requireNonNull(goal.image().tag()));
+    boolean queued =
+        observed.waiting().containsKey(follower) && answer.digest().equals(observed.answer());
+    return new TagTracker(host.state(), host.clock(), goal.image(), reader)
+        .follow(answer, Stream.ofNullable(deployed).toList(), queued)
+        .keeping(deployed);
   }
 
   /** Proves an answer once. A pull proves it again. */

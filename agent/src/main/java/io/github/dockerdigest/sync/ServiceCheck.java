@@ -89,7 +89,8 @@ final class ServiceCheck {
   private TagTracker.Target follow(Service service) {
     Digest deployed = service.digest().orElse(null);
     inquiry.head(follower(service), service.image(), digest -> digest.equals(deployed));
-    return inquiry.target(deployed, digest -> version(digest, digest.equals(deployed)));
+    return inquiry.target(
+        follower(service), deployed, digest -> version(digest, digest.equals(deployed)));
   }
 
   private TagVersion version(Digest digest, boolean deployed) {

@@ -69,7 +69,7 @@ final class TagCheck {
     }
     Digest answer = inquiry.head(FOLLOWER, local == null ? "" : local.id().toString(), this::has);
     TagTracker.Target target =
-        inquiry.target(has(answer) ? answer : localDigest().orElse(null), this::version);
+        inquiry.target(FOLLOWER, has(answer) ? answer : localDigest().orElse(null), this::version);
     if (target.awaited() != null && target.hold() != null && local != null && fits(local)) {
       // Whatever is here stays, also if it was built or loaded and so has no digest.
       remoteDigest = target.digest();

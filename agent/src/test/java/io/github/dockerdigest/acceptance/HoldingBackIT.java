@@ -24,6 +24,25 @@ class HoldingBackIT extends RestartTest {
   }
 
   @Test
+  void aRevertThatIsNotDeployedCostsOneRequestInLaterRuns() {
+    TestImage first = app.push(app.image("1"));
+    agent.run("sync", app.latest()).succeeds();
+    TestImage second = app.push(app.image("2"));
+    agent.run("sync", app.latest()).succeeds();
+    app.push(TestIndex.of(second).attested("later"));
+    engine.docker("pull", app.latest());
+    agent.run("check", app.latest()).succeeds();
+
+    for (TestImage earlier : List.of(second, first)) {
+      app.push(earlier);
+      agent.run("check", app.latest()).succeeds();
+
+      assertThat(app.requestsDuring(() -> agent.run("check", app.latest()).succeeds()))
+          .containsExactly("HEAD manifests/latest");
+    }
+  }
+
+  @Test
   void theMinimumAgeCountsFromTheFirstSightOfTheContent() {
     runFirstVersion();
     app.push(TestIndex.of(app.image("2")).attested("a"));
