@@ -26,7 +26,7 @@ class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
 
-  /** Each kill costs a JVM, so by default the stores take the steps in turn. */
+  /** Each kill costs a JVM, so by default the stores take the steps on containers in turn. */
   private static final boolean EVERYWHERE = Boolean.getBoolean("kill.everywhere");
 
   private ScriptedServer proxy;
@@ -124,6 +124,7 @@ class KilledIT extends RestartTest {
   private List<Moment> shareOfThisStore(List<Moment> moments) {
     int stores = ImageStore.values().length;
     return moments.stream()
+        .filter(moment -> moment.request().contains(" /containers/"))
         .filter(moment -> moment.step() % stores == engine.store().ordinal())
         .toList();
   }
