@@ -129,9 +129,13 @@ module PuppetRun
     Puppet.override(context) { collecting_logs { yield environment } }
   end
 
-  def collecting_logs(&block)
+  def collecting_logs
     Puppet::Util::Log.level = :debug
-    Puppet::Util::Log.with_destination(Puppet::Test::LogCollector.new(@logs = []), &block)
+    Puppet::Util::Log.with_destination(Puppet::Test::LogCollector.new(@logs = [])) do
+      # A new destination first gets what earlier examples logged while there was none.
+      @logs.clear
+      yield
+    end
   end
 end
 
