@@ -27,7 +27,7 @@ events_of = lambda do |&action|
   lines = engine.docker('events', '--since', start.to_s, '--until', Time.now.to_f.to_s, '--filter', 'type=container',
                         '--format', '{{.Action}} {{.TimeNano}}').lines.map(&:split)
   # The update's pause container starts before that signal.
-  lines = lines.drop_while { |action, _| action != 'kill' }
+  lines = lines.drop_while { |name, _| name != 'kill' }
   %w[kill start].map { |name| (Integer(lines.assoc(name).last) / 1e9) - start }
 end
 

@@ -49,7 +49,8 @@ module PuppetX
 
         def value(name)
           found = variable("DOCKER_DIGEST_#{name.tr('-', '_').upcase}") || in_file(file, name)
-          (found || secrets_files.filter_map { |path| in_file(path, name) }.first)&.to_s
+          # Compilers run this too, and the JRuby of Debian's Puppet Server 7 has no filter_map.
+          (found || secrets_files.map { |path| in_file(path, name) }.compact.first)&.to_s
         end
 
         def secrets_files

@@ -85,7 +85,7 @@ final class Api implements AutoCloseable {
     try {
       return Optional.of(json(call));
     } catch (EngineRefusal refusal) {
-      if (refusal.status() == 404) {
+      if (refusal.isForAbsentObject()) {
         return Optional.empty();
       }
       throw refusal;

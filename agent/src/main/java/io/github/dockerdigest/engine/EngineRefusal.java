@@ -20,7 +20,12 @@ public final class EngineRefusal extends Failure {
 
   /** Whether the call named something that has been removed, or is being removed. */
   public boolean isForRemovedObject() {
-    return status == 404 || (status == 409 && reason.contains("removal"));
+    return isForAbsentObject() || (status == 409 && reason.contains("removal"));
+  }
+
+  /** Podman answers 500 if a container is removed in the middle of a call. */
+  boolean isForAbsentObject() {
+    return status == 404 || (status == 500 && (reason.endsWith("no such container") || reason.endsWith("has already been removed")));
   }
 
   /** The engine's own words. */
