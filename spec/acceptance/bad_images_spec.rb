@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Bad images among good ones' do
+Acceptance.describe 'Bad images among good ones', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   damaged = %w[manifest-gone layer-gone manifest-forged layer-forged]
 
   def forge(blob)

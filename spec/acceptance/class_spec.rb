@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The class, fed by Hiera' do
+Acceptance.describe 'The class, fed by Hiera', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   def hiera(level, images, settings)
     data = { 'docker_image_digest::images' => images, 'docker_image_digest::settings' => settings }
     host.write("puppet/data/#{level}.yaml", YAML.dump(data))

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The fact docker_image_digests' do
+Acceptance.describe 'The fact docker_image_digests', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   before(:context) do
     @old = %w[current outdated stale].to_h { |name| [name, push_and_pull(name, '1')] }
     @old.each_key { |name| run_container(name, registry[name]) }

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A registry that is down' do
+Acceptance.describe 'A registry that is down', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   before(:context) do
     %w[lenient strict].each { |name| push_and_pull(name, '1') }
     registry.stop

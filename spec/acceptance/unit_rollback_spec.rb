@@ -2,7 +2,7 @@
 
 require_relative 'support/docker_run'
 
-Acceptance.describe 'Bad images under systemd' do
+Acceptance.describe 'Bad images under systemd', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   include DockerRun
 
   crash = ['/busybox', 'sh', '-c', 'echo last words; exit 3']

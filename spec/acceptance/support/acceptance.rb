@@ -15,6 +15,11 @@ module Acceptance
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
 
+  # For a slow story that does not depend on the store: only `scripts/test --all` plays it on both.
+  def self.by_default(pair)
+    ENV.key?('LAB_ALL') ? [OLDEST, NEWEST] : [pair]
+  end
+
   # `lab` picks one of the labs that run side by side: by default the store's.
   def self.describe(subject, pairs: [OLDEST, NEWEST], lab: nil, &examples)
     origin = caller

@@ -25,7 +25,10 @@ public final class EngineRefusal extends Failure {
 
   /** Podman answers 500 if a container is removed in the middle of a call. */
   boolean isForAbsentObject() {
-    return status == 404 || (status == 500 && (reason.endsWith("no such container") || reason.endsWith("has already been removed")));
+    return status == 404
+        || (status == 500
+            && (reason.endsWith("no such container")
+                || reason.endsWith("has already been removed")));
   }
 
   /** The engine's own words. */

@@ -81,7 +81,7 @@ class NetworksIT extends RestartTest {
         .isEqualTo("host");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aContainerThatJoinsAnotherFollowsItThroughUpdatesAndARollback() {
     TestRepository sidecar = repository();
     sidecar.push(sidecar.image("sidecar").with("{'ExposedPorts':{'80/tcp':{}}}"));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.WireResponse;
 import org.junit.jupiter.api.Test;
 
 /** The image is good, and the engine will not do its part. */
@@ -38,6 +39,26 @@ class RefusingEngineIT extends RestartTest {
 
     assertThat(engine.versionServedBy("web")).isEqualTo("2");
     assertThat(engine.containerId("damaged")).isEqualTo(damaged);
+  }
+
+  @Test
+  void podmansAnswerForAContainerThatIsBeingRemovedCountsAsAbsence() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    proxy.on(
+        "GET /containers/.*/json",
+        request -> {
+          WireResponse answer = proxy.forward(request);
+          return answer.status() == 404
+              ? ScriptedEngine.error(
+                  500, "container 93d5 does not exist in database: no such container")
+              : answer;
+        });
+
+    update().exits(2);
+
+    assertOnlyWebRuns("2");
   }
 
   @Test

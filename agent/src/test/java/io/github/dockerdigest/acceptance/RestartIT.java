@@ -250,7 +250,7 @@ class RestartIT extends RestartTest {
     assertThat(idFile).hasContent(engine.containerId("created"));
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void twoRunsAtOnceRestartItOnce() {
     runFirstVersion();
     app.push(app.image("2"));

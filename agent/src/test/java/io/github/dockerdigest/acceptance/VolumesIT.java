@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class VolumesIT extends RestartTest {
   private static final String DECLARED = "{'Volumes':{'/declared':{}}}";
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void everyKindOfVolumeKeepsItsDataThroughUpdatesAndARollback() {
     app.push(app.image("1").with(DECLARED));
     engine.docker(
@@ -42,7 +42,7 @@ class VolumesIT extends RestartTest {
     assertThat(volumeCount()).isEqualTo(volumes);
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void anAutoRemovedContainerKeepsItsVolumeThroughUpdatesAndBadImages() {
     app.push(app.image("0").with(DECLARED));
     run("web", "--rm");

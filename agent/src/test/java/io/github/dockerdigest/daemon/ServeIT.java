@@ -3,6 +3,7 @@ package io.github.dockerdigest.daemon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.OnBothStores;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class ServeIT extends ServedTest {
   private static final String EAGER = "tag-resolution-interval: 300ms\naction: restart\n";
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aContainerFollowsItsTagAndABadImageIsRolledBackOnce() {
     deploy();
     serve(EAGER);

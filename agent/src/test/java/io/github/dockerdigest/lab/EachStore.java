@@ -18,7 +18,9 @@ final class EachStore implements TestTemplateInvocationContextProvider {
   @Override
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
-    return Stream.of(ImageStore.values()).map(Run::new);
+    ImageStore[] chosen =
+        context.getRequiredTestMethod().getAnnotation(OnBothStores.class).byDefault();
+    return Stream.of(System.getenv("LAB_ALL") == null ? chosen : ImageStore.values()).map(Run::new);
   }
 
   private record Run(ImageStore store)

@@ -12,4 +12,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Retention(RetentionPolicy.RUNTIME)
 @TestTemplate
 @ExtendWith(EachStore.class)
-public @interface OnBothStores {}
+public @interface OnBothStores {
+  /** For a slow test whose subject is not the store: only {@code scripts/test --all} runs both. */
+  ImageStore[] byDefault() default {ImageStore.CLASSIC, ImageStore.CONTAINERD};
+}

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 @Order(1)
 class ComposeIT extends ComposeLabTest {
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void anUpdateChangesTheImageAloneAndLeavesNothingForComposeToDo() {
     app.push(withVolume(app.image("1")));
     app.push("other", app.image("other"));
@@ -82,7 +82,7 @@ class ComposeIT extends ComposeLabTest {
     assertThat(instances()).hasSize(6).isEqualTo(updated);
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aBadImageLeavesTheOldContentServing() {
     upOneService();
     engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");
@@ -99,7 +99,7 @@ class ComposeIT extends ComposeLabTest {
     staysQuietUntilTheNextGoodPush();
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void oneMoreRunRepairsAKillAtEachOfComposesSteps() {
     upOneService();
     engine.docker("exec", WEB, "sh", "-c", "echo kept >/data/file");

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 @Order(1)
 class SwarmIT extends SwarmLabTest {
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void onlyTheImageInTheSpecChangesAndRollbackPutsItBack() {
     TestImage first = app.push(app.image("1"));
     create(
@@ -63,7 +63,7 @@ class SwarmIT extends SwarmLabTest {
     assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("quarantined");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aBadImageLeavesTheOldContentServing() {
     app.push(app.image("1"));
     create("web", app.latest());
@@ -106,7 +106,7 @@ class SwarmIT extends SwarmLabTest {
     agent.run("sync", "--restart", "--detailed-exitcodes").succeeds();
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void oneMoreRunRepairsAKill() {
     app.push(app.image("1"));
     create("web", app.latest());
