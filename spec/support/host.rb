@@ -24,5 +24,7 @@ RSpec.shared_context 'with a host' do
     PuppetX::DockerDigest::Agent.shared.close
     ENV.replace(environment)
     FileUtils.remove_entry(directory)
+    # Puppet queues what is logged without a destination, and would hand it to the next example's.
+    Puppet::Util::Log.with_destination(Puppet::Test::LogCollector.new([])) { nil }
   end
 end

@@ -129,13 +129,9 @@ module PuppetRun
     Puppet.override(context) { collecting_logs { yield environment } }
   end
 
-  def collecting_logs
+  def collecting_logs(&block)
     Puppet::Util::Log.level = :debug
-    Puppet::Util::Log.with_destination(Puppet::Test::LogCollector.new(@logs = [])) do
-      # A new destination first gets what earlier examples logged while there was none.
-      @logs.clear
-      yield
-    end
+    Puppet::Util::Log.with_destination(Puppet::Test::LogCollector.new(@logs = []), &block)
   end
 end
 
