@@ -16,6 +16,8 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     release('1')
     nodes.except('newcomer').each_value do |node|
       node.engine.docker('run', '--detach', '--network', 'none', '--name', 'web', registry['app'])
+      # On a busy machine, a first fact with no stored result runs out of time, and the node gets no digest.
+      node.run('docker-digest', 'check')
     end
     site.await
     @first = round('canary', 'web1', 'web2')
