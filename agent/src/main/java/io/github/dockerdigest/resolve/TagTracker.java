@@ -105,6 +105,8 @@ public final class TagTracker {
   }
 
   /**
+   * The same, for a caller that may hold an answer back.
+   *
    * @param queued whether the caller accepted this answer earlier, and has not deployed it yet. A
    *     revert that waits for a window, or is quarantined, is then not confirmed in every run.
    */
