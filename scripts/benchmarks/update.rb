@@ -25,9 +25,8 @@ events_of = lambda do |&action|
   start = Time.now.to_f
   action.call
   lines = engine.docker('events', '--since', start.to_s, '--until', Time.now.to_f.to_s, '--filter', 'type=container',
-                        '--format', '{{.Action}} {{.TimeNano}}').lines.map(&:split)
-  # The update's pause container starts before that signal.
-  lines = lines.drop_while { |name, _| name != 'kill' }
+                        '--format', '{{.Actor.Attributes.name}} {{.Action}} {{.TimeNano}}')
+  lines = lines.lines.grep_v(/\.docker-digest-pause-/).map { |line| line.split.drop(1) }
   %w[kill start].map { |name| (Integer(lines.assoc(name).last) / 1e9) - start }
 end
 
