@@ -1,7 +1,8 @@
 package io.github.dockerdigest.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
@@ -9,7 +10,6 @@ import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Problem;
 import io.github.dockerdigest.sync.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,15 +35,15 @@ final class Copies {
       boolean targetServes =
           report.onlySourceFailed() || (mode == Copier.Mode.CHECK && report.isCurrent());
       return verdict(report, targetServes && !strict);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return Verdict.failure(failure, List.of());
     }
   }
 
   private static Verdict verdict(CopyReport report, boolean tolerant) {
-    Problem error = report.error();
+    ErrorInfo error = report.error();
     if (error != null && !tolerant) {
-      throw new Failure(error.kind(), error.message());
+      throw new AgentException(error.kind(), error.message());
     }
     List<String> warnings = new ArrayList<>();
     if (report.detail() != null) {

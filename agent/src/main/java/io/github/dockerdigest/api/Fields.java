@@ -1,8 +1,8 @@
 package io.github.dockerdigest.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
@@ -20,7 +20,7 @@ final class Fields {
 
   Fields(JsonNode object) {
     if (!object.isObject()) {
-      throw new Failure(ErrorKind.CONFIG, "expected a JSON object; see docs/protocol.md");
+      throw new AgentException(ErrorKind.CONFIG, "expected a JSON object; see docs/protocol.md");
     }
     this.object = object;
   }
@@ -39,7 +39,7 @@ final class Fields {
 
   <T> T required(String name, Function<String, T> parser) {
     return value(name, parser)
-        .orElseThrow(() -> new Failure(ErrorKind.CONFIG, name + " is missing"));
+        .orElseThrow(() -> new AgentException(ErrorKind.CONFIG, name + " is missing"));
   }
 
   /** A lone value counts as a list of one. */
@@ -60,7 +60,7 @@ final class Fields {
         name,
         text -> {
           if (!text.equals(yes) && !text.equals(no)) {
-            throw new Failure(
+            throw new AgentException(
                 ErrorKind.CONFIG, Text.quoted(text) + " is neither " + yes + " nor " + no);
           }
           return text.equals(yes);
@@ -70,7 +70,7 @@ final class Fields {
   void requireNoOthers() {
     for (Map.Entry<String, JsonNode> field : object.properties()) {
       if (!read.contains(field.getKey())) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.CONFIG,
             "docker-digest %s does not know the field %s; upgrade the agent to the module's version"
                 .formatted(Version.NUMBER, Text.quoted(field.getKey())));
@@ -80,11 +80,11 @@ final class Fields {
 
   private static <T> T parse(String name, JsonNode node, Function<String, T> parser) {
     if (!node.isValueNode()) {
-      throw new Failure(ErrorKind.CONFIG, name + " must be a single value");
+      throw new AgentException(ErrorKind.CONFIG, name + " must be a single value");
     }
     try {
       return parser.apply(node.asText());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw name.equals("image") ? failure : failure.within(name);
     }
   }

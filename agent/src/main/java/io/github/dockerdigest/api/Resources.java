@@ -2,9 +2,9 @@ package io.github.dockerdigest.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
@@ -37,7 +37,7 @@ final class Resources {
   static Optional<Resource> tryRead(JsonNode json) {
     try {
       return Optional.of(read(json));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return Optional.empty();
     }
   }
@@ -78,7 +78,7 @@ final class Resources {
     Optional<String> username = fields.value(prefix + "username", Function.identity());
     Optional<String> password = fields.value(prefix + "password", Function.identity());
     if (username.isPresent() != password.isPresent()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "%susername and %spassword go together; give both, or neither to use Docker's own login"
               .formatted(prefix, prefix));

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
@@ -44,7 +44,7 @@ public final class ConfigFile {
       JsonLocation location = e instanceof JsonProcessingException at ? at.getLocation() : null;
       where = location == null ? "" : " (line " + location.getLineNr() + ")";
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.CONFIG,
         source + " is not a valid JSON object" + where + "; correct or remove it");
   }
@@ -105,7 +105,7 @@ public final class ConfigFile {
     }
     int colon = pair.indexOf(':');
     if (colon < 0) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "the \"auth\" of %s in %s is not user:password in base64; run `docker login` again"
               .formatted(Text.quoted(name), source));

@@ -3,12 +3,12 @@ package io.github.dockerdigest.auth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -28,14 +28,14 @@ final class CredentialHelper {
   private final String server;
   private final String namedIn;
   private final Environment environment;
-  private final Once<Supplier<Optional<Login>>> outcome;
+  private final SingleFlight<Supplier<Optional<Login>>> outcome;
 
   CredentialHelper(String name, String server, String namedIn, Environment environment) {
     this.program = "docker-credential-" + Text.printable(name);
     this.server = server;
     this.namedIn = namedIn;
     this.environment = environment;
-    this.outcome = new Once<>("the credential helper " + program);
+    this.outcome = new SingleFlight<>("the credential helper " + program);
   }
 
   /** A failure is kept too, so that a helper that hangs costs one wait and not one an image. */
@@ -47,7 +47,7 @@ final class CredentialHelper {
     try {
       Optional<Login> login = read(run(deadline)).map(found -> new Login(found, program));
       return () -> login;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return () -> {
         throw failure;
       };
@@ -98,15 +98,15 @@ final class CredentialHelper {
     throw failed(ErrorKind.UNAUTHORIZED, "printed something other than a JSON object");
   }
 
-  private Failure missing() {
-    return new Failure(
+  private AgentException missing() {
+    return new AgentException(
         ErrorKind.UNAUTHORIZED,
         "the credential helper %s is not on PATH; install it, or remove it from %s"
             .formatted(program, namedIn));
   }
 
-  private Failure failed(ErrorKind kind, String what) {
-    return new Failure(
+  private AgentException failed(ErrorKind kind, String what) {
+    return new AgentException(
         kind,
         "the credential helper %s %s; run `echo %s | %s get` to see why"
             .formatted(program, what, server, program));

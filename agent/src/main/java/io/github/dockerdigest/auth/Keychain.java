@@ -2,9 +2,9 @@ package io.github.dockerdigest.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,14 +55,14 @@ public final class Keychain {
 
   /** A broken source matters only where no other has a login. */
   private static Optional<Login> first(List<Supplier<Optional<Login>>> sources) {
-    List<Failure> failures = new ArrayList<>();
+    List<AgentException> failures = new ArrayList<>();
     for (Supplier<Optional<Login>> source : sources) {
       try {
         Optional<Login> login = source.get();
         if (login.isPresent()) {
           return login;
         }
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         LOG.debug("passing over a source of logins: {}", failure.getMessage());
         failures.add(failure);
       }

@@ -2,8 +2,8 @@ package io.github.dockerdigest.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -55,7 +55,7 @@ final class Pem {
             .findFirst()
             .orElseThrow(
                 () ->
-                    new Failure(
+                    new AgentException(
                         ErrorKind.TLS,
                         file + " holds no unencrypted PEM key; `openssl pkey` writes one"));
     try {
@@ -69,7 +69,7 @@ final class Pem {
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       // A key of another kind than the certificate's ends here; the remedy is the same.
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.TLS, file + " is not the key of the certificate beside it; replace the pair");
   }
 

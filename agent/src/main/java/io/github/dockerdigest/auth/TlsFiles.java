@@ -1,7 +1,7 @@
 package io.github.dockerdigest.auth;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -58,17 +58,17 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
   }
 
   /** These CAs and then the system's, as for a registry. */
-  public Authorities addedTo(Authorities system) {
+  public TrustManagers addedTo(TrustManagers system) {
     return authorities.isEmpty() ? system : own().or(system);
   }
 
   /** These CAs alone, or the system's where there are none, as for an engine. */
-  public Authorities insteadOf(Authorities system) {
+  public TrustManagers insteadOf(TrustManagers system) {
     return authorities.isEmpty() ? system : own();
   }
 
   /** A context that believes {@code trusted} and offers the client certificates. */
-  public SSLContext context(Authorities trusted) {
+  public SSLContext context(TrustManagers trusted) {
     try {
       KeyStore store = emptyStore();
       char[] noPassword = {};
@@ -86,7 +86,7 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
       context.init(keys.getKeyManagers(), new TrustManager[] {trusted}, null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw new Failure(ErrorKind.TLS, "cannot set up TLS: " + Text.cause(e), e);
+      throw new AgentException(ErrorKind.TLS, "cannot set up TLS: " + Text.cause(e), e);
     }
   }
 
@@ -97,15 +97,15 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
     return store;
   }
 
-  private Authorities own() {
-    return Authorities.of(
+  private TrustManagers own() {
+    return TrustManagers.of(
         authorities.stream().flatMap(file -> certificates(file).stream()).toList());
   }
 
   private static List<Certificate> certificates(Path file) {
     List<Certificate> certificates = Pem.certificates(file);
     if (certificates.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TLS, file + " holds no PEM certificate; `openssl x509` converts other forms");
     }
     return certificates;
@@ -114,7 +114,7 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
   private static ClientPair pair(Path certificate, Path key) {
     for (Path half : List.of(certificate, key)) {
       if (!Files.exists(half)) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.TLS,
             "%s is missing; a client certificate needs both %s and %s"
                 .formatted(half, certificate.getFileName(), key.getFileName()));

@@ -37,7 +37,7 @@ public final class Deadline {
       TimeUnit.NANOSECONDS.sleep(Math.min(time.toNanos(), remaining().toNanos()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new Failure(ErrorKind.TIMEOUT, "interrupted while waiting", e);
+      throw new AgentException(ErrorKind.TIMEOUT, "interrupted while waiting", e);
     }
   }
 
@@ -66,7 +66,7 @@ public final class Deadline {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.TIMEOUT, "waited " + this + " for " + what + "; check it, or raise --timeout");
   }
 

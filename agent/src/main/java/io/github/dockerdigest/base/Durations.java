@@ -41,10 +41,12 @@ public final class Durations {
       end = part.end();
     }
     if (total.compareTo(LONGEST) > 0) {
-      throw new Failure(ErrorKind.CONFIG, Text.quoted(text) + " is over ten years; use less");
+      throw new AgentException(
+          ErrorKind.CONFIG, Text.quoted(text) + " is over ten years; use less");
     }
     if (end == 0 || end < text.length()) {
-      throw new Failure(ErrorKind.CONFIG, Text.quoted(text) + " is not a duration; " + hint(text));
+      throw new AgentException(
+          ErrorKind.CONFIG, Text.quoted(text) + " is not a duration; " + hint(text));
     }
     return total;
   }
@@ -53,7 +55,7 @@ public final class Durations {
   public static Duration parsePositive(String text) {
     Duration duration = parse(text);
     if (duration.isZero()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG, Text.quoted(text) + " leaves no time; use one such as 30s");
     }
     return duration;

@@ -41,8 +41,8 @@ public final class SmallFiles {
     }
   }
 
-  private static Failure unreadable(Path file, String why) {
-    return new Failure(
+  private static AgentException unreadable(Path file, String why) {
+    return new AgentException(
         ErrorKind.CONFIG, "cannot read " + file + ": " + why + "; check the file and its owner");
   }
 }

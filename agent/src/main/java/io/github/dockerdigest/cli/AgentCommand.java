@@ -1,6 +1,6 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import java.nio.file.Path;
@@ -80,11 +80,11 @@ abstract class AgentCommand {
             invocation,
             () -> Settings.load(flags, config.get().orElse(null), invocation.environment()))) {
       return run(wiring, output);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       output.failure(failure);
     } catch (RuntimeException bug) {
       LoggerFactory.getLogger(AgentCommand.class).debug("unexpected failure", bug);
-      output.failure(Failure.unexpected(bug));
+      output.failure(AgentException.unexpected(bug));
     }
     return failureStatus();
   }

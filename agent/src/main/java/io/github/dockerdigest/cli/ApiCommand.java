@@ -1,8 +1,8 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.api.Conversation;
+import io.github.dockerdigest.api.RequestHandler;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.settings.Setting;
@@ -17,12 +17,13 @@ final class ApiCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     try {
-      new Conversation(
+      new RequestHandler(
               wiring::host, Resolver.forOneRun(() -> wiring.sources(wiring.settings())), null)
           .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {
-      throw new Failure(ErrorKind.CONFIG, "could not read the next request: " + Text.cause(e), e);
+      throw new AgentException(
+          ErrorKind.CONFIG, "could not read the next request: " + Text.cause(e), e);
     }
   }
 

@@ -1,16 +1,16 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
-import io.github.dockerdigest.copy.StandingCopies;
+import io.github.dockerdigest.copy.CopySpecs;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.sync.Problem;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -55,7 +55,7 @@ final class CopyCommand extends DetailingCommand {
     output.result(
         Output.images(reports, wiring.quotas()),
         () -> reports.stream().flatMap(CopyCommand::lines).toList());
-    List<Problem> problems =
+    List<ErrorInfo> problems =
         reports.stream().map(CopyReport::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
     boolean changed = reports.stream().anyMatch(report -> !report.changes().isEmpty());
@@ -81,7 +81,7 @@ final class CopyCommand extends DetailingCommand {
             .get()
             .orElseThrow(
                 () ->
-                    new Failure(
+                    new AgentException(
                         ErrorKind.CONFIG,
                         "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"));
     return new Copy(
@@ -91,9 +91,9 @@ final class CopyCommand extends DetailingCommand {
   }
 
   private static List<Copy> listed(Settings settings) {
-    List<Copy> listed = StandingCopies.of(settings);
+    List<Copy> listed = CopySpecs.of(settings);
     if (listed.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the settings");
     }

@@ -1,10 +1,10 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Problem;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,7 @@ final class Output {
 
   void reports(List<ImageReport> reports, Map<String, Quota> quotas) {
     result(images(reports, quotas), () -> ReportTable.lines(reports, colour()));
-    Set<Problem> shown = new HashSet<>();
+    Set<ErrorInfo> shown = new HashSet<>();
     for (ImageReport report : reports) {
       if (report.error() != null && shown.add(report.error())) {
         problem(report.error());
@@ -57,13 +57,13 @@ final class Output {
     }
   }
 
-  void problem(Problem problem) {
+  void problem(ErrorInfo problem) {
     invocation.err().println(Colour.RED.on("error:", colour()) + " " + problem.message());
   }
 
   /** A failure of the whole command. */
-  void failure(Failure failure) {
-    result(Map.of("images", List.of(), "error", Problem.of(failure)), List::of);
-    problem(Problem.of(failure));
+  void failure(AgentException failure) {
+    result(Map.of("images", List.of(), "error", ErrorInfo.of(failure)), List::of);
+    problem(ErrorInfo.of(failure));
   }
 }

@@ -1,12 +1,12 @@
 package io.github.dockerdigest.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.pin.Pin;
 import io.github.dockerdigest.pin.Summary;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.Problem;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +68,7 @@ final class PinCommand extends DetailingCommand {
                     Summary.lines(report).stream())
                 .toList());
     Summary.notes(report).forEach(wiring.invocation().err()::println);
-    List<Problem> problems = Summary.problems(report);
+    List<ErrorInfo> problems = Summary.problems(report);
     problems.forEach(output::problem);
     boolean changed =
         report.git().pushed()
@@ -85,7 +85,7 @@ final class PinCommand extends DetailingCommand {
 
   private Pin.Action action() {
     if (check.get() && (commit.get() || push.get())) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "--check writes nothing, so there is nothing to commit or push; leave one of them out");
     }

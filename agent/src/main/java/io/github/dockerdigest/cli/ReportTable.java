@@ -1,9 +1,9 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -58,7 +58,7 @@ final class ReportTable {
   }
 
   private static String why(ImageReport report) {
-    Problem error = report.error();
+    ErrorInfo error = report.error();
     return error == null || !report.detail().isEmpty()
         ? report.detail()
         : error.kind().toString().replace('_', ' ');

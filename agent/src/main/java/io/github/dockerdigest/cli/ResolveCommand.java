@@ -1,7 +1,7 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.Problem;
 import io.github.dockerdigest.sync.Resolve;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +29,7 @@ final class ResolveCommand extends DetailingCommand {
     output.result(
         Output.images(results, wiring.quotas()),
         () -> results.stream().map(Resolve.Result::pinned).filter(Objects::nonNull).toList());
-    List<Problem> problems =
+    List<ErrorInfo> problems =
         results.stream().map(Resolve.Result::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
     return status(false, !problems.isEmpty());

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
@@ -41,7 +41,8 @@ final class SyncCommand extends ReportingCommand {
   @Override
   List<ImageReport> reports(Wiring wiring) {
     if (!tags.get().isEmpty() && images.get().size() != 1) {
-      throw new Failure(ErrorKind.CONFIG, "--tag can follow only one image; name exactly one");
+      throw new AgentException(
+          ErrorKind.CONFIG, "--tag can follow only one image; name exactly one");
     }
     Selection named = new Selection(containers.get(), services.get());
     Sync.Request request =

@@ -1,14 +1,14 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.auth.Authorities;
 import io.github.dockerdigest.auth.Keychain;
+import io.github.dockerdigest.auth.TrustManagers;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Log;
-import io.github.dockerdigest.base.Quiescence;
-import io.github.dockerdigest.daemon.Parts;
+import io.github.dockerdigest.base.ShutdownGuard;
+import io.github.dockerdigest.daemon.Dependencies;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
@@ -23,8 +23,8 @@ import io.github.dockerdigest.registry.EngineRegistryConfig;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.registry.RegistrySettings;
-import io.github.dockerdigest.registry.Traffic;
-import io.github.dockerdigest.resolve.Answers;
+import io.github.dockerdigest.registry.RequestMetrics;
+import io.github.dockerdigest.resolve.DigestCache;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
@@ -44,15 +44,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the parts for each request, from the settings as they are at that moment. */
-final class Wiring implements Parts, AutoCloseable {
+final class Wiring implements Dependencies, AutoCloseable {
   private static final Duration ENGINE_GLANCE = Duration.ofSeconds(2);
 
   private record Connection(URI address, Duration timeout) {}
 
   private final Invocation invocation;
   private final Supplier<Settings> settingsSource;
-  private final Quiescence quiescence = new Quiescence();
-  private final Traffic traffic = new Traffic();
+  private final ShutdownGuard quiescence = new ShutdownGuard();
+  private final RequestMetrics traffic = new RequestMetrics();
   private final RecordCache records = new RecordCache();
   private final Map<Connection, Engine> engines = new HashMap<>();
   private @Nullable Registries registries;
@@ -94,7 +94,7 @@ final class Wiring implements Parts, AutoCloseable {
                 () -> registries(settings, state, withMirrors(registryConfig(engine), settings))),
             new Keychain(environment),
             state.documents(),
-            new Answers(),
+            new DigestCache(),
             settings.get(Setting.TIMEOUT),
             null,
             false);
@@ -131,7 +131,7 @@ final class Wiring implements Parts, AutoCloseable {
     return new PuppetDb(
         chosen.isEmpty() ? files.servers(Setting.PUPPETDB_URL.parser()) : chosen,
         files::certificates,
-        Authorities.system(invocation.environment()),
+        TrustManagers.system(invocation.environment()),
         settings.get(Setting.TIMEOUT));
   }
 
@@ -141,7 +141,7 @@ final class Wiring implements Parts, AutoCloseable {
   }
 
   @Override
-  public Traffic traffic() {
+  public RequestMetrics traffic() {
     return traffic;
   }
 
@@ -234,7 +234,7 @@ final class Wiring implements Parts, AutoCloseable {
             case PODMAN -> EngineRegistryConfig.Kind.PODMAN;
           },
           false);
-    } catch (Failure noEngine) {
+    } catch (AgentException noEngine) {
       return EngineRegistryConfig.NONE;
     }
   }

@@ -1,13 +1,13 @@
 package io.github.dockerdigest.copy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.sync.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ public record CopyReport(
     @Nullable Digest targetDigest,
     BlobCounts blobs,
     List<String> changes,
-    @Nullable Problem error) {
+    @Nullable ErrorInfo error) {
 
   /** Before the first attempt. */
   public static CopyReport untried(Copy copy) {

@@ -3,9 +3,10 @@ package io.github.dockerdigest.copy;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Copy;
@@ -18,7 +19,6 @@ import io.github.dockerdigest.registry.ReadRefused;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.TagTracker;
-import io.github.dockerdigest.sync.Problem;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -68,17 +68,17 @@ final class CopyRun {
 
   CopyReport report(Copier.Mode mode, boolean recheck) {
     List<String> changes = List.of();
-    Problem error = null;
+    ErrorInfo error = null;
     try {
       Digest wanted = compare();
       if (status != Status.CURRENT || recheck || lacksAttachments(wanted)) {
         changes = act(wanted, mode);
       }
-    } catch (Failure failure) {
-      error = Problem.of(failure);
+    } catch (AgentException failure) {
+      error = ErrorInfo.of(failure);
     } catch (RuntimeException bug) {
       LOG.debug("unexpected failure", bug);
-      error = Problem.of(Failure.unexpected(bug));
+      error = ErrorInfo.of(AgentException.unexpected(bug));
     }
     return new CopyReport(
         copy.target(),
@@ -102,14 +102,14 @@ final class CopyRun {
     SourceTag sourceTag = new SourceTag(copier.host(), copy, source.get());
     CompletableFuture<Digest> answer =
         CompletableFuture.supplyAsync(sourceTag::answer, task -> Threads.daemon(task).start());
-    Failure targetFailure = null;
+    AgentException targetFailure = null;
     boolean readable = true;
     try {
       targetDigest = target.get().find(tag).orElse(null);
     } catch (ReadRefused refused) {
       LOG.debug("pushing without knowing what the target has: {}", refused.getMessage());
       readable = false;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       targetFailure = failure;
     }
     Digest offered = Threads.join(answer);
@@ -142,8 +142,8 @@ final class CopyRun {
         copy.target().repository().onDockerHub()
             ? reader(source.get(), target.get())
             : reader(target.get(), source.get());
-    return Shipment.lacksAttachments(
-        Cargo.of(source.get(), reader, top, false), target.get(), reader);
+    return CopyPlan.lacksAttachments(
+        ArtifactGraph.of(source.get(), reader, top, false), target.get(), reader);
   }
 
   private List<String> act(Digest wanted, Copier.Mode mode) {
@@ -157,8 +157,8 @@ final class CopyRun {
       return List.of("would copy " + what);
     }
     DocumentReader reader = reader(source.get());
-    Cargo cargo = Cargo.of(source.get(), reader, wanted, true);
-    Shipment shipment = new Shipment(cargo, target.get(), reader);
+    ArtifactGraph cargo = ArtifactGraph.of(source.get(), reader, wanted, true);
+    CopyPlan shipment = new CopyPlan(cargo, target.get(), reader);
     boolean complete = inPlace && shipment.isEmpty();
     if (mode != Copier.Mode.COPY) {
       counts = complete ? counts : shipment.forecast();
@@ -194,7 +194,7 @@ final class CopyRun {
     targetDigest = stored;
     if (!top.hasDigest(stored)) {
       status = Status.OUTDATED;
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           "%s was set to %s, but its registry now gives %s; check that nothing else pushes this tag, and that the registry does not convert manifests"
               .formatted(copy.target().familiar(), wanted, stored));
@@ -206,7 +206,7 @@ final class CopyRun {
   private Optional<Digest> readBack() {
     try {
       return Optional.of(target.get().digestOf(tag));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.getCause() instanceof ReadRefused) {
         return Optional.empty();
       }

@@ -1,11 +1,11 @@
 package io.github.dockerdigest.copy;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.registry.DirectRepository;
-import io.github.dockerdigest.state.Documents;
+import io.github.dockerdigest.state.ManifestCache;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param repositories those that may have a document, in the order in which to ask them
  */
-record DocumentReader(Documents cache, List<DirectRepository> repositories) {
+record DocumentReader(ManifestCache cache, List<DirectRepository> repositories) {
   DocumentReader from(DirectRepository repository) {
     return new DocumentReader(cache, List.of(repository));
   }
@@ -57,7 +57,7 @@ record DocumentReader(Documents cache, List<DirectRepository> repositories) {
     for (int next = 0; ; next++) {
       try {
         return fetch.apply(repositories.get(next));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         if (next == repositories.size() - 1) {
           throw failure;
         }

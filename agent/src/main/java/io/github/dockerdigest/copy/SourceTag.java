@@ -2,7 +2,7 @@ package io.github.dockerdigest.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
@@ -96,7 +96,7 @@ final class SourceTag {
     Platform platform = copy.platform();
     try {
       return platform == null ? top : reader.tree().select(top, platform).manifestDigest();
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within("cannot narrow " + copy.source().familiar());
     }
   }
@@ -111,7 +111,7 @@ final class SourceTag {
           .flatMap(tree::image)
           .map(TagVersion::of)
           .orElse(TagVersion.opaque(digest));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LoggerFactory.getLogger(SourceTag.class)
           .debug("cannot tell the age of {}: {}", digest, failure.getMessage());
       return TagVersion.opaque(digest);

@@ -1,7 +1,7 @@
 /**
  * Makes a tag in one registry follow a tag in another. {@code Copier} compares the two, {@code
- * Cargo} is all that belongs to the source's digest, and {@code Shipment} the part of it that the
- * target lacks.
+ * ArtifactGraph} is all that belongs to the source's digest, and {@code CopyPlan} the part of it
+ * that the target lacks.
  */
 @NullMarked
 package io.github.dockerdigest.copy;

@@ -4,7 +4,7 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
-import io.github.dockerdigest.copy.StandingCopies;
+import io.github.dockerdigest.copy.CopySpecs;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Settings;
@@ -25,14 +25,14 @@ final class CopyFollower {
   /** Their uploads must leave some of a registry's turns to their own downloads, and to checks. */
   private static final int AT_ONCE = 3;
 
-  private final CopyBoard board;
+  private final CopyStatusCache board;
   private final Supplier<Host> hosts;
   private final Clock clock;
   private final Runnable crashed;
   private final Executor workers = Executors.newFixedThreadPool(AT_ONCE, Threads::daemon);
   private String revision = "";
 
-  CopyFollower(CopyBoard board, Supplier<Host> hosts, Clock clock, Runnable crashed) {
+  CopyFollower(CopyStatusCache board, Supplier<Host> hosts, Clock clock, Runnable crashed) {
     this.crashed = crashed;
     this.board = board;
     this.hosts = hosts;
@@ -48,7 +48,7 @@ final class CopyFollower {
   /** Starts those whose source was pushed, and those that Puppet has just listed. */
   void between(Settings settings, Collection<Reference> pushed) {
     List<Copy> known = board.copies();
-    if (!StandingCopies.revision(settings).equals(revision)) {
+    if (!CopySpecs.revision(settings).equals(revision)) {
       list(settings);
     }
     board.copies().stream()
@@ -57,8 +57,8 @@ final class CopyFollower {
   }
 
   private void list(Settings settings) {
-    revision = StandingCopies.revision(settings);
-    board.follow(StandingCopies.of(settings));
+    revision = CopySpecs.revision(settings);
+    board.follow(CopySpecs.of(settings));
   }
 
   private void start(Copy copy) {

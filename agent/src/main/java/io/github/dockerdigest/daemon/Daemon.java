@@ -1,8 +1,8 @@
 package io.github.dockerdigest.daemon;
 
-import io.github.dockerdigest.api.Conversation;
+import io.github.dockerdigest.api.RequestHandler;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
@@ -34,22 +34,22 @@ public final class Daemon {
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
-  private final Parts parts;
+  private final Dependencies parts;
   private final Clock clock;
-  private final Wakeups wakeups = new Wakeups();
+  private final WorkQueue wakeups = new WorkQueue();
   private final Recovery recovery = new Recovery(this::host);
-  private final Board board = new Board(recovery::problems);
+  private final StatusCache board = new StatusCache(recovery::problems);
   private final EventLog log;
   private final Notifier notifier;
-  private final Announcer announcer;
+  private final EventPublisher announcer;
   private final CopyFollower copies;
   private final Resolver resolver;
-  private final ResolverDoor resolverDoor;
-  private final Pace pace = new Pace(new Random());
+  private final ResolverServer resolverDoor;
+  private final Scheduler pace = new Scheduler(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
 
-  public Daemon(Parts parts, Clock clock, PrintStream err) {
+  public Daemon(Dependencies parts, Clock clock, PrintStream err) {
     this.parts = parts;
     this.clock = clock;
     this.settings = parts.settings();
@@ -58,9 +58,9 @@ public final class Daemon {
         new Notifier(
             () -> settings.find(Setting.NOTIFY_URL),
             () -> host().remote().registries().get().web());
-    this.announcer = new Announcer(log, notifier, host().state().history());
+    this.announcer = new EventPublisher(log, notifier, host().state().history());
     this.resolver = Resolver.resident(() -> parts.sources(settings));
-    this.resolverDoor = new ResolverDoor(resolver);
+    this.resolverDoor = new ResolverServer(resolver);
     this.copies =
         new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
   }
@@ -71,10 +71,10 @@ public final class Daemon {
     Signals.on("HUP", wakeups::reload);
     Stream.of("TERM", "INT").forEach(name -> Signals.on(name, () -> stopping.complete(true)));
     Path socket = settings.socket();
-    try (SocketDoor door =
-            SocketDoor.open(
+    try (SocketServer door =
+            SocketServer.open(
                 socket,
-                () -> new Conversation(() -> parts.host(parts.settings()), resolver, board));
+                () -> new RequestHandler(() -> parts.host(parts.settings()), resolver, board));
         resolverDoor) {
       resolverDoor.follow(settings);
       settings.find(Setting.LISTEN).ifPresent(this::listen);
@@ -105,7 +105,7 @@ public final class Daemon {
               wakeups.pushed(pushed);
             });
     webhook.requireReadableSecret();
-    HttpDoor.open(
+    HttpApiServer.open(
         address,
         board,
         () ->
@@ -114,17 +114,17 @@ public final class Daemon {
         webhook);
   }
 
-  private void loop(SocketDoor door) {
+  private void loop(SocketServer door) {
     try {
       while (!stopping.isDone()) {
-        Wakeups.Reasons reasons = wakeups.await(pace.untilNextRound(TICK));
+        WorkQueue.Reasons reasons = wakeups.await(pace.untilNextRound(TICK));
         try {
           turn(reasons);
           door.dropIdleClients();
-        } catch (Failure failure) {
+        } catch (AgentException failure) {
           LOG.warn("{}", failure.getMessage());
         } catch (RuntimeException bug) {
-          LOG.error(Failure.unexpected(bug).getMessage(), bug);
+          LOG.error(AgentException.unexpected(bug).getMessage(), bug);
         }
       }
     } finally {
@@ -133,7 +133,7 @@ public final class Daemon {
     }
   }
 
-  private void turn(Wakeups.Reasons reasons) {
+  private void turn(WorkQueue.Reasons reasons) {
     boolean reloaded = reasons.reload() && reload();
     if (reasons.engineChanged()) {
       pace.engineChanged();
@@ -165,14 +165,14 @@ public final class Daemon {
   }
 
   private void round(Predicate<Reference> due) {
-    Board.Snapshot before = board.snapshot();
+    StatusCache.Snapshot before = board.snapshot();
     Host host = host();
     Round round = new Round(host, settings.get(Setting.ACTION), due, before.reports());
     pace.timed(
         () -> {
           try {
             board.record(round.run(), null, clock.instant());
-          } catch (Failure failure) {
+          } catch (AgentException failure) {
             board.record(round.runWithout(failure), failure, clock.instant());
           }
         });
@@ -184,7 +184,7 @@ public final class Daemon {
 
   /** The board is read first, so that no result is announced before the event that led to it. */
   private void announce() {
-    Board.Snapshot now = board.snapshot();
+    StatusCache.Snapshot now = board.snapshot();
     announcer.announceHistory(host().state().history());
     announcer.announceChanges(now);
   }
@@ -206,7 +206,7 @@ public final class Daemon {
       resolverDoor.follow(fresh);
       log.info("reloaded", "the settings were read again");
       return true;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.error("keeping the old settings: {}", failure.getMessage());
       return false;
     }

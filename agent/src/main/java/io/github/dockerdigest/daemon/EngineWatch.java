@@ -1,7 +1,7 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Engine;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,7 +23,7 @@ record EngineWatch(Supplier<Engine> engines, Runnable changed) implements Runnab
                   connected.set(true);
                   changed.run();
                 });
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         // The round that follows finds out what is wrong, and says so.
       }
       if (connected.getAndSet(false)) {

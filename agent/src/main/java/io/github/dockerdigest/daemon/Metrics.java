@@ -5,7 +5,7 @@ import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.Quota;
-import io.github.dockerdigest.registry.Traffic;
+import io.github.dockerdigest.registry.RequestMetrics;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.sync.ImageReport;
 import java.util.Arrays;
@@ -15,17 +15,17 @@ import java.util.StringJoiner;
 
 /** The Prometheus text format. */
 final class Metrics {
-  private final Board.Snapshot board;
+  private final StatusCache.Snapshot board;
   private final Map<Event.Action, Long> events;
-  private final Traffic traffic;
+  private final RequestMetrics traffic;
   private final Map<String, Quota> quotas;
   private final StringBuilder text = new StringBuilder();
   private String family = "";
 
   Metrics(
-      Board.Snapshot board,
+      StatusCache.Snapshot board,
       Map<Event.Action, Long> events,
-      Traffic traffic,
+      RequestMetrics traffic,
       Map<String, Quota> quotas) {
     this.board = board;
     this.events = events;
@@ -60,7 +60,7 @@ final class Metrics {
   }
 
   private void images() {
-    List<ImageReport> reports = board.entries().stream().map(Board.Entry::report).toList();
+    List<ImageReport> reports = board.entries().stream().map(StatusCache.Entry::report).toList();
     family("image_status", "gauge", "1 for the status that the image has, else 0.");
     for (ImageReport report : reports) {
       for (Status status : Status.values()) {
@@ -92,7 +92,7 @@ final class Metrics {
     family("copies_total", "counter", "Copies that were made, by any door.");
     sample("", count(Event.Action.COPIED));
     family("copy_current", "gauge", "1 where the last attempt left the target on its source.");
-    for (CopyBoard.Entry entry : board.copies()) {
+    for (CopyStatusCache.Entry entry : board.copies()) {
       sample(
           "",
           entry.report().status() == Status.CURRENT ? 1 : 0,
@@ -124,14 +124,14 @@ final class Metrics {
         .latencies()
         .forEach(
             (registry, latency) -> {
-              for (int i = 0; i < Traffic.BOUNDS.size(); i++) {
+              for (int i = 0; i < RequestMetrics.BOUNDS.size(); i++) {
                 sample(
                     "_bucket",
                     latency.within().get(i),
                     "registry",
                     registry,
                     "le",
-                    Traffic.BOUNDS.get(i).toString());
+                    RequestMetrics.BOUNDS.get(i).toString());
               }
               sample("_bucket", latency.count(), "registry", registry, "le", "+Inf");
               sample("_sum", latency.seconds(), "registry", registry);

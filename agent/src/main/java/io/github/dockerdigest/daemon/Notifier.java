@@ -2,8 +2,8 @@ package io.github.dockerdigest.daemon;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.registry.WebClient;
@@ -83,7 +83,7 @@ final class Notifier {
         if (status < 500 && status != 429) {
           break;
         }
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         outcome = failure.kind().toString();
       }
     }

@@ -1,13 +1,13 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.StateFailure;
 import io.github.dockerdigest.sync.Host;
 import io.github.dockerdigest.sync.InterruptedUpdates;
-import io.github.dockerdigest.sync.Problem;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,9 +29,9 @@ final class Recovery implements Runnable {
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(5);
 
   /** An interrupted update, and when to try it next. */
-  private record Pending(Problem problem, Duration delay, Deadline retry) {
-    static Pending of(Failure failure, Duration delay) {
-      return new Pending(Problem.of(failure), delay, Deadline.after(delay));
+  private record Pending(ErrorInfo problem, Duration delay, Deadline retry) {
+    static Pending of(AgentException failure, Duration delay) {
+      return new Pending(ErrorInfo.of(failure), delay, Deadline.after(delay));
     }
   }
 
@@ -43,8 +43,8 @@ final class Recovery implements Runnable {
   }
 
   /** What keeps the agent degraded, by image. */
-  Map<String, Problem> problems() {
-    Map<String, Problem> problems = new TreeMap<>();
+  Map<String, ErrorInfo> problems() {
+    Map<String, ErrorInfo> problems = new TreeMap<>();
     refresh().forEach((image, update) -> problems.put(image.toString(), update.problem()));
     return problems;
   }
@@ -54,10 +54,10 @@ final class Recovery implements Runnable {
     while (!Thread.currentThread().isInterrupted()) {
       try {
         refresh().forEach(this::resumeIfDue);
-      } catch (EngineLost notYetStarted) {
+      } catch (EngineUnavailableException notYetStarted) {
         // The status already has the engine as a cause.
       } catch (RuntimeException bug) {
-        LOG.error(Failure.unexpected(bug).getMessage(), bug);
+        LOG.error(AgentException.unexpected(bug).getMessage(), bug);
       }
       Deadline.after(POLL).sleep(POLL);
     }
@@ -72,9 +72,9 @@ final class Recovery implements Runnable {
       host.engine().requireAnswer();
       LOG.info("resuming the interrupted update of {}", image.familiar());
       InterruptedUpdates.resume(host, image);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.warn("{}", failure.getMessage());
       Duration doubled = Collections.max(List.of(FIRST_RETRY, update.delay().multipliedBy(2)));
       synchronized (this) {

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -30,7 +30,7 @@ final class Signals {
           .getMethod("handle", signal, handler)
           .invoke(null, signal.getConstructor(String.class).newInstance(name), adapter);
     } catch (ReflectiveOperationException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "this Java cannot handle SIG" + name + "; use a full OpenJDK runtime",
           e);

@@ -3,9 +3,9 @@ package io.github.dockerdigest.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
@@ -36,11 +36,11 @@ public final class StatusClient {
           Text.cause(e).contains("denied")
               ? "run this as the user that it runs as"
               : "start `docker-digest serve`, or use `check`";
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.UNREACHABLE,
           "no resident agent answers at %s (%s); %s".formatted(socket, Text.cause(e), remedy));
     } catch (TimeoutException | InterruptedException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "the agent at %s gave no answer within %s; restart it".formatted(socket, deadline));
     } finally {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import java.io.IOException;
@@ -47,36 +47,36 @@ final class Webhook {
     secretFile.get().ifPresent(Webhook::secret);
   }
 
-  HttpDoor.Answer receive(HttpExchange exchange) throws IOException {
+  HttpApiServer.Answer receive(HttpExchange exchange) throws IOException {
     Optional<String> secret;
     try {
       secret = secretFile.get().map(Webhook::secret);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.warn("{}", failure.getMessage());
-      return new HttpDoor.Answer(503, "the secret cannot be read; see the agent's log\n");
+      return new HttpApiServer.Answer(503, "the secret cannot be read; see the agent's log\n");
     }
     if (secret.isEmpty()) {
-      return new HttpDoor.Answer(404, "webhooks are off; set webhook-secret-file\n");
+      return new HttpApiServer.Answer(404, "webhooks are off; set webhook-secret-file\n");
     }
     byte[] body = exchange.getRequestBody().readNBytes(BODY_LIMIT + 1);
     if (body.length > BODY_LIMIT) {
-      return new HttpDoor.Answer(413, "a body has 256 KiB at most\n");
+      return new HttpApiServer.Answer(413, "a body has 256 KiB at most\n");
     }
     Function<String, String> header =
         name -> requireNonNullElse(exchange.getRequestHeaders().getFirst(name), "");
     String query = requireNonNullElse(exchange.getRequestURI().getRawQuery(), "");
-    if (!WebhookProof.knows(secret.get(), header, query, body)) {
-      return new HttpDoor.Answer(401, "the secret is missing or wrong\n");
+    if (!WebhookAuth.knows(secret.get(), header, query, body)) {
+      return new HttpApiServer.Answer(401, "the secret is missing or wrong\n");
     }
     List<Reference> images = followed.get().stream().filter(PushNotice.read(body)).toList();
     if (!images.isEmpty()) {
       if (!takeTurn()) {
         exchange.getResponseHeaders().set("Retry-After", "1");
-        return new HttpDoor.Answer(429, "too many checks; wait a second\n");
+        return new HttpApiServer.Answer(429, "too many checks; wait a second\n");
       }
       check.accept(images);
     }
-    return new HttpDoor.Answer(202, "images to check: " + images.size() + "\n");
+    return new HttpApiServer.Answer(202, "images to check: " + images.size() + "\n");
   }
 
   /**
@@ -102,7 +102,7 @@ final class Webhook {
       }
       return secret;
     } catch (IOException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "could not read the webhook secret in %s: %s; write one with `openssl rand -hex 32`"
               .formatted(file, Text.cause(e)));

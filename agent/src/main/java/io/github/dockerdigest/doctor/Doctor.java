@@ -1,6 +1,6 @@
 package io.github.dockerdigest.doctor;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
@@ -40,7 +40,7 @@ public final class Doctor {
       Reference image = Reference.parse(name);
       return new Diagnosis.Image(
           image.toString(), new ImageWalk(host.remote(), image, platforms).steps());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return new Diagnosis.Image(
           Reference.asTyped(name), List.of(Step.failed("reference", failure)));
     }

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.doctor;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.registry.Route;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,7 @@ final class RouteWalk {
       }
       steps.add(Step.passed("connection", "to " + route.name()));
       steps.add(tls);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       steps.add(Step.failed(step, failure));
     }
     return steps;

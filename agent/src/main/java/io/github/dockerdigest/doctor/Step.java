@@ -1,8 +1,8 @@
 package io.github.dockerdigest.doctor;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +30,14 @@ public record Step(String step, Outcome status, String detail, @Nullable ErrorKi
     return new Step(name, Outcome.OK, detail, null);
   }
 
-  static Step failed(String name, Failure failure) {
+  static Step failed(String name, AgentException failure) {
     return new Step(name, Outcome.FAILED, failure.getMessage(), failure.kind());
   }
 
   static Step attempt(String name, Supplier<String> work) {
     try {
       return passed(name, work.get());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return failed(name, failure);
     }
   }

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.dockerjava.transport.DockerHttpClient;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -101,7 +101,7 @@ final class Api implements AutoCloseable {
         throw refusal;
       }
       return send(call, greet(Deadline.after(timeout)).version(), reader);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       greeting = null;
       throw lost;
     }
@@ -136,7 +136,7 @@ final class Api implements AutoCloseable {
   private Greeting readGreeting(DockerHttpClient.Response response) throws IOException {
     Optional<ApiVersion> version = offered(response);
     if (version.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.ENGINE,
           "%s does not answer as a Docker engine (%s); check DOCKER_HOST and the Docker context"
               .formatted(transport.address(), reason(response)));
@@ -171,8 +171,8 @@ final class Api implements AutoCloseable {
     return message.isBlank() ? "status " + response.getStatusCode() : Text.printable(message);
   }
 
-  private static Failure unreadable(Call call, String why) {
-    return new Failure(
+  private static AgentException unreadable(Call call, String why) {
+    return new AgentException(
         ErrorKind.ENGINE,
         "the engine could not " + call.action() + ": " + why + "; see the engine's log");
   }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -51,7 +51,7 @@ public final class ContainerFiles {
       throw refusal;
     }
     if (archive.length > LIMIT) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG, "cannot copy " + what + ": it is over 2 MiB; mount it from a file");
     }
     return Optional.of(archive);

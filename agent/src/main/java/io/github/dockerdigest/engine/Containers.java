@@ -1,7 +1,7 @@
 package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
@@ -138,7 +138,7 @@ public final class Containers {
         Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id());
     try {
       return Logs.last(api, call, count, container.json().at("/Config/Tty").asBoolean());
-    } catch (Failure unavailable) {
+    } catch (AgentException unavailable) {
       return List.of();
     }
   }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Platform;
@@ -117,7 +117,7 @@ public final class Engine implements AutoCloseable {
     try {
       api.greet(deadline);
       return true;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return false;
     }
   }

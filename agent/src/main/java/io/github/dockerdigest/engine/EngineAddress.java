@@ -1,12 +1,12 @@
 package io.github.dockerdigest.engine;
 
-import io.github.dockerdigest.auth.Authorities;
 import io.github.dockerdigest.auth.ConfigFile;
 import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.auth.UserDirectories;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import java.net.URI;
@@ -53,7 +53,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     try {
       return ConfigFile.read(environment.dockerConfig().resolve("config.json"))
           .text("currentContext");
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LoggerFactory.getLogger(EngineAddress.class)
           .warn("using the default engine: {}", failure.getMessage());
       return DEFAULT_CONTEXT;
@@ -78,7 +78,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     String host = meta.text("Endpoints", "docker", "Host");
     String source = "the Docker context " + Text.quoted(name);
     if (host.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           source + " is not in " + contexts + "; `docker context ls` lists those that are");
     }
@@ -102,7 +102,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
         environment.get("DOCKER_CERT_PATH").map(Path::of).orElseGet(environment::dockerConfig);
     TlsFiles files = TlsFiles.inEngineDirectory(directory);
     if (verify && files.authorities().isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "DOCKER_TLS_VERIFY is set, but there is no ca.pem in %s; set DOCKER_CERT_PATH to its directory"
               .formatted(directory));
@@ -112,7 +112,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
 
   private static SSLContext context(TlsFiles files, boolean verify, Environment environment) {
     return files.context(
-        verify ? files.insteadOf(Authorities.system(environment)) : Authorities.unverified());
+        verify ? files.insteadOf(TrustManagers.system(environment)) : TrustManagers.unverified());
   }
 
   private static EngineAddress parse(
@@ -123,7 +123,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
       return socket(path.isEmpty() ? DOCKER_SOCKET.toString() : path);
     }
     if (host.startsWith("ssh://")) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           source
               + " names an engine over ssh, which the agent cannot use; run the agent on that"
@@ -146,7 +146,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
         // Reported below, like every other address that cannot be read.
       }
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.CONFIG,
         "%s is %s, which is not an engine's address; write unix:///path/to/socket or tcp://host:port"
             .formatted(source, Text.quoted(host.replaceFirst("//.*@", "//"))));

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.auth.UserDirectories;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.IOException;
@@ -89,7 +89,7 @@ public final class EngineProxy {
   private static String read(Path file) {
     try {
       return new String(SmallFiles.read(file), UTF_8);
-    } catch (Failure unreadable) {
+    } catch (AgentException unreadable) {
       return "";
     }
   }

@@ -1,10 +1,10 @@
 package io.github.dockerdigest.engine;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 
 /** The engine answered with an error status. */
-public final class EngineRefusal extends Failure {
+public final class EngineRefusal extends AgentException {
   private final int status;
   private final String reason;
 

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Content;
@@ -132,7 +132,7 @@ public final class Images {
       try {
         pullOnce(call, image, progress);
         return;
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         // These are Docker Hub's words for its quota, which lasts for hours.
         if (failure.kind() != ErrorKind.RATE_LIMITED
             || failure.getMessage().contains("pull rate limit")
@@ -193,7 +193,7 @@ public final class Images {
     return Digest.tryParse(id.contains(":") ? id : "sha256:" + id)
         .orElseThrow(
             () ->
-                new Failure(
+                new AgentException(
                     ErrorKind.ENGINE,
                     "the engine gave " + Text.quoted(id) + " as an image id; see its log"));
   }

@@ -2,8 +2,8 @@ package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
@@ -83,7 +83,7 @@ final class PullStream {
     return messages;
   }
 
-  Failure failure(String reason) {
+  AgentException failure(String reason) {
     Symptom symptom =
         Arrays.stream(Symptom.values())
             .filter(candidate -> candidate.words.matcher(reason).find())
@@ -91,7 +91,7 @@ final class PullStream {
             .orElseThrow();
     // Blobs come from signed addresses, whose query is a secret.
     String shown = Text.printable(reason.replaceAll("(https?://[^\\s?\"]*)\\?[^\\s\"]*", "$1"));
-    return new Failure(
+    return new AgentException(
         symptom.kind,
         "the engine could not pull %s: %s; %s".formatted(image.familiar(), shown, symptom.remedy));
   }

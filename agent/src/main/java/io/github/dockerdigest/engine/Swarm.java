@@ -3,8 +3,8 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Repository;
@@ -88,7 +88,7 @@ public final class Swarm {
     try {
       return Logs.last(
           api, call.within(LOG_WAIT), count, task.json().at("/Spec/ContainerSpec/TTY").asBoolean());
-    } catch (Failure unavailable) {
+    } catch (AgentException unavailable) {
       return List.of();
     }
   }
@@ -124,7 +124,7 @@ public final class Swarm {
   private void requireLeader() {
     JsonNode now = api.json(Call.to("describe itself", "GET", "/info"));
     if (Json.text(now.at("/Swarm/Error")).contains("does not have a leader")) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.ENGINE,
           "could not list the swarm's services: it has lost its quorum; bring more than half of its"
               + " managers online");

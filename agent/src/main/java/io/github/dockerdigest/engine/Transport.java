@@ -3,9 +3,9 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.github.dockerjava.httpclient5.ApacheDockerHttpClient;
 import com.github.dockerjava.transport.DockerHttpClient;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
@@ -67,12 +67,13 @@ final class Transport implements AutoCloseable {
       String message =
           "could not %s: the engine at %s did not finish within %s; see whether `docker info` answers, or allow more time"
               .formatted(call.action(), address, deadline);
-      throw new EngineLost(ErrorKind.TIMEOUT, message, false, e);
+      throw new EngineUnavailableException(ErrorKind.TIMEOUT, message, false, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new EngineLost(ErrorKind.ENGINE, "could not " + call.action() + ": stopped", false, e);
+      throw new EngineUnavailableException(
+          ErrorKind.ENGINE, "could not " + call.action() + ": stopped", false, e);
     } catch (ExecutionException e) {
-      throw e.getCause() instanceof Failure failure ? failure : lost(call, e);
+      throw e.getCause() instanceof AgentException failure ? failure : lost(call, e);
     } finally {
       reply.cancel(true);
     }
@@ -108,7 +109,7 @@ final class Transport implements AutoCloseable {
     }
   }
 
-  private EngineLost lost(Call call, Throwable thrown) {
+  private EngineUnavailableException lost(Call call, Throwable thrown) {
     String cause = Text.cause(thrown);
     String lower = cause.toLowerCase(Locale.ROOT);
     boolean absent =
@@ -124,7 +125,7 @@ final class Transport implements AutoCloseable {
     String message =
         "could not %s: no answer from the engine at %s (%s); %s"
             .formatted(call.action(), address, cause, remedy);
-    return new EngineLost(ErrorKind.ENGINE, message, absent, thrown);
+    return new EngineUnavailableException(ErrorKind.ENGINE, message, absent, thrown);
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.fleet;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import java.time.Duration;
 import java.util.Optional;
@@ -20,7 +20,7 @@ final class Lookup<T> {
   private static final Duration RETRY = Duration.ofSeconds(30);
 
   /** The last value that could be had, and why there is no newer one. */
-  record Answer<T>(@Nullable T value, @Nullable Failure failure) {}
+  record Answer<T>(@Nullable T value, @Nullable AgentException failure) {}
 
   private record Pending<T>(CompletableFuture<Answer<T>> result, Deadline patience) {}
 
@@ -56,13 +56,14 @@ final class Lookup<T> {
   }
 
   Answer<T> fetch(Duration life, Supplier<T> source) {
-    Answer<T> answer = failed(new Failure(ErrorKind.CONFIG, "the agent could not ask " + server));
+    Answer<T> answer =
+        failed(new AgentException(ErrorKind.CONFIG, "the agent could not ask " + server));
     try {
       answer = new Answer<>(source.get(), null);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       answer = failed(failure);
     } catch (RuntimeException bug) {
-      answer = failed(Failure.unexpected(bug));
+      answer = failed(AgentException.unexpected(bug));
     } finally {
       settle(answer, answer.value() == null && life.compareTo(RETRY) > 0 ? RETRY : life);
     }
@@ -83,12 +84,12 @@ final class Lookup<T> {
             .result()
             .copy()
             .completeOnTimeout(
-                failed(new Failure(ErrorKind.TIMEOUT, late)),
+                failed(new AgentException(ErrorKind.TIMEOUT, late)),
                 awaited.patience().remaining().toNanos(),
                 TimeUnit.NANOSECONDS));
   }
 
-  private synchronized Answer<T> failed(Failure failure) {
+  private synchronized Answer<T> failed(AgentException failure) {
     return new Answer<>(last.value(), failure);
   }
 

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.fleet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
@@ -110,7 +110,8 @@ final class Nodes {
     List<String> names = new ArrayList<>();
     for (int offset = 0; names.size() == offset; offset += NAMES_IN_A_PAGE) {
       if (offset >= MOST_NODES) {
-        throw new Failure(ErrorKind.BAD_RESPONSE, "PuppetDB lists over " + MOST_NODES + " nodes");
+        throw new AgentException(
+            ErrorKind.BAD_RESPONSE, "PuppetDB lists over " + MOST_NODES + " nodes");
       }
       puppetDb.query(
           "nodes[certname] { order by certname limit %s offset %s }"
@@ -163,8 +164,8 @@ final class Nodes {
     return Json.text(row.path("certname"));
   }
 
-  private static Failure wrong(String query, String why) {
-    return new Failure(
+  private static AgentException wrong(String query, String why) {
+    return new AgentException(
         ErrorKind.CONFIG, "the query for canaries " + Text.quoted(query) + " " + why);
   }
 }

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.github.dockerdigest.auth.Authorities;
 import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.auth.TrustManagers;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
@@ -53,7 +53,7 @@ public final class PuppetDb implements AutoCloseable {
 
   /** {@code certificates} is asked only where a server has HTTPS. */
   public PuppetDb(
-      List<URI> servers, Supplier<TlsFiles> certificates, Authorities system, Duration timeout) {
+      List<URI> servers, Supplier<TlsFiles> certificates, TrustManagers system, Duration timeout) {
     OkHttpClient.Builder builder =
         new OkHttpClient.Builder()
             .proxy(Proxy.NO_PROXY)
@@ -63,7 +63,7 @@ public final class PuppetDb implements AutoCloseable {
             .callTimeout(timeout);
     if (servers.stream().anyMatch(server -> server.getScheme().equals("https"))) {
       TlsFiles files = certificates.get();
-      Authorities trusted = files.insteadOf(system);
+      TrustManagers trusted = files.insteadOf(system);
       builder.sslSocketFactory(files.context(trusted).getSocketFactory(), trusted);
     } else {
       builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
@@ -74,7 +74,7 @@ public final class PuppetDb implements AutoCloseable {
 
   /** Hands over the rows of a PQL or AST query as they arrive, and gives the server's time. */
   Instant query(Object query, Consumer<JsonNode> rows) {
-    List<Failure> failures = new ArrayList<>();
+    List<AgentException> failures = new ArrayList<>();
     for (URI server : servers) {
       LOG.debug("asking PuppetDB at {}: {}", server, Text.printable(query.toString()));
       try (Response response = http.newCall(request(server, query)).execute()) {
@@ -120,7 +120,7 @@ public final class PuppetDb implements AutoCloseable {
     }
   }
 
-  private static Failure refusal(URI server, Response response) throws IOException {
+  private static AgentException refusal(URI server, Response response) throws IOException {
     String said = response.code() + " " + Text.printable(response.peekBody(ERROR_LIMIT).string());
     return switch (response.code()) {
       case 400 -> failure(ErrorKind.CONFIG, server, "it refused the query: " + said);
@@ -133,7 +133,7 @@ public final class PuppetDb implements AutoCloseable {
     };
   }
 
-  private static Failure fault(URI server, IOException e) {
+  private static AgentException fault(URI server, IOException e) {
     if (e instanceof JsonProcessingException) {
       return failure(ErrorKind.BAD_RESPONSE, server, "its answer is not whole JSON; see its log");
     }
@@ -148,7 +148,7 @@ public final class PuppetDb implements AutoCloseable {
         : failure(ErrorKind.UNREACHABLE, server, Text.cause(e) + "; check that it runs");
   }
 
-  private static Failure failure(ErrorKind kind, URI server, String why) {
-    return new Failure(kind, "could not ask PuppetDB at " + server + ": " + why);
+  private static AgentException failure(ErrorKind kind, URI server, String why) {
+    return new AgentException(kind, "could not ask PuppetDB at " + server + ": " + why);
   }
 }

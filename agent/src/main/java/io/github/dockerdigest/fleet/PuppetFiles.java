@@ -3,8 +3,8 @@ package io.github.dockerdigest.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.File;
 import java.net.URI;
@@ -36,14 +36,14 @@ public record PuppetFiles(Path confdir) {
     Path file = confdir.resolve("puppetdb.conf");
     String urls = read(file).getOrDefault("main.server_urls", "");
     if (urls.replace(",", "").isBlank()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "PuppetDB's address is unknown: %s has no server_urls; set --puppetdb-url"
               .formatted(file));
     }
     try {
       return Pattern.compile("\\s*,\\s*").splitAsStream(urls).map(parser).toList();
-    } catch (Failure wrong) {
+    } catch (AgentException wrong) {
       throw wrong.within(file.toString());
     }
   }
@@ -76,7 +76,7 @@ public record PuppetFiles(Path confdir) {
             .filter(name -> name.endsWith(".pem"))
             .toList();
     if (names.size() != 1) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           names.isEmpty()
               ? "found no key of this node in %s; run as root, or set --puppet-confdir"

@@ -3,8 +3,8 @@ package io.github.dockerdigest.fleet;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import java.time.Duration;
@@ -62,7 +62,7 @@ public final class Rollouts {
         staged
             .images()
             .add(stage(from, node, tag.get().toString(), policy, answer, staged.warnings()));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         staged.warnings().add("nothing moves: " + failure.getMessage());
         staged.images().add(Stage.STILL);
       }

@@ -2,8 +2,8 @@ package io.github.dockerdigest.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
@@ -36,7 +36,8 @@ public final class Tags {
   private static final Duration IN_USE = Duration.ofHours(1);
 
   /** With both, the digest is the last known one. */
-  public record Resolved(Reference image, @Nullable Digest digest, @Nullable Failure failure) {}
+  public record Resolved(
+      Reference image, @Nullable Digest digest, @Nullable AgentException failure) {}
 
   private record Entry(Lookup<Digest> lookup, Instant askedAt) {}
 

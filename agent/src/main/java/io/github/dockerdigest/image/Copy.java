@@ -1,7 +1,7 @@
 package io.github.dockerdigest.image;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 public record Copy(Reference source, Reference target, @Nullable Platform platform) {
   public Copy {
     if (target.digest() != null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.INVALID_REFERENCE,
           "the target %s has a digest, which a copy cannot choose; name a tag alone"
               .formatted(target.familiar()));
     }
     if (source.equals(target)) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.INVALID_REFERENCE,
           source.familiar() + " is both the source and the target; name another tag as the target");
     }
@@ -29,7 +29,7 @@ public record Copy(Reference source, Reference target, @Nullable Platform platfo
   public static Copy parse(String text) {
     String[] parts = text.split("=", -1);
     if (parts.length < 2 || parts.length > 3) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           Text.quoted(Reference.asTyped(text))
               + " is not a copy; write SOURCE=TARGET, or in the file {source: SOURCE, target:"

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -25,7 +25,7 @@ public record Digest(String algorithm, String hex) {
   public Digest {
     String fault = fault(algorithm, hex);
     if (fault != null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.INVALID_REFERENCE,
           Text.quoted(algorithm + ":" + hex) + " is not a digest: " + fault);
     }
@@ -35,7 +35,7 @@ public record Digest(String algorithm, String hex) {
   public static Digest parse(String text) {
     int colon = text.indexOf(':');
     if (colon < 0) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.INVALID_REFERENCE,
           Text.quoted(text) + " is not a digest: write sha256: and then 64 hex digits");
     }

@@ -3,8 +3,8 @@ package io.github.dockerdigest.image;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -28,7 +28,7 @@ public final class ImageTree {
   private final Function<Digest, byte[]> manifests;
   private final Function<Descriptor, byte[]> configs;
 
-  /** Both functions give verified bytes, or throw a {@link Failure}. */
+  /** Both functions give verified bytes, or throw a {@link AgentException}. */
   public ImageTree(Function<Digest, byte[]> manifests, Function<Descriptor, byte[]> configs) {
     this.manifests = manifests;
     this.configs = configs;
@@ -41,7 +41,7 @@ public final class ImageTree {
     return walk.select(manifest, List.of(top), manifest, null, host)
         .orElseThrow(
             () ->
-                new Failure(
+                new AgentException(
                     ErrorKind.NO_PLATFORM,
                     "%s has no image for %s%s; build one, or choose another with --platform"
                         .formatted(top.abbreviated(), host, walk.offer())));
@@ -170,7 +170,7 @@ public final class ImageTree {
 
   private static void requireRoom(int depth, int manifestsSoFar) {
     if (depth > DEEPEST || manifestsSoFar >= MOST_MANIFESTS) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           "the index is nested deeper than %d levels or has over %d manifests; push a plainer one"
               .formatted(DEEPEST, MOST_MANIFESTS));
@@ -186,7 +186,7 @@ public final class ImageTree {
     } catch (IOException e) {
       // An artifact's config need not be JSON.
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.NOT_PULLABLE,
         "it holds an artifact of type %s, not a container image; check the name"
             .formatted(Text.quoted(blob.mediaType())));

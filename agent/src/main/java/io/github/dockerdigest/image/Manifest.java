@@ -1,8 +1,8 @@
 package io.github.dockerdigest.image;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
 import java.util.Comparator;
@@ -61,7 +61,7 @@ public sealed interface Manifest {
       throw malformed("it is not JSON");
     }
     if (document.path("schemaVersion").asInt() == 1) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.NOT_PULLABLE,
           "the manifest has schema 1, which Docker no longer pulls; push the image again");
     }
@@ -81,8 +81,8 @@ public sealed interface Manifest {
         descriptors(document.path("layers")));
   }
 
-  static Failure malformed(String why) {
-    return new Failure(
+  static AgentException malformed(String why) {
+    return new AgentException(
         ErrorKind.BAD_RESPONSE,
         "the registry's answer is not a manifest: "
             + why

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.util.LinkedHashSet;
@@ -50,7 +50,7 @@ public record Platform(String os, String architecture, String variant) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
       String example = text.matches("\\w{1,16}") && !text.equals("linux") ? text : "arm64";
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           Text.quoted(text)
               + " is not a platform; write os/architecture[/variant], such as linux/"

@@ -20,8 +20,8 @@ public record PlatformImage(
     Instant created,
     JsonNode defaults) {
 
-  public Release release() {
-    return new Release(path.get(0), content);
+  public ImageVersion release() {
+    return new ImageVersion(path.get(0), content);
   }
 
   public Digest manifestDigest() {

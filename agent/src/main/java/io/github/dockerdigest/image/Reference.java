@@ -2,7 +2,7 @@ package io.github.dockerdigest.image;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
   public static Reference parse(String text) {
     try {
       return ReferenceGrammar.read(text);
-    } catch (Failure fault) {
+    } catch (AgentException fault) {
       throw Typos.explain(text, fault);
     }
   }
@@ -28,7 +28,7 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
   public static Optional<Reference> tryParse(String text) {
     try {
       return Optional.of(ReferenceGrammar.read(text));
-    } catch (Failure fault) {
+    } catch (AgentException fault) {
       return Optional.empty();
     }
   }

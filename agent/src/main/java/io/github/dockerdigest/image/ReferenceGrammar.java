@@ -1,7 +1,7 @@
 package io.github.dockerdigest.image;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -87,7 +87,7 @@ final class ReferenceGrammar {
 
   private static void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw new Failure(ErrorKind.INVALID_REFERENCE, otherwise);
+      throw new AgentException(ErrorKind.INVALID_REFERENCE, otherwise);
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.image;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ final class Typos {
 
   private Typos() {}
 
-  static Failure explain(String text, Failure fault) {
+  static AgentException explain(String text, AgentException fault) {
     String problem = Text.quoted(withoutLogin(text)) + " is not an image reference: ";
     List<String> causes = new ArrayList<>();
     String mended = text;
@@ -53,12 +53,12 @@ final class Typos {
         mended = next;
         if (Reference.tryParse(mended).isPresent()) {
           String advice = String.join(", and ", causes) + "; did you mean \"" + mended + "\"?";
-          return new Failure(ErrorKind.INVALID_REFERENCE, problem + advice);
+          return new AgentException(ErrorKind.INVALID_REFERENCE, problem + advice);
         }
       }
     }
     String cause = LOGIN.matcher(text).find() ? "it holds a login" : fault.getMessage();
-    return new Failure(ErrorKind.INVALID_REFERENCE, problem + cause);
+    return new AgentException(ErrorKind.INVALID_REFERENCE, problem + cause);
   }
 
   static String withoutLogin(String text) {

@@ -4,8 +4,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
@@ -40,8 +40,8 @@ record Document(Candidate file, Source source, List<Site> sites) {
         .map(source -> new Document(file, source, file.kind().sitesIn(source)));
   }
 
-  static Failure failure(String verb, IOException cause) {
-    return new Failure(
+  static AgentException failure(String verb, IOException cause) {
+    return new AgentException(
         ErrorKind.CONFIG,
         "cannot %s it: %s; check the path and its permissions".formatted(verb, Text.cause(cause)),
         cause);
@@ -80,7 +80,8 @@ record Document(Candidate file, Source source, List<Site> sites) {
       }
       byte[] before = expected.bytes();
       if (!Arrays.equals(bytesOf(path, before.length + 1), before)) {
-        throw new Failure(ErrorKind.CONFIG, "something else changed it during this run; run again");
+        throw new AgentException(
+            ErrorKind.CONFIG, "something else changed it during this run; run again");
       }
       Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
     } finally {

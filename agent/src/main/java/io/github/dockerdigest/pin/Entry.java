@@ -3,13 +3,13 @@ package io.github.dockerdigest.pin;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.sites.Site;
-import io.github.dockerdigest.sync.Problem;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public record Entry(
     @Nullable Digest oldDigest,
     @Nullable Digest newDigest,
     @Nullable String detail,
-    @Nullable Problem error) {
+    @Nullable ErrorInfo error) {
 
   /** The names are public. */
   public enum State {
@@ -48,8 +48,8 @@ public record Entry(
     return new Entry(file, null, null, State.SKIPPED, null, null, reason, null);
   }
 
-  static Entry failedFile(String file, Failure failure) {
-    return new Entry(file, null, null, State.UNKNOWN, null, null, null, Problem.of(failure));
+  static Entry failedFile(String file, AgentException failure) {
+    return new Entry(file, null, null, State.UNKNOWN, null, null, null, ErrorInfo.of(failure));
   }
 
   static Entry at(
@@ -58,7 +58,7 @@ public record Entry(
       State status,
       @Nullable Digest newDigest,
       @Nullable String detail,
-      @Nullable Failure failure) {
+      @Nullable AgentException failure) {
     Reference image = site.image();
     return new Entry(
         document.file().name(),
@@ -70,7 +70,7 @@ public record Entry(
         image == null ? null : image.digest(),
         newDigest,
         detail,
-        failure == null ? null : Problem.of(failure));
+        failure == null ? null : ErrorInfo.of(failure));
   }
 
   /** Only a flapping tag holds a pin. */

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.sites.FileKind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,8 +103,8 @@ final class FileSearch {
       notes.accept(Entry.failedFile(name, Document.failure("read", e)));
     } catch (InvalidPathException e) {
       String why = "Java cannot open this name in the present locale; set LC_ALL=C.UTF-8";
-      notes.accept(Entry.failedFile(name, new Failure(ErrorKind.CONFIG, why)));
-    } catch (Failure failure) {
+      notes.accept(Entry.failedFile(name, new AgentException(ErrorKind.CONFIG, why)));
+    } catch (AgentException failure) {
       notes.accept(Entry.failedFile(name, failure));
     }
   }

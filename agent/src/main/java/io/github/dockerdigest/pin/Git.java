@@ -1,10 +1,10 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -92,13 +92,13 @@ final class Git {
   }
 
   /** Git's own words, without its hints and without a login in a URL. */
-  static Failure refusal(String command, Subprocess.Result result) {
+  static AgentException refusal(String command, Subprocess.Result result) {
     String said =
         (result.stderr().isBlank() ? result.stdout() : result.stderr())
             .replaceAll("(?m)^hint:.*", "")
             .replaceAll("://[^/@\\s]*@", "://***@")
             .replaceAll("\\s+", " ");
-    return new Failure(
+    return new AgentException(
         ErrorKind.CONFIG,
         "git %s failed with status %d: %s"
             .formatted(command, result.status(), Text.printable(said)));
@@ -111,7 +111,7 @@ final class Git {
             .program("git")
             .orElseThrow(
                 () ->
-                    new Failure(
+                    new AgentException(
                         ErrorKind.CONFIG,
                         "git is needed in a repository, and is not on PATH; install it"));
     List<String> command = new ArrayList<>(List.of(git.toString(), "-C", directory.toString()));
@@ -119,9 +119,9 @@ final class Git {
     try {
       return Subprocess.run(command, environment, input, Deadline.after(PATIENCE), OUTPUT_LIMIT);
     } catch (IOException e) {
-      throw new Failure(ErrorKind.CONFIG, "cannot run " + git + ": " + Text.cause(e), e);
+      throw new AgentException(ErrorKind.CONFIG, "cannot run " + git + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "git %s did not end in %s; run it by hand to see what it waits for"
               .formatted(arguments[0], Durations.format(PATIENCE)),

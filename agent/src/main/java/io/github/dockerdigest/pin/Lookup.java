@@ -2,8 +2,8 @@ package io.github.dockerdigest.pin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -38,7 +38,7 @@ final class Lookup {
   private final Set<Reference> writtenInFull = new HashSet<>();
   private final Set<Reference> elsewhere = ConcurrentHashMap.newKeySet();
   private final Map<Reference, String> held = new ConcurrentHashMap<>();
-  private final Map<Reference, Failure> failures = new ConcurrentHashMap<>();
+  private final Map<Reference, AgentException> failures = new ConcurrentHashMap<>();
 
   Lookup(Host host, @Nullable Platform platform, boolean contentOnly) {
     this.host = host;
@@ -77,7 +77,7 @@ final class Lookup {
     return elsewhere.contains(pin);
   }
 
-  @Nullable Failure failure(Reference image) {
+  @Nullable AgentException failure(Reference image) {
     return failures.get(image);
   }
 
@@ -111,7 +111,7 @@ final class Lookup {
         images.proveWithin(wanted, MANIFEST_GETS);
         due.forEach(move -> moves.put(move.from(), move));
       }
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       open.forEach(use -> failures.put(use, failure));
     }
     return tag;
@@ -152,7 +152,7 @@ final class Lookup {
       return pinned.isEmpty()
           ? images.version(digest)
           : new Comparison(images, pinned.get(0), digest).version(digest);
-    } catch (Failure oldDigestIsGone) {
+    } catch (AgentException oldDigestIsGone) {
       return images.version(digest);
     }
   }
@@ -176,7 +176,7 @@ final class Lookup {
       images.proveWithin(old, MANIFEST_GETS);
       kept.put(pin, detail);
       return true;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.kind() == ErrorKind.NOT_PULLABLE) {
         return false;
       }
@@ -193,7 +193,7 @@ final class Lookup {
       Comparison comparison = new Comparison(images, old, wanted);
       boolean gone = contentOnly && comparison.sameContent();
       return comparison.detail() + (gone ? ", but the old digest can no longer be pulled" : "");
-    } catch (Failure unexplained) {
+    } catch (AgentException unexplained) {
       return "new digest; it cannot be compared with the old one";
     }
   }

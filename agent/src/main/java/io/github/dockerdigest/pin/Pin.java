@@ -1,6 +1,6 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
@@ -57,7 +57,7 @@ public final class Pin {
   private final Request request;
   private final Lookup lookup;
   private final List<Entry> fileNotes = Collections.synchronizedList(new ArrayList<>());
-  private final Map<Candidate, Failure> unwritten = new ConcurrentHashMap<>();
+  private final Map<Candidate, AgentException> unwritten = new ConcurrentHashMap<>();
   private final Titles titles = new Titles();
   private final Overrides overrides = new Overrides();
 
@@ -146,7 +146,7 @@ public final class Pin {
       document.replace(expected, wanted);
     } catch (IOException e) {
       unwritten.put(document.file(), Document.failure("write", e));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       unwritten.put(document.file(), failure);
     }
   }
@@ -161,7 +161,7 @@ public final class Pin {
       return recorder.record(
           written.stream().map(change -> change.document().file()).toList(),
           new Replay(lookup.moves(), this::guard));
-    } catch (Failure refused) {
+    } catch (AgentException refused) {
       written.forEach(
           change -> replace(change.document(), change.edited(), change.document().source()));
       List<String> kept =
@@ -195,11 +195,11 @@ public final class Pin {
       return Entry.at(document, site, Entry.State.HELD, null, lookup.whyHeld(image), null);
     }
     if (move == null) {
-      Failure failure = lookup.failure(image);
+      AgentException failure = lookup.failure(image);
       Entry.State state = failure == null ? Entry.State.CURRENT : Entry.State.UNKNOWN;
       return Entry.at(document, site, state, null, lookup.whyKept(image), failure);
     }
-    Failure failure = unwritten.get(document.file());
+    AgentException failure = unwritten.get(document.file());
     boolean written = request.action() != Action.CHECK && failure == null;
     Entry.State state = written ? Entry.State.UPDATED : Entry.State.OUTDATED;
     return Entry.at(document, site, state, move.to(), move.detail(), failure);

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Subprocess;
 import java.nio.file.Path;
 import java.util.List;
@@ -132,7 +132,7 @@ final class Publisher {
     return new Recorded(pushed ? tip : null, pushed, notes, null);
   }
 
-  private static Failure cannotPush(String why) {
-    return new Failure(ErrorKind.CONFIG, "cannot push: " + why);
+  private static AgentException cannotPush(String why) {
+    return new AgentException(ErrorKind.CONFIG, "cannot push: " + why);
   }
 }

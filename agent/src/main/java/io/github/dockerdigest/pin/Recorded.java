@@ -1,6 +1,6 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.sync.Problem;
+import io.github.dockerdigest.base.ErrorInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the user should know, though nothing failed
  */
 public record Recorded(
-    @Nullable String commit, boolean pushed, List<String> notes, @Nullable Problem error) {
+    @Nullable String commit, boolean pushed, List<String> notes, @Nullable ErrorInfo error) {
   static final Recorded NOTHING = new Recorded(null, false, List.of(), null);
 }

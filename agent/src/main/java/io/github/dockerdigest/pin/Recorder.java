@@ -1,10 +1,10 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.sync.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,11 +101,11 @@ final class Recorder {
         git.attempt("update-index", "-q", "--refresh");
       }
       return publisher == null ? new Recorded(commit, false, notes, null) : publisher.push(notes);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (commit == null && !files.isEmpty()) {
         throw failure;
       }
-      return new Recorded(commit, false, notes, Problem.of(failure));
+      return new Recorded(commit, false, notes, ErrorInfo.of(failure));
     }
   }
 
@@ -129,7 +129,7 @@ final class Recorder {
   private static void commit(Git committed, String message, List<String> notes) {
     try {
       committed.feed(message, "commit", "--quiet", "--file=-");
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (!committed.run("write-tree").equals(committed.run("rev-parse", "HEAD^{tree}"))) {
         throw failure;
       }
@@ -164,7 +164,7 @@ final class Recorder {
                         + " is not in a git repository; leave out --commit and --push"));
   }
 
-  private static Failure cannotCommit(String why) {
-    return new Failure(ErrorKind.CONFIG, "cannot commit: " + why);
+  private static AgentException cannotCommit(String why) {
+    return new AgentException(ErrorKind.CONFIG, "cannot commit: " + why);
   }
 }

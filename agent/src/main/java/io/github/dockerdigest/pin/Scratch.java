@@ -1,7 +1,7 @@
 package io.github.dockerdigest.pin;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,8 +20,8 @@ record Scratch(Path path) implements AutoCloseable {
     }
   }
 
-  static Failure failure(IOException cause) {
-    return new Failure(
+  static AgentException failure(IOException cause) {
+    return new AgentException(
         ErrorKind.CONFIG,
         "cannot use the temporary directory: " + Text.cause(cause) + "; free some space in it",
         cause);

@@ -3,8 +3,8 @@ package io.github.dockerdigest.pin;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.sync.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class Summary {
   }
 
   /** Each failure once, at its first place. */
-  public static List<Problem> problems(Pin.Report report) {
+  public static List<ErrorInfo> problems(Pin.Report report) {
     Map<List<?>, List<Entry>> alike =
         report.entries().stream()
             .filter(entry -> entry.error() != null)
@@ -67,13 +67,13 @@ public final class Summary {
                             requireNonNullElse(entry.image(), entry.file())),
                     LinkedHashMap::new,
                     Collectors.toList()));
-    List<Problem> problems = new ArrayList<>();
+    List<ErrorInfo> problems = new ArrayList<>();
     for (List<Entry> entries : alike.values()) {
-      Problem error = requireNonNull(entries.get(0).error());
+      ErrorInfo error = requireNonNull(entries.get(0).error());
       String others = entries.size() > 1 ? " and " + (entries.size() - 1) + " more" : "";
       problems.add(
-          new Problem(
-              error.kind(),
+          ErrorInfo.of(
+              error.code(),
               ImageText.withoutLogCommands(
                   entries.get(0).place() + others + ": " + error.message())));
     }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import java.util.Arrays;
@@ -17,7 +17,7 @@ public enum Action {
   public static Action parse(String text) {
     List<String> names = Arrays.stream(values()).map(Action::toString).toList();
     if (!names.contains(text)) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           Text.quoted(text)
               + " is none of report, pull and restart"

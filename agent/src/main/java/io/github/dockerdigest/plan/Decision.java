@@ -1,7 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Content;
-import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.image.ImageVersion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +15,11 @@ public record Decision(
     Status status,
     @Nullable Reason reason,
     String detail,
-    @Nullable Release target,
+    @Nullable ImageVersion target,
     boolean spared) {
 
   private Decision(
-      Status status, @Nullable Reason reason, String detail, @Nullable Release target) {
+      Status status, @Nullable Reason reason, String detail, @Nullable ImageVersion target) {
     this(status, reason, detail, target, false);
   }
 
@@ -31,12 +31,12 @@ public record Decision(
     return new Decision(Status.HELD, reason, detail, null);
   }
 
-  public static Decision outdated(@Nullable Content have, Release target) {
+  public static Decision outdated(@Nullable Content have, ImageVersion target) {
     return new Decision(
         Status.OUTDATED, Reason.NEW_CONTENT, Difference.inContent(have, target.content()), target);
   }
 
-  public static Decision missing(@Nullable Release target) {
+  public static Decision missing(@Nullable ImageVersion target) {
     return new Decision(Status.MISSING, null, "not on this host", target);
   }
 

@@ -2,8 +2,8 @@ package io.github.dockerdigest.plan;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
@@ -30,7 +30,7 @@ public record Ensure(State state, @Nullable Digest digest) {
     }
     List<String> words = List.of("latest", "present", "absent");
     if (!words.contains(text)) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           Text.quoted(text)
               + " is none of latest, present, absent or a digest"

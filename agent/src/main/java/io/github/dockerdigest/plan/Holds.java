@@ -1,7 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Content;
-import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.image.ImageVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -20,16 +20,16 @@ public record Holds(
     boolean staged,
     Duration minAge,
     Window window,
-    List<Release> quarantine,
+    List<ImageVersion> quarantine,
     ZonedDateTime now) {
 
   /**
    * Chooses what to move to, where the registry has other content than {@code have}.
    *
-   * @param sightings from {@link Sightings#after}; the last is what the tag has now
+   * @param sightings from {@link Candidates#after}; the last is what the tag has now
    */
-  public Decision decide(@Nullable Content have, List<Sighting> sightings) {
-    Sighting latest = sightings.get(sightings.size() - 1);
+  public Decision decide(@Nullable Content have, List<Candidate> sightings) {
+    Candidate latest = sightings.get(sightings.size() - 1);
     String change = Difference.inContent(have, latest.release().content());
     if (!ensure.is(Ensure.State.LATEST)) {
       return Decision.held(Reason.DECLARED, change + "; Puppet says ensure => " + ensure);
@@ -37,7 +37,7 @@ public record Holds(
     if (quarantines(latest.release())) {
       return Decision.held(Reason.QUARANTINED, change + "; quarantined until the tag moves on");
     }
-    Optional<Sighting> ripe =
+    Optional<Candidate> ripe =
         sightings.stream()
             .filter(sighting -> !ripensAt(sighting).isAfter(now.toInstant()))
             .reduce((older, newer) -> newer);
@@ -53,7 +53,7 @@ public record Holds(
   }
 
   /** Where the host has other content than that of the digest that is wanted. */
-  public Decision decide(@Nullable Content have, Release pinned) {
+  public Decision decide(@Nullable Content have, ImageVersion pinned) {
     return staged && !window.isOpenAt(now)
         ? Decision.held(
             Reason.WINDOW,
@@ -64,7 +64,7 @@ public record Holds(
   /**
    * What keeps stale containers from moving to {@code release}, which the host has or will have.
    */
-  public Optional<Decision> onRestart(Release release) {
+  public Optional<Decision> onRestart(ImageVersion release) {
     boolean pinned = ensure.is(Ensure.State.DIGEST);
     if (pinned && !staged) {
       return Optional.empty();
@@ -78,11 +78,11 @@ public record Holds(
         : Optional.of(Decision.held(Reason.WINDOW, "restarts wait for the window " + window));
   }
 
-  public boolean quarantines(Release release) {
+  public boolean quarantines(ImageVersion release) {
     return quarantine.stream().anyMatch(release::sameAs);
   }
 
-  private Instant ripensAt(Sighting sighting) {
+  private Instant ripensAt(Candidate sighting) {
     return sighting.firstSeen().plus(minAge);
   }
 }

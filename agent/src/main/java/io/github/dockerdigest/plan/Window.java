@@ -2,8 +2,8 @@ package io.github.dockerdigest.plan;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
@@ -30,8 +30,8 @@ public final class Window {
     try {
       return new Window(
           text.strip(), Arrays.stream(text.split(";", -1)).map(WindowSpan::parse).toList());
-    } catch (Failure fault) {
-      throw new Failure(
+    } catch (AgentException fault) {
+      throw new AgentException(
           ErrorKind.CONFIG,
           "%s is not a window: %s. An example is \"Mon-Fri 02:00-04:00 Europe/Berlin\""
               .formatted(Text.quoted(text), fault.getMessage()));

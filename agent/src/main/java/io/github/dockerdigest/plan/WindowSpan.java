@@ -1,7 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import java.time.DateTimeException;
@@ -114,7 +114,7 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
     }
   }
 
-  private static Failure fault(String why) {
-    return new Failure(ErrorKind.CONFIG, why);
+  private static AgentException fault(String why) {
+    return new AgentException(ErrorKind.CONFIG, why);
   }
 }

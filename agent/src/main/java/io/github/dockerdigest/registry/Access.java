@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
 import java.util.function.Function;
@@ -39,7 +39,7 @@ record Access(
   Optional<Credentials> usableCredentials(Deadline deadline) {
     try {
       return credentials.apply(deadline);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (deadline.passed()) {
         throw failure;
       }

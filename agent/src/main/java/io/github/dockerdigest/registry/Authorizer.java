@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -46,7 +46,7 @@ final class Authorizer {
       }
       challenge = challengeAfter(reply, assumed, query);
       known = challenge;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       // The token service may have moved; only a new challenge can tell.
       known = Optional.empty();
       throw failure;

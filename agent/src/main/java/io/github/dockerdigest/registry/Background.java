@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -30,7 +30,7 @@ final class Background {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException();
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof Failure failure) {
+      if (e.getCause() instanceof AgentException failure) {
         throw failure;
       }
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -119,7 +119,7 @@ final class BlobRelay implements AutoCloseable {
     // The last bytes wait for the verdict: even a target that checks nothing gets no bad blob.
     if (got < wanted
         || (done == blob.size() && !blob.digest().isResultOf(hash.getMessageDigest()))) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           "what %s sent does not match its digest and size; push the source again, and check any cache in between"
               .formatted(host));
@@ -133,7 +133,7 @@ final class BlobRelay implements AutoCloseable {
     try {
       return body.request(wanted) ? wanted : (int) body.getBuffer().size();
     } catch (InterruptedIOException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "the download from %s stalled for %s; check the network, or raise --timeout"
               .formatted(host, Durations.format(source.patience())));

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.registry;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
@@ -46,7 +46,7 @@ public final class BlobTransfer {
       }
       uploader.upload(blob, mount.filter(reply -> reply.status() == ACCEPTED), position);
       return Way.UPLOADED;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within(
           "cannot copy the blob %s from %s to %s"
               .formatted(
@@ -72,7 +72,7 @@ public final class BlobTransfer {
               .addQueryParameter("from", from.path())
               .build();
       return Optional.of(target.alsoReading(from).send(request, url, 0));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.debug("no mount: {}", failure.getMessage());
       return Optional.empty();
     }

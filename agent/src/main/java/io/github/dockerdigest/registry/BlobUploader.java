@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import java.time.Duration;
 import java.util.Optional;
@@ -120,7 +120,7 @@ final class BlobUploader {
     String location = reply.header("Location");
     HttpUrl url = location.isEmpty() ? null : reply.request().url().resolve(location);
     if (url == null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           reply.host() + " gave no address for the upload; check that it is a registry");
     }

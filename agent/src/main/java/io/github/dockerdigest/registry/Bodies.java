@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +30,7 @@ final class Bodies {
     query.deadline().acquire("other large downloads", large::tryAcquire);
     try {
       if (source.request(query.limit() + 1L)) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.BAD_RESPONSE,
             "the answer of %s is larger than the limit of %d MiB; check that the host is a registry"
                 .formatted(Hosts.of(query.url()), query.limit() >> 20));

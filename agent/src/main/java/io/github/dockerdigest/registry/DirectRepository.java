@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
@@ -94,7 +94,7 @@ public final class DirectRepository {
       return (access.pushes() ? prober : reader).hasManifest(manifest, deadline())
           ? Presence.PRESENT
           : Presence.ABSENT;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.getCause() instanceof ReadRefused) {
         return Presence.REFUSED;
       }
@@ -110,7 +110,7 @@ public final class DirectRepository {
   public Optional<byte[]> referrers(Digest subject) {
     try {
       return Referrers.list(this, subject);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within("cannot list what refers to " + repository().at(subject).familiar());
     }
   }
@@ -121,7 +121,7 @@ public final class DirectRepository {
     try {
       Reply reply = successful(send(new Request.Builder().put(body), "manifests/" + name, 0));
       return Digest.tryParse(reply.header("Docker-Content-Digest"));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within(
           "cannot push " + repository().familiar() + (name.contains(":") ? "@" : ":") + name);
     }
@@ -162,7 +162,7 @@ public final class DirectRepository {
   private Optional<Digest> lookUp(RemoteRepository repository, String tag, boolean expected) {
     try {
       return Optional.of(repository.head(tag, deadline()).digest());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.kind() == ErrorKind.NOT_FOUND) {
         return Optional.empty();
       }

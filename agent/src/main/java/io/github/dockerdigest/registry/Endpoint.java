@@ -1,9 +1,9 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.SingleFlight;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.EnumSet;
@@ -29,7 +29,7 @@ final class Endpoint {
   private final BackoffStore backoffs;
   private final Clock clock;
   private final Semaphore turns = new Semaphore(WIDTH, true);
-  private final Once<Session> session;
+  private final SingleFlight<Session> session;
   private volatile Optional<Quota> quota = Optional.empty();
   private volatile boolean headUnreliable;
 
@@ -47,7 +47,7 @@ final class Endpoint {
     this.network = network;
     this.backoffs = backoffs;
     this.clock = clock;
-    this.session = new Once<>("an answer from " + name);
+    this.session = new SingleFlight<>("an answer from " + name);
   }
 
   String name() {
@@ -105,7 +105,7 @@ final class Endpoint {
         session.forget();
       }
       return reply;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (UNSETTLING.contains(failure.kind())) {
         session.forget();
       }

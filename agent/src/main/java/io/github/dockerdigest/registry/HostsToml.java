@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Repository;
 import java.nio.file.Files;
@@ -53,7 +53,7 @@ record HostsToml(Path directory, Repository repository) {
   private Stream<Location> mirror(String server, JsonNode table) {
     try {
       return Stream.of(location(server, table));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       TomlFiles.warnOnce("skipping a mirror: " + failure.getMessage());
       return Stream.empty();
     }
@@ -142,7 +142,7 @@ record HostsToml(Path directory, Repository repository) {
     return directory.resolve("hosts.toml");
   }
 
-  private Failure invalid(String what) {
-    return new Failure(ErrorKind.CONFIG, file() + " has " + what + "; correct it");
+  private AgentException invalid(String what) {
+    return new AgentException(ErrorKind.CONFIG, file() + " has " + what + "; correct it");
   }
 }

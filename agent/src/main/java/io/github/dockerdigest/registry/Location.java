@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import okhttp3.HttpUrl;
 
@@ -24,7 +24,7 @@ record Location(HttpUrl address, Repository repository, Serves serves, HostOptio
     String host = repository.host();
     HttpUrl address = HttpUrl.parse("https://" + (repository.onDockerHub() ? Hosts.HUB_API : host));
     if (address == null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.INVALID_REFERENCE, host + " is not a valid address; a port is from 1 to 65535");
     }
     return new Location(address, repository, Serves.ALL, HostOptions.NONE);

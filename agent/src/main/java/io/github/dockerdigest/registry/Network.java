@@ -1,6 +1,6 @@
 package io.github.dockerdigest.registry;
 
-import io.github.dockerdigest.auth.Authorities;
+import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.base.Deadline;
 import java.net.Proxy;
 import java.time.Duration;
@@ -19,12 +19,12 @@ final class Network implements AutoCloseable {
   private final RegistrySettings settings;
   private final TrustPolicy trust;
   private final Proxies proxies;
-  private final Traffic traffic;
+  private final RequestMetrics traffic;
   private final Bodies bodies = new Bodies();
   private @Nullable OkHttpClient cleartext;
-  private @Nullable Authorities systemRoots;
+  private @Nullable TrustManagers systemRoots;
 
-  Network(RegistrySettings settings, EngineRegistryConfig engine, Traffic traffic) {
+  Network(RegistrySettings settings, EngineRegistryConfig engine, RequestMetrics traffic) {
     this.traffic = traffic;
     this.settings = settings;
     this.trust = new TrustPolicy(settings, engine);
@@ -43,7 +43,7 @@ final class Network implements AutoCloseable {
     return proxies;
   }
 
-  Traffic traffic() {
+  RequestMetrics traffic() {
     return traffic;
   }
 
@@ -64,9 +64,9 @@ final class Network implements AutoCloseable {
     return (int) Math.min(Integer.MAX_VALUE, deadline.remaining().toMillis() + 1);
   }
 
-  synchronized Authorities systemRoots() {
+  synchronized TrustManagers systemRoots() {
     if (systemRoots == null) {
-      systemRoots = Authorities.system(settings.environment());
+      systemRoots = TrustManagers.system(settings.environment());
     }
     return systemRoots;
   }

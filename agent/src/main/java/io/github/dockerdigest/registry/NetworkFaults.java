@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import java.io.EOFException;
 import java.io.IOException;
@@ -24,21 +24,21 @@ import okhttp3.HttpUrl;
 /** Says why a server gave no answer, and what to do about it. */
 record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadline deadline) {
   /** A fault that another try may not meet. */
-  static class Passing extends Failure {
+  static class Passing extends AgentException {
     Passing(ErrorKind kind, String message) {
       super(kind, message);
     }
   }
 
   /** The server answered a TLS greeting with something else. */
-  static final class NotTls extends Failure {
+  static final class NotTls extends AgentException {
     NotTls(String message) {
       super(ErrorKind.TLS, message);
     }
   }
 
   /** The proxy could not, or would not, connect to the server. */
-  static final class NoTunnel extends Failure {
+  static final class NoTunnel extends AgentException {
     NoTunnel(String message) {
       super(ErrorKind.UNREACHABLE, message);
     }
@@ -51,13 +51,13 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
     }
   }
 
-  Failure explain(IOException fault) {
+  AgentException explain(IOException fault) {
     String host = Hosts.of(url);
     String peer = proxy.map(ProxyServer::toString).orElse(host);
     String route = host + proxy.map(server -> " through " + server).orElse("");
     String said = String.valueOf(fault.getMessage());
     if (fault instanceof InterruptedIOException) {
-      return new Failure(
+      return new AgentException(
           ErrorKind.TIMEOUT,
           deadline.passed()
               ? "%s did not answer within %s; check the network, or raise --timeout"
@@ -92,7 +92,7 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
       return noTunnel(peer, Text.cause(fault));
     }
     if (fault instanceof TlsProxySockets.HandshakeFailed) {
-      return new Failure(
+      return new AgentException(
           ErrorKind.TLS,
           "TLS with %s failed (%s); add its CA to the system's, or write http:// if it has no TLS"
               .formatted(peer, Text.cause(fault)));
@@ -101,7 +101,7 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
       return explainTls(tls, host);
     }
     if (fault instanceof ProtocolException || fault.getCause() instanceof RuntimeException) {
-      return new Failure(
+      return new AgentException(
           ErrorKind.BAD_RESPONSE,
           route + " did not answer in valid HTTP; check the host and the port");
     }
@@ -111,13 +111,13 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
             .formatted(route, Text.cause(fault)));
   }
 
-  private Failure noTunnel(String peer, String answer) {
+  private AgentException noTunnel(String peer, String answer) {
     return new NoTunnel(
         "%s would not connect to %s (%s); check its rules, or add the host to NO_PROXY"
             .formatted(peer, Hosts.of(url), answer));
   }
 
-  private Failure explainTls(SSLException fault, String host) {
+  private AgentException explainTls(SSLException fault, String host) {
     String said = String.valueOf(fault.getMessage());
     if (said.matches("(?s).*[Uu]nrecognized (SSL message|record version).*")) {
       return new NotTls(
@@ -143,7 +143,7 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
     } else {
       why = Text.cause(fault) + "; check that the server offers TLS 1.2 or later";
     }
-    return new Failure(ErrorKind.TLS, "TLS with " + host + " failed: " + why);
+    return new AgentException(ErrorKind.TLS, "TLS with " + host + " failed: " + why);
   }
 
   private static boolean isHangUp(SSLException fault) {
@@ -154,7 +154,7 @@ record NetworkFaults(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadl
     return kind.isInstance(fault) || (fault.getCause() != null && causedBy(fault.getCause(), kind));
   }
 
-  private static Failure unreachable(String message) {
-    return new Failure(ErrorKind.UNREACHABLE, message);
+  private static AgentException unreachable(String message) {
+    return new AgentException(ErrorKind.UNREACHABLE, message);
   }
 }

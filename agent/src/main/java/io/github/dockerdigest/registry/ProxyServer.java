@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.util.Optional;
@@ -33,7 +33,7 @@ record ProxyServer(
     boolean socks = parts[0].matches("(?i)socks5h?");
     HttpUrl url = HttpUrl.parse((socks ? "http" : parts[0]) + "://" + parts[1]);
     if (url == null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           source
               + " is not a proxy that the agent can use; write http://, https:// or socks5://"

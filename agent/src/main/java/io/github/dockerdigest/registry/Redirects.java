@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.util.Set;
 import okhttp3.HttpUrl;
 
@@ -32,7 +32,7 @@ record Redirects(Layer next) implements Layer {
         return reply;
       }
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.BAD_RESPONSE,
         "%s redirected more than %d times; check the registry's external address and its proxy"
             .formatted(Hosts.of(first.url()), MOST));

@@ -2,8 +2,8 @@ package io.github.dockerdigest.registry;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.MediaTypes;
@@ -42,7 +42,7 @@ final class Referrers {
       }
       page = repository.successful(get(repository, next));
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.BAD_RESPONSE,
         "the list of %s has over %d pages or %d entries; delete the referrers that are not needed"
             .formatted(page.host(), MOST_PAGES, MOST_ENTRIES));

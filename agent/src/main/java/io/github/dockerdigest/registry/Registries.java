@@ -27,7 +27,7 @@ public final class Registries implements AutoCloseable {
       EngineRegistryConfig engine,
       BackoffStore backoffs,
       Clock clock,
-      Traffic traffic) {
+      RequestMetrics traffic) {
     this.network = new Network(settings, engine, traffic);
     this.engine = engine;
     this.backoffs = backoffs;

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Repository;
@@ -51,7 +51,7 @@ public final class RemoteRepository {
   public Head headAtOrigin(String tag, Deadline deadline) {
     try {
       return registry.get().headOnFreshConnection(tag, deadline);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within("cannot confirm " + repository.familiar() + ":" + tag);
     }
   }
@@ -88,7 +88,7 @@ public final class RemoteRepository {
             require.accept(source, time);
             return true;
           });
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.kind() == ErrorKind.NOT_FOUND) {
         return false;
       }
@@ -112,7 +112,7 @@ public final class RemoteRepository {
       }
       try {
         return question.apply(mirror, Deadline.after(deadline.remaining().dividedBy(2)));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         LOG.debug("passing over the mirror {}: {}", mirror.endpoint().name(), failure.getMessage());
         passedOver.append(
             " (the mirror %s failed too: %s)".formatted(mirror.endpoint().name(), failure.kind()));
@@ -123,9 +123,9 @@ public final class RemoteRepository {
     }
     try {
       return question.apply(registry.get(), deadline);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       silent.clear();
-      throw new Failure(
+      throw new AgentException(
           failure.kind(), "cannot " + action + ": " + failure.getMessage() + passedOver, failure);
     }
   }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -77,7 +77,7 @@ public final class Route {
     return network.proxies().of(endpoint.address());
   }
 
-  private Failure explain(IOException fault, Deadline deadline) {
+  private AgentException explain(IOException fault, Deadline deadline) {
     return network.faults(name(), endpoint.address(), deadline).explain(fault);
   }
 }

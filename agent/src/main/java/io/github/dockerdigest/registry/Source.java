@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Manifest;
 import io.github.dockerdigest.image.MediaTypes;
@@ -129,7 +129,7 @@ record Source(Endpoint endpoint, Access access, boolean probing) {
     }
     throw reply.isWebPage()
         ? Statuses.webPage(reply)
-        : new Failure(
+        : new AgentException(
             ErrorKind.BAD_RESPONSE,
             "what %s sent does not match its digest; push the image again, and check any cache in between"
                 .formatted(reply.host()));

@@ -2,9 +2,9 @@ package io.github.dockerdigest.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Repository;
@@ -20,14 +20,14 @@ final class Statuses {
 
   private Statuses() {}
 
-  static Failure ofRegistry(Reply reply, Access access, Deadline deadline) {
+  static AgentException ofRegistry(Reply reply, Access access, Deadline deadline) {
     boolean sentLogin = reply.request().header("Authorization") != null;
     Optional<Credentials> credentials =
         sentLogin ? access.usableCredentials(deadline) : Optional.empty();
     String answer = reply.host() + " answered " + describe(reply, credentials);
     if (!Set.of("GET", "HEAD").contains(reply.request().method())
         && UNWANTED.contains(reply.status())) {
-      return new Failure(
+      return new AgentException(
           ErrorKind.BAD_RESPONSE,
           answer
               + "; check that the repository exists and takes pushes, that its tags may move, and"
@@ -38,18 +38,18 @@ final class Statuses {
       case 403 -> new ReadRefused(refused(answer, access, sentLogin, deadline));
       case 412 ->
           new ReadRefused(
-              new Failure(
+              new AgentException(
                   ErrorKind.BAD_RESPONSE,
                   answer
                       + "; a pull policy blocks the image, so check its scan and its signature"));
       case 404 ->
-          new Failure(
+          new AgentException(
               ErrorKind.NOT_FOUND, answer + "; check the name, and that the image was pushed");
       default -> other(answer, reply);
     };
   }
 
-  static Failure ofTokenService(Reply reply, Access access, Deadline deadline) {
+  static AgentException ofTokenService(Reply reply, Access access, Deadline deadline) {
     // Its body is left out: a service may echo the form that it was sent, in any encoding.
     String answer = "the token service " + reply.host() + " answered HTTP " + reply.status();
     boolean badGrant = reply.status() == 400 && reply.request().body() != null;
@@ -58,23 +58,23 @@ final class Statuses {
         : other(answer, reply);
   }
 
-  static Failure rateLimited(String registry, Instant until) {
-    return new Failure(
+  static AgentException rateLimited(String registry, Instant until) {
+    return new AgentException(
         ErrorKind.RATE_LIMITED,
         "%s has had too many requests (HTTP 429) and is left alone until %s; log in for a higher limit, or use a mirror"
             .formatted(registry, until.truncatedTo(ChronoUnit.SECONDS)));
   }
 
-  static Failure proxyLogin(String proxy) {
-    return new Failure(
+  static AgentException proxyLogin(String proxy) {
+    return new AgentException(
         ErrorKind.UNREACHABLE,
         proxy
             + " wants a valid login; set HTTPS_PROXY and HTTP_PROXY to"
             + " SCHEME://user:password@host:port");
   }
 
-  static Failure webPage(Reply reply) {
-    return new Failure(
+  static AgentException webPage(Reply reply) {
+    return new AgentException(
         ErrorKind.BAD_RESPONSE,
         reply.host()
             + " answered with a web page; check that it is a registry, and that no login portal is"
@@ -82,12 +82,13 @@ final class Statuses {
   }
 
   /** Where the login could not be read, asking for it here throws the failure that says why. */
-  private static Failure refused(String answer, Access access, boolean sent, Deadline deadline) {
+  private static AgentException refused(
+      String answer, Access access, boolean sent, Deadline deadline) {
     boolean loggedIn = access.credentials().apply(deadline).isPresent() && sent;
     Repository repository = access.repository();
     String login =
         repository.onDockerHub() ? "`docker login`" : "`docker login " + repository.host() + "`";
-    return new Failure(
+    return new AgentException(
         ErrorKind.UNAUTHORIZED,
         loggedIn
             ? "%s to the login; check the name and that this account may %s it, or renew the login with %s"
@@ -96,14 +97,14 @@ final class Statuses {
                 .formatted(answer, access.pushes() ? "to push" : "if the image is private", login));
   }
 
-  private static Failure other(String answer, Reply reply) {
+  private static AgentException other(String answer, Reply reply) {
     return switch (reply.status()) {
       case 407 -> proxyLogin("the proxy for " + reply.host());
       case 408, 502, 503, 504 ->
-          new Failure(
+          new AgentException(
               ErrorKind.UNREACHABLE, answer + "; it is down or overloaded, so try again later");
       default ->
-          new Failure(
+          new AgentException(
               ErrorKind.BAD_RESPONSE, answer + "; check that it is a registry, and its log");
     };
   }

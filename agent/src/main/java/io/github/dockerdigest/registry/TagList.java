@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +31,7 @@ final class TagList {
       return tags.isArray() && tags.size() < PAGE && page.header("Link").isEmpty()
           ? Optional.of(Set.copyOf(Json.strings(tags)))
           : Optional.empty();
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.debug("going on without the list of tags: {}", failure.getMessage());
       return Optional.empty();
     }

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -115,7 +115,7 @@ final class Throttle implements Layer {
     query.deadline().sleep(wait);
     try {
       return Optional.of(next.send(query));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.kind() == ErrorKind.TIMEOUT && query.deadline().passed()) {
         return Optional.empty();
       }
@@ -123,9 +123,9 @@ final class Throttle implements Layer {
     }
   }
 
-  private Failure giveUp(Optional<Duration> asked, boolean othersGotThrough) {
+  private AgentException giveUp(Optional<Duration> asked, boolean othersGotThrough) {
     if (othersGotThrough && asked.isEmpty()) {
-      return new Failure(
+      return new AgentException(
           ErrorKind.RATE_LIMITED,
           "%s allows too few requests (HTTP 429) to finish in time; raise --timeout, log in for a higher limit, or use a mirror"
               .formatted(registry));

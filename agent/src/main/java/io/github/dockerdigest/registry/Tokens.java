@@ -2,11 +2,11 @@ package io.github.dockerdigest.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Text;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,7 +35,7 @@ final class Tokens {
 
   private final Layer next;
   private final Clock clock;
-  private final Map<Key, Once<Token>> tokens = new ConcurrentHashMap<>();
+  private final Map<Key, SingleFlight<Token>> tokens = new ConcurrentHashMap<>();
 
   Tokens(Layer next, Clock clock) {
     this.next = next;
@@ -55,7 +55,7 @@ final class Tokens {
         .values()
         .removeIf(kept -> kept.peek().filter(token -> token.expiry().isBefore(now)).isPresent());
     return tokens
-        .computeIfAbsent(key, absent -> new Once<>("the token service"))
+        .computeIfAbsent(key, absent -> new SingleFlight<>("the token service"))
         .get(deadline, token -> !token.header().equals(refused), () -> fetch(key, access, deadline))
         .header();
   }
@@ -63,7 +63,7 @@ final class Tokens {
   private Token fetch(Key key, Access access, Deadline deadline) {
     HttpUrl realm = HttpUrl.parse(key.challenge().realm());
     if (realm == null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           "the registry names the token service %s, which is not a URL; correct its realm"
               .formatted(Text.quoted(key.challenge().realm())));
@@ -76,7 +76,7 @@ final class Tokens {
     String token = Json.text(answer.path("access_token"));
     token = token.isEmpty() ? Json.text(answer.path("token")) : token;
     if (!isHeaderSafe(token)) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.BAD_RESPONSE,
           "the token service %s answered with %s; check the registry's realm and any proxy in between"
               .formatted(reply.host(), reply.isWebPage() ? "a web page" : "no token"));

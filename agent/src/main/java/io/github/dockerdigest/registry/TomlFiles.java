@@ -2,7 +2,7 @@ package io.github.dockerdigest.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ final class TomlFiles {
     }
     try {
       return Optional.of(Parser.MAPPER.readTree(SmallFiles.read(file)));
-    } catch (IOException | Failure e) {
+    } catch (IOException | AgentException e) {
       // The parser's message is left out, as it can quote a header's secret.
       warnOnce("ignoring " + file + ", which cannot be read as TOML; check the file and its owner");
       return Optional.empty();

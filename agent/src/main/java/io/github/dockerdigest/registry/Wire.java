@@ -1,11 +1,11 @@
 package io.github.dockerdigest.registry;
 
-import io.github.dockerdigest.auth.Authorities;
 import io.github.dockerdigest.auth.TlsFiles;
+import io.github.dockerdigest.auth.TrustManagers;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.base.Once;
+import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Version;
 import java.io.IOException;
 import java.util.List;
@@ -36,7 +36,7 @@ final class Wire implements Layer {
   private final Trust trust;
   private final HostOptions options;
   private final boolean toRegistry;
-  private final Map<String, Once<OkHttpClient>> clients = new ConcurrentHashMap<>();
+  private final Map<String, SingleFlight<OkHttpClient>> clients = new ConcurrentHashMap<>();
 
   /** {@code registry} is the name of its directory in certs.d. */
   Wire(Network network, String registry, HttpUrl home, Trust trust, HostOptions options) {
@@ -80,7 +80,8 @@ final class Wire implements Layer {
     boolean mayBePlain = !url.isHttps() && PlainHttp.isAllowed(query.request());
     OkHttpClient client =
         clients
-            .computeIfAbsent(Hosts.origin(url) + (mayBePlain ? " without a login" : ""), Once::new)
+            .computeIfAbsent(
+                Hosts.origin(url) + (mayBePlain ? " without a login" : ""), SingleFlight::new)
             .get(query.deadline(), () -> client(url, mayBePlain, proxy, query.deadline()));
     Call call =
         (bulk == null ? FreshConnection.clientFor(query.request(), client) : bulk.adapt(client))
@@ -99,7 +100,9 @@ final class Wire implements Layer {
       throw network.faults(registry, url, query.deadline()).explain(e);
     } finally {
       if (toRegistry) {
-        network.traffic().count(new Traffic.Kind(registry, query.request().method(), code), start);
+        network
+            .traffic()
+            .count(new RequestMetrics.Kind(registry, query.request().method(), code), start);
       }
     }
   }
@@ -139,7 +142,7 @@ final class Wire implements Layer {
     if (url.isHttps()) {
       secure(client, required, files(url));
     } else if (!required.allowsHttp() && (!mayBePlain || TrustPolicy.isLocal(url, deadline))) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TLS,
           "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"
               .formatted(registry, Hosts.origin(url), Hosts.of(url)));
@@ -156,7 +159,8 @@ final class Wire implements Layer {
 
   private void secure(OkHttpClient.Builder client, Trust required, TlsFiles files) {
     boolean verify = required == Trust.VERIFIED;
-    Authorities trusted = verify ? files.addedTo(network.systemRoots()) : Authorities.unverified();
+    TrustManagers trusted =
+        verify ? files.addedTo(network.systemRoots()) : TrustManagers.unverified();
     client
         .connectionSpecs(List.of(ConnectionSpec.MODERN_TLS))
         .sslSocketFactory(files.context(trusted).getSocketFactory(), trusted);

@@ -2,11 +2,11 @@ package io.github.dockerdigest.resolve;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.Keychain;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.registry.Registries;
-import io.github.dockerdigest.state.Documents;
+import io.github.dockerdigest.state.ManifestCache;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -24,13 +24,13 @@ import org.slf4j.LoggerFactory;
 public record Remote(
     Supplier<Registries> registries,
     Keychain keychain,
-    Documents documents,
-    Answers answers,
+    ManifestCache documents,
+    DigestCache answers,
     Duration timeout,
     @Nullable Deadline cutoff,
     boolean offline) {
 
-  public Remote remembering(Answers earlier) {
+  public Remote remembering(DigestCache earlier) {
     return new Remote(registries, keychain, documents, earlier, timeout, cutoff, offline);
   }
 
@@ -57,7 +57,7 @@ public record Remote(
       Repository repository, Optional<Credentials> login) {
     try {
       return credentials(repository, login, deadline());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LoggerFactory.getLogger(Remote.class)
           .warn("pulling {} without a login: {}", repository.familiar(), failure.getMessage());
       return Optional.empty();

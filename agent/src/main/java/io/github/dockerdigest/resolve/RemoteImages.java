@@ -1,9 +1,9 @@
 package io.github.dockerdigest.resolve;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
@@ -90,7 +90,7 @@ public final class RemoteImages {
     for (int next = 0; ; next++) {
       try {
         return select(top, hosts.get(next));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         if (failure.kind() != ErrorKind.NO_PLATFORM || next == hosts.size() - 1) {
           throw failure;
         }
@@ -125,7 +125,7 @@ public final class RemoteImages {
     }
     try {
       return Optional.of(tree.select(top, host));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.debug("going on without {}: {}", image, failure.getMessage());
       if (failure.kind() == ErrorKind.NOT_PULLABLE && cached(top).isEmpty()) {
         remote.documents().markGone(image);
@@ -143,7 +143,7 @@ public final class RemoteImages {
         remote.documents().markGone(image);
       }
       return present;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.debug("going on without {}: {}", image, failure.getMessage());
       return false;
     }
@@ -175,7 +175,7 @@ public final class RemoteImages {
         () -> {
           List<Leaf> leaves = new ArrayList<>(tree.leaves(top));
           if (leaves.isEmpty()) {
-            throw new Failure(
+            throw new AgentException(
                 ErrorKind.NOT_PULLABLE, "its index lists no image; push the image again");
           }
           leaves.sort(Comparator.comparing(Leaf::attestation));
@@ -236,7 +236,7 @@ public final class RemoteImages {
   private byte[] document(String kind, Digest digest, Supplier<byte[]> fetch) {
     try {
       return cached(digest).orElseGet(() -> keep(digest, fetch.get()));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.kind() == ErrorKind.NOT_FOUND ? gone(kind, digest) : failure;
     }
   }
@@ -256,7 +256,7 @@ public final class RemoteImages {
 
   private synchronized RemoteRepository connection() {
     if (remote.offline()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.UNREACHABLE,
           "no earlier answer of %s is on this host; run once without --offline"
               .formatted(repository.host()));
@@ -275,7 +275,7 @@ public final class RemoteImages {
   private <T> T named(Digest top, Supplier<T> work) {
     try {
       return work.get();
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.getMessage().contains(repository.familiar())
           ? failure
           : failure.within("cannot use " + repository.at(top).familiar());
@@ -289,8 +289,8 @@ public final class RemoteImages {
     return true;
   }
 
-  private static Failure gone(String kind, Digest digest) {
-    return new Failure(
+  private static AgentException gone(String kind, Digest digest) {
+    return new AgentException(
         ErrorKind.NOT_PULLABLE,
         "the registry does not have the %s %s; push the image again".formatted(kind, digest));
   }

@@ -3,8 +3,8 @@ package io.github.dockerdigest.resolve;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
@@ -153,7 +153,7 @@ public final class TagTracker {
     } else {
       try {
         digests.addAll(confirm(answer, requireNonNull(asDeployed.current()).digest()));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         // Some hosts can reach only their mirror. A rate limit shows that this is not one of them.
         if (!answer.fromMirror() || failure.kind() == ErrorKind.RATE_LIMITED) {
           throw failure;
@@ -196,7 +196,7 @@ public final class TagTracker {
   private TagVersion readIfPossible(Digest digest, TagHistory history) {
     try {
       return read(digest, history);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.debug("cannot tell the age of {}: {}", digest, failure.getMessage());
       return TagVersion.opaque(digest);
     }

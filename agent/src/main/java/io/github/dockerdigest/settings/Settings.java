@@ -1,8 +1,8 @@
 package io.github.dockerdigest.settings;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.image.Reference;
 import java.nio.file.Files;
@@ -21,11 +21,11 @@ public final class Settings {
   private static final String CONFIG_VARIABLE = "DOCKER_DIGEST_CONFIG";
   private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
 
-  private final Map<Setting<?>, List<Given>> given;
+  private final Map<Setting<?>, List<RawValue>> given;
   private final Path file;
   private final Environment environment;
 
-  private Settings(Map<Setting<?>, List<Given>> given, Path file, Environment environment) {
+  private Settings(Map<Setting<?>, List<RawValue>> given, Path file, Environment environment) {
     this.given = given;
     this.file = file;
     this.environment = environment;
@@ -40,13 +40,13 @@ public final class Settings {
       Map<Setting<?>, List<String>> flags, @Nullable Path file, Environment environment) {
     Path path =
         file != null ? file : environment.get(CONFIG_VARIABLE).map(Values::path).orElse(USUAL_FILE);
-    Map<Setting<?>, List<Given>> fromFlags = new HashMap<>();
+    Map<Setting<?>, List<RawValue>> fromFlags = new HashMap<>();
     flags.forEach((setting, texts) -> fromFlags.put(setting, at(setting.flag(), texts)));
-    Map<Setting<?>, List<Given>> given = new HashMap<>();
-    for (Map<Setting<?>, List<Given>> source :
+    Map<Setting<?>, List<RawValue>> given = new HashMap<>();
+    for (Map<Setting<?>, List<RawValue>> source :
         List.of(
             file == null && Files.notExists(path)
-                ? Map.<Setting<?>, List<Given>>of()
+                ? Map.<Setting<?>, List<RawValue>>of()
                 : SettingsFile.read(path),
             fromVariables(environment),
             fromFlags)) {
@@ -105,7 +105,8 @@ public final class Settings {
   }
 
   /** Other users than the file's owner run without its settings. A missing file is an error. */
-  private static List<Map<Setting<?>, List<Given>>> secrets(Map<Setting<?>, List<Given>> given) {
+  private static List<Map<Setting<?>, List<RawValue>>> secrets(
+      Map<Setting<?>, List<RawValue>> given) {
     return given.getOrDefault(Setting.SECRETS_FILE, List.of()).stream()
         .map(value -> value.as(Setting.SECRETS_FILE))
         .filter(file -> Files.isReadable(file) || Files.notExists(file))
@@ -113,9 +114,9 @@ public final class Settings {
         .toList();
   }
 
-  private static Map<Setting<?>, List<Given>> fromVariables(Environment environment) {
+  private static Map<Setting<?>, List<RawValue>> fromVariables(Environment environment) {
     requireNoTypos(environment);
-    Map<Setting<?>, List<Given>> given = new HashMap<>();
+    Map<Setting<?>, List<RawValue>> given = new HashMap<>();
     for (Setting<?> setting : Setting.ALL) {
       environment
           .get(setting.variable())
@@ -141,7 +142,7 @@ public final class Settings {
           && !known.contains(variable.substring(prefix))) {
         Optional<String> meant = Spelling.nearest(variable.substring(prefix), known);
         if (meant.isPresent()) {
-          throw new Failure(
+          throw new AgentException(
               ErrorKind.CONFIG,
               variable
                   + " is not a setting; did you mean "
@@ -154,12 +155,12 @@ public final class Settings {
   }
 
   /** Two copies to one tag would overwrite each other for ever. */
-  private static void requireDistinctTargets(List<Given> copies) {
+  private static void requireDistinctTargets(List<RawValue> copies) {
     Set<Reference> targets = new HashSet<>();
-    for (Given copy : copies) {
+    for (RawValue copy : copies) {
       Reference target = copy.as(Setting.COPIES).target();
       if (!targets.add(target)) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.CONFIG,
             "%s: %s is the target of two copies; remove one"
                 .formatted(copy.place(), target.familiar()));
@@ -167,7 +168,7 @@ public final class Settings {
     }
   }
 
-  private static List<Given> at(String place, List<String> texts) {
-    return texts.stream().map(text -> new Given(text, place)).toList();
+  private static List<RawValue> at(String place, List<String> texts) {
+    return texts.stream().map(text -> new RawValue(text, place)).toList();
   }
 }

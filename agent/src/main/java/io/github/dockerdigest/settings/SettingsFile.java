@@ -2,8 +2,8 @@ package io.github.dockerdigest.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
@@ -41,13 +41,13 @@ final class SettingsFile {
   private static final List<String> COPY_FIELDS = List.of("source", "target", "platform");
 
   private final Path file;
-  private final Map<Setting<?>, List<Given>> given = new HashMap<>();
+  private final Map<Setting<?>, List<RawValue>> given = new HashMap<>();
 
   private SettingsFile(Path file) {
     this.file = file;
   }
 
-  static Map<Setting<?>, List<Given>> read(Path file) {
+  static Map<Setting<?>, List<RawValue>> read(Path file) {
     SettingsFile reader = new SettingsFile(file);
     Node root = reader.compose(reader.text());
     if (root instanceof MappingNode mapping) {
@@ -62,13 +62,13 @@ final class SettingsFile {
     try (InputStream input = Files.newInputStream(file)) {
       byte[] bytes = input.readNBytes(SIZE_LIMIT + 1);
       if (bytes.length > SIZE_LIMIT) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.CONFIG, file + " is over 1 MiB; check that it is the settings file");
       }
       boolean utf16 = bytes.length >= 2 && (bytes[0] ^ bytes[1]) == 1 && (bytes[0] | 1) == -1;
       return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8);
     } catch (IOException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "could not read the settings in %s: %s; mend that, or name another file with --config"
               .formatted(file, Text.cause(e)));
@@ -98,7 +98,7 @@ final class SettingsFile {
           text.codePoints().limit(e.getPosition()).filter(character -> character == '\n').count();
       throw wrong(line, "it has a control character; save the file as UTF-8 text");
     } catch (YAMLException e) {
-      throw new Failure(ErrorKind.CONFIG, file + " is not valid YAML: " + Text.cause(e));
+      throw new AgentException(ErrorKind.CONFIG, file + " is not valid YAML: " + Text.cause(e));
     }
   }
 
@@ -134,7 +134,7 @@ final class SettingsFile {
     return Setting.ALL.get(index);
   }
 
-  private Given value(Setting<?> setting, Node item) {
+  private RawValue value(Setting<?> setting, Node item) {
     String text =
         setting.equals(Setting.COPIES) && item instanceof MappingNode entry
             ? copy(entry)
@@ -142,7 +142,8 @@ final class SettingsFile {
     if (text.contains("\uFFFD")) {
       throw wrong(item, "this is not UTF-8; save the file as UTF-8");
     }
-    Given value = new Given(text, place(item.getStartMark().getLine()) + ": " + setting.name());
+    RawValue value =
+        new RawValue(text, place(item.getStartMark().getLine()) + ": " + setting.name());
     // Puppet and a shell start in different directories.
     if (value.as(setting) instanceof Path path && !path.isAbsolute()) {
       throw wrong(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
@@ -194,12 +195,12 @@ final class SettingsFile {
     return node.getTag().equals(Tag.NULL);
   }
 
-  private Failure wrong(Node node, String why) {
+  private AgentException wrong(Node node, String why) {
     return wrong(node.getStartMark().getLine(), why);
   }
 
-  private Failure wrong(long lineFromZero, String why) {
-    return new Failure(ErrorKind.CONFIG, place(lineFromZero) + ": " + why);
+  private AgentException wrong(long lineFromZero, String why) {
+    return new AgentException(ErrorKind.CONFIG, place(lineFromZero) + ": " + why);
   }
 
   private String place(long lineFromZero) {

@@ -2,8 +2,8 @@ package io.github.dockerdigest.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import java.net.InetSocketAddress;
@@ -104,7 +104,8 @@ final class Values {
     } catch (URISyntaxException e) {
       // Its message would quote the text.
     }
-    throw new Failure(ErrorKind.CONFIG, "it is not a URL; write https://HOST/PATH, with no spaces");
+    throw new AgentException(
+        ErrorKind.CONFIG, "it is not a URL; write https://HOST/PATH, with no spaces");
   }
 
   static URI server(String text) {
@@ -128,7 +129,7 @@ final class Values {
     return text;
   }
 
-  private static Failure wrong(String text, String why) {
-    return new Failure(ErrorKind.CONFIG, Text.quoted(text) + " " + why);
+  private static AgentException wrong(String text, String why) {
+    return new AgentException(ErrorKind.CONFIG, Text.quoted(text) + " " + why);
   }
 }

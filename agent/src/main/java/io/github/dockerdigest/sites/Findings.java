@@ -2,8 +2,8 @@ package io.github.dockerdigest.sites;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -184,7 +184,7 @@ final class Findings {
             ? Site.broken(
                 "",
                 place,
-                new Failure(
+                new AgentException(
                     ErrorKind.CONFIG,
                     why + "; or exempt the file with the comment `docker-digest: ignore-file`"))
             : Site.skipped(place, why));
@@ -258,7 +258,7 @@ final class Findings {
           (partial ? site.asPartial() : site)
               .blocked(
                   image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null));
-    } catch (Failure invalid) {
+    } catch (AgentException invalid) {
       add(Site.broken(reference, holder, invalid));
     }
   }

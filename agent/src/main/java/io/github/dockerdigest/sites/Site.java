@@ -1,6 +1,6 @@
 package io.github.dockerdigest.sites;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import java.util.Optional;
@@ -25,7 +25,7 @@ public record Site(
     Word slot,
     String lead,
     @Nullable String obstacle,
-    @Nullable Failure fault,
+    @Nullable AgentException fault,
     boolean title,
     boolean partial) {
 
@@ -52,7 +52,7 @@ public record Site(
     return new Site(shown(name), null, place, "", obstacle, null, false, false);
   }
 
-  static Site broken(String name, Word place, Failure fault) {
+  static Site broken(String name, Word place, AgentException fault) {
     return new Site(shown(name), null, place, "", null, fault, false, false);
   }
 

@@ -2,9 +2,9 @@ package io.github.dockerdigest.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Window;
 import java.time.Duration;
@@ -45,7 +45,7 @@ public record Declared(
     boolean ownLogin,
     @JsonInclude(Include.NON_DEFAULT) boolean discovered,
     @JsonInclude(Include.NON_NULL) @Nullable Related related,
-    @Nullable Release announced) {
+    @Nullable ImageVersion announced) {
   /**
    * What puppetlabs-docker manages in the same catalog.
    *
@@ -70,7 +70,7 @@ public record Declared(
     return noServices || !services.isEmpty();
   }
 
-  public Declared announcing(@Nullable Release release) {
+  public Declared announcing(@Nullable ImageVersion release) {
     return new Declared(
         ensure,
         localTags,

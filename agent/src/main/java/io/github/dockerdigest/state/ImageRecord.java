@@ -1,7 +1,7 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -16,7 +16,7 @@ public record ImageRecord(
     Reference image,
     Observed observed,
     Deployed deployed,
-    List<Release> quarantine,
+    List<ImageVersion> quarantine,
     @Nullable Declared puppet) {
   private static final int QUARANTINE_LIMIT = 32;
 
@@ -44,8 +44,8 @@ public record ImageRecord(
     return new ImageRecord(image, observed, change.apply(deployed), quarantine, puppet);
   }
 
-  public ImageRecord quarantining(List<Release> bad) {
-    List<Release> newestFirst =
+  public ImageRecord quarantining(List<ImageVersion> bad) {
+    List<ImageVersion> newestFirst =
         Stream.concat(bad.stream(), quarantine.stream())
             .distinct()
             .limit(QUARANTINE_LIMIT)

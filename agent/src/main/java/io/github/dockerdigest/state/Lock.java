@@ -1,8 +1,8 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -40,7 +40,7 @@ public final class Lock implements AutoCloseable {
               file,
               Set.of(
                   StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
-              Custody.PRIVATE_FILE);
+              StatePermissions.PRIVATE_FILE);
     } catch (IOException e) {
       turn.release();
       throw e;
@@ -54,7 +54,7 @@ public final class Lock implements AutoCloseable {
         deadline.sleep(RETRY);
       }
       return lock;
-    } catch (IOException | Failure e) {
+    } catch (IOException | AgentException e) {
       lock.close();
       throw e;
     }
@@ -82,8 +82,8 @@ public final class Lock implements AutoCloseable {
     }
   }
 
-  private static Failure busy(Path file, Deadline deadline) {
-    return new Failure(
+  private static AgentException busy(Path file, Deadline deadline) {
+    return new AgentException(
         ErrorKind.TIMEOUT,
         "another docker-digest has held %s for %s; let it finish, or raise --lock-timeout"
             .formatted(file, deadline));

@@ -2,7 +2,7 @@ package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.plan.Sighting;
+import io.github.dockerdigest.plan.Candidate;
 import io.github.dockerdigest.plan.TagHistory;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ public record Observed(
   private static final int FOLLOWERS_SPARED = 16;
 
   /** Content that has not been deployed yet, and what ran when it was seen. */
-  public record Waiting(@Nullable Content behind, List<Sighting> sightings) {}
+  public record Waiting(@Nullable Content behind, List<Candidate> sightings) {}
 
   /** A follower that never saw the answer before this one is gone, and so its queue goes too. */
   public Observed answered(Digest digest) {

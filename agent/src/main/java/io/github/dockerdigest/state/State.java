@@ -1,7 +1,7 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -11,16 +11,16 @@ import java.util.function.Supplier;
 /** One state directory. Nothing is created until something is stored. */
 public final class State {
   private final StateFiles files;
-  private final Documents documents;
+  private final ManifestCache documents;
   private final ImageRecords images;
 
   public State(Path directory, Clock clock, RecordCache cache) {
     this.files = new StateFiles(directory);
-    this.documents = new Documents(files);
+    this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
   }
 
-  public Documents documents() {
+  public ManifestCache documents() {
     return documents;
   }
 
@@ -76,7 +76,7 @@ public final class State {
       return withHostLock(Duration.ZERO, journal()::unfinished);
     } catch (StateFailure readOnly) {
       return journal().unfinished();
-    } catch (Failure held) {
+    } catch (AgentException held) {
       return List.of();
     }
   }

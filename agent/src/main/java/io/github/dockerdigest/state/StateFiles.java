@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import java.io.IOException;
@@ -46,13 +46,13 @@ final class StateFiles {
   }
 
   private final Path root;
-  private final Custody custody;
+  private final StatePermissions custody;
   private final Warnings warnings = new Warnings();
   private volatile @Nullable Thread editor;
 
   StateFiles(Path root) {
     this.root = root.toAbsolutePath();
-    this.custody = new Custody(this.root);
+    this.custody = new StatePermissions(this.root);
   }
 
   /** A file name for any text. */
@@ -201,7 +201,7 @@ final class StateFiles {
       return lock("state.lock", Deadline.after(BRIEF_WAIT));
     } catch (StateFailure failure) {
       throw failure;
-    } catch (Failure busy) {
+    } catch (AgentException busy) {
       throw new StateFailure(
           "another docker-digest does not let go of %s; end that process"
               .formatted(path("state.lock")),
@@ -219,7 +219,7 @@ final class StateFiles {
     Path draft = directory.resolve(".draft");
     Files.deleteIfExists(draft);
     try (FileChannel file =
-        FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), Custody.PRIVATE_FILE)) {
+        FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), StatePermissions.PRIVATE_FILE)) {
       Channels.newOutputStream(file).write(bytes);
       if (durable) {
         file.force(true);

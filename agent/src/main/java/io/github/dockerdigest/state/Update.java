@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ public record Update(
     Event event,
     List<Retag> tags,
     List<Move> moves,
-    List<Release> deploys,
-    List<Release> withdraws,
+    List<ImageVersion> deploys,
+    List<ImageVersion> withdraws,
     Safeguards safeguards,
     Phase phase,
     @Nullable Setback setback,
@@ -41,8 +41,8 @@ public record Update(
       Event event,
       List<Retag> tags,
       List<Move> moves,
-      List<Release> deploys,
-      List<Release> withdraws,
+      List<ImageVersion> deploys,
+      List<ImageVersion> withdraws,
       Safeguards safeguards) {
     return new Update(
         event, tags, moves, deploys, withdraws, safeguards, Phase.PREPARING, null, List.of());

@@ -2,11 +2,11 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.Move;
@@ -46,7 +46,7 @@ record Assessment(
     }
   }
 
-  Optional<Release> pull() {
+  Optional<ImageVersion> pull() {
     return Optional.ofNullable(tag.decision().target());
   }
 
@@ -108,7 +108,7 @@ record Assessment(
         || (status != Status.HELD && containers.stream().anyMatch(ContainerFinding::awaitsRestart));
   }
 
-  Optional<Failure> error() {
+  Optional<AgentException> error() {
     return Stream.concat(Stream.of(tag.error()), services.stream().map(ServiceFinding::error))
         .filter(Objects::nonNull)
         .findFirst();
@@ -147,7 +147,7 @@ record Assessment(
     return tag.localRelease().orElseThrow().digest().toString();
   }
 
-  private static String step(String before, Release target, Decision why) {
+  private static String step(String before, ImageVersion target, Decision why) {
     return before + " → " + target.digest() + " (" + why.detail() + ")";
   }
 }

@@ -7,9 +7,9 @@ import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Status;
@@ -110,7 +110,7 @@ final class Assessor {
    * still runs, the holds apply as before, and the tag goes back on the newest container's image.
    */
   private Optional<TagFinding> heldOnRunningImage(TagFinding missing, List<Container> containers) {
-    Release target = missing.decision().target();
+    ImageVersion target = missing.decision().target();
     if (target == null || goal.image().digest() != null) {
       return Optional.empty();
     }
@@ -215,7 +215,7 @@ final class Assessor {
   private Assessment.ContainerFinding examine(
       Container container, TagFinding tag, boolean mayRestart) {
     LocalImage local = tag.local();
-    Release target = tag.decision().target();
+    ImageVersion target = tag.decision().target();
     boolean stale =
         local != null
             && !container.imageId().equals(local.id())

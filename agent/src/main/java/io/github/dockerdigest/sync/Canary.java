@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Lazy;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Task;
 import io.github.dockerdigest.image.Digest;
@@ -58,9 +58,9 @@ final class Canary {
         if (puppet != null && puppet.soak() != null) {
           new Canary(host, puppet).record(record.image(), puppet.soak(), inventory.get());
         }
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         LOG.debug("no look at {}: {}", record.image(), failure.getMessage());
-        if (failure instanceof EngineLost) {
+        if (failure instanceof EngineUnavailableException) {
           return;
         }
       }

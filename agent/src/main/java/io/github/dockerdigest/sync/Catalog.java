@@ -1,6 +1,6 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -9,8 +9,8 @@ import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.LastCatalog;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.ImageRetention;
 import io.github.dockerdigest.workload.Inventory;
-import io.github.dockerdigest.workload.Keeper;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +47,7 @@ public final class Catalog {
           looks.stream()
               .filter(look -> atRest && look.inSync())
               .collect(Collectors.toMap(Look::resource, Look::found, (first, same) -> first)));
-    } catch (Failure noEngineYet) {
+    } catch (AgentException noEngineYet) {
       // Docker may be installed later in this run.
       return Prefetch.NONE;
     }
@@ -80,7 +80,7 @@ public final class Catalog {
   public List<Instance> instances() {
     List<Reference> tags =
         host.engine().images().tags().stream()
-            .filter(tag -> !tag.repository().host().equals(Keeper.HOST))
+            .filter(tag -> !tag.repository().host().equals(ImageRetention.HOST))
             .toList();
     return Threads.map(tags, Sync.IMAGES_AT_ONCE, this::instance).stream()
         .flatMap(Optional::stream)
@@ -109,7 +109,7 @@ public final class Catalog {
       return resource.isAbsent()
           ? Optional.empty()
           : Optional.of(new Look(resource, Assessor.assess(host, resource.goal(host), inventory)));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return Optional.empty();
     }
   }

@@ -2,7 +2,7 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.List;
 
@@ -12,7 +12,7 @@ final class Convergence {
 
   static ImageReport of(Host host, Assessment earlier) {
     List<String> done = List.of();
-    Failure failed = null;
+    AgentException failed = null;
     try {
       // A run that held the lock just before may have been killed.
       Repairs.repair(host, earlier.goal());
@@ -21,12 +21,12 @@ final class Convergence {
       if (found.hasWork()) {
         done = new Updater(host, found).apply();
       }
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       failed = failure;
     }
     try {
       return ImageReport.of(assessAfresh(host, earlier.goal())).after(done, failed);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return ImageReport.of(earlier).after(done, requireNonNullElse(failed, failure));
     }
   }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Reason;
@@ -70,7 +70,7 @@ final class DockerComposeGuard {
     List<Container> exposed = new DockerComposeGuard(found.goal(), stale).managed;
     if (!exposed.isEmpty()) {
       Container first = exposed.get(0);
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "Docker_compose[%s] is skipped, as it would restart %s on held content (%s); to keep what runs, run `docker tag %s %s`"
               .formatted(

@@ -3,10 +3,10 @@ package io.github.dockerdigest.sync;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.state.LastResults;
@@ -39,8 +39,10 @@ public final class Fact {
   }
 
   /** For a check that gave no results at all. It is a JSON null where no engine runs. */
-  public static JsonNode after(Failure failure) {
-    return EngineLost.isAbsence(failure) ? NullNode.getInstance() : degraded(failure.kind());
+  public static JsonNode after(AgentException failure) {
+    return EngineUnavailableException.isAbsence(failure)
+        ? NullNode.getInstance()
+        : degraded(failure.kind());
   }
 
   static ObjectNode degraded(ErrorKind kind) {

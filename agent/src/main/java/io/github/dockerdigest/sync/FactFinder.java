@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.state.ImageRecord;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public final class FactFinder {
     Instant start = host.now();
     try {
       inTime(sweep::run);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LoggerFactory.getLogger(FactFinder.class).debug("no fact: {}", failure.getMessage());
       return Fact.after(failure);
     }

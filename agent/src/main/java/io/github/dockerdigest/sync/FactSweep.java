@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.Comparator;
@@ -52,7 +52,7 @@ final class FactSweep {
   Optional<Progress> progress() {
     Optional<List<Subject>> all = subjects;
     Map<Subject, ImageReport> now = Map.copyOf(reports);
-    Failure late = new Failure(ErrorKind.TIMEOUT, "not checked yet");
+    AgentException late = new AgentException(ErrorKind.TIMEOUT, "not checked yet");
     return all.map(
         each ->
             new Progress(
@@ -85,7 +85,7 @@ final class FactSweep {
   private ImageReport assess(Goal goal, Inventory inventory) {
     try {
       return ImageReport.of(Assessor.assess(host, goal, inventory));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return ImageReport.failed(goal.image(), failure);
     }
   }

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
@@ -43,13 +43,13 @@ record Goal(
 
   Goal {
     if (image.digest() != null && ensure.digest() != null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           image.familiar() + " has a digest, and so has ensure; leave one of them out");
     }
     for (Reference tag : localTags) {
       if (tag.digest() != null) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.INVALID_REFERENCE,
             tag.familiar() + " cannot be a local tag: it has a digest; write name:tag alone");
       }

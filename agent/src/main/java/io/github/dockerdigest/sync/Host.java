@@ -2,7 +2,7 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Quiescence;
+import io.github.dockerdigest.base.ShutdownGuard;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Platform;
@@ -13,10 +13,10 @@ import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.HostImages;
-import io.github.dockerdigest.workload.Keeper;
-import io.github.dockerdigest.workload.Owners;
+import io.github.dockerdigest.workload.ImageRetention;
 import io.github.dockerdigest.workload.Rollout;
 import io.github.dockerdigest.workload.UpdateImages;
+import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +42,7 @@ public record Host(
     Environment environment,
     Clock clock,
     PullProgress progress,
-    Quiescence quiescence,
+    ShutdownGuard quiescence,
     String door) {
 
   /**
@@ -80,15 +80,15 @@ public record Host(
     return chosen == null ? engine().platformsToPull(current) : List.of(chosen);
   }
 
-  Keeper keeper() {
-    return new Keeper(engine(), images(), state.images());
+  ImageRetention keeper() {
+    return new ImageRetention(engine(), images(), state.images());
   }
 
-  Owners owners(Goal goal) {
-    return new Owners(
+  WorkloadDrivers owners(Goal goal) {
+    return new WorkloadDrivers(
         engine(),
         images(),
-        new Owners.Tools(environment, goal.policy().unitPrefix(), logins(goal)));
+        new WorkloadDrivers.Tools(environment, goal.policy().unitPrefix(), logins(goal)));
   }
 
   /** A resource's own login is for its image's registry alone. */

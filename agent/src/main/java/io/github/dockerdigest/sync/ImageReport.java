@@ -2,7 +2,8 @@ package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -37,7 +38,7 @@ public record ImageReport(
     List<Workload> services,
     List<String> changes,
     @JsonIgnore boolean pending,
-    @Nullable Problem error,
+    @Nullable ErrorInfo error,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> logLines) {
 
   /**
@@ -75,11 +76,11 @@ public record ImageReport(
             .toList(),
         List.of(),
         pending,
-        found.error().map(Problem::of).orElse(null),
+        found.error().map(ErrorInfo::of).orElse(null),
         List.of());
   }
 
-  static ImageReport failed(Object image, Failure failure) {
+  static ImageReport failed(Object image, AgentException failure) {
     return bare(image.toString(), Decision.unknown(), null, List.of()).after(List.of(), failure);
   }
 
@@ -88,7 +89,7 @@ public record ImageReport(
   }
 
   /** With the outcome of this run's work. */
-  ImageReport after(List<String> done, @Nullable Failure failure) {
+  ImageReport after(List<String> done, @Nullable AgentException failure) {
     return new ImageReport(
         image,
         status,
@@ -103,7 +104,7 @@ public record ImageReport(
             .flatMap(List::stream)
             .toList(),
         pending && failure == null,
-        failure == null ? error : Problem.of(failure),
+        failure == null ? error : ErrorInfo.of(failure),
         failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : logLines);
   }
 
@@ -147,7 +148,7 @@ public record ImageReport(
   }
 
   /** While an update is unfinished, the tag says nothing about what runs. */
-  ImageReport unfinished(String why, @Nullable Failure failure) {
+  ImageReport unfinished(String why, @Nullable AgentException failure) {
     return new ImageReport(
             image,
             failure == null ? status : Status.UNKNOWN,

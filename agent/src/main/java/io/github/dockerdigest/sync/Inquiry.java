@@ -2,18 +2,18 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.plan.Candidate;
+import io.github.dockerdigest.plan.Candidates;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Holds;
-import io.github.dockerdigest.plan.Sighting;
-import io.github.dockerdigest.plan.Sightings;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.plan.Timing;
-import io.github.dockerdigest.resolve.Answers;
+import io.github.dockerdigest.resolve.DigestCache;
 import io.github.dockerdigest.resolve.RemoteImages;
 import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.state.ImageRecord;
@@ -60,7 +60,7 @@ final class Inquiry {
    * registry was asked, they may know better, and the old answer would take it back.
    */
   Digest head(String follower, String running, Predicate<Digest> has) {
-    Answers answers = host.remote().answers();
+    DigestCache answers = host.remote().answers();
     if (answers.hasMoved(goal.image() + " " + follower, running) && !has.test(head())) {
       answers.forget(goal.image());
     }
@@ -94,19 +94,20 @@ final class Inquiry {
    *
    * @param proof fails for a digest that cannot be pulled
    */
-  Decision choose(String follower, @Nullable Content have, Release latest, Consumer<Digest> proof) {
-    List<Sighting> sightings =
+  Decision choose(
+      String follower, @Nullable Content have, ImageVersion latest, Consumer<Digest> proof) {
+    List<Candidate> sightings =
         new ArrayList<>(
-            Sightings.after(
+            Candidates.after(
                 stillAhead(observed.waiting().get(follower), have, latest),
                 latest,
                 release -> release.content().sameAs(have) || holds.quarantines(release),
                 holds.now().toInstant()));
     Decision decision = holds.decide(have, sightings);
-    for (Release older = decision.target();
+    for (ImageVersion older = decision.target();
         older != null && !older.equals(latest) && isGone(older, proof);
         older = decision.target()) {
-      Release gone = older;
+      ImageVersion gone = older;
       sightings.removeIf(sighting -> sighting.release().equals(gone));
       decision = holds.decide(have, sightings);
     }
@@ -123,8 +124,8 @@ final class Inquiry {
   /**
    * Where someone has deployed content that was never seen here, the queue may be older than it.
    */
-  private static List<Sighting> stillAhead(
-      Observed.@Nullable Waiting queue, @Nullable Content have, Release latest) {
+  private static List<Candidate> stillAhead(
+      Observed.@Nullable Waiting queue, @Nullable Content have, ImageVersion latest) {
     if (queue == null) {
       return List.of();
     }
@@ -137,13 +138,13 @@ final class Inquiry {
         .toList();
   }
 
-  private boolean isGone(Release release, Consumer<Digest> proof) {
+  private boolean isGone(ImageVersion release, Consumer<Digest> proof) {
     try {
       if (!host.remote().offline()) {
         proof.accept(release.digest());
       }
       return false;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (failure.kind() == ErrorKind.NOT_PULLABLE || failure.kind() == ErrorKind.NO_PLATFORM) {
         return true;
       }

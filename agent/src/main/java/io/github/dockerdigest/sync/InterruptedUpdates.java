@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Update;
 import java.util.List;
@@ -13,7 +13,7 @@ public final class InterruptedUpdates {
   private InterruptedUpdates() {}
 
   /** Each with the error that reports it. */
-  public static Map<Reference, Failure> find(Host host) {
+  public static Map<Reference, AgentException> find(Host host) {
     return host.state().interruptedUpdates().stream()
         .collect(Collectors.toMap(Update::image, InterruptedUpdates::error));
   }
@@ -25,7 +25,7 @@ public final class InterruptedUpdates {
 
   /** Marks the reports of images whose update is interrupted or in progress. */
   static List<ImageReport> mark(Host host, List<ImageReport> reports) {
-    Map<Reference, Failure> interrupted = find(host);
+    Map<Reference, AgentException> interrupted = find(host);
     List<Reference> unfinished =
         host.state().journal().unfinished().stream().map(Update::image).toList();
     return reports.stream()
@@ -41,10 +41,10 @@ public final class InterruptedUpdates {
         .toList();
   }
 
-  private static Failure error(Update update) {
+  private static AgentException error(Update update) {
     List<String> workloads = update.event().workloads();
     String image = update.image().familiar();
-    return new Failure(
+    return new AgentException(
         ErrorKind.ENGINE,
         "the update of %s was interrupted%s; `docker-digest sync %s` finishes or undoes it"
             .formatted(

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Event;
@@ -19,10 +19,10 @@ record Intervention(Host host, Goal goal) {
   /** Does the work under the host lock, and reports how the image then stands. */
   ImageReport reporting(Supplier<List<String>> work) {
     List<String> done = List.of();
-    Failure failed = null;
+    AgentException failed = null;
     try {
       done = host.locked(work);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       failed = failure;
     }
     ImageReport report =

@@ -1,14 +1,14 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Move;
-import io.github.dockerdigest.workload.Owners;
 import io.github.dockerdigest.workload.Reversal;
+import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
 final class MovePlan {
   private final Host host;
   private final Goal goal;
-  private final Owners owners;
+  private final WorkloadDrivers owners;
   private final List<Move> moves = new ArrayList<>();
-  private final List<Failure> refusals = new ArrayList<>();
+  private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omitted = new HashSet<>();
 
   MovePlan(Host host, Goal goal) {
@@ -78,7 +78,8 @@ final class MovePlan {
     if (refusals.isEmpty()) {
       return changes;
     }
-    String message = refusals.stream().map(Failure::getMessage).collect(Collectors.joining("; "));
+    String message =
+        refusals.stream().map(AgentException::getMessage).collect(Collectors.joining("; "));
     throw new PartialFailure(
         refusals.get(0).kind(),
         message + (changes.isEmpty() ? "" : "; the other workloads are not held back"),
@@ -89,9 +90,9 @@ final class MovePlan {
   private List<Move> planAllowed(List<Inspection> containers) {
     try {
       return plan(containers);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure refusal) {
+    } catch (AgentException refusal) {
       List<Inspection> allowed = new ArrayList<>();
       for (List<Inspection> group : owners.independentGroups(containers)) {
         if (attempt(() -> plan(group), group.stream().map(Inspection::id).toList())) {
@@ -114,9 +115,9 @@ final class MovePlan {
     try {
       planning.run();
       return true;
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure refusal) {
+    } catch (AgentException refusal) {
       refusals.add(refusal);
       omitted.addAll(ids);
       return false;

@@ -2,13 +2,13 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.resolve.RemoteImages;
 import java.util.Optional;
 
@@ -39,12 +39,12 @@ final class Puller {
     }
   }
 
-  LocalImage fetch(Release target) {
+  LocalImage fetch(ImageVersion target) {
     return present(target).orElseGet(() -> pull(target));
   }
 
   /** An image that is pulled by digest has no tag yet, so a prune may take it at once. */
-  private LocalImage pull(Release target) {
+  private LocalImage pull(ImageVersion target) {
     PlatformImage proven = proven(target);
     Reference source = sourceOf(proven);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -62,13 +62,13 @@ final class Puller {
         return pulled.get();
       }
     }
-    throw new Failure(
+    throw new AgentException(
         ErrorKind.BAD_RESPONSE,
         "the engine reported a pull of %s, but does not have that content for %s; see its log and its mirrors"
             .formatted(source.familiar(), target.content().platform()));
   }
 
-  private PlatformImage proven(Release target) {
+  private PlatformImage proven(ImageVersion target) {
     RemoteImages remote = host.remote().open(goal.repository(), goal.login());
     Platform current = assessment.tag().local() == null ? null : assessment.tag().platform();
     PlatformImage image = remote.select(target.digest(), host.platformsToPull(goal, current));
@@ -87,11 +87,11 @@ final class Puller {
     return taken ? goal.repository().at(image.manifestDigest()) : top;
   }
 
-  private Optional<LocalImage> present(Release target) {
+  private Optional<LocalImage> present(ImageVersion target) {
     return present(goal.repository().at(target.digest()), target);
   }
 
-  private Optional<LocalImage> present(Reference name, Release target) {
+  private Optional<LocalImage> present(Reference name, ImageVersion target) {
     return host.images()
         .find(name, target.content().platform())
         .filter(image -> image.content().sameAs(target.content()));

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
@@ -26,7 +26,7 @@ final class Removal {
   List<String> plan(boolean noop, Consumer<String> warn) {
     try {
       local.ifPresent(this::requireUnused);
-    } catch (Failure inUse) {
+    } catch (AgentException inUse) {
       if (!noop) {
         throw inUse;
       }
@@ -73,7 +73,7 @@ final class Removal {
             .map(Container::name)
             .toList();
     if (!users.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.ENGINE,
           "will not remove %s: it is used by %s; remove the containers first"
               .formatted(goal.image().familiar(), String.join(", ", users)));

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;
@@ -18,7 +18,7 @@ final class Repairs {
   static final String DONE = "finished an interrupted update";
 
   private final Host host;
-  private final Map<Reference, Optional<Failure>> outcomes = new LinkedHashMap<>();
+  private final Map<Reference, Optional<AgentException>> outcomes = new LinkedHashMap<>();
 
   private Repairs(Host host) {
     this.host = host;
@@ -31,7 +31,7 @@ final class Repairs {
         try {
           repair(host, Goal.of(host, update.image()));
           repairs.outcomes.put(update.image(), Optional.empty());
-        } catch (Failure failure) {
+        } catch (AgentException failure) {
           repairs.outcomes.put(update.image(), Optional.of(failure));
         }
       }
@@ -68,7 +68,7 @@ final class Repairs {
       return unfinished.isPresent();
     } catch (Unhealthy unhealthy) {
       throw unhealthy;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       throw failure.within("resuming the interrupted update of " + goal.image().familiar());
     }
   }
@@ -83,7 +83,7 @@ final class Repairs {
             each ->
                 each.getKey().familiar()
                     + ": "
-                    + each.getValue().map(Failure::getMessage).orElse(DONE))
+                    + each.getValue().map(AgentException::getMessage).orElse(DONE))
         .toList();
   }
 

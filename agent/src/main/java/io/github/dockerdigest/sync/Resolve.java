@@ -2,7 +2,8 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -30,7 +31,7 @@ public final class Resolve {
       String image,
       @Nullable String pinned,
       @Nullable Digest remoteDigest,
-      @Nullable Problem error) {}
+      @Nullable ErrorInfo error) {}
 
   private final Host host;
 
@@ -73,8 +74,8 @@ public final class Resolve {
       boolean implicitTag = image.tag() != null && typed.lastIndexOf(':') <= typed.lastIndexOf('/');
       return new Result(
           shown, typed + (implicitTag ? ":" + image.tag() : "") + "@" + digest, digest, null);
-    } catch (Failure failure) {
-      return new Result(shown, null, null, Problem.of(failure));
+    } catch (AgentException failure) {
+      return new Result(shown, null, null, ErrorInfo.of(failure));
     }
   }
 

@@ -1,10 +1,10 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Reason;
@@ -57,8 +57,8 @@ public final class ResourceSync {
         Fact.redeclare(host);
       }
       return verdict(changes(found, found.changes(false, List.of())), found);
-    } catch (Failure failure) {
-      if (resource.noop() && EngineLost.isAbsence(failure)) {
+    } catch (AgentException failure) {
+      if (resource.noop() && EngineUnavailableException.isAbsence(failure)) {
         return verdict(
             List.of("would check " + goal.image().familiar() + " once Docker runs"), null);
       }
@@ -69,7 +69,7 @@ public final class ResourceSync {
   public Verdict apply() {
     try {
       return host.locked(this::converge);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       recordFact(failure);
       return Verdict.failure(failure, List.copyOf(warnings));
     }
@@ -100,7 +100,7 @@ public final class ResourceSync {
   /** Once Puppet has planned a change, only a failure keeps it from refreshing the subscribers. */
   private void requireNotOvertaken(List<String> changes, Decision decision) {
     if (changes.isEmpty() && decision.status() == Status.HELD) {
-      throw new Failure(
+      throw new AgentException(
           decision.reason() == Reason.QUARANTINED ? ErrorKind.UNHEALTHY : ErrorKind.CONFIG,
           "the update of %s was held back after this run had planned it (%s); nothing has changed, and the next run is quiet"
               .formatted(goal.image().familiar(), decision.detail()));
@@ -126,12 +126,12 @@ public final class ResourceSync {
   private Assessment look() {
     Inventory inventory = inventory();
     Assessment found = Assessor.assess(host, goal, inventory);
-    Optional<Failure> error = found.error();
+    Optional<AgentException> error = found.error();
     try {
       new Puller(host, found).prove();
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure unpullable) {
+    } catch (AgentException unpullable) {
       error = Optional.of(unpullable);
       found = Assessor.assess(host.with(host.remote().fromCacheOnly()), goal, inventory);
     }
@@ -174,7 +174,7 @@ public final class ResourceSync {
     try {
       new Updater(host, found).rehearse();
       return found;
-    } catch (Failure refusal) {
+    } catch (AgentException refusal) {
       if (refusal.kind() != ErrorKind.CONFIG) {
         throw refusal;
       }
@@ -190,7 +190,7 @@ public final class ResourceSync {
         && declared.ensure().is(Ensure.State.PRESENT)
         && declared.wantsLocalImage()
         && host.engine().images().find(goal.image()).isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "%s is missing, and its rollout has no digest for this host yet; wait for the canaries, or see Puppet Server's log"
               .formatted(goal.image().familiar()));
@@ -198,7 +198,7 @@ public final class ResourceSync {
   }
 
   /** A digest that is wrong stays wrong. One that an outage keeps away will come. */
-  private boolean canWait(Failure failure) {
+  private boolean canWait(AgentException failure) {
     return goal.pin() == null || OUTAGES.contains(failure.kind());
   }
 
@@ -208,8 +208,8 @@ public final class ResourceSync {
    */
   private List<String> changes(Assessment found, List<String> work) {
     List<String> changes = new ArrayList<>(work);
-    Release announced = announced();
-    Optional<Release> local = found.tag().localRelease();
+    ImageVersion announced = announced();
+    Optional<ImageVersion> local = found.tag().localRelease();
     if (found.pull().isEmpty()
         && !found.restartsHeld()
         && announced != null
@@ -237,29 +237,29 @@ public final class ResourceSync {
             goal.ensure().digest(), before == null ? null : before.ensure().digest());
   }
 
-  private @Nullable Release announced() {
+  private @Nullable ImageVersion announced() {
     Declared stored = host.state().images().get(goal.image()).puppet();
     return stored == null ? null : stored.announced();
   }
 
-  private void declare(@Nullable Release announced) {
+  private void declare(@Nullable ImageVersion announced) {
     host.state().ifPossible(() -> store(announced));
   }
 
-  private void store(@Nullable Release announced) {
+  private void store(@Nullable ImageVersion announced) {
     Declared declared = resource.declared().announcing(announced);
     host.state().images().update(goal.image(), record -> record.with(declared));
   }
 
-  private void recordFact(@Nullable Failure failure) {
-    if (resource.isAbsent() || failure instanceof EngineLost) {
+  private void recordFact(@Nullable AgentException failure) {
+    if (resource.isAbsent() || failure instanceof EngineUnavailableException) {
       return;
     }
     try {
       Assessment now = Assessor.assess(host, goal, Inventory.of(host.engine()));
       Fact.record(
           host, List.of(ImageReport.of(now, false).after(List.of(), failure)), Fact.Scope.PUPPET);
-    } catch (Failure unseen) {
+    } catch (AgentException unseen) {
       // The verdict stands, and the next check mends the fact.
     }
   }

@@ -1,13 +1,13 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;
@@ -61,7 +61,7 @@ public final class Rollback {
   private Update repairAndPlan(MovePlan plan) {
     Repairs.repair(host, goal);
     if (goal.pin() != null) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG,
           "%s is pinned to %s; change the pin instead"
               .formatted(goal.image().familiar(), goal.pin()));
@@ -77,12 +77,12 @@ public final class Rollback {
     inventory.following(goal.image()).forEach(service -> addService(steps, service));
     plan.requireProgress();
     if (steps.destinations.isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.NOT_FOUND,
           "this host keeps no earlier content of %s to go back to; pin an earlier digest from `docker-digest history`"
               .formatted(goal.image().familiar()));
     }
-    Digest from = steps.withdraws.stream().findFirst().map(Release::digest).orElse(null);
+    Digest from = steps.withdraws.stream().findFirst().map(ImageVersion::digest).orElse(null);
     return Update.planned(
         intervention.event(Event.Action.ROLLED_BACK, from, steps.destinations.get(0), plan.moves()),
         steps.tags,
@@ -115,7 +115,7 @@ public final class Rollback {
     goal.names()
         .forEach(name -> steps.tags.add(new Update.Retag(name, previous.id(), current.id())));
     steps.plan.add(moved);
-    steps.withdraws.add(new Release(digest(current), current.content()));
+    steps.withdraws.add(new ImageVersion(digest(current), current.content()));
     steps.destinations.add(digest(previous));
   }
 
@@ -139,7 +139,10 @@ public final class Rollback {
   }
 
   private record Steps(
-      MovePlan plan, List<Update.Retag> tags, List<Release> withdraws, List<Digest> destinations) {
+      MovePlan plan,
+      List<Update.Retag> tags,
+      List<ImageVersion> withdraws,
+      List<Digest> destinations) {
     Steps(MovePlan plan) {
       this(plan, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }

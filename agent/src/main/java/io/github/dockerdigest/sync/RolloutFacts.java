@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.plan.Trial;
 import io.github.dockerdigest.plan.Trials;
 import io.github.dockerdigest.state.Declared;
@@ -59,7 +59,7 @@ public final class RolloutFacts {
 
   private static void add(Host host, ImageRecord record, ObjectNode entry, Instant seenSince) {
     entry.remove(FIELDS);
-    for (Release bad : record.quarantine().stream().limit(MOST_QUARANTINED).toList()) {
+    for (ImageVersion bad : record.quarantine().stream().limit(MOST_QUARANTINED).toList()) {
       entry
           .withArrayProperty("quarantined")
           .addObject()

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Threads;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Action;
 import io.github.dockerdigest.state.Declared;
@@ -55,7 +55,7 @@ public final class Round {
   }
 
   /** With no engine, the images that the settings name are still resolved. */
-  public List<Result> runWithout(Failure noEngine) {
+  public List<Result> runWithout(AgentException noEngine) {
     Resolve resolve = new Resolve(host);
     return Threads.map(
         host.options().images(),
@@ -68,7 +68,7 @@ public final class Round {
           try {
             return new Result(
                 ImageReport.failed(image, noEngine).resolvedTo(resolve.latest(image)), true);
-          } catch (Failure failure) {
+          } catch (AgentException failure) {
             return new Result(ImageReport.failed(image, failure), true);
           }
         });
@@ -90,9 +90,9 @@ public final class Round {
       Assessment found = Assessor.assess(host, goal, inventory);
       boolean act = due.test(image) && mayChange(image) && found.hasWork();
       return () -> new Result(act ? converge(found) : ImageReport.of(found), true);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return () -> new Result(ImageReport.failed(image, failure), true);
     }
   }
@@ -125,7 +125,7 @@ public final class Round {
                 ? Convergence.of(afresh, found.with(bound))
                 : ImageReport.of(found);
           });
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return ImageReport.of(found).after(List.of(), failure);
     }
   }

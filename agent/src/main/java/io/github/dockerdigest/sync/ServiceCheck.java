@@ -1,15 +1,15 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Reason;
@@ -51,15 +51,15 @@ final class ServiceCheck {
       boolean due = obstacle.isEmpty() && !inquiry.host.remote().offline();
       return new ServiceFinding(
           service, obstacle.map(decision::leftAlone).orElse(decision), latest, null, due);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return new ServiceFinding(service, Decision.unknown(), null, failure, false);
     }
   }
 
   /** What a service runs; empty where neither the registry nor this node can tell. */
-  Optional<Release> running(Service service) {
+  Optional<ImageVersion> running(Service service) {
     return SwarmMove.digestOf(inquiry.host.engine(), service)
         .flatMap(this::former)
         .or(() -> service.digest().flatMap(this::onThisNode));
@@ -106,10 +106,10 @@ final class ServiceCheck {
       running(service);
       return Decision.current(pinned ? Reason.PINNED : Reason.SAME_DIGEST, "up to date");
     }
-    Release offered =
-        new Release(
+    ImageVersion offered =
+        new ImageVersion(
             latest, Content.across(images(latest).stream().map(PlatformImage::content).toList()));
-    Content have = running(service).map(Release::content).orElse(null);
+    Content have = running(service).map(ImageVersion::content).orElse(null);
     if (offered.content().sameAs(have)) {
       return Decision.current(pinned ? Reason.PINNED : Reason.SAME_CONTENT, Difference.UNEXPLAINED);
     }
@@ -120,34 +120,35 @@ final class ServiceCheck {
     return inquiry.choose(follower(service), have, offered, this::prove);
   }
 
-  private Optional<Release> former(Digest digest) {
+  private Optional<ImageVersion> former(Digest digest) {
     List<Content> contents = new ArrayList<>();
     for (Platform platform : nodes.platforms()) {
       inquiry.remote.former(digest, platform).ifPresent(image -> contents.add(image.content()));
     }
     return contents.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Release(digest, Content.across(contents)));
+        : Optional.of(new ImageVersion(digest, Content.across(contents)));
   }
 
   /** Stands in for a digest that the registry has dropped, where one platform tells it all. */
-  private Optional<Release> onThisNode(Digest digest) {
+  private Optional<ImageVersion> onThisNode(Digest digest) {
     return inquiry
         .host
         .images()
         .find(inquiry.goal.repository().at(digest), null)
         .filter(image -> nodes.platforms().size() == 1)
-        .map(image -> new Release(digest, image.content()));
+        .map(image -> new ImageVersion(digest, image.content()));
   }
 
   /** An image need not run on every node: a service can be placed on some of them. */
   private List<PlatformImage> images(Digest digest) {
     List<PlatformImage> images = new ArrayList<>();
-    Failure lacking = new Failure(ErrorKind.ENGINE, "no node of the swarm names its platform");
+    AgentException lacking =
+        new AgentException(ErrorKind.ENGINE, "no node of the swarm names its platform");
     for (Platform platform : nodes.platforms()) {
       try {
         images.add(inquiry.remote.select(digest, platform));
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         if (failure.kind() != ErrorKind.NO_PLATFORM) {
           throw failure;
         }

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.plan.Decision;
@@ -16,7 +16,7 @@ record ServiceFinding(
     Service service,
     Decision decision,
     @Nullable Digest remoteDigest,
-    @Nullable Failure error,
+    @Nullable AgentException error,
     boolean due) {
 
   boolean stale() {

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.LocalImage;
@@ -68,7 +68,7 @@ final class Subjects {
     }
     for (Reference image : ofWorkloads) {
       if (!covered.contains(image)) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.CONFIG,
             "a workload that was named runs %s, which was not; name that image too, or name no image"
                 .formatted(image.familiar()));
@@ -95,7 +95,7 @@ final class Subjects {
               .filter(user -> user.imageId().equals(byId.get().id()))
               .toList();
       return new Subject.Settled(ImageReport.byId(text, byId.get().content().platform(), users));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return new Subject.Settled(ImageReport.failed(Reference.asTyped(text), failure));
     }
   }
@@ -135,7 +135,7 @@ final class Subjects {
     try {
       return new Subject.Open(
           Goal.of(host, image, origin, request.localTags(), request.selection()));
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return new Subject.Settled(ImageReport.failed(image, failure));
     }
   }
@@ -170,14 +170,14 @@ final class Subjects {
             name -> {
               Optional<Reference> image = known.get(name);
               if (image == null) {
-                throw new Failure(
+                throw new AgentException(
                     ErrorKind.CONFIG,
                     "this engine has no %s named %s (see `%s`)%s"
                         .formatted(kind, name, listing, Spelling.suggestion(name, known.keySet())));
               }
               return image.orElseThrow(
                   () ->
-                      new Failure(
+                      new AgentException(
                           ErrorKind.CONFIG,
                           "%s %s was made from an image id, so it follows no tag; make it from a name"
                               .formatted(kind, name)));

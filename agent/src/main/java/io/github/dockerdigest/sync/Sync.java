@@ -2,7 +2,7 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.workload.Inventory;
@@ -52,7 +52,7 @@ public final class Sync {
         found -> {
           try {
             return ImageReport.of(found).after(new Updater(host, found).rehearse(), null);
-          } catch (Failure failure) {
+          } catch (AgentException failure) {
             return ImageReport.of(found).after(List.of(), failure);
           }
         });
@@ -77,7 +77,7 @@ public final class Sync {
     Inventory inventory;
     try {
       inventory = Inventory.of(host.engine());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       if (request.images().isEmpty()) {
         throw failure;
       }
@@ -109,15 +109,15 @@ public final class Sync {
     try {
       Assessment found = Assessor.assess(host, goal, inventory);
       return () -> conclude.apply(found);
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return () -> ImageReport.failed(goal.image(), failure);
     }
   }
 
-  private static ImageReport withoutEngine(String text, Failure noEngine) {
+  private static ImageReport withoutEngine(String text, AgentException noEngine) {
     try {
       return ImageReport.failed(Reference.parse(text), noEngine);
-    } catch (Failure invalid) {
+    } catch (AgentException invalid) {
       return ImageReport.failed(Reference.asTyped(text), invalid);
     }
   }

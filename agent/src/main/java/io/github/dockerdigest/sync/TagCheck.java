@@ -2,14 +2,14 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Ensure;
@@ -51,9 +51,9 @@ final class TagCheck {
         exactLocal();
       }
       return finding(decision, null);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       return withoutAnswer(failure);
     }
   }
@@ -111,11 +111,11 @@ final class TagCheck {
     if (has(pin) || (goal.image().digest() != null && local != null && fits(local))) {
       return pinned(pin);
     }
-    Release wanted =
+    ImageVersion wanted =
         host.images()
             .find(goal.repository().at(pin), goal.policy().platform())
             .filter(image -> image.content().platform().equals(platform) && !image.blank())
-            .map(image -> new Release(pin, image.content()))
+            .map(image -> new ImageVersion(pin, image.content()))
             .orElseGet(() -> select(pin).release());
     LocalImage have = exactLocal();
     if (have == null) {
@@ -137,7 +137,7 @@ final class TagCheck {
       remoteDigest = inquiry.head();
       return Decision.current(
           Reason.PINNED, pin.equals(remoteDigest) ? "pinned" : "pinned; the tag has moved");
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       remoteDigest = null;
       return Decision.current(Reason.PINNED, "pinned; the tag is unknown (" + failure.kind() + ")");
     }
@@ -176,7 +176,7 @@ final class TagCheck {
         .orElse(Difference.UNEXPLAINED);
   }
 
-  private TagFinding withoutAnswer(Failure failure) {
+  private TagFinding withoutAnswer(AgentException failure) {
     boolean neverAnswered = inquiry.observed.answer() == null && goal.pin() == null;
     if (host.remote().offline() && local == null) {
       return finding(Decision.missing(null), null);
@@ -188,7 +188,7 @@ final class TagCheck {
   }
 
   /** Many registries answer for a name that they lack as they do for one that is private. */
-  private boolean isUnknownToRegistry(Failure failure, boolean neverAnswered) {
+  private boolean isUnknownToRegistry(AgentException failure, boolean neverAnswered) {
     boolean refused = failure.kind() == ErrorKind.UNAUTHORIZED && neverAnswered;
     boolean lacking = failure.kind() == ErrorKind.NOT_FOUND;
     if (host.engine().info().store().repoDigestProvesPull()) {
@@ -208,7 +208,7 @@ final class TagCheck {
     return Optional.ofNullable(local).flatMap(image -> image.digestIn(goal.repository(), shown));
   }
 
-  private TagFinding finding(Decision decision, @Nullable Failure error) {
+  private TagFinding finding(Decision decision, @Nullable AgentException error) {
     Digest localDigest = decision.status() == Status.LOCAL ? null : localDigest().orElse(null);
     return new TagFinding(
         local, platform, decision, localDigest, error == null ? remoteDigest : null, error);

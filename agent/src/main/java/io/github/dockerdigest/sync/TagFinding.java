@@ -2,11 +2,11 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.plan.Decision;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +22,18 @@ record TagFinding(
     Decision decision,
     @Nullable Digest localDigest,
     @Nullable Digest remoteDigest,
-    @Nullable Failure error) {
+    @Nullable AgentException error) {
 
   /** An image that no registry gave has only its id for a digest. */
-  Optional<Release> localRelease() {
+  Optional<ImageVersion> localRelease() {
     return Optional.ofNullable(local)
-        .map(image -> new Release(requireNonNullElse(localDigest, image.id()), image.content()));
+        .map(
+            image ->
+                new ImageVersion(requireNonNullElse(localDigest, image.id()), image.content()));
   }
 
   /** What the tag will have once the decision is carried out. */
-  Optional<Release> outcome() {
+  Optional<ImageVersion> outcome() {
     return Optional.ofNullable(decision.target()).or(this::localRelease);
   }
 

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Release;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.State;
@@ -23,7 +23,7 @@ public final class Unquarantine {
           Reference image = intervention.goal().image();
           List<Digest> lifted =
               state.images().get(image).quarantine().stream()
-                  .map(Release::digest)
+                  .map(ImageVersion::digest)
                   .distinct()
                   .toList();
           state.images().update(image, ImageRecord::withoutQuarantine);

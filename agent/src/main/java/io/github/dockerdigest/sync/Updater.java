@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.Release;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
@@ -90,8 +90,8 @@ final class Updater {
         .toList();
   }
 
-  private List<Release> deploys() {
-    Stream<Release> local =
+  private List<ImageVersion> deploys() {
+    Stream<ImageVersion> local =
         assessment.containersDue().isEmpty()
             ? assessment.pull().stream()
             : assessment.tag().outcome().stream();
@@ -119,7 +119,7 @@ final class Updater {
               ? String.join(", ", assessment.changes(true, moves))
               : "behind the local tag";
     }
-    Digest to = deploys().stream().findFirst().map(Release::digest).orElse(tag.localDigest());
+    Digest to = deploys().stream().findFirst().map(ImageVersion::digest).orElse(tag.localDigest());
     return new Event(
         host.now(), goal.image(), action, tag.localDigest(), to, why, workloads, host.door());
   }

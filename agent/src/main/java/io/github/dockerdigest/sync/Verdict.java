@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.util.List;
@@ -34,7 +34,7 @@ public record Verdict(
     }
   }
 
-  public static Verdict failure(Failure failure, List<String> warnings) {
+  public static Verdict failure(AgentException failure, List<String> warnings) {
     List<String> log = failure instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
     String hint = log.isEmpty() ? "" : " (--debug shows the container's last log lines)";
     return new Verdict(Kind.FAIL, failure.getMessage() + hint, warnings, log, null, null);

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
@@ -19,7 +19,7 @@ final class ComposeHooks {
   private final ComposeMove notes;
   private final ComposeRun run;
 
-  ComposeHooks(Containers containers, ComposeProgram compose, ComposeMove notes, Gate gate) {
+  ComposeHooks(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
     this.compose = compose;
     this.notes = notes;
     this.run = new ComposeRun(containers, compose, notes, gate);
@@ -75,7 +75,7 @@ final class ComposeHooks {
   private boolean areUnchanged() {
     try {
       return ComposeModel.read(compose, notes.service()).definition().hooks().equals(notes.hooks());
-    } catch (Failure unreadable) {
+    } catch (AgentException unreadable) {
       return false;
     }
   }

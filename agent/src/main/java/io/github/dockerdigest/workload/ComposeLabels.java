@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -63,7 +63,7 @@ final class ComposeLabels {
     try {
       ComposeModel model = ComposeModel.read(compose, notes.service());
       return model.hash(before).filter(oldHash::equals).flatMap(unedited -> model.hash(after));
-    } catch (Failure unreadable) {
+    } catch (AgentException unreadable) {
       LoggerFactory.getLogger(ComposeLabels.class)
           .warn("Compose cannot read {}, so its next `up` will recreate it", notes.service());
       return Optional.empty();

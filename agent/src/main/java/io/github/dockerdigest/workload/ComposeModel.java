@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Subprocess;
@@ -67,7 +67,7 @@ final class ComposeModel {
   }
 
   /** The refusal for variables that were in the user's shell. */
-  static Failure lacking(ComposeService service, List<String> variables) {
+  static AgentException lacking(ComposeService service, List<String> variables) {
     return Refusals.of(
         service,
         "its files use %s, which the agent's environment lacks"
@@ -189,7 +189,7 @@ final class ComposeModel {
     throw unreadable(service);
   }
 
-  private static Failure unreadable(ComposeService service) {
+  private static AgentException unreadable(ComposeService service) {
     return Refusals.of(
         service,
         "Compose cannot read it from its files",

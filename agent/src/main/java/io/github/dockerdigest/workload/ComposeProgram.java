@@ -3,10 +3,10 @@ package io.github.dockerdigest.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.SmallFiles;
@@ -135,10 +135,10 @@ final class ComposeProgram {
           input,
           deadline);
     } catch (IOException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.ENGINE, "could not run Compose for " + service + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "Compose did not finish with %s within %s; see the engine's log"
               .formatted(service, deadline),

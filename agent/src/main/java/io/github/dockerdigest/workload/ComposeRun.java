@@ -1,8 +1,8 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
@@ -24,9 +24,9 @@ final class ComposeRun {
   private final ComposeProgram compose;
   private final ComposeMove notes;
   private final ComposeService service;
-  private final Gate gate;
+  private final HealthCheck gate;
 
-  ComposeRun(Containers containers, ComposeProgram compose, ComposeMove notes, Gate gate) {
+  ComposeRun(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
     this.containers = containers;
     this.compose = compose;
     this.notes = notes;
@@ -97,7 +97,7 @@ final class ComposeRun {
   }
 
   /** The image is to blame where the engine could not start it, or a hook failed in it. */
-  private Failure explain(Subprocess.Result result) {
+  private AgentException explain(Subprocess.Result result) {
     List<Inspection> made =
         service.replicas(containers).stream().filter(each -> !notes.isOld(each)).toList();
     if (result.stderr().matches("(?is).*(no such (container|image)|network \\S+ not found).*")) {
@@ -120,7 +120,7 @@ final class ComposeRun {
     if (!made.isEmpty() && result.stderr().matches("(?s).*pre_start\\S* exited with.*")) {
       return gate.failure(made.get(0), "failed its pre_start hook");
     }
-    return new Failure(
+    return new AgentException(
         ErrorKind.ENGINE,
         "Compose could not recreate %s: %s"
             .formatted(

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Containers;
@@ -98,7 +98,7 @@ record ComposeService(
   }
 
   /** The refusal for a service that no longer is what its files say. */
-  Failure needsUp(String why) {
+  AgentException needsUp(String why) {
     return Refusals.of(
         this,
         why,

@@ -1,9 +1,9 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
@@ -151,7 +151,7 @@ final class ContainerSlot {
   }
 
   /** If the engine refuses, the container's image is to blame. */
-  void startNew(Inspection container, Gate gate) {
+  void startNew(Inspection container, HealthCheck gate) {
     try {
       start(container);
     } catch (EngineRefusal refusal) {
@@ -182,7 +182,7 @@ final class ContainerSlot {
     if (container.autoRemove()
         && !container.state().equals("created")
         && !deadline.await(INTERVAL, () -> containers.find(container.id()).isEmpty())) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "the engine did not remove the stopped %s within %s; see the engine's log"
               .formatted(container, deadline));
@@ -226,7 +226,7 @@ final class ContainerSlot {
     ContainerTemplate template =
         notes.template().orElseThrow(() -> new Superseded("removed the old container " + name));
     if (oldImage().flatMap(id -> images.find(id, null)).isEmpty()) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.NOT_FOUND,
           "the old image of container %s was removed during the update, and could not be pulled again; make %s pullable, or load it"
               .formatted(name, oldImage().map(Digest::toString).orElse("it")));

@@ -24,10 +24,14 @@ final class EngineDeployer implements ComposeDeployer {
   private final ComposeLabels labels;
   private final ComposeHooks hooks;
   private final ComposeMove notes;
-  private final Gate gate;
+  private final HealthCheck gate;
 
   EngineDeployer(
-      Engine engine, HostImages images, ComposeProgram compose, ComposeMove notes, Gate gate) {
+      Engine engine,
+      HostImages images,
+      ComposeProgram compose,
+      ComposeMove notes,
+      HealthCheck gate) {
     this.engine = engine;
     this.containers = engine.containers();
     this.replacements = new Replacements(engine, images);

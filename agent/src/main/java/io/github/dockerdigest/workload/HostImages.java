@@ -1,7 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
@@ -11,7 +11,7 @@ import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.state.Documents;
+import io.github.dockerdigest.state.ManifestCache;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -22,12 +22,13 @@ public final class HostImages {
   private final Engine engine;
   private final ImageTree cached;
 
-  public HostImages(Engine engine, Documents documents) {
+  public HostImages(Engine engine, ManifestCache documents) {
     Function<Digest, byte[]> document =
         digest ->
             documents
                 .get(digest)
-                .orElseThrow(() -> new Failure(ErrorKind.NOT_FOUND, digest + " is not cached"));
+                .orElseThrow(
+                    () -> new AgentException(ErrorKind.NOT_FOUND, digest + " is not cached"));
     this.engine = engine;
     this.cached = new ImageTree(document, blob -> document.apply(blob.digest()));
   }
@@ -73,7 +74,7 @@ public final class HostImages {
       return image.blank() || known.content().sameAs(image.content())
           ? image.with(known.content(), known.defaults())
           : image;
-    } catch (Failure notCached) {
+    } catch (AgentException notCached) {
       return image;
     }
   }

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -21,15 +21,15 @@ public record Inventory(
     List<Container> containers,
     List<Service> services,
     List<String> spares,
-    Optional<Failure> swarmFailure) {
+    Optional<AgentException> swarmFailure) {
 
   public static Inventory of(Engine engine) {
     List<Container> all = engine.containers().list();
     List<Container> containers = workloads(all.stream());
-    List<String> spares = all.stream().map(Container::name).filter(SpareNames::isSpare).toList();
+    List<String> spares = all.stream().map(Container::name).filter(TempNames::isSpare).toList();
     try {
       return new Inventory(containers, engine.swarm().services(), spares, Optional.empty());
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       engine.requireAnswer();
       return new Inventory(containers, List.of(), spares, Optional.of(failure));
     }
@@ -74,7 +74,7 @@ public record Inventory(
   private static List<Container> workloads(Stream<Container> containers) {
     return containers
         .filter(container -> container.label("com.docker.swarm.task.id").isEmpty())
-        .filter(container -> !SpareNames.isSpare(container.name()))
+        .filter(container -> !TempNames.isSpare(container.name()))
         .toList();
   }
 }

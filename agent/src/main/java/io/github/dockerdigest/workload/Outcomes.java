@@ -67,7 +67,7 @@ final class Outcomes {
         .isPresent();
   }
 
-  static String failure(Update update, Update.Setback setback, List<Casualty> down) {
+  static String failure(Update update, Update.Setback setback, List<StepFailure> down) {
     String image = update.image().familiar();
     StringBuilder message = new StringBuilder(setback.message());
     if (update.phase() == Update.Phase.REVERTING && down.isEmpty()) {

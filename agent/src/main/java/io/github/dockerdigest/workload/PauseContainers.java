@@ -41,7 +41,7 @@ final class PauseContainers {
     if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
       return;
     }
-    String name = SpareNames.pause(move.name(), container.id());
+    String name = TempNames.pause(move.name(), container.id());
     try {
       if (containers.named(name).isEmpty()) {
         containers.create(name, request(container, volumes), null);
@@ -60,9 +60,9 @@ final class PauseContainers {
     if (workloads.isEmpty()) {
       return;
     }
-    for (Inspection pause : containers.withNameContaining(SpareNames.PAUSE)) {
+    for (Inspection pause : containers.withNameContaining(TempNames.PAUSE)) {
       try {
-        if (SpareNames.isSpare(pause.name()) && workloads.contains(SpareNames.real(pause.name()))) {
+        if (TempNames.isSpare(pause.name()) && workloads.contains(TempNames.real(pause.name()))) {
           containers.removeWithOwnVolumes(pause);
         }
       } catch (EngineRefusal refusal) {

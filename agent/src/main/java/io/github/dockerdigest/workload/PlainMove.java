@@ -30,11 +30,11 @@ record PlainMove(Move move) {
   }
 
   String nextName() {
-    return SpareNames.next(move.name(), oldId());
+    return TempNames.next(move.name(), oldId());
   }
 
   String oldName() {
-    return SpareNames.old(move.name(), oldId());
+    return TempNames.old(move.name(), oldId());
   }
 
   /** A script may be waiting to run it again as soon as it stops. */

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
@@ -24,7 +24,7 @@ final class Postconditions {
   }
 
   /** Why the workload does not count as updated; empty if it does. */
-  Optional<Failure> afterUpdate(Move move) {
+  Optional<AgentException> afterUpdate(Move move) {
     if (!hasContainers(move)) {
       return Optional.empty();
     }
@@ -37,7 +37,7 @@ final class Postconditions {
   }
 
   /** Why the workload does not count as rolled back; empty if it does. */
-  Optional<Failure> afterRollback(Move move) {
+  Optional<AgentException> afterRollback(Move move) {
     if (!hasContainers(move)) {
       return Optional.empty();
     }
@@ -68,7 +68,7 @@ final class Postconditions {
     return move.kind() != Move.Kind.SWARM && (move.running() || move.kind() != Move.Kind.SYSTEMD);
   }
 
-  private static Optional<Failure> notRunning(Move move, List<Inspection> found) {
+  private static Optional<AgentException> notRunning(Move move, List<Inspection> found) {
     String container = "container " + move.name();
     if (found.isEmpty()) {
       return Optional.of(
@@ -87,12 +87,14 @@ final class Postconditions {
         .map(each -> new Unhealthy(each + " exited with status " + each.exitCode(), List.of()));
   }
 
-  private static Optional<Failure> runningOther(
+  private static Optional<AgentException> runningOther(
       List<Inspection> found, Predicate<Inspection> wrong, String which) {
     return found.stream()
         .filter(wrong)
         .findFirst()
-        .map(each -> new Failure(ErrorKind.ENGINE, each + " still has the " + which + " image"));
+        .map(
+            each ->
+                new AgentException(ErrorKind.ENGINE, each + " still has the " + which + " image"));
   }
 
   private boolean isSuperseded(Move move, List<Inspection> found) {

@@ -1,11 +1,11 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.EngineRefusal;
 
 /** Something that an update needs was removed under it, as by a prune. The step can be repeated. */
-final class Removed extends Failure {
+final class Removed extends AgentException {
   Removed(String what) {
     super(
         ErrorKind.ENGINE,
@@ -14,7 +14,7 @@ final class Removed extends Failure {
             + " prune`");
   }
 
-  static boolean explains(Failure failure) {
+  static boolean explains(AgentException failure) {
     return failure instanceof Removed
         || (failure instanceof EngineRefusal refusal && refusal.isForRemovedObject());
   }

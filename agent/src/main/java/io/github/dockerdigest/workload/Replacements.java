@@ -3,8 +3,8 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
@@ -112,8 +112,7 @@ final class Replacements {
     VolumeMounts.reattach(request.withObjectProperty("HostConfig"), mounts, containers::find);
     // One that joins a container which is being replaced must join the replacement.
     rejoin(
-        request,
-        old -> containers.named(SpareNames.next(old.name(), old.id())).map(Inspection::id));
+        request, old -> containers.named(TempNames.next(old.name(), old.id())).map(Inspection::id));
     if (!engine.info().api().atLeast(ALL_NETWORKS_AT_CREATE)
         && request.at(Endpoints.IN_REQUEST) instanceof ObjectNode networks) {
       networks.retain(networks.properties().stream().limit(1).map(Map.Entry::getKey).toList());
@@ -123,7 +122,7 @@ final class Replacements {
     } catch (EngineRefusal refusal) {
       throw Unhealthy.isForWantOfCommand(refusal.reason())
           ? new Unhealthy(
-              "container " + SpareNames.real(name) + " gets no command from its image", List.of())
+              "container " + TempNames.real(name) + " gets no command from its image", List.of())
           : refusal;
     }
   }
@@ -131,11 +130,11 @@ final class Replacements {
   /** The engine would create an empty volume of that name, and the service would start on it. */
   private void requireVolume(String container, Mount volume) {
     if (!engine.volumes().exists(volume.source())) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.NOT_FOUND,
           "container %s has lost its volume at %s, which was removed during the update; run `docker volume create %s`, and restore its data"
               .formatted(
-                  SpareNames.real(container), Text.printable(volume.target()), volume.source()));
+                  TempNames.real(container), Text.printable(volume.target()), volume.source()));
     }
   }
 

@@ -1,10 +1,10 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Engine;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.state.Journal;
 import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.State;
@@ -28,11 +28,16 @@ public final class Rollout {
 
   private final Engine engine;
   private final State state;
-  private final Owners owners;
+  private final WorkloadDrivers owners;
   private final UpdateImages images;
   private final UpdateRecorder recorder;
 
-  public Rollout(Engine engine, State state, Owners owners, UpdateImages images, Keeper keeper) {
+  public Rollout(
+      Engine engine,
+      State state,
+      WorkloadDrivers owners,
+      UpdateImages images,
+      ImageRetention keeper) {
     this.engine = engine;
     this.state = state;
     this.owners = owners;
@@ -55,7 +60,7 @@ public final class Rollout {
       try {
         run.toTheEnd();
         return;
-      } catch (EngineLost lost) {
+      } catch (EngineUnavailableException lost) {
         if (restarts == ENGINE_RESTARTS
             || !engine.returnsBy(Deadline.after(planned.safeguards().healthTimeout()))) {
           throw lost.within("the update is unfinished, and the next run will resume it");
@@ -66,7 +71,7 @@ public final class Rollout {
 
   private final class Run {
     private Update update;
-    private final Gate gate;
+    private final HealthCheck gate;
     private final Postconditions postconditions;
     private String workload = "";
     private List<String> logLines = List.of();
@@ -74,7 +79,7 @@ public final class Rollout {
 
     Run(Update update) {
       this.update = update;
-      this.gate = new Gate(engine.containers(), update.safeguards());
+      this.gate = new HealthCheck(engine.containers(), update.safeguards());
       this.postconditions = owners.postconditions(update);
     }
 
@@ -116,7 +121,7 @@ public final class Rollout {
     }
 
     private void advance() {
-      Map<String, Failure> superseded = new LinkedHashMap<>();
+      Map<String, AgentException> superseded = new LinkedHashMap<>();
       for (Move move : update.moves()) {
         workload = move.name();
         try {
@@ -128,7 +133,7 @@ public final class Rollout {
       // One may have exited while a later one was at the gate.
       for (Move move : update.moves()) {
         workload = move.name();
-        Failure failure =
+        AgentException failure =
             superseded.containsKey(workload) ? null : postconditions.afterUpdate(move).orElse(null);
         if (failure instanceof Superseded) {
           superseded.put(workload, failure);
@@ -150,8 +155,8 @@ public final class Rollout {
         despitePrunes(any -> {}, () -> images.advance(update));
         phase.run();
         enter(onSuccess);
-      } catch (Failure failure) {
-        if (failure instanceof EngineLost && !isSecondTimeout(failure)) {
+      } catch (AgentException failure) {
+        if (failure instanceof EngineUnavailableException && !isSecondTimeout(failure)) {
           throw failure;
         }
         // An engine that is shutting down stops containers, which is no fault of the image.
@@ -179,9 +184,9 @@ public final class Rollout {
           }
           step.run();
           return;
-        } catch (EngineLost | Unhealthy | Superseded certain) {
+        } catch (EngineUnavailableException | Unhealthy | Superseded certain) {
           throw certain;
-        } catch (Failure failure) {
+        } catch (AgentException failure) {
           if (attempt == ATTEMPTS
               || !(Removed.explains(failure) || (attempt == 1 && images.hasLostTag(update)))) {
             throw failure;
@@ -198,7 +203,7 @@ public final class Rollout {
     }
 
     /** To repeat a call that always takes too long would keep the workload down. */
-    private boolean isSecondTimeout(Failure failure) {
+    private boolean isSecondTimeout(AgentException failure) {
       return failure.kind() == ErrorKind.TIMEOUT && ++timeouts > 1;
     }
 
@@ -218,12 +223,13 @@ public final class Rollout {
     }
 
     /** Every workload gets its turn, whatever becomes of the others. */
-    private List<Casualty> revert() {
+    private List<StepFailure> revert() {
       despitePrunes(any -> {}, () -> images.revert(update));
-      Map<String, Casualty> casualties = new LinkedHashMap<>();
+      Map<String, StepFailure> casualties = new LinkedHashMap<>();
       for (Move move : update.moves()) {
         revert(move)
-            .ifPresent(failure -> casualties.put(move.name(), new Casualty(move.name(), failure)));
+            .ifPresent(
+                failure -> casualties.put(move.name(), new StepFailure(move.name(), failure)));
       }
       for (Move move : update.moves()) {
         casualties.computeIfAbsent(
@@ -231,41 +237,42 @@ public final class Rollout {
             name ->
                 postconditions
                     .afterRollback(move)
-                    .map(failure -> new Casualty(name, failure))
+                    .map(failure -> new StepFailure(name, failure))
                     .orElse(null));
       }
-      if (casualties.values().stream().noneMatch(Casualty::isRetryable)) {
+      if (casualties.values().stream().noneMatch(StepFailure::isRetryable)) {
         restoreTags(images::revert);
         new PauseContainers(engine.containers()).removeAll(update.moves());
       }
       return List.copyOf(casualties.values());
     }
 
-    private Optional<Failure> revert(Move move) {
+    private Optional<AgentException> revert(Move move) {
       try {
         postconditions.requireNotSuperseded(move);
         despitePrunes(images::revert, () -> owners.of(move).revert(move, gate));
         return Optional.empty();
-      } catch (EngineLost lost) {
+      } catch (EngineUnavailableException lost) {
         throw lost;
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         engine.requireAnswer();
         return Optional.of(failure);
       }
     }
 
-    private List<Casualty> stay(Update.Setback setback) {
+    private List<StepFailure> stay(Update.Setback setback) {
       finish();
       return update.safeguards().rollback()
           ? List.of()
           : List.of(
-              new Casualty(setback.workload(), new Failure(setback.kind(), setback.message())));
+              new StepFailure(
+                  setback.workload(), new AgentException(setback.kind(), setback.message())));
     }
 
-    private Failure fail(Update.Setback setback, List<Casualty> casualties) {
+    private AgentException fail(Update.Setback setback, List<StepFailure> casualties) {
       String message = Outcomes.failure(update, setback, casualties);
       if (update.phase() == Phase.REVERTING
-          && casualties.stream().anyMatch(Casualty::isRetryable)) {
+          && casualties.stream().anyMatch(StepFailure::isRetryable)) {
         message +=
             "; each run tries that again, until you remove " + state.journal().filesOf(update);
       } else {
@@ -273,7 +280,7 @@ public final class Rollout {
       }
       return setback.kind() == ErrorKind.UNHEALTHY
           ? new Unhealthy(message, logLines)
-          : new Failure(setback.kind(), message);
+          : new AgentException(setback.kind(), message);
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Service;
@@ -27,7 +27,7 @@ public record Selection(List<String> containers, List<String> services) {
   public Selection {
     for (String name : Stream.concat(containers.stream(), services.stream()).toList()) {
       if (!NAME.matcher(name).matches()) {
-        throw new Failure(
+        throw new AgentException(
             ErrorKind.CONFIG,
             Text.quoted(name)
                 + " is not the name of a container or service; write it as `docker ps` shows it,"

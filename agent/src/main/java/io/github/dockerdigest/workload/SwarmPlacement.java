@@ -1,7 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.engine.Node;
@@ -111,7 +111,7 @@ final class SwarmPlacement {
     return platforms.isEmpty() || platforms.stream().anyMatch(node::runs);
   }
 
-  private Failure refusal(String why) {
+  private AgentException refusal(String why) {
     return Refusals.of(
         service,
         why + ", so an update could not finish",

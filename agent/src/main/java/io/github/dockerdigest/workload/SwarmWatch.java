@@ -1,8 +1,8 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.engine.Task;
@@ -110,22 +110,23 @@ final class SwarmWatch {
   }
 
   /** A task that the swarm never started says nothing about the image. */
-  private Failure stalled(Service service, String what, List<Task> tasks) {
+  private AgentException stalled(Service service, String what, List<Task> tasks) {
     Optional<Task> culprit = culprit(tasks);
     return culprit.isPresent() && !culprit.get().isWaiting()
         ? failure(what, tasks)
-        : new Failure(
+        : new AgentException(
             ErrorKind.CONFIG,
             "%s%s; see `docker node ls` and `docker service ps --no-trunc %s`"
                 .formatted(what, culprit.map(SwarmWatch::describe).orElse(""), service.name()));
   }
 
   /** The kind is not {@code ENGINE}, as that quarantines the image when it happens again. */
-  private Failure failure(String what, List<Task> tasks) {
+  private AgentException failure(String what, List<Task> tasks) {
     Optional<Task> culprit = culprit(tasks);
     String message = what + culprit.map(SwarmWatch::describe).orElse("");
     return culprit.filter(Task::lostItsContainer).isPresent()
-        ? new Failure(ErrorKind.CONFIG, message + ", as its container was removed; run again")
+        ? new AgentException(
+            ErrorKind.CONFIG, message + ", as its container was removed; run again")
         : new Unhealthy(
             message, culprit.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
   }

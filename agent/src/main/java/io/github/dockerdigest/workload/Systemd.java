@@ -1,9 +1,9 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -124,7 +124,7 @@ final class Systemd {
           .lines()
           .map(Text::printable)
           .toList();
-    } catch (Failure noJournal) {
+    } catch (AgentException noJournal) {
       return List.of();
     }
   }
@@ -136,16 +136,17 @@ final class Systemd {
             .program(program)
             .orElseThrow(
                 () ->
-                    new Failure(ErrorKind.CONFIG, program + " is not on PATH; add its directory"));
+                    new AgentException(
+                        ErrorKind.CONFIG, program + " is not on PATH; add its directory"));
     List<String> command = new ArrayList<>(List.of(path.toString(), scope, "--no-pager"));
     command.addAll(List.of(arguments));
     try {
       return Subprocess.run(
           Subprocess.inOwnSession(command, environment), environment, "", deadline);
     } catch (IOException e) {
-      throw new Failure(ErrorKind.ENGINE, "could not run " + path + ": " + Text.cause(e), e);
+      throw new AgentException(ErrorKind.ENGINE, "could not run " + path + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.TIMEOUT,
           "`%s %s` did not finish within %s; see `systemctl list-jobs`"
               .formatted(program, arguments[0], deadline));
@@ -155,7 +156,7 @@ final class Systemd {
   private static String require(
       Subprocess.Result result, String verb, String unit, String... tolerated) {
     if (result.status() != 0 && Arrays.stream(tolerated).noneMatch(result.stderr()::contains)) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.ENGINE,
           "systemd would not %s unit %s: %s; see `systemctl status %s`"
               .formatted(verb, unit, Text.printable(result.stderr()), unit));

@@ -2,8 +2,8 @@ package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Container;
@@ -194,7 +194,7 @@ final class SystemdPlanner {
     try (InputStream file = Files.newInputStream(Path.of(script))) {
       return new String(file.readNBytes(SCRIPT_LIMIT), UTF_8);
     } catch (IOException e) {
-      throw new Failure(
+      throw new AgentException(
           ErrorKind.CONFIG, "could not read " + script + ": " + Text.cause(e) + "; run as root", e);
     }
   }

@@ -1,12 +1,12 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import java.util.List;
 import java.util.Locale;
 
 /** A workload did not come up. */
-public final class Unhealthy extends Failure {
+public final class Unhealthy extends AgentException {
   private final List<String> logLines;
 
   public Unhealthy(String message, List<String> logLines) {

@@ -18,7 +18,7 @@ final class UpDeployer implements ComposeDeployer {
   private final ComposeService service;
   private final ComposeRun run;
 
-  UpDeployer(Engine engine, ComposeProgram compose, ComposeMove notes, Gate gate) {
+  UpDeployer(Engine engine, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
     this.engine = engine;
     this.compose = compose;
     this.notes = notes;

@@ -1,9 +1,9 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.auth.Credentials;
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Engine;
-import io.github.dockerdigest.engine.EngineLost;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
 import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.PullProgress;
@@ -34,13 +34,13 @@ public final class UpdateImages {
   private static final int DIGESTS_PER_IMAGE = 4;
 
   private final Images images;
-  private final Keeper keeper;
+  private final ImageRetention keeper;
   private final Function<Repository, Optional<Credentials>> logins;
   private final Duration pullTimeout;
 
   public UpdateImages(
       Engine engine,
-      Keeper keeper,
+      ImageRetention keeper,
       Function<Repository, Optional<Credentials>> logins,
       Duration pullTimeout) {
     this.images = engine.images();
@@ -164,9 +164,9 @@ public final class UpdateImages {
   private void tryPullIfMissing(Update.Source source) {
     try {
       pullIfMissing(source);
-    } catch (EngineLost lost) {
+    } catch (EngineUnavailableException lost) {
       throw lost;
-    } catch (Failure failure) {
+    } catch (AgentException failure) {
       LOG.warn("{}", failure.getMessage());
     }
   }
@@ -183,9 +183,9 @@ public final class UpdateImages {
             logins.apply(digest.repository()),
             pullTimeout,
             PullProgress.SILENT);
-      } catch (EngineLost lost) {
+      } catch (EngineUnavailableException lost) {
         throw lost;
-      } catch (Failure failure) {
+      } catch (AgentException failure) {
         if (!digests.hasNext()) {
           throw failure.within("an image was removed during the update");
         }

@@ -11,9 +11,9 @@ import java.util.Optional;
 /** Stores how an update ended, and closes its journal entry. */
 final class UpdateRecorder {
   private final State state;
-  private final Keeper keeper;
+  private final ImageRetention keeper;
 
-  UpdateRecorder(State state, Keeper keeper) {
+  UpdateRecorder(State state, ImageRetention keeper) {
     this.state = state;
     this.keeper = keeper;
   }
@@ -42,11 +42,11 @@ final class UpdateRecorder {
     }
   }
 
-  void failed(Update update, Update.Setback setback, List<Casualty> casualties) {
+  void failed(Update update, Update.Setback setback, List<StepFailure> casualties) {
     List<String> down =
         casualties.stream()
             .filter(each -> !(each.cause() instanceof Superseded))
-            .map(Casualty::workload)
+            .map(StepFailure::workload)
             .toList();
     state.ifPossible(
         () -> {

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.fuzz.FuzzTest;
@@ -38,7 +38,7 @@ class ConversationFuzzTest extends FuzzTest {
   @Override
   protected void check(byte[] input) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    new Conversation(
+    new RequestHandler(
             ConversationFuzzTest::noHost, Resolver.forOneRun(ConversationFuzzTest::noHost), null)
         .serve(new ByteArrayInputStream(input), output);
 
@@ -72,6 +72,6 @@ class ConversationFuzzTest extends FuzzTest {
   }
 
   private static <T> T noHost() {
-    throw new Failure(ErrorKind.ENGINE, "this conversation has no engine and no registry");
+    throw new AgentException(ErrorKind.ENGINE, "this conversation has no engine and no registry");
   }
 }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.lab.Lab;
@@ -169,7 +169,8 @@ class KeychainTest {
     docker("{'credsStore':'store'}");
     helper(installed, script);
 
-    Failure failure = catchThrowableOfType(Failure.class, () -> find(keychain(), APP, timeout));
+    AgentException failure =
+        catchThrowableOfType(AgentException.class, () -> find(keychain(), APP, timeout));
 
     assertThat(failure.kind()).isEqualTo(kind);
     assertThat(failure)

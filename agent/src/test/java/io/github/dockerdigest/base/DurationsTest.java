@@ -35,7 +35,7 @@ class DurationsTest {
   })
   void namesTheRemedyForAnythingElse(String text, String remedy) {
     assertThatThrownBy(() -> Durations.parse(text))
-        .isInstanceOf(Failure.class)
+        .isInstanceOf(AgentException.class)
         .hasMessageContaining(remedy);
   }
 

@@ -3,8 +3,8 @@ package io.github.dockerdigest.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -62,7 +62,7 @@ class CopySettingsTest {
       })
   void aWrongEntryNamesItsLineAndTheRemedy(String list, String words) {
     assertThatThrownBy(() -> copies(list, Map.of()))
-        .isInstanceOf(Failure.class)
+        .isInstanceOf(AgentException.class)
         .hasMessageContainingAll("line 1", words);
   }
 

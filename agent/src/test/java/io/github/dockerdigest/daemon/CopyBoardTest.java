@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CopyBoardTest {
-  private final CopyBoard board = new CopyBoard();
+  private final CopyStatusCache board = new CopyStatusCache();
   private final Copy copy = Copy.parse("a=b");
 
   @Test

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PaceTest {
-  private final Pace pace = new Pace(new Random(1));
+  private final Scheduler pace = new Scheduler(new Random(1));
 
   @Test
   void cyclesComeUpToATenthEarlyAndNeverLate() {

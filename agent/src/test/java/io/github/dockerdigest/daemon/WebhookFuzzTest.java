@@ -39,8 +39,8 @@ class WebhookFuzzTest extends FuzzTest {
     // No input holds its own hash.
     String secret = Digest.of(input).hex();
 
-    assertThat(WebhookProof.knows(secret, headers::get, query, body)).isFalse();
-    assertThat(WebhookProof.knows(secret, headers::get, "secret=" + secret + "&" + query, body))
+    assertThat(WebhookAuth.knows(secret, headers::get, query, body)).isFalse();
+    assertThat(WebhookAuth.knows(secret, headers::get, "secret=" + secret + "&" + query, body))
         .isTrue();
     var asksFor = PushNotice.read(body);
     if (asksFor.test(Reference.parse("a.example/" + secret))) {

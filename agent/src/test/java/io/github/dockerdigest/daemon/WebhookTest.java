@@ -56,6 +56,6 @@ class WebhookTest {
       boolean known, String name, String value, String query) {
     Function<String, String> header = asked -> asked.equals(name) ? value : "";
 
-    assertThat(WebhookProof.knows("key+1", header, query, "{}".getBytes(UTF_8))).isEqualTo(known);
+    assertThat(WebhookAuth.knows("key+1", header, query, "{}".getBytes(UTF_8))).isEqualTo(known);
   }
 }

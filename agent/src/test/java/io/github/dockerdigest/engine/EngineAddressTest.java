@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.dockerdigest.auth.TestAuthority;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.lab.Lab;
 import java.net.URI;
@@ -42,7 +42,7 @@ class EngineAddressTest {
   })
   void explainsAnAddressThatItCannotUse(String host, String remedy) {
     assertThatThrownBy(() -> find("DOCKER_HOST", host))
-        .isInstanceOf(Failure.class)
+        .isInstanceOf(AgentException.class)
         .message()
         .contains("DOCKER_HOST", remedy)
         .doesNotContain("secret");

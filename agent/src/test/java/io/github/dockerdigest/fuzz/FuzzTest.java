@@ -3,7 +3,7 @@ package io.github.dockerdigest.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.lab.Unchecked;
 import java.nio.file.Files;
@@ -67,7 +67,7 @@ public abstract class FuzzTest {
   protected static <T> Optional<T> accepted(Supplier<T> parser) {
     try {
       return Optional.of(parser.get());
-    } catch (Failure refusal) {
+    } catch (AgentException refusal) {
       assertThat(refusal.getMessage()).matches(ONE_LINE);
       return Optional.empty();
     }

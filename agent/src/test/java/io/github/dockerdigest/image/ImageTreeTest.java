@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Json;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,7 +50,8 @@ class ImageTreeTest {
 
     assertThatThrownBy(() -> tree.select(manifest, Platform.parse("linux/amd64")))
         .isInstanceOfSatisfying(
-            Failure.class, failure -> assertThat(failure.kind()).isEqualTo(ErrorKind.NO_PLATFORM));
+            AgentException.class,
+            failure -> assertThat(failure.kind()).isEqualTo(ErrorKind.NO_PLATFORM));
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.github.dockerdigest.image;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.dockerdigest.base.Failure;
+import io.github.dockerdigest.base.AgentException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -126,7 +126,7 @@ class ReferenceTest {
         assertThat(Reference.parse(parsed.get().toString())).as(text).isEqualTo(parsed.get());
         assertThat(Reference.parse(parsed.get().familiar())).as(text).isEqualTo(parsed.get());
       } else {
-        assertThatThrownBy(() -> Reference.parse(text)).as(text).isInstanceOf(Failure.class);
+        assertThatThrownBy(() -> Reference.parse(text)).as(text).isInstanceOf(AgentException.class);
       }
     }
   }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
-import io.github.dockerdigest.image.Release;
 import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -16,9 +16,9 @@ import org.junit.jupiter.api.Test;
 class HoldsTest {
   private static final ZonedDateTime START = ZonedDateTime.parse("2026-06-01T12:00Z");
 
-  private final List<Release> quarantine = new ArrayList<>();
-  private List<Sighting> sightings = List.of();
-  private Release deployed = release(0);
+  private final List<ImageVersion> quarantine = new ArrayList<>();
+  private List<Candidate> sightings = List.of();
+  private ImageVersion deployed = release(0);
   private Duration minAge = Duration.ofMinutes(60);
   private Window window = Window.ALWAYS;
 
@@ -31,7 +31,7 @@ class HoldsTest {
 
   @Test
   void aNewAttestationDoesNotStartTheWaitAgain() {
-    Release attested = new Release(Digest.of("attested"), release(1).content());
+    ImageVersion attested = new ImageVersion(Digest.of("attested"), release(1).content());
     see(release(1), 0);
 
     assertThat(see(attested, 60).target()).isEqualTo(attested);
@@ -52,14 +52,14 @@ class HoldsTest {
     minAge = Duration.ofMinutes(300);
     int newest = 0;
     for (int minute = 1; minute <= 1000; minute++) {
-      Release target = see(release(minute), minute).target();
+      ImageVersion target = see(release(minute), minute).target();
       if (target != null) {
         int version = Integer.parseInt(target.content().version());
         assertThat(version).isGreaterThan(newest).isLessThanOrEqualTo(minute - 300);
         newest = version;
         deployed = target;
       }
-      assertThat(sightings).hasSizeLessThanOrEqualTo(Sightings.LIMIT);
+      assertThat(sightings).hasSizeLessThanOrEqualTo(Candidates.LIMIT);
     }
     assertThat(newest).isGreaterThan(680);
   }
@@ -107,10 +107,10 @@ class HoldsTest {
         .containsExactlyInAnyOrder(1L, 2L, 3L, 4L);
   }
 
-  private Decision see(Release latest, int minute) {
+  private Decision see(ImageVersion latest, int minute) {
     Holds holds = holds(Ensure.LATEST, minute);
     sightings =
-        Sightings.after(
+        Candidates.after(
             sightings,
             latest,
             seen -> seen.sameAs(deployed) || holds.quarantines(seen),
@@ -122,9 +122,9 @@ class HoldsTest {
     return new Holds(ensure, false, minAge, window, quarantine, START.plusMinutes(minute));
   }
 
-  private static Release release(int version) {
+  private static ImageVersion release(int version) {
     Digest config = Digest.of("config " + version);
-    return new Release(
+    return new ImageVersion(
         Digest.of("index " + version),
         new Content(config, config, Platform.parse("linux/amd64"), "" + version));
   }

@@ -8,9 +8,9 @@ import static io.github.dockerdigest.registry.ScriptedRegistry.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
@@ -72,7 +72,7 @@ class LoginTest extends RegistryFixture {
   void aLoginThatCannotBeReadMattersOnlyWhereTheRegistryRefuses() {
     Function<Deadline, Optional<Credentials>> broken =
         deadline -> {
-          throw new Failure(ErrorKind.CONFIG, "the file is broken");
+          throw new AgentException(ErrorKind.CONFIG, "the file is broken");
         };
     RemoteRepository repository = registries().open(Reference.parse(app()).repository(), broken);
     demandToken("{'token':'good'}");

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.TestAuthority;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.lab.Lab;
@@ -88,7 +88,7 @@ abstract class RegistryFixture {
                   engine,
                   backoffStore(),
                   ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
-                  new Traffic()));
+                  new RequestMetrics()));
     }
     return registries;
   }
@@ -121,7 +121,7 @@ abstract class RegistryFixture {
 
   /** Goes on with the message. */
   static AbstractStringAssert<?> assertFails(ThrowingCallable action, ErrorKind kind) {
-    Failure failure = catchThrowableOfType(Failure.class, action);
+    AgentException failure = catchThrowableOfType(AgentException.class, action);
     assertThat(failure).isNotNull();
     assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(kind);
     return assertThat(failure.getMessage()).doesNotContain(SECRET, LOGIN.encoded());

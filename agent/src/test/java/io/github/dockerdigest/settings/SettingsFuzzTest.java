@@ -2,8 +2,8 @@ package io.github.dockerdigest.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.fuzz.FuzzTest;
 import java.io.IOException;
 import java.net.URI;
@@ -60,7 +60,7 @@ class SettingsFuzzTest extends FuzzTest {
   private static Settings load() {
     try {
       return Settings.load(Map.of(), FILE, new Environment(Map.of("HOME", "/home/a")));
-    } catch (Failure refusal) {
+    } catch (AgentException refusal) {
       assertThat(refusal).hasMessageStartingWith(FILE.toString());
       throw refusal;
     }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Failure;
 import io.github.dockerdigest.image.Reference;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,7 +119,7 @@ class SettingsTest {
           """)
   void namesTheLineAndTheCorrection(String content, String message) {
     assertThatThrownBy(() -> load(content.translateEscapes().getBytes(UTF_8)))
-        .isInstanceOf(Failure.class)
+        .isInstanceOf(AgentException.class)
         .hasMessageContaining(message);
   }
 

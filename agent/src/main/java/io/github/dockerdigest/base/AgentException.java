@@ -1,0 +1,57 @@
+package io.github.dockerdigest.base;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A failure that is shown to the user. Its message says what was tried, on what, why it failed and
+ * what to do, and never holds a secret.
+ */
+public class AgentException extends RuntimeException {
+  private final ErrorCode code;
+
+  public AgentException(ErrorCode code, String message) {
+    this(code, message, null);
+  }
+
+  public AgentException(ErrorCode code, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.code = code;
+  }
+
+  public AgentException(ErrorKind kind, String message) {
+    this(kind, message, null);
+  }
+
+  public AgentException(ErrorKind kind, String message, @Nullable Throwable cause) {
+    this(ErrorCode.valueOf(kind.name()), message, cause);
+  }
+
+  /** For a bug. Its own message is left out, as nobody has made sure that it holds no secret. */
+  public static AgentException unexpected(RuntimeException bug) {
+    return new AgentException(
+        ErrorCode.INTERNAL_ERROR,
+        "docker-digest has a bug (%s); please report it with the output of --debug"
+            .formatted(bug.getClass().getSimpleName()),
+        bug);
+  }
+
+  public ErrorCode code() {
+    return code;
+  }
+
+  public ErrorKind kind() {
+    return code.kind();
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+
+  /** The same failure, with what was being done in front of its message. */
+  public AgentException within(String context) {
+    return new AgentException(code, context + ": " + getMessage(), this);
+  }
+}

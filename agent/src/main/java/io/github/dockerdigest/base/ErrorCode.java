@@ -1,0 +1,39 @@
+package io.github.dockerdigest.base;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The specific cause of an error. The names are public, and docs/errors.md lists them. */
+public enum ErrorCode {
+  INVALID_REFERENCE(ErrorKind.INVALID_REFERENCE),
+  NOT_FOUND(ErrorKind.NOT_FOUND),
+  UNAUTHORIZED(ErrorKind.UNAUTHORIZED),
+  RATE_LIMITED(ErrorKind.RATE_LIMITED),
+  UNREACHABLE(ErrorKind.UNREACHABLE),
+  TLS(ErrorKind.TLS),
+  TIMEOUT(ErrorKind.TIMEOUT),
+  BAD_RESPONSE(ErrorKind.BAD_RESPONSE),
+  NO_PLATFORM(ErrorKind.NO_PLATFORM),
+  NOT_PULLABLE(ErrorKind.NOT_PULLABLE),
+  ENGINE(ErrorKind.ENGINE),
+  UNHEALTHY(ErrorKind.UNHEALTHY),
+  CONFIG(ErrorKind.CONFIG),
+  INTERNAL_ERROR(ErrorKind.CONFIG),
+  ;
+
+  private final ErrorKind kind;
+
+  ErrorCode(ErrorKind kind) {
+    this.kind = kind;
+  }
+
+  public ErrorKind kind() {
+    return kind;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

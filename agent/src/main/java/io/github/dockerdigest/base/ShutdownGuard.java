@@ -1,0 +1,63 @@
+package io.github.dockerdigest.base;
+
+import java.time.Duration;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lets a process that is asked to stop wait for work that must not be cut short. */
+public final class ShutdownGuard {
+  /** The systemd unit's {@code TimeoutStopSec} is just above this. */
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
+
+  private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock(true);
+
+  /**
+   * Runs {@code work} to its end, also if the JVM gets INT, TERM or HUP meanwhile. If the process
+   * is already stopping, this never starts the work, and waits for the exit.
+   *
+   * @param what names the work in the log, such as "the update of nginx:1.27"
+   */
+  public void protect(String what, Runnable work) {
+    Logger log = LoggerFactory.getLogger(ShutdownGuard.class);
+    Thread hook =
+        new Thread(
+            () -> {
+              log.warn("interrupted: finishing or undoing {} before exiting", what);
+              await();
+            });
+    if (!changeHooks(runtime -> runtime.addShutdownHook(hook))) {
+      Deadline.after(LONGEST_WAIT).sleep(LONGEST_WAIT);
+    }
+    lock.readLock().lock();
+    String outcome = "finished " + what;
+    try {
+      work.run();
+    } catch (AgentException failure) {
+      outcome = what + " failed: " + failure.getMessage();
+      throw failure;
+    } finally {
+      if (!changeHooks(runtime -> runtime.removeShutdownHook(hook))) {
+        // The JVM halts before the caller can print its report.
+        log.warn("{}", outcome);
+      }
+      lock.readLock().unlock();
+    }
+  }
+
+  /** Waits for protected work to end, and lets no more begin. The caller then exits. */
+  public void await() {
+    Deadline.after(LONGEST_WAIT).acquire("the update in progress", lock.writeLock()::tryLock);
+  }
+
+  /** False if the JVM is shutting down. */
+  private static boolean changeHooks(Consumer<Runtime> change) {
+    try {
+      change.accept(Runtime.getRuntime());
+      return true;
+    } catch (IllegalStateException shuttingDown) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package io.github.dockerdigest.daemon;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.api.Resident;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.state.StateFailure;
+import io.github.dockerdigest.sync.Fact;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Round;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The latest results, for any thread to read without waiting for a round. */
+final class StatusCache implements Resident {
+  /** One image, and when its registry was last asked. */
+  record Entry(ImageReport report, @Nullable Instant resolvedAt) {}
+
+  /**
+   * The state after one round.
+   *
+   * @param interrupted the updates that a dead process left, by image
+   * @param roundFailure why the round gave no results
+   * @param engineNeeded false on a host that has never had an engine, nor an image to follow
+   */
+  record Snapshot(
+      List<Entry> entries,
+      List<CopyStatusCache.Entry> copies,
+      Map<String, ErrorInfo> interrupted,
+      @Nullable AgentException roundFailure,
+      boolean engineNeeded,
+      @Nullable Instant roundEndedAt) {
+    static final Snapshot BLANK = new Snapshot(List.of(), List.of(), Map.of(), null, false, null);
+
+    Map<String, ImageReport> reports() {
+      Map<String, ImageReport> reports = new HashMap<>();
+      entries.forEach(entry -> reports.put(entry.report().image(), entry.report()));
+      return reports;
+    }
+
+    /**
+     * What has failed, by image, copy, {@code engine} or {@code state}. The agent is degraded while
+     * anything has.
+     */
+    Map<String, ErrorInfo> problems() {
+      Map<String, ErrorInfo> problems = new LinkedHashMap<>();
+      ErrorInfo ofRound = roundFailure != null && engineNeeded ? ErrorInfo.of(roundFailure) : null;
+      if (ofRound != null) {
+        problems.put(roundFailure instanceof StateFailure ? "state" : "engine", ofRound);
+      }
+      for (Entry entry : entries) {
+        ErrorInfo error = entry.report().error();
+        if (error != null && !error.equals(ofRound)) {
+          problems.put(entry.report().image(), error);
+        }
+      }
+      problems.putAll(interrupted);
+      for (CopyStatusCache.Entry entry : copies) {
+        ErrorInfo error = entry.report().error();
+        if (error != null) {
+          problems.put("copy to " + entry.copy().target(), error);
+        }
+      }
+      return problems;
+    }
+  }
+
+  private final CopyStatusCache copies = new CopyStatusCache();
+  private final Supplier<Map<String, ErrorInfo>> interrupted;
+  private volatile Snapshot snapshot = Snapshot.BLANK;
+  private volatile @Nullable Instant nextCycle;
+
+  StatusCache(Supplier<Map<String, ErrorInfo>> interrupted) {
+    this.interrupted = interrupted;
+  }
+
+  Snapshot snapshot() {
+    Snapshot round = snapshot;
+    return new Snapshot(
+        round.entries(),
+        copies.entries(),
+        interrupted.get(),
+        round.roundFailure(),
+        round.engineNeeded(),
+        round.roundEndedAt());
+  }
+
+  CopyStatusCache copies() {
+    return copies;
+  }
+
+  void nextCycleAt(Instant time) {
+    nextCycle = time;
+  }
+
+  void record(List<Round.Result> results, @Nullable AgentException roundFailure, Instant now) {
+    Snapshot before = snapshot;
+    Map<String, Entry> earlier = new HashMap<>();
+    before.entries().forEach(entry -> earlier.put(entry.report().image(), entry));
+    List<Entry> entries = new ArrayList<>();
+    for (Round.Result result : results) {
+      Entry last = earlier.get(result.report().image());
+      entries.add(
+          new Entry(
+              result.report(), result.asked() ? now : last == null ? null : last.resolvedAt()));
+    }
+    boolean needed =
+        before.engineNeeded()
+            || !EngineUnavailableException.isAbsence(roundFailure)
+            || !entries.isEmpty();
+    snapshot = new Snapshot(List.copyOf(entries), List.of(), Map.of(), roundFailure, needed, now);
+  }
+
+  /** The tags that a push could move. */
+  List<Reference> followed() {
+    return Stream.concat(
+            snapshot.entries().stream().flatMap(entry -> tagOf(entry.report()).stream()),
+            copies.copies().stream().map(Copy::source).filter(source -> source.digest() == null))
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public Optional<JsonNode> fact() {
+    Snapshot now = snapshot;
+    AgentException failure = now.roundFailure();
+    if (now.roundEndedAt() == null) {
+      return Optional.empty();
+    }
+    if (failure != null) {
+      return Optional.of(Fact.after(failure));
+    }
+    return Optional.of(Fact.of(now.entries().stream().map(Entry::report).toList()));
+  }
+
+  @Override
+  public ObjectNode status() {
+    Snapshot now = snapshot();
+    Map<String, ErrorInfo> problems = now.problems();
+    ObjectNode status =
+        Json.object().put("version", Version.NUMBER).put("degraded", !problems.isEmpty());
+    ArrayNode causes = status.putArray("causes");
+    problems.forEach(
+        (subject, problem) ->
+            causes.addObject().put("subject", subject).setAll(Json.tree(problem)));
+    ArrayNode images = status.putArray("images");
+    for (Entry entry : now.entries()) {
+      ObjectNode image = Json.tree(entry.report());
+      image.remove(List.of("changes", "log_lines"));
+      images.add(
+          image
+              .put("last_resolution_time", shown(entry.resolvedAt()))
+              .put(
+                  "next_resolution_time",
+                  tagOf(entry.report()).isEmpty() ? null : shown(nextCycle)));
+    }
+    status.putArray("copies").addAll(now.copies().stream().map(this::statusOf).toList());
+    return status;
+  }
+
+  private ObjectNode statusOf(CopyStatusCache.Entry entry) {
+    return Json.tree(entry.report())
+        .<ObjectNode>without(List.of("changes", "blobs"))
+        .put("in_progress", copies.isInHand(entry.copy()))
+        .put("last_resolution_time", shown(entry.resolvedAt()))
+        .put("next_resolution_time", shown(nextCycle));
+  }
+
+  private static Optional<Reference> tagOf(ImageReport report) {
+    return report
+        .reference()
+        .filter(image -> image.digest() == null && report.reason() != Reason.PINNED);
+  }
+
+  private static @Nullable String shown(@Nullable Instant time) {
+    return time == null ? null : time.truncatedTo(ChronoUnit.MILLIS).toString();
+  }
+}

@@ -1,0 +1,78 @@
+package io.github.dockerdigest.state;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Manifests and configs by digest. They never change, so each is fetched once. */
+public final class ManifestCache {
+  private static final String DIRECTORY = "documents-v1";
+  private static final long SIZE_LIMIT = 64 << 20;
+  private static final long BLOCK = 4096;
+  private static final long BYTES_BETWEEN_TRIMS = 1 << 20;
+
+  private final StateFiles files;
+  private final AtomicLong untrimmed = new AtomicLong(BYTES_BETWEEN_TRIMS);
+
+  ManifestCache(StateFiles files) {
+    this.files = files;
+  }
+
+  public Optional<byte[]> get(Digest digest) {
+    Optional<byte[]> stored = load(name(digest));
+    if (stored.isPresent() && !digest.matches(stored.get())) {
+      files.setAside(name(digest), stored.get());
+      return Optional.empty();
+    }
+    return stored;
+  }
+
+  public void put(Digest digest, byte[] document) {
+    store(name(digest), document);
+  }
+
+  /** Whether the registry has already said that it does not have this manifest. */
+  public boolean isGone(Reference manifest) {
+    return load(goneName(manifest)).isPresent();
+  }
+
+  public void markGone(Reference manifest) {
+    store(goneName(manifest), new byte[0]);
+  }
+
+  private Optional<byte[]> load(String name) {
+    return files.warnings().orElse(() -> files.bytes(name), Optional.empty());
+  }
+
+  private void store(String name, byte[] bytes) {
+    Runnable write =
+        () -> {
+          if (untrimmed.addAndGet(Math.max(BLOCK, bytes.length)) > BYTES_BETWEEN_TRIMS) {
+            untrimmed.set(0);
+            dropOldest(bytes.length);
+          }
+          files.replace(name, bytes, false);
+        };
+    files.warnings().ifPossible(() -> files.exclusively(write));
+  }
+
+  /** Leaves room for what is written until the next trim. */
+  private void dropOldest(long incoming) {
+    long total = incoming + BYTES_BETWEEN_TRIMS;
+    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY).stream())) {
+      total += Math.max(BLOCK, entry.size());
+      if (total > SIZE_LIMIT) {
+        files.delete(entry.name());
+      }
+    }
+  }
+
+  private static String name(Digest digest) {
+    return DIRECTORY + "/" + digest.algorithm() + "-" + digest.hex();
+  }
+
+  private static String goneName(Reference manifest) {
+    return DIRECTORY + "/gone-" + StateFiles.nameFor(manifest);
+  }
+}

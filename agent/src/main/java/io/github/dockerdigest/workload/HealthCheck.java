@@ -1,0 +1,72 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.state.Safeguards;
+import java.time.Duration;
+import java.util.List;
+
+/** Decides whether a container that was just started is fit to stay. */
+final class HealthCheck {
+  private static final Duration INTERVAL = Duration.ofMillis(50);
+  private static final int LOG_LINES = 20;
+
+  private final Containers containers;
+  private final Safeguards safeguards;
+
+  HealthCheck(Containers containers, Safeguards safeguards) {
+    this.containers = containers;
+    this.safeguards = safeguards;
+  }
+
+  Safeguards safeguards() {
+    return safeguards;
+  }
+
+  /**
+   * Returns once its health check passes or, without one, once it has stayed up for long enough.
+   */
+  void pass(Inspection started) {
+    Inspection first = look(started);
+    boolean checked = !first.health().isEmpty();
+    Deadline deadline = Deadline.after(checked ? safeguards.healthTimeout() : safeguards.settle());
+    for (Inspection now = first; ; now = look(started)) {
+      requireUp(first, now);
+      if (now.health().equals("unhealthy")) {
+        throw failure(now, "failed its health check");
+      }
+      if (now.health().equals("healthy") || (!checked && deadline.passed())) {
+        return;
+      }
+      if (deadline.passed()) {
+        throw failure(
+            now,
+            "did not become healthy within "
+                + deadline
+                + " (raise health-timeout where its start, or the interval of its health check, is"
+                + " longer)");
+      }
+      deadline.sleep(INTERVAL);
+    }
+  }
+
+  Unhealthy failure(Inspection container, String what) {
+    return new Unhealthy(container + " " + what, containers.lastLogLines(container, LOG_LINES));
+  }
+
+  private Inspection look(Inspection container) {
+    return containers
+        .find(container.id())
+        .orElseThrow(() -> new Unhealthy(container + " exited, and was removed", List.of()));
+  }
+
+  private void requireUp(Inspection first, Inspection now) {
+    if (!now.state().equals("running")) {
+      throw failure(now, "exited with status " + now.exitCode());
+    }
+    if (!now.startedAt().equals(first.startedAt())) {
+      throw failure(now, "exited, and was started again");
+    }
+  }
+}

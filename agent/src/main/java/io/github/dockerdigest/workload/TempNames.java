@@ -1,0 +1,33 @@
+package io.github.dockerdigest.workload;
+
+import java.util.regex.Pattern;
+
+/** The temporary names of the containers that an update creates or sets aside. */
+final class TempNames {
+  static final String PAUSE = ".docker-digest-pause-";
+
+  private static final Pattern SPARE =
+      Pattern.compile(".+\\.docker-digest-(next|old|pause)-[0-9a-f]{12}");
+
+  private TempNames() {}
+
+  static String next(String name, String oldId) {
+    return name + ".docker-digest-next-" + oldId.substring(0, 12);
+  }
+
+  static String old(String name, String oldId) {
+    return name + ".docker-digest-old-" + oldId.substring(0, 12);
+  }
+
+  static String pause(String name, String oldId) {
+    return name + PAUSE + oldId.substring(0, 12);
+  }
+
+  static String real(String name) {
+    return isSpare(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
+  }
+
+  static boolean isSpare(String name) {
+    return name.contains(".docker-digest-") && SPARE.matcher(name).matches();
+  }
+}
