@@ -37,7 +37,7 @@ class ArchitectureTest {
     allowed.forEach(
         (name, others) -> {
           String[] packages =
-              Stream.concat(Stream.of(name, "base", "image"), others.stream())
+              Stream.concat(Stream.of(name, "base", "image", "inventory", "spec"), others.stream())
                   .filter(other -> !name.equals("base") || other.equals("base"))
                   .map(other -> ROOT + other)
                   .toArray(String[]::new);
@@ -55,7 +55,7 @@ class ArchitectureTest {
   void valuesAndDecisionsDoNoInputOrOutput() {
     noClasses()
         .that()
-        .resideInAnyPackage(ROOT + "image", ROOT + "plan")
+        .resideInAnyPackage(ROOT + "image", ROOT + "inventory", ROOT + "spec", ROOT + "plan")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.nio.file..", "java.net..", "okhttp3..", "org.slf4j..")

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.inventory.Container;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.inventory.Container;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Map;

@@ -2,6 +2,7 @@ package io.github.dockerdigest.engine;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

@@ -8,6 +8,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.Service;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

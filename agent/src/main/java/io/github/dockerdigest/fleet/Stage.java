@@ -2,7 +2,7 @@ package io.github.dockerdigest.fleet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.spec.Ensure;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

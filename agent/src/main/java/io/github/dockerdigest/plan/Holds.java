@@ -2,6 +2,8 @@ package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;

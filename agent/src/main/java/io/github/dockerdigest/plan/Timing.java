@@ -1,6 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.spec.Window;
 import java.time.Duration;
 
 /** When new content may go out. */

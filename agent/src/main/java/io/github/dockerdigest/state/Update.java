@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Workload;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record Update(
     Event event,
     List<Retag> tags,
-    List<Move> moves,
+    List<Workload> moves,
     List<ImageVersion> deploys,
     List<ImageVersion> withdraws,
     Safeguards safeguards,
@@ -40,7 +41,7 @@ public record Update(
   public static Update planned(
       Event event,
       List<Retag> tags,
-      List<Move> moves,
+      List<Workload> moves,
       List<ImageVersion> deploys,
       List<ImageVersion> withdraws,
       Safeguards safeguards) {

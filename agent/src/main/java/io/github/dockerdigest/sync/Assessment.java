@@ -3,13 +3,13 @@ package io.github.dockerdigest.sync;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -119,7 +119,7 @@ record Assessment(
    *
    * @param moves where they are planned; they show what is stopped, and what joins the others
    */
-  List<String> changes(boolean done, List<Move> moves) {
+  List<String> changes(boolean done, List<Workload> moves) {
     List<String> changes = new ArrayList<>();
     pull()
         .map(
@@ -130,9 +130,10 @@ record Assessment(
         .ifPresent(step -> changes.add((done ? "pulled " : "would pull ") + step));
     tagsToMove.forEach(name -> changes.add((done ? "tagged " : "would tag ") + name.familiar()));
     Map<String, String> workloads = new LinkedHashMap<>();
-    containersDue().forEach(each -> workloads.put(each.name(), Move.restartOf(each.name(), done)));
+    containersDue()
+        .forEach(each -> workloads.put(each.name(), Workload.restartOf(each.name(), done)));
     moves.stream()
-        .filter(move -> move.kind() != Move.Kind.SWARM)
+        .filter(move -> move.kind() != Workload.Kind.SWARM)
         .forEach(move -> workloads.put(move.name(), move.describe(done)));
     changes.addAll(workloads.values());
     for (ServiceFinding found : servicesDue()) {

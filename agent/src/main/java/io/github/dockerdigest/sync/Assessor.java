@@ -1,18 +1,18 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.LocalImage;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Decision;
-import io.github.dockerdigest.plan.Ensure;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;

@@ -2,7 +2,7 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.engine.Container;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.state.Declared;

@@ -6,7 +6,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Selection;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.github.dockerdigest.sync;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.workload.Inventory;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,8 +35,8 @@ record Intervention(Host host, Goal goal) {
     return report;
   }
 
-  Event event(Event.Action action, @Nullable Digest from, Digest to, List<Move> moves) {
-    List<String> workloads = moves.stream().map(Move::name).toList();
+  Event event(Event.Action action, @Nullable Digest from, Digest to, List<Workload> moves) {
+    List<String> workloads = moves.stream().map(Workload::name).toList();
     return new Event(
         host.now(), goal.image(), action, from, to, "by command", workloads, host.door());
   }

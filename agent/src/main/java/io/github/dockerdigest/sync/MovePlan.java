@@ -1,12 +1,12 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.workload.Reversal;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ final class MovePlan {
   private final Host host;
   private final Goal goal;
   private final WorkloadDrivers owners;
-  private final List<Move> moves = new ArrayList<>();
+  private final List<Workload> moves = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omitted = new HashSet<>();
 
@@ -57,7 +57,7 @@ final class MovePlan {
     return attempt(() -> moves.add(owners.plan(service, target)), List.of(service.id()));
   }
 
-  List<Move> moves() {
+  List<Workload> moves() {
     return List.copyOf(moves);
   }
 
@@ -87,7 +87,7 @@ final class MovePlan {
   }
 
   /** Planning all at once is far cheaper, so the groups are only tried after a refusal. */
-  private List<Move> planAllowed(List<Inspection> containers) {
+  private List<Workload> planAllowed(List<Inspection> containers) {
     try {
       return plan(containers);
     } catch (EngineUnavailableException lost) {
@@ -103,8 +103,8 @@ final class MovePlan {
     }
   }
 
-  private List<Move> plan(List<Inspection> containers) {
-    List<Move> planned = owners.plan(containers);
+  private List<Workload> plan(List<Inspection> containers) {
+    List<Workload> planned = owners.plan(containers);
     if (!goal.policy().safeguards().rollback()) {
       Reversal.requireNoNeedOfRollback(planned);
     }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.resolve.RemoteImages;
 import java.util.Optional;
 

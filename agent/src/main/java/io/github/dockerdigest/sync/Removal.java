@@ -2,9 +2,9 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.state.Event;
 import java.util.List;
 import java.util.Optional;

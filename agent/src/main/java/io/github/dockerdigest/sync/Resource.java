@@ -2,7 +2,7 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.plan.Ensure;
+import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Selection;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.workload.Selection;

@@ -2,12 +2,12 @@ package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.LocalImage;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.workload.Inventory;

@@ -4,7 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.plan.Action;
+import io.github.dockerdigest.spec.Action;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Status;
 import org.jspecify.annotations.Nullable;

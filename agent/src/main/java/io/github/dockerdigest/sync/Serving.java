@@ -1,7 +1,7 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.LocalImage;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,10 +3,10 @@ package io.github.dockerdigest.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Decision;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

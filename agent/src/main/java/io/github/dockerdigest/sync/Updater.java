@@ -2,11 +2,11 @@ package io.github.dockerdigest.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Event;
-import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
 import java.util.List;
 import java.util.Objects;
@@ -53,7 +53,7 @@ final class Updater {
     return plan.requireNoRefusal(allowed.carryOut(image, plan.moves()));
   }
 
-  private List<String> carryOut(@Nullable LocalImage image, List<Move> moves) {
+  private List<String> carryOut(@Nullable LocalImage image, List<Workload> moves) {
     host.carryOut(
         goal,
         Update.planned(
@@ -77,7 +77,7 @@ final class Updater {
     return plan;
   }
 
-  private List<Update.Retag> retags(LocalImage image, List<Move> moves) {
+  private List<Update.Retag> retags(LocalImage image, List<Workload> moves) {
     if (assessment.pull().isEmpty() && assessment.containersDue().isEmpty()) {
       return assessment.tagsToMove().stream()
           .map(name -> new Update.Retag(name, image.id(), null))
@@ -102,9 +102,9 @@ final class Updater {
         .toList();
   }
 
-  private Event event(List<Move> moves) {
+  private Event event(List<Workload> moves) {
     TagFinding tag = assessment.tag();
-    List<String> workloads = moves.stream().map(Move::name).toList();
+    List<String> workloads = moves.stream().map(Workload::name).toList();
     Event.Action action;
     String why = tag.decision().detail();
     if (assessment.pull().isPresent()) {

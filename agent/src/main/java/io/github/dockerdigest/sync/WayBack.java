@@ -1,9 +1,9 @@
 package io.github.dockerdigest.sync;
 
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.workload.Reversal;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record WayBack(Host host, Assessment assessment) {
 
   /** Null where the tag is to stay. */
-  @Nullable Digest forTag(List<Move> moves) {
+  @Nullable Digest forTag(List<Workload> moves) {
     Goal goal = assessment.goal();
     LocalImage local = assessment.tag().local();
     // Those that move come first: it is their content that the tag gets back.

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.Spelling;
-import io.github.dockerdigest.engine.Container;
-import io.github.dockerdigest.engine.Service;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.workload.Inventory;
 import io.github.dockerdigest.workload.Selection;
 import java.util.ArrayList;

@@ -4,10 +4,10 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Workload;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,7 +27,7 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   @Override
-  public void prepare(Move move) {
+  public void prepare(Workload move) {
     ComposeMove notes = new ComposeMove(move);
     if (notes.copies().isEmpty()) {
       UpDeployer.requireSameVolumes(engine, notes);
@@ -35,7 +35,7 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   @Override
-  public void advance(Move move, HealthCheck gate) {
+  public void replace(Workload move, HealthCheck gate) {
     ComposeMove notes = new ComposeMove(move);
     ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
     ComposeDeployer deployer = deployer(notes, gate);
@@ -52,7 +52,7 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   @Override
-  public void revert(Move move, HealthCheck gate) {
+  public void restore(Workload move, HealthCheck gate) {
     ComposeMove notes = new ComposeMove(move);
     ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
     ComposeDeployer deployer = deployer(notes, gate);

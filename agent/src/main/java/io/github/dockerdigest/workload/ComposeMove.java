@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,9 +15,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The journal's notes on a Compose service. The move has the name of its first container. */
-record ComposeMove(Move move) {
+record ComposeMove(Workload move) {
   /** Without {@code copies}, Compose is to recreate the service. */
-  static Move of(
+  static Workload of(
       ComposeService service,
       ComposeModel model,
       List<Inspection> replicas,
@@ -36,8 +36,8 @@ record ComposeMove(Move move) {
         .forEach(notes.putArray("volumes")::add);
     ObjectNode old = notes.putObject("old");
     replicas.forEach(replica -> old.put(replica.id(), replica.name()));
-    return new Move(
-        Move.Kind.COMPOSE,
+    return new Workload(
+        Workload.Kind.COMPOSE,
         first.name(),
         first.container().reference().orElseThrow(),
         replicas.stream().anyMatch(Inspection::running),

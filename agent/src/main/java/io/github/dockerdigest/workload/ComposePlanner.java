@@ -1,13 +1,13 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.LocalImage;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -39,7 +39,7 @@ final class ComposePlanner {
   }
 
   /** Each service comes before those that are tied to it. */
-  List<Move> plan(List<Inspection> stale) {
+  List<Workload> plan(List<Inspection> stale) {
     if (stale.isEmpty()) {
       return List.of();
     }
@@ -77,7 +77,7 @@ final class ComposePlanner {
         .filter(this::owns);
   }
 
-  private Move move(List<Inspection> replicas) {
+  private Workload move(List<Inspection> replicas) {
     ComposeService service = serviceOf(replicas.get(0));
     Set<String> numbers = new HashSet<>();
     for (Inspection replica : replicas) {

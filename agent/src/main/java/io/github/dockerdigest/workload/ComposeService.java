@@ -2,9 +2,9 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.inventory.Container;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

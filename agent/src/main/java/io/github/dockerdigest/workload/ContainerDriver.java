@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.time.Instant;
 
 /**
@@ -21,12 +21,12 @@ final class ContainerDriver implements WorkloadDriver {
   }
 
   @Override
-  public void prepare(Move move) {
+  public void prepare(Workload move) {
     slot(move).next();
   }
 
   @Override
-  public void advance(Move move, HealthCheck gate) {
+  public void replace(Workload move, HealthCheck gate) {
     PlainMove notes = new PlainMove(move);
     ContainerSlot slot = slot(move);
     if (slot.current().map(notes::isOld).orElse(true)) {
@@ -46,7 +46,7 @@ final class ContainerDriver implements WorkloadDriver {
   }
 
   @Override
-  public void revert(Move move, HealthCheck gate) {
+  public void restore(Workload move, HealthCheck gate) {
     PlainMove notes = new PlainMove(move);
     ContainerSlot slot = slot(move);
     slot.current()
@@ -74,14 +74,14 @@ final class ContainerDriver implements WorkloadDriver {
   }
 
   @Override
-  public void finish(Move move) {
+  public void cleanUp(Workload move) {
     ContainerSlot slot = slot(move);
     slot.removeSpares();
     slot.current()
         .ifPresent(container -> ContainerIdFile.update(container, new PlainMove(move).oldId()));
   }
 
-  private ContainerSlot slot(Move move) {
+  private ContainerSlot slot(Workload move) {
     return new ContainerSlot(engine, images, new PlainMove(move));
   }
 }

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.inventory.LocalImage;
 import java.util.Optional;
 
 /** Decides whether a container may be made again because the one that it is tied to is. */

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.state.Deployed;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.ImageRecords;

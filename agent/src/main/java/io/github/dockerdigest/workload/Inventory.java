@@ -1,11 +1,11 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Service;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

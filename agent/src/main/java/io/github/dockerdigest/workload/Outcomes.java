@@ -2,10 +2,10 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Deployed;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.state.ImageRecord;
-import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.Update;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,7 @@ final class Outcomes {
   private Outcomes() {}
 
   static ImageRecord success(ImageRecord record, Update update) {
-    List<String> moved = update.moves().stream().map(Move::name).toList();
+    List<String> moved = update.moves().stream().map(Workload::name).toList();
     Deployed deployed =
         record
             .deployed()
@@ -25,8 +25,8 @@ final class Outcomes {
                 record.deployed().leftDown().stream()
                     .filter(name -> !moved.contains(name))
                     .toList());
-    for (Move move : update.moves()) {
-      if (move.kind() == Move.Kind.SWARM) {
+    for (Workload move : update.moves()) {
+      if (move.kind() == Workload.Kind.SWARM) {
         Reference before = Reference.tryParse(move.note("before")).orElse(null);
         deployed =
             deployed.withServiceBefore(move.name(), update.withdraws().isEmpty() ? before : null);

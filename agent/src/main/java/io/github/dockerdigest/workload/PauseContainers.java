@@ -6,7 +6,7 @@ import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,13 +30,14 @@ final class PauseContainers {
   }
 
   /** Containers without volumes share one for their image. */
-  void start(Move move, Inspection container) {
+  void start(Workload move, Inspection container) {
     // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
     List<Mount> volumes =
         Mount.of(container.json().path("Mounts")).stream()
             .filter(Mount::canBePruned)
             .filter(
-                each -> move.kind() != Move.Kind.SYSTEMD || VolumeMounts.isNamed(container, each))
+                each ->
+                    move.kind() != Workload.Kind.SYSTEMD || VolumeMounts.isNamed(container, each))
             .toList();
     if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
       return;
@@ -55,8 +56,8 @@ final class PauseContainers {
     }
   }
 
-  void removeAll(List<Move> moves) {
-    Set<String> workloads = moves.stream().map(Move::name).collect(Collectors.toSet());
+  void removeAll(List<Workload> moves) {
+    Set<String> workloads = moves.stream().map(Workload::name).collect(Collectors.toSet());
     if (workloads.isEmpty()) {
       return;
     }

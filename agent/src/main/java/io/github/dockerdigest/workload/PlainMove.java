@@ -5,14 +5,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.util.Optional;
 
 /** The journal's notes on a plain container. */
-record PlainMove(Move move) {
+record PlainMove(Workload move) {
 
   /** {@code supervised} says whether a script may run it again as soon as it stops. */
-  static Move of(Inspection old, ContainerTemplate template, boolean supervised) {
+  static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
     ObjectNode notes =
         Json.object()
             .put("old", old.id())
@@ -22,7 +22,7 @@ record PlainMove(Move move) {
     Dependants.joinedBy(old).forEach(notes.putArray("joins")::add);
     template.writeTo(notes);
     Reference image = old.container().reference().orElseThrow();
-    return new Move(Move.Kind.CONTAINER, old.name(), image, old.running(), notes);
+    return new Workload(Workload.Kind.CONTAINER, old.name(), image, old.running(), notes);
   }
 
   String oldId() {

@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -26,13 +26,13 @@ final class PlainPlanner {
   }
 
   /** Each container comes before those that join it. */
-  List<Move> plan(List<Inspection> stale) {
+  List<Workload> plan(List<Inspection> stale) {
     if (stale.isEmpty()) {
       return List.of();
     }
     Dependants dependants = new Dependants(engine.containers().inspectAll());
     Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
-    Map<String, Move> moves = new LinkedHashMap<>();
+    Map<String, Workload> moves = new LinkedHashMap<>();
     Deque<Inspection> queue = new ArrayDeque<>(stale);
     while (!queue.isEmpty()) {
       Inspection container = queue.remove();
@@ -49,7 +49,7 @@ final class PlainPlanner {
     return List.copyOf(moves.values());
   }
 
-  private Move move(Inspection container) {
+  private Workload move(Inspection container) {
     return PlainMove.of(
         container,
         new Replacements(engine, images).templateOf(container),

@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Update;
 import java.util.List;
 import java.util.Optional;
@@ -15,16 +15,17 @@ import java.util.stream.Stream;
 final class Postconditions {
   private final Update update;
   private final HostImages images;
-  private final Function<Move, List<Inspection>> containers;
+  private final Function<Workload, List<Inspection>> containers;
 
-  Postconditions(Update update, HostImages images, Function<Move, List<Inspection>> containers) {
+  Postconditions(
+      Update update, HostImages images, Function<Workload, List<Inspection>> containers) {
     this.update = update;
     this.images = images;
     this.containers = containers;
   }
 
   /** Why the workload does not count as updated; empty if it does. */
-  Optional<AgentException> afterUpdate(Move move) {
+  Optional<AgentException> afterUpdate(Workload move) {
     if (!hasContainers(move)) {
       return Optional.empty();
     }
@@ -37,7 +38,7 @@ final class Postconditions {
   }
 
   /** Why the workload does not count as rolled back; empty if it does. */
-  Optional<AgentException> afterRollback(Move move) {
+  Optional<AgentException> afterRollback(Workload move) {
     if (!hasContainers(move)) {
       return Optional.empty();
     }
@@ -47,7 +48,7 @@ final class Postconditions {
   }
 
   /** Whether a workload that is meant to run is stopped or gone, for whatever reason. */
-  boolean isDown(Move move) {
+  boolean isDown(Workload move) {
     if (!move.running() || !hasContainers(move)) {
       return false;
     }
@@ -57,18 +58,19 @@ final class Postconditions {
   }
 
   /** A rollback must not replace what someone has deployed by hand since. */
-  void requireNotSuperseded(Move move) {
+  void requireNotSuperseded(Workload move) {
     if (isSuperseded(move, containers.apply(move))) {
       throw superseded(move);
     }
   }
 
   /** A stopped unit creates its container only when it starts. */
-  private static boolean hasContainers(Move move) {
-    return move.kind() != Move.Kind.SWARM && (move.running() || move.kind() != Move.Kind.SYSTEMD);
+  private static boolean hasContainers(Workload move) {
+    return move.kind() != Workload.Kind.SWARM
+        && (move.running() || move.kind() != Workload.Kind.SYSTEMD);
   }
 
-  private static Optional<AgentException> notRunning(Move move, List<Inspection> found) {
+  private static Optional<AgentException> notRunning(Workload move, List<Inspection> found) {
     String container = "container " + move.name();
     if (found.isEmpty()) {
       return Optional.of(
@@ -97,22 +99,22 @@ final class Postconditions {
                 new AgentException(ErrorKind.ENGINE, each + " still has the " + which + " image"));
   }
 
-  private boolean isSuperseded(Move move, List<Inspection> found) {
+  private boolean isSuperseded(Workload move, List<Inspection> found) {
     return !found.isEmpty()
         && found.stream().noneMatch(each -> runsNew(move, each) || runsOld(move, each));
   }
 
-  private static Superseded superseded(Move move) {
+  private static Superseded superseded(Workload move) {
     return new Superseded("given container " + move.name() + " another image");
   }
 
-  private boolean runsNew(Move move, Inspection container) {
+  private boolean runsNew(Workload move, Inspection container) {
     Object wanted =
         update.retagOf(move.image()).<Object>map(Update.Retag::to).orElse(move.image().localName());
     return images.haveSameContent(container.container().imageId(), wanted);
   }
 
-  private boolean runsOld(Move move, Inspection container) {
+  private boolean runsOld(Workload move, Inspection container) {
     return container.id().equals(move.note("old"))
         || Stream.concat(
                 move.oldImage().stream(),

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.util.List;
 
 /** What it takes to undo a move, and the refusal of one that could not be undone. */
@@ -8,13 +8,13 @@ public final class Reversal {
   private Reversal() {}
 
   /** Whether a unit or a script creates its container from the tag, in a rollback too. */
-  public static boolean needsTag(Move move) {
+  public static boolean needsTag(Workload move) {
     return move.running()
-        && (move.kind() == Move.Kind.SYSTEMD
-            || (move.kind() == Move.Kind.CONTAINER && new PlainMove(move).maybeSupervised()));
+        && (move.kind() == Workload.Kind.SYSTEMD
+            || (move.kind() == Workload.Kind.CONTAINER && new PlainMove(move).maybeSupervised()));
   }
 
-  public static void requireNoNeedOfOldImage(Move move) {
+  public static void requireNoNeedOfOldImage(Workload move) {
     if (needsTag(move)) {
       throw Refusals.of(
           "container " + move.name(),
@@ -24,10 +24,10 @@ public final class Reversal {
   }
 
   /** Refuses what only a rollback could mend, where the new image fails. */
-  public static void requireNoNeedOfRollback(List<Move> moves) {
+  public static void requireNoNeedOfRollback(List<Workload> moves) {
     List<PlainMove> plain =
         moves.stream()
-            .filter(move -> move.kind() == Move.Kind.CONTAINER)
+            .filter(move -> move.kind() == Workload.Kind.CONTAINER)
             .map(PlainMove::new)
             .toList();
     for (PlainMove each : plain) {

@@ -5,8 +5,8 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Journal;
-import io.github.dockerdigest.state.Move;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.state.Update;
 import io.github.dockerdigest.state.Update.Phase;
@@ -111,7 +111,7 @@ public final class Rollout {
 
     private void prepare() {
       PauseContainers pauseContainers = new PauseContainers(engine.containers());
-      for (Move move : update.moves()) {
+      for (Workload move : update.moves()) {
         workload = move.name();
         if (move.running()) {
           owners.containersOf(move).forEach(container -> pauseContainers.start(move, container));
@@ -122,16 +122,16 @@ public final class Rollout {
 
     private void advance() {
       Map<String, AgentException> superseded = new LinkedHashMap<>();
-      for (Move move : update.moves()) {
+      for (Workload move : update.moves()) {
         workload = move.name();
         try {
-          despitePrunes(images::advance, () -> owners.of(move).advance(move, gate));
+          despitePrunes(images::advance, () -> owners.of(move).replace(move, gate));
         } catch (Superseded failure) {
           superseded.put(workload, failure);
         }
       }
       // One may have exited while a later one was at the gate.
-      for (Move move : update.moves()) {
+      for (Workload move : update.moves()) {
         workload = move.name();
         AgentException failure =
             superseded.containsKey(workload) ? null : postconditions.afterUpdate(move).orElse(null);
@@ -218,7 +218,7 @@ public final class Rollout {
     }
 
     private void finish() {
-      update.moves().forEach(move -> owners.of(move).finish(move));
+      update.moves().forEach(move -> owners.of(move).cleanUp(move));
       new PauseContainers(engine.containers()).removeAll(update.moves());
     }
 
@@ -226,12 +226,12 @@ public final class Rollout {
     private List<StepFailure> revert() {
       despitePrunes(any -> {}, () -> images.revert(update));
       Map<String, StepFailure> casualties = new LinkedHashMap<>();
-      for (Move move : update.moves()) {
+      for (Workload move : update.moves()) {
         revert(move)
             .ifPresent(
                 failure -> casualties.put(move.name(), new StepFailure(move.name(), failure)));
       }
-      for (Move move : update.moves()) {
+      for (Workload move : update.moves()) {
         casualties.computeIfAbsent(
             move.name(),
             name ->
@@ -247,10 +247,10 @@ public final class Rollout {
       return List.copyOf(casualties.values());
     }
 
-    private Optional<AgentException> revert(Move move) {
+    private Optional<AgentException> revert(Workload move) {
       try {
         postconditions.requireNotSuperseded(move);
-        despitePrunes(images::revert, () -> owners.of(move).revert(move, gate));
+        despitePrunes(images::revert, () -> owners.of(move).restore(move, gate));
         return Optional.empty();
       } catch (EngineUnavailableException lost) {
         throw lost;

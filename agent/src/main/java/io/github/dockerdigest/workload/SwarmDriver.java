@@ -4,10 +4,10 @@ import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Workload;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,7 +27,7 @@ final class SwarmDriver implements WorkloadDriver {
   }
 
   @Override
-  public void advance(Move move, HealthCheck gate) {
+  public void replace(Workload move, HealthCheck gate) {
     SwarmMove notes = new SwarmMove(move);
     Repository repository = move.image().repository();
     SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), gate.safeguards());
@@ -45,7 +45,7 @@ final class SwarmDriver implements WorkloadDriver {
   }
 
   @Override
-  public void revert(Move move, HealthCheck gate) {
+  public void restore(Workload move, HealthCheck gate) {
     SwarmMove notes = new SwarmMove(move);
     Service found = swarm.find(notes.id()).orElseThrow(notes::removed);
     if (notes.isOverruled(found)) {

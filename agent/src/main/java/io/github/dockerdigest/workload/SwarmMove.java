@@ -6,18 +6,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.engine.Task;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Workload;
 import java.util.List;
 import java.util.Optional;
 
 /** The journal's notes on a swarm service. Images are in the spelling of its spec. */
-public record SwarmMove(Move move) {
+public record SwarmMove(Workload move) {
   /** Refuses what could not be watched to an end, or not be undone. */
-  static Move of(Engine engine, Service service, Reference target) {
+  static Workload of(Engine engine, Service service, Reference target) {
     if (engine.swarm().isJob(service)) {
       throw Refusals.of(
           service,
@@ -43,7 +43,7 @@ public record SwarmMove(Move move) {
             .put("before", runs.map(service::imageAt).orElse(service.image()))
             .put("after", service.imageAt(requireNonNull(target.digest())))
             .put("last_update", service.updateStartedAt());
-    return new Move(Move.Kind.SWARM, service.name(), target, true, notes);
+    return new Workload(Workload.Kind.SWARM, service.name(), target, true, notes);
   }
 
   /** What a service runs: its spec's digest or, without one, that of a task on this node. */

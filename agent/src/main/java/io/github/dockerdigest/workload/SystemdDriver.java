@@ -4,7 +4,7 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,14 +24,14 @@ final class SystemdDriver implements WorkloadDriver {
   }
 
   @Override
-  public void advance(Move move, HealthCheck gate) {
+  public void replace(Workload move, HealthCheck gate) {
     if (move.running()) {
       bringOntoTag(move, gate);
     }
   }
 
   @Override
-  public void revert(Move move, HealthCheck gate) {
+  public void restore(Workload move, HealthCheck gate) {
     boolean untouched =
         containers.find(move.note("old")).filter(Inspection::running).isPresent()
             && !systemd.show(move.note("unit")).hasEnded();
@@ -42,13 +42,13 @@ final class SystemdDriver implements WorkloadDriver {
 
   /** A stopped unit makes its container anew when it starts, so the stale one only has to go. */
   @Override
-  public void finish(Move move) {
+  public void cleanUp(Workload move) {
     if (!move.running()) {
       containers.find(move.note("old")).filter(old -> !old.running()).ifPresent(containers::remove);
     }
   }
 
-  private void bringOntoTag(Move move, HealthCheck gate) {
+  private void bringOntoTag(Workload move, HealthCheck gate) {
     if (!systemd.show(move.note("unit")).isLoaded()) {
       throw new Superseded("removed or masked unit " + move.note("unit"));
     }
@@ -64,7 +64,7 @@ final class SystemdDriver implements WorkloadDriver {
     }
   }
 
-  private Inspection restart(Move move, Duration patience) {
+  private Inspection restart(Workload move, Duration patience) {
     String unit = move.note("unit");
     if (!systemd.restart(unit)) {
       throw failure(unit, "could not start");
@@ -82,7 +82,7 @@ final class SystemdDriver implements WorkloadDriver {
   }
 
   /** A unit counts as started before its script has made the container. */
-  private Optional<Inspection> awaitContainer(Move move, Deadline deadline) {
+  private Optional<Inspection> awaitContainer(Workload move, Deadline deadline) {
     while (true) {
       Optional<Inspection> container = containers.named(move.name()).filter(Inspection::running);
       if (container.isPresent()
@@ -109,7 +109,7 @@ final class SystemdDriver implements WorkloadDriver {
     return new Unhealthy("unit " + unit + " " + what, List.of());
   }
 
-  private boolean runsTag(Inspection container, Move move) {
+  private boolean runsTag(Inspection container, Workload move) {
     return images.haveSameContent(container.container().imageId(), move.image().localName());
   }
 }

@@ -6,10 +6,10 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.engine.Container;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.plan.Workload;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ final class SystemdPlanner {
   }
 
   /** Empty where no unit owns it. */
-  Optional<Move> plan(Inspection container) {
+  Optional<Workload> plan(Inspection container) {
     return unitOf(container).map(unit -> move(container, unit));
   }
 
@@ -74,9 +74,9 @@ final class SystemdPlanner {
   }
 
   /** Each comes after those that its unit requires, whose restart would restart it again. */
-  List<Move> inOrder(List<Move> moves) {
-    Set<Move> seen = new HashSet<>();
-    List<Move> ordered = new ArrayList<>();
+  List<Workload> inOrder(List<Workload> moves) {
+    Set<Workload> seen = new HashSet<>();
+    List<Workload> ordered = new ArrayList<>();
     moves.forEach(move -> place(move, moves, seen, ordered));
     return ordered;
   }
@@ -85,7 +85,8 @@ final class SystemdPlanner {
     return label(container).isPresent() || namesake(container).isPresent();
   }
 
-  private void place(Move move, List<Move> all, Set<Move> seen, List<Move> ordered) {
+  private void place(
+      Workload move, List<Workload> all, Set<Workload> seen, List<Workload> ordered) {
     if (seen.add(move)) {
       List<String> needs = show(move.note("unit")).needs();
       all.stream()
@@ -143,7 +144,7 @@ final class SystemdPlanner {
         .findFirst();
   }
 
-  private Move move(Inspection container, Systemd.Unit unit) {
+  private Workload move(Inspection container, Systemd.Unit unit) {
     requireFreshContainer(container, unit);
     KubePlay.in(unit).ifPresent(play -> play.requireNoPull(container, engine.version()));
     if (container.running() && !unit.isWanted()) {
@@ -152,8 +153,8 @@ final class SystemdPlanner {
           "it runs, while its " + unit + " does not",
           "run `systemctl restart " + unit.name() + "` once");
     }
-    return new Move(
-        Move.Kind.SYSTEMD,
+    return new Workload(
+        Workload.Kind.SYSTEMD,
         container.name(),
         container.container().reference().orElseThrow(),
         unit.isWanted(),

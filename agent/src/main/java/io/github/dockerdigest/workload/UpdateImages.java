@@ -5,12 +5,12 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
-import io.github.dockerdigest.engine.LocalImage;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Update;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ public final class UpdateImages {
           .filter(Objects::nonNull)
           .forEach(id -> origins.put(id, planned.image().repository()));
     }
-    for (Move move : planned.moves()) {
+    for (Workload move : planned.moves()) {
       Reference name = move.image();
       boolean retagged = planned.retagOf(name).isPresent();
       move.oldImage()

@@ -1,6 +1,6 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.plan.Workload;
 
 /**
  * Moves one kind of workload to other content, and back.
@@ -10,22 +10,22 @@ import io.github.dockerdigest.state.Move;
  */
 interface WorkloadDriver {
   /** Makes what can be made before anything stops. The tags already have the new content. */
-  default void prepare(Move move) {}
+  default void prepare(Workload move) {}
 
   /**
    * Brings the workload onto the new content and through the gate.
    *
    * @throws Unhealthy where the new content is to blame
    */
-  void advance(Move move, HealthCheck gate);
+  void replace(Workload move, HealthCheck gate);
 
   /**
    * Brings it back, whether or not it had moved. The tags already have the old content.
    *
    * @throws Unhealthy where it is back, and does not stay up
    */
-  void revert(Move move, HealthCheck gate);
+  void restore(Workload move, HealthCheck gate);
 
   /** Removes what was kept for a revert. The workload may not have moved. */
-  default void finish(Move move) {}
+  default void cleanUp(Workload move) {}
 }

@@ -5,10 +5,10 @@ import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.engine.Service;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.state.Move;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Update;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,10 +43,10 @@ public final class WorkloadDrivers {
   }
 
   /** The moves that bring {@code containers} onto whatever their tags will have. */
-  public List<Move> plan(List<Inspection> containers) {
+  public List<Workload> plan(List<Inspection> containers) {
     SystemdPlanner units = new SystemdPlanner(engine, systemd(), images, tools.unitPrefix());
     ComposePlanner projects = new ComposePlanner(engine, images, compose);
-    List<Move> supervised = new ArrayList<>();
+    List<Workload> supervised = new ArrayList<>();
     List<Inspection> composed = new ArrayList<>();
     List<Inspection> plain = new ArrayList<>();
     for (Inspection container : containers) {
@@ -60,7 +60,7 @@ public final class WorkloadDrivers {
       Dependants dependants = new Dependants(engine.containers().inspectAll());
       containers.forEach(container -> units.requireJoinersToFollow(container, dependants));
     }
-    List<Move> moves = new ArrayList<>(units.inOrder(supervised));
+    List<Workload> moves = new ArrayList<>(units.inOrder(supervised));
     moves.addAll(projects.plan(composed));
     moves.addAll(
         new PlainPlanner(engine, images, other -> !projects.owns(other) && !units.owns(other))
@@ -74,11 +74,11 @@ public final class WorkloadDrivers {
   }
 
   /** The move that puts {@code service} on {@code target}. */
-  public Move plan(Service service, Reference target) {
+  public Workload plan(Service service, Reference target) {
     return SwarmMove.of(engine, service, target);
   }
 
-  WorkloadDriver of(Move move) {
+  WorkloadDriver of(Workload move) {
     return switch (move.kind()) {
       case CONTAINER -> new ContainerDriver(engine, images);
       case SYSTEMD -> new SystemdDriver(engine, images, systemd());
@@ -88,7 +88,7 @@ public final class WorkloadDrivers {
   }
 
   /** The containers that a workload has now. A swarm's tasks are for its owner alone to watch. */
-  List<Inspection> containersOf(Move move) {
+  List<Inspection> containersOf(Workload move) {
     return switch (move.kind()) {
       case CONTAINER, SYSTEMD -> engine.containers().named(move.name()).stream().toList();
       case COMPOSE -> new ComposeMove(move).service().replicas(engine.containers());

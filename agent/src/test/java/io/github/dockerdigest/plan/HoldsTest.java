@@ -6,6 +6,8 @@ import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.Window;
 import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.plan;
+package io.github.dockerdigest.spec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.engine;
+package io.github.dockerdigest.inventory;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
@@ -26,7 +26,7 @@ public record Container(
     boolean listedByName) {
   private static final Set<String> ACTIVE_STATES = Set.of("running", "restarting", "paused");
 
-  static Container of(
+  public static Container of(
       String id,
       String name,
       String image,
@@ -45,7 +45,7 @@ public record Container(
         false);
   }
 
-  Container asListed() {
+  public Container asListed() {
     return new Container(id, name, image, reference, imageId, labels, stopped, true);
   }
 

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.plan;
+package io.github.dockerdigest.spec;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;

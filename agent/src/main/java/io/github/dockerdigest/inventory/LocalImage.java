@@ -1,4 +1,4 @@
-package io.github.dockerdigest.engine;
+package io.github.dockerdigest.inventory;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
@@ -65,7 +65,7 @@ public record LocalImage(
     return new LocalImage(id, names, exact, created, exactDefaults);
   }
 
-  static List<Reference> names(JsonNode image) {
+  public static List<Reference> names(JsonNode image) {
     return Stream.of("RepoTags", "RepoDigests")
         .flatMap(field -> Json.strings(image.path(field)).stream())
         .flatMap(name -> Reference.tryParse(name).stream())

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.plan;
+package io.github.dockerdigest.spec;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;

@@ -1,4 +1,4 @@
-package io.github.dockerdigest.state;
+package io.github.dockerdigest.plan;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param running false for a stopped workload, which is replaced but not started
  * @param notes whatever its owner needs to go on after a crash
  */
-public record Move(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
+public record Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
 
   /** Who owns a workload, and so who restarts it. */
   public enum Kind {
@@ -45,7 +45,7 @@ public record Move(Kind kind, String name, Reference image, boolean running, Obj
   }
 
   /** For a workload that is stopped only because an earlier update failed. */
-  public Move started() {
-    return new Move(kind, name, image, true, notes);
+  public Workload started() {
+    return new Workload(kind, name, image, true, notes);
   }
 }

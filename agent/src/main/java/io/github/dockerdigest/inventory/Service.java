@@ -1,4 +1,4 @@
-package io.github.dockerdigest.engine;
+package io.github.dockerdigest.inventory;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
