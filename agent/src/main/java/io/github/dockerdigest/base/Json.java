@@ -43,19 +43,7 @@ public final class Json {
                       Duration.class, new TextReader<>(Duration.class, Durations::parse)))
           .build();
 
-  private record Sample(List<Instant> times, String name) {}
-
   private Json() {}
-
-  /** Loads what {@link #parse} needs. */
-  public static void preloadTrees() {
-    MAPPER.createObjectNode();
-  }
-
-  /** Loads what {@link #bind} and {@link #tree} need. */
-  public static void preloadRecords() {
-    MAPPER.convertValue(tree(new Sample(List.of(Instant.EPOCH), "")), Sample.class);
-  }
 
   public static ObjectNode object() {
     return JsonNodeFactory.instance.objectNode();

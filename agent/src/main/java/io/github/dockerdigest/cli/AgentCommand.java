@@ -7,14 +7,18 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 
-/** What all commands share: the settings as flags, the wiring and the last word on failures. */
+/**
+ * Base of all commands: accepts every setting as a flag, builds the wiring and reports failures.
+ */
+@Command(sortOptions = false, abbreviateSynopsis = true, footerHeading = "%n")
 abstract class AgentCommand {
   static final List<Setting<?>> REGISTRY_SETTINGS =
       List.of(
@@ -24,24 +28,19 @@ abstract class AgentCommand {
           Setting.CERTS_DIR,
           Setting.REGISTRY_MIRROR);
 
-  private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
-  final Syntax syntax = new Syntax(spec);
-  private final Supplier<Boolean> json = syntax.toggle("--json", "Print one JSON document.");
-  private final Supplier<Optional<Path>> config =
-      syntax.file("--config", "The settings file (default: /etc/docker-digest/config.yaml).");
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
 
-  /** The help has the summary above the options, and the footer, such as examples, below them. */
-  AgentCommand(String summary, String footer) {
-    spec.usageMessage().description(summary).sortOptions(false).abbreviateSynopsis(true);
-    if (!footer.isEmpty()) {
-      spec.usageMessage().footer(("\n" + footer).lines().toArray(String[]::new));
-    }
-  }
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The settings file (default: /etc/docker-digest/config.yaml).")
+  @Nullable Path config;
 
-  /** Gives the exit status. */
+  /** Returns the exit status. */
   abstract int run(Wiring wiring, Output output);
 
-  /** Every command takes every setting; its help shows those that it uses. */
+  /** Every command accepts every setting, but its help lists only these. */
   abstract List<Setting<?>> settingsInHelp();
 
   /** The exit status for a failure of the whole command. */
@@ -49,16 +48,12 @@ abstract class AgentCommand {
     return 1;
   }
 
-  static OptionSpec helpOption() {
-    return OptionSpec.builder("-h", "--help")
-        .usageHelp(true)
-        .description("Show this help.")
-        .build();
-  }
-
+  /** The annotated options, followed by the settings. */
   final CommandLine describe() {
+    CommandSpec spec = CommandSpec.forAnnotatedObject(this);
     Setting.ALL.stream().map(this::option).forEach(spec::addOption);
-    spec.addOption(helpOption());
+    spec.addOption(
+        OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this help.").build());
     return new CommandLine(spec);
   }
 
@@ -74,11 +69,9 @@ abstract class AgentCommand {
                 : option.originalStringValues());
       }
     }
-    Output output = new Output(invocation, json.get());
+    Output output = new Output(invocation, json);
     try (Wiring wiring =
-        new Wiring(
-            invocation,
-            () -> Settings.load(flags, config.get().orElse(null), invocation.environment()))) {
+        new Wiring(invocation, () -> Settings.load(flags, config, invocation.environment()))) {
       return run(wiring, output);
     } catch (AgentException failure) {
       output.failure(failure);

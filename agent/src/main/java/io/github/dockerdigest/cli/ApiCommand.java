@@ -8,11 +8,10 @@ import io.github.dockerdigest.fleet.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import java.io.IOException;
 import java.util.List;
+import picocli.CommandLine.Command;
 
+@Command(description = "Answer the Puppet module's requests on stdin and stdout.")
 final class ApiCommand extends AgentCommand {
-  ApiCommand() {
-    super("Answer the Puppet module's requests on stdin and stdout.", "");
-  }
 
   @Override
   int run(Wiring wiring, Output output) {

@@ -13,32 +13,39 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Make a tag in one registry follow a tag in another. Needs no engine.",
+    footer = {
+      "Without arguments, makes every copy that the settings or the Puppet class list.",
+      "",
+      "Examples:",
+      "  docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success",
+      "  docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27"
+    })
 final class CopyCommand extends DetailingCommand {
-  private final Supplier<Optional<String>> source =
-      syntax.atMostOne("SOURCE", "The tag to follow, or a digest.");
-  private final Supplier<Optional<String>> target = syntax.atMostOne("TARGET", "The tag to set.");
-  private final Supplier<Boolean> dryRun =
-      syntax.toggle("--dry-run", "Say what would be sent, and change nothing.");
-  private final Supplier<Boolean> recheck =
-      syntax.toggle(
-          "--recheck",
-          "Look for every blob and manifest at the target, even if the digests agree.");
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "SOURCE",
+      description = "The tag to follow, or a digest.")
+  @Nullable String source;
 
-  CopyCommand() {
-    super(
-        "Make a tag in one registry follow a tag in another. Needs no engine.",
-        """
-        Without arguments it makes every copy that the settings or the Puppet class list.
+  @Parameters(index = "1", arity = "0..1", paramLabel = "TARGET", description = "The tag to set.")
+  @Nullable String target;
 
-        Examples:
-          docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success
-          docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27
-        """);
-  }
+  @Option(names = "--dry-run", description = "Show what would be uploaded, and change nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--recheck",
+      description = "Check that the target has every blob and manifest, even if the digests match.")
+  boolean recheck;
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -47,10 +54,10 @@ final class CopyCommand extends DetailingCommand {
         new Copier(
             wiring.host(),
             invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
-    Copier.Mode mode = dryRun.get() ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
+    Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
     List<CopyReport> reports =
         copies(wiring.settings()).stream()
-            .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck.get()))
+            .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck))
             .toList();
     output.result(
         Output.images(reports, wiring.quotas()),
@@ -69,25 +76,18 @@ final class CopyCommand extends DetailingCommand {
   }
 
   private List<Copy> copies(Settings settings) {
-    return source
-        .get()
-        .map(from -> List.of(named(from, settings)))
-        .orElseGet(() -> listed(settings));
-  }
-
-  private Copy named(String from, Settings settings) {
-    String to =
-        target
-            .get()
-            .orElseThrow(
-                () ->
-                    new AgentException(
-                        ErrorKind.CONFIG,
-                        "the TARGET is missing; write `docker-digest copy SOURCE TARGET`"));
-    return new Copy(
-        Reference.parse(from),
-        Reference.parse(to),
-        settings.fromFlag(Setting.PLATFORM).orElse(null));
+    if (source == null) {
+      return listed(settings);
+    }
+    if (target == null) {
+      throw new AgentException(
+          ErrorKind.CONFIG, "the TARGET is missing; write `docker-digest copy SOURCE TARGET`");
+    }
+    return List.of(
+        new Copy(
+            Reference.parse(source),
+            Reference.parse(target),
+            settings.fromFlag(Setting.PLATFORM).orElse(null)));
   }
 
   private static List<Copy> listed(Settings settings) {

@@ -1,27 +1,23 @@
 package io.github.dockerdigest.cli;
 
-import java.util.function.Supplier;
+import picocli.CommandLine.Option;
 
 /** A command whose exit status can tell changes from failures, as Puppet's does. */
 abstract class DetailingCommand extends AgentCommand {
   static final int CHANGES = 2;
   private static final int FAILURES = 4;
 
-  private final Supplier<Boolean> detailedExitCodes =
-      syntax.toggle(
-          "--detailed-exitcodes",
-          "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.");
-
-  DetailingCommand(String summary, String footer) {
-    super(summary, footer);
-  }
+  @Option(
+      names = "--detailed-exitcodes",
+      description = "Exit with 2 for changes, made or pending, 4 for failures and 6 for both.")
+  boolean detailedExitCodes;
 
   final int status(boolean changed, boolean failed) {
-    return (failed ? failureStatus() : 0) + (changed && detailedExitCodes.get() ? CHANGES : 0);
+    return (failed ? failureStatus() : 0) + (changed && detailedExitCodes ? CHANGES : 0);
   }
 
   @Override
   final int failureStatus() {
-    return detailedExitCodes.get() ? FAILURES : 1;
+    return detailedExitCodes ? FAILURES : 1;
   }
 }

@@ -60,10 +60,7 @@ final class DockerPlugin {
         : new Call(args, environment);
   }
 
-  /**
-   * Any other option is refused: to ignore it could mean acting on the wrong engine. Most runs have
-   * none of them, so the annotations' cost at the start is rarely paid.
-   */
+  /** Docker's global options. Any other is refused: ignoring it could select the wrong engine. */
   @Command(name = "docker")
   static final class DockerOptions {
     private final Map<String, String> variables = new HashMap<>();

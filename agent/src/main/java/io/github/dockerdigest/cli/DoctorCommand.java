@@ -12,27 +12,27 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Diagnose why this host cannot reach an image, and suggest a fix.",
+    footer = {
+      "The steps are engine, dns, proxy, connection, tls, credentials and manifest.",
+      "",
+      "Examples:",
+      "  docker-digest doctor",
+      "  docker-digest doctor registry.example.com/app:1.4"
+    })
 final class DoctorCommand extends AgentCommand {
-  private final Supplier<List<String>> images =
-      syntax.any("IMAGE", "Default: every image that `check` follows in a registry.");
-
-  DoctorCommand() {
-    super(
-        "Find the step that fails between this host and an image, and its remedy.",
-        """
-        The steps are engine, dns, proxy, connection, tls, credentials and manifest.
-
-        Examples:
-          docker-digest doctor
-          docker-digest doctor registry.example.com/app:1.4
-        """);
-  }
+  @Parameters(
+      paramLabel = "IMAGE",
+      description = "Default: every image that `check` looks up in a registry.")
+  List<String> images = new ArrayList<>();
 
   @Override
   int run(Wiring wiring, Output output) {
-    Diagnosis found = new Doctor(wiring.host()).examine(images.get());
+    Diagnosis found = new Doctor(wiring.host()).examine(images);
     Map<String, Quota> quotas = wiring.quotas();
     Map<String, Object> fields = new HashMap<>(Output.images(found.images(), quotas));
     fields.put("engine", found.engine());

@@ -4,26 +4,23 @@ import io.github.dockerdigest.fleet.PuppetDb;
 import io.github.dockerdigest.fleet.Survey;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description =
+        "Query PuppetDB for the digests that the nodes run, and list the nodes that are behind.",
+    footer = {"Examples:", "  docker-digest fleet", "  docker-digest fleet nginx:1.27 --json"})
 final class FleetCommand extends AgentCommand {
-  private final Supplier<List<String>> images = syntax.any("IMAGE", "Default: all.");
-
-  FleetCommand() {
-    super(
-        "Ask PuppetDB which digests run where, and which nodes are behind.",
-        """
-        Examples:
-          docker-digest fleet
-          docker-digest fleet nginx:1.27 --json
-        """);
-  }
+  @Parameters(paramLabel = "IMAGE", description = "Default: all.")
+  List<String> images = new ArrayList<>();
 
   @Override
   int run(Wiring wiring, Output output) {
-    List<Reference> wanted = images.get().stream().map(Reference::parse).toList();
+    List<Reference> wanted = images.stream().map(Reference::parse).toList();
     Survey survey;
     try (PuppetDb puppetDb = wiring.puppetDb(wiring.settings())) {
       survey = Survey.take(puppetDb, wanted);

@@ -5,27 +5,23 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.state.Event;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Show what changed on this host, when and why.",
+    footer = {"Examples:", "  docker-digest history", "  docker-digest history nginx:1.27 --json"})
 final class HistoryCommand extends AgentCommand {
-  private final Supplier<List<String>> images = syntax.any("IMAGE", "Default: all.");
-
-  HistoryCommand() {
-    super(
-        "Show what changed on this host, when and why.",
-        """
-        Examples:
-          docker-digest history
-          docker-digest history nginx:1.27 --json
-        """);
-  }
+  @Parameters(paramLabel = "IMAGE", description = "Default: all.")
+  List<String> images = new ArrayList<>();
 
   @Override
   int run(Wiring wiring, Output output) {
-    List<Reference> wanted = images.get().stream().map(Reference::parse).toList();
+    List<Reference> wanted = images.stream().map(Reference::parse).toList();
     List<Event> events =
         wiring.host().state().history().events().stream()
             .filter(event -> wanted.isEmpty() || wanted.contains(event.image()))

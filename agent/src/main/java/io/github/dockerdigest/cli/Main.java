@@ -4,11 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
-import io.github.dockerdigest.registry.Registries;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -22,14 +19,30 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. */
+/** The entry point, and the top-level command. */
+@Command(
+    name = "docker-digest",
+    description =
+        "Pulls images and restarts containers only when their content has really changed.",
+    footer = {
+      "",
+      "Examples:",
+      "  docker-digest check                  show what is out of date on this host, and why",
+      "  docker-digest sync --restart         update it all, with health checks and rollback",
+      "  docker-digest resolve nginx:1.27     print a digest to pin",
+      "",
+      "`docker-digest COMMAND --help` describes a command."
+    })
 public final class Main {
+  /**
+   * Not picocli's {@code subcommands}, which would load and inspect every command at each start.
+   */
   private static final Map<String, Supplier<AgentCommand>> COMMANDS = new LinkedHashMap<>();
 
   static {
@@ -48,11 +61,22 @@ public final class Main {
     COMMANDS.put("api", ApiCommand::new);
   }
 
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
   private Main() {}
 
   @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
   public static void main(String[] args) {
-    Threads.daemon(Main::preload).start();
     System.setErr(utf8(FileDescriptor.err));
     Invocation invocation =
         new Invocation(
@@ -65,16 +89,7 @@ public final class Main {
     System.exit(run(List.of(args), invocation));
   }
 
-  /**
-   * A start keeps one core busy. Another loads the libraries, in the order that they are needed.
-   */
-  private static void preload() {
-    Json.preloadTrees();
-    Registries.preload();
-    Json.preloadRecords();
-  }
-
-  /** Gives the exit status. */
+  /** Returns the exit status. */
   public static int run(List<String> typed, Invocation process) {
     if (DockerPlugin.isAskedForMetadata(typed)) {
       process.out().println(DockerPlugin.metadata());
@@ -131,31 +146,10 @@ public final class Main {
             .isPresent();
   }
 
-  /**
-   * Describing a command to picocli is slow, so only the one that {@code args} run is described.
-   * With none, all are, as for the man pages.
-   */
+  /** Returns a parser for the command that {@code args} start with, or else for all commands. */
   public static CommandLine describe(List<String> args) {
-    CommandSpec root = CommandSpec.create().name("docker-digest").version(Version.NUMBER);
-    // picocli's own mixin for these two takes a twentieth of a whole check.
-    root.addOption(AgentCommand.helpOption())
-        .addOption(
-            OptionSpec.builder("-V", "--version")
-                .versionHelp(true)
-                .description("Show the version.")
-                .build())
-        .usageMessage()
-        .description(
-            "Pulls images and restarts containers only when their content has really changed.")
-        .footer(
-            "",
-            "Examples:",
-            "  docker-digest check                  what is out of date on this host, and why",
-            "  docker-digest sync --restart         update it all, with a health gate and rollback",
-            "  docker-digest resolve nginx:1.27     a digest to pin",
-            "",
-            "`docker-digest COMMAND --help` describes a command.");
-    CommandLine parser = new CommandLine(root);
+    CommandLine parser = new CommandLine(new Main());
+    parser.getCommandSpec().version(Version.NUMBER);
     boolean chosen = !args.isEmpty() && COMMANDS.containsKey(args.get(0));
     COMMANDS.forEach(
         (name, command) -> {
@@ -177,7 +171,7 @@ public final class Main {
         .setErr(new PrintWriter(invocation.err(), true, UTF_8));
   }
 
-  /** Under Puppet the locale is often C, in which Java would write other characters as '?'. */
+  /** Under Puppet the locale is often C, in which Java writes non-ASCII characters as '?'. */
   private static PrintStream utf8(FileDescriptor descriptor) {
     return new PrintStream(new FileOutputStream(descriptor), true, UTF_8);
   }

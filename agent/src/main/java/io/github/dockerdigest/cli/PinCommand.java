@@ -8,41 +8,51 @@ import io.github.dockerdigest.pin.Pin;
 import io.github.dockerdigest.pin.Summary;
 import io.github.dockerdigest.settings.Setting;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Update the digests of name:tag@sha256:... in files. Needs no engine.",
+    footer = {
+      "To skip a line, put the comment `docker-digest: ignore` on it, or alone above it.",
+      "",
+      "Examples:",
+      "  docker-digest pin --add data/ Dockerfile",
+      "  docker-digest pin --check .",
+      "  docker-digest pin --content-only --push ."
+    })
 final class PinCommand extends DetailingCommand {
-  private final Supplier<List<Path>> paths =
-      syntax.atLeastOne("PATH", Path.class, "A file, or a folder without what git ignores.");
-  private final Supplier<Boolean> add =
-      syntax.toggle("--add", "Also pin references that have no digest yet.");
-  private final Supplier<Boolean> check =
-      syntax.toggle("--check", "Show a diff, write nothing, and exit with 2 where there is one.");
-  private final Supplier<Boolean> contentOnly =
-      syntax.toggle(
-          "--content-only",
-          "Keep a pin while no platform's content has changed and it can be pulled.");
-  private final Supplier<Boolean> commit =
-      syntax.toggle("--commit", "Commit the edits, and nothing else.");
-  private final Supplier<Boolean> push =
-      syntax.toggle("--push", "Commit and push; rebase where another push came first.");
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "1..*",
+      description = "A file or a directory. In a directory, files that git ignores are skipped.")
+  List<Path> paths = new ArrayList<>();
 
-  PinCommand() {
-    super(
-        "Update the digests of name:tag@sha256:... in files. Needs no engine.",
-        """
-        The comment `docker-digest: ignore`, on a line or alone above it, exempts that line.
+  @Option(names = "--add", description = "Also pin references that have no digest yet.")
+  boolean add;
 
-        Examples:
-          docker-digest pin --add data/ Dockerfile
-          docker-digest pin --check .
-          docker-digest pin --content-only --push .
-        """);
-  }
+  @Option(
+      names = "--check",
+      description = "Show a diff, write nothing, and exit with 2 if a pin is out of date.")
+  boolean check;
+
+  @Option(
+      names = "--content-only",
+      description = "Keep a pin if no platform's content has changed and it can still be pulled.")
+  boolean contentOnly;
+
+  @Option(names = "--commit", description = "Commit the edits, and nothing else.")
+  boolean commit;
+
+  @Option(names = "--push", description = "Commit and push; rebase if the remote branch has moved.")
+  boolean push;
 
   @Override
   int run(Wiring wiring, Output output) {
@@ -50,10 +60,10 @@ final class PinCommand extends DetailingCommand {
         new Pin(
                 wiring.host(),
                 new Pin.Request(
-                    paths.get(),
+                    paths,
                     action(),
-                    add.get(),
-                    contentOnly.get(),
+                    add,
+                    contentOnly,
                     wiring.settings().fromFlag(Setting.PLATFORM).orElse(null)))
             .run();
     Map<String, Object> fields = new HashMap<>(Output.images(report.entries(), wiring.quotas()));
@@ -73,9 +83,7 @@ final class PinCommand extends DetailingCommand {
     boolean changed =
         report.git().pushed()
             || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
-    return check.get() && changed && problems.isEmpty()
-        ? CHANGES
-        : status(changed, !problems.isEmpty());
+    return check && changed && problems.isEmpty() ? CHANGES : status(changed, !problems.isEmpty());
   }
 
   @Override
@@ -84,15 +92,15 @@ final class PinCommand extends DetailingCommand {
   }
 
   private Pin.Action action() {
-    if (check.get() && (commit.get() || push.get())) {
+    if (check && (commit || push)) {
       throw new AgentException(
           ErrorKind.CONFIG,
           "--check writes nothing, so there is nothing to commit or push; leave one of them out");
     }
-    if (commit.get() || push.get()) {
-      return push.get() ? Pin.Action.PUSH : Pin.Action.COMMIT;
+    if (commit || push) {
+      return push ? Pin.Action.PUSH : Pin.Action.COMMIT;
     }
-    return check.get() ? Pin.Action.CHECK : Pin.Action.WRITE;
+    return check ? Pin.Action.CHECK : Pin.Action.WRITE;
   }
 
   private static String coloured(String line, boolean wanted) {

@@ -5,9 +5,6 @@ import java.util.List;
 
 /** A command whose result is a list of images. */
 abstract class ReportingCommand extends DetailingCommand {
-  ReportingCommand(String summary, String footer) {
-    super(summary, footer);
-  }
 
   abstract List<ImageReport> reports(Wiring wiring);
 

@@ -3,29 +3,34 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.Resolve;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description =
+        "Print each image with its digest, after verifying that it can be pulled. Needs no engine.",
+    footer = {
+      "Examples:",
+      "  docker-digest resolve nginx:1.27 redis",
+      "  docker-digest resolve --platform linux/arm64 nginx:1.27"
+    })
 final class ResolveCommand extends DetailingCommand {
-  private final Supplier<List<String>> images =
-      syntax.atLeastOne("IMAGE", String.class, "A name, with or without a tag.");
-  private final Supplier<Boolean> offline =
-      syntax.toggle("--offline", "Ask no registry, and use its last known answer.");
+  @Parameters(
+      paramLabel = "IMAGE",
+      arity = "1..*",
+      description = "An image name, with or without a tag.")
+  List<String> images = new ArrayList<>();
 
-  ResolveCommand() {
-    super(
-        "Print each name with its digest, once that is proven pullable. Needs no engine.",
-        """
-        Examples:
-          docker-digest resolve nginx:1.27 redis
-          docker-digest resolve --platform linux/arm64 nginx:1.27
-        """);
-  }
+  @Option(names = "--offline", description = "Contact no registry, and use the cached digests.")
+  boolean offline;
 
   @Override
   int run(Wiring wiring, Output output) {
-    List<Resolve.Result> results = new Resolve(wiring.host(offline.get())).all(images.get());
+    List<Resolve.Result> results = new Resolve(wiring.host(offline)).all(images);
     output.result(
         Output.images(results, wiring.quotas()),
         () -> results.stream().map(Resolve.Result::pinned).filter(Objects::nonNull).toList());

@@ -5,24 +5,21 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
 import io.github.dockerdigest.sync.Rollback;
 import java.util.List;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Restore an image's previous version, and quarantine the current one.",
+    footer = {"Example:", "  docker-digest rollback nginx:1.27"})
 final class RollbackCommand extends ReportingCommand {
-  private final Supplier<String> image =
-      syntax.one("IMAGE", "Its containers and services go back with it.");
-
-  RollbackCommand() {
-    super(
-        "Go back to an image's previous content, and quarantine the present one.",
-        """
-        Example:
-          docker-digest rollback nginx:1.27
-        """);
-  }
+  @Parameters(
+      paramLabel = "IMAGE",
+      description = "Its containers and services are rolled back too.")
+  String image = "";
 
   @Override
   List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Rollback(wiring.host(), Reference.parse(image.get())).goBack());
+    return List.of(new Rollback(wiring.host(), Reference.parse(image)).goBack());
   }
 
   @Override

@@ -3,17 +3,17 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.daemon.Daemon;
 import io.github.dockerdigest.settings.Setting;
 import java.util.List;
+import picocli.CommandLine.Command;
 
+@Command(
+    description =
+        "Run as a daemon: watch tags, and answer Puppet without starting a JVM for each run.",
+    footer = {
+      "Examples:",
+      "  docker-digest serve",
+      "  docker-digest serve --action restart --tag-resolution-interval 1m --listen 127.0.0.1:9464"
+    })
 final class ServeCommand extends AgentCommand {
-  ServeCommand() {
-    super(
-        "Stay resident: follow tags between runs, and answer Puppet without a JVM start.",
-        """
-        Examples:
-          docker-digest serve
-          docker-digest serve --action restart --tag-resolution-interval 1m --listen 127.0.0.1:9464
-        """);
-  }
 
   @Override
   int run(Wiring wiring, Output output) {

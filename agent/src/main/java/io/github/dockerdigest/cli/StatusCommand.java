@@ -10,16 +10,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import picocli.CommandLine.Command;
 
+@Command(
+    description = "Show the resident agent's latest results, and whether it is degraded.",
+    footer = {"Example:", "  docker-digest status --json"})
 final class StatusCommand extends AgentCommand {
-  StatusCommand() {
-    super(
-        "Show what the resident agent last found, and whether it is degraded.",
-        """
-        Example:
-          docker-digest status --json
-        """);
-  }
 
   @Override
   int run(Wiring wiring, Output output) {

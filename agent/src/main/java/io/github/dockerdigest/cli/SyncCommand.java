@@ -7,51 +7,70 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
 import io.github.dockerdigest.sync.Sync;
 import io.github.dockerdigest.workload.Selection;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description =
+        "Pull images whose content has changed, and restart the selected containers and services.",
+    footer = {
+      "Examples:",
+      "  docker-digest sync nginx:1.27 --tag web:current",
+      "  docker-digest sync --container web --dry-run",
+      "  docker-digest sync --restart --min-age 2h --window 'Mon-Fri 02:00-04:00'"
+    })
 final class SyncCommand extends ReportingCommand {
-  private final Supplier<List<String>> images =
-      syntax.any(
-          "IMAGE", "Default: those of the named workloads, or else all that `check` covers.");
-  private final Supplier<List<String>> containers =
-      syntax.repeatable("--container", "NAME", "Bring this container up to date. Repeatable.");
-  private final Supplier<List<String>> services =
-      syntax.repeatable("--service", "NAME", "Bring this swarm service up to date. Repeatable.");
-  private final Supplier<Boolean> restart =
-      syntax.toggle("--restart", "Bring all that was made from the images up to date.");
-  private final Supplier<List<String>> tags =
-      syntax.repeatable("--tag", "REF", "Keep this local name on the image's content. Repeatable.");
-  private final Supplier<Boolean> dryRun =
-      syntax.toggle("--dry-run", "Say what would be done, and change nothing.");
-  private final Supplier<Boolean> offline =
-      syntax.toggle("--offline", "Ask no registry and pull nothing.");
+  @Parameters(
+      paramLabel = "IMAGE",
+      description = "Default: the images of the named workloads, or else all that `check` covers.")
+  List<String> images = new ArrayList<>();
 
-  SyncCommand() {
-    super(
-        "Pull real changes, and restart what runs them where asked to.",
-        """
-        Examples:
-          docker-digest sync nginx:1.27 --tag web:current
-          docker-digest sync --container web --dry-run
-          docker-digest sync --restart --min-age 2h --window 'Mon-Fri 02:00-04:00'
-        """);
-  }
+  @Option(
+      names = "--container",
+      paramLabel = "NAME",
+      description = "Update this container. Repeatable.")
+  List<String> containers = new ArrayList<>();
+
+  @Option(
+      names = "--service",
+      paramLabel = "NAME",
+      description = "Update this swarm service. Repeatable.")
+  List<String> services = new ArrayList<>();
+
+  @Option(
+      names = "--restart",
+      description = "Update every container and service that uses the images.")
+  boolean restart;
+
+  @Option(
+      names = "--tag",
+      paramLabel = "REF",
+      description = "Keep this local tag pointing at the image. Repeatable.")
+  List<String> tags = new ArrayList<>();
+
+  @Option(names = "--dry-run", description = "Show what would be done, and change nothing.")
+  boolean dryRun;
+
+  @Option(names = "--offline", description = "Contact no registry and pull nothing.")
+  boolean offline;
 
   @Override
   List<ImageReport> reports(Wiring wiring) {
-    if (!tags.get().isEmpty() && images.get().size() != 1) {
+    if (!tags.isEmpty() && images.size() != 1) {
       throw new AgentException(
           ErrorKind.CONFIG, "--tag can follow only one image; name exactly one");
     }
-    Selection named = new Selection(containers.get(), services.get());
+    Selection named = new Selection(containers, services);
     Sync.Request request =
         new Sync.Request(
-            images.get(),
-            tags.get().stream().map(Reference::parse).toList(),
-            restart.get() ? named.and(Selection.EVERYTHING) : named);
-    Sync sync = new Sync(wiring.host(offline.get()));
-    return dryRun.get() ? sync.dryRun(request) : sync.sync(request);
+            images,
+            tags.stream().map(Reference::parse).toList(),
+            restart ? named.and(Selection.EVERYTHING) : named);
+    Sync sync = new Sync(wiring.host(offline));
+    return dryRun ? sync.dryRun(request) : sync.sync(request);
   }
 
   @Override

@@ -5,23 +5,19 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.sync.ImageReport;
 import io.github.dockerdigest.sync.Unquarantine;
 import java.util.List;
-import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
+@Command(
+    description = "Let the next sync retry an image's quarantined versions.",
+    footer = {"Example:", "  docker-digest unquarantine nginx:1.27"})
 final class UnquarantineCommand extends ReportingCommand {
-  private final Supplier<String> image = syntax.one("IMAGE", "All of its quarantines are lifted.");
-
-  UnquarantineCommand() {
-    super(
-        "Let the next sync try an image's quarantined content again.",
-        """
-        Example:
-          docker-digest unquarantine nginx:1.27
-        """);
-  }
+  @Parameters(paramLabel = "IMAGE", description = "All of its quarantines are lifted.")
+  String image = "";
 
   @Override
   List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Unquarantine(wiring.host(), Reference.parse(image.get())).lift());
+    return List.of(new Unquarantine(wiring.host(), Reference.parse(image)).lift());
   }
 
   @Override

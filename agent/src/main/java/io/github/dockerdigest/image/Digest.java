@@ -11,7 +11,6 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -73,17 +72,6 @@ public record Digest(String algorithm, String hex) {
   /** The twelve digits that {@code docker} shows. */
   public String abbreviated() {
     return hex.substring(0, 12);
-  }
-
-  // By hand: Java would link its own at every start, which is slow.
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Digest that && algorithm.equals(that.algorithm) && hex.equals(that.hex);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(algorithm, hex);
   }
 
   @JsonValue

@@ -3,7 +3,6 @@ package io.github.dockerdigest.image;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -60,20 +59,6 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
   /** The short form that {@code docker} shows: {@code nginx:1.27}. */
   public String familiar() {
     return repository.familiar() + suffix();
-  }
-
-  // By hand: Java would link its own at every start, which is slow.
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Reference that
-        && repository.equals(that.repository)
-        && Objects.equals(tag, that.tag)
-        && Objects.equals(digest, that.digest);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(repository, tag, digest);
   }
 
   @JsonValue

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import okhttp3.Request;
 
 /** All registries, with the connections, challenges and tokens that their images share. */
 public final class Registries implements AutoCloseable {
@@ -91,11 +90,6 @@ public final class Registries implements AutoCloseable {
         .values()
         .forEach(each -> each.quota().ifPresent(quota -> quotas.put(each.name(), quota)));
     return quotas;
-  }
-
-  /** Loads what a first request needs. The call is only made up, and never sent. */
-  public static void preload() {
-    Network.newClient().newCall(new Request.Builder().url("http://localhost/").build());
   }
 
   @Override

@@ -2,10 +2,8 @@ package io.github.dockerdigest.registry;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Counts the requests to each registry, and how long they took. */
 public final class RequestMetrics {
@@ -16,21 +14,7 @@ public final class RequestMetrics {
   /**
    * One kind of request. {@code code} is the HTTP status, or {@code error} where there was none.
    */
-  public record Kind(String registry, String method, String code) {
-    // By hand: Java would link its own at every start, which is slow.
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Kind that
-          && registry.equals(that.registry)
-          && method.equals(that.method)
-          && code.equals(that.code);
-    }
-
-    @Override
-    public int hashCode() {
-      return Objects.hash(registry, method, code);
-    }
-  }
+  public record Kind(String registry, String method, String code) {}
 
   /** {@code within} has, for each of {@link #BOUNDS}, how many took no longer than that. */
   public record Latency(List<Long> within, long count, double seconds) {

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One setting: a flag, an environment variable and a key in the file, all of one name.
@@ -297,17 +296,6 @@ public record Setting<T>(
 
   public String variable() {
     return VARIABLE_PREFIX + name.toUpperCase(Locale.ROOT).replace('-', '_');
-  }
-
-  /** Names are unique. Linking the method that a record would get slows every start. */
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Setting<?> setting && name.equals(setting.name);
-  }
-
-  @Override
-  public int hashCode() {
-    return name.hashCode();
   }
 
   private static Setting<Duration> time(
