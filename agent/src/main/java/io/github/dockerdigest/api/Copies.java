@@ -30,7 +30,9 @@ final class Copies {
           new Copier.Logins(Resources.login(fields, "source_"), Resources.login(fields, "target_"));
       boolean strict = fields.choice("on_error", "fail", "warn").orElse(false);
       fields.requireNoOthers();
-      CopyReport report = new Copier(host, CopyProgress.SILENT).run(copy, logins, mode, false);
+      CopyReport report =
+          new Copier(host.resolver(), host.door(), CopyProgress.SILENT)
+              .run(copy, logins, mode, false);
       // If the digests agree, a plan can only have failed in its search for later signatures.
       boolean targetServes =
           report.onlySourceFailed() || (mode == Copier.Mode.CHECK && report.isCurrent());

@@ -7,7 +7,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.copy.Copier;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.resolve.DigestCache;
 import io.github.dockerdigest.state.LastCatalog.Source;
@@ -36,7 +36,7 @@ public final class RequestHandler extends RpcServer {
   private Prefetch standing = Prefetch.NONE;
 
   /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
-  public RequestHandler(Supplier<Host> hosts, Resolver resolver, @Nullable Resident resident) {
+  public RequestHandler(Supplier<Host> hosts, FleetCache resolver, @Nullable Resident resident) {
     this.resolving = new ResolveHandler(resolver);
     this.resident = resident;
     this.hosts = hosts;
@@ -167,6 +167,6 @@ public final class RequestHandler extends RpcServer {
 
   private Host host() {
     Host host = hosts.get();
-    return host.with(host.remote().remembering(answers)).by("puppet");
+    return host.with(host.remote().withCache(answers)).by("puppet");
   }
 }

@@ -8,7 +8,7 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.fleet.RolloutPolicy;
 import io.github.dockerdigest.fleet.Rollouts;
 import io.github.dockerdigest.fleet.Tags;
@@ -22,9 +22,9 @@ import java.util.function.Supplier;
 public final class ResolveHandler extends RpcServer {
   private static final int MOST_IMAGES = 1000;
 
-  private final Resolver resolver;
+  private final FleetCache resolver;
 
-  public ResolveHandler(Resolver resolver) {
+  public ResolveHandler(FleetCache resolver) {
     this.resolver = resolver;
   }
 

@@ -4,7 +4,7 @@ import io.github.dockerdigest.api.RequestHandler;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.settings.Setting;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +17,7 @@ final class ApiCommand extends AgentCommand {
   int run(Wiring wiring, Output output) {
     try {
       new RequestHandler(
-              wiring::host, Resolver.forOneRun(() -> wiring.sources(wiring.settings())), null)
+              wiring::host, FleetCache.forOneRun(() -> wiring.sources(wiring.settings())), null)
           .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {

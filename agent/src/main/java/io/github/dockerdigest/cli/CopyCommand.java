@@ -52,7 +52,8 @@ final class CopyCommand extends DetailingCommand {
     Invocation invocation = wiring.invocation();
     Copier copier =
         new Copier(
-            wiring.host(),
+            wiring.host().resolver(),
+            "command",
             invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
     Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
     List<CopyReport> reports =

@@ -5,8 +5,12 @@ import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.doctor.Diagnosis;
 import io.github.dockerdigest.doctor.Doctor;
 import io.github.dockerdigest.doctor.Step;
+import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.sync.Sync;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +36,14 @@ final class DoctorCommand extends AgentCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    Diagnosis found = new Doctor(wiring.host()).examine(images);
+    Host host = wiring.host();
+    Diagnosis found =
+        new Doctor(
+                host::engine,
+                host.environment(),
+                host.resolver(),
+                host.options().policy().platform())
+            .examine(images, () -> followed(host));
     Map<String, Quota> quotas = wiring.quotas();
     Map<String, Object> fields = new HashMap<>(Output.images(found.images(), quotas));
     fields.put("engine", found.engine());
@@ -44,6 +55,14 @@ final class DoctorCommand extends AgentCommand {
   @Override
   List<Setting<?>> settingsInHelp() {
     return REGISTRY_SETTINGS;
+  }
+
+  private static List<String> followed(Host host) {
+    return new Sync(host)
+        .check(List.of()).stream()
+            .filter(report -> report.status() != Status.LOCAL)
+            .map(ImageReport::image)
+            .toList();
   }
 
   private static List<String> lines(Diagnosis found, Map<String, Quota> quotas, boolean colour) {

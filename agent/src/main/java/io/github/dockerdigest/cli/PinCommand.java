@@ -58,7 +58,8 @@ final class PinCommand extends DetailingCommand {
   int run(Wiring wiring, Output output) {
     Pin.Report report =
         new Pin(
-                wiring.host(),
+                wiring.host().resolver(),
+                wiring.invocation().environment(),
                 new Pin.Request(
                     paths,
                     action(),

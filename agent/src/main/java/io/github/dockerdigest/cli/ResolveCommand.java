@@ -1,8 +1,9 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.resolve.Resolve;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.Resolve;
+import io.github.dockerdigest.sync.Host;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +31,9 @@ final class ResolveCommand extends DetailingCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    List<Resolve.Result> results = new Resolve(wiring.host(offline)).all(images);
+    Host host = wiring.host(offline);
+    List<Resolve.Result> results =
+        new Resolve(host.resolver(), host.options().policy().platform()).all(images);
     output.result(
         Output.images(results, wiring.quotas()),
         () -> results.stream().map(Resolve.Result::pinned).filter(Objects::nonNull).toList());

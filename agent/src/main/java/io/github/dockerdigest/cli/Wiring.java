@@ -116,7 +116,7 @@ final class Wiring implements Dependencies, AutoCloseable {
   public Sources sources(Settings settings) {
     return new Sources(
         state(settings),
-        () -> host(settings).remote(),
+        () -> host(settings).resolver(),
         () -> puppetDb(settings),
         invocation.clock(),
         settings.get(Setting.TAG_RESOLUTION_INTERVAL),

@@ -2,11 +2,11 @@ package io.github.dockerdigest.copy;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.image.Copy;
-import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.resolve.Resolver;
 import java.util.Optional;
 
 /** The entry point. It throws nothing: a failure is the report's {@code error}. */
-public record Copier(Host host, CopyProgress progress) {
+public record Copier(Resolver resolver, String caller, CopyProgress progress) {
 
   /** How far a run goes. */
   public enum Mode {

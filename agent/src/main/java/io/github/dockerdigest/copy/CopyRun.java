@@ -18,7 +18,7 @@ import io.github.dockerdigest.registry.DirectRepository;
 import io.github.dockerdigest.registry.ReadRefused;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
-import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.resolve.TagTarget;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -50,8 +50,8 @@ final class CopyRun {
     this.copier = copier;
     this.copy = copy;
     this.tag = requireNonNull(copy.target().tag());
-    this.remote = copier.host().remote();
-    this.history = new CopyHistory(copier.host(), copy);
+    this.remote = copier.resolver().remote();
+    this.history = new CopyHistory(copier.resolver().state(), copy);
     Repository from = copy.source().repository();
     Repository to = copy.target().repository();
     Supplier<Registries> registries = remote.registries();
@@ -99,7 +99,7 @@ final class CopyRun {
    * unknown if a pull policy hides the target's tag.
    */
   private Digest compare() {
-    SourceTag sourceTag = new SourceTag(copier.host(), copy, source.get());
+    SourceTag sourceTag = new SourceTag(copier.resolver(), copy, source.get());
     CompletableFuture<Digest> answer =
         CompletableFuture.supplyAsync(sourceTag::answer, task -> Threads.daemon(task).start());
     AgentException targetFailure = null;
@@ -117,7 +117,7 @@ final class CopyRun {
       sourceDigest = offered;
       throw targetFailure;
     }
-    TagTracker.Target decided =
+    TagTarget decided =
         sourceTag.follow(
             offered, target.get(), readable ? targetDigest : history.lastCopied().orElse(null));
     Digest wanted = decided.digest();
@@ -177,7 +177,7 @@ final class CopyRun {
     if (complete) {
       return List.of();
     }
-    history.add(before, wanted, counts);
+    history.add(copier.resolver().clock().instant(), copier.caller(), before, wanted, counts);
     return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
   }
 
@@ -215,7 +215,7 @@ final class CopyRun {
   }
 
   private DocumentReader reader(DirectRepository... inOrder) {
-    return new DocumentReader(remote.documents(), List.of(inOrder));
+    return new DocumentReader(remote.manifests(), List.of(inOrder));
   }
 
   private Function<Deadline, Optional<Credentials>> credentials(

@@ -10,10 +10,9 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.DirectRepository;
-import io.github.dockerdigest.resolve.TagTracker;
-import io.github.dockerdigest.resolve.TagTracker.Answer;
-import io.github.dockerdigest.resolve.TagTracker.Target;
-import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.resolve.TagAnswer;
+import io.github.dockerdigest.resolve.TagTarget;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,16 +23,16 @@ import org.slf4j.LoggerFactory;
 
 /** Decides which digest the target should have. A stale replica must not move it backwards. */
 final class SourceTag {
-  private final Host host;
+  private final Resolver resolver;
   private final Copy copy;
   private final DirectRepository source;
   private final DocumentReader reader;
 
-  SourceTag(Host host, Copy copy, DirectRepository source) {
-    this.host = host;
+  SourceTag(Resolver resolver, Copy copy, DirectRepository source) {
+    this.resolver = resolver;
     this.copy = copy;
     this.source = source;
-    this.reader = new DocumentReader(host.remote().documents(), List.of(source));
+    this.reader = new DocumentReader(resolver.remote().manifests(), List.of(source));
   }
 
   /** What the source says now. With a platform, that platform's manifest. */
@@ -48,45 +47,46 @@ final class SourceTag {
    *
    * @param current what the target has
    */
-  Target follow(Digest digest, DirectRepository target, @Nullable Digest current) {
+  TagTarget follow(Digest digest, DirectRepository target, @Nullable Digest current) {
     if (copy.source().digest() != null) {
-      return new Target(digest, null);
+      return new TagTarget(digest, null);
     }
     String tag = requireNonNull(copy.source().tag());
-    Answer answer =
-        new Answer(digest, false, true, () -> narrowed(source.digestOnFreshConnection(tag)));
+    TagAnswer answer =
+        new TagAnswer(digest, false, true, () -> narrowed(source.digestOnFreshConnection(tag)));
     Function<Digest, TagVersion> versions =
         each -> version(each, each.equals(current) ? reader.preferring(target) : reader);
     Digest deployed = current;
     if (current != null && !current.equals(digest)) {
       // What someone else pushed to the target is no earlier answer of the source.
       boolean fromSource =
-          new CopyHistory(host, copy).lastCopied().equals(Optional.of(current))
+          new CopyHistory(resolver.state(), copy).lastCopied().equals(Optional.of(current))
               || (!versions.apply(current).createdBefore(versions.apply(digest))
                   && !answer.isUnanimous(current));
       deployed = fromSource ? current : null;
     }
     if (canReadState()) {
-      return new TagTracker(host.state(), host.clock(), key(), versions)
-          .follow(answer, Stream.ofNullable(deployed).toList())
+      return resolver
+          .track(
+              copy.target(), historyOwner(), answer, Stream.ofNullable(deployed).toList(), versions)
           .keeping(deployed);
     }
     return deployed == null || deployed.equals(digest)
-        ? new Target(digest, null)
-        : new Target(deployed, "the registry's answers differ; check its replicas");
+        ? new TagTarget(digest, null)
+        : new TagTarget(deployed, "the registry's answers differ; check its replicas");
   }
 
-  /** The answers are kept apart from those of hosts and pins that follow the source or target. */
-  private Reference key() {
-    return TagTracker.keyOf(copy.target(), copy.source() + " " + copy.platform());
+  private String historyOwner() {
+    return copy.source() + " " + copy.platform();
   }
 
   private boolean canReadState() {
     AtomicBoolean read = new AtomicBoolean();
-    host.state()
+    resolver
+        .state()
         .ifPossible(
             () -> {
-              host.state().images().get(key());
+              resolver.state().images().get(Resolver.keyOf(copy.target(), historyOwner()));
               read.set(true);
             });
     return read.get();

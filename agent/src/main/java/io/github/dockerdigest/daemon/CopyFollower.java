@@ -70,7 +70,9 @@ final class CopyFollower {
   private void work(Reference target) {
     try {
       for (Optional<Copy> due = board.next(target); due.isPresent(); due = board.next(target)) {
-        CopyReport report = new Copier(hosts.get(), CopyProgress.SILENT).copy(due.get());
+        Host host = hosts.get();
+        CopyReport report =
+            new Copier(host.resolver(), host.door(), CopyProgress.SILENT).copy(due.get());
         board.record(due.get(), report, clock.instant());
       }
     } catch (RuntimeException | Error fatal) {

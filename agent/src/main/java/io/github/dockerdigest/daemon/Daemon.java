@@ -6,7 +6,7 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
@@ -43,7 +43,7 @@ public final class Daemon {
   private final Notifier notifier;
   private final EventPublisher announcer;
   private final CopyFollower copies;
-  private final Resolver resolver;
+  private final FleetCache resolver;
   private final ResolverServer resolverDoor;
   private final Scheduler pace = new Scheduler(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
@@ -59,7 +59,7 @@ public final class Daemon {
             () -> settings.find(Setting.NOTIFY_URL),
             () -> host().remote().registries().get().web());
     this.announcer = new EventPublisher(log, notifier, host().state().history());
-    this.resolver = Resolver.resident(() -> parts.sources(settings));
+    this.resolver = FleetCache.resident(() -> parts.sources(settings));
     this.resolverDoor = new ResolverServer(resolver);
     this.copies =
         new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));

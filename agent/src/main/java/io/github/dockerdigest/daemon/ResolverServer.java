@@ -2,7 +2,7 @@ package io.github.dockerdigest.daemon;
 
 import io.github.dockerdigest.api.ResolveHandler;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import java.nio.file.Path;
@@ -14,11 +14,11 @@ import org.slf4j.LoggerFactory;
 final class ResolverServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ResolverServer.class);
 
-  private final Resolver resolver;
+  private final FleetCache resolver;
   private @Nullable SocketServer door;
   private String user = "";
 
-  ResolverServer(Resolver resolver) {
+  ResolverServer(FleetCache resolver) {
     this.resolver = resolver;
   }
 

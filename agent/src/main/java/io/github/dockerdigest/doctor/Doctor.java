@@ -1,61 +1,65 @@
 package io.github.dockerdigest.doctor;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Sync;
+import io.github.dockerdigest.resolve.Resolver;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Changes nothing. It goes on to the registries also where the engine does not answer. */
 public final class Doctor {
   private static final int IMAGES_AT_ONCE = 16;
 
-  private final Host host;
+  private final Supplier<Engine> engine;
+  private final Environment environment;
+  private final Resolver resolver;
+  private final @Nullable Platform platform;
 
-  public Doctor(Host host) {
-    this.host = host;
+  /** Without a {@code platform}, images are checked for the platforms that the engine can run. */
+  public Doctor(
+      Supplier<Engine> engine,
+      Environment environment,
+      Resolver resolver,
+      @Nullable Platform platform) {
+    this.engine = engine;
+    this.environment = environment;
+    this.resolver = resolver;
+    this.platform = platform;
   }
 
-  /** With no names, the images that {@code check} follows in a registry. */
-  public Diagnosis examine(List<String> names) {
-    Step engine = Step.attempt("engine", this::describeEngine);
+  /** Checks the {@code followed} images if there are no names and the engine responds. */
+  public Diagnosis examine(List<String> names, Supplier<List<String>> followed) {
+    Step engineStep = Step.attempt("engine", this::describeEngine);
     List<Platform> platforms =
-        Optional.ofNullable(host.options().policy().platform())
+        Optional.ofNullable(platform)
             .map(List::of)
-            .orElseGet(() -> engine.failed() ? List.of() : host.engine().platformsToPull(null));
-    List<String> images = names.isEmpty() && !engine.failed() ? followed() : names;
+            .orElseGet(() -> engineStep.failed() ? List.of() : engine.get().platformsToPull(null));
+    List<String> images = names.isEmpty() && !engineStep.failed() ? followed.get() : names;
     return new Diagnosis(
-        engine, Threads.map(images, IMAGES_AT_ONCE, name -> examine(name, platforms)));
+        engineStep, Threads.map(images, IMAGES_AT_ONCE, name -> examine(name, platforms)));
   }
 
   private Diagnosis.Image examine(String name, List<Platform> platforms) {
     try {
       Reference image = Reference.parse(name);
       return new Diagnosis.Image(
-          image.toString(), new ImageWalk(host.remote(), image, platforms).steps());
+          image.toString(), new ImageCheck(resolver, image, platforms).steps());
     } catch (AgentException failure) {
       return new Diagnosis.Image(
           Reference.asTyped(name), List.of(Step.failed("reference", failure)));
     }
   }
 
-  private List<String> followed() {
-    return new Sync(host)
-        .check(List.of()).stream()
-            .filter(report -> report.status() != Status.LOCAL)
-            .map(ImageReport::image)
-            .toList();
-  }
-
   private String describeEngine() {
-    EngineInfo info = host.engine().info();
+    EngineInfo info = engine.get().info();
     String kind =
         switch (info.store()) {
           case CLASSIC -> "Docker with the classic image store";
@@ -63,6 +67,6 @@ public final class Doctor {
           case PODMAN -> "Podman";
         };
     return "%s, API %s, %s, at %s"
-        .formatted(kind, info.api(), info.platform(), EngineAddress.find(host.environment()).uri());
+        .formatted(kind, info.api(), info.platform(), EngineAddress.find(environment).uri());
   }
 }

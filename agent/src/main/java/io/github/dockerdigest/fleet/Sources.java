@@ -1,6 +1,6 @@
 package io.github.dockerdigest.fleet;
 
-import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.state.State;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,7 +14,7 @@ import java.util.function.Supplier;
  */
 public record Sources(
     State state,
-    Supplier<Remote> remote,
+    Supplier<Resolver> resolver,
     Supplier<PuppetDb> puppetDb,
     Clock clock,
     Duration interval,

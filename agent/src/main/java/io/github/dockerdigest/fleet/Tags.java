@@ -7,8 +7,6 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.resolve.RemoteImages;
-import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.state.Resolutions.Resolution;
 import io.github.dockerdigest.state.State;
 import java.time.Duration;
@@ -117,16 +115,10 @@ public final class Tags {
         lookup.fetch(
             from.interval(),
             () -> {
-              RemoteImages remote = from.remote().get().open(tag.repository(), Optional.empty());
               Digest top =
-                  new TagTracker(from.state(), from.clock(), tag, remote::version)
-                      .follow(
-                          remote.answer(requireNonNull(tag.tag())),
-                          lookup.known().stream().toList())
-                      .keeping(lookup.known().orElse(null))
-                      .digestWithWarning(tag);
+                  from.resolver().get().open(tag).resolveAfter(lookup.known().orElse(null));
               if (!lookup.known().equals(Optional.of(top))) {
-                remote.proveWhole(top);
+
                 save(from.state(), new Resolution(tag, top, from.clock().instant()));
               }
               return top;

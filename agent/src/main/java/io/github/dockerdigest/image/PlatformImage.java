@@ -20,7 +20,7 @@ public record PlatformImage(
     Instant created,
     JsonNode defaults) {
 
-  public ImageVersion release() {
+  public ImageVersion version() {
     return new ImageVersion(path.get(0), content);
   }
 

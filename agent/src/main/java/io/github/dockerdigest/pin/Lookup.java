@@ -1,7 +1,5 @@
 package io.github.dockerdigest.pin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
@@ -9,10 +7,12 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.resolve.ImageResolver;
+import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.RemoteImages;
-import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.resolve.TagTarget;
 import io.github.dockerdigest.sites.Site;
-import io.github.dockerdigest.sync.Host;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,9 +28,9 @@ final class Lookup {
   private static final int TAGS_AT_ONCE = 32;
 
   /** Docker Hub counts each as a pull. Four cover the index and one platform, old and new. */
-  private static final int MANIFEST_GETS = 4;
+  private static final Platforms VERIFIED = new Platforms.All(4);
 
-  private final Host host;
+  private final Resolver resolver;
   private final @Nullable Platform platform;
   private final boolean contentOnly;
   private final Map<Reference, Move> moves = new ConcurrentHashMap<>();
@@ -40,8 +40,8 @@ final class Lookup {
   private final Map<Reference, String> held = new ConcurrentHashMap<>();
   private final Map<Reference, AgentException> failures = new ConcurrentHashMap<>();
 
-  Lookup(Host host, @Nullable Platform platform, boolean contentOnly) {
-    this.host = host;
+  Lookup(Resolver resolver, @Nullable Platform platform, boolean contentOnly) {
+    this.resolver = resolver;
     this.platform = platform;
     this.contentOnly = contentOnly;
   }
@@ -82,16 +82,17 @@ final class Lookup {
   }
 
   private Reference follow(Reference tag, List<Reference> uses) {
-    RemoteImages images = host.remote().open(tag.repository(), Optional.empty());
+    ImageResolver lookup = resolver.open(tag);
+    RemoteImages images = lookup.images();
     List<Reference> open = new ArrayList<>(uses);
     try {
-      Digest answered = wanted(images, images.head(requireNonNull(tag.tag()), null));
+      Digest answered = wanted(images, lookup.latest());
       uses.stream().filter(use -> belongsElsewhere(images, use, answered)).forEach(elsewhere::add);
       open.removeIf(elsewhere::contains);
       // A pin that stays needs no confirmation of where the tag went.
       open.removeIf(
-          use -> contentOnly && !answered.equals(use.digest()) && keeps(images, use, answered));
-      TagTracker.Target target = target(images, tag, open);
+          use -> contentOnly && !answered.equals(use.digest()) && keeps(lookup, use, answered));
+      TagTarget target = target(lookup, open);
       Digest wanted = wanted(images, target.digest());
       for (Reference use : List.copyOf(open)) {
         boolean waits = target.awaited() != null && use.digest() != null;
@@ -103,12 +104,12 @@ final class Lookup {
         }
       }
       if (contentOnly && !wanted.equals(answered)) {
-        open.removeIf(use -> keeps(images, use, wanted));
+        open.removeIf(use -> keeps(lookup, use, wanted));
       }
       if (!open.isEmpty()) {
         List<Move> due =
             open.stream().map(use -> new Move(use, wanted, explain(images, use, wanted))).toList();
-        images.proveWithin(wanted, MANIFEST_GETS);
+        lookup.verify(wanted, VERIFIED);
         due.forEach(move -> moves.put(move.from(), move));
       }
     } catch (AgentException failure) {
@@ -123,30 +124,26 @@ final class Lookup {
     return old != null && !old.equals(answered) && !writtenInFull.contains(use) && !images.has(old);
   }
 
-  /** In CI there is no history, so only a later creation time spares a move its confirmation. */
-  private TagTracker.Target target(RemoteImages images, Reference tag, List<Reference> uses) {
-    TagTracker.Answer answer = images.answer(requireNonNull(tag.tag())).suspected();
-    Digest wanted = wanted(images, answer.digest());
+  private TagTarget target(ImageResolver lookup, List<Reference> uses) {
+    RemoteImages images = lookup.images();
+    Digest latest = lookup.latest();
+    Digest wanted = wanted(images, latest);
     List<Digest> others =
         uses.stream()
             .flatMap(use -> Optional.ofNullable(use.digest()).stream())
             .filter(digest -> !digest.equals(wanted))
             .toList();
-    // A file may hold any digest, which must not become what this host takes the tag for.
-    Reference key = TagTracker.keyOf(tag, "pin " + platform);
-    return new TagTracker(
-            host.state(), host.clock(), key, digest -> version(images, digest, others, answer))
-        .follow(answer, others);
+    return lookup.trackPins(platform, others, digest -> version(images, digest, others, latest));
   }
 
   /** Reads the manifests that the comparison needs anyway. */
   private TagVersion version(
-      RemoteImages images, Digest digest, List<Digest> pinned, TagTracker.Answer answer) {
+      RemoteImages images, Digest digest, List<Digest> pinned, Digest latest) {
     if (platform != null) {
       return TagVersion.of(images.select(digest, platform));
     }
     if (pinned.contains(digest)) {
-      return new Comparison(images, digest, answer.digest()).version(digest);
+      return new Comparison(images, digest, latest).version(digest);
     }
     try {
       return pinned.isEmpty()
@@ -162,18 +159,18 @@ final class Lookup {
   }
 
   /** Only the registry's word that something is gone moves such a pin; an outage fails. */
-  private boolean keeps(RemoteImages images, Reference pin, Digest wanted) {
+  private boolean keeps(ImageResolver lookup, Reference pin, Digest wanted) {
     Digest old = pin.digest();
     if (old == null) {
       return false;
     }
     try {
-      Comparison comparison = new Comparison(images, old, wanted);
+      Comparison comparison = new Comparison(lookup.images(), old, wanted);
       if (!comparison.sameContent()) {
         return false;
       }
       String detail = comparison.detail();
-      images.proveWithin(old, MANIFEST_GETS);
+      lookup.verify(old, VERIFIED);
       kept.put(pin, detail);
       return true;
     } catch (AgentException failure) {

@@ -1,15 +1,16 @@
 package io.github.dockerdigest.pin;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.sites.FileKind;
 import io.github.dockerdigest.sites.Site;
 import io.github.dockerdigest.sites.Source;
-import io.github.dockerdigest.sync.Host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ public final class Pin {
   /** One file's new text. */
   private record Change(Document document, Source edited) {}
 
-  private final Host host;
+  private final Environment environment;
   private final Request request;
   private final Lookup lookup;
   private final List<Entry> fileNotes = Collections.synchronizedList(new ArrayList<>());
@@ -61,18 +62,18 @@ public final class Pin {
   private final Titles titles = new Titles();
   private final Overrides overrides = new Overrides();
 
-  public Pin(Host host, Request request) {
-    this.host = host;
+  public Pin(Resolver resolver, Environment environment, Request request) {
+    this.environment = environment;
     this.request = request;
-    this.lookup = new Lookup(host, request.platform(), request.contentOnly());
+    this.lookup = new Lookup(resolver, request.platform(), request.contentOnly());
   }
 
   public Report run() {
     Recorder recorder =
         request.action() == Action.COMMIT || request.action() == Action.PUSH
-            ? Recorder.open(request.paths(), host.environment(), request.action() == Action.PUSH)
+            ? Recorder.open(request.paths(), environment, request.action() == Action.PUSH)
             : null;
-    List<Candidate> files = FileSearch.in(request.paths(), host.environment(), fileNotes::add);
+    List<Candidate> files = FileSearch.in(request.paths(), environment, fileNotes::add);
     List<Document> documents =
         Threads.map(files, READS_AT_ONCE, this::read).stream()
             .flatMap(Optional::stream)

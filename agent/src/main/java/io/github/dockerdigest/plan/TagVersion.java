@@ -12,7 +12,7 @@ import java.time.Instant;
  */
 public record TagVersion(Digest digest, Digest content, Instant created) {
   public static TagVersion of(PlatformImage image) {
-    return new TagVersion(image.release().digest(), image.content().fingerprint(), image.created());
+    return new TagVersion(image.version().digest(), image.content().fingerprint(), image.created());
   }
 
   /** For an artifact, or an image that can no longer be read. */

@@ -27,7 +27,7 @@ public final class DigestCache {
   /**
    * Notes what a follower of a tag has now. True where it had something else earlier in the run.
    */
-  public boolean hasMoved(String follower, String now) {
+  boolean hasMoved(String follower, String now) {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }
 
@@ -38,7 +38,7 @@ public final class DigestCache {
     return fresh;
   }
 
-  public void forget(Reference tag) {
+  void forget(Reference tag) {
     answers.keySet().removeIf(question -> question.tag().equals(tag));
   }
 
@@ -61,7 +61,7 @@ public final class DigestCache {
   }
 
   /** Runs the proof that an image can be pulled, unless that has passed in this run. */
-  void proveOnce(Reference image, Platform platform, Runnable proof) {
+  void verifyOnce(Reference image, Platform platform, Runnable proof) {
     String key = image + " " + platform;
     if (!proven.contains(key)) {
       proof.run();
@@ -69,7 +69,7 @@ public final class DigestCache {
     }
   }
 
-  Head to(Reference tag, Optional<Credentials> login, Supplier<Head> ask) {
+  Head head(Reference tag, Optional<Credentials> login, Supplier<Head> ask) {
     CompletableFuture<Head> mine = new CompletableFuture<>();
     CompletableFuture<Head> theirs = answers.putIfAbsent(new Question(tag, login), mine);
     if (theirs != null) {

@@ -16,35 +16,30 @@ import org.slf4j.LoggerFactory;
 /**
  * One request's access to the registries.
  *
- * @param registries made when first needed
- * @param timeout for all that is asked about one image
- * @param cutoff for the whole request, where it has one
- * @param offline where true, only the cache answers
+ * @param registries created when first needed
+ * @param timeout for all requests about one image
+ * @param cutoff the deadline of the whole request, if it has one
+ * @param offline whether to use only the cache
  */
 public record Remote(
     Supplier<Registries> registries,
     Keychain keychain,
-    ManifestCache documents,
-    DigestCache answers,
+    ManifestCache manifests,
+    DigestCache digests,
     Duration timeout,
     @Nullable Deadline cutoff,
     boolean offline) {
 
-  public Remote remembering(DigestCache earlier) {
-    return new Remote(registries, keychain, documents, earlier, timeout, cutoff, offline);
+  public Remote withCache(DigestCache cache) {
+    return new Remote(registries, keychain, manifests, cache, timeout, cutoff, offline);
   }
 
   public Remote until(Deadline end) {
-    return new Remote(registries, keychain, documents, answers, timeout, end, offline);
+    return new Remote(registries, keychain, manifests, digests, timeout, end, offline);
   }
 
   public Remote fromCacheOnly() {
-    return new Remote(registries, keychain, documents, answers, timeout, cutoff, true);
-  }
-
-  /** Starts the clock for one image. {@code login} replaces Docker's own credentials. */
-  public RemoteImages open(Repository repository, Optional<Credentials> login) {
-    return new RemoteImages(this, repository, login);
+    return new Remote(registries, keychain, manifests, digests, timeout, cutoff, true);
   }
 
   public Deadline deadline() {
@@ -52,7 +47,7 @@ public record Remote(
     return cutoff == null ? usual : usual.orSooner(cutoff);
   }
 
-  /** As {@code docker} does, a pull goes on without a login that cannot be read. */
+  /** Like {@code docker pull}, this continues without credentials that cannot be read. */
   public Optional<Credentials> credentialsForEngine(
       Repository repository, Optional<Credentials> login) {
     try {

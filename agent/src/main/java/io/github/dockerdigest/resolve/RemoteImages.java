@@ -61,41 +61,48 @@ public final class RemoteImages {
     this.deadline = remote.deadline();
   }
 
-  /** What the tag points at. Offline, that is {@code lastAnswer}. */
-  public Digest head(String tag, @Nullable Digest lastAnswer) {
-    return remote.offline() && lastAnswer != null ? lastAnswer : answer(tag).digest();
+  Head head(String tag) {
+    Head head = remote.digests().head(new Reference(repository, tag, null), login, () -> ask(tag));
+    head.body().ifPresent(body -> keep(head.digest(), body));
+    return head;
   }
 
-  /** The same, for a {@link TagTracker}. */
-  public TagTracker.Answer answer(String tag) {
-    Head head = remote.answers().to(new Reference(repository, tag, null), login, () -> ask(tag));
-    head.body().ifPresent(body -> keep(head.digest(), body));
-    boolean fromMirror = !head.endpoint().equals(repository.host());
-    // If only the mirror can be reached, the rest of the work still needs time.
-    Supplier<Deadline> patience =
-        () -> fromMirror ? Deadline.after(deadline.remaining().dividedBy(2)) : deadline;
-    return new TagTracker.Answer(
-        head.digest(),
-        fromMirror,
-        fromMirror,
-        () -> connection().headAtOrigin(tag, patience.get()).digest());
+  /** If only the mirror is reachable, the remaining work still needs time, so this takes half. */
+  Digest headAtOrigin(String tag, boolean hasMirror) {
+    Deadline limit = hasMirror ? Deadline.after(deadline.remaining().dividedBy(2)) : deadline;
+    return connection().headAtOrigin(tag, limit).digest();
   }
 
   public PlatformImage select(Digest top, Platform host) {
     return named(top, () -> tree.select(top, host));
   }
 
-  /** For the first of {@code hosts} that has an image. */
-  public PlatformImage select(Digest top, List<Platform> hosts) {
-    for (int next = 0; ; next++) {
+  /** Fails if the digest has no image for any of the platforms. */
+  public List<PlatformImage> select(Digest top, Platforms wanted) {
+    if (wanted instanceof Platforms.All) {
+      return platforms(top).stream().flatMap(leaf -> image(leaf).stream()).toList();
+    }
+    List<PlatformImage> selected = new ArrayList<>();
+    AgentException missing = null;
+    for (Platform platform : wanted.platforms()) {
       try {
-        return select(top, hosts.get(next));
+        selected.add(select(top, platform));
+        if (wanted instanceof Platforms.FirstOf) {
+          break;
+        }
       } catch (AgentException failure) {
-        if (failure.kind() != ErrorKind.NO_PLATFORM || next == hosts.size() - 1) {
+        if (failure.kind() != ErrorKind.NO_PLATFORM) {
           throw failure;
         }
+        missing = failure;
       }
     }
+    if (selected.isEmpty()) {
+      throw missing != null
+          ? missing
+          : new AgentException(ErrorKind.ENGINE, "no node of the swarm names its platform");
+    }
+    return selected;
   }
 
   /** The platforms' manifests, without attestations. Only indexes are fetched. */
@@ -117,10 +124,15 @@ public final class RemoteImages {
         .orElse(TagVersion.opaque(top));
   }
 
+  /** The images of an earlier digest that can still be read. */
+  public List<PlatformImage> findPrevious(Digest top, Platforms wanted) {
+    return wanted.platforms().stream().flatMap(each -> findPrevious(top, each).stream()).toList();
+  }
+
   /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
-  public Optional<PlatformImage> former(Digest top, Platform host) {
+  public Optional<PlatformImage> findPrevious(Digest top, Platform host) {
     Reference image = repository.at(top);
-    if (remote.documents().isGone(image) && cached(top).isEmpty()) {
+    if (remote.manifests().isGone(image) && cached(top).isEmpty()) {
       return Optional.empty();
     }
     try {
@@ -128,7 +140,7 @@ public final class RemoteImages {
     } catch (AgentException failure) {
       LOG.debug("going on without {}: {}", image, failure.getMessage());
       if (failure.kind() == ErrorKind.NOT_PULLABLE && cached(top).isEmpty()) {
-        remote.documents().markGone(image);
+        remote.manifests().markGone(image);
       }
       return Optional.empty();
     }
@@ -138,9 +150,9 @@ public final class RemoteImages {
   public boolean stillHas(Digest top) {
     Reference image = repository.at(top);
     try {
-      boolean present = !remote.documents().isGone(image) && has(top);
-      if (!present && !remote.documents().isGone(image)) {
-        remote.documents().markGone(image);
+      boolean present = !remote.manifests().isGone(image) && has(top);
+      if (!present && !remote.manifests().isGone(image)) {
+        remote.manifests().markGone(image);
       }
       return present;
     } catch (AgentException failure) {
@@ -150,26 +162,18 @@ public final class RemoteImages {
   }
 
   /** Fails unless the registry has, in this run, all that a pull of {@code image} needs. */
-  public void prove(PlatformImage image) {
-    Digest top = image.release().digest();
+  void verify(PlatformImage image) {
+    Digest top = image.version().digest();
     remote
-        .answers()
-        .proveOnce(
+        .digests()
+        .verifyOnce(
             repository.at(top),
             image.platform(),
             () -> named(top, () -> requireAll(image.path(), image.manifest().blobs())));
   }
 
-  /** The same for every platform and attestation. */
-  public void proveWhole(Digest top) {
-    proveWithin(top, Integer.MAX_VALUE);
-  }
-
-  /**
-   * The same, until this object has fetched {@code budget} manifests in all. The remaining ones are
-   * checked with HEAD, and their blobs not at all.
-   */
-  public void proveWithin(Digest top, int budget) {
+  /** Checks every platform and attestation; see {@link Platforms.All} for the budget. */
+  void verifyAll(Digest top, int budget) {
     named(
         top,
         () -> {
@@ -242,14 +246,14 @@ public final class RemoteImages {
   }
 
   private Optional<byte[]> cached(Digest digest) {
-    return Optional.ofNullable(documents.get(digest)).or(() -> remote.documents().get(digest));
+    return Optional.ofNullable(documents.get(digest)).or(() -> remote.manifests().get(digest));
   }
 
   private byte[] keep(Digest digest, byte[] document) {
     documents.put(digest, document);
     served.add(digest);
-    if (remote.documents().get(digest).isEmpty()) {
-      remote.documents().put(digest, document);
+    if (remote.manifests().get(digest).isEmpty()) {
+      remote.manifests().put(digest, document);
     }
     return document;
   }

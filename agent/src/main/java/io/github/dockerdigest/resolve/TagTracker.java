@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagHistory;
@@ -15,71 +14,18 @@ import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
 import java.time.Clock;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Checks a registry's answer against the tag's stored {@link TagHistory}. */
-public final class TagTracker {
+final class TagTracker {
   private static final Logger LOG = LoggerFactory.getLogger(TagTracker.class);
-
-  /** If half of the replicas are stale, all of these hit one once in 65,536 times. */
-  private static final int CONFIRMATIONS = 16;
-
-  private static final int AT_ONCE = 5;
-
-  /**
-   * One answer for a tag.
-   *
-   * @param suspect whether to confirm it even if nothing shows that it is earlier
-   * @param origin asks the registry itself, on a new connection each time
-   */
-  public record Answer(
-      Digest digest, boolean fromMirror, boolean suspect, Supplier<Digest> origin) {
-    public Answer suspected() {
-      return new Answer(digest, fromMirror, true, origin);
-    }
-
-    /** Whether the origin gives this answer every time. */
-    public boolean isUnanimous(Digest current) {
-      return confirm(this, current).equals(Set.of(digest));
-    }
-  }
-
-  /**
-   * What to take the tag for.
-   *
-   * @param hold set if the tag is flapping: why, for people
-   * @param awaited the answer, if the hold waits for it to stand. {@code digest} may then have been
-   *     withdrawn, and is only for a caller that has nothing yet.
-   */
-  public record Target(Digest digest, @Nullable String hold, @Nullable Digest awaited) {
-    public Target(Digest digest, @Nullable String hold) {
-      this(digest, hold, null);
-    }
-
-    /** The target for a caller that has {@code deployed}: it stays there while an answer waits. */
-    public Target keeping(@Nullable Digest deployed) {
-      return awaited == null || deployed == null
-          ? this
-          : new Target(deployed, deployed.equals(awaited) ? null : hold, awaited);
-    }
-
-    /** For a caller whose result has no status. */
-    public Digest digestWithWarning(Reference tag) {
-      if (hold != null) {
-        LOG.warn("holding {} at {}: {}", tag.familiar(), digest.abbreviated(), hold);
-      }
-      return digest;
-    }
-  }
 
   private final State state;
   private final Clock clock;
@@ -87,30 +33,21 @@ public final class TagTracker {
   private final Function<Digest, TagVersion> reader;
 
   /** {@code reader} is called only for a digest that the history lacks. */
-  public TagTracker(State state, Clock clock, Reference tag, Function<Digest, TagVersion> reader) {
+  TagTracker(State state, Clock clock, Reference tag, Function<Digest, TagVersion> reader) {
     this.state = state;
     this.clock = clock;
     this.tag = tag;
     this.reader = reader;
   }
 
-  /** A name under which {@code follower} has a history of {@code tag} to itself. */
-  public static Reference keyOf(Reference tag, String follower) {
-    return new Reference(tag.repository(), tag.tag(), Digest.of(follower));
-  }
-
-  /** {@code deployed} are the digests that the caller has now. A quiet tag costs no request. */
-  public Target follow(Answer answer, List<Digest> deployed) {
-    return follow(answer, deployed, false);
-  }
-
   /**
-   * The same, for a caller that may hold an answer back.
+   * An unchanged tag costs no request.
    *
+   * @param deployed the digests that the caller has now
    * @param queued whether the caller accepted this answer earlier, and has not deployed it yet. A
    *     revert that waits for a window, or is quarantined, is then not confirmed in every run.
    */
-  public Target follow(Answer answer, List<Digest> deployed, boolean queued) {
+  TagTarget follow(TagAnswer answer, List<Digest> deployed, boolean queued) {
     Observed observed = state.images().get(tag).observed();
     TagHistory stored = requireNonNullElse(observed.history(), TagHistory.EMPTY);
     List<Digest> others =
@@ -121,7 +58,7 @@ public final class TagTracker {
             .distinct()
             .toList();
     if (stored.current() == null && others.isEmpty()) {
-      return new Target(answer.digest(), null);
+      return new TagTarget(answer.digest(), null);
     }
     TagVersion offered = read(answer.digest(), stored);
     List<TagVersion> versions =
@@ -139,12 +76,12 @@ public final class TagTracker {
                   .images()
                   .update(tag, record -> record.observing(seen -> seen.with(outcome.history()))));
     }
-    return new Target(outcome.digest(), outcome.hold(), outcome.awaited());
+    return new TagTarget(outcome.digest(), outcome.hold(), outcome.awaited());
   }
 
   /** {@code reverted} is deployed although the history has gone back from it. */
   private Outcome decide(
-      TagHistory history, @Nullable TagVersion reverted, Answer answer, TagVersion offered) {
+      TagHistory history, @Nullable TagVersion reverted, TagAnswer answer, TagVersion offered) {
     TagHistory asDeployed = reverted == null ? history : history.returnedTo(reverted);
     Direction direction = reverted == null ? history.directionOf(offered) : Direction.BACK;
     Set<Digest> digests = new LinkedHashSet<>();
@@ -152,7 +89,7 @@ public final class TagTracker {
       digests.add(answer.digest());
     } else {
       try {
-        digests.addAll(confirm(answer, requireNonNull(asDeployed.current()).digest()));
+        digests.addAll(answer.confirm(requireNonNull(asDeployed.current()).digest()));
       } catch (AgentException failure) {
         // Some hosts can reach only their mirror. A rate limit shows that this is not one of them.
         if (!answer.fromMirror() || failure.kind() == ErrorKind.RATE_LIMITED) {
@@ -171,21 +108,6 @@ public final class TagTracker {
             .map(digest -> digest.equals(offered.digest()) ? offered : read(digest, history))
             .toList(),
         clock.instant());
-  }
-
-  /** The origin's distinct answers. One that says that nothing has moved ends the search. */
-  private static Set<Digest> confirm(Answer answer, Digest current) {
-    Set<Digest> digests = new LinkedHashSet<>();
-    if (!answer.fromMirror()) {
-      digests.add(answer.digest());
-    }
-    digests.add(answer.origin().get());
-    if (!digests.contains(current)) {
-      digests.addAll(
-          Threads.map(
-              Collections.nCopies(CONFIRMATIONS - 1, answer.origin()), AT_ONCE, Supplier::get));
-    }
-    return digests;
   }
 
   private TagVersion read(Digest digest, TagHistory history) {

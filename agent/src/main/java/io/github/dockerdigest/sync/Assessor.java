@@ -197,7 +197,7 @@ final class Assessor {
       return confirmed != null
           && inquiry
               .remote
-              .former(confirmed, tag.platform())
+              .findPrevious(confirmed, tag.platform())
               .filter(known -> known.content().sameAs(local.content()))
               .isPresent();
     }
@@ -233,7 +233,7 @@ final class Assessor {
     Platform wanted = goal.policy().platform();
     Optional<LocalImage> image = host.images().find(id, wanted);
     if (image.isPresent() && image.get().blank()) {
-      inquiry.remote.former(id, image.get().platformOr(wanted));
+      inquiry.remote.findPrevious(id, image.get().platformOr(wanted));
       return Optional.of(host.images().exact(image.get(), wanted).content());
     }
     return image.map(LocalImage::content);

@@ -8,7 +8,9 @@ import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.state.Update;
@@ -57,6 +59,10 @@ public record Host(
     return engines.get();
   }
 
+  public Resolver resolver() {
+    return new Resolver(remote, state, clock);
+  }
+
   public Host with(Remote other) {
     return new Host(engines, state, other, options, environment, clock, progress, quiescence, door);
   }
@@ -75,9 +81,9 @@ public record Host(
   }
 
   /** {@code current} is the local image's platform. */
-  List<Platform> platformsToPull(Goal goal, @Nullable Platform current) {
+  Platforms platformsToPull(Goal goal, @Nullable Platform current) {
     Platform chosen = goal.policy().platform();
-    return chosen == null ? engine().platformsToPull(current) : List.of(chosen);
+    return Platforms.firstOf(chosen == null ? engine().platformsToPull(current) : List.of(chosen));
   }
 
   ImageRetention keeper() {

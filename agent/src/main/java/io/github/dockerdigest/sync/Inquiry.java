@@ -1,7 +1,5 @@
 package io.github.dockerdigest.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Content;
@@ -11,19 +9,14 @@ import io.github.dockerdigest.plan.Candidate;
 import io.github.dockerdigest.plan.Candidates;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Holds;
-import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.plan.Timing;
-import io.github.dockerdigest.resolve.DigestCache;
+import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.RemoteImages;
-import io.github.dockerdigest.resolve.TagTracker;
 import io.github.dockerdigest.state.ImageRecord;
 import io.github.dockerdigest.state.Observed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the checks of one image share: its record, its holds and one deadline at the registry. */
@@ -32,6 +25,7 @@ final class Inquiry {
   final Goal goal;
   final Observed observed;
   final Holds holds;
+  final ImageResolver resolver;
   final RemoteImages remote;
 
   Inquiry(Host host, Goal goal) {
@@ -48,45 +42,8 @@ final class Inquiry {
             timing.window(),
             record.quarantine(),
             host.now().atZone(host.clock().getZone()));
-    this.remote = host.remote().open(goal.repository(), goal.login());
-  }
-
-  Digest head() {
-    return remote.head(requireNonNull(goal.image().tag()), observed.answer());
-  }
-
-  /**
-   * The same, for a follower that has {@code running}. If someone else has moved it since the
-   * registry was asked, they may know better, and the old answer would take it back.
-   */
-  Digest head(String follower, String running, Predicate<Digest> has) {
-    DigestCache answers = host.remote().answers();
-    if (answers.hasMoved(goal.image() + " " + follower, running) && !has.test(head())) {
-      answers.forget(goal.image());
-    }
-    return head();
-  }
-
-  /** What to take the tag for, once a move back from {@code deployed} has been confirmed. */
-  TagTracker.Target target(
-      String follower, @Nullable Digest deployed, Function<Digest, TagVersion> reader) {
-    if (host.remote().offline()) {
-      return new TagTracker.Target(head(), null);
-    }
-    TagTracker.Answer answer = remote.answer(requireNonNull(goal.image().tag()));
-    boolean queued =
-        observed.waiting().containsKey(follower) && answer.digest().equals(observed.answer());
-    return new TagTracker(host.state(), host.clock(), goal.image(), reader)
-        .follow(answer, Stream.ofNullable(deployed).toList(), queued)
-        .keeping(deployed);
-  }
-
-  /** Proves an answer once. A pull proves it again. */
-  void accept(Digest answer, Runnable proof) {
-    if (!answer.equals(observed.answer())) {
-      proof.run();
-      host.observe(goal.image(), seen -> seen.answered(answer));
-    }
+    this.resolver = host.resolver().open(goal.image(), goal.login());
+    this.remote = resolver.images();
   }
 
   /**

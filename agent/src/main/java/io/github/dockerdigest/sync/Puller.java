@@ -9,7 +9,6 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
-import io.github.dockerdigest.resolve.RemoteImages;
 import java.util.Optional;
 
 /** Gets decided content onto the host: by digest, and verified, before any tag moves. */
@@ -27,15 +26,15 @@ final class Puller {
   }
 
   /** Fails unless the registry holds, now, all that the assessment wants from it. */
-  void prove() {
-    assessment.pull().filter(target -> present(target).isEmpty()).ifPresent(this::proven);
-    proveServices();
+  void verify() {
+    assessment.pull().filter(target -> present(target).isEmpty()).ifPresent(this::verified);
+    verifyServices();
   }
 
-  void proveServices() {
+  void verifyServices() {
     for (ServiceFinding found : assessment.servicesDue()) {
       new ServiceCheck(new Inquiry(host, goal))
-          .prove(requireNonNull(found.decision().target()).digest());
+          .verify(requireNonNull(found.decision().target()).digest());
     }
   }
 
@@ -45,14 +44,14 @@ final class Puller {
 
   /** An image that is pulled by digest has no tag yet, so a prune may take it at once. */
   private LocalImage pull(ImageVersion target) {
-    PlatformImage proven = proven(target);
-    Reference source = sourceOf(proven);
+    PlatformImage verified = verified(target);
+    Reference source = sourceOf(verified);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       host.engine()
           .images()
           .pull(
               source,
-              proven.platform(),
+              verified.platform(),
               host.remote().credentialsForEngine(goal.repository(), goal.login()),
               host.options().pullTimeout(),
               host.progress());
@@ -68,19 +67,19 @@ final class Puller {
             .formatted(source.familiar(), target.content().platform()));
   }
 
-  private PlatformImage proven(ImageVersion target) {
-    RemoteImages remote = host.remote().open(goal.repository(), goal.login());
+  private PlatformImage verified(ImageVersion target) {
     Platform current = assessment.tag().local() == null ? null : assessment.tag().platform();
-    PlatformImage image = remote.select(target.digest(), host.platformsToPull(goal, current));
-    remote.prove(image);
-    return image;
+    return host.resolver()
+        .open(goal.image(), goal.login())
+        .verify(target.digest(), host.platformsToPull(goal, current))
+        .get(0);
   }
 
   /**
    * The classic store gives an index's digest to one image, and refuses it to a second platform.
    */
   private Reference sourceOf(PlatformImage image) {
-    Reference top = goal.repository().at(image.release().digest());
+    Reference top = goal.repository().at(image.version().digest());
     boolean taken =
         host.engine().info().store().idIsConfigDigest()
             && host.engine().images().find(top).isPresent();

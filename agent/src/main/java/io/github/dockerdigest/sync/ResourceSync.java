@@ -128,7 +128,7 @@ public final class ResourceSync {
     Assessment found = Assessor.assess(host, goal, inventory);
     Optional<AgentException> error = found.error();
     try {
-      new Puller(host, found).prove();
+      new Puller(host, found).verify();
     } catch (EngineUnavailableException lost) {
       throw lost;
     } catch (AgentException unpullable) {

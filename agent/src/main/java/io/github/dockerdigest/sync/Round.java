@@ -56,7 +56,7 @@ public final class Round {
 
   /** With no engine, the images that the settings name are still resolved. */
   public List<Result> runWithout(AgentException noEngine) {
-    Resolve resolve = new Resolve(host);
+
     return Threads.map(
         host.options().images(),
         IMAGES_AT_ONCE,
@@ -67,7 +67,9 @@ public final class Round {
           }
           try {
             return new Result(
-                ImageReport.failed(image, noEngine).resolvedTo(resolve.latest(image)), true);
+                ImageReport.failed(image, noEngine)
+                    .resolvedTo(host.resolver().open(image).resolve()),
+                true);
           } catch (AgentException failure) {
             return new Result(ImageReport.failed(image, failure), true);
           }
@@ -116,8 +118,7 @@ public final class Round {
       return host.locked(
           () -> {
             Goal goal = found.goal();
-            Host afresh =
-                host.with(host.remote().remembering(host.remote().answers().withoutTags()));
+            Host afresh = host.with(host.remote().withCache(host.remote().digests().withoutTags()));
             Goal bound =
                 withWorkloads(
                     Goal.of(host, goal.image(), goal.origin(), List.of(), Selection.NONE));

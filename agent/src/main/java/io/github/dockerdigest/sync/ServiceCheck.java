@@ -1,23 +1,21 @@
 package io.github.dockerdigest.sync;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
-import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.plan.TagVersion;
-import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.resolve.Follower;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.resolve.Resolved;
 import io.github.dockerdigest.workload.SwarmMove;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,7 +36,7 @@ final class ServiceCheck {
   ServiceFinding run(Service service) {
     try {
       Digest pin = inquiry.goal.pin();
-      TagTracker.Target target = pin == null ? follow(service) : new TagTracker.Target(pin, null);
+      Resolved target = pin == null ? follow(service) : new Resolved(pin, List.of(), null, false);
       Digest latest = target.digest();
       Decision decision = decide(service, latest);
       if (decision.status() == Status.CURRENT) {
@@ -61,12 +59,12 @@ final class ServiceCheck {
   /** What a service runs; empty where neither the registry nor this node can tell. */
   Optional<ImageVersion> running(Service service) {
     return SwarmMove.digestOf(inquiry.host.engine(), service)
-        .flatMap(this::former)
+        .flatMap(this::previous)
         .or(() -> service.digest().flatMap(this::onThisNode));
   }
 
-  void prove(Digest digest) {
-    images(digest).forEach(inquiry.remote::prove);
+  void verify(Digest digest) {
+    inquiry.resolver.verify(digest, platforms());
   }
 
   /** Why this run leaves a service behind. One that is named gets its owner's refusal instead. */
@@ -86,17 +84,10 @@ final class ServiceCheck {
         : Optional.empty();
   }
 
-  private TagTracker.Target follow(Service service) {
-    Digest deployed = service.digest().orElse(null);
-    inquiry.head(follower(service), service.image(), digest -> digest.equals(deployed));
-    return inquiry.target(
-        follower(service), deployed, digest -> version(digest, digest.equals(deployed)));
-  }
-
-  private TagVersion version(Digest digest, boolean deployed) {
-    return deployed && former(digest).isEmpty()
-        ? TagVersion.opaque(digest)
-        : TagVersion.of(images(digest).get(0));
+  private Resolved follow(Service service) {
+    return inquiry.resolver.resolve(
+        platforms(),
+        Follower.byDigest(follower(service), service.image(), service.digest().orElse(null)));
   }
 
   private Decision decide(Service service, Digest latest) {
@@ -108,7 +99,11 @@ final class ServiceCheck {
     }
     ImageVersion offered =
         new ImageVersion(
-            latest, Content.across(images(latest).stream().map(PlatformImage::content).toList()));
+            latest,
+            Content.across(
+                inquiry.remote.select(latest, platforms()).stream()
+                    .map(PlatformImage::content)
+                    .toList()));
     Content have = running(service).map(ImageVersion::content).orElse(null);
     if (offered.content().sameAs(have)) {
       return Decision.current(pinned ? Reason.PINNED : Reason.SAME_CONTENT, Difference.UNEXPLAINED);
@@ -116,15 +111,15 @@ final class ServiceCheck {
     if (pinned) {
       return inquiry.holds.decide(have, offered);
     }
-    inquiry.accept(latest, () -> prove(latest));
-    return inquiry.choose(follower(service), have, offered, this::prove);
+
+    return inquiry.choose(follower(service), have, offered, this::verify);
   }
 
-  private Optional<ImageVersion> former(Digest digest) {
-    List<Content> contents = new ArrayList<>();
-    for (Platform platform : nodes.platforms()) {
-      inquiry.remote.former(digest, platform).ifPresent(image -> contents.add(image.content()));
-    }
+  private Optional<ImageVersion> previous(Digest digest) {
+    List<Content> contents =
+        inquiry.remote.findPrevious(digest, platforms()).stream()
+            .map(PlatformImage::content)
+            .toList();
     return contents.isEmpty()
         ? Optional.empty()
         : Optional.of(new ImageVersion(digest, Content.across(contents)));
@@ -140,25 +135,8 @@ final class ServiceCheck {
         .map(image -> new ImageVersion(digest, image.content()));
   }
 
-  /** An image need not run on every node: a service can be placed on some of them. */
-  private List<PlatformImage> images(Digest digest) {
-    List<PlatformImage> images = new ArrayList<>();
-    AgentException lacking =
-        new AgentException(ErrorKind.ENGINE, "no node of the swarm names its platform");
-    for (Platform platform : nodes.platforms()) {
-      try {
-        images.add(inquiry.remote.select(digest, platform));
-      } catch (AgentException failure) {
-        if (failure.kind() != ErrorKind.NO_PLATFORM) {
-          throw failure;
-        }
-        lacking = failure;
-      }
-    }
-    if (images.isEmpty()) {
-      throw lacking;
-    }
-    return images;
+  private Platforms platforms() {
+    return Platforms.eachOf(nodes.platforms());
   }
 
   private static String follower(Service service) {

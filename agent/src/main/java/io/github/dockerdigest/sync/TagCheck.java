@@ -14,10 +14,12 @@ import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.plan.TagVersion;
-import io.github.dockerdigest.resolve.TagTracker;
+import io.github.dockerdigest.resolve.Follower;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.resolve.Resolved;
 import io.github.dockerdigest.spec.Ensure;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one local tag with the registry. */
@@ -67,43 +69,47 @@ final class TagCheck {
     if (local == null && goal.ensure().is(Ensure.State.ABSENT)) {
       return Decision.held(Reason.DECLARED, "Puppet says ensure => absent");
     }
-    Digest answer = inquiry.head(FOLLOWER, local == null ? "" : local.id().toString(), this::has);
-    TagTracker.Target target =
-        inquiry.target(FOLLOWER, has(answer) ? answer : localDigest().orElse(null), this::version);
-    if (target.awaited() != null && target.hold() != null && local != null && fits(local)) {
-      // Whatever is here stays, also if it was built or loaded and so has no digest.
-      remoteDigest = target.digest();
-      return Decision.current(Reason.SAME_DIGEST, "up to date").ifFlapping(target.hold());
-    }
-    return compareWith(target.digest()).ifFlapping(target.hold());
+    Resolved resolved = inquiry.resolver.resolve(platforms(), follower());
+    remoteDigest = resolved.digest();
+    return compareWith(resolved).ifFlapping(resolved.hold());
   }
 
-  private TagVersion version(Digest digest) {
-    return local != null && has(digest)
-        ? new TagVersion(digest, local.content().fingerprint(), local.created())
-        : TagVersion.of(select(digest));
+  private Follower follower() {
+    String id = local == null ? "" : local.id().toString();
+    Digest digest = localDigest().orElse(null);
+    return local == null || !fits(local)
+        ? new Follower(FOLLOWER, id, digest, Set.of(), null)
+        : new Follower(
+            FOLLOWER,
+            id,
+            digest,
+            Set.copyOf(local.digestsIn(goal.repository())),
+            new Follower.Local(local.content(), local.created()));
   }
 
-  private Decision compareWith(Digest latest) {
-    if (has(latest)) {
-      remoteDigest = latest;
-      host.observe(
-          goal.image(), seen -> seen.answered(latest).confirming(latest).with(FOLLOWER, null));
+  private Decision compareWith(Resolved resolved) {
+    Digest latest = resolved.digest();
+    if (resolved.unchanged()) {
+      if (!resolved.waiting()) {
+        host.observe(
+            goal.image(), seen -> seen.answered(latest).confirming(latest).with(FOLLOWER, null));
+      }
       return Decision.current(Reason.SAME_DIGEST, "up to date");
     }
-    PlatformImage offered = select(latest);
-    inquiry.accept(latest, () -> inquiry.remote.prove(offered));
-    remoteDigest = latest;
+    PlatformImage offered = resolved.images().get(0);
     LocalImage have = exactLocal();
     if (have == null) {
-      return Decision.missing(offered.release());
+      return Decision.missing(offered.version());
     }
     if (have.content().sameAs(offered.content())) {
       inquiry.caughtUp(FOLLOWER);
       return Decision.current(Reason.SAME_CONTENT, explain(offered));
     }
     return inquiry.choose(
-        FOLLOWER, have.content(), offered.release(), older -> inquiry.remote.prove(select(older)));
+        FOLLOWER,
+        have.content(),
+        offered.version(),
+        older -> inquiry.resolver.verify(older, platforms()));
   }
 
   private Decision hold(Digest pin) {
@@ -116,7 +122,7 @@ final class TagCheck {
             .find(goal.repository().at(pin), goal.policy().platform())
             .filter(image -> image.content().platform().equals(platform) && !image.blank())
             .map(image -> new ImageVersion(pin, image.content()))
-            .orElseGet(() -> select(pin).release());
+            .orElseGet(() -> select(pin).version());
     LocalImage have = exactLocal();
     if (have == null) {
       return Decision.missing(wanted);
@@ -134,7 +140,7 @@ final class TagCheck {
       return Decision.current(Reason.PINNED, "pinned");
     }
     try {
-      remoteDigest = inquiry.head();
+      remoteDigest = inquiry.resolver.latest();
       return Decision.current(
           Reason.PINNED, pin.equals(remoteDigest) ? "pinned" : "pinned; the tag has moved");
     } catch (AgentException failure) {
@@ -144,7 +150,11 @@ final class TagCheck {
   }
 
   private PlatformImage select(Digest top) {
-    return inquiry.remote.select(top, host.platformsToPull(goal, local == null ? null : platform));
+    return inquiry.remote.select(top, platforms()).get(0);
+  }
+
+  private Platforms platforms() {
+    return host.platformsToPull(goal, local == null ? null : platform);
   }
 
   private boolean has(Digest digest) {
@@ -158,7 +168,7 @@ final class TagCheck {
   /** The containerd store hides the config digest; the old index in the registry reveals it. */
   private @Nullable LocalImage exactLocal() {
     if (local != null && local.content().config() == null) {
-      inquiry.remote.former(local.id(), local.platformOr(platform));
+      inquiry.remote.findPrevious(local.id(), local.platformOr(platform));
       local = host.images().exact(local, goal.policy().platform());
     }
     return local;
@@ -171,7 +181,7 @@ final class TagCheck {
     }
     return inquiry
         .remote
-        .former(before.get(), platform)
+        .findPrevious(before.get(), platform)
         .map(former -> Difference.inMetadata(former, offered))
         .orElse(Difference.UNEXPLAINED);
   }

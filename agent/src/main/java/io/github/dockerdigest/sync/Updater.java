@@ -27,7 +27,7 @@ final class Updater {
 
   /** Fails as {@link #apply} would before it changes anything, or says what that would do. */
   List<String> rehearse() {
-    new Puller(host, assessment).prove();
+    new Puller(host, assessment).verify();
     MovePlan plan = plan();
     return plan.requireNoRefusal(assessment.without(plan::omits).changes(false, plan.moves()));
   }
@@ -45,7 +45,7 @@ final class Updater {
   private List<String> update() {
     Puller puller = new Puller(host, assessment);
     plan(); // A refusal comes before the pull.
-    puller.proveServices();
+    puller.verifyServices();
     LocalImage image = assessment.pull().map(puller::fetch).orElse(assessment.tag().local());
     // A pull can take long, so the workloads are looked at again.
     MovePlan plan = plan();

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.fleet.Resolver;
+import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.fuzz.FuzzTest;
 import io.github.dockerdigest.state.Declared;
 import java.io.ByteArrayInputStream;
@@ -39,7 +39,7 @@ class ConversationFuzzTest extends FuzzTest {
   protected void check(byte[] input) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     new RequestHandler(
-            ConversationFuzzTest::noHost, Resolver.forOneRun(ConversationFuzzTest::noHost), null)
+            ConversationFuzzTest::noHost, FleetCache.forOneRun(ConversationFuzzTest::noHost), null)
         .serve(new ByteArrayInputStream(input), output);
 
     List<String> requests = List.of(new String(input, ISO_8859_1).split("(?<=\n)"));

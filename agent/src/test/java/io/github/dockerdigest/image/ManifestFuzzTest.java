@@ -49,8 +49,8 @@ class ManifestFuzzTest extends FuzzTest {
       PlatformImage image = selected.get();
       assertThat(image.platform().os()).isEqualTo(HOST.os());
       assertThat(image.platform().architecture()).isIn("amd64", "386");
-      ImageVersion stored = Json.bind(Json.parse(Json.bytes(image.release())), ImageVersion.class);
-      assertThat(stored).as("what the state directory gives back").isEqualTo(image.release());
+      ImageVersion stored = Json.bind(Json.parse(Json.bytes(image.version())), ImageVersion.class);
+      assertThat(stored).as("what the state directory gives back").isEqualTo(image.version());
     }
   }
 }

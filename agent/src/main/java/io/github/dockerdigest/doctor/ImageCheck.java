@@ -1,24 +1,23 @@
 package io.github.dockerdigest.doctor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
-import io.github.dockerdigest.registry.Head;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.registry.Route;
+import io.github.dockerdigest.resolve.ImageResolver;
+import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Remote;
-import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.Resolver;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The steps to one image: its mirrors, the way to its registry, the login and the manifest. */
-final class ImageWalk {
+final class ImageCheck {
+  private final Resolver resolver;
   private final Remote remote;
   private final Reference image;
   private final Repository repository;
@@ -26,8 +25,9 @@ final class ImageWalk {
   private final List<Step> steps = new ArrayList<>();
 
   /** With no platform, every one in the index is looked at. */
-  ImageWalk(Remote remote, Reference image, List<Platform> platforms) {
-    this.remote = remote;
+  ImageCheck(Resolver resolver, Reference image, List<Platform> platforms) {
+    this.resolver = resolver;
+    this.remote = resolver.remote();
     this.image = image;
     this.repository = image.repository();
     this.platforms = platforms;
@@ -37,17 +37,17 @@ final class ImageWalk {
     Registries registries = remote.registries().get();
     registries.mirrorRoutes(repository).forEach(mirror -> steps.add(mirror(mirror)));
     boolean mirrored = steps.stream().anyMatch(step -> step.status() == Step.Outcome.OK);
-    for (Step step : RouteWalk.steps(registries.route(repository), remote.deadline())) {
+    for (Step step : RouteCheck.steps(registries.route(repository), remote.deadline())) {
       steps.add(mirrored ? step.tolerated() : step);
     }
     if (steps.stream().noneMatch(Step::failed)) {
-      fetch(registries);
+      fetch();
     }
     return steps;
   }
 
   private Step mirror(Route route) {
-    return RouteWalk.steps(route, remote.deadline()).stream()
+    return RouteCheck.steps(route, remote.deadline()).stream()
         .filter(Step::failed)
         .findFirst()
         .map(step -> step.named("mirror").tolerated())
@@ -55,9 +55,9 @@ final class ImageWalk {
   }
 
   /** Only the registry's answer about the image shows whether the login is good. */
-  private void fetch(Registries registries) {
+  private void fetch() {
     Step credentials = Step.attempt("credentials", this::describeLogin);
-    Step manifest = Step.attempt("manifest", () -> describeManifest(registries));
+    Step manifest = Step.attempt("manifest", this::describeManifest);
     if (credentials.failed() && manifest.detail().contains(credentials.detail())) {
       steps.add(credentials);
     } else if (manifest.errorKind() == ErrorKind.UNAUTHORIZED) {
@@ -78,25 +78,17 @@ final class ImageWalk {
         .orElse("none for " + repository.host());
   }
 
-  private String describeManifest(Registries registries) {
-    Digest top = image.digest();
-    String found = "pinned";
-    if (top == null) {
-      Head head =
-          registries
-              .open(repository, deadline -> remote.keychain().find(repository, deadline))
-              .head(requireNonNull(image.tag()), remote.deadline());
-      top = head.digest();
-      found = "from " + head.endpoint();
-    }
-    RemoteImages images = remote.open(repository, Optional.empty());
-    String pullable = "%s %s; it can be pulled".formatted(top.abbreviated(), found);
-    if (platforms.isEmpty()) {
-      images.proveWhole(top);
-      return pullable;
-    }
-    PlatformImage selected = images.select(top, platforms);
-    images.prove(selected);
-    return pullable + " for " + selected.platform();
+  private String describeManifest() {
+    ImageResolver lookup = resolver.open(image);
+    Digest pin = image.digest();
+    Digest top = pin == null ? lookup.head().digest() : pin;
+    String source = pin == null ? "from " + lookup.head().endpoint() : "pinned";
+    List<PlatformImage> verified =
+        lookup.verify(top, platforms.isEmpty() ? Platforms.ALL : Platforms.firstOf(platforms));
+    return "%s %s; it can be pulled%s"
+        .formatted(
+            top.abbreviated(),
+            source,
+            verified.isEmpty() ? "" : " for " + verified.get(0).platform());
   }
 }

@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The steps up to a server's first answer. */
-final class RouteWalk {
-  private RouteWalk() {}
+final class RouteCheck {
+  private RouteCheck() {}
 
   /** Ends with the step that failed, if one did. */
   static List<Step> steps(Route route, Deadline deadline) {

@@ -1,0 +1,247 @@
+package io.github.dockerdigest.resolve;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.registry.Head;
+import io.github.dockerdigest.state.Observed;
+import io.github.dockerdigest.state.State;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Resolves one image within one deadline. The steps are always the same: send a HEAD request for
+ * the tag, check the answer against the tag's history, select the platforms, verify that they can
+ * be pulled, and store the answer. An unchanged tag costs only the HEAD request.
+ */
+public final class ImageResolver {
+  private static final Logger LOG = LoggerFactory.getLogger(ImageResolver.class);
+
+  private final Resolver resolver;
+  private final Remote remote;
+  private final State state;
+  private final Reference image;
+  private final RemoteImages images;
+
+  /** Read once, so that what one follower stores does not affect the next in the same run. */
+  private final Supplier<Observed> stored;
+
+  ImageResolver(Resolver resolver, Reference image, Optional<Credentials> login) {
+    this.resolver = resolver;
+    this.remote = resolver.remote();
+    this.state = resolver.state();
+    this.image = image;
+    this.images = new RemoteImages(remote, image.repository(), login);
+    this.stored = Lazy.of(() -> state.images().get(image).observed());
+  }
+
+  /** Reads manifests and configs of the image's repository. */
+  public RemoteImages images() {
+    return images;
+  }
+
+  /** The digest that {@code follower} should have. A new digest is verified and then stored. */
+  public Resolved resolve(Platforms wanted, Follower follower) {
+    TagTarget target = follow(wanted, follower);
+    Digest top = target.digest();
+    boolean waiting = target.awaited() != null && target.hold() != null;
+    // An image that was built or loaded has no digest, but also stays while the tag is flapping.
+    if (follower.has(top) || (waiting && follower.local() != null)) {
+      return new Resolved(top, List.of(), target.hold(), waiting);
+    }
+    List<PlatformImage> selected = images.select(top, wanted);
+    if (!top.equals(lastAnswer())) {
+      verifyAndStore(top, wanted, image);
+    }
+    return new Resolved(top, selected, target.hold(), waiting);
+  }
+
+  /** The digest for a caller without an engine. A new one is verified on every platform. */
+  public Digest resolve() {
+    if (image.digest() != null) {
+      return image.digest();
+    }
+    Digest top = followLastAnswer();
+    if (!top.equals(lastAnswer())) {
+      verifyAndStore(top, Platforms.ALL, image);
+    }
+    return top;
+  }
+
+  /** Like {@link #resolve()}, for a caller that stores the {@code known} digest itself. */
+  public Digest resolveAfter(@Nullable Digest known) {
+    Digest top = followKnown(image, known, Platforms.ALL);
+    if (!top.equals(known)) {
+      verify(top, Platforms.ALL);
+    }
+    return top;
+  }
+
+  /** Like {@link #resolve()}, but also verifies a digest that is pinned or was verified before. */
+  Digest resolveAndVerify() {
+    Digest top = requireNonNullElseGet(image.digest(), this::followLastAnswer);
+    if (!isKnownOffline(top)) {
+      verifyAndStore(top, Platforms.ALL, image);
+    }
+    return top;
+  }
+
+  /** The verified manifest of one platform. The registry may lack those of the other platforms. */
+  Digest resolveAndVerify(Platform platform) {
+    Platforms wanted = Platforms.only(platform);
+    Digest top;
+    if (image.digest() != null || remote.offline()) {
+      top = requireNonNullElseGet(image.digest(), this::latest);
+      if (!isKnownOffline(top)) {
+        verify(top, wanted);
+      }
+    } else {
+      // A digest that is verified for one platform must not be stored as the whole tag's answer.
+      Reference key = Resolver.keyOf(image, "resolve " + platform);
+      Digest known = state.images().get(key).observed().answer();
+      top = followKnown(key, known == null ? lastAnswer() : known, wanted);
+      verifyAndStore(top, wanted, key);
+    }
+    return images.select(top, platform).manifestDigest();
+  }
+
+  /**
+   * Fails unless the registry has everything that a pull of {@code top} needs. A platform is
+   * checked once in each run.
+   *
+   * @return the selected images, as from {@link RemoteImages#select(Digest, Platforms)}; none for
+   *     {@link Platforms.All}
+   */
+  public List<PlatformImage> verify(Digest top, Platforms wanted) {
+    if (wanted instanceof Platforms.All all) {
+      images.verifyAll(top, all.manifestBudget());
+      return List.of();
+    }
+    List<PlatformImage> selected = images.select(top, wanted);
+    selected.forEach(images::verify);
+    return selected;
+  }
+
+  /** The tag's digest, unchecked and unverified. Offline, it is the last stored answer. */
+  public Digest latest() {
+    Digest last = remote.offline() ? lastAnswer() : null;
+    return last != null ? last : head().digest();
+  }
+
+  /** The registry's response for the tag. It is requested once in each run. */
+  public Head head() {
+    return images.head(requireNonNull(image.tag()));
+  }
+
+  /**
+   * Checks the tag against the digests that are pinned in files. A CI job has no history, so every
+   * move is confirmed unless the new image was created later. Nothing is verified.
+   */
+  public TagTarget trackPins(
+      @Nullable Platform platform, List<Digest> pinned, Function<Digest, TagVersion> reader) {
+    return resolver.track(image, "pin " + platform, answer(true), pinned, reader);
+  }
+
+  private TagTarget follow(Platforms wanted, Follower follower) {
+    // If someone moved the follower during this run, the cached answer could move it back.
+    if (remote.digests().hasMoved(image + " " + follower.name(), follower.imageId())
+        && !follower.has(latest())) {
+      remote.digests().forget(image);
+    }
+    Digest latest = latest();
+    if (remote.offline()) {
+      return new TagTarget(latest, null);
+    }
+    Digest deployed = follower.has(latest) ? latest : follower.digest();
+    boolean queued =
+        stored.get().waiting().containsKey(follower.name()) && latest.equals(lastAnswer());
+    return tracker(image, top -> version(top, wanted, follower))
+        .follow(answer(false), Stream.ofNullable(deployed).toList(), queued)
+        .keeping(deployed);
+  }
+
+  private Digest followLastAnswer() {
+    return remote.offline()
+        ? latest()
+        : warnIfHeld(
+            tracker(image, images::version)
+                .follow(answer(false), List.of(), false)
+                .keeping(lastAnswer()));
+  }
+
+  private Digest followKnown(Reference key, @Nullable Digest known, Platforms wanted) {
+    return warnIfHeld(
+        tracker(key, top -> version(top, wanted))
+            .follow(answer(false), Stream.ofNullable(known).toList(), false)
+            .keeping(known));
+  }
+
+  private TagVersion version(Digest top, Platforms wanted, Follower follower) {
+    if (!follower.has(top)) {
+      return version(top, wanted);
+    }
+    Follower.Local local = follower.local();
+    if (local != null) {
+      return new TagVersion(top, local.content().fingerprint(), local.created());
+    }
+    return images.findPrevious(top, wanted).stream()
+        .findFirst()
+        .map(TagVersion::of)
+        .orElse(TagVersion.opaque(top));
+  }
+
+  private TagVersion version(Digest top, Platforms wanted) {
+    return wanted instanceof Platforms.All
+        ? images.version(top)
+        : TagVersion.of(images.select(top, wanted).get(0));
+  }
+
+  private TagAnswer answer(boolean suspect) {
+    Head head = head();
+    boolean fromMirror = !head.endpoint().equals(image.repository().host());
+    return new TagAnswer(
+        head.digest(),
+        fromMirror,
+        suspect || fromMirror,
+        () -> images.headAtOrigin(requireNonNull(image.tag()), fromMirror));
+  }
+
+  private void verifyAndStore(Digest top, Platforms wanted, Reference key) {
+    verify(top, wanted);
+    state.ifPossible(
+        () -> state.images().update(key, record -> record.observing(seen -> seen.answered(top))));
+  }
+
+  private TagTracker tracker(Reference key, Function<Digest, TagVersion> reader) {
+    return new TagTracker(state, resolver.clock(), key, reader);
+  }
+
+  private Digest warnIfHeld(TagTarget target) {
+    if (target.hold() != null) {
+      LOG.warn(
+          "holding {} at {}: {}", image.familiar(), target.digest().abbreviated(), target.hold());
+    }
+    return target.digest();
+  }
+
+  private boolean isKnownOffline(Digest top) {
+    return remote.offline() && top.equals(lastAnswer());
+  }
+
+  private @Nullable Digest lastAnswer() {
+    return stored.get().answer();
+  }
+}

@@ -1,0 +1,24 @@
+package io.github.dockerdigest.resolve;
+
+import io.github.dockerdigest.image.Digest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The digest to use for a tag, after the registry's answer was checked against the tag's history.
+ *
+ * @param hold why the answer is not followed, if the tag is flapping
+ * @param awaited the registry's answer, if it is held until it has been stable for long enough.
+ *     {@code digest} may then have been withdrawn, so use it only if nothing is deployed yet.
+ */
+public record TagTarget(Digest digest, @Nullable String hold, @Nullable Digest awaited) {
+  public TagTarget(Digest digest, @Nullable String hold) {
+    this(digest, hold, null);
+  }
+
+  /** Stays at {@code deployed} while an answer is awaited. */
+  public TagTarget keeping(@Nullable Digest deployed) {
+    return awaited == null || deployed == null
+        ? this
+        : new TagTarget(deployed, deployed.equals(awaited) ? null : hold, awaited);
+  }
+}
