@@ -46,7 +46,7 @@ RSpec.describe 'the fact docker_image_digests' do
 
   {
     'is over an hour old' => { age: 3601 }, 'is from the future' => { age: -3600 }, 'has no time' => { swept_at: nil },
-    'has another version' => { version: 2 }, 'is cut short' => { text: '{"version":' }, 'is a list' => { text: '[]' }
+    'has another version' => { version: 3 }, 'is cut short' => { text: '{"version":' }, 'is a list' => { text: '[]' }
   }.each do |flaw, fields|
     it "asks the agent where the file #{flaw}" do
       store(**fields)

@@ -7,7 +7,7 @@ module PuppetX
   module DockerDigest
     # Reads a file of the agent's state directory. Only the agent writes there.
     module StateFile
-      VERSION = 1
+      VERSIONS = [1, 2].freeze
       OTHERS_WRITE = 0o022
 
       class << self
@@ -22,7 +22,7 @@ module PuppetX
           return unless own?(File.lstat(path(name)))
 
           document = JSON.parse(Settings.text_of(path(name)))
-          document if document.is_a?(Hash) && document['version'] == VERSION
+          document if document.is_a?(Hash) && VERSIONS.include?(document['version'])
         rescue JSON::ParserError, *Settings::UNREADABLE
           nil
         end

@@ -18,6 +18,11 @@ public enum ErrorCode {
   ENGINE(ErrorKind.ENGINE),
   UNHEALTHY(ErrorKind.UNHEALTHY),
   CONFIG(ErrorKind.CONFIG),
+  STATE_DAMAGED(ErrorKind.CONFIG),
+  STATE_IO_FAILED(ErrorKind.CONFIG),
+  STATE_LOCKED(ErrorKind.CONFIG),
+  STATE_TOO_NEW(ErrorKind.CONFIG),
+  STATE_UNTRUSTED(ErrorKind.CONFIG),
   INTERNAL_ERROR(ErrorKind.CONFIG),
   ;
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Until when each registry has asked to be left alone. */
+/** For each rate-limited registry, the time before which it must get no request. */
 public final class Backoffs {
   private static final String FILE = "backoffs.json";
   private static final int LIMIT = 100;
@@ -38,6 +38,9 @@ public final class Backoffs {
   }
 
   private Map<String, Instant> all() {
-    return files.read(FILE, Stored.class).map(Stored::until).orElse(Map.of());
+    return files
+        .readOrDiscard(
+            FILE, StateFiles.Parser.of(Stored.class, stored -> Map.copyOf(stored.until())))
+        .orElse(Map.of());
   }
 }

@@ -1,7 +1,5 @@
 package io.github.dockerdigest.state;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
@@ -30,8 +28,8 @@ public record Declared(
     List<Reference> localTags,
     List<String> containers,
     List<String> services,
-    @JsonInclude(Include.NON_DEFAULT) boolean noContainers,
-    @JsonInclude(Include.NON_DEFAULT) boolean noServices,
+    boolean noContainers,
+    boolean noServices,
     @Nullable Platform platform,
     @Nullable Duration minAge,
     @Nullable Duration splay,
@@ -43,8 +41,8 @@ public record Declared(
     boolean staged,
     boolean betweenRuns,
     boolean ownLogin,
-    @JsonInclude(Include.NON_DEFAULT) boolean discovered,
-    @JsonInclude(Include.NON_NULL) @Nullable Related related,
+    boolean discovered,
+    @Nullable Related related,
     @Nullable ImageVersion announced) {
   /**
    * What puppetlabs-docker manages in the same catalog.

@@ -11,7 +11,11 @@ public final class History {
   private static final int LIMIT = 1000;
   private static final int SIZE_LIMIT = 2 << 20;
 
-  record Stored(List<Event> events) {}
+  record Stored(List<StoredEvent> events) {
+    List<Event> toEvents() {
+      return events.stream().map(StoredEvent::toEvent).toList();
+    }
+  }
 
   private final StateFiles files;
 
@@ -21,35 +25,40 @@ public final class History {
 
   /** Oldest first. */
   public List<Event> events() {
-    return files.read(FILE, Stored.class).map(Stored::events).orElse(List.of());
+    return files
+        .readOrDiscard(FILE, StateFiles.Parser.of(Stored.class, Stored::toEvents))
+        .orElse(List.of());
   }
 
-  /** Differs whenever the events do, and is cheap to ask for. */
+  /** A value that changes whenever the events do. It does not read the file. */
   public String revision() {
     return files.entry(FILE).toString();
   }
 
-  /** An update that is finished a second time, after a crash, is entered once. */
+  /** An update that is finished a second time, after a crash, is recorded once. */
   public void add(Event event) {
-    JsonNode added = Json.tree(event);
+    JsonNode added = Json.tree(StoredEvent.of(event));
     files.exclusively(
         () -> {
-          // One more event needs none of the thousand before it bound.
+          // The earlier events stay JSON trees, as binding a thousand of them is slow.
           List<JsonNode> events =
               Json.elements(
-                  files.read(FILE, Envelope::fields).orElseGet(Json::object).path("events"));
+                  files
+                      .readOrDiscard(FILE, StateCodec::fields)
+                      .orElseGet(Json::object)
+                      .path("events"));
           if (events.isEmpty() || !events.get(events.size() - 1).equals(added)) {
             events.add(added);
-            files.replace(FILE, newest(events, LIMIT), true);
+            files.replace(FILE, encodeNewest(events, LIMIT), true);
           }
         });
   }
 
-  private static byte[] newest(List<JsonNode> events, int most) {
-    int count = Math.min(most, events.size());
+  private static byte[] encodeNewest(List<JsonNode> events, int limit) {
+    int count = Math.min(limit, events.size());
     ObjectNode stored = Json.object();
     stored.putArray("events").addAll(events.subList(events.size() - count, events.size()));
-    byte[] file = Envelope.seal(stored);
-    return file.length <= SIZE_LIMIT || count == 1 ? file : newest(events, count * 3 / 4);
+    byte[] file = StateCodec.encode(stored);
+    return file.length <= SIZE_LIMIT || count == 1 ? file : encodeNewest(events, count * 3 / 4);
   }
 }

@@ -17,35 +17,36 @@ public final class ImageRecords {
   private static final Duration FORGOTTEN = Duration.ofDays(90);
 
   private final StateFiles files;
-  private final Shelf<ImageRecord> shelf;
+  private final RecordStore<ImageRecord> store;
   private final Clock clock;
-  private final AtomicBoolean tidied = new AtomicBoolean();
+  private final AtomicBoolean pruned = new AtomicBoolean();
 
   ImageRecords(StateFiles files, Clock clock, RecordCache cache) {
     this.files = files;
-    this.shelf = new Shelf<>(files, DIRECTORY, cache::open);
+    this.store = new RecordStore<>(files, DIRECTORY, cache::parse);
     this.clock = clock;
   }
 
   static long sizeOf(StateFiles files, Reference image) {
-    return files.entry(Shelf.nameOf(DIRECTORY, image)).size();
+    return files.entry(RecordStore.nameOf(DIRECTORY, image)).size();
   }
 
+  /** Throws if the record is unreadable, as it may hold a quarantine or Puppet's limits. */
   public ImageRecord get(Reference image) {
-    String name = shelf.nameOf(image);
-    Optional<ImageRecord> stored = shelf.read(name);
+    String name = store.nameOf(image);
+    Optional<ImageRecord> stored = store.read(name);
     stored.ifPresent(record -> markUsed(name));
     return stored.orElseGet(() -> ImageRecord.blank(image));
   }
 
-  /** This does not count as a use. */
+  /** Skips unreadable records, with a warning. Does not count as a use. */
   public List<ImageRecord> all() {
-    return shelf.readAll().stream()
+    return store.readAll().stream()
         .sorted(Comparator.comparing(record -> record.image().toString()))
         .toList();
   }
 
-  /** Takes no lock and writes nothing where {@code change} changes nothing. */
+  /** Takes no lock and writes nothing if {@code change} changes nothing. */
   public void update(Reference image, UnaryOperator<ImageRecord> change) {
     ImageRecord before = get(image);
     if (change.apply(before).equals(before)) {
@@ -53,18 +54,18 @@ public final class ImageRecords {
     }
     files.exclusively(
         () -> {
-          if (before.equals(ImageRecord.blank(image)) && !tidied.getAndSet(true)) {
+          if (before.equals(ImageRecord.blank(image)) && !pruned.getAndSet(true)) {
             dropUnused();
           }
           ImageRecord after = change.apply(get(image));
-          shelf.write(shelf.nameOf(image), after, after.holdsUpdatesBack());
-          markUsed(shelf.nameOf(image));
+          store.write(store.nameOf(image), StoredImage.of(after));
+          markUsed(store.nameOf(image));
         });
   }
 
-  /** Only a new record makes their number grow, so that is when old ones go. */
+  /** Runs when a record is added, as nothing else makes the directory grow. */
   private void dropUnused() {
-    List<StateFiles.Entry> entries = files.newestFirst(shelf.names().stream());
+    List<StateFiles.Entry> entries = files.newestFirst(store.names());
     for (int rank = 0; rank < entries.size(); rank++) {
       StateFiles.Entry entry = entries.get(rank);
       boolean surplus = rank >= LIMIT;
@@ -75,11 +76,11 @@ public final class ImageRecords {
   }
 
   private void dropUnlessNeeded(String name, boolean surplus) {
-    shelf
+    store
         .read(name)
         .filter(record -> record.puppet() == null && (surplus || record.isDispensable()))
         .filter(record -> new Journal(files).of(record.image()).isEmpty())
-        .ifPresent(record -> shelf.delete(name));
+        .ifPresent(record -> store.delete(name));
   }
 
   /** Once a day at most, and not at all on a read-only disk. */

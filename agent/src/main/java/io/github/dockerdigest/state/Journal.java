@@ -12,19 +12,23 @@ public final class Journal {
   private static final int RESERVE_MARGIN = 32 << 10;
 
   private final StateFiles files;
-  private final Shelf<Update> shelf;
+  private final RecordStore<Update> store;
 
   Journal(StateFiles files) {
     this.files = files;
-    this.shelf = new Shelf<>(files, "journal", StateFiles.Parser.of(Update.class));
+    this.store =
+        new RecordStore<>(
+            files, "journal", StateFiles.Parser.of(StoredUpdate.class, StoredUpdate::toUpdate));
   }
 
+  /** Skips unreadable entries, with a warning. */
   public List<Update> unfinished() {
-    return shelf.readAll();
+    return store.readAll();
   }
 
+  /** Throws if the image's entry is unreadable. */
   public Optional<Update> of(Reference image) {
-    return shelf.read(shelf.nameOf(image));
+    return store.read(store.nameOf(image));
   }
 
   /** An update begins only with room set aside to record how it ends. */
@@ -46,24 +50,27 @@ public final class Journal {
     if (update.phase() == Update.Phase.REVERTING || update.phase() == Update.Phase.FINISHING) {
       files.delete(RESERVE);
     }
-    shelf.write(shelf.nameOf(update.image()), update, true);
+    store.write(store.nameOf(update.image()), StoredUpdate.of(update));
     return update;
   }
 
   public void close(Update update) {
     files.delete(RESERVE);
-    shelf.delete(shelf.nameOf(update.image()));
+    store.delete(store.nameOf(update.image()));
   }
 
   /** A pattern for the shell, for someone who has to give the update up. */
   public String filesOf(Update update) {
-    return files.path(shelf.nameOf(update.image())) + "*";
+    return files.path(store.nameOf(update.image())) + "*";
   }
 
   /** Random, as a file system that compresses would set no room aside for zeros. */
   private byte[] filler(Update update) {
     long record = ImageRecords.sizeOf(files, update.image());
-    byte[] noise = new byte[(int) (2 * (Envelope.seal(update).length + record)) + RESERVE_MARGIN];
+    byte[] noise =
+        new byte
+            [(int) (2 * (StateCodec.encode(StoredUpdate.of(update)).length + record))
+                + RESERVE_MARGIN];
     ThreadLocalRandom.current().nextBytes(noise);
     return Base64.getMimeEncoder().encode(noise);
   }

@@ -1,13 +1,15 @@
 package io.github.dockerdigest.state;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exists while Puppet names any image. The module looks for it, to learn without a JVM whether a
- * catalog that names none is news.
+ * The source of the last catalog that had images. The file exists only while Puppet manages an
+ * image, so the module knows without starting a JVM whether to report a catalog that has none.
  */
 public final class LastCatalog {
   private static final String FILE = "catalog.json";
@@ -19,12 +21,12 @@ public final class LastCatalog {
    * @param manifest for {@code puppet apply}: the manifest's path, or {@code code:} and a hash of
    *     what {@code --execute} or the standard input gave
    */
-  public record Source(String runMode, @JsonInclude(Include.NON_NULL) @Nullable String manifest) {
+  public record Source(String runMode, @Nullable String manifest) {
     public static final String AGENT = "agent";
 
     /**
-     * Whether this catalog takes the place of the last. A {@code puppet apply} on the side, such as
-     * a one-liner or a manifest without images, says nothing about the host's images.
+     * Whether this catalog replaces the last one. An occasional {@code puppet apply}, such as a
+     * one-liner or a manifest without images, does not.
      */
     public boolean replaces(Source last, boolean namesImages) {
       if (runMode.equals(AGENT) || equals(last)) {
@@ -35,19 +37,27 @@ public final class LastCatalog {
     }
   }
 
+  /** The module reads these fields too. */
+  record Stored(String runMode, @JsonInclude(Include.NON_NULL) @Nullable String manifest) {
+    Source toSource() {
+      return new Source(requireNonNull(runMode), manifest);
+    }
+  }
+
   private final StateFiles files;
 
   LastCatalog(StateFiles files) {
     this.files = files;
   }
 
+  /** Throws if the file is damaged: without it, any catalog would remove Puppet's limits. */
   public Optional<Source> source() {
-    return files.read(FILE, Source.class);
+    return files.read(FILE, StateFiles.Parser.of(Stored.class, Stored::toSource));
   }
 
   public void namedImages(Source source) {
     if (!source().equals(Optional.of(source))) {
-      files.write(FILE, source);
+      files.write(FILE, new Stored(source.runMode(), source.manifest()));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.state;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -15,15 +17,19 @@ public final class LastResults {
   private static final int SIZE_LIMIT = 4 << 20;
 
   /**
-   * The file's content.
+   * The file's content. The field names are public; see docs/protocol.md.
    *
    * @param sweptAt the Unix time of the last check that covered every image
-   * @param checked the images that have been checked since, by sweeps that ran out of time
+   * @param checked the images that have been checked since, by checks that ran out of time
    */
   public record Stored(
       long sweptAt,
       ObjectNode fact,
-      @JsonInclude(Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> checked) {}
+      @JsonInclude(Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> checked) {
+    public Stored {
+      requireNonNull(fact);
+    }
+  }
 
   private final StateFiles files;
 
@@ -32,7 +38,9 @@ public final class LastResults {
   }
 
   public Stored read() {
-    return files.read(FILE, Stored.class).orElse(new Stored(0, Json.object(), List.of()));
+    return files
+        .readOrDiscard(FILE, StateFiles.Parser.of(Stored.class, stored -> stored))
+        .orElse(new Stored(0, Json.object(), List.of()));
   }
 
   public void update(UnaryOperator<Stored> change) {
@@ -43,9 +51,10 @@ public final class LastResults {
           if (after.equals(before)) {
             return;
           }
-          byte[] file = Envelope.seal(after);
+          byte[] file = StateCodec.encode(after);
           if (file.length > SIZE_LIMIT) {
-            // Only a sweep drops entries, and some hosts never make one. Facter then asks afresh.
+            // Only a check of all images removes entries, and some hosts never run one.
+            // Without the file, Facter runs the agent.
             files.delete(FILE);
           } else {
             files.replace(FILE, file, false);

@@ -22,7 +22,9 @@ public final class ManifestCache {
   public Optional<byte[]> get(Digest digest) {
     Optional<byte[]> stored = load(name(digest));
     if (stored.isPresent() && !digest.matches(stored.get())) {
-      files.setAside(name(digest), stored.get());
+      String name = name(digest);
+      files.warnings().add(name, files.path(name) + " is damaged; removing it from the cache");
+      files.warnings().ifPossible(() -> files.delete(name));
       return Optional.empty();
     }
     return stored;
@@ -60,7 +62,7 @@ public final class ManifestCache {
   /** Leaves room for what is written until the next trim. */
   private void dropOldest(long incoming) {
     long total = incoming + BYTES_BETWEEN_TRIMS;
-    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY).stream())) {
+    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY))) {
       total += Math.max(BLOCK, entry.size());
       if (total > SIZE_LIMIT) {
         files.delete(entry.name());

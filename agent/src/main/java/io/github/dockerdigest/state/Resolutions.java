@@ -12,7 +12,22 @@ public final class Resolutions {
   /** One tag, and when a catalog last needed it. */
   public record Resolution(Reference tag, Digest digest, Instant askedAt) {}
 
-  record Stored(List<Resolution> tags) {}
+  record StoredTag(Reference tag, Digest digest, Instant askedAt) {}
+
+  record Stored(List<StoredTag> tags) {
+    static Stored of(List<Resolution> all) {
+      return new Stored(
+          all.stream()
+              .map(each -> new StoredTag(each.tag(), each.digest(), each.askedAt()))
+              .toList());
+    }
+
+    List<Resolution> toResolutions() {
+      return tags.stream()
+          .map(each -> new Resolution(each.tag(), each.digest(), each.askedAt()))
+          .toList();
+    }
+  }
 
   private final StateFiles files;
 
@@ -21,10 +36,12 @@ public final class Resolutions {
   }
 
   public List<Resolution> all() {
-    return files.read(FILE, Stored.class).map(Stored::tags).orElse(List.of());
+    return files
+        .readOrDiscard(FILE, StateFiles.Parser.of(Stored.class, Stored::toResolutions))
+        .orElse(List.of());
   }
 
   public void replace(List<Resolution> tags) {
-    files.write(FILE, new Stored(tags));
+    files.write(FILE, Stored.of(tags));
   }
 }

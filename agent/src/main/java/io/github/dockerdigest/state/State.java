@@ -56,6 +56,14 @@ public final class State {
     return new LastCatalog(files);
   }
 
+  /**
+   * Converts the files of release 0.1.0, and waits for its running update first. Taking a lock does
+   * this too, but a write alone waits only briefly. So call it before a write that must succeed.
+   */
+  public void migrate(Duration wait) {
+    files.migrate(Deadline.after(wait));
+  }
+
   /** Orders all who change anything in the engine. */
   public <T> T withHostLock(Duration wait, Supplier<T> change) {
     Lock lock = files.lock("host.lock", Deadline.after(wait));

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import java.io.IOException;
@@ -23,36 +24,36 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the state directory, privately and atomically. */
+/** Reads and writes the state directory, privately and atomically. Names are relative to it. */
 final class StateFiles {
   private static final int SIZE_LIMIT = 16 << 20;
-  private static final Duration BRIEF_WAIT = Duration.ofSeconds(30);
-  private static final String DAMAGED = ".damaged";
-  private static final int DAMAGED_KEPT = 8;
+  private static final Duration WRITE_LOCK_TIMEOUT = Duration.ofSeconds(30);
 
-  /** A file as a listing shows it. */
+  /** A file's name, modification time and size. */
   record Entry(String name, long modified, long size) {}
 
-  /** Turns a file into a record. An IOException means damage. */
+  /** Converts a file to a value. Any exception means that the file cannot be used. */
   interface Parser<T> {
-    T open(Path file, byte[] bytes) throws IOException;
+    T parse(String name, byte[] bytes) throws IOException;
 
-    static <T> Parser<T> of(Class<T> type) {
-      return (file, bytes) -> Envelope.open(file, bytes, type);
+    static <S, T> Parser<T> of(Class<S> stored, Function<S, T> toDomain) {
+      return (name, bytes) -> toDomain.apply(StateCodec.decode(name, bytes, stored));
     }
   }
 
   private final Path root;
-  private final StatePermissions custody;
+  private final StatePermissions permissions;
   private final Warnings warnings = new Warnings();
-  private volatile @Nullable Thread editor;
+  private final Migration migration = new Migration(this);
+  private volatile @Nullable Thread writer;
 
   StateFiles(Path root) {
     this.root = root.toAbsolutePath();
-    this.custody = new StatePermissions(this.root);
+    this.permissions = new StatePermissions(this.root);
   }
 
   /** A file name for any text. */
@@ -68,18 +69,22 @@ final class StateFiles {
     return root.resolve(name);
   }
 
-  /** With zeros where there is no such file. */
+  /** The time and size are zero if there is no such file. */
   Entry entry(String name) {
     return new Entry(name, path(name).toFile().lastModified(), path(name).toFile().length());
   }
 
   Optional<byte[]> bytes(String name) {
+    return bytes(name, SIZE_LIMIT);
+  }
+
+  Optional<byte[]> bytes(String name, int limit) {
     try {
-      if (!custody.hasFile(path(name))) {
+      if (!permissions.hasFile(path(name))) {
         return Optional.empty();
       }
       try (InputStream file = Files.newInputStream(path(name), NOFOLLOW_LINKS)) {
-        return Optional.of(file.readNBytes(SIZE_LIMIT));
+        return Optional.of(file.readNBytes(limit));
       }
     } catch (NoSuchFileException e) {
       return Optional.empty();
@@ -88,51 +93,36 @@ final class StateFiles {
     }
   }
 
-  /** Empty also where the file is damaged. */
-  <T> Optional<T> read(String name, Class<T> type) {
-    return read(name, Parser.of(type));
-  }
-
+  /** Empty if there is no such file. Throws if the file is damaged. */
   <T> Optional<T> read(String name, Parser<T> parser) {
-    return bytes(name)
-        .flatMap(
-            bytes -> {
-              try {
-                return Optional.of(parser.open(path(name), bytes));
-              } catch (IOException damage) {
-                setAside(name, bytes);
-                return Optional.empty();
-              }
-            });
+    return bytes(name).map(bytes -> parse(name, bytes, parser));
   }
 
-  /** Renames a damaged file, unless another run has replaced it since it was read. */
-  void setAside(String name, byte[] damaged) {
-    warnings.add(name, path(name) + " is damaged; setting it aside, and going on without it");
-    Runnable rename =
-        () -> {
-          if (bytes(name).filter(now -> Arrays.equals(now, damaged)).isPresent()) {
-            dropEarlierDamage(name);
-            try {
-              Files.move(path(name), path(name + DAMAGED), ATOMIC_MOVE);
-            } catch (IOException e) {
-              throw failure("rename", name, e);
-            }
-          }
-        };
-    warnings.ifPossible(() -> exclusively(rename));
+  /** For a file that is safe to lose: a damaged one is renamed, and counts as missing. */
+  <T> Optional<T> readOrDiscard(String name, Parser<T> parser) {
+    Optional<byte[]> bytes = bytes(name);
+    try {
+      return bytes.map(content -> parse(name, content, parser));
+    } catch (StateFailure failure) {
+      if (failure.code() != ErrorCode.STATE_DAMAGED) {
+        throw failure;
+      }
+      warnings.add(name, path(name) + " is damaged; renaming it, and continuing without it");
+      warnings.ifPossible(() -> exclusively(() -> discard(name, bytes.orElseThrow())));
+      return Optional.empty();
+    }
   }
 
-  void write(String name, Object record) {
-    replace(name, Envelope.seal(record), true);
+  void write(String name, Object stored) {
+    replace(name, StateCodec.encode(stored), true);
   }
 
-  /** Where {@code durable}, the file survives a power cut once this returns. */
+  /** If {@code durable}, the file survives a power cut once this returns. */
   void replace(String name, byte[] bytes, boolean durable) {
     exclusively(
         () -> {
           try {
-            swapIn(name, bytes, durable);
+            writeAndRename(name, bytes, durable);
           } catch (IOException e) {
             throw failure("write", name, e);
           }
@@ -141,7 +131,7 @@ final class StateFiles {
 
   void delete(String name) {
     try {
-      if (custody.hasDirectory(directoryOf(name))) {
+      if (permissions.hasDirectory(directoryOf(name))) {
         Files.deleteIfExists(path(name));
       }
     } catch (IOException e) {
@@ -151,97 +141,146 @@ final class StateFiles {
 
   List<String> list(String directory) {
     try {
-      if (!custody.hasDirectory(path(directory))) {
+      if (!permissions.hasDirectory(path(directory))) {
         return List.of();
       }
       try (Stream<Path> files = Files.list(path(directory))) {
-        return files.map(file -> directory + "/" + file.getFileName()).sorted().toList();
+        return files
+            .map(file -> Path.of(directory).resolve(file.getFileName()).toString())
+            .sorted()
+            .toList();
       }
     } catch (IOException e) {
       throw failure("read", directory, e);
     }
   }
 
-  List<Entry> newestFirst(Stream<String> names) {
-    return names
+  List<Entry> newestFirst(List<String> names) {
+    return names.stream()
         .map(this::entry)
         .sorted(Comparator.comparingLong(Entry::modified).reversed())
         .toList();
   }
 
-  /** Runs a read, change and write with no other process or thread in between. It may nest. */
+  /** Runs a read, change and write with no other process or thread in between. Calls may nest. */
   void exclusively(Runnable edit) {
-    if (Thread.currentThread().equals(editor)) {
+    if (Thread.currentThread().equals(writer)) {
       edit.run();
       return;
     }
-    Lock lock = stateLock();
-    editor = Thread.currentThread();
+    Lock lock = writeLock();
+    writer = Thread.currentThread();
     try (lock) {
       try {
         edit.run();
       } finally {
-        editor = null;
+        writer = null;
       }
     }
   }
 
+  void migrate(Deadline deadline) {
+    migration.run(deadline);
+  }
+
+  /** Migrates first, so the lock's holder never sees the journal of a running 0.1.0 update. */
   Lock lock(String name, Deadline deadline) {
+    migrate(deadline);
+    return openLock(name, deadline);
+  }
+
+  /** Only for the migration's own lock, and the write lock. */
+  Lock openLock(String name, Deadline deadline) {
     try {
-      custody.makeDirectory(root);
-      custody.hasFile(path(name));
+      permissions.makeDirectory(directoryOf(name));
+      permissions.hasFile(path(name));
       return Lock.take(root.toRealPath().resolve(name), deadline);
     } catch (IOException e) {
       throw failure("lock", name, e);
     }
   }
 
-  private Lock stateLock() {
+  private Lock writeLock() {
+    String awaited = "host.lock";
     try {
-      return lock("state.lock", Deadline.after(BRIEF_WAIT));
+      migration.beforeWrite();
+      awaited = "state.lock";
+      return openLock(awaited, Deadline.after(WRITE_LOCK_TIMEOUT));
     } catch (StateFailure failure) {
       throw failure;
-    } catch (AgentException busy) {
+    } catch (AgentException timeout) {
       throw new StateFailure(
-          "another docker-digest does not let go of %s; end that process"
-              .formatted(path("state.lock")),
-          busy);
+          ErrorCode.STATE_LOCKED,
+          "could not write the state: timed out waiting for lock %s; wait for the docker-digest process that holds it, or stop that process"
+              .formatted(path(awaited)),
+          timeout);
     }
   }
 
-  /** Under the lock one draft serves a whole directory, so killed runs leave no pile of them. */
-  private void swapIn(String name, byte[] bytes, boolean durable) throws IOException {
+  private <T> T parse(String name, byte[] bytes, Parser<T> parser) {
+    try {
+      return parser.parse(name, bytes);
+    } catch (StateCodec.NewerVersionException e) {
+      throw new StateFailure(
+          ErrorCode.STATE_TOO_NEW,
+          "could not read %s: %s; upgrade docker-digest, or use another --state-dir"
+              .formatted(path(name), e.getMessage()),
+          null);
+    } catch (IOException | RuntimeException e) {
+      // The cause is left out: it may quote the file, and a journal entry can hold secrets.
+      throw new StateFailure(
+          ErrorCode.STATE_DAMAGED,
+          "could not read %s: the file is damaged; restore it from a backup, or remove it to forget %s"
+              .formatted(path(name), contentsOf(name)),
+          null);
+    }
+  }
+
+  private static String contentsOf(String name) {
+    return switch (Path.of(name).getName(0).toString()) {
+      case "images" ->
+          "the image's quarantine and, until the next Puppet run, its Puppet attributes";
+      case "journal" -> "the image's unfinished update, and then check its workloads";
+      default -> "its contents";
+    };
+  }
+
+  /** Leaves the file alone if another run has replaced it since it was read. */
+  private void discard(String name, byte[] damaged) {
+    try {
+      if (bytes(name).filter(now -> Arrays.equals(now, damaged)).isPresent()) {
+        Files.move(path(name), path(name + ".damaged"), ATOMIC_MOVE);
+      }
+    } catch (IOException e) {
+      throw failure("rename", name, e);
+    }
+  }
+
+  /** A directory has one temporary name, so that killed runs do not leave many files behind. */
+  private void writeAndRename(String name, byte[] bytes, boolean durable) throws IOException {
     if (bytes.length > SIZE_LIMIT) {
       throw new IOException("it would be over 16 MiB");
     }
     Path directory = directoryOf(name);
-    custody.makeDirectory(directory);
-    Path draft = directory.resolve(".draft");
-    Files.deleteIfExists(draft);
+    permissions.makeDirectory(directory);
+    Path temporary = directory.resolve(".draft");
+    Files.deleteIfExists(temporary);
     try (FileChannel file =
-        FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), StatePermissions.PRIVATE_FILE)) {
+        FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), StatePermissions.PRIVATE_FILE)) {
       Channels.newOutputStream(file).write(bytes);
       if (durable) {
         file.force(true);
       }
-      Files.move(draft, path(name), ATOMIC_MOVE);
+      Files.move(temporary, path(name), ATOMIC_MOVE);
     } finally {
-      Files.deleteIfExists(draft);
+      Files.deleteIfExists(temporary);
     }
     if (durable) {
+      // A rename is durable once its directory is flushed. See
+      // https://man7.org/linux/man-pages/man2/fsync.2.html
       try (FileChannel entries = FileChannel.open(directory)) {
         entries.force(true);
       }
-    }
-  }
-
-  /** The files at the top have fixed names, and so need no limit. */
-  private void dropEarlierDamage(String name) {
-    if (name.contains("/")) {
-      List<String> neighbours = list(name.substring(0, name.indexOf('/')));
-      newestFirst(neighbours.stream().filter(each -> each.endsWith(DAMAGED))).stream()
-          .skip(DAMAGED_KEPT - 1)
-          .forEach(entry -> delete(entry.name()));
     }
   }
 
@@ -251,6 +290,7 @@ final class StateFiles {
 
   private StateFailure failure(String verb, String name, IOException cause) {
     return new StateFailure(
+        ErrorCode.STATE_IO_FAILED,
         "could not %s %s: %s; make the state directory writable and free some space, or use another --state-dir"
             .formatted(verb, path(name), Text.cause(cause)),
         cause);

@@ -3,6 +3,7 @@ package io.github.dockerdigest.state;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.ErrorCode;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -146,6 +147,7 @@ final class StatePermissions {
 
   private StateFailure unsafe(Path path, String flaw, String remedy) {
     return new StateFailure(
+        ErrorCode.STATE_UNTRUSTED,
         "will not trust the state in %s: %s %s; %s, or use another --state-dir"
             .formatted(root, path, flaw, remedy),
         null);

@@ -1,11 +1,43 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Trial;
 import io.github.dockerdigest.plan.Trials;
+import java.time.Instant;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** One file for each image of which this host has been a canary. */
+/** One file for each image of which this host has been a canary. Losing it restarts the soak. */
 public final class TrialRecords {
+  record StoredTrial(
+      Digest content,
+      List<Digest> digests,
+      Instant since,
+      @Nullable Instant until,
+      boolean healthy) {
+    static StoredTrial of(Trial trial) {
+      return new StoredTrial(
+          trial.content(), trial.digests(), trial.since(), trial.until(), trial.healthy());
+    }
+
+    Trial toTrial() {
+      return new Trial(content, List.copyOf(digests), since, until, healthy);
+    }
+  }
+
+  record Stored(List<StoredTrial> trials, Instant seenAt, @Nullable Instant upSince) {
+    static Stored of(Trials all) {
+      return new Stored(
+          all.trials().stream().map(StoredTrial::of).toList(), all.seenAt(), all.upSince());
+    }
+
+    Trials toTrials() {
+      return new Trials(trials.stream().map(StoredTrial::toTrial).toList(), seenAt, upSince);
+    }
+  }
+
   private final StateFiles files;
 
   TrialRecords(StateFiles files) {
@@ -13,20 +45,23 @@ public final class TrialRecords {
   }
 
   public Trials get(Reference image) {
-    return files.read(name(image), Trials.class).orElse(Trials.NONE);
+    return files
+        .readOrDiscard(name(image), StateFiles.Parser.of(Stored.class, Stored::toTrials))
+        .orElse(Trials.NONE);
   }
 
-  /** Most looks change only the time, and are not worth a flush. */
+  /** Most updates change only the time of the last check, and skip the fsync. */
   public void update(Reference image, UnaryOperator<Trials> change) {
     files.exclusively(
         () -> {
           Trials before = get(image);
           Trials after = change.apply(before);
-          files.replace(name(image), Envelope.seal(after), !after.trials().equals(before.trials()));
+          boolean durable = !after.trials().equals(before.trials());
+          files.replace(name(image), StateCodec.encode(Stored.of(after)), durable);
         });
   }
 
   private static String name(Reference image) {
-    return "trials/" + StateFiles.nameFor(image) + ".json";
+    return RecordStore.nameOf("trials", image);
   }
 }

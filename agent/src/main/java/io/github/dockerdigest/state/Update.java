@@ -1,7 +1,5 @@
 package io.github.dockerdigest.state;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
@@ -32,11 +30,6 @@ public record Update(
     Phase phase,
     @Nullable Setback setback,
     List<Source> sources) {
-
-  public Update {
-    // Release 0.1.0 stored none.
-    sources = requireNonNullElse(sources, List.of());
-  }
 
   public static Update planned(
       Event event,

@@ -60,6 +60,8 @@ record Goal(
   /** For every door but Puppet's. What Puppet last said of the image binds it. */
   static Goal of(
       Host host, Reference image, Origin origin, List<Reference> localTags, Selection selection) {
+    // An unreadable journal entry blocks its image, like an unreadable record.
+    host.state().journal().of(image);
     Declared puppet = host.state().images().get(image).puppet();
     Policy policy = host.options().policy();
     if (puppet == null) {

@@ -64,10 +64,10 @@ class StateIT extends RestartTest {
   }
 
   @OnBothStores
-  void filesThatAreCutShortAreSetAside() throws IOException {
+  void cachesThatAreCutShortAreDiscarded() throws IOException {
     updateOnce();
     for (Map.Entry<Path, String> file : agent.storedState().entrySet()) {
-      if (!file.getValue().isEmpty()) {
+      if (!file.getValue().isEmpty() && !file.getKey().getParent().endsWith("images")) {
         Files.writeString(
             file.getKey(), file.getValue().substring(0, file.getValue().length() / 2));
       }
@@ -81,13 +81,20 @@ class StateIT extends RestartTest {
   }
 
   @Test
-  void aQuarantineOutlivesTheDamageOfItsFile() throws IOException {
+  void aDamagedRecordBlocksItsImageAndDoesNotLiftTheQuarantine() throws IOException {
     runFirstVersion();
     app.push(exiting("2"));
     update("--settle=1s");
-    for (Path record : filesEndingIn("images", ".json")) {
-      Files.writeString(record, Files.readString(record).replace("sha256:", "sha255:"));
-    }
+    String running = engine.containerId("web");
+    Path record = filesEndingIn("images", ".json").get(0);
+    String intact = Files.readString(record);
+    Files.writeString(record, intact.replace("sha256:", "sha255:"));
+
+    assertThatImage(update().exits(4))
+        .failedWith("config", record.toString(), "damaged", "remove it");
+    assertThat(engine.containerId("web")).isEqualTo(running);
+
+    Files.writeString(record, intact);
 
     assertThatImage(assertQuiet()).is("held", "quarantined");
   }
@@ -96,13 +103,13 @@ class StateIT extends RestartTest {
   void aNewerFormatIsNamedAndLeftAlone() throws IOException {
     String second = updateOnce();
     Path record = filesEndingIn("images", ".json").get(0);
-    Files.writeString(record, "{\"version\":2}");
+    Files.writeString(record, "{\"version\":3}");
     app.push(app.image("3"));
 
-    assertThat(update().exits(4).output()).contains("format 2, from a newer docker-digest");
+    assertThat(update().exits(4).output()).contains("format 3, from a newer docker-digest");
 
     assertThat(engine.containerId("web")).isEqualTo(second);
-    assertThat(record).hasContent("{\"version\":2}");
+    assertThat(record).hasContent("{\"version\":3}");
   }
 
   @OnBothStores

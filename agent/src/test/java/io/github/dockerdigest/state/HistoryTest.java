@@ -29,7 +29,10 @@ class HistoryTest {
   @Test
   void itKeepsTheNewestThousand() throws IOException {
     List<Event> events = IntStream.rangeClosed(0, 1000).mapToObj(at -> event(at, "")).toList();
-    Files.write(file(), Envelope.seal(new History.Stored(events.subList(0, 1000))));
+    Files.write(
+        file(),
+        StateCodec.encode(
+            new History.Stored(events.stream().limit(1000).map(StoredEvent::of).toList())));
 
     history().add(events.get(1000));
 

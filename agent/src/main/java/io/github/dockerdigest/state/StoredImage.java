@@ -1,0 +1,112 @@
+package io.github.dockerdigest.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Candidate;
+import io.github.dockerdigest.state.StoredVersion.StoredContent;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link ImageRecord} on disk. {@code puppet} may be null, but a file without it is damaged. */
+record StoredImage(
+    Reference image,
+    StoredObserved observed,
+    StoredDeployed deployed,
+    List<StoredVersion> quarantine,
+    @JsonProperty(required = true) @Nullable StoredResource puppet) {
+  static StoredImage of(ImageRecord record) {
+    return new StoredImage(
+        record.image(),
+        StoredObserved.of(record.observed()),
+        StoredDeployed.of(record.deployed()),
+        StoredVersion.ofAll(record.quarantine()),
+        Nullables.map(record.puppet(), StoredResource::of));
+  }
+
+  ImageRecord toRecord() {
+    return new ImageRecord(
+        requireNonNull(image),
+        observed.toObserved(),
+        deployed.toDeployed(),
+        StoredVersion.toVersions(quarantine),
+        Nullables.map(puppet, StoredResource::toDeclared));
+  }
+
+  record StoredObserved(
+      @Nullable Digest lastDigest,
+      @Nullable Digest confirmedDigest,
+      Map<String, StoredQueue> waiting,
+      @Nullable StoredTagHistory history) {
+    static StoredObserved of(Observed observed) {
+      Map<String, StoredQueue> waiting = new TreeMap<>();
+      observed.waiting().forEach((name, queue) -> waiting.put(name, StoredQueue.of(queue)));
+      return new StoredObserved(
+          observed.answer(),
+          observed.confirmed(),
+          waiting,
+          Nullables.map(observed.history(), StoredTagHistory::of));
+    }
+
+    Observed toObserved() {
+      Map<String, Observed.Waiting> queues = new TreeMap<>();
+      waiting.forEach((name, queue) -> queues.put(name, queue.toWaiting()));
+      return new Observed(
+          lastDigest, confirmedDigest, queues, Nullables.map(history, StoredTagHistory::toHistory));
+    }
+  }
+
+  record StoredQueue(@Nullable StoredContent running, List<StoredCandidate> candidates) {
+    static StoredQueue of(Observed.Waiting queue) {
+      return new StoredQueue(
+          Nullables.map(queue.behind(), StoredContent::of),
+          queue.sightings().stream().map(StoredCandidate::of).toList());
+    }
+
+    Observed.Waiting toWaiting() {
+      return new Observed.Waiting(
+          Nullables.map(running, StoredContent::toContent),
+          candidates.stream().map(StoredCandidate::toCandidate).toList());
+    }
+  }
+
+  record StoredCandidate(StoredVersion version, Instant firstSeen) {
+    static StoredCandidate of(Candidate candidate) {
+      return new StoredCandidate(StoredVersion.of(candidate.release()), candidate.firstSeen());
+    }
+
+    Candidate toCandidate() {
+      return new Candidate(version.toVersion(), requireNonNull(firstSeen));
+    }
+  }
+
+  record StoredDeployed(
+      List<StoredKept> kept,
+      List<Digest> pulled,
+      Map<String, Reference> servicesBefore,
+      List<String> leftDown) {
+    static StoredDeployed of(Deployed deployed) {
+      return new StoredDeployed(
+          deployed.kept().stream().map(each -> new StoredKept(each.name(), each.id())).toList(),
+          deployed.pulled(),
+          deployed.servicesBefore(),
+          deployed.leftDown());
+    }
+
+    Deployed toDeployed() {
+      return new Deployed(
+          kept.stream().map(each -> new Deployed.Kept(each.name(), each.id())).toList(),
+          List.copyOf(pulled),
+          new LinkedHashMap<>(servicesBefore),
+          List.copyOf(leftDown));
+    }
+  }
+
+  record StoredKept(Reference name, Digest id) {}
+}

@@ -1,0 +1,106 @@
+package io.github.dockerdigest.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.ErrorCode;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.zip.CRC32;
+
+/**
+ * Reads the files of release 0.1.0, and converts their JSON to version 2. Each file began with a
+ * CRC-32 of the bytes after it. Journal entries and important image records had a copy.
+ */
+final class Version1 {
+  static final String COPY = ".copy";
+  static final String PREFIX = "{\"version\":1,\"crc32\":\"";
+
+  private static final int HEADER_LENGTH = PREFIX.length() + "01234567\",".length();
+  private static final List<String> POLICY_FIELDS =
+      List.of(
+          "min_age", "splay", "window", "health_timeout", "rollback", "platform", "unit_prefix");
+
+  private Version1() {}
+
+  /** Reads the file, or its copy if the file is missing or damaged. */
+  static <T> Optional<T> readFileOrCopy(String name, Function<String, Optional<T>> read) {
+    Optional<T> original;
+    try {
+      original = read.apply(name);
+    } catch (StateFailure failure) {
+      if (failure.code() != ErrorCode.STATE_DAMAGED) {
+        throw failure;
+      }
+      return Optional.of(read.apply(name + COPY).orElseThrow(() -> failure));
+    }
+    return original.or(() -> read.apply(name + COPY));
+  }
+
+  static ObjectNode upgrade(String name, byte[] bytes, ObjectNode tree) throws IOException {
+    verifyChecksum(bytes);
+    tree.remove("crc32");
+    if (name.startsWith("images/")) {
+      upgradeImage(tree);
+    } else if (name.startsWith("journal/")) {
+      rename(tree, "setback", "failure");
+      tree.withArrayProperty("sources");
+    }
+    return tree;
+  }
+
+  private static void verifyChecksum(byte[] bytes) throws IOException {
+    int start = Math.min(HEADER_LENGTH, bytes.length);
+    CRC32 checksum = new CRC32();
+    checksum.update(bytes, start, bytes.length - start);
+    String expected = PREFIX + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\",";
+    if (!new String(bytes, 0, start, UTF_8).equals(expected)) {
+      throw new IOException("wrong checksum");
+    }
+  }
+
+  private static void upgradeImage(ObjectNode image) {
+    JsonNode observed = image.path("observed");
+    rename(observed, "answer", "last_digest");
+    rename(observed, "confirmed", "confirmed_digest");
+    for (JsonNode queue : observed.path("waiting")) {
+      rename(queue, "behind", "running");
+      rename(queue, "sightings", "candidates");
+      queue.path("candidates").forEach(candidate -> rename(candidate, "release", "version"));
+    }
+    if (image.path("puppet") instanceof ObjectNode puppet) {
+      upgradePuppet(puppet);
+    }
+  }
+
+  private static void upgradePuppet(ObjectNode puppet) {
+    ObjectNode policy = puppet.putObject("policy");
+    for (String field : POLICY_FIELDS) {
+      if (puppet.hasNonNull(field)) {
+        policy.put(field.replace('_', '-'), puppet.path(field).asText());
+      }
+    }
+    if (puppet.path("between_runs").asBoolean()) {
+      policy.put("action", "restart");
+    }
+    for (String list : List.of("containers", "services")) {
+      // An empty list meant that the attribute was not set.
+      if (puppet.path(list).isEmpty() && !puppet.path("no_" + list).asBoolean()) {
+        puppet.putNull(list);
+      }
+    }
+    puppet.remove(POLICY_FIELDS).remove(List.of("between_runs", "no_containers", "no_services"));
+    rename(puppet, "own_login", "has_credentials");
+    rename(puppet, "announced", "notified");
+  }
+
+  private static void rename(JsonNode node, String from, String to) {
+    if (node instanceof ObjectNode object && object.has(from)) {
+      object.set(to, object.remove(from));
+    }
+  }
+}
