@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.inventory.Container;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -29,30 +30,41 @@ public final class Containers {
     this.api = api;
   }
 
-  /** All that were made from an image, stopped ones too, by name. */
+  /** All containers that have an image, including stopped ones, sorted by name. */
   public List<Container> list() {
-    Call list = Call.to("list its containers", "GET", "/containers/json").query("all", true);
-    return Threads.map(Json.elements(api.json(list)), INSPECTS_AT_ONCE, this::listed).stream()
+    return Threads.map(entries(listAll()), INSPECTS_AT_ONCE, this::listed).stream()
         .flatMap(Optional::stream)
         .sorted(Comparator.comparing(Container::name))
         .toList();
   }
 
-  /** Those that have {@code text} in their name. The engine reads it as a regular expression. */
-  public List<Inspection> withNameContaining(String text) {
-    Call list =
-        Call.to("list its containers", "GET", "/containers/json")
-            .query("all", true)
-            .query("filters", Json.string(Map.of("name", List.of(text))));
-    return Json.elements(api.json(list)).stream()
-        .flatMap(entry -> find(Json.text(entry.path("Id"))).stream())
+  public List<String> ids() {
+    return ids(listAll());
+  }
+
+  /** The ids of the {@code count} containers that were created last, newest first. */
+  public List<String> newestIds(int count) {
+    return Json.elements(api.json(listAll().query("limit", count))).stream()
+        .map(entry -> Json.text(entry.path("Id")))
         .toList();
   }
 
-  /** Leaves out those that the engine fails to inspect. */
-  public List<Inspection> inspectAll() {
-    return Threads.map(list(), INSPECTS_AT_ONCE, this::inspectOrWarn).stream()
+  /** The containers whose name matches one of the regular expressions. */
+  public List<Inspection> withNameMatching(List<String> patterns) {
+    return inspectAll(ids(listAll().query("filters", Json.string(Map.of("name", patterns)))));
+  }
+
+  /** The containers that have all of the labels, each given as {@code key=value}. */
+  public List<Inspection> withLabels(List<String> labels) {
+    return inspectAll(ids(listAll().query("filters", Json.string(Map.of("label", labels)))));
+  }
+
+  /** Sorted by name. Omits containers that {@link #list} omits, or that cannot be inspected. */
+  public List<Inspection> inspectAll(Collection<String> ids) {
+    return Threads.map(ids, INSPECTS_AT_ONCE, id -> inspectOrWarn(id, id)).stream()
         .flatMap(Optional::stream)
+        .filter(found -> isUsable(found.json().path("Image"), found.state()))
+        .sorted(Comparator.comparing(Inspection::name))
         .toList();
   }
 
@@ -144,6 +156,26 @@ public final class Containers {
     }
   }
 
+  private static Call listAll() {
+    return Call.to("list its containers", "GET", "/containers/json").query("all", true);
+  }
+
+  private List<JsonNode> entries(Call list) {
+    return Json.elements(api.json(list)).stream()
+        .filter(entry -> isUsable(entry.path("ImageID"), Json.text(entry.path("State"))))
+        .toList();
+  }
+
+  private List<String> ids(Call list) {
+    return entries(list).stream().map(entry -> Json.text(entry.path("Id"))).toList();
+  }
+
+  /** Podman shows "sha256:" for a container with no image, such as a pod's infra container. */
+  private static boolean isUsable(JsonNode imageId, String state) {
+    return !Set.of("", "sha256:").contains(Json.text(imageId))
+        && !Set.of("removing", "dead").contains(state);
+  }
+
   private static Call inspect(String id) {
     return Call.to("inspect container " + id, "GET", "/containers/%s/json", id);
   }
@@ -164,11 +196,7 @@ public final class Containers {
             .findFirst()
             .orElse("/")
             .substring(1);
-    // Podman lists "sha256:" for a container with no image, such as a pod's infra container.
-    boolean noImage = Json.text(entry.path("ImageID")).matches("(sha256:)?");
-    if (name.isEmpty()
-        || noImage
-        || Set.of("removing", "dead").contains(Json.text(entry.path("State")))) {
+    if (name.isEmpty()) {
       return Optional.empty();
     }
     Container container =
@@ -181,18 +209,18 @@ public final class Containers {
             Json.text(entry.path("State")));
     return container.reference().isPresent()
         ? Optional.of(container.asListed())
-        : inspectOrWarn(container).map(Inspection::container);
+        : inspectOrWarn(container.id(), name).map(Inspection::container);
   }
 
   /** One damaged container must not hide the others. */
-  private Optional<Inspection> inspectOrWarn(Container container) {
+  private Optional<Inspection> inspectOrWarn(String id, String name) {
     try {
-      return find(container.id());
+      return find(id);
     } catch (EngineRefusal refusal) {
       LoggerFactory.getLogger(Containers.class)
           .warn(
               "skipping container {}: the engine could not inspect it: {}; remove or recreate it",
-              container.name(),
+              name,
               refusal.reason());
       return Optional.empty();
     }

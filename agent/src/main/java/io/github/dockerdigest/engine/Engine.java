@@ -3,27 +3,26 @@ package io.github.dockerdigest.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Platform;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Docker or Podman engine. It connects when first used. */
 public final class Engine implements AutoCloseable {
   private static final Duration PING_INTERVAL = Duration.ofMillis(250);
 
-  private static final Duration LONGEST_WATCH = Duration.ofMinutes(30);
   private static final int PULLS_HIGHEST_LEVEL = 42;
   private static final Supplier<String> AMD64_LEVEL = Lazy.of(Amd64Level::ofThisMachine);
 
-  private record Known(Api.Greeting greeting, EngineInfo info) {}
+  private record Known(Api.Greeting greeting, EngineInfo info, boolean sameClock) {}
 
   private final Api api;
 
@@ -68,16 +67,24 @@ public final class Engine implements AutoCloseable {
     return new Swarm(api, this::info);
   }
 
-  /** Asked once, and again after the engine was lost or upgraded. */
-  @SuppressWarnings("ReferenceEquality") // Each greeting stands for one contact.
-  public synchronized EngineInfo info() {
+  /** Cached until the engine is unreachable or upgraded. */
+  public EngineInfo info() {
+    return known().info();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each new connection to the engine has a new instance.
+  private synchronized Known known() {
     Api.Greeting greeting = api.greeting();
     if (known == null || known.greeting() != greeting) {
+      Instant sent = Instant.now();
       JsonNode info = api.json(Call.to("describe itself", "GET", "/info"));
+      Instant engineTime = Content.creationTime(Json.text(info.path("SystemTime")));
+      boolean sameClock = !engineTime.isBefore(sent) && !engineTime.isAfter(Instant.now());
       Call version = Call.to("give its version", "GET", "/version");
-      known = new Known(greeting, EngineInfo.read(greeting, info, () -> api.json(version)));
+      known =
+          new Known(greeting, EngineInfo.read(greeting, info, () -> api.json(version)), sameClock);
     }
-    return known.info();
+    return known;
   }
 
   /**
@@ -128,23 +135,35 @@ public final class Engine implements AutoCloseable {
    * most.
    */
   public void watch(Runnable changed) {
-    ObjectNode filters = Json.object();
-    Stream.of("container", "image", "service").forEach(filters.putArray("type")::add);
-    Stream.of(
-            "create", "destroy", "rename", "update", "remove", "pull", "load", "tag", "untag",
-            "delete")
-        .forEach(filters.putArray("event")::add);
-    api.stream(
-        Call.to("report its events", "GET", "/events")
-            .query("filters", filters)
-            .within(LONGEST_WATCH),
-        events -> {
-          byte[] unread = new byte[8192];
-          do {
-            changed.run();
-          } while (events.read(unread) >= 0);
-          return true;
-        });
+    new Events(api).watch(changed);
+  }
+
+  /**
+   * The time of the engine's latest event, by the engine's own clock. Call this before reading the
+   * engine's state, and pass the result to {@link #changedSince}.
+   */
+  public Instant lastEventTime() {
+    return hasUsableEvents() ? new Events(api).lastTime() : Instant.EPOCH;
+  }
+
+  /**
+   * Whether a container, an image or a service has changed since then. It takes one short request.
+   * Also true if that is unknown: if the engine has dropped events, has restarted, does not answer,
+   * has another clock than this host, or is Podman.
+   *
+   * @param lastEvent a result of {@link #lastEventTime}, never a time from the agent's clock
+   */
+  public boolean changedSince(Instant lastEvent) {
+    try {
+      return !hasUsableEvents() || new Events(api).changedSince(lastEvent);
+    } catch (AgentException unknown) {
+      return true;
+    }
+  }
+
+  /** A query must end at the engine's present time. Podman would read its whole event log. */
+  private boolean hasUsableEvents() {
+    return known().sameClock() && info().store() != EngineInfo.Store.PODMAN;
   }
 
   /** Throws where the engine no longer answers. */

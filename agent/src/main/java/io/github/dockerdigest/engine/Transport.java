@@ -30,7 +30,10 @@ import org.slf4j.LoggerFactory;
 /** Carries requests to the engine's socket, each with a deadline. */
 final class Transport implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
-  private static final int CONNECTIONS = 32;
+
+  /** Each pull and each event stream holds a connection, and must not delay an update's calls. */
+  private static final int CONNECTIONS = 256;
+
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
   /** Reads a reply while its connection is open. */

@@ -74,7 +74,10 @@ final class ComposeHooks {
 
   private boolean areUnchanged() {
     try {
-      return ComposeModel.read(compose, notes.service()).definition().hooks().equals(notes.hooks());
+      return ComposeModel.read(compose.withEmptyCache(), notes.service())
+          .definition()
+          .hooks()
+          .equals(notes.hooks());
     } catch (AgentException unreadable) {
       return false;
     }

@@ -26,6 +26,7 @@ final class ComposeModel {
   private static final Pattern REQUIRED =
       Pattern.compile("required variable \"?(\\w+)\"? is missing");
   private static final Pattern NAMES_OTHER_FILES = Pattern.compile("\\b(include|extends)\\W?\\s*:");
+  private static final List<String> CONFIG = List.of("config", "--format=json");
   private static final List<String> UNINTERPOLATED =
       List.of("config", "--format=json", "--no-interpolate", "--no-consistency");
 
@@ -50,18 +51,21 @@ final class ComposeModel {
 
   static ComposeModel read(ComposeProgram compose, ComposeService service) {
     requireFiles(service);
-    List<String> config = List.of("config", "--format=json", "--", service.name());
-    List<String> options = service.options();
-    Subprocess.Result read = compose.ask(service, join(options, config), "");
-    if (read.status() != 0) {
-      // No label has the profiles. Naming a service enables its own, but not its dependencies'.
-      options = join(options, List.of("--profile=*"));
-      read = compose.ask(service, join(options, config), "");
+    // No label records the profiles, so all are enabled. The services share this one read.
+    List<String> allProfiles = join(service.options(), List.of("--profile=*"));
+    List<String> options = allProfiles;
+    Subprocess.Result read = compose.read(service, join(options, CONFIG));
+    // Another service may be invalid. Naming one enables its profiles, but not its dependencies'.
+    for (List<String> retry : List.of(service.options(), allProfiles)) {
+      if (read.status() != 0) {
+        options = retry;
+        read = compose.read(service, join(options, join(CONFIG, List.of("--", service.name()))));
+      }
     }
     List<String> unset = join(names(UNSET, read), names(REQUIRED, read));
     if (read.status() != 0 && !unset.isEmpty()) {
       // It was started with variables of a shell. All but the values can be read without them.
-      read = compose.ask(service, join(options, UNINTERPOLATED), "");
+      read = compose.read(service, join(options, UNINTERPOLATED));
     }
     return new ComposeModel(compose, service, options, read, unset);
   }
@@ -97,7 +101,8 @@ final class ComposeModel {
   /** With its variables left as they are written. */
   ComposeDefinition uninterpolated() {
     return new ComposeDefinition(
-        parse(ask(join(List.of("--profile=*"), UNINTERPOLATED))), service.name());
+        parse(compose.read(service, join(options, join(List.of("--profile=*"), UNINTERPOLATED)))),
+        service.name());
   }
 
   /** Whether no file has changed since the container was created. False if that is unknown. */

@@ -1,19 +1,21 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,12 +25,14 @@ final class ComposePlanner {
   private final Containers containers;
   private final HostImages images;
   private final ComposeProgram compose;
+  private final Dependants dependants;
 
-  ComposePlanner(Engine engine, HostImages images, ComposeProgram compose) {
+  ComposePlanner(Engine engine, HostImages images, ComposeProgram compose, Dependants dependants) {
     this.engine = engine;
     this.containers = engine.containers();
     this.images = images;
     this.compose = compose;
+    this.dependants = dependants;
   }
 
   /** An image that was committed from a service's container passes all of its labels on. */
@@ -40,11 +44,7 @@ final class ComposePlanner {
 
   /** Each service comes before those that are tied to it. */
   List<Workload> plan(List<Inspection> stale) {
-    if (stale.isEmpty()) {
-      return List.of();
-    }
-    List<Inspection> all = containers.inspectAll();
-    Dependants dependants = new Dependants(all);
+
     Map<String, List<Inspection>> services = new LinkedHashMap<>();
     Deque<Inspection> queue = new ArrayDeque<>(stale);
     while (!queue.isEmpty()) {
@@ -54,7 +54,7 @@ final class ComposePlanner {
       services.remove(service.toString());
       services.put(service.toString(), replicas);
       for (Inspection replica : replicas) {
-        Stream.concat(dependants.joining(replica).stream(), borrowing(replica, all))
+        Stream.concat(dependants.joining(replica).stream(), borrowing(replica))
             .filter(dependant -> !ComposeService.isJob(dependant.container()))
             .filter(dependant -> !service.includes(dependant.container()))
             .forEach(
@@ -70,16 +70,16 @@ final class ComposePlanner {
   }
 
   /** {@code volumes_from} keeps working, but a later {@code up} would recreate the borrower. */
-  private Stream<Inspection> borrowing(Inspection lender, List<Inspection> all) {
-    return all.stream()
-        .filter(
-            other -> Json.strings(other.json().at("/HostConfig/VolumesFrom")).contains(lender.id()))
+  private Stream<Inspection> borrowing(Inspection lender) {
+    return dependants.mountingVolumesOf(lender).stream()
+        .filter(other -> Dependants.volumesFrom(other).contains(lender.id()))
         .filter(this::owns);
   }
 
   private Workload move(List<Inspection> replicas) {
     ComposeService service = serviceOf(replicas.get(0));
     Set<String> numbers = new HashSet<>();
+    Map<Digest, Optional<LocalImage>> oldImages = new HashMap<>();
     for (Inspection replica : replicas) {
       if (replica.state().equals("paused")) {
         throw Refusals.of(service, replica + " is paused", "unpause or stop it");
@@ -88,14 +88,18 @@ final class ComposePlanner {
         throw service.needsUp("an interrupted run of Compose has left " + replica + " behind");
       }
       if (replica.container().reference().isEmpty()
-          || images.find(replica.container().imageId(), null).isEmpty()) {
+          || oldImages
+              .computeIfAbsent(replica.container().imageId(), id -> images.find(id, null))
+              .isEmpty()) {
         throw service.needsUp(
             "the engine no longer has the image of " + replica + ", so there is no way back");
       }
     }
     ComposeModel model = ComposeModel.read(compose, service);
     ComposeDrift drift = new ComposeDrift(containers, service, model);
-    if (!replicas.stream().allMatch(this::showsAllSettings)) {
+    // Podman's Docker API omits settings. Without the image's defaults, the user's are unknown.
+    if (engine.info().store() == EngineInfo.Store.PODMAN
+        || oldImages.values().stream().flatMap(Optional::stream).anyMatch(LocalImage::blank)) {
       drift.requireNone(replicas, compose.proxies());
       return ComposeMove.of(service, model, replicas, List.of());
     }
@@ -109,12 +113,6 @@ final class ComposePlanner {
     List<ComposeReplica> copies =
         replicas.stream().map(each -> ComposeReplica.of(engine, images, each, model)).toList();
     return ComposeMove.of(service, model, replicas, copies);
-  }
-
-  /** Podman's Docker API omits some, and without its image's they cannot be told from defaults. */
-  private boolean showsAllSettings(Inspection replica) {
-    return engine.info().store() != EngineInfo.Store.PODMAN
-        && images.find(replica.container().imageId(), null).filter(LocalImage::blank).isEmpty();
   }
 
   private static ComposeService serviceOf(Inspection container) {

@@ -17,13 +17,16 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +38,7 @@ import java.util.stream.Stream;
  */
 final class ComposeProgram {
   private static final String MARK = "DOCKER_DIGEST_COMPOSE_RUN";
+  private static final int OUTPUT_LIMIT = 32 << 20;
   private static final Duration QUERY = Duration.ofSeconds(60);
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
@@ -54,10 +58,41 @@ final class ComposeProgram {
           "DOCKER_API_VERSION");
 
   private final Environment environment;
-  private final Supplier<Optional<List<String>>> command = Lazy.of(this::find);
+  private final Supplier<Optional<List<String>>> command;
+  private final Map<Query, Supplier<Subprocess.Result>> cache = new ConcurrentHashMap<>();
+
+  private record Query(List<String> arguments, List<Instant> changeTimes) {}
 
   ComposeProgram(Environment environment) {
     this.environment = environment;
+    this.command = Lazy.of(this::find);
+  }
+
+  private ComposeProgram(ComposeProgram other) {
+    this.environment = other.environment;
+    this.command = other.command;
+  }
+
+  /** For a caller that must also notice edits to included files and to an {@code env_file}. */
+  ComposeProgram withEmptyCache() {
+    return new ComposeProgram(this);
+  }
+
+  /** Runs a command whose output depends only on the files, once until one of them changes. */
+  Subprocess.Result read(ComposeService service, List<String> arguments) {
+    Query query =
+        new Query(
+            arguments, service.inputFiles().stream().map(ComposeProgram::changeTime).toList());
+    return cache.computeIfAbsent(query, key -> Lazy.of(() -> ask(service, arguments, ""))).get();
+  }
+
+  /** The ctime, which unlike the mtime cannot be set back. The epoch if the file is missing. */
+  static Instant changeTime(Path file) {
+    try {
+      return ((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant();
+    } catch (IOException missing) {
+      return Instant.EPOCH;
+    }
   }
 
   /** For what changes nothing. */
@@ -133,7 +168,8 @@ final class ComposeProgram {
               Stream.concat(program.stream(), arguments.stream()).toList(), environment),
           environmentFor(service, mark),
           input,
-          deadline);
+          deadline,
+          OUTPUT_LIMIT);
     } catch (IOException e) {
       throw new AgentException(
           ErrorKind.ENGINE, "could not run Compose for " + service + ": " + Text.cause(e), e);

@@ -44,14 +44,19 @@ final class ComposeRun {
    * name, stops and removes the container before it, and renames; it may have died at any step.
    */
   List<Inspection> takeStock() {
-    ComposeProgram.outwait(notes.mark(), deadline());
-    for (Inspection container : service.replicas(containers)) {
+    if (notes.copies().isEmpty() || !notes.hooks().isEmpty()) {
+      ComposeProgram.outwait(notes.mark(), deadline());
+    }
+    List<Inspection> replicas = service.replicas(containers);
+    boolean repaired = false;
+    for (Inspection container : replicas) {
       Matcher interim = INTERIM_NAME.matcher(container.name());
       if (interim.matches() && !notes.isOld(container) && !notes.hadName(container.name())) {
         settle(container, container.name().substring(0, 12), interim.group(1));
+        repaired = true;
       }
     }
-    return service.replicas(containers);
+    return repaired ? service.replicas(containers) : replicas;
   }
 
   void up(boolean recreate) {

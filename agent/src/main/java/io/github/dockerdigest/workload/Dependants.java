@@ -2,21 +2,48 @@ package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.inventory.Container;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** The containers that are tied to another one's identity, and so break when it is replaced. */
+/**
+ * The dependencies between the host's containers. Each container is inspected once, because its
+ * dependencies cannot change. Safe for concurrent use.
+ */
 final class Dependants {
-  private final List<Inspection> all;
+  private static final int PAGE = 32;
 
-  Dependants(List<Inspection> all) {
-    this.all = all;
+  private final Containers containers;
+  private final Set<String> seenIds = new HashSet<>();
+
+  /** The workload of each container, by the container's name and by its short id. */
+  private final Map<String, String> workloads = new HashMap<>();
+
+  /** The names or ids that a container's settings refer to, by its id. */
+  private final Map<String, List<String>> references = new ConcurrentHashMap<>();
+
+  /** Both of these hold each pair of workloads in both directions. */
+  private final Map<String, Set<String>> recreatedTogether = new HashMap<>();
+
+  private final Map<String, Set<String>> dependent = new HashMap<>();
+
+  Dependants(Containers containers) {
+    this.containers = containers;
   }
 
   /** The id or name in a setting such as {@code container:db}. */
@@ -26,72 +53,169 @@ final class Dependants {
         .map(mode -> mode.substring(Recreation.JOINS.length()));
   }
 
-  /** The ids or names of those whose namespaces {@code container} joins. */
+  /** The ids or names of the containers whose namespaces {@code container} joins. */
   static List<String> joinedBy(Inspection container) {
     return Recreation.JOINING.stream()
         .flatMap(setting -> joined(container.json().path("HostConfig").path(setting)).stream())
         .toList();
   }
 
-  /** Those that share its network, PID or IPC namespace. */
-  List<Inspection> joining(Inspection owner) {
-    return all.stream()
-        .filter(
-            other ->
-                joinedBy(other).stream().anyMatch(name -> names(name, owner.name(), owner.id())))
-        .toList();
-  }
-
-  /** Those with a legacy link to it. */
-  List<Inspection> linking(Inspection owner) {
-    return all.stream()
-        .filter(
-            other ->
-                Json.strings(other.json().at("/HostConfig/Links")).stream()
-                    .anyMatch(link -> link.startsWith("/" + owner.name() + ":")))
-        .toList();
-  }
-
-  /** Splits {@code containers} into groups, none of which is tied to another, even indirectly. */
-  List<List<Inspection>> groups(List<Inspection> containers) {
-    List<List<Inspection>> groups = new ArrayList<>();
-    Set<String> seen = new HashSet<>();
-    for (Inspection container : containers) {
-      if (!seen.contains(container.id())) {
-        Set<String> tied = tiedTo(container);
-        seen.addAll(tied);
-        groups.add(containers.stream().filter(each -> tied.contains(each.id())).toList());
-      }
-    }
-    return groups;
-  }
-
-  private Set<String> tiedTo(Inspection start) {
-    Set<String> ids = new HashSet<>(Set.of(start.id()));
-    Deque<Inspection> queue = new ArrayDeque<>(List.of(start));
-    while (!queue.isEmpty()) {
-      Inspection one = queue.remove();
-      all.stream()
-          .filter(other -> movesWith(one, other) || movesWith(other, one))
-          .filter(other -> ids.add(other.id()))
-          .forEach(queue::add);
-    }
-    return ids;
-  }
-
-  /** Compose also recreates a service together with the one whose volumes it mounts. */
-  private static boolean movesWith(Inspection one, Inspection other) {
-    return joinedBy(one).stream().anyMatch(name -> names(name, other.name(), other.id()))
-        || ComposeService.of(one.container())
-            .filter(
-                service ->
-                    service.includes(other.container())
-                        || Json.strings(one.json().at("/HostConfig/VolumesFrom"))
-                            .contains(other.id()))
-            .isPresent();
+  /** The ids or names in its {@code --volumes-from}. */
+  static List<String> volumesFrom(Inspection container) {
+    return beforeColon(Json.strings(container.json().at("/HostConfig/VolumesFrom")));
   }
 
   static boolean names(String nameOrId, String name, String id) {
     return nameOrId.equals(name) || (nameOrId.length() >= 12 && id.startsWith(nameOrId));
+  }
+
+  /** Adds the containers that were created since the last call. The newest few usually suffice. */
+  synchronized void refresh() {
+    List<String> ids = containers.newestIds(PAGE);
+    if (ids.size() >= PAGE && !seenIds.contains(ids.get(ids.size() - 1))) {
+      ids = containers.ids();
+    }
+    List<Inspection> added =
+        containers.inspectAll(ids.stream().filter(id -> !seenIds.contains(id)).toList());
+    seenIds.addAll(ids);
+    for (Inspection container : added) {
+      String workload = workloadOf(container.container());
+      workloads.put(container.name(), workload);
+      workloads.put(shortId(container.id()), workload);
+    }
+    added.forEach(this::addDependencies);
+  }
+
+  /** The containers that share its network, PID or IPC namespace. */
+  List<Inspection> joining(Inspection target) {
+    return referringTo(target, Dependants::joinedBy);
+  }
+
+  /** The containers with a legacy link to it. */
+  List<Inspection> linking(Inspection target) {
+    return referringTo(target, Dependants::links);
+  }
+
+  /** The containers that have it in their {@code --volumes-from}. */
+  List<Inspection> mountingVolumesOf(Inspection target) {
+    return referringTo(target, Dependants::volumesFrom);
+  }
+
+  /** Splits {@code list} into groups whose members must be recreated together. */
+  synchronized List<List<Inspection>> groups(List<Inspection> list) {
+    Map<Set<String>, List<Inspection>> groups = new LinkedHashMap<>();
+    for (Inspection container : list) {
+      groups
+          .computeIfAbsent(groupOf(container.container()), group -> new ArrayList<>())
+          .add(container);
+    }
+    return List.copyOf(groups.values());
+  }
+
+  /**
+   * One key for each workload that is recreated with it, and one for each of their dependencies. So
+   * two services that depend on one database share a key with the database, but not with each
+   * other.
+   */
+  synchronized Set<String> lockKeys(Container container) {
+    if (!seenIds.contains(container.id())) {
+      refresh();
+    }
+    Set<String> keys = new TreeSet<>();
+    for (String workload : groupOf(container)) {
+      keys.add(workload);
+      dependent
+          .getOrDefault(workload, Set.of())
+          .forEach(other -> keys.add(pairKey(workload, other)));
+    }
+    return keys;
+  }
+
+  /** The same in either order. */
+  static String pairKey(String one, String other) {
+    return one.compareTo(other) < 0 ? one + " and " + other : other + " and " + one;
+  }
+
+  private Set<String> groupOf(Container container) {
+    Set<String> group = new HashSet<>();
+    Deque<String> queue = new ArrayDeque<>(List.of(workloadOf(container)));
+    while (!queue.isEmpty()) {
+      String workload = queue.remove();
+      if (group.add(workload)) {
+        queue.addAll(recreatedTogether.getOrDefault(workload, Set.of()));
+      }
+    }
+    return group;
+  }
+
+  private void addDependencies(Inspection inspection) {
+    Container container = inspection.container();
+    String workload = workloadOf(container);
+    boolean isService = ComposeService.of(container).isPresent();
+    List<String> joined = joinedBy(inspection);
+    List<String> volumes = volumesFrom(inspection);
+    List<String> links = links(inspection);
+    joined.forEach(target -> connect(recreatedTogether, workload, workloadNamed(target)));
+    // Compose recreates a service together with the service whose volumes it mounts.
+    volumes.forEach(
+        target ->
+            connect(isService ? recreatedTogether : dependent, workload, workloadNamed(target)));
+    links.forEach(target -> connect(dependent, workload, workloadNamed(target)));
+    String dependsOn = container.label("com.docker.compose.depends_on");
+    if (isService && !dependsOn.isEmpty()) {
+      beforeColon(List.of(dependsOn.split(",", -1)))
+          .forEach(
+              service -> connect(dependent, workload, container.composeProject() + "/" + service));
+    }
+    List<String> targets = Stream.of(joined, volumes, links).flatMap(List::stream).toList();
+    if (!targets.isEmpty()) {
+      references.put(container.id(), targets);
+    }
+  }
+
+  private List<Inspection> referringTo(
+      Inspection target, Function<Inspection, List<String>> setting) {
+    String name = target.name();
+    Predicate<List<String>> namesTarget =
+        list -> list.stream().anyMatch(each -> names(each, name, target.id()));
+    List<String> candidates =
+        references.entrySet().stream()
+            .filter(each -> namesTarget.test(each.getValue()))
+            .map(Map.Entry::getKey)
+            .toList();
+    return containers.inspectAll(candidates).stream()
+        .filter(each -> namesTarget.test(setting.apply(each)))
+        .toList();
+  }
+
+  private String workloadNamed(String nameOrId) {
+    return workloads.getOrDefault(nameOrId, workloads.getOrDefault(shortId(nameOrId), nameOrId));
+  }
+
+  /** A name that stays the same if the container is replaced. */
+  private static String workloadOf(Container container) {
+    return ComposeService.of(container)
+        .map(service -> service.project() + "/" + service.name())
+        .orElse(TempNames.real(container.name()));
+  }
+
+  private static void connect(Map<String, Set<String>> pairs, String one, String other) {
+    pairs.computeIfAbsent(one, key -> new HashSet<>()).add(other);
+    pairs.computeIfAbsent(other, key -> new HashSet<>()).add(one);
+  }
+
+  /** The engine shows each link as {@code /target:/container/alias}. */
+  private static List<String> links(Inspection container) {
+    return beforeColon(Json.strings(container.json().at("/HostConfig/Links"))).stream()
+        .map(name -> name.replaceFirst("^/", ""))
+        .toList();
+  }
+
+  private static List<String> beforeColon(List<String> entries) {
+    return entries.stream().map(entry -> entry.split(":", 2)[0]).toList();
+  }
+
+  private static String shortId(String id) {
+    return id.substring(0, Math.min(12, id.length()));
   }
 }

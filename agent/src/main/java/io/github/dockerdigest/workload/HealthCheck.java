@@ -5,11 +5,13 @@ import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.state.Safeguards;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /** Decides whether a container that was just started is fit to stay. */
 final class HealthCheck {
-  private static final Duration INTERVAL = Duration.ofMillis(50);
+  private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(50);
+  private static final Duration LONGEST_INTERVAL = Duration.ofMillis(400);
   private static final int LOG_LINES = 20;
 
   private final Containers containers;
@@ -31,6 +33,7 @@ final class HealthCheck {
     Inspection first = look(started);
     boolean checked = !first.health().isEmpty();
     Deadline deadline = Deadline.after(checked ? safeguards.healthTimeout() : safeguards.settle());
+    Duration interval = SHORTEST_INTERVAL;
     for (Inspection now = first; ; now = look(started)) {
       requireUp(first, now);
       if (now.health().equals("unhealthy")) {
@@ -47,7 +50,8 @@ final class HealthCheck {
                 + " (raise health-timeout where its start, or the interval of its health check, is"
                 + " longer)");
       }
-      deadline.sleep(INTERVAL);
+      deadline.sleep(interval);
+      interval = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
     }
   }
 

@@ -61,7 +61,8 @@ final class PauseContainers {
     if (workloads.isEmpty()) {
       return;
     }
-    for (Inspection pause : containers.withNameContaining(TempNames.PAUSE)) {
+    List<String> patterns = workloads.stream().map(name -> name + TempNames.PAUSE).toList();
+    for (Inspection pause : containers.withNameMatching(patterns)) {
       try {
         if (TempNames.isSpare(pause.name()) && workloads.contains(TempNames.real(pause.name()))) {
           containers.removeWithOwnVolumes(pause);
@@ -82,6 +83,8 @@ final class PauseContainers {
             .put("Image", container.container().imageId().toString())
             .put("User", "65534:65534")
             .put("WorkingDir", "/");
+    // Unlike the network "none" alone, this skips the engine's slow set-up of a network sandbox.
+    request.put("NetworkDisabled", true);
     request.putArray("Entrypoint").add("sleep").add(String.valueOf(Integer.MAX_VALUE));
     request.putObject("Healthcheck").putArray("Test").add("NONE");
     ObjectNode host = request.putObject("HostConfig").put("Init", true).put("NetworkMode", "none");

@@ -17,26 +17,26 @@ import java.util.stream.Collectors;
 final class PlainPlanner {
   private final Engine engine;
   private final HostImages images;
+  private final Dependants dependants;
   private final Predicate<Inspection> isPlain;
 
-  PlainPlanner(Engine engine, HostImages images, Predicate<Inspection> isPlain) {
+  PlainPlanner(
+      Engine engine, HostImages images, Dependants dependants, Predicate<Inspection> isPlain) {
     this.engine = engine;
     this.images = images;
+    this.dependants = dependants;
     this.isPlain = isPlain;
   }
 
   /** Each container comes before those that join it. */
   List<Workload> plan(List<Inspection> stale) {
-    if (stale.isEmpty()) {
-      return List.of();
-    }
-    Dependants dependants = new Dependants(engine.containers().inspectAll());
+
     Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
     Map<String, Workload> moves = new LinkedHashMap<>();
     Deque<Inspection> queue = new ArrayDeque<>(stale);
     while (!queue.isEmpty()) {
       Inspection container = queue.remove();
-      vet(container, dependants);
+      vet(container);
       moves.remove(container.id());
       moves.put(container.id(), move(container));
       for (Inspection dependant : dependants.joining(container)) {
@@ -56,7 +56,7 @@ final class PlainPlanner {
         ForegroundClients.mayWaitFor(container, engine));
   }
 
-  private void vet(Inspection container, Dependants dependants) {
+  private void vet(Inspection container) {
     if (engine.info().store() == EngineInfo.Store.PODMAN) {
       throw Refusals.of(
           container,

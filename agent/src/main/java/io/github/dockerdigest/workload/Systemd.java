@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** The host's service manager, through {@code systemctl}. */
 final class Systemd {
@@ -63,6 +64,13 @@ final class Systemd {
           (property("Requires") + " " + property("BindsTo") + " " + property("PartOf")).split(" "));
     }
 
+    /** The units that are restarted with this one, or that this one is restarted with. */
+    Stream<String> related() {
+      return Stream.of("Requires", "BindsTo", "PartOf", "RequiredBy", "BoundBy", "ConsistsOf")
+          .flatMap(key -> Stream.of(property(key).split(" ", -1)))
+          .filter(unit -> !unit.isEmpty());
+    }
+
     private String property(String key) {
       return properties.getOrDefault(key, "");
     }
@@ -89,7 +97,7 @@ final class Systemd {
   Unit show(String unit) {
     String wanted =
         "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop"
-            + ",Requires,BindsTo,PartOf,WorkingDirectory";
+            + ",Requires,BindsTo,PartOf,RequiredBy,BoundBy,ConsistsOf,WorkingDirectory";
     Map<String, String> properties = new HashMap<>();
     require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
         .lines()

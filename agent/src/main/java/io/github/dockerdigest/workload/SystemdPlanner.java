@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the systemd unit that makes a container, and checks that restarting it would work. */
 final class SystemdPlanner {
@@ -82,7 +83,21 @@ final class SystemdPlanner {
   }
 
   boolean owns(Inspection container) {
-    return label(container).isPresent() || namesake(container).isPresent();
+    return label(container.container()).isPresent() || namesake(container.container()).isPresent();
+  }
+
+  /** One key for the container's unit, and one for each dependency of that unit. */
+  List<String> lockKeys(Container container) {
+    if (!systemd.isRunning()) {
+      return List.of();
+    }
+    return label(container).map(this::show).or(() -> namesake(container)).stream()
+        .flatMap(
+            unit ->
+                Stream.concat(
+                    Stream.of(unit.toString()),
+                    unit.related().map(other -> Dependants.pairKey(unit.name(), other))))
+        .toList();
   }
 
   private void place(
@@ -101,11 +116,11 @@ final class SystemdPlanner {
   }
 
   private Optional<Systemd.Unit> unitOf(Inspection container) {
-    return labelled(container).or(() -> namesake(container));
+    return labelled(container).or(() -> namesake(container.container()));
   }
 
   private Optional<Systemd.Unit> labelled(Inspection container) {
-    return label(container)
+    return label(container.container())
         .map(
             name ->
                 Optional.of(name)
@@ -123,7 +138,7 @@ final class SystemdPlanner {
   }
 
   /** The name alone is not enough: docker-registry.service does not run a container `registry`. */
-  private Optional<Systemd.Unit> namesake(Inspection container) {
+  private Optional<Systemd.Unit> namesake(Container container) {
     if (!systemd.isRunning()) {
       return Optional.empty();
     }
@@ -136,8 +151,7 @@ final class SystemdPlanner {
   }
 
   /** Whoever publishes an image must not choose which unit root restarts. */
-  private Optional<String> label(Inspection inspection) {
-    Container container = inspection.container();
+  private Optional<String> label(Container container) {
     return UNIT_LABELS.stream()
         .filter(key -> !container.label(key).isEmpty() && !images.handsDown(key, container))
         .map(container::label)

@@ -42,7 +42,8 @@ final class UpDeployer implements ComposeDeployer {
 
   @Override
   public void requireNoEdits(List<Inspection> replicas) {
-    new ComposeDrift(engine.containers(), service, ComposeModel.read(compose, service))
+    new ComposeDrift(
+            engine.containers(), service, ComposeModel.read(compose.withEmptyCache(), service))
         .requireSameDefinition(replicas);
   }
 

@@ -7,22 +7,28 @@ import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.state.Update;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
- * Finds who owns each workload. Planning changes nothing, and refuses what cannot be done safely.
+ * Finds the driver for each workload. Planning changes nothing, and refuses unsafe updates. One
+ * instance serves all threads of a run, and caches the Compose projects and the dependencies
+ * between containers.
  */
 public final class WorkloadDrivers {
   private final Engine engine;
   private final HostImages images;
   private final Tools tools;
   private final ComposeProgram compose;
+  private final Dependants dependants;
 
   /**
    * What owners need besides the engine.
@@ -40,12 +46,17 @@ public final class WorkloadDrivers {
     this.images = images;
     this.tools = tools;
     this.compose = new ComposeProgram(tools.environment());
+    this.dependants = new Dependants(engine.containers());
   }
 
   /** The moves that bring {@code containers} onto whatever their tags will have. */
   public List<Workload> plan(List<Inspection> containers) {
-    SystemdPlanner units = new SystemdPlanner(engine, systemd(), images, tools.unitPrefix());
-    ComposePlanner projects = new ComposePlanner(engine, images, compose);
+    if (containers.isEmpty()) {
+      return List.of();
+    }
+    dependants.refresh();
+    SystemdPlanner units = systemdPlanner();
+    ComposePlanner projects = new ComposePlanner(engine, images, compose, dependants);
     List<Workload> supervised = new ArrayList<>();
     List<Inspection> composed = new ArrayList<>();
     List<Inspection> plain = new ArrayList<>();
@@ -57,20 +68,37 @@ public final class WorkloadDrivers {
       }
     }
     if (!supervised.isEmpty()) {
-      Dependants dependants = new Dependants(engine.containers().inspectAll());
+
       containers.forEach(container -> units.requireJoinersToFollow(container, dependants));
     }
     List<Workload> moves = new ArrayList<>(units.inOrder(supervised));
     moves.addAll(projects.plan(composed));
     moves.addAll(
-        new PlainPlanner(engine, images, other -> !projects.owns(other) && !units.owns(other))
+        new PlainPlanner(
+                engine, images, dependants, other -> !projects.owns(other) && !units.owns(other))
             .plan(plain));
     return moves;
   }
 
   /** Splits {@code containers} into groups that can be planned, or refused, each by itself. */
   public List<List<Inspection>> independentGroups(List<Inspection> containers) {
-    return new Dependants(engine.containers().inspectAll()).groups(containers);
+    dependants.refresh();
+    return dependants.groups(containers);
+  }
+
+  /**
+   * Lock names. Two containers whose updates must not overlap share at least one. They stay the
+   * same if a container is replaced, and can contain spaces and slashes.
+   */
+  public Set<String> related(Container container) {
+    Set<String> keys = new TreeSet<>(dependants.lockKeys(container));
+    keys.add(container.name());
+    if (ComposeService.of(container).isEmpty()) {
+      keys.addAll(systemdPlanner().lockKeys(container));
+    } else if (engine.info().store() == EngineInfo.Store.PODMAN) {
+      keys.add("Compose project " + container.composeProject());
+    }
+    return keys;
   }
 
   /** The move that puts {@code service} on {@code target}. */
@@ -98,6 +126,10 @@ public final class WorkloadDrivers {
 
   Postconditions postconditions(Update update) {
     return new Postconditions(update, images, this::containersOf);
+  }
+
+  private SystemdPlanner systemdPlanner() {
+    return new SystemdPlanner(engine, systemd(), images, tools.unitPrefix());
   }
 
   private Systemd systemd() {
