@@ -13,6 +13,7 @@ import io.github.dockerdigest.base.Version;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -22,7 +23,8 @@ import org.slf4j.LoggerFactory;
 /** Answers one client, a line for a line. Each subclass is one set of operations. */
 public abstract class RpcServer {
   private static final Logger LOG = LoggerFactory.getLogger(RpcServer.class);
-  private static final int PROTOCOL = 1;
+  // Protocol 2 only adds fields, so one implementation serves both.
+  private static final List<String> PROTOCOLS = List.of("1", "2");
   private static final int LINE_LIMIT = 8 << 20;
 
   /** Serves until the input ends. */
@@ -58,13 +60,15 @@ public abstract class RpcServer {
 
   static Supplier<Object> greeting(Fields request) {
     String protocol = request.required("protocol", Function.identity());
-    if (!protocol.equals(String.valueOf(PROTOCOL))) {
+    if (!PROTOCOLS.contains(protocol)) {
       throw new AgentException(
           ErrorKind.CONFIG,
-          "docker-digest %s speaks protocol %d, not %s; use the same version of the agent and the module"
-              .formatted(Version.NUMBER, PROTOCOL, Text.printable(protocol)));
+          "docker-digest %s supports protocols %s, not %s; use the same version of the agent and the module"
+              .formatted(
+                  Version.NUMBER, String.join(" and ", PROTOCOLS), Text.printable(protocol)));
     }
-    return () -> Json.object().put("protocol", PROTOCOL).put("version", Version.NUMBER);
+    return () ->
+        Json.object().put("protocol", Integer.parseInt(protocol)).put("version", Version.NUMBER);
   }
 
   private Object answer(Fields request) {

@@ -51,7 +51,7 @@ class ApiIT extends LabTest {
     JsonNode reply = api.sendLine(request.replace('\'', '"'));
 
     assertThat(reply.at("/error/message").asText()).contains(hint).doesNotContain("hunter2");
-    assertThat(api.ask("{'op':'hello','protocol':1}").path("protocol").asInt()).isEqualTo(1);
+    assertThat(api.ask("{'op':'hello','protocol':2}").path("protocol").asInt()).isEqualTo(2);
   }
 
   @Test
