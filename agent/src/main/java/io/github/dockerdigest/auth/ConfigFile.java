@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
@@ -18,7 +18,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 
-/** Docker's {@code config.json}, or a document of the same kind. No failure quotes its content. */
+/** Docker's {@code config.json}, or a file in the same format. Errors never quote its content. */
 public final class ConfigFile {
   private final String source;
   private final JsonNode document;
@@ -28,13 +28,13 @@ public final class ConfigFile {
     this.document = document;
   }
 
-  /** A file that is absent or empty holds nothing. */
+  /** An absent or empty file is treated as an empty object. */
   public static ConfigFile read(Path file) {
     return parse(file.toString(), Files.exists(file) ? SmallFiles.read(file) : new byte[0]);
   }
 
   static ConfigFile parse(String source, byte[] json) {
-    String where = "";
+    String position = "";
     try {
       JsonNode document = Json.parse(json);
       if (document.isObject() || document.isMissingNode()) {
@@ -42,14 +42,14 @@ public final class ConfigFile {
       }
     } catch (IOException e) {
       JsonLocation location = e instanceof JsonProcessingException at ? at.getLocation() : null;
-      where = location == null ? "" : " (line " + location.getLineNr() + ")";
+      position = location == null ? "" : " (line " + location.getLineNr() + ")";
     }
     throw new AgentException(
-        ErrorKind.CONFIG,
-        source + " is not a valid JSON object" + where + "; correct or remove it");
+        ErrorCode.INVALID_DOCKER_CONFIG,
+        source + " is not a valid JSON object" + position + "; correct or remove it");
   }
 
-  /** The text at a path of field names; empty where there is none. */
+  /** The text at a path of field names, or an empty string. */
   public String text(String... path) {
     JsonNode node = document;
     for (String field : path) {
@@ -106,7 +106,7 @@ public final class ConfigFile {
     int colon = pair.indexOf(':');
     if (colon < 0) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_DOCKER_CONFIG,
           "the \"auth\" of %s in %s is not user:password in base64; run `docker login` again"
               .formatted(Text.quoted(name), source));
     }

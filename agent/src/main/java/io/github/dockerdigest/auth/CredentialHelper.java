@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Subprocess;
@@ -19,28 +19,36 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** One question to a {@code docker-credential-*} program, which is asked once. */
+/**
+ * Runs a {@code docker-credential-*} program for one server, at most once. See
+ * https://github.com/docker/docker-credential-helpers
+ */
 final class CredentialHelper {
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration TIMEOUT_LIMIT = Duration.ofSeconds(20);
   private static final String NO_LOGIN = "credentials not found in native keychain";
 
   private final String program;
   private final String server;
-  private final String namedIn;
+  private final String configFile;
   private final Environment environment;
   private final SingleFlight<Supplier<Optional<Login>>> outcome;
 
-  CredentialHelper(String name, String server, String namedIn, Environment environment) {
+  CredentialHelper(String name, String server, String configFile, Environment environment) {
     this.program = "docker-credential-" + Text.printable(name);
     this.server = server;
-    this.namedIn = namedIn;
+    this.configFile = configFile;
     this.environment = environment;
     this.outcome = new SingleFlight<>("the credential helper " + program);
   }
 
-  /** A failure is kept too, so that a helper that hangs costs one wait and not one an image. */
+  /**
+   * An error is cached too, so that a helper that hangs delays the run once instead of once for
+   * each image.
+   */
   Optional<Login> login(Deadline deadline) {
-    return outcome.get(deadline, () -> attempt(deadline.orSooner(Deadline.after(PATIENCE)))).get();
+    return outcome
+        .get(deadline, () -> attempt(deadline.orSooner(Deadline.after(TIMEOUT_LIMIT))))
+        .get();
   }
 
   private Supplier<Optional<Login>> attempt(Deadline deadline) {
@@ -59,9 +67,9 @@ final class CredentialHelper {
     try {
       return Subprocess.run(List.of(path.toString(), "get"), environment, server, deadline);
     } catch (TimeoutException e) {
-      throw failed(ErrorKind.TIMEOUT, "did not answer within " + deadline);
+      throw failed(ErrorCode.TIMEOUT, "did not answer within " + deadline);
     } catch (IOException e) {
-      throw failed(ErrorKind.UNAUTHORIZED, "did not start (" + Text.cause(e) + ")");
+      throw failed(ErrorCode.CREDENTIAL_HELPER_FAILED, "did not start (" + Text.cause(e) + ")");
     }
   }
 
@@ -71,12 +79,13 @@ final class CredentialHelper {
       if (output.equals(NO_LOGIN)) {
         return Optional.empty();
       }
-      // What it printed may hold the secret, and this message may reach a Puppet report.
-      throw failed(ErrorKind.UNAUTHORIZED, "failed with exit status " + result.status());
+      // The output may contain the secret, and this message may end up in a Puppet report.
+      throw failed(
+          ErrorCode.CREDENTIAL_HELPER_FAILED, "failed with exit status " + result.status());
     }
-    JsonNode answer = parse(output);
-    String username = Json.text(answer.path("Username"));
-    String secret = Json.text(answer.path("Secret"));
+    JsonNode json = parse(output);
+    String username = Json.text(json.path("Username"));
+    String secret = Json.text(json.path("Secret"));
     if (secret.isEmpty()) {
       return Optional.empty();
     }
@@ -88,27 +97,27 @@ final class CredentialHelper {
 
   private JsonNode parse(String output) {
     try {
-      JsonNode answer = Json.parse(output.getBytes(UTF_8));
-      if (answer.isObject()) {
-        return answer;
+      JsonNode json = Json.parse(output.getBytes(UTF_8));
+      if (json.isObject()) {
+        return json;
       }
     } catch (IOException e) {
       // The parser's message quotes the output.
     }
-    throw failed(ErrorKind.UNAUTHORIZED, "printed something other than a JSON object");
+    throw failed(ErrorCode.CREDENTIAL_HELPER_FAILED, "printed something other than a JSON object");
   }
 
   private AgentException missing() {
     return new AgentException(
-        ErrorKind.UNAUTHORIZED,
+        ErrorCode.CREDENTIAL_HELPER_FAILED,
         "the credential helper %s is not on PATH; install it, or remove it from %s"
-            .formatted(program, namedIn));
+            .formatted(program, configFile));
   }
 
-  private AgentException failed(ErrorKind kind, String what) {
+  private AgentException failed(ErrorCode code, String problem) {
     return new AgentException(
-        kind,
+        code,
         "the credential helper %s %s; run `echo %s | %s get` to see why"
-            .formatted(program, what, server, program));
+            .formatted(program, problem, server, program));
   }
 }

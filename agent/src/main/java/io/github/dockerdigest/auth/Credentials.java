@@ -6,10 +6,10 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * One login. A field that is not set is empty.
+ * Registry credentials. A field that is not set is empty.
  *
- * @param identityToken a refresh token, which the token service takes in place of a password
- * @param registryToken an access token, which goes straight to the registry
+ * @param identityToken a refresh token, which the token service accepts instead of a password
+ * @param registryToken an access token, which is sent directly to the registry
  */
 public record Credentials(
     String username, String password, String identityToken, String registryToken) {
@@ -27,7 +27,7 @@ public record Credentials(
     return Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
   }
 
-  /** Text from a server, which may echo what it was sent, without any secret of this login. */
+  /** Removes these secrets from a server's message, which may echo them. */
   public String redact(String text) {
     String clean = text;
     for (String secret : List.of(encoded(), identityToken, registryToken, password)) {
@@ -36,7 +36,7 @@ public record Credentials(
     return clean;
   }
 
-  /** Not even the user's name is shown: some registries take a token in its place. */
+  /** Also hides the user name, because some registries use a token as the user name. */
   @Override
   public String toString() {
     return "Credentials[redacted]";

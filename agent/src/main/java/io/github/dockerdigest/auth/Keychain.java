@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds credentials where Docker finds them, and then where Podman does. It reads each source at
- * most once, so make a new one for each request: a login may have happened in between.
+ * Looks up credentials in Docker's locations, and then in Podman's. Each source is read at most
+ * once, so create a new instance for each request to see a later {@code docker login}.
  */
 public final class Keychain {
   private static final Logger LOG = LoggerFactory.getLogger(Keychain.class);
@@ -36,7 +36,7 @@ public final class Keychain {
     return login(repository, deadline).map(Login::credentials);
   }
 
-  /** As {@link #find}, with the source. */
+  /** Like {@link #find}, but also returns the source. */
   public Optional<Login> login(Repository repository, Deadline deadline) {
     List<Supplier<Optional<Login>>> sources = new ArrayList<>();
     environment
@@ -53,7 +53,7 @@ public final class Keychain {
     return login;
   }
 
-  /** A broken source matters only where no other has a login. */
+  /** A broken source is an error only if no other source has credentials. */
   private static Optional<Login> first(List<Supplier<Optional<Login>>> sources) {
     List<AgentException> failures = new ArrayList<>();
     for (Supplier<Optional<Login>> source : sources) {
@@ -63,7 +63,7 @@ public final class Keychain {
           return login;
         }
       } catch (AgentException failure) {
-        LOG.debug("passing over a source of logins: {}", failure.getMessage());
+        LOG.debug("skipping a source of credentials: {}", failure.getMessage());
         failures.add(failure);
       }
     }
@@ -73,7 +73,10 @@ public final class Keychain {
     return Optional.empty();
   }
 
-  /** Where a file names a helper, a password in the same file is stale and is not a fallback. */
+  /**
+   * If a file configures a helper, a password in the same file is stale and is not used as a
+   * fallback.
+   */
   private Optional<Login> in(ConfigFile file, Repository repository, Deadline deadline) {
     Optional<String> helper = file.helper(repository);
     if (helper.isEmpty()) {

@@ -3,7 +3,7 @@ package io.github.dockerdigest.auth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -39,7 +39,7 @@ final class Pem {
 
   private Pem() {}
 
-  /** As in Docker, a certificate that cannot be read does not spoil the rest of a bundle. */
+  /** As in Docker, an invalid certificate is skipped and the rest of the bundle is used. */
   static List<Certificate> certificates(Path file) {
     return blocks(file).stream()
         .filter(block -> block.label().equals("CERTIFICATE"))
@@ -47,8 +47,8 @@ final class Pem {
         .toList();
   }
 
-  /** Reads the PKCS#1, SEC1 or PKCS#8 key that belongs to {@code owner}. */
-  static PrivateKey privateKey(Path file, PublicKey owner) {
+  /** Reads the PKCS#1, SEC1 or PKCS#8 private key that matches {@code publicKey}. */
+  static PrivateKey privateKey(Path file, PublicKey publicKey) {
     Block block =
         blocks(file).stream()
             .filter(each -> each.label().matches("(RSA |EC )?PRIVATE KEY"))
@@ -56,21 +56,23 @@ final class Pem {
             .orElseThrow(
                 () ->
                     new AgentException(
-                        ErrorKind.TLS,
-                        file + " holds no unencrypted PEM key; `openssl pkey` writes one"));
+                        ErrorCode.INVALID_TLS_FILE,
+                        file + " contains no unencrypted PEM key; `openssl pkey` writes one"));
     try {
-      byte[] der = block.label().equals("PRIVATE KEY") ? block.der() : pkcs8(block.der(), owner);
+      byte[] der =
+          block.label().equals("PRIVATE KEY") ? block.der() : pkcs8(block.der(), publicKey);
       PrivateKey key =
-          KeyFactory.getInstance(owner.getAlgorithm())
+          KeyFactory.getInstance(publicKey.getAlgorithm())
               .generatePrivate(new PKCS8EncodedKeySpec(der));
-      if (arePair(key, owner)) {
+      if (arePair(key, publicKey)) {
         return key;
       }
     } catch (GeneralSecurityException | IllegalArgumentException e) {
-      // A key of another kind than the certificate's ends here; the remedy is the same.
+      // The key's algorithm differs from the certificate's, which the error below covers.
     }
     throw new AgentException(
-        ErrorKind.TLS, file + " is not the key of the certificate beside it; replace the pair");
+        ErrorCode.INVALID_TLS_FILE,
+        file + " is not the key of the certificate beside it; replace the pair");
   }
 
   private static List<Block> blocks(Path file) {
@@ -91,26 +93,28 @@ final class Pem {
     }
   }
 
-  private static boolean arePair(PrivateKey key, PublicKey owner) throws GeneralSecurityException {
+  private static boolean arePair(PrivateKey key, PublicKey publicKey)
+      throws GeneralSecurityException {
     Signature signature =
         Signature.getInstance(
-            switch (owner.getAlgorithm()) {
+            switch (publicKey.getAlgorithm()) {
               case "EC" -> "SHA256withECDSA";
               case "EdDSA" -> "EdDSA";
               default -> "SHA256withRSA";
             });
     signature.initSign(key);
     byte[] signed = signature.sign();
-    signature.initVerify(owner);
+    signature.initVerify(publicKey);
     return signature.verify(signed);
   }
 
   /**
-   * The JDK reads only PKCS#8, which is a PKCS#1 or SEC1 key behind the algorithm identifier that
-   * also opens its public key. A library for this would be larger than the rest of the agent.
+   * The JDK reads only PKCS#8, which wraps a PKCS#1 or SEC1 key with the algorithm identifier from
+   * its public key. A library for this would be larger than the rest of the agent. See
+   * https://www.rfc-editor.org/rfc/rfc5208#section-5
    */
-  private static byte[] pkcs8(byte[] key, PublicKey owner) {
-    byte[] info = owner.getEncoded();
+  private static byte[] pkcs8(byte[] key, PublicKey publicKey) {
+    byte[] info = publicKey.getEncoded();
     int start = info[1] >= 0 ? 2 : 2 + (info[1] & 0x7f);
     byte[] algorithm = Arrays.copyOfRange(info, start, start + 2 + info[start + 1]);
     return der(SEQUENCE, VERSION_ZERO, algorithm, der(OCTET_STRING, key));

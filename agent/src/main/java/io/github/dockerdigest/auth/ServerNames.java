@@ -15,19 +15,19 @@ final class ServerNames {
 
   private ServerNames() {}
 
-  /** The name that {@code docker login} writes and that helpers are asked for. */
+  /** The key that {@code docker login} writes, and that is passed to credential helpers. */
   static String key(Repository repository) {
     return repository.onDockerHub() ? HUB_KEY : repository.host();
   }
 
   /**
-   * The stored names that cover a repository, best first: Podman's names with a path, longest
-   * first, then Docker's own, then other spellings of the host.
+   * The stored names that match a repository, best first: Podman's names with a path (longest
+   * first), then Docker's own key, then other spellings of the host.
    */
   static List<String> matching(Collection<String> stored, Repository repository) {
     String wanted = canonical(repository.host()) + "/" + repository.path() + "/";
     return stored.stream()
-        // A web login to Docker Hub stores its own tokens under these; no registry takes them.
+        // A web login to Docker Hub stores tokens under these names that no registry accepts.
         .filter(name -> !(name.startsWith(HUB_KEY) && name.endsWith("-token")))
         .filter(name -> wanted.startsWith(scope(name) + "/"))
         .sorted(
@@ -36,7 +36,7 @@ final class ServerNames {
         .toList();
   }
 
-  /** The path of a URL is an API version; only a bare name's path is a namespace. */
+  /** In a URL the path is an API version. Only in a name without a scheme is it a namespace. */
   private static String scope(String name) {
     String bare = name.replaceFirst("^https?://([^/]*).*", "$1").replaceFirst("(/v[12])?/*$", "");
     int slash = bare.indexOf('/');

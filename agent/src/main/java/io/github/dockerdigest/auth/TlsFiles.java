@@ -1,7 +1,7 @@
 package io.github.dockerdigest.auth;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -21,7 +21,10 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
   /** A client certificate and its key. */
   public record ClientPair(Path certificate, Path key) {}
 
-  /** Reads directories of {@code certs.d}: each {@code *.crt}, and each {@code *.cert} pair. */
+  /**
+   * Finds each {@code *.crt}, and each pair of {@code *.cert} and {@code *.key}. See
+   * https://docs.docker.com/engine/security/certificates/
+   */
   public static TlsFiles inCertsDirectories(List<Path> directories) {
     List<Path> files =
         directories.stream().flatMap(each -> SmallFiles.list(each).stream()).toList();
@@ -36,7 +39,7 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
             .toList());
   }
 
-  /** Reads an engine's {@code ca.pem}, {@code cert.pem} and {@code key.pem}, where they exist. */
+  /** Finds an engine's {@code ca.pem}, {@code cert.pem} and {@code key.pem}, if they exist. */
   public static TlsFiles inEngineDirectory(Path directory) {
     Path certificate = directory.resolve("cert.pem");
     Path key = directory.resolve("key.pem");
@@ -57,17 +60,17 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
     return authorities.isEmpty() && clients.isEmpty();
   }
 
-  /** These CAs and then the system's, as for a registry. */
+  /** Trusts these CAs and the system's, as Docker does for a registry. */
   public TrustManagers addedTo(TrustManagers system) {
-    return authorities.isEmpty() ? system : own().or(system);
+    return authorities.isEmpty() ? system : trustManager().or(system);
   }
 
-  /** These CAs alone, or the system's where there are none, as for an engine. */
+  /** Trusts only these CAs, or the system's if there are none, as Docker does for an engine. */
   public TrustManagers insteadOf(TrustManagers system) {
-    return authorities.isEmpty() ? system : own();
+    return authorities.isEmpty() ? system : trustManager();
   }
 
-  /** A context that believes {@code trusted} and offers the client certificates. */
+  /** A context that verifies servers with {@code trusted} and offers the client certificates. */
   public SSLContext context(TrustManagers trusted) {
     try {
       KeyStore store = emptyStore();
@@ -86,7 +89,8 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
       context.init(keys.getKeyManagers(), new TrustManager[] {trusted}, null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw new AgentException(ErrorKind.TLS, "cannot set up TLS: " + Text.cause(e), e);
+      throw new AgentException(
+          ErrorCode.INVALID_TLS_FILE, "cannot set up TLS: " + Text.cause(e), e);
     }
   }
 
@@ -97,7 +101,7 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
     return store;
   }
 
-  private TrustManagers own() {
+  private TrustManagers trustManager() {
     return TrustManagers.of(
         authorities.stream().flatMap(file -> certificates(file).stream()).toList());
   }
@@ -106,18 +110,19 @@ public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
     List<Certificate> certificates = Pem.certificates(file);
     if (certificates.isEmpty()) {
       throw new AgentException(
-          ErrorKind.TLS, file + " holds no PEM certificate; `openssl x509` converts other forms");
+          ErrorCode.INVALID_TLS_FILE,
+          file + " contains no PEM certificate; `openssl x509` converts other forms");
     }
     return certificates;
   }
 
   private static ClientPair pair(Path certificate, Path key) {
-    for (Path half : List.of(certificate, key)) {
-      if (!Files.exists(half)) {
+    for (Path file : List.of(certificate, key)) {
+      if (!Files.exists(file)) {
         throw new AgentException(
-            ErrorKind.TLS,
+            ErrorCode.INVALID_TLS_FILE,
             "%s is missing; a client certificate needs both %s and %s"
-                .formatted(half, certificate.getFileName(), key.getFileName()));
+                .formatted(file, certificate.getFileName(), key.getFileName()));
       }
     }
     return new ClientPair(certificate, key);

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
-/** Decides whether to believe a server's certificate. */
+/** Verifies server certificates. */
 public final class TrustManagers implements X509TrustManager {
   /** Where Debian, Red Hat, SUSE and Alpine keep the roots that Docker trusts. */
   private static final List<String> SYSTEM_BUNDLES =
@@ -44,7 +44,7 @@ public final class TrustManagers implements X509TrustManager {
     this.check = check;
   }
 
-  /** Believes any certificate. Only for a server that the user has listed as insecure. */
+  /** Accepts any certificate. Only for a server that the user has listed as insecure. */
   public static TrustManagers unverified() {
     return new TrustManagers((chain, authType) -> {});
   }
@@ -69,17 +69,20 @@ public final class TrustManagers implements X509TrustManager {
                 .checkServerTrusted(chain, authType));
   }
 
-  /** Where both refuse, the reason given is that of these, which the user chose. */
+  /**
+   * Accepts what either accepts. If both reject, the error comes from this one, which has the
+   * user's own CAs.
+   */
   TrustManagers or(TrustManagers others) {
     return new TrustManagers(
         (chain, authType) -> {
           try {
             check.accept(chain, authType);
-          } catch (CertificateException refusal) {
+          } catch (CertificateException rejection) {
             try {
               others.check.accept(chain, authType);
             } catch (CertificateException e) {
-              throw refusal;
+              throw rejection;
             }
           }
         });
@@ -124,7 +127,7 @@ public final class TrustManagers implements X509TrustManager {
     return roots.isEmpty() ? inBundle(environment) : manager(roots);
   }
 
-  /** Such a directory also holds subdirectories, dangling links and other users' keys. */
+  /** Such a directory also contains subdirectories, dangling links and other users' keys. */
   private static Stream<Certificate> certificatesIfReadable(Path file) {
     try {
       return Pem.certificates(file).stream();
@@ -133,7 +136,7 @@ public final class TrustManagers implements X509TrustManager {
     }
   }
 
-  /** With no roots given, the JVM's own. */
+  /** Uses the JVM's own roots if none are given. */
   private static X509TrustManager manager(List<Certificate> roots) {
     try {
       KeyStore store = TlsFiles.emptyStore();

@@ -23,7 +23,7 @@ public final class UserDirectories {
         .orElseGet(() -> Path.of("/run/user", uid()));
   }
 
-  /** Without {@code /proc} there is no Podman either, so any directory that is absent will do. */
+  /** Podman needs {@code /proc}, so without it any value that names no directory is fine. */
   static String uid() {
     try {
       return Files.getAttribute(Path.of("/proc/self"), "unix:uid").toString();

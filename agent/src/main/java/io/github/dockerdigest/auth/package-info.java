@@ -1,4 +1,4 @@
-/** Finds the logins and certificates that Docker would use. */
+/** Finds the credentials and certificates that Docker would use. */
 @NullMarked
 package io.github.dockerdigest.auth;
 

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.copy;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
@@ -14,24 +14,27 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** All that belongs to one digest of the source: platforms, attestations, referrers, signatures. */
+/**
+ * Everything that belongs to one digest of the source: platforms, attestations, referrers and
+ * signatures.
+ */
 final class ArtifactGraph {
-  static final int REQUESTS_AT_ONCE = 8;
+  static final int CONCURRENT_REQUESTS = 8;
 
-  private static final int DEEPEST = 8;
-  private static final int MOST_MANIFESTS = 2000;
-  private static final int MOST_BYTES = 8 << 20;
+  private static final int MAX_DEPTH = 8;
+  private static final int MAX_MANIFESTS = 2000;
+  private static final int MAX_BYTES = 8 << 20;
 
   private final DirectRepository source;
-  private final DocumentReader reader;
+  private final ManifestReader reader;
   private final AttachmentSearch search;
-  private final Map<Digest, Document> manifests = new LinkedHashMap<>();
+  private final Map<Digest, RawManifest> manifests = new LinkedHashMap<>();
   private final Map<Digest, Descriptor> blobs = new LinkedHashMap<>();
   private final List<Attachments> attachments = new ArrayList<>();
-  private final AtomicInteger documentsHeld = new AtomicInteger();
-  private final AtomicLong bytesHeld = new AtomicLong();
+  private final AtomicInteger manifestCount = new AtomicInteger();
+  private final AtomicLong byteCount = new AtomicLong();
 
-  private ArtifactGraph(DirectRepository source, DocumentReader reader, AttachmentSearch search) {
+  private ArtifactGraph(DirectRepository source, ManifestReader reader, AttachmentSearch search) {
     this.source = source;
     this.reader = reader;
     this.search = search;
@@ -39,16 +42,16 @@ final class ArtifactGraph {
 
   /** For {@code thorough}, see {@link AttachmentSearch}. */
   static ArtifactGraph of(
-      DirectRepository source, DocumentReader reader, Digest top, boolean thorough) {
-    ArtifactGraph cargo =
+      DirectRepository source, ManifestReader reader, Digest top, boolean thorough) {
+    ArtifactGraph graph =
         new ArtifactGraph(source, reader, new AttachmentSearch(source, reader, top, thorough));
-    cargo.load(List.of(top), 1);
-    cargo.loadAttachments();
-    return cargo;
+    graph.load(List.of(top), 1);
+    graph.loadAttachments();
+    return graph;
   }
 
-  /** In an order that a registry accepts: each comes after all that it lists. */
-  Map<Digest, Document> manifests() {
+  /** In push order: each manifest comes after all the manifests that it lists. */
+  Map<Digest, RawManifest> manifests() {
     return manifests;
   }
 
@@ -69,32 +72,32 @@ final class ArtifactGraph {
   }
 
   private void load(List<Digest> digests, int depth) {
-    List<Digest> fresh =
+    List<Digest> unseen =
         digests.stream().distinct().filter(digest -> !manifests.containsKey(digest)).toList();
-    if (depth > DEEPEST && !fresh.isEmpty()) {
-      throw tooLarge("indexes nested deeper than " + DEEPEST + " levels");
+    if (depth > MAX_DEPTH && !unseen.isEmpty()) {
+      throw tooLarge("indexes nested deeper than " + MAX_DEPTH + " levels");
     }
-    List<Document> documents =
-        Threads.map(fresh, REQUESTS_AT_ONCE, digest -> hold(reader.document(digest)));
-    for (int i = 0; i < fresh.size(); i++) {
-      loadParts(documents.get(i), depth);
-      manifests.putIfAbsent(fresh.get(i), documents.get(i));
+    List<RawManifest> loaded =
+        Threads.map(unseen, CONCURRENT_REQUESTS, digest -> count(reader.read(digest)));
+    for (int i = 0; i < unseen.size(); i++) {
+      loadParts(loaded.get(i), depth);
+      manifests.putIfAbsent(unseen.get(i), loaded.get(i));
     }
   }
 
-  private void loadParts(Document document, int depth) {
-    load(document.children(), depth + 1);
-    document.blobs().forEach(blob -> blobs.putIfAbsent(blob.digest(), blob));
+  private void loadParts(RawManifest manifest, int depth) {
+    load(manifest.children(), depth + 1);
+    manifest.blobs().forEach(blob -> blobs.putIfAbsent(blob.digest(), blob));
   }
 
   /** A referrer can have attachments too, as a signed SBOM has. */
   private void loadAttachments() {
-    int asked = 0;
-    while (asked < manifests.size()) {
-      List<Digest> subjects = manifests.keySet().stream().skip(asked).toList();
-      asked = manifests.size();
-      for (Attachments found : Threads.map(subjects, REQUESTS_AT_ONCE, this::attachmentsOf)) {
-        found.cosign().values().forEach(document -> loadParts(document, 1));
+    int searched = 0;
+    while (searched < manifests.size()) {
+      List<Digest> subjects = manifests.keySet().stream().skip(searched).toList();
+      searched = manifests.size();
+      for (Attachments found : Threads.map(subjects, CONCURRENT_REQUESTS, this::attachmentsOf)) {
+        found.cosign().values().forEach(manifest -> loadParts(manifest, 1));
         found.referrers().ifPresent(list -> loadParts(list, 1));
         if (!found.isEmpty()) {
           attachments.add(found);
@@ -104,25 +107,25 @@ final class ArtifactGraph {
   }
 
   private Attachments attachmentsOf(Digest subject) {
-    Attachments found = search.about(subject);
-    found.cosign().values().forEach(this::hold);
-    found.referrers().ifPresent(this::hold);
+    Attachments found = search.find(subject);
+    found.cosign().values().forEach(this::count);
+    found.referrers().ifPresent(this::count);
     return found;
   }
 
-  private Document hold(Document document) {
-    if (documentsHeld.incrementAndGet() > MOST_MANIFESTS
-        || bytesHeld.addAndGet(document.size()) > MOST_BYTES) {
+  private RawManifest count(RawManifest manifest) {
+    if (manifestCount.incrementAndGet() > MAX_MANIFESTS
+        || byteCount.addAndGet(manifest.size()) > MAX_BYTES) {
       throw tooLarge(
-          "over %d manifests, or %d MiB of them".formatted(MOST_MANIFESTS, MOST_BYTES >> 20));
+          "over %d manifests, or %d MiB of them".formatted(MAX_MANIFESTS, MAX_BYTES >> 20));
     }
-    return document;
+    return manifest;
   }
 
   private AgentException tooLarge(String what) {
     return new AgentException(
-        ErrorKind.BAD_RESPONSE,
-        "the image in %s has %s; push a plainer one, or copy one platform with --platform"
+        ErrorCode.LIMIT_EXCEEDED,
+        "the image in %s has %s; push a smaller image, or copy one platform with --platform"
             .formatted(source.repository().familiar(), what));
   }
 }

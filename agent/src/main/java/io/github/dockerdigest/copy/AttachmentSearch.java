@@ -12,17 +12,19 @@ import java.util.function.Supplier;
 /** Finds the signatures and referrers that the source has for the manifests of one image. */
 final class AttachmentSearch {
   private final DirectRepository source;
-  private final DocumentReader reader;
+  private final ManifestReader reader;
   private final Digest top;
   private final boolean thorough;
   private final Supplier<Optional<byte[]>> referrersOfTop;
 
   /**
-   * @param thorough whether to ask about every manifest as about {@code top}, with five requests.
-   *     Otherwise the list of tags stands in for four of them. It is not used for {@code top},
-   *     since a pull-through cache may list only the tags that it has served.
+   * Creates a search for the image {@code top}.
+   *
+   * @param thorough whether to send all five requests for every manifest. Otherwise the tag list
+   *     replaces four of them, except for {@code top}: a pull-through cache may list only the tags
+   *     that it has served.
    */
-  AttachmentSearch(DirectRepository source, DocumentReader reader, Digest top, boolean thorough) {
+  AttachmentSearch(DirectRepository source, ManifestReader reader, Digest top, boolean thorough) {
     this.source = source;
     this.reader = reader;
     this.top = top;
@@ -30,17 +32,19 @@ final class AttachmentSearch {
     this.referrersOfTop = Lazy.of(() -> source.referrers(top));
   }
 
-  Attachments about(Digest subject) {
-    Map<String, Document> cosign = new TreeMap<>();
+  Attachments find(Digest subject) {
+    Map<String, RawManifest> cosign = new TreeMap<>();
     for (String tag : Attachments.cosignTags(subject)) {
-      tagged(tag, subject).ifPresent(document -> cosign.put(tag, document));
+      tagged(tag, subject).ifPresent(manifest -> cosign.put(tag, manifest));
     }
-    // If clients keep the list in a tag, it can name manifests that have been deleted.
-    Optional<Document> referrers =
+    // A list that clients maintain in a tag can refer to deleted manifests.
+    Optional<RawManifest> referrers =
         fromApi(subject)
-            .map(Document::new)
+            .map(RawManifest::new)
             .filter(list -> !list.children().isEmpty())
-            .or(() -> tagged(Attachments.referrersTag(subject), subject).filter(Document::isIndex))
+            .or(
+                () ->
+                    tagged(Attachments.referrersTag(subject), subject).filter(RawManifest::isIndex))
             .map(list -> list.retaining(each -> source.presenceOf(each) != Presence.ABSENT))
             .filter(list -> !list.children().isEmpty());
     return new Attachments(subject, cosign, referrers);
@@ -55,12 +59,12 @@ final class AttachmentSearch {
         : Optional.empty();
   }
 
-  /** GitLab answers the referrers tag with the subject itself. */
-  private Optional<Document> tagged(String tag, Digest subject) {
+  /** GitLab returns the subject itself for the referrers tag. */
+  private Optional<RawManifest> tagged(String tag, Digest subject) {
     boolean mayExist =
         thorough || subject.equals(top) || source.tags().map(all -> all.contains(tag)).orElse(true);
     return mayExist
-        ? source.probe(tag).filter(digest -> !digest.equals(subject)).map(reader::document)
+        ? source.probe(tag).filter(digest -> !digest.equals(subject)).map(reader::read)
         : Optional.empty();
   }
 }

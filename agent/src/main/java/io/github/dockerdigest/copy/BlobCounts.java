@@ -2,11 +2,11 @@ package io.github.dockerdigest.copy;
 
 import java.util.Locale;
 
-/** What became of a copy's blobs. Its fields are public, as JSON. */
+/** How many blobs a copy sent, mounted or found at the target. Its fields are JSON output. */
 public record BlobCounts(int sent, long bytesSent, int mounted, int present) {
   static final BlobCounts NONE = new BlobCounts(0, 0, 0, 0);
 
-  /** {@code verb} is what happened to those that were sent. */
+  /** {@code verb} is "sent" or "to send". */
   String describe(String verb) {
     String size =
         bytesSent < 100_000

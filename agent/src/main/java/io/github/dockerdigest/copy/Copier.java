@@ -5,19 +5,23 @@ import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.resolve.Resolver;
 import java.util.Optional;
 
-/** The entry point. It throws nothing: a failure is the report's {@code error}. */
+/**
+ * Runs copies. Errors are returned in the report instead of being thrown.
+ *
+ * @param caller who requested the copy, for the history
+ */
 public record Copier(Resolver resolver, String caller, CopyProgress progress) {
 
-  /** How far a run goes. */
+  /** How much a run does. */
   public enum Mode {
-    /** Compares the two tags, and no more. */
+    /** Only compares the two tags. */
     CHECK,
     /** Also finds out what would be sent. */
     DRY_RUN,
     COPY
   }
 
-  /** The login for each side. Where one is empty, Docker's own is used. */
+  /** The credentials for each side. If one is empty, Docker's own credentials are used. */
   public record Logins(Optional<Credentials> source, Optional<Credentials> target) {
     public static final Logins DOCKER = new Logins(Optional.empty(), Optional.empty());
   }
@@ -27,8 +31,11 @@ public record Copier(Resolver resolver, String caller, CopyProgress progress) {
     return run(copy, Logins.DOCKER, Mode.COPY, false);
   }
 
-  /** With {@code recheck}, equal digests are not taken as proof that the target has it all. */
+  /**
+   * With {@code recheck}, every blob and manifest is checked at the target even if the digests are
+   * equal.
+   */
   public CopyReport run(Copy copy, Logins logins, Mode mode, boolean recheck) {
-    return new CopyRun(this, copy, logins).report(mode, recheck);
+    return new CopyRun(this, copy, logins, mode, recheck).report();
   }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One target's entries in this host's history, which {@code history} and notifications show. */
+/** The events for one target in this host's history. */
 record CopyHistory(State state, Copy copy) {
   void add(Instant time, String caller, @Nullable Digest before, Digest after, BlobCounts counts) {
     Event event =

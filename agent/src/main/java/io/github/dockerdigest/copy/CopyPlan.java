@@ -22,30 +22,33 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
-/** The part of a cargo that the target lacks. Until the very end, nothing touches its tag. */
+/**
+ * The part of an {@link ArtifactGraph} that the target is missing. Sending it does not change the
+ * target's tag.
+ */
 final class CopyPlan {
-  private static final int BLOBS_AT_ONCE = 4;
+  private static final int CONCURRENT_BLOBS = 4;
 
-  private final ArtifactGraph cargo;
+  private final ArtifactGraph graph;
   private final DirectRepository target;
   private final List<Descriptor> blobs;
-  private final DocumentReader reader;
+  private final ManifestReader reader;
 
-  /** In the cargo's order. Those that the target refuses to serve are sent again. */
+  /** In push order. Manifests that the target refuses to serve are pushed again. */
   private final Map<Digest, Presence> manifests = new LinkedHashMap<>();
 
-  CopyPlan(ArtifactGraph cargo, DirectRepository target, DocumentReader reader) {
-    this.cargo = cargo;
+  CopyPlan(ArtifactGraph graph, DirectRepository target, ManifestReader reader) {
+    this.graph = graph;
     this.reader = reader;
     this.target = target;
-    // The largest go first, so that none of them is left to run alone at the end.
+    // Start with the largest, so that no large blob is left to upload alone at the end.
     this.blobs =
-        lacking(cargo.blobs(), target::hasBlob).stream()
+        missing(graph.blobs(), target::hasBlob).stream()
             .sorted(Comparator.comparingLong(Descriptor::size).reversed())
             .toList();
     Threads.map(
-            cargo.manifests().keySet(),
-            ArtifactGraph.REQUESTS_AT_ONCE,
+            graph.manifests().keySet(),
+            ArtifactGraph.CONCURRENT_REQUESTS,
             digest -> Map.entry(digest, target.presenceOf(digest)))
         .stream()
         .filter(entry -> entry.getValue() != Presence.PRESENT)
@@ -53,47 +56,51 @@ final class CopyPlan {
   }
 
   /**
-   * For a target that has the image. It asks about no blob, as a manifest is pushed after its
+   * For a target that has the image. Blobs are not checked, because a manifest is pushed after its
    * blobs.
    */
   static boolean lacksAttachments(
-      ArtifactGraph cargo, DirectRepository target, DocumentReader reader) {
-    return Threads.map(cargo.referrers(), ArtifactGraph.REQUESTS_AT_ONCE, target::presenceOf)
+      ArtifactGraph graph, DirectRepository target, ManifestReader reader) {
+    return Threads.map(graph.referrers(), ArtifactGraph.CONCURRENT_REQUESTS, target::presenceOf)
             .contains(Presence.ABSENT)
-        || !attachmentTags(cargo, target, reader).isEmpty();
+        || !attachmentTags(graph, target, reader).isEmpty();
+  }
+
+  RawManifest manifest(Digest digest) {
+    return requireNonNull(graph.manifests().get(digest));
   }
 
   boolean isEmpty() {
     return blobs.isEmpty()
         && !manifests.containsValue(Presence.ABSENT)
-        && attachmentTags(cargo, target, reader).isEmpty();
+        && attachmentTags(graph, target, reader).isEmpty();
   }
 
-  /** What {@link #deliver} would send, if it could mount nothing. */
-  BlobCounts forecast() {
+  /** What {@link #send} would upload if no blob could be mounted. */
+  BlobCounts estimate() {
     return counts(blobs);
   }
 
-  /** Sends all but the tag. */
-  BlobCounts deliver(DirectRepository source, Digest top, CopyProgress progress) {
+  /** Sends everything except the tag. */
+  BlobCounts send(DirectRepository source, Digest top, CopyProgress progress) {
     List<Descriptor> sent = sendBlobs(new BlobTransfer(source, target), progress);
     for (Digest digest : manifests.keySet()) {
-      // The top one comes with the tag, unless an attachment needs its subject before that.
-      if (!digest.equals(top) || !cargo.attachments().isEmpty()) {
-        requireNonNull(cargo.manifests().get(digest)).pushTo(target, digest.toString());
+      // The top-level manifest is pushed with the tag, unless an attachment refers to it.
+      if (!digest.equals(top) || !graph.attachments().isEmpty()) {
+        manifest(digest).pushTo(target, digest.toString());
       }
     }
-    // Asked only now, as a repository that is still empty shows no referrers API.
-    attachmentTags(cargo, target, reader).forEach((tag, document) -> document.pushTo(target, tag));
+    // Check this last, because the referrers API of an empty repository returns 404.
+    attachmentTags(graph, target, reader).forEach((tag, manifest) -> manifest.pushTo(target, tag));
     return counts(sent);
   }
 
-  /** After a failure no blob is begun, and those under way end: the next run is spared them. */
+  /** After an error no new upload starts. Running uploads finish, so the next run can skip them. */
   private List<Descriptor> sendBlobs(BlobTransfer transfer, CopyProgress progress) {
     long total = bytes(blobs);
     AtomicLong done = new AtomicLong();
     List<AgentException> failures = new CopyOnWriteArrayList<>();
-    Function<Descriptor, Optional<Descriptor>> send =
+    Function<Descriptor, Optional<Descriptor>> upload =
         blob -> {
           AtomicLong counted = new AtomicLong();
           LongConsumer position =
@@ -102,7 +109,8 @@ final class CopyPlan {
                       target.repository(), done.addAndGet(now - counted.getAndSet(now)), total);
           try {
             boolean uploaded =
-                failures.isEmpty() && transfer.move(blob, position) == BlobTransfer.Way.UPLOADED;
+                failures.isEmpty()
+                    && transfer.transfer(blob, position) == BlobTransfer.Method.UPLOADED;
             position.accept(blob.size());
             return uploaded ? Optional.of(blob) : Optional.empty();
           } catch (AgentException failure) {
@@ -110,7 +118,7 @@ final class CopyPlan {
             return Optional.empty();
           }
         };
-    List<Optional<Descriptor>> sent = Threads.map(blobs, BLOBS_AT_ONCE, send);
+    List<Optional<Descriptor>> sent = Threads.map(blobs, CONCURRENT_BLOBS, upload);
     progress.ended();
     if (!failures.isEmpty()) {
       throw failures.get(0);
@@ -118,30 +126,30 @@ final class CopyPlan {
     return sent.stream().flatMap(Optional::stream).toList();
   }
 
-  private static Map<String, Document> attachmentTags(
-      ArtifactGraph cargo, DirectRepository target, DocumentReader reader) {
-    Map<String, Document> tags = new TreeMap<>();
+  private static Map<String, RawManifest> attachmentTags(
+      ArtifactGraph graph, DirectRepository target, ManifestReader reader) {
+    Map<String, RawManifest> tags = new TreeMap<>();
     Threads.map(
-            cargo.attachments(),
-            ArtifactGraph.REQUESTS_AT_ONCE,
-            each -> each.tagsLackingAt(target, reader))
+            graph.attachments(),
+            ArtifactGraph.CONCURRENT_REQUESTS,
+            each -> each.tagsMissingAt(target, reader))
         .forEach(tags::putAll);
     return tags;
   }
 
   private BlobCounts counts(List<Descriptor> sent) {
     return new BlobCounts(
-        sent.size(), bytes(sent), blobs.size() - sent.size(), cargo.blobs().size() - blobs.size());
+        sent.size(), bytes(sent), blobs.size() - sent.size(), graph.blobs().size() - blobs.size());
   }
 
   private static long bytes(List<Descriptor> blobs) {
     return blobs.stream().mapToLong(Descriptor::size).sum();
   }
 
-  private static <T> List<T> lacking(Collection<T> parts, Predicate<T> present) {
+  private static <T> List<T> missing(Collection<T> parts, Predicate<T> present) {
     return Threads.map(
             parts,
-            ArtifactGraph.REQUESTS_AT_ONCE,
+            ArtifactGraph.CONCURRENT_REQUESTS,
             part -> Optional.of(part).filter(present.negate()))
         .stream()
         .flatMap(Optional::stream)

@@ -2,7 +2,7 @@ package io.github.dockerdigest.copy;
 
 import io.github.dockerdigest.image.Repository;
 
-/** Told how a copy's blobs are getting on, from several threads. */
+/** Receives the progress of a copy's blob uploads, from several threads. */
 public interface CopyProgress {
   CopyProgress SILENT = (target, done, total) -> {};
 

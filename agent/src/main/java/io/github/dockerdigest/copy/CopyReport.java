@@ -12,13 +12,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One copy's result. Its fields are public, as JSON.
+ * The result of one copy. Its fields are JSON output.
  *
  * @param image the target
- * @param reason set if the source's answer is not followed, as is {@code detail}
- * @param sourceDigest what the target should point at: with a platform, that platform's manifest
- * @param targetDigest what it points at, as the run left it
- * @param changes what was or would be done, for people
+ * @param reason set, together with {@code detail}, if the source is flapping
+ * @param sourceDigest what the target should point to; with a platform, that platform's manifest
+ * @param targetDigest what the target points to after the run
+ * @param changes descriptions of what was or would be done
  */
 public record CopyReport(
     Reference image,
@@ -55,7 +55,7 @@ public record CopyReport(
     return status == Status.CURRENT || status == Status.HELD;
   }
 
-  /** The source gave no answer, and the target still has an image. */
+  /** Whether the source could not be resolved while the target still has an image. */
   public boolean onlySourceFailed() {
     return error != null && sourceDigest == null && targetDigest != null;
   }

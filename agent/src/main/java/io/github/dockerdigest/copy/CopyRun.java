@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Copy;
@@ -15,7 +15,6 @@ import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
-import io.github.dockerdigest.registry.ReadRefused;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.TagTarget;
@@ -28,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One copy, from the look at both tags to the proof that they agree. */
+/**
+ * One copy: compares the two tags, sends what is missing, sets the target's tag and reads it back.
+ */
 final class CopyRun {
   private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
 
@@ -39,14 +40,19 @@ final class CopyRun {
   private final Supplier<DirectRepository> target;
   private final String tag;
   private final CopyHistory history;
+  private final Copier.Mode mode;
+  private final boolean recheck;
 
   private Status status = Status.UNKNOWN;
   private @Nullable Digest sourceDigest;
   private @Nullable Digest targetDigest;
+  private boolean targetReadable;
   private @Nullable String hold;
   private BlobCounts counts = BlobCounts.NONE;
 
-  CopyRun(Copier copier, Copy copy, Copier.Logins logins) {
+  CopyRun(Copier copier, Copy copy, Copier.Logins logins, Copier.Mode mode, boolean recheck) {
+    this.mode = mode;
+    this.recheck = recheck;
     this.copier = copier;
     this.copy = copy;
     this.tag = requireNonNull(copy.target().tag());
@@ -66,14 +72,11 @@ final class CopyRun {
             () -> registries.get().toWrite(to, credentials(to, logins.target()), remote.timeout()));
   }
 
-  CopyReport report(Copier.Mode mode, boolean recheck) {
+  CopyReport report() {
     List<String> changes = List.of();
     ErrorInfo error = null;
     try {
-      Digest wanted = compare();
-      if (status != Status.CURRENT || recheck || lacksAttachments(wanted)) {
-        changes = act(wanted, mode);
-      }
+      changes = run();
     } catch (AgentException failure) {
       error = ErrorInfo.of(failure);
     } catch (RuntimeException bug) {
@@ -94,51 +97,61 @@ final class CopyRun {
         error);
   }
 
-  /**
-   * Asks both sides at once, and gives the digest that the target should have. The status stays
-   * unknown if a pull policy hides the target's tag.
-   */
-  private Digest compare() {
+  /** Reads both tags concurrently. If both fail, the source's error is reported. */
+  private List<String> run() {
     SourceTag sourceTag = new SourceTag(copier.resolver(), copy, source.get());
-    CompletableFuture<Digest> answer =
-        CompletableFuture.supplyAsync(sourceTag::answer, task -> Threads.daemon(task).start());
-    AgentException targetFailure = null;
-    boolean readable = true;
+    CompletableFuture<Digest> latest =
+        CompletableFuture.supplyAsync(sourceTag::latest, task -> Threads.daemon(task).start());
     try {
-      targetDigest = target.get().find(tag).orElse(null);
-    } catch (ReadRefused refused) {
-      LOG.debug("pushing without knowing what the target has: {}", refused.getMessage());
-      readable = false;
+      readTarget();
     } catch (AgentException failure) {
-      targetFailure = failure;
+      sourceDigest = Threads.join(latest);
+      throw failure;
     }
-    Digest offered = Threads.join(answer);
-    if (targetFailure != null) {
-      sourceDigest = offered;
-      throw targetFailure;
-    }
-    TagTarget decided =
-        sourceTag.follow(
-            offered, target.get(), readable ? targetDigest : history.lastCopied().orElse(null));
-    Digest wanted = decided.digest();
-    sourceDigest = wanted;
-    hold = decided.hold();
-    if (readable) {
-      status =
-          targetDigest == null
-              ? Status.MISSING
-              : wanted.equals(targetDigest) ? Status.CURRENT : Status.OUTDATED;
-    }
-    return wanted;
+    return update(sourceTag, Threads.join(latest));
   }
 
-  /** Signing moves no tag, so equal digests do not show that the target has every signature. */
+  /** Returns false if a pull policy hides the target's tag. */
+  private boolean readTarget() {
+    try {
+      targetDigest = target.get().find(tag).orElse(null);
+      targetReadable = true;
+    } catch (AgentException failure) {
+      if (!DirectRepository.isReadRefused(failure)) {
+        throw failure;
+      }
+      LOG.debug("cannot read the target's tag: {}", failure.getMessage());
+    }
+    return targetReadable;
+  }
+
+  /**
+   * Returns the digest that the target should have. The status stays unknown if its tag is hidden.
+   */
+  private Digest compare(SourceTag sourceTag, Digest latest) {
+    Digest current = targetReadable ? targetDigest : history.lastCopied().orElse(null);
+    TagTarget decided = sourceTag.follow(latest, target.get(), current);
+    sourceDigest = decided.digest();
+    hold = decided.hold();
+    if (targetReadable) {
+      status =
+          current == null
+              ? Status.MISSING
+              : current.equals(sourceDigest) ? Status.CURRENT : Status.OUTDATED;
+    }
+    return decided.digest();
+  }
+
+  /**
+   * Signing does not change the tag, so equal digests do not show that the target has every
+   * signature.
+   */
   private boolean lacksAttachments(Digest top) {
     if (copy.source().repository().equals(copy.target().repository())) {
       return false;
     }
     // Both sides have the image's manifests, and Docker Hub counts each GET of one as a pull.
-    DocumentReader reader =
+    ManifestReader reader =
         copy.target().repository().onDockerHub()
             ? reader(source.get(), target.get())
             : reader(target.get(), source.get());
@@ -146,33 +159,36 @@ final class CopyRun {
         ArtifactGraph.of(source.get(), reader, top, false), target.get(), reader);
   }
 
-  private List<String> act(Digest wanted, Copier.Mode mode) {
+  private List<String> update(SourceTag sourceTag, Digest latest) {
+    Digest wanted = compare(sourceTag, latest);
+    if (status == Status.CURRENT && !recheck && !lacksAttachments(wanted)) {
+      return List.of();
+    }
     boolean inPlace = status == Status.CURRENT || isHiddenInPlace(wanted);
-    String move =
-        inPlace
-            ? "what was missing of " + wanted
-            : wanted + (targetDigest == null ? "" : " over " + targetDigest);
-    String what = move + " from " + copy.source().familiar();
-    if (mode == Copier.Mode.CHECK && (status == Status.CURRENT || !inPlace)) {
+    boolean needsPlan = mode != Copier.Mode.CHECK || (inPlace && !targetReadable);
+    CopyPlan plan = needsPlan ? plan(wanted) : null;
+    boolean complete = inPlace && plan != null && plan.isEmpty();
+    // A refusal may have ended since the tag was read, and the tag may be correct already.
+    if (!complete && !targetReadable && readTarget()) {
+      return update(sourceTag, latest);
+    }
+    String what = describe(wanted, inPlace);
+    if (plan == null) {
       return List.of("would copy " + what);
     }
-    DocumentReader reader = reader(source.get());
-    ArtifactGraph cargo = ArtifactGraph.of(source.get(), reader, wanted, true);
-    CopyPlan shipment = new CopyPlan(cargo, target.get(), reader);
-    boolean complete = inPlace && shipment.isEmpty();
     if (mode != Copier.Mode.COPY) {
-      counts = complete ? counts : shipment.forecast();
+      counts = complete ? counts : plan.estimate();
       targetDigest = inPlace ? wanted : targetDigest;
       return complete
           ? List.of()
           : List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
     }
     if (!complete) {
-      counts = shipment.deliver(source.get(), wanted, copier.progress());
+      counts = plan.send(source.get(), wanted, copier.progress());
     }
     Digest before = targetDigest;
     if (status != Status.CURRENT) {
-      setTag(wanted, requireNonNull(cargo.manifests().get(wanted)));
+      setTag(wanted, plan.manifest(wanted));
     }
     if (complete) {
       return List.of();
@@ -181,21 +197,37 @@ final class CopyRun {
     return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
   }
 
-  /** Whether the image that a pull policy hides under the tag seems to be this one already. */
+  private CopyPlan plan(Digest wanted) {
+    ManifestReader reader = reader(source.get());
+    return new CopyPlan(ArtifactGraph.of(source.get(), reader, wanted, true), target.get(), reader);
+  }
+
+  private String describe(Digest wanted, boolean inPlace) {
+    String change =
+        inPlace
+            ? "what was missing of " + wanted
+            : wanted + (targetDigest == null ? "" : " over " + targetDigest);
+    return change + " from " + copy.source().familiar();
+  }
+
+  /**
+   * Whether the tag that a pull policy hides already points to {@code wanted}, according to this
+   * host's history.
+   */
   private boolean isHiddenInPlace(Digest wanted) {
     return status == Status.UNKNOWN
         && history.lastCopied().equals(Optional.of(wanted))
         && target.get().presenceOf(wanted) == DirectRepository.Presence.REFUSED;
   }
 
-  private void setTag(Digest wanted, Document top) {
+  private void setTag(Digest wanted, RawManifest top) {
     Digest acknowledged = top.pushTo(target.get(), tag).orElse(wanted);
     Digest stored = readBack().orElse(acknowledged);
     targetDigest = stored;
     if (!top.hasDigest(stored)) {
       status = Status.OUTDATED;
       throw new AgentException(
-          ErrorKind.BAD_RESPONSE,
+          ErrorCode.DIGEST_MISMATCH,
           "%s was set to %s, but its registry now gives %s; check that nothing else pushes this tag, and that the registry does not convert manifests"
               .formatted(copy.target().familiar(), wanted, stored));
     }
@@ -207,15 +239,15 @@ final class CopyRun {
     try {
       return Optional.of(target.get().digestOf(tag));
     } catch (AgentException failure) {
-      if (failure.getCause() instanceof ReadRefused) {
+      if (DirectRepository.isReadRefused(failure)) {
         return Optional.empty();
       }
       throw failure;
     }
   }
 
-  private DocumentReader reader(DirectRepository... inOrder) {
-    return new DocumentReader(remote.manifests(), List.of(inOrder));
+  private ManifestReader reader(DirectRepository... inOrder) {
+    return new ManifestReader(remote.manifests(), List.of(inOrder));
   }
 
   private Function<Deadline, Optional<Credentials>> credentials(

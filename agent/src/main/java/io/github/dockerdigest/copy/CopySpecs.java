@@ -20,7 +20,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The copies that a host keeps up: those of the settings, and those of the Puppet class. */
+/** The copies that a host keeps up to date, from the settings and from the Puppet class. */
 public final class CopySpecs {
   private static final Logger LOG = LoggerFactory.getLogger(CopySpecs.class);
   private static final int VERSION = 1;
@@ -28,7 +28,10 @@ public final class CopySpecs {
 
   private CopySpecs() {}
 
-  /** Puppet has the last word on a target. A wrong entry of its own only fails its resource. */
+  /**
+   * For the same target, Puppet's entry overrides the settings. An invalid Puppet entry is skipped;
+   * its resource reports the error.
+   */
   public static List<Copy> of(Settings settings) {
     Map<Reference, Copy> byTarget = new LinkedHashMap<>();
     settings.all(Setting.COPIES).forEach(copy -> byTarget.put(copy.target(), copy));
@@ -44,7 +47,7 @@ public final class CopySpecs {
     return List.copyOf(byTarget.values());
   }
 
-  /** Differs whenever Puppet's list does, and is cheap to ask for. */
+  /** A cheap value that changes whenever Puppet's list does. */
   public static String revision(Settings settings) {
     File file = settings.puppetCopies().toFile();
     return file.lastModified() + " " + file.length();

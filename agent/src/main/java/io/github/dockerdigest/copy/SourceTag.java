@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
@@ -21,31 +20,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Decides which digest the target should have. A stale replica must not move it backwards. */
+/**
+ * Decides which digest the target should have. A stale replica of the source must not move the
+ * target backwards.
+ */
 final class SourceTag {
   private final Resolver resolver;
   private final Copy copy;
   private final DirectRepository source;
-  private final DocumentReader reader;
+  private final ManifestReader reader;
 
   SourceTag(Resolver resolver, Copy copy, DirectRepository source) {
     this.resolver = resolver;
     this.copy = copy;
     this.source = source;
-    this.reader = new DocumentReader(resolver.remote().manifests(), List.of(source));
+    this.reader = new ManifestReader(resolver.remote().manifests(), List.of(source));
   }
 
-  /** What the source says now. With a platform, that platform's manifest. */
-  Digest answer() {
+  /** The source's current digest. With a platform, the digest of that platform's manifest. */
+  Digest latest() {
     Reference name = copy.source();
-    return narrowed(
+    return forPlatform(
         name.digest() != null ? name.digest() : source.digestOf(requireNonNull(name.tag())));
   }
 
   /**
-   * Checks an answer against the earlier ones and against the target.
+   * Checks the source's digest against its history and against the target.
    *
-   * @param current what the target has
+   * @param current the target's digest
    */
   TagTarget follow(Digest digest, DirectRepository target, @Nullable Digest current) {
     if (copy.source().digest() != null) {
@@ -53,12 +55,12 @@ final class SourceTag {
     }
     String tag = requireNonNull(copy.source().tag());
     TagAnswer answer =
-        new TagAnswer(digest, false, true, () -> narrowed(source.digestOnFreshConnection(tag)));
+        new TagAnswer(digest, false, true, () -> forPlatform(source.digestOnFreshConnection(tag)));
     Function<Digest, TagVersion> versions =
         each -> version(each, each.equals(current) ? reader.preferring(target) : reader);
     Digest deployed = current;
     if (current != null && !current.equals(digest)) {
-      // What someone else pushed to the target is no earlier answer of the source.
+      // A digest that someone else pushed to the target is not part of the source's history.
       boolean fromSource =
           new CopyHistory(resolver.state(), copy).lastCopied().equals(Optional.of(current))
               || (!versions.apply(current).createdBefore(versions.apply(digest))
@@ -92,28 +94,22 @@ final class SourceTag {
     return read.get();
   }
 
-  private Digest narrowed(Digest top) {
+  private Digest forPlatform(Digest top) {
     Platform platform = copy.platform();
     try {
       return platform == null ? top : reader.tree().select(top, platform).manifestDigest();
     } catch (AgentException failure) {
-      throw failure.within("cannot narrow " + copy.source().familiar());
+      throw failure.within("cannot select a platform of  " + copy.source().familiar());
     }
   }
 
-  /** Anything can be copied, so what cannot be read as an image only has no creation time. */
-  private static TagVersion version(Digest digest, DocumentReader reader) {
+  /** Any artifact can be copied. If it cannot be read as an image, it has no creation time. */
+  private static TagVersion version(Digest digest, ManifestReader reader) {
     try {
-      ImageTree tree = reader.tree();
-      return tree.leaves(digest).stream()
-          .filter(leaf -> !leaf.attestation())
-          .findFirst()
-          .flatMap(tree::image)
-          .map(TagVersion::of)
-          .orElse(TagVersion.opaque(digest));
+      return reader.tree().firstImage(digest).map(TagVersion::of).orElse(TagVersion.opaque(digest));
     } catch (AgentException failure) {
       LoggerFactory.getLogger(SourceTag.class)
-          .debug("cannot tell the age of {}: {}", digest, failure.getMessage());
+          .debug("cannot read the creation time of {}: {}", digest, failure.getMessage());
       return TagVersion.opaque(digest);
     }
   }

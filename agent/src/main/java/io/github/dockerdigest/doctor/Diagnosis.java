@@ -2,9 +2,11 @@ package io.github.dockerdigest.doctor;
 
 import java.util.List;
 
-/** All that {@code doctor} found. */
+/** The result of {@code doctor}. */
 public record Diagnosis(Step engine, List<Image> images) {
-  /** The steps to one image, up to the first that failed. Its fields are public, as JSON. */
+  /**
+   * The checks of one image, up to the first that failed. Its fields are the command's JSON output.
+   */
   public record Image(String image, List<Step> steps) {}
 
   public boolean healthy() {

@@ -14,9 +14,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Changes nothing. It goes on to the registries also where the engine does not answer. */
+/**
+ * The {@code doctor} command. It changes nothing, and checks the registries even if the engine does
+ * not respond.
+ */
 public final class Doctor {
-  private static final int IMAGES_AT_ONCE = 16;
+  private static final int CONCURRENT_IMAGES = 16;
 
   private final Supplier<Engine> engine;
   private final Environment environment;
@@ -44,7 +47,7 @@ public final class Doctor {
             .orElseGet(() -> engineStep.failed() ? List.of() : engine.get().platformsToPull(null));
     List<String> images = names.isEmpty() && !engineStep.failed() ? followed.get() : names;
     return new Diagnosis(
-        engineStep, Threads.map(images, IMAGES_AT_ONCE, name -> examine(name, platforms)));
+        engineStep, Threads.map(images, CONCURRENT_IMAGES, name -> examine(name, platforms)));
   }
 
   private Diagnosis.Image examine(String name, List<Platform> platforms) {

@@ -15,7 +15,9 @@ import io.github.dockerdigest.resolve.Resolver;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The steps to one image: its mirrors, the way to its registry, the login and the manifest. */
+/**
+ * Checks one image: its mirrors, the connection to its registry, the credentials and the manifest.
+ */
 final class ImageCheck {
   private final Resolver resolver;
   private final Remote remote;
@@ -24,7 +26,7 @@ final class ImageCheck {
   private final List<Platform> platforms;
   private final List<Step> steps = new ArrayList<>();
 
-  /** With no platform, every one in the index is looked at. */
+  /** If {@code platforms} is empty, every platform in the index is checked. */
   ImageCheck(Resolver resolver, Reference image, List<Platform> platforms) {
     this.resolver = resolver;
     this.remote = resolver.remote();
@@ -38,10 +40,10 @@ final class ImageCheck {
     registries.mirrorRoutes(repository).forEach(mirror -> steps.add(mirror(mirror)));
     boolean mirrored = steps.stream().anyMatch(step -> step.status() == Step.Outcome.OK);
     for (Step step : RouteCheck.steps(registries.route(repository), remote.deadline())) {
-      steps.add(mirrored ? step.tolerated() : step);
+      steps.add(mirrored ? step.asWarning() : step);
     }
     if (steps.stream().noneMatch(Step::failed)) {
-      fetch();
+      checkManifest();
     }
     return steps;
   }
@@ -50,12 +52,12 @@ final class ImageCheck {
     return RouteCheck.steps(route, remote.deadline()).stream()
         .filter(Step::failed)
         .findFirst()
-        .map(step -> step.named("mirror").tolerated())
+        .map(step -> step.named("mirror").asWarning())
         .orElse(Step.passed("mirror", route.name() + " answers"));
   }
 
-  /** Only the registry's answer about the image shows whether the login is good. */
-  private void fetch() {
+  /** Only a request for the manifest shows whether the credentials are valid. */
+  private void checkManifest() {
     Step credentials = Step.attempt("credentials", this::describeLogin);
     Step manifest = Step.attempt("manifest", this::describeManifest);
     if (credentials.failed() && manifest.detail().contains(credentials.detail())) {
@@ -64,9 +66,9 @@ final class ImageCheck {
       String detail = credentials.detail() + "; " + manifest.detail();
       steps.add(new Step("credentials", Step.Outcome.FAILED, detail, ErrorKind.UNAUTHORIZED));
     } else {
-      steps.add(credentials.tolerated());
-      // A container may run under emulation, which `check` learns from its local image.
-      steps.add(manifest.errorKind() == ErrorKind.NO_PLATFORM ? manifest.tolerated() : manifest);
+      steps.add(credentials.asWarning());
+      // Only a warning, because a container may run under emulation.
+      steps.add(manifest.errorKind() == ErrorKind.NO_PLATFORM ? manifest.asWarning() : manifest);
     }
   }
 

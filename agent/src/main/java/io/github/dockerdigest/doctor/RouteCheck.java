@@ -7,7 +7,7 @@ import io.github.dockerdigest.registry.Route;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The steps up to a server's first answer. */
+/** Checks DNS, the proxy, the connection and TLS for one server. */
 final class RouteCheck {
   private RouteCheck() {}
 
@@ -20,8 +20,8 @@ final class RouteCheck {
       step = "dns";
       steps.add(Step.passed(step, route.lookUp(deadline)));
       step = "proxy";
-      String proxy = route.reachProxy(deadline);
-      Step tls = Step.attempt("tls", () -> route.greet(deadline));
+      String proxy = route.connectToProxy(deadline);
+      Step tls = Step.attempt("tls", () -> route.checkTls(deadline));
       if (proxied && tls.errorKind() == ErrorKind.UNREACHABLE) {
         steps.add(tls.named("proxy"));
         return steps;

@@ -8,12 +8,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one step found. Its fields are public, as JSON.
+ * The result of one check. Its fields are the command's JSON output.
  *
- * @param detail where it went wrong, the cause and the remedy
+ * @param detail after a failure, the cause and the remedy
  */
 public record Step(String step, Outcome status, String detail, @Nullable ErrorKind errorKind) {
-  /** A warning is a fault that the agent works around. */
+  /** A warning is a problem that the agent works around. */
   public enum Outcome {
     OK,
     WARNING,
@@ -50,7 +50,7 @@ public record Step(String step, Outcome status, String detail, @Nullable ErrorKi
     return new Step(name, status, detail, errorKind);
   }
 
-  Step tolerated() {
+  Step asWarning() {
     return failed() ? new Step(step, Outcome.WARNING, detail, errorKind) : this;
   }
 }

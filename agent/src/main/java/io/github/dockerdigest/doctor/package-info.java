@@ -1,4 +1,4 @@
-/** {@code doctor}: walks from the engine to an image, and names the step that fails. */
+/** The {@code doctor} command, which finds the step that fails between this host and an image. */
 @NullMarked
 package io.github.dockerdigest.doctor;
 

@@ -10,11 +10,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an image would run on one platform. It is named by the digest of the image's config.
+ * What an image would run on one platform, identified by the digest of the image's config.
  *
- * @param config null where the engine does not reveal it, as on the containerd store
- * @param fingerprint stands in for a missing {@code config}; see {@link Fingerprint}
- * @param version from the OCI labels, for people; empty where there is none
+ * @param config null if the engine does not report it, as on the containerd store
+ * @param fingerprint compared instead if {@code config} is missing; see {@link Fingerprint}
+ * @param version from the OCI labels, for display; empty if there is none
  */
 public record Content(
     @Nullable Digest config, Digest fingerprint, Platform platform, String version) {
@@ -29,7 +29,7 @@ public record Content(
         version(settings));
   }
 
-  /** From an engine's answer to an image inspect. */
+  /** From an engine's image inspect response. */
   public static Content ofInspect(@Nullable Digest config, JsonNode image) {
     JsonNode settings = image.path("Config");
     return new Content(
@@ -42,7 +42,7 @@ public record Content(
         version(settings));
   }
 
-  /** One content for a swarm with several platforms: it changes when any of them does. */
+  /** Combines the platforms of a swarm. The result changes if any of them changes. */
   public static Content across(List<Content> platforms) {
     Content first = platforms.get(0);
     if (platforms.size() == 1) {
@@ -52,7 +52,9 @@ public record Content(
     return new Content(all, all, first.platform, first.version);
   }
 
-  /** Reads {@code created} of a config or an inspect; the epoch if it is no time. */
+  /**
+   * Parses {@code created} of a config or an inspect response. Returns the epoch if it is invalid.
+   */
   public static Instant creationTime(String created) {
     try {
       return OffsetDateTime.parse(created).toInstant();
@@ -61,7 +63,7 @@ public record Content(
     }
   }
 
-  /** The one test of a real change. */
+  /** Whether both run the same thing. Every decision to restart is based on this comparison. */
   public boolean sameAs(@Nullable Content other) {
     if (other == null) {
       return false;

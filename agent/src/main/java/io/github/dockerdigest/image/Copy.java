@@ -1,26 +1,26 @@
 package io.github.dockerdigest.image;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tag that is to follow another.
+ * A target tag that follows a source tag.
  *
- * @param platform where given, the target gets only that platform's image
+ * @param platform if set, only that platform's image is copied
  */
 public record Copy(Reference source, Reference target, @Nullable Platform platform) {
   public Copy {
     if (target.digest() != null) {
       throw new AgentException(
-          ErrorKind.INVALID_REFERENCE,
+          ErrorCode.INVALID_REFERENCE,
           "the target %s has a digest, which a copy cannot choose; name a tag alone"
               .formatted(target.familiar()));
     }
     if (source.equals(target)) {
       throw new AgentException(
-          ErrorKind.INVALID_REFERENCE,
+          ErrorCode.INVALID_REFERENCE,
           source.familiar() + " is both the source and the target; name another tag as the target");
     }
   }
@@ -30,7 +30,7 @@ public record Copy(Reference source, Reference target, @Nullable Platform platfo
     String[] parts = text.split("=", -1);
     if (parts.length < 2 || parts.length > 3) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_SETTING,
           Text.quoted(Reference.asTyped(text))
               + " is not a copy; write SOURCE=TARGET, or in the file {source: SOURCE, target:"
               + " TARGET}");

@@ -4,7 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import org.jspecify.annotations.Nullable;
 
-/** One document's or blob's entry in a manifest. */
+/**
+ * A reference to a manifest or a blob. See
+ * https://github.com/opencontainers/image-spec/blob/main/descriptor.md
+ */
 public record Descriptor(String mediaType, Digest digest, long size, @Nullable Platform platform) {
   static Descriptor read(JsonNode node) {
     return new Descriptor(

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -15,18 +15,18 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The hash that names a manifest, a config or a layer. */
+/** The hash that identifies a manifest, a config or a layer. */
 public record Digest(String algorithm, String hex) {
   private static final Map<String, Integer> HEX_LENGTHS =
       Map.of("sha256", 64, "sha384", 96, "sha512", 128);
   private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
 
   public Digest {
-    String fault = fault(algorithm, hex);
-    if (fault != null) {
+    String problem = problem(algorithm, hex);
+    if (problem != null) {
       throw new AgentException(
-          ErrorKind.INVALID_REFERENCE,
-          Text.quoted(algorithm + ":" + hex) + " is not a digest: " + fault);
+          ErrorCode.INVALID_REFERENCE,
+          Text.quoted(algorithm + ":" + hex) + " is not a digest: " + problem);
     }
   }
 
@@ -35,7 +35,7 @@ public record Digest(String algorithm, String hex) {
     int colon = text.indexOf(':');
     if (colon < 0) {
       throw new AgentException(
-          ErrorKind.INVALID_REFERENCE,
+          ErrorCode.INVALID_REFERENCE,
           Text.quoted(text) + " is not a digest: write sha256: and then 64 hex digits");
     }
     return new Digest(text.substring(0, colon), text.substring(colon + 1));
@@ -43,7 +43,7 @@ public record Digest(String algorithm, String hex) {
 
   public static Optional<Digest> tryParse(String text) {
     int colon = text.indexOf(':');
-    return colon >= 0 && fault(text.substring(0, colon), text.substring(colon + 1)) == null
+    return colon >= 0 && problem(text.substring(0, colon), text.substring(colon + 1)) == null
         ? Optional.of(parse(text))
         : Optional.empty();
   }
@@ -60,9 +60,9 @@ public record Digest(String algorithm, String hex) {
     return hex.equals(hash(algorithm, bytes));
   }
 
-  /** For bytes that come as a stream; {@link #isResultOf} ends it. */
+  /** Starts hashing a stream. Check the result with {@link #isResultOf}. */
   public MessageDigest newHash() {
-    return function(algorithm);
+    return messageDigest(algorithm);
   }
 
   public boolean isResultOf(MessageDigest hash) {
@@ -80,7 +80,7 @@ public record Digest(String algorithm, String hex) {
     return algorithm + ":" + hex;
   }
 
-  private static @Nullable String fault(String algorithm, String hex) {
+  private static @Nullable String problem(String algorithm, String hex) {
     Integer length = HEX_LENGTHS.get(algorithm);
     if (length == null) {
       return "it must start with sha256:, sha384: or sha512:, in lower case";
@@ -93,10 +93,10 @@ public record Digest(String algorithm, String hex) {
   }
 
   private static String hash(String algorithm, byte[] bytes) {
-    return HexFormat.of().formatHex(function(algorithm).digest(bytes));
+    return HexFormat.of().formatHex(messageDigest(algorithm).digest(bytes));
   }
 
-  private static MessageDigest function(String algorithm) {
+  private static MessageDigest messageDigest(String algorithm) {
     try {
       return MessageDigest.getInstance("SHA-" + algorithm.substring(3));
     } catch (NoSuchAlgorithmException e) {

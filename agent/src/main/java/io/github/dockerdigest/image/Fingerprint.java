@@ -8,9 +8,9 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * A hash of the layer ids, the creation time and the run settings: the parts of an image's config
- * that an engine shows too. Engines omit, empty and reorder fields as they like, so both sides are
- * brought to one form first.
+ * A hash of the layer ids, the creation time and the run settings, which are the parts of an image
+ * config that an engine also reports. Engines omit, empty and reorder fields, so the values are
+ * normalized first.
  */
 final class Fingerprint {
   private static final List<String> RUN_SETTINGS =
@@ -22,9 +22,9 @@ final class Fingerprint {
 
   static Digest of(JsonNode layers, JsonNode created, JsonNode settings) {
     ArrayNode parts = JsonNodeFactory.instance.arrayNode();
-    parts.add(plain(layers)).add(instant(Json.text(created)));
-    RUN_SETTINGS.forEach(name -> parts.add(plain(settings.path(name))));
-    HEALTH_SETTINGS.forEach(name -> parts.add(plain(settings.path("Healthcheck").path(name))));
+    parts.add(normalize(layers)).add(instant(Json.text(created)));
+    RUN_SETTINGS.forEach(name -> parts.add(normalize(settings.path(name))));
+    HEALTH_SETTINGS.forEach(name -> parts.add(normalize(settings.path("Healthcheck").path(name))));
     Json.stringMap(settings.path("Labels")).forEach(parts.addObject()::put);
     Json.stringMap(settings.path("Volumes")).keySet().forEach(parts.addArray()::add);
     Json.stringMap(settings.path("ExposedPorts")).keySet().stream()
@@ -34,7 +34,7 @@ final class Fingerprint {
     return Digest.of(Json.bytes(parts));
   }
 
-  private static String plain(JsonNode value) {
+  private static String normalize(JsonNode value) {
     if (value.isContainerNode()) {
       return value.isEmpty() ? "" : Json.string(value);
     }

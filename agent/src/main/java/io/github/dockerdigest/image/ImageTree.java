@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -20,15 +20,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks from a top-level digest through indexes to images, wherever the documents come from. */
+/** Follows a top-level digest through its indexes to the images. */
 public final class ImageTree {
-  private static final int DEEPEST = 4;
-  private static final int MOST_MANIFESTS = 256;
+  private static final int MAX_DEPTH = 4;
+  private static final int MAX_MANIFESTS = 256;
 
   private final Function<Digest, byte[]> manifests;
   private final Function<Descriptor, byte[]> configs;
 
-  /** Both functions give verified bytes, or throw a {@link AgentException}. */
+  /** Both functions return verified bytes, or throw an {@link AgentException}. */
   public ImageTree(Function<Digest, byte[]> manifests, Function<Descriptor, byte[]> configs) {
     this.manifests = manifests;
     this.configs = configs;
@@ -42,16 +42,16 @@ public final class ImageTree {
         .orElseThrow(
             () ->
                 new AgentException(
-                    ErrorKind.NO_PLATFORM,
+                    ErrorCode.NO_PLATFORM,
                     "%s has no image for %s%s; build one, or choose another with --platform"
-                        .formatted(top.abbreviated(), host, walk.offer())));
+                        .formatted(top.abbreviated(), host, walk.availablePlatforms())));
   }
 
   /**
-   * A manifest that is no index.
+   * A manifest that is not an index.
    *
-   * @param path the manifests that lead to it, from the top-level one to its own
-   * @param platform null unless an index names it
+   * @param path the digests from the top-level manifest down to this one
+   * @param platform null unless an index specifies it
    */
   public record Leaf(List<Digest> path, @Nullable Platform platform, boolean attestation) {
     public Digest digest() {
@@ -66,7 +66,7 @@ public final class ImageTree {
     return List.copyOf(leaves.values());
   }
 
-  /** Empty for an artifact that is no container image. */
+  /** Empty for an artifact that is not a container image. */
   public Optional<PlatformImage> image(Leaf leaf) {
     Walk walk = new Walk();
     return walk.read(leaf.digest(), 1) instanceof Manifest.Image manifest
@@ -76,6 +76,14 @@ public final class ImageTree {
         : Optional.empty();
   }
 
+  /** The image of the first platform. Empty for an artifact that is not a container image. */
+  public Optional<PlatformImage> firstImage(Digest top) {
+    return leaves(top).stream()
+        .filter(leaf -> !leaf.attestation())
+        .findFirst()
+        .flatMap(this::image);
+  }
+
   /** Every manifest under {@code top}, itself first. */
   public Map<Digest, Manifest> all(Digest top) {
     Walk walk = new Walk();
@@ -83,15 +91,19 @@ public final class ImageTree {
     return walk.seen;
   }
 
-  /** One walk, with the limits that a hostile index needs. */
+  /** One traversal. Its depth and size are limited, in case an index is malicious. */
   private final class Walk {
     private final Map<Digest, Manifest> seen = new LinkedHashMap<>();
-    private final Set<Platform> offered = new LinkedHashSet<>();
+    private final Set<Platform> available = new LinkedHashSet<>();
 
     Optional<PlatformImage> select(
-        Manifest top, List<Digest> path, Manifest here, @Nullable Platform named, Platform host) {
-      if (here instanceof Manifest.Index index) {
-        offered.addAll(index.images().keySet());
+        Manifest top,
+        List<Digest> path,
+        Manifest current,
+        @Nullable Platform declared,
+        Platform host) {
+      if (current instanceof Manifest.Index index) {
+        available.addAll(index.images().keySet());
         for (Descriptor entry : index.candidatesFor(host)) {
           if (!seen.containsKey(entry.digest())) {
             List<Digest> deeper = Stream.concat(path.stream(), Stream.of(entry.digest())).toList();
@@ -104,9 +116,9 @@ public final class ImageTree {
         }
         return Optional.empty();
       }
-      PlatformImage image = image(top, path, (Manifest.Image) here, named);
+      PlatformImage image = image(top, path, (Manifest.Image) current, declared);
       Platform platform = image.platform();
-      offered.add(platform);
+      available.add(platform);
       boolean sameFamily =
           platform.architecture().equals(host.architecture()) && platform.os().equals(host.os());
       return sameFamily || host.runnable().contains(platform)
@@ -114,20 +126,20 @@ public final class ImageTree {
           : Optional.empty();
     }
 
-    void collect(Leaf here, Map<Digest, Leaf> leaves) {
-      if (!(read(here.digest(), here.path().size()) instanceof Manifest.Index index)) {
-        leaves.putIfAbsent(here.digest(), here);
+    void collect(Leaf current, Map<Digest, Leaf> leaves) {
+      if (!(read(current.digest(), current.path().size()) instanceof Manifest.Index index)) {
+        leaves.putIfAbsent(current.digest(), current);
         return;
       }
       for (Descriptor entry : index.entries()) {
         if (entry.isManifest() && !seen.containsKey(entry.digest())) {
           List<Digest> path =
-              Stream.concat(here.path().stream(), Stream.of(entry.digest())).toList();
+              Stream.concat(current.path().stream(), Stream.of(entry.digest())).toList();
           Leaf child = new Leaf(path, entry.platform(), entry.isAttestation());
           if (entry.isIndex()) {
             collect(child, leaves);
           } else {
-            requireRoom(path.size(), leaves.size());
+            checkLimits(path.size(), leaves.size());
             leaves.putIfAbsent(child.digest(), child);
           }
         }
@@ -135,10 +147,10 @@ public final class ImageTree {
     }
 
     PlatformImage image(
-        Manifest top, List<Digest> path, Manifest.Image manifest, @Nullable Platform named) {
+        Manifest top, List<Digest> path, Manifest.Image manifest, @Nullable Platform declared) {
       JsonNode config = config(manifest.config());
       Content content = Content.ofConfig(manifest.config().digest(), config);
-      Platform platform = requireNonNullElse(named, content.platform());
+      Platform platform = requireNonNullElse(declared, content.platform());
       Instant created = Content.creationTime(Json.text(config.path("created")));
       return new PlatformImage(
           path, top, manifest, platform, content, created, config.path("config"));
@@ -153,27 +165,27 @@ public final class ImageTree {
     }
 
     Manifest read(Digest digest, int depth) {
-      requireRoom(depth, seen.size());
+      checkLimits(depth, seen.size());
       Manifest manifest = Manifest.parse(manifests.apply(digest));
       seen.put(digest, manifest);
       return manifest;
     }
 
-    String offer() {
-      return offered.isEmpty()
+    String availablePlatforms() {
+      return available.isEmpty()
           ? ""
           : ", only for "
               + Text.printable(
-                  offered.stream().map(Platform::toString).collect(Collectors.joining(", ")));
+                  available.stream().map(Platform::toString).collect(Collectors.joining(", ")));
     }
   }
 
-  private static void requireRoom(int depth, int manifestsSoFar) {
-    if (depth > DEEPEST || manifestsSoFar >= MOST_MANIFESTS) {
+  private static void checkLimits(int depth, int manifestsSoFar) {
+    if (depth > MAX_DEPTH || manifestsSoFar >= MAX_MANIFESTS) {
       throw new AgentException(
-          ErrorKind.BAD_RESPONSE,
-          "the index is nested deeper than %d levels or has over %d manifests; push a plainer one"
-              .formatted(DEEPEST, MOST_MANIFESTS));
+          ErrorCode.LIMIT_EXCEEDED,
+          "the index is nested deeper than %d levels or has over %d manifests; push a smaller index"
+              .formatted(MAX_DEPTH, MAX_MANIFESTS));
     }
   }
 
@@ -187,8 +199,8 @@ public final class ImageTree {
       // An artifact's config need not be JSON.
     }
     throw new AgentException(
-        ErrorKind.NOT_PULLABLE,
-        "it holds an artifact of type %s, not a container image; check the name"
+        ErrorCode.NOT_PULLABLE,
+        "it is an artifact of type %s, not a container image; check the name"
             .formatted(Text.quoted(blob.mediaType())));
   }
 }

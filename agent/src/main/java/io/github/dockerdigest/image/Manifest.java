@@ -2,7 +2,7 @@ package io.github.dockerdigest.image;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
 import java.util.Comparator;
@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What a registry serves under a tag: an index of platforms, or one platform's image. */
+/** An index of platforms, or the manifest of one platform's image. */
 public sealed interface Manifest {
   String mediaType();
 
-  /** A list of manifests, one for each platform and attestation. */
+  /**
+   * A list of manifests, one for each platform and attestation. See
+   * https://github.com/opencontainers/image-spec/blob/main/image-index.md
+   */
   record Index(String mediaType, List<Descriptor> entries) implements Manifest {
-    /** The entries that may hold an image for {@code host}, best first. */
+    /** The entries that may contain an image for {@code host}, best first. */
     public List<Descriptor> candidatesFor(Platform host) {
       List<Platform> runnable = host.runnable();
       return entries.stream()
@@ -44,9 +47,12 @@ public sealed interface Manifest {
     }
   }
 
-  /** One platform's config and layers. */
+  /**
+   * One platform's config and layers. See
+   * https://github.com/opencontainers/image-spec/blob/main/manifest.md
+   */
   record Image(String mediaType, Descriptor config, List<Descriptor> layers) implements Manifest {
-    /** The blobs that the registry must hold. */
+    /** The blobs that the registry must have. */
     public List<Descriptor> blobs() {
       return Stream.concat(Stream.of(config), layers.stream().filter(layer -> !layer.isForeign()))
           .toList();
@@ -62,7 +68,7 @@ public sealed interface Manifest {
     }
     if (document.path("schemaVersion").asInt() == 1) {
       throw new AgentException(
-          ErrorKind.NOT_PULLABLE,
+          ErrorCode.NOT_PULLABLE,
           "the manifest has schema 1, which Docker no longer pulls; push the image again");
     }
     String mediaType = Json.text(document.path("mediaType"));
@@ -83,8 +89,8 @@ public sealed interface Manifest {
 
   static AgentException malformed(String why) {
     return new AgentException(
-        ErrorKind.BAD_RESPONSE,
-        "the registry's answer is not a manifest: "
+        ErrorCode.INVALID_MANIFEST,
+        "the registry's response is not a manifest: "
             + why
             + "; check that the host is a registry, and push the image again");
   }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.util.LinkedHashSet;
@@ -17,16 +17,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** An operating system and a processor, normalised as containerd does it. */
+/**
+ * An operating system and a CPU architecture, normalized as containerd does. See
+ * https://github.com/containerd/platforms
+ */
 public record Platform(String os, String architecture, String variant) {
   private static final Pattern FORM = Pattern.compile("([\\w.-]+)/([\\w.-]+)(?:/([\\w.-]+))?");
-  private static final Pattern FOREIGN = Pattern.compile("[^\\w.-]");
+  private static final Pattern UNSAFE = Pattern.compile("[^\\w.-]");
   private static final Pattern LEVEL = Pattern.compile("v([0-9])(?:\\.([0-9]))?");
 
   public Platform {
-    os = plain(os);
-    architecture = plain(architecture);
-    variant = plain(variant).replaceFirst("^(?=[0-9])", "v");
+    os = sanitize(os);
+    architecture = sanitize(architecture);
+    variant = sanitize(variant).replaceFirst("^(?=[0-9])", "v");
     switch (architecture) {
       case "x86_64", "x86-64", "amd64" -> {
         architecture = "amd64";
@@ -51,7 +54,7 @@ public record Platform(String os, String architecture, String variant) {
     if (!form.matches()) {
       String example = text.matches("\\w{1,16}") && !text.equals("linux") ? text : "arm64";
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_SETTING,
           Text.quoted(text)
               + " is not a platform; write os/architecture[/variant], such as linux/"
               + example);
@@ -59,7 +62,10 @@ public record Platform(String os, String architecture, String variant) {
     return new Platform(form.group(1), form.group(2), requireNonNullElse(form.group(3), ""));
   }
 
-  /** An image may state any platform, or none, and what was stored of it must open again. */
+  /**
+   * Accepts more than {@link #parse}: an image may declare any platform or none, and the stored
+   * value must be readable again.
+   */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   static Platform stored(String text) {
     String[] parts = text.split("/", 3);
@@ -102,9 +108,12 @@ public record Platform(String os, String architecture, String variant) {
     return os + "/" + architecture + (variant.isEmpty() ? "" : "/" + variant);
   }
 
-  /** The parts come from images too, and are shown in messages and joined by slashes. */
-  private static String plain(String part) {
-    return FOREIGN.matcher(part).replaceAll("_").toLowerCase(Locale.ROOT);
+  /**
+   * The parts can come from an image, so characters that are unsafe in messages, and slashes, are
+   * replaced.
+   */
+  private static String sanitize(String part) {
+    return UNSAFE.matcher(part).replaceAll("_").toLowerCase(Locale.ROOT);
   }
 
   private List<Platform> levels(String family, int highest, int lowest) {

@@ -5,11 +5,11 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * The image that a top-level digest holds for one platform.
+ * The image for one platform under a top-level digest.
  *
- * @param path the manifests that lead to it, from the top-level one to its own
- * @param platform as the index names it, which is what an engine must be asked for
- * @param defaults the run settings in its config
+ * @param path the digests from the top-level manifest down to this image's manifest
+ * @param platform as the index specifies it, which is the value to pass to the engine
+ * @param defaults the run settings in the image's config
  */
 public record PlatformImage(
     List<Digest> path,

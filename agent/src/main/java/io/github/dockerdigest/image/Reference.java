@@ -6,7 +6,9 @@ import io.github.dockerdigest.base.AgentException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An image's name: a tag, a digest or both. With a digest it is a pin, and never moves. */
+/**
+ * An image reference with a tag, a digest or both. With a digest it is pinned and never changes.
+ */
 public record Reference(Repository repository, @Nullable String tag, @Nullable Digest digest) {
   public Reference {
     if (tag == null && digest == null) {
@@ -14,35 +16,35 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
     }
   }
 
-  /** Reads a reference by Docker's rules. The failure names the likely correction. */
+  /** Parses a reference by Docker's rules. The error suggests the likely correction. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Reference parse(String text) {
     try {
       return ReferenceGrammar.read(text);
-    } catch (AgentException fault) {
-      throw Typos.explain(text, fault);
+    } catch (AgentException error) {
+      throw Typos.explain(text, error);
     }
   }
 
   public static Optional<Reference> tryParse(String text) {
     try {
       return Optional.of(ReferenceGrammar.read(text));
-    } catch (AgentException fault) {
+    } catch (AgentException error) {
       return Optional.empty();
     }
   }
 
-  /** Text that is no reference, fit to be shown: a login in it is hidden. */
+  /** Prepares an invalid reference for display, by hiding any credentials in it. */
   public static String asTyped(String text) {
     return Typos.withoutLogin(text);
   }
 
-  /** The tag without the digest, where there is a tag. */
+  /** The reference without its digest. Empty if it has no tag. */
   public Optional<Reference> tagOnly() {
     return Optional.ofNullable(tag).map(name -> new Reference(repository, name, null));
   }
 
-  /** The name under which an engine holds it: a pin's tag plays no part. */
+  /** The name under which an engine stores the image. The tag of a pinned reference is ignored. */
   public Reference localName() {
     return digest == null ? this : repository.at(digest);
   }
@@ -51,7 +53,7 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
     return new Reference(repository, tag, pin);
   }
 
-  /** Its key in the fact, which has no digest in any. */
+  /** The image's key in the Puppet fact. Keys never contain a digest. */
   public String factKey() {
     return toString().replaceFirst("@.*", "@pinned");
   }

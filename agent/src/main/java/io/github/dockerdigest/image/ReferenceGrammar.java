@@ -1,16 +1,19 @@
 package io.github.dockerdigest.image;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Docker's grammar for {@code [host[:port]/]path[:tag][@digest]}. */
+/**
+ * Parses {@code [host[:port]/]path[:tag][@digest]}. See
+ * https://pkg.go.dev/github.com/distribution/reference
+ */
 final class ReferenceGrammar {
-  private static final int LONGEST_PATH = 255;
-  private static final int LONGEST_TEXT = 1024;
+  private static final int MAX_PATH_LENGTH = 255;
+  private static final int MAX_LENGTH = 1024;
   private static final String LABEL = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?";
   private static final Pattern HOST =
       Pattern.compile("(?:" + LABEL + "(?:\\." + LABEL + ")*+|\\[[0-9a-fA-F:]+])(?::([0-9]+))?");
@@ -23,10 +26,11 @@ final class ReferenceGrammar {
 
   static Reference read(String text) {
     require(!text.isEmpty(), "it is empty; write a name such as nginx:1.27");
-    require(text.length() <= LONGEST_TEXT, "it is too long");
+    require(text.length() <= MAX_LENGTH, "it is too long");
     require(
         !isImageId(text),
-        "it is an image id, which no registry knows; write a name such as nginx:1.27");
+        "it is an image id, which cannot be looked up in a registry; write a name such as"
+            + " nginx:1.27");
     int at = text.indexOf('@');
     Digest digest = at < 0 ? null : Digest.parse(text.substring(at + 1));
     String name = at < 0 ? text : text.substring(0, at);
@@ -50,7 +54,7 @@ final class ReferenceGrammar {
     if (host.equals(Repository.DOCKER_HUB) && !path.contains("/")) {
       path = "library/" + path;
     }
-    require(path.length() <= LONGEST_PATH, "a repository name has at most 255 characters");
+    require(path.length() <= MAX_PATH_LENGTH, "a repository name has at most 255 characters");
     for (String component : path.split("/", -1)) {
       require(
           COMPONENT.matcher(component).matches(),
@@ -85,9 +89,9 @@ final class ReferenceGrammar {
         || !first.equals(first.toLowerCase(Locale.ROOT));
   }
 
-  private static void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new AgentException(ErrorKind.INVALID_REFERENCE, otherwise);
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new AgentException(ErrorCode.INVALID_REFERENCE, message);
     }
   }
 }

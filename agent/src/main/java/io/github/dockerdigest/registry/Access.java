@@ -8,9 +8,10 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * On whose behalf a request is made, and the rights that it needs.
+ * The credentials for a request, and the permissions that it needs.
  *
- * @param scope as a token service takes it; several are separated by spaces
+ * @param scope one or more token scopes, separated by spaces. See
+ *     https://distribution.github.io/distribution/spec/auth/scope/
  */
 record Access(
     Repository repository, String scope, Function<Deadline, Optional<Credentials>> credentials) {
@@ -33,8 +34,8 @@ record Access(
   }
 
   /**
-   * A broken helper or file must not bar public images. Where the registry then refuses, {@link
-   * Statuses} asks again and reports that fault.
+   * A broken credential helper or file must not block public images. If the registry then rejects
+   * the request, {@link StatusErrors} looks up the credentials again and reports that error.
    */
   Optional<Credentials> usableCredentials(Deadline deadline) {
     try {

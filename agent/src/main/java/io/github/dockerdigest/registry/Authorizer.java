@@ -10,94 +10,104 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import okhttp3.Request;
+import okhttp3.HttpUrl;
 
-/** Answers one server's challenges. The first one that it sees serves all later requests. */
+/**
+ * Authenticates requests to one server. Its first challenge is reused for later requests, which
+ * saves a 401 for each of them.
+ */
 final class Authorizer {
   private static final int UNAUTHORIZED = 401;
 
-  /** How long the others wait for the first request to bring the challenge. */
-  private static final Duration SCOUT_PATIENCE = Duration.ofSeconds(1);
+  /** How long concurrent requests wait for the first request to receive the challenge. */
+  private static final Duration CHALLENGE_WAIT = Duration.ofSeconds(1);
 
-  private final Layer next;
+  private final Interceptor next;
   private final Tokens tokens;
-  private final AtomicBoolean scouting = new AtomicBoolean();
-  private final CountDownLatch scouted = new CountDownLatch(1);
+  private final AtomicBoolean firstSent = new AtomicBoolean();
+  private final CountDownLatch firstAnswered = new CountDownLatch(1);
   private volatile Optional<Challenge> known = Optional.empty();
 
-  Authorizer(Layer next, Tokens tokens) {
+  Authorizer(Interceptor next, Tokens tokens) {
     this.next = next;
     this.tokens = tokens;
   }
 
-  Reply send(Query query, Access access) {
-    if (scouting.getAndSet(true)) {
-      awaitScout(query.deadline());
+  RegistryResponse send(RegistryRequest request, Access access) {
+    if (firstSent.getAndSet(true)) {
+      awaitFirstResponse(request.deadline());
     }
     Optional<Challenge> assumed = known;
     String sent;
-    Reply reply;
+    RegistryResponse response;
     Optional<Challenge> challenge;
     try {
-      sent = assumed.map(it -> answer(it, access, "", query.deadline())).orElse("");
-      reply = send(query, sent);
-      if (reply.status() != UNAUTHORIZED) {
-        return reply;
+      sent = assumed.map(it -> authorization(it, access, "", request.deadline())).orElse("");
+      response = send(request, sent);
+      if (response.status() != UNAUTHORIZED) {
+        return response;
       }
-      challenge = challengeAfter(reply, assumed, query);
+      challenge = challengeAfter(response, assumed, request);
       known = challenge;
     } catch (AgentException failure) {
-      // The token service may have moved; only a new challenge can tell.
+      // The token service may have moved, so the next request needs a new challenge.
       known = Optional.empty();
       throw failure;
     } finally {
-      scouted.countDown();
+      firstAnswered.countDown();
     }
-    boolean lacksRights = reply.header("WWW-Authenticate").contains("insufficient_scope");
-    if (challenge.isEmpty() || (lacksRights && challenge.equals(assumed))) {
-      return reply;
+    boolean insufficientScope = response.header("WWW-Authenticate").contains("insufficient_scope");
+    if (challenge.isEmpty() || (insufficientScope && challenge.equals(assumed))) {
+      return response;
     }
-    String second = answer(challenge.get(), access, sent, query.deadline());
-    Reply last = second.isEmpty() || second.equals(sent) ? reply : send(query, second);
+    String second = authorization(challenge.get(), access, sent, request.deadline());
+    RegistryResponse last =
+        second.isEmpty() || second.equals(sent) ? response : send(request, second);
     if (last.status() == UNAUTHORIZED && !offeredBy(last).equals(challenge)) {
-      // The registry may have changed its scheme; the next request starts afresh.
+      // The registry may have changed its authentication scheme.
       known = Optional.empty();
     }
     return last;
   }
 
-  private Reply send(Query query, String authorization) {
-    return next.send(authorization.isEmpty() ? query : query.authorized(authorization));
+  private RegistryResponse send(RegistryRequest request, String authorization) {
+    return next.send(
+        authorization.isEmpty()
+            ? request
+            : request.with(http -> http.header("Authorization", authorization)));
   }
 
   private Optional<Challenge> challengeAfter(
-      Reply refusal, Optional<Challenge> assumed, Query query) {
-    Optional<Challenge> offered = offeredBy(refusal);
+      RegistryResponse rejection, Optional<Challenge> assumed, RegistryRequest request) {
+    Optional<Challenge> offered = offeredBy(rejection);
     // Harbor offers Basic to a request whose token has expired.
     return offered
         .filter(Challenge::bearer)
         .or(() -> assumed)
         .or(() -> offered)
-        .or(() -> ping(query));
+        .or(() -> ping(request));
   }
 
-  /** Google's registries have sent a 401 with no challenge; the API's root has one. */
-  private Optional<Challenge> ping(Query query) {
-    String path = query.url().encodedPath();
-    String root = path.substring(0, path.indexOf("/v2/") + 1) + "v2/";
-    Request request =
-        new Request.Builder()
-            .url(query.url().newBuilder().encodedPath(root).query(null).build())
+  /** Google's registries have sent a 401 without a challenge. {@code /v2/} always has one. */
+  private Optional<Challenge> ping(RegistryRequest request) {
+    String path = request.url().encodedPath();
+    HttpUrl root =
+        request
+            .url()
+            .newBuilder()
+            .encodedPath(path.substring(0, path.indexOf("/v2/") + 1))
+            .query(null)
             .build();
-    return offeredBy(next.send(new Query(request, 0, query.deadline())));
+    return offeredBy(next.send(RegistryRequest.ping(root, request.deadline())));
   }
 
-  private static Optional<Challenge> offeredBy(Reply reply) {
-    return Challenge.best(reply.headers().values("WWW-Authenticate"));
+  private static Optional<Challenge> offeredBy(RegistryResponse response) {
+    return Challenge.best(response.headers().values("WWW-Authenticate"));
   }
 
-  /** The value for {@code Authorization}; empty where there is nothing to send. */
-  private String answer(Challenge challenge, Access access, String refused, Deadline deadline) {
+  /** The value for {@code Authorization}, or an empty string if there is nothing to send. */
+  private String authorization(
+      Challenge challenge, Access access, String rejected, Deadline deadline) {
     Optional<Credentials> credentials = access.usableCredentials(deadline);
     if (!challenge.bearer()) {
       return credentials
@@ -109,14 +119,14 @@ final class Authorizer {
         .map(Credentials::registryToken)
         .filter(Tokens::isHeaderSafe)
         .map(token -> "Bearer " + token)
-        .orElseGet(() -> tokens.header(challenge, access, credentials, refused, deadline));
+        .orElseGet(() -> tokens.header(challenge, access, credentials, rejected, deadline));
   }
 
-  private void awaitScout(Deadline deadline) {
-    Duration wait = Collections.min(List.of(SCOUT_PATIENCE, deadline.remaining().dividedBy(4)));
+  private void awaitFirstResponse(Deadline deadline) {
+    Duration wait = Collections.min(List.of(CHALLENGE_WAIT, deadline.remaining().dividedBy(4)));
     try {
-      if (!scouted.await(wait.toNanos(), TimeUnit.NANOSECONDS)) {
-        scouted.countDown();
+      if (!firstAnswered.await(wait.toNanos(), TimeUnit.NANOSECONDS)) {
+        firstAnswered.countDown();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -14,7 +14,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Bounds work that cannot be interrupted, such as a DNS lookup, by leaving it behind. */
+/**
+ * Puts a deadline on work that cannot be interrupted, such as a DNS lookup. The work runs on
+ * another thread, which is abandoned at the deadline.
+ */
 final class Background {
   private static final ExecutorService THREADS = Executors.newCachedThreadPool(Threads::daemon);
 

@@ -3,7 +3,7 @@ package io.github.dockerdigest.registry;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Remembers, between runs, which registries have asked to be left alone. */
+/** Stores, across runs, until when a rate-limited registry must not be contacted. */
 public interface BackoffStore {
   Optional<Instant> until(String host);
 

@@ -2,7 +2,7 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Descriptor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -17,42 +17,38 @@ import okio.BufferedSink;
 import okio.BufferedSource;
 import okio.Okio;
 
-/** Reads a blob from its source for one upload, in one piece or several, and verifies it. */
+/** Streams a blob from its source into one upload, whole or in chunks, and verifies its digest. */
 final class BlobRelay implements AutoCloseable {
   private static final MediaType OCTETS = MediaType.get("application/octet-stream");
 
   /**
-   * A transfer has stalled when less than this moves within the time-out. More would outgrow Okio's
-   * pool of buffers, and make garbage.
+   * A transfer has stalled if fewer bytes than this arrive within the timeout. A larger value would
+   * exceed Okio's buffer pool and create garbage.
    */
   private static final int STEP = 32 << 10;
-
-  /** The source broke off, which says nothing about what the target accepts. */
-  static final class DownloadBroke extends NetworkFaults.Passing {
-    DownloadBroke(String message) {
-      super(ErrorKind.UNREACHABLE, message);
-    }
-  }
 
   private final DirectRepository source;
   private final Descriptor blob;
   private final LongConsumer position;
   private final DigestOutputStream hash;
-  private volatile Bulk download;
+  private volatile BlobRequest download;
   private String host = "";
 
-  /** How much of the download has been read; negative before it begins. */
-  private long done = -1;
+  /** The number of bytes read so far; negative before the download begins. */
+  private long bytesRead = -1;
 
   BlobRelay(DirectRepository source, Descriptor blob, LongConsumer position) {
     this.source = source;
     this.blob = blob;
     this.position = position;
     this.hash = new DigestOutputStream(OutputStream.nullOutputStream(), blob.digest().newHash());
-    this.download = Bulk.download(source.patience());
+    this.download = BlobRequest.download(source.timeout());
   }
 
-  /** Only the target's faults are {@code IOException}s, so that each side is blamed for its own. */
+  /**
+   * Only errors of the target are {@code IOException}s, so that a message names the side that
+   * failed.
+   */
   RequestBody range(long start, long end) {
     return new RequestBody() {
       @Override
@@ -65,7 +61,7 @@ final class BlobRelay implements AutoCloseable {
         return end - start;
       }
 
-      /** An upload that has taken some bytes cannot take them again. */
+      /** An upload session cannot accept the same bytes twice. */
       @Override
       public boolean isOneShot() {
         return true;
@@ -84,22 +80,28 @@ final class BlobRelay implements AutoCloseable {
     download.close();
   }
 
-  /** A range is sent twice after a 401, a 429 or a redirect. The hash then needs a new download. */
+  /**
+   * A range is sent again after a 401, a 429 or a redirect. The download then restarts, so that the
+   * hash stays correct.
+   */
   private void seek(long start) throws IOException {
-    if (done == start) {
+    if (bytesRead == start) {
       return;
     }
     download.close();
-    download = Bulk.download(source.patience());
+    download = BlobRequest.download(source.timeout());
     Request.Builder request =
-        Source.blobRequest().header("Accept-Encoding", "identity").tag(Bulk.class, download);
-    Reply reply = source.successful(source.send(request, "blobs/" + blob.digest(), 0));
-    if (reply.isWebPage()) {
-      throw Statuses.webPage(reply);
+        RepositoryClient.blobRequest()
+            .header("Accept-Encoding", "identity")
+            .tag(BlobRequest.class, download);
+    RegistryResponse response =
+        source.successful(source.send(request, "blobs/" + blob.digest(), 0));
+    if (response.isWebPage()) {
+      throw StatusErrors.webPage(response);
     }
-    host = reply.host();
+    host = response.host();
     hash.getMessageDigest().reset();
-    done = 0;
+    bytesRead = 0;
     if (start > 0) {
       relay(start, Okio.buffer(Okio.blackhole()));
     }
@@ -107,38 +109,42 @@ final class BlobRelay implements AutoCloseable {
 
   private void relay(long end, BufferedSink sink) throws IOException {
     do {
-      step(download.body(), sink, (int) Math.min(STEP, end - done));
-      position.accept(done);
-    } while (done < end);
+      step(download.body(), sink, (int) Math.min(STEP, end - bytesRead));
+      position.accept(bytesRead);
+    } while (bytesRead < end);
   }
 
   private void step(BufferedSource body, BufferedSink sink, int wanted) throws IOException {
-    int got = await(body, wanted);
-    body.getBuffer().copyTo(hash, 0, got);
-    done += got;
-    // The last bytes wait for the verdict: even a target that checks nothing gets no bad blob.
-    if (got < wanted
-        || (done == blob.size() && !blob.digest().isResultOf(hash.getMessageDigest()))) {
+    int available = await(body, wanted);
+    body.getBuffer().copyTo(hash, 0, available);
+    bytesRead += available;
+    // Verify before sending the last bytes, in case the target does not check digests.
+    if (available < wanted
+        || (bytesRead == blob.size() && !blob.digest().isResultOf(hash.getMessageDigest()))) {
       throw new AgentException(
-          ErrorKind.BAD_RESPONSE,
-          "what %s sent does not match its digest and size; push the source again, and check any cache in between"
+          ErrorCode.DIGEST_MISMATCH,
+          "the data that %s sent does not match its digest and size; push the source again, and check any cache in between"
               .formatted(host));
     }
-    sink.write(body.getBuffer(), got);
+    sink.write(body.getBuffer(), available);
   }
 
-  /** Fills the body's own buffer, which spares two copies. Gives less only at the body's end. */
+  /**
+   * Fills the body's own buffer, which saves two copies. Returns less than {@code wanted} only at
+   * the end of the body.
+   */
   private int await(BufferedSource body, int wanted) {
-    body.timeout().deadline(source.patience().toNanos(), TimeUnit.NANOSECONDS);
+    body.timeout().deadline(source.timeout().toNanos(), TimeUnit.NANOSECONDS);
     try {
       return body.request(wanted) ? wanted : (int) body.getBuffer().size();
     } catch (InterruptedIOException e) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
+          ErrorCode.TIMEOUT,
           "the download from %s stalled for %s; check the network, or raise --timeout"
-              .formatted(host, Durations.format(source.patience())));
+              .formatted(host, Durations.format(source.timeout())));
     } catch (IOException e) {
-      throw new DownloadBroke(
+      throw new AgentException(
+          ErrorCode.DOWNLOAD_INTERRUPTED,
           "the download from " + host + " broke off; try again, and check any proxy in between");
     }
   }

@@ -11,14 +11,14 @@ import okhttp3.RequestBody;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gets blobs from one repository into another, with neither memory nor disk to hold them. */
+/** Streams blobs from one repository to another, without storing them in memory or on disk. */
 public final class BlobTransfer {
   private static final Logger LOG = LoggerFactory.getLogger(BlobTransfer.class);
   private static final int CREATED = 201;
   private static final int ACCEPTED = 202;
 
-  /** How a blob got there. A mount sends no byte. */
-  public enum Way {
+  /** How a blob reached the target. A mount transfers no data. */
+  public enum Method {
     MOUNTED,
     UPLOADED
   }
@@ -34,18 +34,18 @@ public final class BlobTransfer {
   }
 
   /**
-   * Mounts the blob where the registry can, and else uploads it.
+   * Mounts the blob if the registry can, and otherwise uploads it.
    *
-   * @param position told how much has been sent; it starts again where the upload does
+   * @param position receives the number of bytes sent; it restarts from 0 if the upload does
    */
-  public Way move(Descriptor blob, LongConsumer position) {
+  public Method transfer(Descriptor blob, LongConsumer position) {
     try {
-      Optional<Reply> mount = mount(blob);
-      if (mount.filter(reply -> reply.status() == CREATED).isPresent()) {
-        return Way.MOUNTED;
+      Optional<RegistryResponse> mount = mount(blob);
+      if (mount.filter(response -> response.status() == CREATED).isPresent()) {
+        return Method.MOUNTED;
       }
-      uploader.upload(blob, mount.filter(reply -> reply.status() == ACCEPTED), position);
-      return Way.UPLOADED;
+      uploader.upload(blob, mount.filter(response -> response.status() == ACCEPTED), position);
+      return Method.UPLOADED;
     } catch (AgentException failure) {
       throw failure.within(
           "cannot copy the blob %s from %s to %s"
@@ -56,8 +56,11 @@ public final class BlobTransfer {
     }
   }
 
-  /** It asks with the target's login, which may not be allowed to read the source. */
-  private Optional<Reply> mount(Descriptor blob) {
+  /**
+   * Uses the target's credentials, which may not be allowed to read the source. See
+   * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#mounting-a-blob-from-another-repository
+   */
+  private Optional<RegistryResponse> mount(Descriptor blob) {
     Repository from = source.repository();
     if (!from.host().equals(target.repository().host())) {
       return Optional.empty();
@@ -73,7 +76,7 @@ public final class BlobTransfer {
               .build();
       return Optional.of(target.alsoReading(from).send(request, url, 0));
     } catch (AgentException failure) {
-      LOG.debug("no mount: {}", failure.getMessage());
+      LOG.debug("cannot mount the blob: {}", failure.getMessage());
       return Optional.empty();
     }
   }

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -9,31 +9,34 @@ import okhttp3.Response;
 import okio.BufferedSource;
 import okio.ByteString;
 
-/** Reads bodies within their limits, and few large ones at a time, so that a small heap will do. */
+/**
+ * Reads response bodies up to their size limits. Only two large bodies are read at a time, to keep
+ * the heap small.
+ */
 final class Bodies {
   private static final int ERROR_LIMIT = 16 << 10;
   private static final int SMALL = 128 << 10;
 
   private final Semaphore large = new Semaphore(2);
 
-  ByteString read(Response response, Query query) throws IOException {
-    BufferedSource source = response.body().source();
-    if (!response.isSuccessful()) {
-      return explanation(source);
+  ByteString read(Response raw, RegistryRequest request) throws IOException {
+    BufferedSource source = raw.body().source();
+    if (!raw.isSuccessful()) {
+      return errorBody(source);
     }
-    if (query.limit() == 0) {
+    if (request.limit() == 0) {
       return ByteString.EMPTY;
     }
-    if (!source.request(Math.min(SMALL, query.limit()) + 1L)) {
+    if (!source.request(Math.min(SMALL, request.limit()) + 1L)) {
       return source.readByteString();
     }
-    query.deadline().acquire("other large downloads", large::tryAcquire);
+    request.deadline().acquire("other large downloads", large::tryAcquire);
     try {
-      if (source.request(query.limit() + 1L)) {
+      if (source.request(request.limit() + 1L)) {
         throw new AgentException(
-            ErrorKind.BAD_RESPONSE,
-            "the answer of %s is larger than the limit of %d MiB; check that the host is a registry"
-                .formatted(Hosts.of(query.url()), query.limit() >> 20));
+            ErrorCode.LIMIT_EXCEEDED,
+            "the response from %s is larger than the limit of %d MiB; check that the host is a registry"
+                .formatted(Hosts.of(request.url()), request.limit() >> 20));
       }
       return source.readByteString();
     } finally {
@@ -42,8 +45,8 @@ final class Bodies {
     }
   }
 
-  /** The status already says what happened, so a body that is long, slow or cut is not a fault. */
-  private static ByteString explanation(BufferedSource source) {
+  /** The status is enough to report the error, so a long, slow or truncated body is ignored. */
+  private static ByteString errorBody(BufferedSource source) {
     source.timeout().deadline(1, TimeUnit.SECONDS);
     try {
       return source.request(ERROR_LIMIT + 1L) ? ByteString.EMPTY : source.readByteString();

@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.net.Socket;
 import org.jspecify.annotations.Nullable;
 
-/** Sockets for blobs. On a plain one, OkHttp makes a system call for every 8 KiB. */
+/** Buffered sockets for blobs. Without a buffer, OkHttp makes a system call for every 8 KiB. */
 final class BufferedSockets extends UnconnectedSockets {
   private static final int BUFFER = 128 << 10;
 
@@ -17,7 +17,7 @@ final class BufferedSockets extends UnconnectedSockets {
     return new Buffered();
   }
 
-  /** TLS asks for the streams again, and must get the same ones. */
+  /** The TLS layer requests the streams again, and must get the same instances. */
   private static final class Buffered extends Socket {
     private @Nullable InputStream input;
     private @Nullable OutputStream output;

@@ -8,9 +8,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How a registry wants clients to log in. Its scope is ignored: some name a placeholder. */
+/**
+ * A WWW-Authenticate challenge. Its scope is ignored, because some registries send a placeholder.
+ * See https://www.rfc-editor.org/rfc/rfc9110#section-11.6.1
+ */
 record Challenge(boolean bearer, String realm, String service) {
-  /** A scheme, or a parameter whose value is bare or is quoted and may hold commas. */
+  /** Matches a scheme or a parameter. A quoted value may contain commas. */
   private static final Pattern ITEM =
       Pattern.compile(
           "([^\\s,=\"]++)(?:\\s*+=\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\\s,]*+)))?");

@@ -2,13 +2,13 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Repository;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -18,11 +18,11 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 
 /**
- * One side of a copy: a repository at its own registry, never at a mirror. A copy has no bound on
- * its size, so each request gets a deadline of its own.
+ * The source or target of a copy: a repository at its own registry, never at a mirror. A copy can
+ * be of any size, so each request has its own deadline.
  */
 public final class DirectRepository {
-  /** What a registry says of a manifest. */
+  /** Whether a registry has a manifest. */
   public enum Presence {
     PRESENT,
     ABSENT,
@@ -31,21 +31,26 @@ public final class DirectRepository {
 
   private final Endpoint endpoint;
   private final Access access;
-  private final Duration patience;
+  private final Duration timeout;
   private final RemoteRepository reader;
   private final RemoteRepository prober;
   private final Supplier<Optional<Set<String>>> tags = Lazy.of(() -> TagList.ifShort(this));
 
-  DirectRepository(Endpoint endpoint, Access access, Duration patience) {
+  DirectRepository(Endpoint endpoint, Access access, Duration timeout) {
     this.endpoint = endpoint;
     this.access = access;
-    this.patience = patience;
-    this.reader =
-        new RemoteRepository(
-            access.repository(), List.of(), List.of(), () -> new Source(endpoint, access));
-    this.prober =
-        new RemoteRepository(
-            access.repository(), List.of(), List.of(), () -> new Source(endpoint, access, true));
+    this.timeout = timeout;
+    this.reader = RemoteRepository.withoutMirrors(new RepositoryClient(endpoint, access));
+    this.prober = RemoteRepository.withoutMirrors(new RepositoryClient(endpoint, access, true));
+  }
+
+  /**
+   * Whether a registry refused a read without revealing if the manifest exists. Pull policies do
+   * that (412 from Harbor, 403 from Xray), and still allow pushes.
+   */
+  public static boolean isReadRefused(AgentException failure) {
+    return failure.code() == ErrorCode.ACCESS_DENIED
+        || failure.code() == ErrorCode.BLOCKED_BY_POLICY;
   }
 
   public Repository repository() {
@@ -56,26 +61,28 @@ public final class DirectRepository {
     return reader.head(tag, deadline()).digest();
   }
 
-  /** The same on a new connection, which may reach another replica. */
+  /** Like {@link #digestOf}, but on a new connection, which may reach another replica. */
   public Digest digestOnFreshConnection(String tag) {
     return reader.headAtOrigin(tag, deadline()).digest();
   }
 
   /**
-   * Empty if there is no such tag.
-   *
-   * @throws ReadRefused if the tag may exist and cannot be read
+   * Empty if there is no such tag. If the tag may exist but cannot be read, this throws an error
+   * for which {@link #isReadRefused} is true.
    */
   public Optional<Digest> find(String tag) {
     return lookUp(reader, tag, true);
   }
 
-  /** The same for a tag that usually does not exist, which one HEAD then settles. */
+  /**
+   * Like {@link #find}, for a tag that usually does not exist. A 404 for HEAD is not confirmed with
+   * GET.
+   */
   public Optional<Digest> probe(String tag) {
     return lookUp(prober, tag, false);
   }
 
-  /** All tags, as they were when first asked for. Empty if one request does not give them. */
+  /** All tags, cached from the first call. Empty if one request does not return all of them. */
   public Optional<Set<String>> tags() {
     return tags.get();
   }
@@ -90,12 +97,12 @@ public final class DirectRepository {
 
   public Presence presenceOf(Digest manifest) {
     try {
-      // A wrong "absent" from a target only costs a push.
+      // If a target wrongly reports a manifest as absent, that only costs a push.
       return (access.pushes() ? prober : reader).hasManifest(manifest, deadline())
           ? Presence.PRESENT
           : Presence.ABSENT;
     } catch (AgentException failure) {
-      if (failure.getCause() instanceof ReadRefused) {
+      if (isReadRefused(failure)) {
         return Presence.REFUSED;
       }
       throw failure;
@@ -106,33 +113,37 @@ public final class DirectRepository {
     return prober.hasBlob(blob, deadline());
   }
 
-  /** An index of the manifests about {@code subject}. Empty where the registry has no such API. */
+  /**
+   * An index of the manifests that refer to {@code subject}. Empty if the registry has no referrers
+   * API.
+   */
   public Optional<byte[]> referrers(Digest subject) {
     try {
       return Referrers.list(this, subject);
     } catch (AgentException failure) {
-      throw failure.within("cannot list what refers to " + repository().at(subject).familiar());
+      throw failure.within("cannot list the referrers of  " + repository().at(subject).familiar());
     }
   }
 
-  /** {@code name} is a tag or a digest. Gives the digest that the registry says it stored. */
+  /** Pushes a manifest under a tag or digest. Returns the digest that the registry reports. */
   public Optional<Digest> put(String name, String mediaType, byte[] manifest) {
     RequestBody body = RequestBody.create(manifest, MediaType.get(mediaType));
     try {
-      Reply reply = successful(send(new Request.Builder().put(body), "manifests/" + name, 0));
-      return Digest.tryParse(reply.header("Docker-Content-Digest"));
+      RegistryResponse response =
+          successful(send(new Request.Builder().put(body), "manifests/" + name, 0));
+      return Digest.tryParse(response.header("Docker-Content-Digest"));
     } catch (AgentException failure) {
       throw failure.within(
           "cannot push " + repository().familiar() + (name.contains(":") ? "@" : ":") + name);
     }
   }
 
-  Duration patience() {
-    return patience;
+  Duration timeout() {
+    return timeout;
   }
 
   DirectRepository alsoReading(Repository other) {
-    return new DirectRepository(endpoint, access.alsoReading(other), patience);
+    return new DirectRepository(endpoint, access.alsoReading(other), timeout);
   }
 
   HttpUrl url(String path) {
@@ -144,19 +155,19 @@ public final class DirectRepository {
         .build();
   }
 
-  Reply send(Request.Builder request, String path, int limit) {
+  RegistryResponse send(Request.Builder request, String path, int limit) {
     return send(request, url(path), limit);
   }
 
-  Reply send(Request.Builder request, HttpUrl url, int limit) {
+  RegistryResponse send(Request.Builder request, HttpUrl url, int limit) {
     return endpoint.send(request, root -> url, limit, access, deadline());
   }
 
-  Reply successful(Reply reply) {
-    if (!reply.succeeded()) {
-      throw Statuses.ofRegistry(reply, access, deadline());
+  RegistryResponse successful(RegistryResponse response) {
+    if (!response.succeeded()) {
+      throw StatusErrors.ofRegistry(response, access, deadline());
     }
-    return reply;
+    return response;
   }
 
   private Optional<Digest> lookUp(RemoteRepository repository, String tag, boolean expected) {
@@ -166,19 +177,19 @@ public final class DirectRepository {
       if (failure.kind() == ErrorKind.NOT_FOUND) {
         return Optional.empty();
       }
-      if (!(failure.getCause() instanceof ReadRefused)) {
+      if (!isReadRefused(failure)) {
         throw failure;
       }
       // Artifactory can answer 403 for a tag that does not exist.
       boolean mayExist = expected || failure.kind() != ErrorKind.UNAUTHORIZED;
       if (tags().map(all -> all.contains(tag)).orElse(mayExist)) {
-        throw new ReadRefused(failure);
+        throw failure;
       }
       return Optional.empty();
     }
   }
 
   private Deadline deadline() {
-    return Deadline.after(patience);
+    return Deadline.after(timeout);
   }
 }

@@ -16,11 +16,14 @@ import okhttp3.Request;
 
 /** One registry or mirror, shared by all of its images. */
 final class Endpoint {
-  /** The most requests that are under way to one registry. */
-  static final int WIDTH = 32;
+  /** The limit on concurrent requests to one registry. */
+  static final int MAX_CONCURRENT_REQUESTS = 32;
 
-  /** After these the scheme and the certificates are looked at again: they may have changed. */
-  private static final Set<ErrorKind> UNSETTLING = EnumSet.of(ErrorKind.TLS, ErrorKind.UNREACHABLE);
+  /**
+   * After these errors the scheme and certificates are determined again, as they may have changed.
+   */
+  private static final Set<ErrorKind> RESET_SESSION =
+      EnumSet.of(ErrorKind.TLS, ErrorKind.UNREACHABLE);
 
   private final String name;
   private final HttpUrl address;
@@ -28,12 +31,12 @@ final class Endpoint {
   private final Network network;
   private final BackoffStore backoffs;
   private final Clock clock;
-  private final Semaphore turns = new Semaphore(WIDTH, true);
+  private final Semaphore permits = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
   private final SingleFlight<Session> session;
   private volatile Optional<Quota> quota = Optional.empty();
   private volatile boolean headUnreliable;
 
-  /** An {@code address} with {@code http} is a mirror that the user wrote that way. */
+  /** {@code address} has the scheme {@code http} only if the user configured a mirror that way. */
   Endpoint(
       String name,
       HttpUrl address,
@@ -47,7 +50,7 @@ final class Endpoint {
     this.network = network;
     this.backoffs = backoffs;
     this.clock = clock;
-    this.session = new SingleFlight<>("an answer from " + name);
+    this.session = new SingleFlight<>("a response from " + name);
   }
 
   String name() {
@@ -62,7 +65,7 @@ final class Endpoint {
     return quota;
   }
 
-  /** Whether it has answered HEAD with 404 for something that it then served. */
+  /** Whether the server has returned 404 for HEAD and then served the same path with GET. */
   boolean headIsUnreliable() {
     return headUnreliable;
   }
@@ -72,7 +75,8 @@ final class Endpoint {
   }
 
   /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
-  Reply send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
+  RegistryResponse send(
+      Request.Builder request, String path, int limit, Access access, Deadline deadline) {
     return send(
         request,
         root -> {
@@ -86,32 +90,33 @@ final class Endpoint {
         deadline);
   }
 
-  /** {@code locate} is given the registry's root, with the scheme that it speaks. */
-  Reply send(
+  /** {@code locate} builds the URL from the registry's root, which has the detected scheme. */
+  RegistryResponse send(
       Request.Builder request,
       UnaryOperator<HttpUrl> locate,
       int limit,
       Access access,
       Deadline deadline) {
-    deadline.acquire("a turn at " + name, turns::tryAcquire);
+    deadline.acquire("other requests to " + name, permits::tryAcquire);
     try {
       Throttle.requireNoBackoff(name, backoffs, clock);
       Session current = session(deadline);
       HttpUrl url = locate.apply(current.root());
-      Reply reply = current.send(new Query(request.url(url).build(), limit, deadline), access);
-      Quota.read(reply.headers()).ifPresent(latest -> quota = Optional.of(latest));
-      // A server that has gained TLS answers plain HTTP with 400.
-      if (reply.status() == 400 && !url.isHttps()) {
+      RegistryResponse response =
+          current.send(new RegistryRequest(request.url(url).build(), limit, deadline), access);
+      Quota.read(response.headers()).ifPresent(latest -> quota = Optional.of(latest));
+      // A server that has switched to TLS responds to plain HTTP with 400.
+      if (response.status() == 400 && !url.isHttps()) {
         session.forget();
       }
-      return reply;
+      return response;
     } catch (AgentException failure) {
-      if (UNSETTLING.contains(failure.kind())) {
+      if (RESET_SESSION.contains(failure.kind())) {
         session.forget();
       }
       throw failure;
     } finally {
-      turns.release();
+      permits.release();
     }
   }
 
@@ -119,7 +124,7 @@ final class Endpoint {
     return session.get(deadline, () -> open(deadline));
   }
 
-  /** Whether requests to it cross the network in clear text. */
+  /** Whether requests to this server cross the network unencrypted. */
   boolean isCleartext(Deadline deadline) {
     return !Hosts.isLoopback(address.host()) && !session(deadline).root().isHttps();
   }
@@ -133,12 +138,12 @@ final class Endpoint {
     }
     Session secure = at(address, trust);
     return trust.allowsHttp()
-        ? plainAddress(secure.wire(), deadline).map(plain -> at(plain, trust)).orElse(secure)
+        ? plainAddress(secure.transport(), deadline).map(plain -> at(plain, trust)).orElse(secure)
         : secure;
   }
 
-  /** Where to use HTTP, given evidence that the server does not speak TLS. */
-  private Optional<HttpUrl> plainAddress(Wire wire, Deadline deadline) {
+  /** The HTTP address to use, if there is evidence that the server does not support TLS. */
+  private Optional<HttpUrl> plainAddress(HttpTransport transport, Deadline deadline) {
     HttpUrl samePort = address.newBuilder().scheme("http").port(address.port()).build();
     try {
       if (network.proxies().of(address).isEmpty()) {
@@ -146,24 +151,25 @@ final class Endpoint {
             ? Optional.of(samePort)
             : Optional.empty();
       }
-      HttpUrl root = address.newBuilder().addPathSegments("v2/").build();
-      wire.send(new Query(new Request.Builder().url(root).build(), 0, deadline));
+      transport.send(RegistryRequest.ping(address, deadline));
       return Optional.empty();
-    } catch (NetworkFaults.NotTls e) {
-      return Optional.of(samePort);
-    } catch (NetworkFaults.NoTunnel e) {
-      return Optional.of(onPort80().orElseThrow(() -> e));
+    } catch (AgentException e) {
+      return switch (e.code()) {
+        case TLS_NOT_SUPPORTED -> Optional.of(samePort);
+        case PROXY_REFUSED -> Optional.of(onPort80().orElseThrow(() -> e));
+        default -> throw e;
+      };
     } catch (TlsProbe.NoConnection e) {
       return Optional.of(
           onPort80()
               .filter(plain -> !deadline.passed())
-              .orElseThrow(() -> network.faults(name, address, deadline).explain(e.reason())));
+              .orElseThrow(() -> network.errors(name, address, deadline).explain(e.reason())));
     } catch (IOException e) {
-      throw network.faults(name, address, deadline).explain(e);
+      throw network.errors(name, address, deadline).explain(e);
     }
   }
 
-  /** A name without a port stands for both 443 and 80. */
+  /** A host without a port can mean port 443 or port 80. */
   private Optional<HttpUrl> onPort80() {
     return address.port() == 443 && !name.endsWith(":443")
         ? Optional.of(address.newBuilder().scheme("http").port(80).build())
@@ -171,8 +177,8 @@ final class Endpoint {
   }
 
   private Session at(HttpUrl root, Trust trust) {
-    Wire wire = new Wire(network, name, root, trust, options);
+    HttpTransport transport = new HttpTransport(network, name, root, trust, options, true);
     return new Session(
-        root, wire, new Retries(new Throttle(wire, name, backoffs, clock), clock), clock);
+        root, transport, new Retries(new Throttle(transport, name, backoffs, clock), clock), clock);
   }
 }

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How the engine reaches registries.
+ * The engine's registry configuration.
  *
- * @param mirrors of Docker Hub
+ * @param mirrors the mirrors of Docker Hub
  * @param proxyVariables the engine's {@code HTTP_PROXY}, {@code HTTPS_PROXY} and {@code NO_PROXY}
- * @param mirrorsChosen whether {@code mirrors} are the user's choice, and not the engine's
+ * @param mirrorsChosen whether {@code mirrors} come from the agent's settings instead of the engine
  */
 public record EngineRegistryConfig(
     List<String> insecureHosts,
@@ -22,7 +22,7 @@ public record EngineRegistryConfig(
   public static final EngineRegistryConfig NONE =
       new EngineRegistryConfig(List.of(), List.of(), List.of(), Map.of(), Kind.UNKNOWN, false);
 
-  /** The program that pulls. Each has configuration files of its own. */
+  /** The engine and image store. Each reads different configuration files. */
   public enum Kind {
     CLASSIC,
     CONTAINERD,
@@ -35,7 +35,7 @@ public record EngineRegistryConfig(
         insecureHosts, insecureCidrs, others, proxyVariables, kind, true);
   }
 
-  /** A proxy's address may hold a password. */
+  /** Omits the proxy variables, which may contain a password. */
   @Override
   public String toString() {
     return "EngineRegistryConfig[" + kind + "]";

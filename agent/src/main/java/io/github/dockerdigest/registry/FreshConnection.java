@@ -10,8 +10,8 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 
 /**
- * Marks a request that must be able to reach any replica of a registry. A balancer picks a replica
- * for each connection, and round-robin DNS one for each address.
+ * An OkHttp tag for a request that must be able to reach any replica of a registry. A load balancer
+ * picks a replica for each connection, and round-robin DNS has a replica behind each address.
  */
 final class FreshConnection {
   private FreshConnection() {}

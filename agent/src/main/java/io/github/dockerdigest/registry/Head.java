@@ -4,9 +4,9 @@ import io.github.dockerdigest.image.Digest;
 import java.util.Optional;
 
 /**
- * What a tag points at.
+ * The digest that a tag points to.
  *
- * @param body the verified manifest, where it had to be fetched to learn the digest
- * @param endpoint the host that answered, which may be a mirror
+ * @param body the verified manifest, if it had to be downloaded to compute the digest
+ * @param endpoint the host that responded, which may be a mirror
  */
 public record Head(Digest digest, Optional<byte[]> body, String endpoint) {}

@@ -7,11 +7,11 @@ import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an engine's configuration files say about one server.
+ * The settings for one server in an engine's configuration files.
  *
- * @param trust {@code VERIFIED} unless the file asks for less
- * @param headers for each request to it; they may hold a secret
- * @param namespace the registry that it stands in for, which containerd sends as {@code ns}
+ * @param trust {@code VERIFIED} unless the file disables verification
+ * @param headers added to each request to this server; they may contain a secret
+ * @param namespace the registry that this server mirrors, which containerd sends as {@code ns}
  */
 record HostOptions(
     Trust trust, TlsFiles tls, Map<String, String> headers, @Nullable String namespace) {
@@ -25,7 +25,7 @@ record HostOptions(
         null);
   }
 
-  /** A header that the request has already, such as a token, stays. */
+  /** Does not replace a header that the request already has, such as its token. */
   void applyTo(Request request, Request.Builder changed) {
     headers.forEach(
         (name, value) -> {

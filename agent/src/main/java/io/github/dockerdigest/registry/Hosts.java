@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
-/** Host names and addresses. Messages name a host and never a URL, whose query may be a secret. */
+/** Host names and addresses. Messages show a host and never a URL, whose query may be a secret. */
 final class Hosts {
   static final String HUB_API = "registry-1.docker.io";
 
@@ -20,7 +20,7 @@ final class Hosts {
 
   private Hosts() {}
 
-  /** {@code host[:port]}, as an image's name spells it. */
+  /** {@code host[:port]}, as written in an image reference. */
   static String of(HttpUrl url) {
     String host = url.host().contains(":") ? "[" + url.host() + "]" : url.host();
     return url.port() == HttpUrl.defaultPort(url.scheme()) ? host : host + ":" + url.port();
@@ -35,7 +35,7 @@ final class Hosts {
         || literal(name).filter(InetAddress::isLoopbackAddress).isPresent();
   }
 
-  /** The address that {@code name} spells out. Nothing is looked up. */
+  /** Parses an IP address without a DNS lookup. Empty for a host name. */
   static Optional<InetAddress> literal(String name) {
     try {
       return LITERAL.matcher(name).matches()

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Repository;
 import java.nio.file.Files;
@@ -43,13 +43,15 @@ record HostsToml(Path directory, Repository repository) {
                 new Locations(
                     root.path("host").properties().stream()
                         .filter(
-                            host -> can(host.getValue(), "pull") || can(host.getValue(), "resolve"))
+                            host ->
+                                hasCapability(host.getValue(), "pull")
+                                    || hasCapability(host.getValue(), "resolve"))
                         .flatMap(host -> mirror(host.getKey(), host.getValue()))
                         .toList(),
                     location(Json.text(root.path("server")), root)));
   }
 
-  /** One that cannot be used leaves the others, and the registry. */
+  /** An invalid mirror is skipped, so that the other mirrors and the registry still work. */
   private Stream<Location> mirror(String server, JsonNode table) {
     try {
       return Stream.of(location(server, table));
@@ -60,23 +62,26 @@ record HostsToml(Path directory, Repository repository) {
   }
 
   private Location location(String server, JsonNode table) {
-    Location usual = Location.of(repository);
-    Location place = server.isEmpty() ? usual : at(server, table.path("override_path").asBoolean());
-    boolean standsIn = !Hosts.of(place.address()).equals(Hosts.of(usual.address()));
+    Location byName = Location.of(repository);
+    Location location =
+        server.isEmpty() ? byName : at(server, table.path("override_path").asBoolean());
+    boolean isMirror = !Hosts.of(location.address()).equals(Hosts.of(byName.address()));
     Location.Serves serves =
-        !can(table, "resolve")
+        !hasCapability(table, "resolve")
             ? Location.Serves.DIGESTS
-            : can(table, "pull") ? Location.Serves.ALL : Location.Serves.TAGS;
-    return place.with(
+            : hasCapability(table, "pull") ? Location.Serves.ALL : Location.Serves.TAGS;
+    return location.with(
         serves,
         new HostOptions(
             table.path("skip_verify").asBoolean() ? Trust.UNVERIFIED : Trust.VERIFIED,
             tlsFiles(table),
             headers(table),
-            standsIn ? repository.host() : null));
+            isMirror ? repository.host() : null));
   }
 
-  /** With {@code override_path}, what follows {@code /v2} goes before the repository's name. */
+  /**
+   * With {@code override_path}, the path after {@code /v2} becomes a prefix of the repository name.
+   */
   private Location at(String server, boolean overridePath) {
     HttpUrl url = HttpUrl.parse(server.contains("://") ? server : "https://" + server);
     if (url == null) {
@@ -97,7 +102,7 @@ record HostsToml(Path directory, Repository repository) {
         HostOptions.NONE);
   }
 
-  /** A client is one file with both halves, or a pair of files. */
+  /** A {@code client} entry is one file with both certificate and key, or a pair of files. */
   private TlsFiles tlsFiles(JsonNode table) {
     return new TlsFiles(
         paths(table.path("ca")),
@@ -133,7 +138,7 @@ record HostsToml(Path directory, Repository repository) {
     return value.isTextual() ? List.of(value) : Json.elements(value);
   }
 
-  private static boolean can(JsonNode table, String capability) {
+  private static boolean hasCapability(JsonNode table, String capability) {
     List<String> listed = Json.strings(table.path("capabilities"));
     return listed.isEmpty() || listed.stream().anyMatch(capability::equalsIgnoreCase);
   }
@@ -143,6 +148,7 @@ record HostsToml(Path directory, Repository repository) {
   }
 
   private AgentException invalid(String what) {
-    return new AgentException(ErrorKind.CONFIG, file() + " has " + what + "; correct it");
+    return new AgentException(
+        ErrorCode.INVALID_DOCKER_CONFIG, file() + " has " + what + "; correct it");
   }
 }

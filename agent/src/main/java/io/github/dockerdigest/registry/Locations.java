@@ -7,10 +7,10 @@ import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 
 /**
- * Where the engine pulls a repository from.
+ * The servers that the engine pulls a repository from.
  *
- * @param mirrors asked first, in order
- * @param origin has the last word
+ * @param mirrors tried first, in order
+ * @param origin used if every mirror fails
  */
 record Locations(List<Location> mirrors, Location origin) {
   static Locations of(
@@ -25,7 +25,7 @@ record Locations(List<Location> mirrors, Location origin) {
         configured.orElseGet(() -> new Locations(List.of(), Location.of(repository)));
     boolean replaced =
         engine.mirrorsChosen() && (repository.onDockerHub() || engine.mirrors().isEmpty());
-    // As for Docker, mirrors in hosts.toml take the place of registry-mirrors.
+    // As in Docker, mirrors in hosts.toml replace registry-mirrors.
     return replaced || inFiles.mirrors().isEmpty()
         ? new Locations(hubMirrors(repository, engine), inFiles.origin())
         : inFiles;

@@ -10,93 +10,58 @@ import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import org.jspecify.annotations.Nullable;
 
-/** What all registries share: the connection pool, the policies and the system's roots. */
-final class Network implements AutoCloseable {
+/**
+ * The HTTP client, policies and root certificates that all registries share.
+ *
+ * @param client the client that all others are derived from
+ */
+record Network(
+    RegistrySettings settings,
+    TrustPolicy trust,
+    Proxies proxies,
+    RequestMetrics metrics,
+    Bodies bodies,
+    TrustManagers systemRoots,
+    OkHttpClient client) {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  private final RegistrySettings settings;
-  private final TrustPolicy trust;
-  private final Proxies proxies;
-  private final RequestMetrics traffic;
-  private final Bodies bodies = new Bodies();
-  private @Nullable OkHttpClient cleartext;
-  private @Nullable TrustManagers systemRoots;
-
-  Network(RegistrySettings settings, EngineRegistryConfig engine, RequestMetrics traffic) {
-    this.traffic = traffic;
-    this.settings = settings;
-    this.trust = new TrustPolicy(settings, engine);
-    this.proxies = new Proxies(settings.environment(), engine.proxyVariables());
+  Network(RegistrySettings settings, EngineRegistryConfig engine, RequestMetrics metrics) {
+    this(
+        settings,
+        new TrustPolicy(settings, engine),
+        new Proxies(settings.environment(), engine.proxyVariables()),
+        metrics,
+        new Bodies(),
+        TrustManagers.system(settings.environment()),
+        newClient());
   }
 
-  RegistrySettings settings() {
-    return settings;
-  }
-
-  TrustPolicy trust() {
-    return trust;
-  }
-
-  Proxies proxies() {
-    return proxies;
-  }
-
-  RequestMetrics traffic() {
-    return traffic;
-  }
-
-  Bodies bodies() {
-    return bodies;
-  }
-
-  NetworkFaults faults(String registry, HttpUrl url, Deadline deadline) {
-    return new NetworkFaults(url, proxies.of(url), settings.certsDir().resolve(registry), deadline);
+  NetworkErrors errors(String registry, HttpUrl url, Deadline deadline) {
+    return new NetworkErrors(url, proxies.of(url), settings.certsDir().resolve(registry), deadline);
   }
 
   static int connectMillis(Deadline deadline) {
     return millis(deadline.orSooner(Deadline.after(CONNECT_TIMEOUT)));
   }
 
-  /** A socket's time-out. It is rounded up, because 0 would mean for ever. */
+  /** A socket timeout. It is rounded up, because 0 means no timeout. */
   static int millis(Deadline deadline) {
     return (int) Math.min(Integer.MAX_VALUE, deadline.remaining().toMillis() + 1);
   }
 
-  synchronized TrustManagers systemRoots() {
-    if (systemRoots == null) {
-      systemRoots = TrustManagers.system(settings.environment());
-    }
-    return systemRoots;
-  }
-
-  /** The client that all others derive from. */
-  synchronized OkHttpClient cleartext() {
-    if (cleartext == null) {
-      cleartext = newClient();
-    }
-    return cleartext;
-  }
-
-  /** Allowing only cleartext keeps TLS from loading. */
-  static OkHttpClient newClient() {
+  /** Allows only plain HTTP, so that the JDK's TLS classes are not loaded until they are needed. */
+  private static OkHttpClient newClient() {
     return new OkHttpClient.Builder()
         .connectionSpecs(List.of(ConnectionSpec.CLEARTEXT))
-        .connectionPool(new ConnectionPool(Endpoint.WIDTH * 2, 90, TimeUnit.SECONDS))
+        .connectionPool(
+            new ConnectionPool(Endpoint.MAX_CONCURRENT_REQUESTS * 2, 90, TimeUnit.SECONDS))
         .proxy(Proxy.NO_PROXY)
         .followRedirects(false)
         .connectTimeout(CONNECT_TIMEOUT)
-        // Each request's deadline bounds its reads. Pings find an HTTP/2 connection that died.
+        // Each request's deadline limits its reads. Pings detect a dead HTTP/2 connection.
         .readTimeout(Duration.ZERO)
         .pingInterval(Duration.ofSeconds(15))
         .build();
-  }
-
-  @Override
-  public synchronized void close() {
-    if (cleartext != null) {
-      cleartext.connectionPool().evictAll();
-    }
   }
 }

@@ -3,8 +3,8 @@ package io.github.dockerdigest.registry;
 import okhttp3.Request;
 
 /**
- * Marks a request that loses nothing over plain HTTP: it carries no secret, and its answer is
- * verified by a digest or is only an anonymous token. Docker follows a registry to such storage.
+ * An OkHttp tag for a request that is safe over plain HTTP: it has no secret, and its response is
+ * verified by digest or is an anonymous token. Docker also follows redirects to such storage.
  */
 final class PlainHttp {
   private PlainHttp() {}

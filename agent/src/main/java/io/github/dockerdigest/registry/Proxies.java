@@ -12,14 +12,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
-/** Chooses a proxy by the rules of Docker's {@code HTTPS_PROXY} and {@code NO_PROXY}. */
+/**
+ * Chooses a proxy from {@code HTTPS_PROXY}, {@code HTTP_PROXY} and {@code NO_PROXY}, as Docker
+ * does. See https://pkg.go.dev/golang.org/x/net/http/httpproxy
+ */
 final class Proxies {
   private static final Pattern WITH_PORT = Pattern.compile("(?:\\[(.+)]|([^:]+))(?::([0-9]+))?");
 
   private final Environment own;
   private final Environment engine;
 
-  /** The engine's variables count where the agent has none, because pulls go by them. */
+  /** The engine's variables apply if the agent has none, because pulls use them. */
   Proxies(Environment own, Map<String, String> engine) {
     this.own = own;
     this.engine = new Environment(engine);

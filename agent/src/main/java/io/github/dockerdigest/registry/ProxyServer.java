@@ -2,7 +2,7 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.util.Optional;
@@ -15,9 +15,10 @@ import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A proxy, and the variable that names it.
+ * A proxy server.
  *
  * @param tls whether the connection to the proxy itself is encrypted
+ * @param source the variable that configures it
  */
 record ProxyServer(
     Proxy.Type type,
@@ -27,14 +28,14 @@ record ProxyServer(
     Optional<Credentials> login,
     String source) {
 
-  /** The value may hold a password, so no failure quotes it. */
+  /** The value may contain a password, so errors never quote it. */
   static ProxyServer parse(String value, String source) {
     String[] parts = (value.contains("://") ? value : "http://" + value).strip().split("://", 2);
     boolean socks = parts[0].matches("(?i)socks5h?");
     HttpUrl url = HttpUrl.parse((socks ? "http" : parts[0]) + "://" + parts[1]);
     if (url == null) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_SETTING,
           source
               + " is not a proxy that the agent can use; write http://, https:// or socks5://"
               + " and [user:password@]host:port, with special characters in the password as %XX");
@@ -61,7 +62,8 @@ record ProxyServer(
       login.ifPresent(credentials -> SocksLogins.register(host, port, credentials));
     } else {
       login.ifPresent(
-          credentials -> client.proxyAuthenticator((route, reply) -> logIn(reply, credentials)));
+          credentials ->
+              client.proxyAuthenticator((route, response) -> logIn(response, credentials)));
     }
   }
 
@@ -70,10 +72,10 @@ record ProxyServer(
     return "the proxy " + host + ":" + port + " (" + source + ")";
   }
 
-  private static @Nullable Request logIn(Response refusal, Credentials login) {
-    Request request = refusal.request();
-    // A 407 from inside the tunnel is the registry's, which must not get the proxy's password.
-    return request.header("Proxy-Authorization") != null || refusal.handshake() != null
+  private static @Nullable Request logIn(Response rejection, Credentials login) {
+    Request request = rejection.request();
+    // A 407 inside the tunnel comes from the registry, which must not get the proxy's password.
+    return request.header("Proxy-Authorization") != null || rejection.handshake() != null
         ? null
         : request.newBuilder().header("Proxy-Authorization", "Basic " + login.encoded()).build();
   }

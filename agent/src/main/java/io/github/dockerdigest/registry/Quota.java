@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.Headers;
 
-/** How many pulls a registry still allows, as Docker Hub reports it. */
+/** The pulls that a registry still allows, from Docker Hub's {@code RateLimit-*} headers. */
 public record Quota(long limit, long remaining, long windowSeconds) {
   private static final Pattern VALUE = Pattern.compile("([0-9]{1,18})(?:; ?w=([0-9]{1,9}))?.*");
 
@@ -25,7 +25,7 @@ public record Quota(long limit, long remaining, long windowSeconds) {
             Long.parseLong(requireNonNullElse(limit.group(2), "0"))));
   }
 
-  /** Whether nothing is left of a window that is too long to wait for. */
+  /** Whether the quota is used up, and its window is too long to wait for. */
   boolean isExhaustedForLong() {
     return remaining == 0 && windowSeconds > Duration.ofMinutes(1).toSeconds();
   }

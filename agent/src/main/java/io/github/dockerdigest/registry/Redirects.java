@@ -1,40 +1,36 @@
 package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import java.util.Set;
 import okhttp3.HttpUrl;
 
-/** Follows redirects. Nothing secret goes with one to another origin. */
-record Redirects(Layer next) implements Layer {
-  private static final int MOST = 10;
+/** Follows redirects. Credentials and request bodies are never sent to another origin. */
+record Redirects(Interceptor next) implements Interceptor {
+  private static final int MAX_REDIRECTS = 10;
   private static final Set<Integer> STATUSES = Set.of(301, 302, 303, 307, 308);
 
   @Override
-  public Reply send(Query first) {
-    Query query = first;
-    for (int hop = 0; hop <= MOST; hop++) {
-      Reply reply = next.send(query);
-      String location = reply.header("Location");
-      HttpUrl target = location.isEmpty() ? null : query.url().resolve(location);
-      if (!STATUSES.contains(reply.status()) || target == null) {
-        return reply;
+  public RegistryResponse send(RegistryRequest original) {
+    RegistryRequest request = original;
+    for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
+      RegistryResponse response = next.send(request);
+      String location = response.header("Location");
+      HttpUrl target = location.isEmpty() ? null : request.url().resolve(location);
+      if (!STATUSES.contains(response.status()) || target == null) {
+        return response;
       }
-      if (Hosts.origin(target).equals(Hosts.origin(query.url()))) {
-        query = query.to(target);
-      } else if (query.request().body() == null) {
-        query =
-            new Query(
-                query.request().newBuilder().url(target).removeHeader("Authorization").build(),
-                query.limit(),
-                query.deadline());
+      if (Hosts.origin(target).equals(Hosts.origin(request.url()))) {
+        request = request.with(http -> http.url(target));
+      } else if (request.http().body() == null) {
+        request = request.with(http -> http.url(target).removeHeader("Authorization"));
       } else {
-        return reply;
+        return response;
       }
     }
     throw new AgentException(
-        ErrorKind.BAD_RESPONSE,
+        ErrorCode.LIMIT_EXCEEDED,
         "%s redirected more than %d times; check the registry's external address and its proxy"
-            .formatted(Hosts.of(first.url()), MOST));
+            .formatted(Hosts.of(original.url()), MAX_REDIRECTS));
   }
 }

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** All registries, with the connections, challenges and tokens that their images share. */
+/** The entry point to all registries. Images share its connections, challenges and tokens. */
 public final class Registries implements AutoCloseable {
   private final Network network;
   private final EngineRegistryConfig engine;
@@ -26,14 +26,16 @@ public final class Registries implements AutoCloseable {
       EngineRegistryConfig engine,
       BackoffStore backoffs,
       Clock clock,
-      RequestMetrics traffic) {
-    this.network = new Network(settings, engine, traffic);
+      RequestMetrics metrics) {
+    this.network = new Network(settings, engine, metrics);
     this.engine = engine;
     this.backoffs = backoffs;
     this.clock = clock;
   }
 
-  /** Sends nothing. {@code credentials} is asked only once the registry has wanted a login. */
+  /**
+   * Sends no request. {@code credentials} is called only if the registry requires authentication.
+   */
   public RemoteRepository open(
       Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
     Locations locations = locate(repository);
@@ -43,32 +45,36 @@ public final class Registries implements AutoCloseable {
         mirrors(locations, Location.Serves.DIGESTS, repository, credentials),
         mirrors(locations, Location.Serves.TAGS, repository, credentials),
         () ->
-            new Source(endpoint(repository.host(), origin), pull(origin, repository, credentials)));
+            new RepositoryClient(
+                endpoint(repository.host(), origin), pull(origin, repository, credentials)));
   }
 
-  /** The source of a copy. {@code patience} is for each request. */
+  /** The source of a copy. {@code timeout} applies to each request. */
   public DirectRepository toRead(
       Repository repository,
       Function<Deadline, Optional<Credentials>> credentials,
-      Duration patience) {
+      Duration timeout) {
     Location origin = locate(repository).origin();
     return new DirectRepository(
-        endpoint(repository.host(), origin), pull(origin, repository, credentials), patience);
+        endpoint(repository.host(), origin), pull(origin, repository, credentials), timeout);
   }
 
-  /** The target of a copy. Even its reads ask to push: only then may a new repository answer. */
+  /**
+   * The target of a copy. Its reads also request the push scope, because some registries deny
+   * access to a new repository without it.
+   */
   public DirectRepository toWrite(
       Repository repository,
       Function<Deadline, Optional<Credentials>> credentials,
-      Duration patience) {
-    // A location that stands in for the registry is for pulls.
+      Duration timeout) {
+    // A remapped location applies only to pulls.
     Location origin = locate(repository).origin();
-    Location own = origin.repository().equals(repository) ? origin : Location.of(repository);
+    Location writable = origin.repository().equals(repository) ? origin : Location.of(repository);
     return new DirectRepository(
-        endpoint(repository.host(), own), Access.push(repository, credentials), patience);
+        endpoint(repository.host(), writable), Access.push(repository, credentials), timeout);
   }
 
-  /** For finding out where the way to a repository's registry is blocked. */
+  /** For diagnosing the connection to a repository's registry. */
   public Route route(Repository repository) {
     return new Route(endpoint(repository.host(), locate(repository).origin()), network);
   }
@@ -83,7 +89,7 @@ public final class Registries implements AutoCloseable {
     return new WebClient(network);
   }
 
-  /** The latest quota of each registry that reports one, by its name in references. */
+  /** The latest quota of each registry that reports one, by registry name. */
   public Map<String, Quota> quotas() {
     Map<String, Quota> quotas = new TreeMap<>();
     endpoints
@@ -94,14 +100,14 @@ public final class Registries implements AutoCloseable {
 
   @Override
   public void close() {
-    network.close();
+    network.client().connectionPool().evictAll();
   }
 
   private Locations locate(Repository repository) {
     return Locations.of(repository, engine, network.settings());
   }
 
-  private List<Source> mirrors(
+  private List<RepositoryClient> mirrors(
       Locations locations,
       Location.Serves excluded,
       Repository repository,
@@ -110,31 +116,31 @@ public final class Registries implements AutoCloseable {
         .filter(mirror -> mirror.serves() != excluded)
         .map(
             mirror ->
-                new Source(
+                new RepositoryClient(
                     endpoint(mirror.repository().host(), mirror),
                     pull(mirror, repository, credentials)))
         .toList();
   }
 
-  /** Another host gets the login that is stored under its own name. */
+  /** A mirror or remapped host gets the credentials that are stored under its own name. */
   private Access pull(
       Location location,
       Repository repository,
       Function<Deadline, Optional<Credentials>> credentials) {
-    Repository there = location.repository();
-    if (there.host().equals(repository.host())) {
-      return Access.pull(there, credentials);
+    Repository remote = location.repository();
+    if (remote.host().equals(repository.host())) {
+      return Access.pull(remote, credentials);
     }
     Keychain keychain = new Keychain(network.settings().environment());
     return Access.pull(
-        there,
+        remote,
         deadline ->
             keychain
-                .find(there, deadline)
+                .find(remote, deadline)
                 .or(
                     () ->
                         engine.mirrorsGetHubLogin()
-                                && !endpoint(there.host(), location).isCleartext(deadline)
+                                && !endpoint(remote.host(), location).isCleartext(deadline)
                             ? credentials.apply(deadline)
                             : Optional.empty()));
   }

@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 record RegistriesConf(String prefix, JsonNode table) {
   private static final Path SYSTEM = Path.of("/etc/containers");
 
-  /** The table with the longest prefix counts, and of two equal ones that of the later file. */
+  /**
+   * The table with the longest prefix applies. If two are equally long, the one from the later file
+   * does.
+   */
   static Optional<Locations> locate(Repository repository, Environment environment) {
     return files(environment).stream()
         .flatMap(file -> TomlFiles.read(file).stream())
@@ -31,7 +34,7 @@ record RegistriesConf(String prefix, JsonNode table) {
     return new RegistriesConf(prefix.isEmpty() ? field(table, "location") : prefix, table);
   }
 
-  /** What follows the prefix in a repository's name. Empty if the prefix does not match. */
+  /** The part of the repository's name after the prefix. Empty if the prefix does not match. */
   private Optional<String> remainder(Repository repository) {
     if (prefix.startsWith("*.")) {
       return Optional.of("/" + repository.path())
@@ -54,13 +57,15 @@ record RegistriesConf(String prefix, JsonNode table) {
   private Location location(JsonNode server, Repository repository, Location.Serves serves) {
     String location = field(server, "location");
     String[] name = (location + remainder(repository).orElseThrow()).split("/", 2);
-    Repository there =
+    Repository remapped =
         location.isEmpty() || name.length < 2 ? repository : new Repository(name[0], name[1]);
-    return Location.of(there)
+    return Location.of(remapped)
         .with(serves, HostOptions.insecure(server.path("insecure").asBoolean()));
   }
 
-  /** A pull by tag also fetches the tag's blobs, so a tag-only mirror can be asked for them. */
+  /**
+   * A pull by tag also fetches blobs from the mirror, so a tag-only mirror is used for digests too.
+   */
   private Location.Serves serves(JsonNode mirror) {
     return table.path("mirror-by-digest-only").asBoolean()
             || field(mirror, "pull-from-mirror").equals("digest-only")

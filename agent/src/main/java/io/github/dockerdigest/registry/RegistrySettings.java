@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What the user's settings say about reaching registries.
+ * The agent's own registry settings.
  *
  * @param insecureRegistries each a {@code host[:port]} or a CIDR
  */
@@ -15,7 +15,7 @@ public record RegistrySettings(
     List<String> insecureRegistries, Path certsDir, Environment environment) {
   private static final Path DOCKER_CERTS = Path.of("/etc/docker/certs.d");
 
-  /** Unless the user chose a directory, those of rootless Docker and Podman count too. */
+  /** With the default directory, those of rootless Docker and Podman are searched too. */
   List<Path> certsDirectories(String host) {
     Path user = UserDirectories.config(environment);
     Stream<Path> roots =

@@ -15,39 +15,43 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads one repository, from the first of its mirrors that can answer or else its registry. */
+/** Reads one repository from the first mirror that succeeds, or else from its registry. */
 public final class RemoteRepository {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteRepository.class);
 
   private final Repository repository;
-  private final List<Source> tagMirrors;
-  private final List<Source> digestMirrors;
-  private final Supplier<Source> registry;
+  private final List<RepositoryClient> tagMirrors;
+  private final List<RepositoryClient> digestMirrors;
+  private final Supplier<RepositoryClient> registry;
 
-  /** Mirrors that gave no answer. Waiting for one again would use up the deadline. */
-  private final Set<Endpoint> silent = ConcurrentHashMap.newKeySet();
+  /** Mirrors that timed out. Waiting for them again would use up the deadline. */
+  private final Set<Endpoint> timedOut = ConcurrentHashMap.newKeySet();
 
   RemoteRepository(
       Repository repository,
-      List<Source> tagMirrors,
-      List<Source> digestMirrors,
-      Supplier<Source> registry) {
+      List<RepositoryClient> tagMirrors,
+      List<RepositoryClient> digestMirrors,
+      Supplier<RepositoryClient> registry) {
     this.repository = repository;
     this.tagMirrors = tagMirrors;
     this.digestMirrors = digestMirrors;
     this.registry = registry;
   }
 
-  /** One HEAD request, wherever the registry names the digest in its answer. */
+  static RemoteRepository withoutMirrors(RepositoryClient client) {
+    return new RemoteRepository(client.access().repository(), List.of(), List.of(), () -> client);
+  }
+
+  /** Costs one HEAD request if the registry returns {@code Docker-Content-Digest}. */
   public Head head(String tag, Deadline deadline) {
-    return ask(
+    return send(
         tagMirrors,
         "look up " + repository.familiar() + ":" + tag,
         deadline,
-        (source, time) -> source.head(tag, time));
+        (client, limit) -> client.head(tag, limit));
   }
 
-  /** Asks the registry itself, never a mirror, on a connection of its own. */
+  /** Bypasses the mirrors, and uses a new connection. */
   public Head headAtOrigin(String tag, Deadline deadline) {
     try {
       return registry.get().headOnFreshConnection(tag, deadline);
@@ -57,35 +61,41 @@ public final class RemoteRepository {
   }
 
   public byte[] manifest(Digest digest, Deadline deadline) {
-    return ask(
+    return send(
         "fetch " + name("manifest", digest),
         deadline,
-        (source, time) -> source.manifest(digest, time));
+        (client, limit) -> client.manifest(digest, limit));
   }
 
   public byte[] config(Descriptor config, Deadline deadline) {
     Digest digest = config.digest();
-    return ask(
-        "fetch " + name("config", digest), deadline, (source, time) -> source.config(digest, time));
+    return send(
+        "fetch " + name("config", digest),
+        deadline,
+        (client, limit) -> client.config(digest, limit));
   }
 
   public boolean hasManifest(Digest digest, Deadline deadline) {
     return has(
-        name("manifest", digest), deadline, (source, time) -> source.requireManifest(digest, time));
+        name("manifest", digest),
+        deadline,
+        (client, limit) -> client.requireManifest(digest, limit));
   }
 
   public boolean hasBlob(Descriptor blob, Deadline deadline) {
     Digest digest = blob.digest();
-    return has(name("blob", digest), deadline, (source, time) -> source.requireBlob(digest, time));
+    return has(
+        name("blob", digest), deadline, (client, limit) -> client.requireBlob(digest, limit));
   }
 
-  private boolean has(String what, Deadline deadline, BiConsumer<Source, Deadline> require) {
+  private boolean has(
+      String what, Deadline deadline, BiConsumer<RepositoryClient, Deadline> require) {
     try {
-      return ask(
+      return send(
           "look for " + what,
           deadline,
-          (source, time) -> {
-            require.accept(source, time);
+          (client, limit) -> {
+            require.accept(client, limit);
             return true;
           });
     } catch (AgentException failure) {
@@ -96,37 +106,38 @@ public final class RemoteRepository {
     }
   }
 
-  private <T> T ask(String action, Deadline deadline, BiFunction<Source, Deadline, T> question) {
-    return ask(digestMirrors, action, deadline, question);
+  private <T> T send(
+      String action, Deadline deadline, BiFunction<RepositoryClient, Deadline, T> call) {
+    return send(digestMirrors, action, deadline, call);
   }
 
-  private <T> T ask(
-      List<Source> mirrors,
+  private <T> T send(
+      List<RepositoryClient> mirrors,
       String action,
       Deadline deadline,
-      BiFunction<Source, Deadline, T> question) {
-    StringBuilder passedOver = new StringBuilder();
-    for (Source mirror : mirrors) {
-      if (silent.contains(mirror.endpoint())) {
+      BiFunction<RepositoryClient, Deadline, T> call) {
+    StringBuilder mirrorErrors = new StringBuilder();
+    for (RepositoryClient mirror : mirrors) {
+      if (timedOut.contains(mirror.endpoint())) {
         continue;
       }
       try {
-        return question.apply(mirror, Deadline.after(deadline.remaining().dividedBy(2)));
+        return call.apply(mirror, Deadline.after(deadline.remaining().dividedBy(2)));
       } catch (AgentException failure) {
-        LOG.debug("passing over the mirror {}: {}", mirror.endpoint().name(), failure.getMessage());
-        passedOver.append(
+        LOG.debug("skipping the mirror {}: {}", mirror.endpoint().name(), failure.getMessage());
+        mirrorErrors.append(
             " (the mirror %s failed too: %s)".formatted(mirror.endpoint().name(), failure.kind()));
         if (failure.kind() == ErrorKind.TIMEOUT) {
-          silent.add(mirror.endpoint());
+          timedOut.add(mirror.endpoint());
         }
       }
     }
     try {
-      return question.apply(registry.get(), deadline);
+      return call.apply(registry.get(), deadline);
     } catch (AgentException failure) {
-      silent.clear();
+      timedOut.clear();
       throw new AgentException(
-          failure.kind(), "cannot " + action + ": " + failure.getMessage() + passedOver, failure);
+          failure.code(), "cannot " + action + ": " + failure.getMessage() + mirrorErrors, failure);
     }
   }
 

@@ -7,9 +7,11 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.util.Optional;
-import okhttp3.Request;
 
-/** The way to one registry or mirror, a step at a time. Each step says what it found, or fails. */
+/**
+ * Tests the connection to one registry or mirror, step by step. Each step returns a description of
+ * its result, or throws.
+ */
 public final class Route {
   private final Endpoint endpoint;
   private final Network network;
@@ -27,7 +29,7 @@ public final class Route {
     return proxy().isPresent();
   }
 
-  /** A proxy looks the registry up itself, so only the proxy's name must be known here. */
+  /** A proxy resolves the registry's name itself, so only the proxy's name is resolved here. */
   public String lookUp(Deadline deadline) {
     String host = proxy().map(ProxyServer::host).orElse(endpoint.address().host());
     if (Hosts.literal(host).isPresent()) {
@@ -40,7 +42,7 @@ public final class Route {
     }
   }
 
-  public String reachProxy(Deadline deadline) {
+  public String connectToProxy(Deadline deadline) {
     ProxyServer proxy = proxy().orElse(null);
     if (proxy == null) {
       return "none";
@@ -54,20 +56,17 @@ public final class Route {
     }
   }
 
-  /** Makes one request without a login, and says how the connection is secured. */
-  public String greet(Deadline deadline) {
+  /** Sends one anonymous request, and describes how the connection is secured. */
+  public String checkTls(Deadline deadline) {
     Session session = endpoint.session(deadline);
-    Request request =
-        new Request.Builder()
-            .url(session.root().newBuilder().addPathSegments("v2/").build())
-            .build();
-    if (session.wire().send(new Query(request, 0, deadline)).status() == 407 && isProxied()) {
-      throw Statuses.proxyLogin(proxy().orElseThrow().toString());
+    if (session.transport().send(RegistryRequest.ping(session.root(), deadline)).status() == 407
+        && isProxied()) {
+      throw StatusErrors.proxyLogin(proxy().orElseThrow().toString());
     }
     if (!session.root().isHttps()) {
       return "none: plain HTTP, which a loopback or insecure registry may use";
     }
-    return session.wire().verifies()
+    return session.transport().verifies()
         ? "the certificate is valid"
         : "the certificate is not checked, as the registry is on loopback or insecure, or has"
             + " skip_verify";
@@ -77,7 +76,7 @@ public final class Route {
     return network.proxies().of(endpoint.address());
   }
 
-  private AgentException explain(IOException fault, Deadline deadline) {
-    return network.faults(name(), endpoint.address(), deadline).explain(fault);
+  private AgentException explain(IOException error, Deadline deadline) {
+    return network.errors(name(), endpoint.address(), deadline).explain(error);
   }
 }

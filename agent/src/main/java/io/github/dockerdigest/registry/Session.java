@@ -9,19 +9,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
-/** The layers for one registry once its scheme is known, with the challenges and tokens so far. */
+/** The interceptors, challenges and tokens for one registry, after its scheme has been detected. */
 final class Session {
   private static final Pattern API_PATH = Pattern.compile("/v2/(.+)/(?:manifests|blobs)/[^/]+");
 
   private final HttpUrl root;
-  private final Wire wire;
+  private final HttpTransport transport;
   private final Retries retries;
   private final Tokens tokens;
   private final Map<String, Authorizer> authorizers = new ConcurrentHashMap<>();
 
-  Session(HttpUrl root, Wire wire, Retries retries, Clock clock) {
+  Session(HttpUrl root, HttpTransport transport, Retries retries, Clock clock) {
     this.root = root;
-    this.wire = wire;
+    this.transport = transport;
     this.retries = retries;
     this.tokens = new Tokens(new Redirects(retries), clock);
   }
@@ -30,33 +30,33 @@ final class Session {
     return root;
   }
 
-  Wire wire() {
-    return wire;
+  HttpTransport transport() {
+    return transport;
   }
 
-  Reply send(Query query, Access access) {
-    return new Redirects(hop -> authorize(hop, access)).send(query);
+  RegistryResponse send(RegistryRequest request, Access access) {
+    return new Redirects(hop -> authorize(hop, access)).send(request);
   }
 
   /**
-   * Credentials are for the registry alone. Where it redirects to another registry, as lscr.io does
-   * to ghcr.io, that one's challenge is answered anonymously.
+   * Credentials are sent only to the registry itself. If it redirects to another registry, as
+   * lscr.io does to ghcr.io, the agent authenticates there anonymously.
    */
-  private Reply authorize(Query hop, Access access) {
-    if (Hosts.origin(hop.url()).equals(Hosts.origin(root))) {
-      return challenged(hop, access);
+  private RegistryResponse authorize(RegistryRequest request, Access access) {
+    if (Hosts.origin(request.url()).equals(Hosts.origin(root))) {
+      return sendAuthenticated(request, access);
     }
-    Matcher api = API_PATH.matcher(hop.url().encodedPath());
+    Matcher api = API_PATH.matcher(request.url().encodedPath());
     if (!api.matches()) {
-      return retries.send(hop);
+      return retries.send(request);
     }
-    Repository there = new Repository(Hosts.of(hop.url()), api.group(1));
-    return challenged(hop, Access.pull(there, deadline -> Optional.empty()));
+    Repository redirected = new Repository(Hosts.of(request.url()), api.group(1));
+    return sendAuthenticated(request, Access.pull(redirected, deadline -> Optional.empty()));
   }
 
-  private Reply challenged(Query hop, Access access) {
+  private RegistryResponse sendAuthenticated(RegistryRequest request, Access access) {
     return authorizers
-        .computeIfAbsent(Hosts.origin(hop.url()), origin -> new Authorizer(retries, tokens))
-        .send(hop, access);
+        .computeIfAbsent(Hosts.origin(request.url()), origin -> new Authorizer(retries, tokens))
+        .send(request, access);
   }
 }

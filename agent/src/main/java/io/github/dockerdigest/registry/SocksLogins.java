@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The JDK's SOCKS client takes a login only from the default authenticator of the whole JVM. */
+/**
+ * Supplies proxy credentials to the JDK's SOCKS client, which reads them only from the JVM's
+ * default authenticator.
+ */
 final class SocksLogins extends Authenticator {
   private static final SocksLogins INSTANCE = new SocksLogins();
 

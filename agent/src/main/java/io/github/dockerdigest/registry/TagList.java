@@ -10,7 +10,10 @@ import okhttp3.Request;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A repository's tags. See https://github.com/opencontainers/distribution-spec, "Listing Tags". */
+/**
+ * Lists a repository's tags. See
+ * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#listing-tags
+ */
 final class TagList {
   private static final Logger LOG = LoggerFactory.getLogger(TagList.class);
 
@@ -21,18 +24,22 @@ final class TagList {
 
   private TagList() {}
 
-  /** Empty unless the first page holds them all. The list only saves requests, so nothing fails. */
+  /**
+   * Empty unless all tags fit on the first page. The list only saves requests, so errors are
+   * ignored.
+   */
   static Optional<Set<String>> ifShort(DirectRepository repository) {
     try {
       HttpUrl url =
           repository.url("tags/list").newBuilder().addQueryParameter("n", "" + PAGE).build();
-      Reply page = repository.successful(repository.send(new Request.Builder(), url, PAGE_LIMIT));
+      RegistryResponse page =
+          repository.successful(repository.send(new Request.Builder(), url, PAGE_LIMIT));
       JsonNode tags = page.json().path("tags");
       return tags.isArray() && tags.size() < PAGE && page.header("Link").isEmpty()
           ? Optional.of(Set.copyOf(Json.strings(tags)))
           : Optional.empty();
     } catch (AgentException failure) {
-      LOG.debug("going on without the list of tags: {}", failure.getMessage());
+      LOG.debug("continuing without the list of tags: {}", failure.getMessage());
       return Optional.empty();
     }
   }

@@ -12,24 +12,26 @@ import java.nio.charset.StandardCharsets;
 import okhttp3.HttpUrl;
 
 /**
- * Asks whether a server speaks TLS by sending it a TLS greeting. Doing so on a plain socket spares
- * a run against an HTTP registry from loading the JDK's TLS, which takes longer than the run.
+ * Tests whether a server supports TLS by sending a ClientHello on a plain socket. This saves a run
+ * against an HTTP registry from loading the JDK's TLS classes, which takes longer than the rest of
+ * the run.
  */
 final class TlsProbe {
   private static final int ALERT = 0x15;
   private static final int HANDSHAKE = 0x16;
 
   /**
-   * A TLS 1.2 ClientHello with one cipher suite. Its 32 random bytes read as the end of a request,
-   * so that an HTTP server answers at once instead of waiting for a line to end.
+   * A TLS 1.2 ClientHello with one cipher suite. Its 32 random bytes look like the end of an HTTP
+   * request, so that an HTTP server responds at once. See
+   * https://www.rfc-editor.org/rfc/rfc5246#section-7.4.1.2
    */
-  private static final byte[] GREETING =
+  private static final byte[] CLIENT_HELLO =
       ("\026\003\001\000\055\001\000\000\051\003\003"
               + "docker-digest-tls / HTTP/1.1\r\n\r\n"
               + "\000\000\002\300\057\001\000")
           .getBytes(StandardCharsets.ISO_8859_1);
 
-  /** The port is closed, or a firewall drops what is sent to it. */
+  /** The port is closed, or a firewall drops the packets. */
   static final class NoConnection extends IOException {
     private final IOException reason;
 
@@ -45,14 +47,17 @@ final class TlsProbe {
 
   private TlsProbe() {}
 
-  /** True only on evidence: silence and a closed connection are not an answer in plain text. */
+  /**
+   * True only if the server sends something other than TLS. No response, or a closed connection,
+   * does not count.
+   */
   static boolean answersInPlainText(HttpUrl url, Deadline deadline) throws IOException {
     IOException failure = new ConnectException();
     for (InetAddress address : Hosts.lookUp(url.host(), deadline)) {
       try (Socket socket = new Socket(Proxy.NO_PROXY)) {
         connect(socket, new InetSocketAddress(address, url.port()), deadline);
         socket.setSoTimeout(Network.millis(deadline));
-        return greet(socket);
+        return sendHello(socket);
       } catch (IOException e) {
         failure = e;
       }
@@ -69,9 +74,9 @@ final class TlsProbe {
     }
   }
 
-  private static boolean greet(Socket socket) throws IOException {
+  private static boolean sendHello(Socket socket) throws IOException {
     try {
-      socket.getOutputStream().write(GREETING);
+      socket.getOutputStream().write(CLIENT_HELLO);
       int first = socket.getInputStream().read();
       return first >= 0 && first != ALERT && first != HANDSHAKE;
     } catch (SocketException reset) {

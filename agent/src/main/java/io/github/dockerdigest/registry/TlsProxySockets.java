@@ -12,7 +12,10 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
-/** Sockets to an {@code https://} proxy. OkHttp has no TLS for proxies, and sees plain ones. */
+/**
+ * Sockets to an {@code https://} proxy. OkHttp does not support TLS to a proxy, so these sockets
+ * add it transparently.
+ */
 final class TlsProxySockets extends UnconnectedSockets {
   /** The proxy's handshake failed, as opposed to that of the server behind it. */
   static final class HandshakeFailed extends IOException {
@@ -34,7 +37,7 @@ final class TlsProxySockets extends UnconnectedSockets {
     return new Encrypted();
   }
 
-  /** It stays the TCP socket, so that closing it ends a write that has stalled. */
+  /** This object remains the TCP socket, so that closing it ends a stalled write. */
   private final class Encrypted extends Socket {
     private volatile @Nullable SSLSocket tls;
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Text;
@@ -21,42 +21,49 @@ import okhttp3.FormBody;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 
-/** Gets bearer tokens from a token service, and keeps each until it expires. */
+/**
+ * Fetches bearer tokens and caches each until it expires. See
+ * https://distribution.github.io/distribution/spec/auth/token/
+ */
 final class Tokens {
-  private static final int REPLY_LIMIT = 1 << 20;
-  private static final Duration DEFAULT_LIFE = Duration.ofSeconds(60);
-  private static final Duration LONGEST_LIFE = Duration.ofDays(1);
-  private static final Set<Integer> FLOW_UNKNOWN = Set.of(400, 404, 405);
+  private static final int SIZE_LIMIT = 1 << 20;
+  private static final Duration DEFAULT_LIFETIME = Duration.ofSeconds(60);
+  private static final Duration MAX_LIFETIME = Duration.ofDays(1);
+  private static final Set<Integer> UNSUPPORTED_FLOW = Set.of(400, 404, 405);
   private static final String CLIENT = "docker-digest";
 
   private record Key(Challenge challenge, String scope, Optional<Credentials> credentials) {}
 
   private record Token(String header, Instant expiry) {}
 
-  private final Layer next;
+  private final Interceptor next;
   private final Clock clock;
   private final Map<Key, SingleFlight<Token>> tokens = new ConcurrentHashMap<>();
 
-  Tokens(Layer next, Clock clock) {
+  Tokens(Interceptor next, Clock clock) {
     this.next = next;
     this.clock = clock;
   }
 
-  /** The value for {@code Authorization}. A kept one that equals {@code refused} is replaced. */
+  /**
+   * The value for {@code Authorization}. A cached value that equals {@code rejected} is replaced.
+   */
   String header(
       Challenge challenge,
       Access access,
       Optional<Credentials> credentials,
-      String refused,
+      String rejected,
       Deadline deadline) {
     Key key = new Key(challenge, access.scope(), credentials);
     Instant now = clock.instant();
     tokens
         .values()
-        .removeIf(kept -> kept.peek().filter(token -> token.expiry().isBefore(now)).isPresent());
+        .removeIf(
+            cached -> cached.peek().filter(token -> token.expiry().isBefore(now)).isPresent());
     return tokens
         .computeIfAbsent(key, absent -> new SingleFlight<>("the token service"))
-        .get(deadline, token -> !token.header().equals(refused), () -> fetch(key, access, deadline))
+        .get(
+            deadline, token -> !token.header().equals(rejected), () -> fetch(key, access, deadline))
         .header();
   }
 
@@ -64,49 +71,56 @@ final class Tokens {
     HttpUrl realm = HttpUrl.parse(key.challenge().realm());
     if (realm == null) {
       throw new AgentException(
-          ErrorKind.BAD_RESPONSE,
+          ErrorCode.BAD_RESPONSE,
           "the registry names the token service %s, which is not a URL; correct its realm"
               .formatted(Text.quoted(key.challenge().realm())));
     }
-    Reply reply = ask(realm, key, request -> next.send(new Query(request, REPLY_LIMIT, deadline)));
-    if (!reply.succeeded()) {
-      throw Statuses.ofTokenService(reply, access, deadline);
+    RegistryResponse response =
+        requestToken(
+            realm, key, request -> next.send(new RegistryRequest(request, SIZE_LIMIT, deadline)));
+    if (!response.succeeded()) {
+      throw StatusErrors.ofTokenService(response, access, deadline);
     }
-    JsonNode answer = reply.json();
-    String token = Json.text(answer.path("access_token"));
-    token = token.isEmpty() ? Json.text(answer.path("token")) : token;
+    JsonNode body = response.json();
+    String token = Json.text(body.path("access_token"));
+    token = token.isEmpty() ? Json.text(body.path("token")) : token;
     if (!isHeaderSafe(token)) {
       throw new AgentException(
-          ErrorKind.BAD_RESPONSE,
+          ErrorCode.BAD_RESPONSE,
           "the token service %s answered with %s; check the registry's realm and any proxy in between"
-              .formatted(reply.host(), reply.isWebPage() ? "a web page" : "no token"));
+              .formatted(response.host(), response.isWebPage() ? "a web page" : "no token"));
     }
-    long seconds = Math.min(answer.path("expires_in").asLong(), LONGEST_LIFE.toSeconds());
-    Duration life = seconds > 0 ? Duration.ofSeconds(seconds) : DEFAULT_LIFE;
-    // Given up a little early, so that it does not expire on its way.
-    return new Token("Bearer " + token, clock.instant().plus(life.minus(life.dividedBy(20))));
+    long seconds = Math.min(body.path("expires_in").asLong(), MAX_LIFETIME.toSeconds());
+    Duration lifetime = seconds > 0 ? Duration.ofSeconds(seconds) : DEFAULT_LIFETIME;
+    // Expire it slightly early, so that it is still valid when the request arrives.
+    return new Token(
+        "Bearer " + token, clock.instant().plus(lifetime.minus(lifetime.dividedBy(20))));
   }
 
   static boolean isHeaderSafe(String token) {
     return !token.isEmpty() && token.chars().allMatch(letter -> letter >= ' ' && letter <= '~');
   }
 
-  /** An identity token needs the POST flow. Every service has the GET flow; a few want POST. */
-  private static Reply ask(HttpUrl realm, Key key, Function<Request, Reply> service) {
+  /**
+   * An identity token needs the OAuth2 POST flow. Passwords use GET, and POST if the service
+   * rejects GET. See https://distribution.github.io/distribution/spec/auth/oauth/
+   */
+  private static RegistryResponse requestToken(
+      HttpUrl realm, Key key, Function<Request, RegistryResponse> service) {
     Credentials login = key.credentials().orElse(Credentials.basic("", ""));
     if (!login.identityToken().isEmpty()) {
-      Reply reply =
+      RegistryResponse response =
           service.apply(
               post(
                   realm,
                   key,
                   Map.of("grant_type", "refresh_token", "refresh_token", login.identityToken())));
-      boolean declined = FLOW_UNKNOWN.contains(reply.status()) || reply.status() == 401;
-      return declined && login.hasPassword() ? service.apply(get(realm, key, login)) : reply;
+      boolean declined = UNSUPPORTED_FLOW.contains(response.status()) || response.status() == 401;
+      return declined && login.hasPassword() ? service.apply(get(realm, key, login)) : response;
     }
-    Reply reply = service.apply(get(realm, key, login));
-    if (reply.status() != 405 || !login.hasPassword()) {
-      return reply;
+    RegistryResponse response = service.apply(get(realm, key, login));
+    if (response.status() != 405 || !login.hasPassword()) {
+      return response;
     }
     return service.apply(
         post(

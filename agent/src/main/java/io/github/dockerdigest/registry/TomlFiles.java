@@ -18,7 +18,7 @@ final class TomlFiles {
 
   private TomlFiles() {}
 
-  /** Empty if the file is absent or broken, in which case containerd too goes on without it. */
+  /** Empty if the file is absent or invalid. containerd also ignores such a file. */
   static Optional<JsonNode> read(Path file) {
     if (!Files.exists(file)) {
       return Optional.empty();
@@ -26,13 +26,13 @@ final class TomlFiles {
     try {
       return Optional.of(Parser.MAPPER.readTree(SmallFiles.read(file)));
     } catch (IOException | AgentException e) {
-      // The parser's message is left out, as it can quote a header's secret.
+      // The parser's message is omitted, as it can quote a secret header.
       warnOnce("ignoring " + file + ", which cannot be read as TOML; check the file and its owner");
       return Optional.empty();
     }
   }
 
-  /** The files are read again for each image. */
+  /** The files are read again for each image, which would repeat the warning. */
   static void warnOnce(String message) {
     if (WARNED.add(message)) {
       LoggerFactory.getLogger(TomlFiles.class).warn("{}", message);

@@ -1,14 +1,17 @@
 package io.github.dockerdigest.registry;
 
-/** What a server must prove before the agent talks to it. */
+/** The transport security that is required of a server. */
 enum Trust {
   /** HTTPS with a certificate that verifies. */
   VERIFIED,
   /** HTTPS with any certificate. */
   UNVERIFIED,
-  /** On this host: HTTP or any certificate will do, but not for its helpers on other hosts. */
+  /**
+   * On this host: HTTP or any certificate is accepted, but not for token services and redirects on
+   * other hosts.
+   */
   LOOPBACK,
-  /** Listed as insecure: HTTP or any certificate will do. */
+  /** Listed as insecure: HTTP or any certificate is accepted. */
   INSECURE;
 
   boolean allowsHttp() {

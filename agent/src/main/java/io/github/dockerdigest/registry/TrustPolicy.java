@@ -13,8 +13,8 @@ import okhttp3.HttpUrl;
 
 /** Applies the user's and the engine's lists of insecure registries. */
 final class TrustPolicy {
-  /** Behind a proxy a name may not resolve here at all, and must not use up the deadline. */
-  private static final Duration LOOKUP_PATIENCE = Duration.ofSeconds(2);
+  /** Behind a proxy a name may not resolve at all, and the lookup must not use up the deadline. */
+  private static final Duration LOOKUP_TIMEOUT = Duration.ofSeconds(2);
 
   private final Set<String> hosts = new HashSet<>();
   private final List<Cidr> ranges = new ArrayList<>();
@@ -49,10 +49,10 @@ final class TrustPolicy {
   }
 
   /**
-   * For a token service or a redirect's target. An insecure registry's helpers are insecure too, as
-   * for Docker. That does not extend to a literal link-local address, where clouds serve their
-   * secrets in plain HTTP. Nor can a verified registry send the agent to a plain port on this host.
-   * Docker Hub is always verified, whoever names it.
+   * The trust for a token service or a redirect target. As in Docker, it is insecure if the
+   * registry is. The exceptions are Docker Hub, which is always verified, and literal link-local
+   * addresses, at which clouds serve secrets over plain HTTP. A verified registry cannot redirect
+   * the agent to plain HTTP on this host.
    */
   Trust ofHop(Trust registry, HttpUrl url, Deadline deadline) {
     boolean linkLocal =
@@ -72,7 +72,10 @@ final class TrustPolicy {
     return url.host().matches("(.*\\.)?docker\\.io\\.?");
   }
 
-  /** Whether it is this host or a link-local address, which a registry has no business naming. */
+  /**
+   * Whether the URL points to this host or a link-local address, which a remote registry must not
+   * redirect to.
+   */
   static boolean isLocal(HttpUrl url, Deadline deadline) {
     return Hosts.isLoopback(url.host())
         || addresses(url.host(), deadline).stream()
@@ -85,7 +88,7 @@ final class TrustPolicy {
 
   private static List<InetAddress> addresses(String name, Deadline deadline) {
     try {
-      return Hosts.lookUp(name, deadline.orSooner(Deadline.after(LOOKUP_PATIENCE)));
+      return Hosts.lookUp(name, deadline.orSooner(Deadline.after(LOOKUP_TIMEOUT)));
     } catch (IOException e) {
       return List.of();
     }

@@ -10,7 +10,10 @@ import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 
-/** Posts JSON to a URL, with the same proxies, roots and deadlines as a request to a registry. */
+/**
+ * Posts JSON to a URL, with the same proxies, root certificates and deadlines as a registry
+ * request.
+ */
 public final class WebClient {
   private final Network network;
 
@@ -19,8 +22,7 @@ public final class WebClient {
   }
 
   /**
-   * Gives the HTTP status. Such a URL is often a secret, so no message or log has more than its
-   * host.
+   * Returns the HTTP status. Such a URL is often a secret, so messages and logs show only its host.
    */
   public int post(URI address, JsonNode json, Deadline deadline) {
     HttpUrl url = HttpUrl.get(address.toString());
@@ -32,6 +34,8 @@ public final class WebClient {
       request.header(
           "Authorization", "Basic " + Credentials.basic(url.username(), url.password()).encoded());
     }
-    return Wire.toWebServer(network, url).send(new Query(request.build(), 0, deadline)).status();
+    return HttpTransport.toWebServer(network, url)
+        .send(new RegistryRequest(request.build(), 0, deadline))
+        .status();
   }
 }

@@ -1,9 +1,9 @@
 /**
- * The distribution API. A request passes, in this order, through {@code RemoteRepository} (what to
- * ask, and of which mirror), {@code Endpoint} (the concurrency limit and the scheme), {@code
- * Redirects}, {@code Authorizer}, {@code Retries}, {@code Throttle} and {@code Wire} (TLS, proxy
- * and size limits). {@code Statuses} and {@code NetworkFaults} turn statuses and exceptions into
- * failures.
+ * A client for the OCI distribution API. A request passes through {@code RemoteRepository}
+ * (mirrors), {@code RepositoryClient} (paths and validation), {@code Endpoint} (concurrency limit
+ * and scheme), {@code Redirects}, {@code Authorizer}, {@code Retries}, {@code Throttle} and {@code
+ * HttpTransport} (TLS, proxy and size limits). {@code StatusErrors} and {@code NetworkErrors} build
+ * the error messages.
  */
 @NullMarked
 package io.github.dockerdigest.registry;

@@ -16,42 +16,42 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** What registries have said in one run, so that each distinct tag is asked about once. */
+/**
+ * Caches HEAD responses and verifications for one run, so that each distinct tag is requested once.
+ */
 public final class DigestCache {
-  private record Question(Reference tag, Optional<Credentials> login) {}
+  private record Key(Reference tag, Optional<Credentials> login) {}
 
-  private final Map<Question, CompletableFuture<Head>> answers = new ConcurrentHashMap<>();
+  private final Map<Key, CompletableFuture<Head>> heads = new ConcurrentHashMap<>();
   private final Map<String, String> running = new ConcurrentHashMap<>();
-  private final Set<String> proven = ConcurrentHashMap.newKeySet();
+  private final Set<String> verified = ConcurrentHashMap.newKeySet();
 
-  /**
-   * Notes what a follower of a tag has now. True where it had something else earlier in the run.
-   */
+  /** Records the image that a follower has now. True if it had another image earlier in the run. */
   boolean hasMoved(String follower, String now) {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }
 
-  /** Has every tag asked about again. What is proven of a digest stands. */
+  /** A cache that requests every tag again, but keeps the verifications. */
   public DigestCache withoutTags() {
     DigestCache fresh = new DigestCache();
-    fresh.proven.addAll(proven);
+    fresh.verified.addAll(verified);
     return fresh;
   }
 
   void forget(Reference tag) {
-    answers.keySet().removeIf(question -> question.tag().equals(tag));
+    heads.keySet().removeIf(key -> key.tag().equals(tag));
   }
 
   /**
-   * Lets questions that failed be asked again, as a login may have been made since. A time-out
-   * stands: waiting once more for each image in turn would stall the run.
+   * Lets failed requests be repeated, as a login may have happened since. Timeouts stay cached,
+   * because waiting again for each image would stall the run.
    */
   public void forgetFailures() {
-    answers
+    heads
         .values()
         .removeIf(
-            answer ->
-                answer
+            result ->
+                result
                     .handle(
                         (head, thrown) ->
                             thrown != null
@@ -60,26 +60,26 @@ public final class DigestCache {
                     .getNow(false));
   }
 
-  /** Runs the proof that an image can be pulled, unless that has passed in this run. */
-  void verifyOnce(Reference image, Platform platform, Runnable proof) {
+  /** Runs {@code verification} unless it has already passed in this run. */
+  void verifyOnce(Reference image, Platform platform, Runnable verification) {
     String key = image + " " + platform;
-    if (!proven.contains(key)) {
-      proof.run();
-      proven.add(key);
+    if (!verified.contains(key)) {
+      verification.run();
+      verified.add(key);
     }
   }
 
-  Head head(Reference tag, Optional<Credentials> login, Supplier<Head> ask) {
-    CompletableFuture<Head> mine = new CompletableFuture<>();
-    CompletableFuture<Head> theirs = answers.putIfAbsent(new Question(tag, login), mine);
-    if (theirs != null) {
-      return Threads.join(theirs);
+  Head head(Reference tag, Optional<Credentials> login, Supplier<Head> request) {
+    CompletableFuture<Head> created = new CompletableFuture<>();
+    CompletableFuture<Head> existing = heads.putIfAbsent(new Key(tag, login), created);
+    if (existing != null) {
+      return Threads.join(existing);
     }
     try {
-      mine.complete(ask.get());
+      created.complete(request.get());
     } catch (RuntimeException | Error e) {
-      mine.completeExceptionally(e);
+      created.completeExceptionally(e);
     }
-    return Threads.join(mine);
+    return Threads.join(created);
   }
 }

@@ -3,6 +3,7 @@ package io.github.dockerdigest.resolve;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Descriptor;
@@ -20,7 +21,7 @@ import io.github.dockerdigest.registry.RemoteRepository;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The images of one repository, for as long as one deadline lasts. */
+/** Reads the manifests and configs of one repository through the cache, within one deadline. */
 public final class RemoteImages {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteImages.class);
-  private static final int PROOFS_AT_ONCE = 8;
+  private static final int CONCURRENT_CHECKS = 8;
 
   private final Remote remote;
   private final Repository repository;
@@ -44,7 +45,7 @@ public final class RemoteImages {
   private final Deadline deadline;
   private final ImageTree tree = new ImageTree(this::manifest, this::config);
 
-  /** What the registry has served just now, and so need not be asked for again as proof. */
+  /** What the registry returned in this run, which therefore needs no further check. */
   private final Set<Digest> served = ConcurrentHashMap.newKeySet();
 
   /** The cache on disk keeps nothing if the state directory is not writable. */
@@ -62,8 +63,9 @@ public final class RemoteImages {
   }
 
   Head head(String tag) {
-    Head head = remote.digests().head(new Reference(repository, tag, null), login, () -> ask(tag));
-    head.body().ifPresent(body -> keep(head.digest(), body));
+    Head head =
+        remote.digests().head(new Reference(repository, tag, null), login, () -> requestHead(tag));
+    head.body().ifPresent(body -> store(head.digest(), body));
     return head;
   }
 
@@ -74,7 +76,7 @@ public final class RemoteImages {
   }
 
   public PlatformImage select(Digest top, Platform host) {
-    return named(top, () -> tree.select(top, host));
+    return withImageName(top, () -> tree.select(top, host));
   }
 
   /** Fails if the digest has no image for any of the platforms. */
@@ -83,7 +85,7 @@ public final class RemoteImages {
       return platforms(top).stream().flatMap(leaf -> image(leaf).stream()).toList();
     }
     List<PlatformImage> selected = new ArrayList<>();
-    AgentException missing = null;
+    AgentException noPlatform = null;
     for (Platform platform : wanted.platforms()) {
       try {
         selected.add(select(top, platform));
@@ -94,32 +96,34 @@ public final class RemoteImages {
         if (failure.kind() != ErrorKind.NO_PLATFORM) {
           throw failure;
         }
-        missing = failure;
+        noPlatform = failure;
       }
     }
     if (selected.isEmpty()) {
-      throw missing != null
-          ? missing
-          : new AgentException(ErrorKind.ENGINE, "no node of the swarm names its platform");
+      throw noPlatform != null
+          ? noPlatform
+          : new AgentException(
+              ErrorCode.ENGINE,
+              "no node of the swarm reports its platform; check `docker node ls`");
     }
     return selected;
   }
 
   /** The platforms' manifests, without attestations. Only indexes are fetched. */
   public List<Leaf> platforms(Digest top) {
-    return named(top, () -> tree.leaves(top)).stream().filter(leaf -> !leaf.attestation()).toList();
+    return withImageName(top, () -> tree.leaves(top)).stream()
+        .filter(leaf -> !leaf.attestation())
+        .toList();
   }
 
-  /** Empty for an artifact that is no container image. */
+  /** Empty for an artifact that is not a container image. */
   public Optional<PlatformImage> image(Leaf leaf) {
-    return named(leaf.path().get(0), () -> tree.image(leaf));
+    return withImageName(leaf.path().get(0), () -> tree.image(leaf));
   }
 
   /** Describes a digest by its first platform. */
   public TagVersion version(Digest top) {
-    return platforms(top).stream()
-        .findFirst()
-        .flatMap(this::image)
+    return withImageName(top, () -> tree.firstImage(top))
         .map(TagVersion::of)
         .orElse(TagVersion.opaque(top));
   }
@@ -129,7 +133,10 @@ public final class RemoteImages {
     return wanted.platforms().stream().flatMap(each -> findPrevious(top, each).stream()).toList();
   }
 
-  /** What a tag held before. Registries delete such images; that is learnt once, and remembered. */
+  /**
+   * An earlier image of a tag. Registries delete such images; a 404 is stored, so that it is not
+   * requested again.
+   */
   public Optional<PlatformImage> findPrevious(Digest top, Platform host) {
     Reference image = repository.at(top);
     if (remote.manifests().isGone(image) && cached(top).isEmpty()) {
@@ -138,7 +145,7 @@ public final class RemoteImages {
     try {
       return Optional.of(tree.select(top, host));
     } catch (AgentException failure) {
-      LOG.debug("going on without {}: {}", image, failure.getMessage());
+      LOG.debug("continuing without {}: {}", image, failure.getMessage());
       if (failure.kind() == ErrorKind.NOT_PULLABLE && cached(top).isEmpty()) {
         remote.manifests().markGone(image);
       }
@@ -146,7 +153,10 @@ public final class RemoteImages {
     }
   }
 
-  /** Whether this repository has an earlier digest. A no is remembered; no answer counts as one. */
+  /**
+   * Whether the repository still has an earlier digest. A 404 is stored. False if the request
+   * fails.
+   */
   public boolean stillHas(Digest top) {
     Reference image = repository.at(top);
     try {
@@ -156,7 +166,7 @@ public final class RemoteImages {
       }
       return present;
     } catch (AgentException failure) {
-      LOG.debug("going on without {}: {}", image, failure.getMessage());
+      LOG.debug("continuing without {}: {}", image, failure.getMessage());
       return false;
     }
   }
@@ -169,58 +179,54 @@ public final class RemoteImages {
         .verifyOnce(
             repository.at(top),
             image.platform(),
-            () -> named(top, () -> requireAll(image.path(), image.manifest().blobs())));
+            () -> requireAll(top, image.path(), image.manifest().blobs()));
   }
 
   /** Checks every platform and attestation; see {@link Platforms.All} for the budget. */
   void verifyAll(Digest top, int budget) {
-    named(
-        top,
-        () -> {
-          List<Leaf> leaves = new ArrayList<>(tree.leaves(top));
-          if (leaves.isEmpty()) {
-            throw new AgentException(
-                ErrorKind.NOT_PULLABLE, "its index lists no image; push the image again");
-          }
-          leaves.sort(Comparator.comparing(Leaf::attestation));
-          List<Digest> manifests = new ArrayList<>();
-          List<Descriptor> blobs = new ArrayList<>();
-          for (Leaf leaf : leaves) {
-            manifests.addAll(leaf.path());
-            if (fetched.get() < budget || cached(leaf.digest()).isPresent()) {
-              for (Manifest manifest : tree.all(leaf.digest()).values()) {
-                blobs.addAll(manifest instanceof Manifest.Image image ? image.blobs() : List.of());
-              }
-            }
-          }
-          return requireAll(manifests, blobs);
-        });
+    List<Leaf> leaves = new ArrayList<>(withImageName(top, () -> tree.leaves(top)));
+    if (leaves.isEmpty()) {
+      throw new AgentException(
+          ErrorCode.IMAGE_INCOMPLETE,
+          "cannot use %s: its index lists no image; push the image again"
+              .formatted(repository.at(top).familiar()));
+    }
+    leaves.sort(Comparator.comparing(Leaf::attestation));
+    List<Digest> manifests = new ArrayList<>();
+    List<Descriptor> blobs = new ArrayList<>();
+    for (Leaf leaf : leaves) {
+      manifests.addAll(leaf.path());
+      if (fetched.get() < budget || cached(leaf.digest()).isPresent()) {
+        for (Manifest manifest : withImageName(top, () -> tree.all(leaf.digest())).values()) {
+          blobs.addAll(manifest instanceof Manifest.Image image ? image.blobs() : List.of());
+        }
+      }
+    }
+    requireAll(top, manifests, blobs);
   }
 
-  /** Asks this repository, as a cached document may have come from another. */
+  /** Checks with the registry, as a cached manifest may have come from another repository. */
   public boolean has(Digest manifest) {
     return served.contains(manifest) || connection().hasManifest(manifest, deadline);
   }
 
-  private Head ask(String tag) {
+  private Head requestHead(String tag) {
     Head head = connection().head(tag, deadline);
-    LOG.debug("{}:{} is {}, says {}", repository, tag, head.digest(), head.endpoint());
+    LOG.debug("{}:{} is {} at {}", repository, tag, head.digest(), head.endpoint());
     return head;
   }
 
-  private int requireAll(Collection<Digest> manifests, List<Descriptor> blobs) {
-    List<BooleanSupplier> proofs = new ArrayList<>();
-    Set<Digest> known = new HashSet<>(served);
-    manifests.stream()
-        .filter(known::add)
-        .forEach(digest -> proofs.add(() -> require(has(digest), "manifest", digest)));
-    blobs.stream()
-        .filter(blob -> known.add(blob.digest()))
-        .forEach(
-            blob ->
-                proofs.add(
-                    () -> require(connection().hasBlob(blob, deadline), "blob", blob.digest())));
-    return Threads.map(proofs, PROOFS_AT_ONCE, BooleanSupplier::getAsBoolean).size();
+  private void requireAll(Digest top, Collection<Digest> manifests, List<Descriptor> blobs) {
+    Map<Digest, BooleanSupplier> checks = new LinkedHashMap<>();
+    manifests.forEach(digest -> checks.put(digest, () -> require(has(digest), "manifest", digest)));
+    blobs.forEach(
+        blob ->
+            checks.putIfAbsent(
+                blob.digest(),
+                () -> require(connection().hasBlob(blob, deadline), "blob", blob.digest())));
+    checks.keySet().removeAll(served);
+    withImageName(
+        top, () -> Threads.map(checks.values(), CONCURRENT_CHECKS, BooleanSupplier::getAsBoolean));
   }
 
   private byte[] manifest(Digest digest) {
@@ -239,9 +245,9 @@ public final class RemoteImages {
 
   private byte[] document(String kind, Digest digest, Supplier<byte[]> fetch) {
     try {
-      return cached(digest).orElseGet(() -> keep(digest, fetch.get()));
+      return cached(digest).orElseGet(() -> store(digest, fetch.get()));
     } catch (AgentException failure) {
-      throw failure.kind() == ErrorKind.NOT_FOUND ? gone(kind, digest) : failure;
+      throw failure.kind() == ErrorKind.NOT_FOUND ? missing(kind, digest) : failure;
     }
   }
 
@@ -249,7 +255,7 @@ public final class RemoteImages {
     return Optional.ofNullable(documents.get(digest)).or(() -> remote.manifests().get(digest));
   }
 
-  private byte[] keep(Digest digest, byte[] document) {
+  private byte[] store(Digest digest, byte[] document) {
     documents.put(digest, document);
     served.add(digest);
     if (remote.manifests().get(digest).isEmpty()) {
@@ -261,8 +267,8 @@ public final class RemoteImages {
   private synchronized RemoteRepository connection() {
     if (remote.offline()) {
       throw new AgentException(
-          ErrorKind.UNREACHABLE,
-          "no earlier answer of %s is on this host; run once without --offline"
+          ErrorCode.NOT_CACHED,
+          "nothing from %s is cached for this image; run once without --offline"
               .formatted(repository.host()));
     }
     if (connection == null) {
@@ -270,13 +276,13 @@ public final class RemoteImages {
           remote
               .registries()
               .get()
-              .open(repository, time -> remote.credentials(repository, login, time));
+              .open(repository, limit -> remote.credentials(repository, login, limit));
     }
     return connection;
   }
 
-  /** The registry's own failures name the image already; those about a document do not. */
-  private <T> T named(Digest top, Supplier<T> work) {
+  /** Adds the image's name to an error that does not mention it yet. */
+  private <T> T withImageName(Digest top, Supplier<T> work) {
     try {
       return work.get();
     } catch (AgentException failure) {
@@ -288,14 +294,14 @@ public final class RemoteImages {
 
   private static boolean require(boolean present, String kind, Digest digest) {
     if (!present) {
-      throw gone(kind, digest);
+      throw missing(kind, digest);
     }
     return true;
   }
 
-  private static AgentException gone(String kind, Digest digest) {
+  private static AgentException missing(String kind, Digest digest) {
     return new AgentException(
-        ErrorKind.NOT_PULLABLE,
+        ErrorCode.IMAGE_INCOMPLETE,
         "the registry does not have the %s %s; push the image again".formatted(kind, digest));
   }
 }

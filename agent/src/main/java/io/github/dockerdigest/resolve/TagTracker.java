@@ -60,12 +60,12 @@ final class TagTracker {
     if (stored.current() == null && others.isEmpty()) {
       return new TagTarget(answer.digest(), null);
     }
-    TagVersion offered = read(answer.digest(), stored);
+    TagVersion latest = read(answer.digest(), stored);
     List<TagVersion> versions =
         others.stream().map(digest -> readIfPossible(digest, stored)).toList();
-    TagHistory before = stored.including(versions, offered);
-    TagVersion reverted = queued ? null : before.revertedAmong(versions, offered).orElse(null);
-    Outcome outcome = decide(before, reverted, answer, offered);
+    TagHistory before = stored.including(versions, latest);
+    TagVersion reverted = queued ? null : before.revertedAmong(versions, latest).orElse(null);
+    Outcome outcome = decide(before, reverted, answer, latest);
     boolean undecided =
         outcome.hold() != null
             && outcome.history().equals(reverted == null ? before : before.returnedTo(reverted));
@@ -79,11 +79,11 @@ final class TagTracker {
     return new TagTarget(outcome.digest(), outcome.hold(), outcome.awaited());
   }
 
-  /** {@code reverted} is deployed although the history has gone back from it. */
+  /** {@code reverted} is still deployed although the history records a revert away from it. */
   private Outcome decide(
-      TagHistory history, @Nullable TagVersion reverted, TagAnswer answer, TagVersion offered) {
+      TagHistory history, @Nullable TagVersion reverted, TagAnswer answer, TagVersion latest) {
     TagHistory asDeployed = reverted == null ? history : history.returnedTo(reverted);
-    Direction direction = reverted == null ? history.directionOf(offered) : Direction.BACK;
+    Direction direction = reverted == null ? history.directionOf(latest) : Direction.BACK;
     Set<Digest> digests = new LinkedHashSet<>();
     if (direction == Direction.FORWARD || (direction == Direction.UNCLEAR && !answer.suspect())) {
       digests.add(answer.digest());
@@ -91,21 +91,22 @@ final class TagTracker {
       try {
         digests.addAll(answer.confirm(requireNonNull(asDeployed.current()).digest()));
       } catch (AgentException failure) {
-        // Some hosts can reach only their mirror. A rate limit shows that this is not one of them.
+        // Some hosts can reach only their mirror. A 429 shows that this host can reach the
+        // registry.
         if (!answer.fromMirror() || failure.kind() == ErrorKind.RATE_LIMITED) {
           throw failure;
         }
         LOG.debug("cannot confirm the mirror's answer: {}", failure.getMessage());
         return reverted == null
-            ? history.afterUnconfirmed(offered, clock.instant())
-            : history.afterUnconfirmed(reverted, offered, clock.instant());
+            ? history.afterUnconfirmed(latest, clock.instant())
+            : history.afterUnconfirmed(reverted, latest, clock.instant());
       }
     }
     // If the origin agrees, this is still the revert that was accepted, and no repeat of it.
     TagHistory basis = digests.equals(Set.of(answer.digest())) ? history : asDeployed;
     return basis.after(
         digests.stream()
-            .map(digest -> digest.equals(offered.digest()) ? offered : read(digest, history))
+            .map(digest -> digest.equals(latest.digest()) ? latest : read(digest, history))
             .toList(),
         clock.instant());
   }
@@ -114,12 +115,12 @@ final class TagTracker {
     return history.find(digest).orElseGet(() -> reader.apply(digest));
   }
 
-  /** Registries delete what a tag has left, and a stale replica lacks what came later. */
+  /** Registries delete untagged images, and a stale replica does not have newer ones. */
   private TagVersion readIfPossible(Digest digest, TagHistory history) {
     try {
       return read(digest, history);
     } catch (AgentException failure) {
-      LOG.debug("cannot tell the age of {}: {}", digest, failure.getMessage());
+      LOG.debug("cannot read the creation time of {}: {}", digest, failure.getMessage());
       return TagVersion.opaque(digest);
     }
   }

@@ -1,4 +1,4 @@
-/** From a tag to its content: the registry, behind a cache, with proof that it can be pulled. */
+/** Resolves a tag to a digest that can be pulled. Start at {@code Resolver}. */
 @NullMarked
 package io.github.dockerdigest.resolve;
 

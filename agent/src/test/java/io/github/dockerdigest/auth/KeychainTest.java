@@ -51,7 +51,7 @@ class KeychainTest {
         "https://registry-1.docker.io/v2/",
         "registry.hub.docker.com"
       })
-  void knowsDockerHubByAllItsNames(String stored) {
+  void findsDockerHubsLoginUnderAllItsNames(String stored) {
     docker("{'auths':{'%s':{'auth':'%s'}}}", stored, auth("hub"));
 
     assertThat(
@@ -78,7 +78,7 @@ class KeychainTest {
     "example:5000, false",
     "'', false"
   })
-  void usesALoginOnlyWhereItsNameCoversTheImage(String stored, boolean covers) {
+  void usesALoginOnlyIfItsNameMatchesTheImage(String stored, boolean covers) {
     docker("{'auths':{'%s':{'auth':'%s'}}}", stored, auth("ci"));
 
     assertThat(find(APP).isPresent()).isEqualTo(covers);

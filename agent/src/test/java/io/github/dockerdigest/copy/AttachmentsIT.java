@@ -62,7 +62,7 @@ class AttachmentsIT extends CopyLabTest {
   }
 
   @Test
-  void pagesOfTheReferrersApiBecomeATagWhereTheTargetHasNoSuchApi() {
+  void pagesOfTheReferrersApiBecomeATagIfTheTargetHasNoSuchApi() {
     Note scan = Note.of("scan").about(image);
     Stream.of(sbom, scan).forEach(note -> source.content.push(note.digest(), note));
     source.front.on(
@@ -126,7 +126,7 @@ class AttachmentsIT extends CopyLabTest {
   }
 
   @Test
-  void anImageThatAnswersForItsOwnReferrersTagIsNoListOfReferrers() {
+  void theSubjectReturnedForItsReferrersTagIsNotTreatedAsAListOfReferrers() {
     answerReferrersTagsWithTheSubject(source);
     copy().exits(2);
     assertThat(target.get("tags/list").json().path("tags")).isEqualTo(Lab.json("['success']"));

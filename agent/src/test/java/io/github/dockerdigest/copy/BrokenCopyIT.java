@@ -31,12 +31,12 @@ class BrokenCopyIT extends CopyLabTest {
   private final String download = "GET .*/blobs/" + layer.digest();
 
   @Test
-  void cutAtAnyRequestItLeavesAWholeTagAndTheNextRunSendsOnlyTheRest() {
+  void aCopyInterruptedAtAnyRequestLeavesACompleteImageAndTheNextRunSendsOnlyTheRest() {
     Artifact index = source.content.push(Note.listOf(image));
     Note signature = source.content.push(Note.tagOf(index) + ".sig", Note.of("signature"));
     List<Blob> blobs =
         Stream.concat(image.blobs().stream(), signature.blobs().stream()).distinct().toList();
-    // With a digest, no round repeats the 16 confirmations of a tag.
+    // A pinned source saves the 16 confirmation requests in each iteration.
     sourceTag = "latest@" + index.digest();
     int allowed = 0;
     for (boolean finished = false; !finished; allowed++) {
@@ -44,7 +44,7 @@ class BrokenCopyIT extends CopyLabTest {
       target.content.push("success", old);
       logIn();
 
-      finished = copyCutAfter(allowed).status() == 2;
+      finished = copyInterruptedAfter(allowed).status() == 2;
 
       boolean moved = !old.digest().equals(target.digestOf("success"));
       target.assertWhole("success", moved ? index : old);
@@ -59,12 +59,12 @@ class BrokenCopyIT extends CopyLabTest {
   }
 
   @Test
-  void cutInTheMiddleOfABlobItLeavesTheOldTagAndTheNextRunSendsOnlyThatBlob() {
+  void aCopyInterruptedWithinABlobLeavesTheOldTagAndTheNextRunSendsOnlyThatBlob() {
     Note large = source.content.push(Note.of(filler(1 << 20)));
     String cut = large.blobs().get(1).digest();
     source.front.on("GET .*/blobs/" + cut, request -> source.front.forward(request).cutShort());
 
-    // Past the front, which would hold the half upload back from the registry.
+    // Bypass the scripted proxy, which would not forward a partial upload to the registry.
     Ran ran =
         agent.json("copy", source.tag("latest"), target.openTag("success"), "--detailed-exitcodes");
 
@@ -132,7 +132,7 @@ class BrokenCopyIT extends CopyLabTest {
   }
 
   @Test
-  void aBlobThatIsHeldUpDoesNotHoldUpAnother() {
+  void blobsAreTransferredConcurrently() {
     Note twoLayers = source.content.push(Note.of("one", "two"));
     CountDownLatch bothBegun = new CountDownLatch(2);
     source.front.on(
@@ -177,7 +177,7 @@ class BrokenCopyIT extends CopyLabTest {
   }
 
   @Test
-  void aTagThatDoesNotTakeIsAFailure() {
+  void aTagPushThatIsIgnoredOrRejectedFails() {
     target.front.on("PUT .*/manifests/success", request -> WireResponse.of(201));
     assertFails(copy(), "bad_response", "now gives " + old.digest());
 
@@ -187,13 +187,15 @@ class BrokenCopyIT extends CopyLabTest {
     assertFails(copy(), "bad_response", "cannot push " + target.tag("success"), "tag is immutable");
   }
 
-  /** Text of that size which no other test has. */
+  /** Text of that size that is unique to this test. */
   private String filler(int size) {
     return source.content.path() + "x".repeat(size - source.content.path().length());
   }
 
-  /** Later requests get a status that is not tried again, which is quicker than hanging up. */
-  private Ran copyCutAfter(int requests) {
+  /**
+   * Later requests get a status that is not retried, which is faster than closing the connection.
+   */
+  private Ran copyInterruptedAfter(int requests) {
     AtomicInteger left = new AtomicInteger(requests);
     List<Side> sides = List.of(source, target);
     sides.forEach(
@@ -204,7 +206,7 @@ class BrokenCopyIT extends CopyLabTest {
     return ran;
   }
 
-  /** Redirects to storage that sends 64 KiB at a time, and falls silent at {@code end}. */
+  /** Redirects to storage that sends 64 KiB at a time, and stalls at {@code end}. */
   private void serveFromStorage(byte[] blob, int end, int pauseMillis) throws IOException {
     HttpServer storage = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     closeLater(() -> storage.stop(0));

@@ -86,7 +86,7 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void aNewReleaseSendsOnlyItsNewBlobsAndAnOverwrittenTargetIsPutRight() {
+  void aNewVersionSendsOnlyItsNewBlobsAndAnOverwrittenTargetIsRestored() {
     source.content.push(image.withDockerMediaTypes());
     copy().exits(2);
     TestImage next = source.content.push(app.image("2").withDockerMediaTypes());
@@ -117,7 +117,7 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void aPlatformNarrowsTheCopyAndStaysCheap() {
+  void onePlatformIsCopiedAloneAndLaterRunsFetchNoManifest() {
     source.content.push(index);
     String platform = image.foreign().platform();
 
@@ -175,7 +175,7 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void tokensAreAskedForEachSidesRightsAndAMountForBoth() {
+  void eachSideRequestsItsOwnScopeAndAMountRequestsBoth() {
     app.push(image);
     ScriptedServer tokens =
         closeLater(
@@ -223,7 +223,7 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void aWrongLoginNamesItsSideAndTheRightThatItLacks() {
+  void aLoginErrorNamesTheRegistryAndTheMissingPermission() {
     source.content.push(image);
     agent.login(source.front.host(), "reader", "source-secret");
     assertFails(copy(), "unauthorized", "to push run `docker login " + target.front.host());
@@ -233,7 +233,7 @@ class CopyIT extends CopyLabTest {
   }
 
   @Test
-  void puppetIsWarnedOfALostSourceOnlyWhileTheTargetHasAnImage() {
+  void aMissingSourceIsOnlyAWarningInPuppetIfTheTargetHasAnImage() {
     ApiSession api = agent.api();
     String request = "{'op':'plan_copy','copy':{'source':'%s','target':'%s','on_error':'%s'}}";
     Function<String, JsonNode> plan =

@@ -44,7 +44,7 @@ abstract class CopyLabTest extends LabTest {
     assertThat(error.path("message").asText()).contains(words);
   }
 
-  /** The requests that passed the login during an action. */
+  /** The authenticated requests during an action. */
   static List<String> requestsDuring(Side side, Runnable action) {
     return side.front.requestsDuring(action).stream()
         .filter(request -> request.headers().containsKey("authorization"))

@@ -24,7 +24,7 @@ record Note(List<String> lines, Artifact subject) implements Artifact {
     return new Note(lines, other);
   }
 
-  /** The index that a client keeps where the registry has no referrers API. */
+  /** The index that a client maintains if the registry has no referrers API. */
   static Artifact listOf(Artifact... entries) {
     ObjectNode index = Json.object().put("schemaVersion", 2).put("mediaType", MediaTypes.OCI_INDEX);
     ArrayNode manifests = index.putArray("manifests");
@@ -67,7 +67,10 @@ record Note(List<String> lines, Artifact subject) implements Artifact {
     return indented(MediaTypes.OCI_MANIFEST, manifest);
   }
 
-  /** The agent writes JSON without spaces, so a document that it wrote again has another digest. */
+  /**
+   * The agent writes JSON without spaces, so a manifest that it re-serialized would have another
+   * digest.
+   */
   private static Blob indented(String mediaType, JsonNode document) {
     return new Blob(mediaType, document.toPrettyString().getBytes(UTF_8));
   }

@@ -2,12 +2,14 @@ package io.github.dockerdigest.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Targets behind a pull policy, or behind a proxy that limits the size of a request. */
@@ -16,7 +18,7 @@ class RestrictedTargetIT extends CopyLabTest {
 
   @ParameterizedTest
   @ValueSource(ints = {403, 412})
-  void aTargetThatRefusesToServeItsImagesIsKeptUpAndLaterRunsAreQuiet(int status) {
+  void aTargetThatRefusesToServeItsImagesIsUpdatedAndLaterRunsReportNoChange(int status) {
     Note first = source.content.push(Note.of("first"));
     target.front.on(
         MANIFEST_READS,
@@ -35,6 +37,26 @@ class RestrictedTargetIT extends CopyLabTest {
     target.content.push("success", first);
     assertThat(copy().exits(0).image().path("status").asText()).isEqualTo("current");
     target.assertWhole("success", second);
+  }
+
+  /** Reading the tag takes three refused requests, and looking for its manifest two more. */
+  @ParameterizedTest
+  @CsvSource({"3, true", "5, true", "3, false"})
+  void aRefusalThatEndsDuringTheRunIsNotReportedAsAChange(int refusedRequests, boolean hasHistory) {
+    Note image = source.content.push(Note.of("image"));
+    if (hasHistory) {
+      copy().exits(2);
+    } else {
+      target.content.push("success", image);
+    }
+    AtomicInteger left = new AtomicInteger(refusedRequests);
+    target.front.on(request -> left.getAndDecrement() > 0, request -> WireResponse.of(403));
+
+    JsonNode report = copy().exits(0).image();
+
+    assertThat(report.path("status").asText()).isEqualTo("current");
+    assertThat(report.path("changes")).isEmpty();
+    assertThat(agent.json("history").succeeds().json().path("events")).hasSize(hasHistory ? 1 : 0);
   }
 
   @Test
@@ -73,7 +95,7 @@ class RestrictedTargetIT extends CopyLabTest {
   }
 
   @Test
-  void aProxyThatHangsUpOnALargeBodyGetsChunksToo() {
+  void aProxyThatClosesTheConnectionOnALargeBodyGetsChunksToo() {
     Note large = source.content.push(noteOf(3 << 19));
     target.front.on(
         request -> request.body().length > 1 << 20,
@@ -94,7 +116,7 @@ class RestrictedTargetIT extends CopyLabTest {
     assertFails(copy(), "bad_response", "HTTP 413", "size limits");
   }
 
-  /** Its text does not repeat, so chunks in the wrong order give another digest. */
+  /** The text does not repeat, so chunks in the wrong order produce another digest. */
   private Note noteOf(int size) {
     StringBuilder text = new StringBuilder(source.content.path());
     while (text.length() < size) {

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A repository in a real registry that demands a login. The agent comes through {@link #front}; the
- * test uses a second port with no login.
+ * A repository in a real registry that requires a login. The agent connects through {@link #front};
+ * the test uses a second port without a login.
  */
 final class Side implements AutoCloseable {
   /** One registry on its two ports. It lasts as long as the JVM. */
@@ -50,7 +50,7 @@ final class Side implements AutoCloseable {
     return front.host() + "/" + content.path() + ":" + tag;
   }
 
-  /** The same tag, for a witness that has no login. */
+  /** The same tag on the port that needs no login. */
   String openTag(String tag) {
     return site.open().host() + "/" + content.path() + ":" + tag;
   }
@@ -62,7 +62,7 @@ final class Side implements AutoCloseable {
             site.open().send(request.withHeader("accept", String.join(",", MediaTypes.MANIFESTS))));
   }
 
-  /** Null where there is no such tag. */
+  /** Null if there is no such tag. */
   String digestOf(String tag) {
     return get("manifests/" + tag).headers().get("docker-content-digest");
   }

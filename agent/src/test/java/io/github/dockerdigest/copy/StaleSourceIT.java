@@ -22,7 +22,7 @@ class StaleSourceIT extends LabTest {
   private final Instant now = Instant.parse("2027-01-08T12:00:00Z");
 
   @Test
-  void aStaleReplicaMovesNothingBackARevertGoesOutAndARepeatedOneWaits() {
+  void aStaleReplicaIsIgnoredARevertIsCopiedAndARepeatedRevertWaits() {
     agent.at(now);
     TestImage first = app.push(app.image("1"));
     copy().exits(2);
@@ -55,7 +55,7 @@ class StaleSourceIT extends LabTest {
   }
 
   @Test
-  void aHoldCopiesNoImageThatWasOnlySeenAndIsWithdrawn() {
+  void aWithdrawnImageIsNotCopiedWhileTheTagIsHeld() {
     TestImage first = app.push(app.image("1"));
     copy().exits(2);
     target.front().on("(POST|PUT) .*", request -> WireResponse.of(403));
@@ -85,10 +85,10 @@ class StaleSourceIT extends LabTest {
   }
 
   @Test
-  void aTargetThatIsOverwrittenAgainAndAgainIsPutRightEachTime() {
+  void aTargetThatIsOverwrittenRepeatedlyIsRestoredEachTime() {
     TestImage release = app.push(app.image("1").createdOn("2025-01-01"));
     TestImage candidate = app.push("candidate", app.image("2"));
-    for (int round = 0; round < 3; round++) {
+    for (int run = 0; run < 3; run++) {
       target.push(candidate);
       assertMovesTo(release);
     }

@@ -12,7 +12,7 @@ import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
-import io.github.dockerdigest.registry.Remotely;
+import io.github.dockerdigest.registry.RemoteAddress;
 import io.github.dockerdigest.registry.Tinyproxy;
 import java.util.Iterator;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class DoctorIT extends LabTest {
   @Test
-  void walksEveryStepOfTheFollowedImagesAndShowsTheQuota() {
+  void checksEveryStepOfTheFollowedImagesAndShowsTheQuota() {
     app.push(app.image("1"));
     engine.docker("create", app.latest());
     engine.docker("create", engine.image(app.latest()).path("Id").asText());
@@ -65,9 +65,10 @@ class DoctorIT extends LabTest {
             .host();
     String untrusted =
         closeLater(
-                Remotely.reach(
+                RemoteAddress.reach(
                     closeLater(
-                            LabRegistry.shared().alsoServedWith(Remotely.tls(new TestAuthority())))
+                            LabRegistry.shared()
+                                .alsoServedWith(RemoteAddress.tls(new TestAuthority())))
                         .host()))
             .host();
     Tinyproxy proxy = closeLater(new Tinyproxy("ConnectPort 443"));
@@ -80,7 +81,7 @@ class DoctorIT extends LabTest {
                 "doctor",
                 "Nginx",
                 "unknown.invalid/app",
-                Remotely.ADDRESS + ":5000/app",
+                RemoteAddress.ADDRESS + ":5000/app",
                 "127.0.0.1:" + Lab.freePort() + "/app",
                 untrusted + "/app",
                 locked + "/app",
@@ -101,7 +102,7 @@ class DoctorIT extends LabTest {
   }
 
   @Test
-  void goesOnToTheRegistryWithoutAnEngine() {
+  void checksTheRegistryWithoutAnEngine() {
     app.push(app.image("1"));
     agent.env("DOCKER_HOST", "unix://" + agent.home().resolve("absent.sock"));
 
@@ -113,7 +114,7 @@ class DoctorIT extends LabTest {
   }
 
   @Test
-  void aMirrorThatAnswersMakesUpForDockerHubUnlessMirrorsAreTurnedOff() {
+  void anUnreachableDockerHubIsOnlyAWarningIfAMirrorResponds() {
     app.push(app.image("1"));
     ScriptedServer scripted = proxyEngine();
     scripted.on(

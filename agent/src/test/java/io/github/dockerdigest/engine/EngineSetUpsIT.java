@@ -13,7 +13,7 @@ import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.Unchecked;
-import io.github.dockerdigest.registry.Remotely;
+import io.github.dockerdigest.registry.RemoteAddress;
 import io.github.dockerdigest.registry.Tinyproxy;
 import java.io.IOException;
 import java.net.URI;
@@ -29,7 +29,7 @@ class EngineSetUpsIT extends LabTest {
   @OnBothStores
   void anEngineOnTcpWithTlsLendsItsMirrorAndItsInsecureList() {
     app.push(app.image("1"));
-    String insecure = closeLater(Remotely.reach(app.front().host())).host();
+    String insecure = closeLater(RemoteAddress.reach(app.front().host())).host();
     LabRegistry mirror =
         closeLater(
             LabRegistry.start(Map.of("REGISTRY_PROXY_REMOTEURL", "http://" + app.front().host())));
@@ -73,7 +73,7 @@ class EngineSetUpsIT extends LabTest {
   @Test
   void theEnginesProxyAndItsLoginAreUsedIfTheAgentHasNone() {
     app.push(app.image("1"));
-    String host = closeLater(Remotely.reach(app.front().host())).host();
+    String host = closeLater(RemoteAddress.reach(app.front().host())).host();
     Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
     String address = "http://ci:planted-secret@" + proxy.host();
     LabEngine proxied =

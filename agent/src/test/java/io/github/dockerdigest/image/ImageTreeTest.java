@@ -37,7 +37,7 @@ class ImageTreeTest {
   }
 
   @Test
-  void namesWhatIsOfferedWhereNothingRuns() {
+  void listsTheAvailablePlatformsIfNoneCanRun() {
     Digest index = index("linux/arm64", "linux/amd64/v3", "unknown/unknown");
 
     assertThatThrownBy(() -> tree.select(index, Platform.parse("linux/amd64")))

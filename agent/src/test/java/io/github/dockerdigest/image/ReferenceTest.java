@@ -55,7 +55,7 @@ class ReferenceTest {
     "nginx:sha256:HEX, follows '@', nginx@sha256:HEX",
     "nginx@HEX, lacks, nginx@sha256:HEX"
   })
-  void namesASlipAndItsCorrection(String typed, String cause, String correction) {
+  void namesATypoAndItsCorrection(String typed, String cause, String correction) {
     assertThatThrownBy(() -> Reference.parse(typed.replace("HEX", HEX)))
         .hasMessageContaining(cause)
         .hasMessageEndingWith("did you mean \"" + correction.replace("HEX", HEX) + "\"?");
@@ -72,7 +72,7 @@ class ReferenceTest {
     "r.example:99999/app, a port is",
     "r_x.example/app, not a host name"
   })
-  void namesTheRuleWhereNoCorrectionIsLikely(String typed, String cause) {
+  void namesTheRuleIfNoCorrectionIsLikely(String typed, String cause) {
     assertThatThrownBy(() -> Reference.parse(typed.replace("HEX", HEX)))
         .hasMessageContaining(cause);
   }

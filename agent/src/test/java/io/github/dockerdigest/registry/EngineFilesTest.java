@@ -83,7 +83,7 @@ class EngineFilesTest extends RegistryFixture {
   }
 
   @Test
-  void aServerThatStandsInGetsItsCaAndHeadersButNotTheRegistrysLogin() {
+  void aReplacementServerGetsItsCaAndHeadersButNotTheRegistrysLogin() {
     TestAuthority own = new TestAuthority();
     registry
         .withTls(own, own.issue("a.example", "b.example").build())

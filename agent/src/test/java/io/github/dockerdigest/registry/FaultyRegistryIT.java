@@ -28,10 +28,10 @@ class FaultyRegistryIT extends LabTest {
   private final Map<String, List<String>> expected = new LinkedHashMap<>();
 
   @Test
-  void eachFaultEndsInTimeWithItsOwnKindAndSparesTheOtherImages() {
+  void eachErrorHasItsOwnKindAndDoesNotAffectTheOtherImages() {
     stalls();
-    brokenAnswers();
-    endlessAnswers();
+    brokenResponses();
+    endlessResponses();
     app.push(app.image("1"));
     List<String> command =
         new ArrayList<>(List.of("check", "--json", "--timeout", "8s", app.latest()));
@@ -83,7 +83,7 @@ class FaultyRegistryIT extends LabTest {
         late);
   }
 
-  private void brokenAnswers() {
+  private void brokenResponses() {
     expect(
         onGet(client -> client.setSoLinger(true, 0)) + "/reset:latest", "unreachable", "was lost");
     expect(
@@ -111,8 +111,8 @@ class FaultyRegistryIT extends LabTest {
     expect(nestedIndexes(), "bad_response", "nest");
   }
 
-  /** More of them at once than the heap could hold. */
-  private void endlessAnswers() {
+  /** More concurrent responses than would fit in the heap. */
+  private void endlessResponses() {
     String host =
         onGet(
             client -> {
@@ -143,20 +143,20 @@ class FaultyRegistryIT extends LabTest {
   }
 
   /** A real image, with one kind of request answered by {@code fault}. */
-  private String scripted(String requests, ScriptedServer.Handler fault) {
+  private String scripted(String requests, ScriptedServer.Handler handler) {
     TestRepository repository = repository();
     repository.push(repository.image("1"));
-    repository.front().on(requests, fault);
+    repository.front().on(requests, handler);
     return repository.latest();
   }
 
-  /** A host whose HEAD names no digest, so that the agent goes on to the faulty GET. */
-  private String onGet(RawServer.Handler fault) {
+  /** A host whose HEAD response has no digest, so that the agent sends the GET that fails. */
+  private String onGet(RawServer.Handler handler) {
     return closeLater(
             new RawServer(
                 client -> {
                   if (RawServer.head(client).startsWith("GET")) {
-                    fault.serve(client);
+                    handler.serve(client);
                   } else {
                     RawServer.write(client, OK + "\r\n");
                   }

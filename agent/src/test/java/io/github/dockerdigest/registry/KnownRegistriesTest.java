@@ -20,10 +20,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The habits of the registries that people use, each played under its real name. */
+/** The quirks of well-known registries, each simulated under its real name. */
 class KnownRegistriesTest extends RegistryFixture {
   @Test
-  void dockerHubWantsATokenFromAnotherHostAndReportsItsQuota() {
+  void dockerHubRequiresATokenFromAnotherHostAndReportsItsQuota() {
     serve("registry-1.docker.io", "auth.docker.io")
         .on(
             "HEAD .*",
@@ -44,7 +44,7 @@ class KnownRegistriesTest extends RegistryFixture {
   }
 
   @Test
-  void dockerHubsWordOnHeadIsFinalBecauseItCountsEachGet() {
+  void a404FromDockerHubIsNotConfirmedWithGet() {
     serve("registry-1.docker.io").on("HEAD .*", request -> status(404));
 
     assertFails("nginx:1.27", ErrorKind.NOT_FOUND);
@@ -88,7 +88,7 @@ class KnownRegistriesTest extends RegistryFixture {
   }
 
   @Test
-  void ecrWantsBasicAndNamesTheDigestOnlyOnHead() {
+  void ecrRequiresBasicAndReturnsTheDigestOnlyForHead() {
     String host = "123456789012.dkr.ecr.eu-west-1.amazonaws.com";
     credentials = Credentials.basic("AWS", SECRET.repeat(150));
     serve(host)

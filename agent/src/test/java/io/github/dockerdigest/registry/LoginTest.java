@@ -56,7 +56,7 @@ class LoginTest extends RegistryFixture {
   }
 
   @Test
-  void nobodyIsAskedForCredentialsUntilTheRegistryWantsThem() {
+  void credentialsAreNotLookedUpUntilTheRegistryRequiresThem() {
     RemoteRepository repository =
         registries()
             .open(
@@ -69,7 +69,7 @@ class LoginTest extends RegistryFixture {
   }
 
   @Test
-  void aLoginThatCannotBeReadMattersOnlyWhereTheRegistryRefuses() {
+  void anUnreadableLoginIsAnErrorOnlyIfTheRegistryRequiresOne() {
     Function<Deadline, Optional<Credentials>> broken =
         deadline -> {
           throw new AgentException(ErrorKind.CONFIG, "the file is broken");
@@ -114,7 +114,7 @@ class LoginTest extends RegistryFixture {
   }
 
   @Test
-  void oneLoginsTokenIsNotLentToAnother() {
+  void aTokenIsNotSharedBetweenLogins() {
     demandToken("{'token':'public'}");
     registry.on(
         TOKEN_REQUEST,

@@ -80,7 +80,7 @@ class ManifestsTest extends RegistryFixture {
   }
 
   @Test
-  void aLoginPageIsNoProofOfABlob() {
+  void aLoginPageDoesNotCountAsABlob() {
     registry.on(".*", request -> status(200).addHeader("Content-Type", "text/html"));
 
     assertFails(() -> open(app()).hasBlob(BLOB, deadline()), ErrorKind.BAD_RESPONSE)

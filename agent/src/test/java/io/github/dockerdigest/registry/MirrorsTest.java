@@ -41,7 +41,7 @@ class MirrorsTest extends RegistryFixture {
   }
 
   @Test
-  void aConfirmationGoesPastTheMirrorOnANewConnectionEachTime() {
+  void aConfirmationBypassesTheMirrorOnANewConnectionEachTime() {
     open("nginx").headAtOrigin("latest", deadline());
     int connections = registry.tunnels().size();
 
@@ -61,7 +61,7 @@ class MirrorsTest extends RegistryFixture {
   }
 
   @Test
-  void aSilentMirrorLeavesTimeForDockerHub() {
+  void aStalledMirrorLeavesTimeForDockerHub() {
     RawServer silent = closeLater(new RawServer(client -> Thread.sleep(60_000)));
     engine =
         new EngineRegistryConfig(

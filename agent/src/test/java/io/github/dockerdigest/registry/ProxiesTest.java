@@ -53,7 +53,7 @@ class ProxiesTest extends RegistryFixture {
   }
 
   @Test
-  void theEnginesProxyServesWhereTheAgentHasNone() {
+  void theEnginesProxyIsUsedIfTheAgentHasNone() {
     Map<String, String> engines =
         Map.of(
             "HTTPS_PROXY",
@@ -119,7 +119,10 @@ class ProxiesTest extends RegistryFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"407, wants a valid login", "403, would not connect to registry.example (HTTP 403)"})
+  @CsvSource({
+    "407, requires a valid login",
+    "403, would not connect to registry.example (HTTP 403)"
+  })
   void aProxyThatRefusesIsNamed(int status, String why) {
     RawServer proxy =
         closeLater(

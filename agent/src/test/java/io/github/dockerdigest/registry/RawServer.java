@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import javax.net.ServerSocketFactory;
 
-/** A server for what is not HTTP, or is HTTP gone wrong. */
+/** A TCP server for tests that need invalid HTTP or another protocol. */
 public final class RawServer implements AutoCloseable {
   /** Serves one connection, which is closed afterwards. */
   public interface Handler {

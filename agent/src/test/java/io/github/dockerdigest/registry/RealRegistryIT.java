@@ -54,7 +54,7 @@ class RealRegistryIT extends LabTest {
   @Test
   void aPrivateCaInDockersCertsDServesTheCheckAndThePull() {
     app.push(app.image("1"));
-    String host = remote(Remotely.tls(authority));
+    String host = remote(RemoteAddress.tls(authority));
     assertThat(agent.json("check", image(host)).exits(1).image().at("/error/kind").asText())
         .isEqualTo("tls");
 
@@ -67,7 +67,7 @@ class RealRegistryIT extends LabTest {
   @Test
   void aClientCertificateWorksWithEachFormOfKey() {
     app.push(app.image("1"));
-    Map<String, String> variables = Remotely.tls(authority);
+    Map<String, String> variables = RemoteAddress.tls(authority);
     variables.put(
         "REGISTRY_HTTP_TLS_CLIENTCAS",
         "[" + Lab.write(agent.home().resolve("clients.pem"), authority.pem()) + "]");
@@ -77,7 +77,7 @@ class RealRegistryIT extends LabTest {
     Path ecKey = Lab.write(agent.home().resolve("ec.pem"), ec.privateKeyPkcs8Pem());
     String sec1 = Child.run("openssl", "ec", "-in", ecKey.toString()).succeeds().stdout();
     assertThat(sec1).startsWith("-----BEGIN EC PRIVATE KEY");
-    String stranger = closeLater(Remotely.reach(registry)).host();
+    String stranger = closeLater(RemoteAddress.reach(registry)).host();
     trust(stranger);
 
     Ran ran =
@@ -100,7 +100,7 @@ class RealRegistryIT extends LabTest {
   @Test
   void anotherMachineGetsHttpOnlyOnceItIsListed() {
     app.push(app.image("1"));
-    String host = closeLater(Remotely.reach(app.front().host())).host();
+    String host = closeLater(RemoteAddress.reach(app.front().host())).host();
 
     assertThat(
             app.requestsDuring(
@@ -112,7 +112,7 @@ class RealRegistryIT extends LabTest {
   }
 
   @Test
-  void aNameWithoutAPortGetsHttpOnPort80WhereNothingListensOn443() {
+  void aNameWithoutAPortGetsHttpOnPort80IfNothingListensOn443() {
     app.push(app.image("1"));
 
     closeLater(
@@ -120,24 +120,29 @@ class RealRegistryIT extends LabTest {
 
     agent.run("resolve", image("localhost")).succeeds();
 
-    Remotely.reach(app.front().host()).close();
+    RemoteAddress.reach(app.front().host()).close();
     closeLater(
-        new RawServer(Remotely.ADDRESS, 80, client -> RawServer.relay(client, app.front().host())));
+        new RawServer(
+            RemoteAddress.ADDRESS, 80, client -> RawServer.relay(client, app.front().host())));
     Tinyproxy proxy = closeLater(new Tinyproxy(""));
     agent
         .env("HTTPS_PROXY", proxy.host())
         .env("HTTP_PROXY", proxy.host())
-        .run("resolve", image(Remotely.ADDRESS), "--allow-insecure-registry", Remotely.ADDRESS)
+        .run(
+            "resolve",
+            image(RemoteAddress.ADDRESS),
+            "--allow-insecure-registry",
+            RemoteAddress.ADDRESS)
         .succeeds();
-    assertThat(proxy.log()).contains("HEAD http://" + Remotely.ADDRESS + "/v2/");
+    assertThat(proxy.log()).contains("HEAD http://" + RemoteAddress.ADDRESS + "/v2/");
   }
 
   @Test
   void tinyproxyCarriesAllThatNoProxyDoesNotExempt() throws IOException {
     app.push(app.image("1"));
-    String secure = remote(Remotely.tls(authority));
-    String exempt = remote(Remotely.tls(authority));
-    String plain = closeLater(Remotely.reach(app.front().host())).host();
+    String secure = remote(RemoteAddress.tls(authority));
+    String exempt = remote(RemoteAddress.tls(authority));
+    String plain = closeLater(RemoteAddress.reach(app.front().host())).host();
     trust(secure);
     trust(exempt);
     Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
@@ -164,13 +169,13 @@ class RealRegistryIT extends LabTest {
         .doesNotContain(exempt);
     agent.env("https_proxy", "http://ci:wrong@" + proxy.host());
     assertThat(agent.run("resolve", image(secure)).exits(1).stderr())
-        .contains(proxy.host(), "wants a valid login");
+        .contains(proxy.host(), "requires a valid login");
   }
 
   @Test
   void aProxyWithTlsCarriesACopyOnceItsCaIsInTheSystemsDirectory() throws IOException {
     TestImage image = app.push(app.image("1"));
-    String secure = remote(Remotely.tls(authority));
+    String secure = remote(RemoteAddress.tls(authority));
     trust(secure);
     Tinyproxy proxy = closeLater(new Tinyproxy("BasicAuth ci planted-secret"));
     TestAuthority company = new TestAuthority();
@@ -200,13 +205,13 @@ class RealRegistryIT extends LabTest {
 
   private String remote(Map<String, String> variables) {
     return closeLater(
-            Remotely.reach(closeLater(LabRegistry.shared().alsoServedWith(variables)).host()))
+            RemoteAddress.reach(closeLater(LabRegistry.shared().alsoServedWith(variables)).host()))
         .host();
   }
 
   /** The image at a new address of the registry, for which certs.d holds this pair. */
   private String asClient(String registry, HeldCertificate certificate, String key) {
-    String host = closeLater(Remotely.reach(registry)).host();
+    String host = closeLater(RemoteAddress.reach(registry)).host();
     Path directory = trust(host);
     Lab.write(directory.resolve("client.cert"), certificate.certificatePem());
     Lab.write(directory.resolve("client.key"), key);

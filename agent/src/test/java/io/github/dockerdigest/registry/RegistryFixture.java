@@ -30,7 +30,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A client with its own settings and clock, whose only way out is a scripted registry's proxy. */
+/**
+ * A client with its own settings and clock. All its requests go through a scripted registry's
+ * proxy.
+ */
 abstract class RegistryFixture {
   static final String SECRET = "planted-secret";
   static final Credentials LOGIN = Credentials.basic("ci", SECRET);
@@ -93,7 +96,7 @@ abstract class RegistryFixture {
     return registries;
   }
 
-  /** Forgets all that a process would forget, and reads the settings again. */
+  /** Simulates a new process: drops the in-memory state and reads the settings again. */
   final void restart() {
     registries = null;
   }
@@ -119,7 +122,7 @@ abstract class RegistryFixture {
     return assertFails(() -> head(image), kind);
   }
 
-  /** Goes on with the message. */
+  /** Returns an assertion on the error message. */
   static AbstractStringAssert<?> assertFails(ThrowingCallable action, ErrorKind kind) {
     AgentException failure = catchThrowableOfType(AgentException.class, action);
     assertThat(failure).isNotNull();

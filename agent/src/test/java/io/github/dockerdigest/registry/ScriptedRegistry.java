@@ -20,8 +20,8 @@ import mockwebserver3.RecordedRequest;
 import okhttp3.tls.HeldCertificate;
 
 /**
- * One server that plays every host. Behind its {@link #proxy} it answers to any name, such as
- * ghcr.io, and no request leaves loopback. Unless scripted, it serves one manifest to anyone.
+ * One server that simulates every host. Through its {@link #proxy} it responds to any name, such as
+ * ghcr.io, so no request leaves loopback. By default it serves one manifest without a login.
  */
 public final class ScriptedRegistry implements AutoCloseable {
   /** Oddly spaced, so that writing it out again would change its digest. */
@@ -29,7 +29,7 @@ public final class ScriptedRegistry implements AutoCloseable {
 
   public static final Digest DIGEST = Digest.of(MANIFEST);
 
-  /** Gives null to leave the request to the older rules. */
+  /** Returns null to leave the request to the older rules. */
   public interface Rule extends Function<RecordedRequest, MockResponse.Builder> {}
 
   private final MockWebServer server = new MockWebServer();

@@ -43,7 +43,7 @@ class TlsTest extends RegistryFixture {
   }
 
   @Test
-  void saysWhatIsWrongWithACertificate() {
+  void explainsWhatIsWrongWithACertificate() {
     serve("other.example");
     assertFails(APP, ErrorKind.TLS).contains("for another name");
 
@@ -60,11 +60,11 @@ class TlsTest extends RegistryFixture {
     certsFile("client.cert", client.certificatePem());
     assertFails(APP, ErrorKind.TLS).contains("client.key is missing");
     certsFile("client.key", "rubbish");
-    assertFails(APP, ErrorKind.TLS).contains("client.key holds no unencrypted PEM key");
+    assertFails(APP, ErrorKind.TLS).contains("client.key contains no unencrypted PEM key");
     certsFile("client.key", authority.issue().build().privateKeyPkcs8Pem());
     assertFails(APP, ErrorKind.TLS).contains("client.key is not the key of the certificate");
     certsFile("ca.crt", "rubbish");
-    assertFails(APP, ErrorKind.TLS).contains("ca.crt holds no PEM certificate");
+    assertFails(APP, ErrorKind.TLS).contains("ca.crt contains no PEM certificate");
   }
 
   @Test
@@ -139,7 +139,8 @@ class TlsTest extends RegistryFixture {
 
   @ParameterizedTest
   @CsvSource({"true, 300ms, TIMEOUT", "false, 30s, UNREACHABLE"})
-  void silenceAndAHangUpAreNoReasonToUseHttp(boolean silent, String allowed, ErrorKind kind) {
+  void aTimeoutOrAClosedConnectionDoesNotFallBackToHttp(
+      boolean silent, String allowed, ErrorKind kind) {
     List<Integer> firstBytes = new CopyOnWriteArrayList<>();
     RawServer server =
         closeLater(
@@ -188,7 +189,7 @@ class TlsTest extends RegistryFixture {
   @Test
   void blobsAndAnonymousTokensMayComeOverHttpButNoTagAndNoLogin() {
     List<String> seen = new CopyOnWriteArrayList<>();
-    // It plays the proxy and the servers behind it, so nothing leaves loopback.
+    // It simulates the proxy and the servers behind it, so nothing leaves loopback.
     RawServer plain =
         closeLater(
             new RawServer(

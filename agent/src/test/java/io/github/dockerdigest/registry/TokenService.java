@@ -20,7 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import okhttp3.HttpUrl;
 import okhttp3.tls.HeldCertificate;
 
-/** Issues the signed tokens that a real registry checks. It knows one account. */
+/** Issues the signed tokens that a real registry checks. It has one account. */
 final class TokenService implements AutoCloseable {
   static final Credentials PASSWORD = Credentials.basic("ci", "planted-password");
   static final String IDENTITY_TOKEN = "planted-identity";
@@ -65,7 +65,7 @@ final class TokenService implements AutoCloseable {
     server.close();
   }
 
-  /** As real ones do, it gives a stranger a token without rights. */
+  /** Like real services, it gives an anonymous client a token without permissions. */
   private WireResponse answer(WireRequest request) {
     boolean post = request.method().equals("POST");
     HttpUrl form =

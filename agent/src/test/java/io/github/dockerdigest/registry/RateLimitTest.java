@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CourtesyTest extends RegistryFixture {
+class RateLimitTest extends RegistryFixture {
   @ParameterizedTest
   @ValueSource(ints = {429, 503})
   void twoRefusalsAreRetried(int status) {
@@ -52,8 +52,7 @@ class CourtesyTest extends RegistryFixture {
   @CsvSource(
       delimiter = '|',
       value = {"600 | 10m | 1", "Thu, 01 Jan 2026 00:20:00 GMT | 20m | 1", "999999999999 | 6h | 1"})
-  void aRegistryThatKeepsRefusingIsLeftAloneAlsoByTheNextRun(
-      String retryAfter, String backoff, int requests) {
+  void aLongRetryAfterIsRespectedByTheNextRunToo(String retryAfter, String backoff, int requests) {
     registry.on("HEAD .*", request -> status(429).addHeader("Retry-After", retryAfter));
     Instant until = now.plus(Durations.parse(backoff));
 
@@ -68,7 +67,7 @@ class CourtesyTest extends RegistryFixture {
   }
 
   @Test
-  void aRegistryThatLetsNothingThroughUntilTheDeadlineIsLeftAloneForAMinute() {
+  void rejectingEveryRequestUntilTheDeadlineCausesAOneMinuteBackoff() {
     assertResolves(app());
     registry.on("HEAD .*", request -> status(429).addHeader("Retry-After", "soon"));
     timeout = Duration.ofSeconds(2);
@@ -79,7 +78,7 @@ class CourtesyTest extends RegistryFixture {
   }
 
   @Test
-  void aRegistryThatLetsOtherRequestsThroughIsNotLeftAlone() {
+  void thereIsNoBackoffIfOtherRequestsSucceed() {
     assertResolves(app());
     registry.on(
         "HEAD .*/busy",
@@ -119,7 +118,7 @@ class CourtesyTest extends RegistryFixture {
   }
 
   @Test
-  void thirtyTwoRequestsAreUnderWayAtMostOnConnectionsThatAreKept() {
+  void atMost32RequestsRunConcurrentlyAndConnectionsAreReused() {
     CountDownLatch full = new CountDownLatch(32);
     assertResolves(app());
     registry.requests().clear();

@@ -13,32 +13,32 @@ import okio.BufferedSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tag of a request that carries a blob. No deadline suits every size and link, so such a
- * request ends when it stalls.
+ * An OkHttp tag for a request that transfers a blob. No deadline suits every size and bandwidth, so
+ * such a request times out only if it stalls.
  */
-final class Bulk implements AutoCloseable {
-  private static final Duration LONGEST_UPLOAD = Duration.ofDays(7);
+final class BlobRequest implements AutoCloseable {
+  private static final Duration MAX_UPLOAD_TIME = Duration.ofDays(7);
 
   /** After the last byte a registry may hash the blob, and move it in its storage. */
   private static final long BYTES_STORED_PER_SECOND = 10_000_000;
 
-  private final Duration patience;
+  private final Duration timeout;
   private final long uploadSize;
   private final boolean download;
   private volatile @Nullable Response open;
 
-  private Bulk(Duration patience, long uploadSize, boolean download) {
-    this.patience = patience;
+  private BlobRequest(Duration timeout, long uploadSize, boolean download) {
+    this.timeout = timeout;
     this.uploadSize = uploadSize;
     this.download = download;
   }
 
-  static Bulk download(Duration patience) {
-    return new Bulk(patience, 0, true);
+  static BlobRequest download(Duration timeout) {
+    return new BlobRequest(timeout, 0, true);
   }
 
-  static Bulk upload(Duration patience, long size) {
-    return new Bulk(patience, size, false);
+  static BlobRequest upload(Duration timeout, long size) {
+    return new BlobRequest(timeout, size, false);
   }
 
   /** Over HTTP/2, OkHttp buffers 16 MiB for each blob that arrives faster than it leaves. */
@@ -49,18 +49,21 @@ final class Bulk implements AutoCloseable {
         .newBuilder()
         .protocols(List.of(Protocol.HTTP_1_1))
         .socketFactory(sockets instanceof TlsProxySockets ? sockets : new BufferedSockets())
-        .writeTimeout(patience)
-        .readTimeout(patience.plusSeconds(storing))
+        .writeTimeout(timeout)
+        .readTimeout(timeout.plusSeconds(storing))
         .build();
   }
 
-  /** By when the reply's headers must have come. */
-  Deadline replyDeadline(Query query) {
-    return download ? query.deadline() : Deadline.after(LONGEST_UPLOAD);
+  /** The deadline for the response headers. */
+  Deadline responseDeadline(RegistryRequest request) {
+    return download ? request.deadline() : Deadline.after(MAX_UPLOAD_TIME);
   }
 
-  /** Takes a download that has begun, to be read as a stream. */
-  boolean adopt(Response response) {
+  /**
+   * Keeps the response of a successful download open, to be read as a stream. Returns whether it
+   * did.
+   */
+  boolean keepOpen(Response response) {
     if (!download || !response.isSuccessful()) {
       return false;
     }

@@ -11,18 +11,18 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Reads manifests and configs through the state directory's cache. That is checked against the
- * digest, so it saves requests and cannot change an answer.
+ * Reads manifests and configs through the cache in the state directory. Cached data is verified by
+ * digest, so it only saves requests.
  *
- * @param repositories those that may have a document, in the order in which to ask them
+ * @param repositories the repositories to try, in order
  */
-record DocumentReader(ManifestCache cache, List<DirectRepository> repositories) {
-  DocumentReader from(DirectRepository repository) {
-    return new DocumentReader(cache, List.of(repository));
+record ManifestReader(ManifestCache cache, List<DirectRepository> repositories) {
+  ManifestReader from(DirectRepository repository) {
+    return new ManifestReader(cache, List.of(repository));
   }
 
-  DocumentReader preferring(DirectRepository first) {
-    return new DocumentReader(
+  ManifestReader preferring(DirectRepository first) {
+    return new ManifestReader(
         cache, Stream.concat(Stream.of(first), repositories.stream()).toList());
   }
 
@@ -30,8 +30,8 @@ record DocumentReader(ManifestCache cache, List<DirectRepository> repositories) 
     return new ImageTree(this::manifest, this::config);
   }
 
-  Document document(Digest digest) {
-    return new Document(manifest(digest));
+  RawManifest read(Digest digest) {
+    return new RawManifest(manifest(digest));
   }
 
   private byte[] manifest(Digest digest) {
@@ -47,13 +47,13 @@ record DocumentReader(ManifestCache cache, List<DirectRepository> repositories) 
         .get(digest)
         .orElseGet(
             () -> {
-              byte[] document = fromFirstThatAnswers(fetch);
-              cache.put(digest, document);
-              return document;
+              byte[] bytes = fetchFromAny(fetch);
+              cache.put(digest, bytes);
+              return bytes;
             });
   }
 
-  private byte[] fromFirstThatAnswers(Function<DirectRepository, byte[]> fetch) {
+  private byte[] fetchFromAny(Function<DirectRepository, byte[]> fetch) {
     for (int next = 0; ; next++) {
       try {
         return fetch.apply(repositories.get(next));

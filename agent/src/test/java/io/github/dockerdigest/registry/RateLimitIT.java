@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class CourtesyIT extends LabTest {
+class RateLimitIT extends LabTest {
   @Test
   void tenContainersOnOneTagCostOneHeadWhichReportsTheQuota() {
     app.push(app.image("1"));
@@ -66,7 +66,7 @@ class CourtesyIT extends LabTest {
   void throttlingSlowsDownTheAgentAndTheEnginesPull() {
     List<String> tags = List.of("a", "b", "c", "d");
     tags.forEach(tag -> app.push(tag, app.image(tag)));
-    // More refusals than three tries for each image would outlast.
+    // This many 429s need more than three attempts for each image.
     AtomicInteger refusals = new AtomicInteger(9);
     AtomicBoolean pullRefused = new AtomicBoolean();
     WireResponse tooMany =

@@ -19,12 +19,12 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A manifest with its exact bytes, which alone give its digest. */
-final class Document {
+/** A manifest with its original bytes, which must be pushed unchanged to keep its digest. */
+final class RawManifest {
   private final byte[] bytes;
   private final Manifest manifest;
 
-  Document(byte[] bytes) {
+  RawManifest(byte[] bytes) {
     this.bytes = bytes;
     this.manifest = Manifest.parse(bytes);
     if (!MediaTypes.MANIFESTS.contains(manifest.mediaType())) {
@@ -47,7 +47,7 @@ final class Document {
     return digest.matches(bytes);
   }
 
-  boolean sameAs(Document other) {
+  boolean sameAs(RawManifest other) {
     return Arrays.equals(bytes, other.bytes);
   }
 
@@ -64,13 +64,13 @@ final class Document {
         : ((Manifest.Image) manifest).blobs();
   }
 
-  /** Gives the digest that the registry says it stored. */
+  /** Returns the digest that the registry reports. */
   Optional<Digest> pushTo(DirectRepository target, String name) {
     return target.put(name, manifest.mediaType(), bytes);
   }
 
-  /** This index with only these manifests. Its bytes stay where nothing is dropped. */
-  Document retaining(Predicate<Digest> wanted) {
+  /** This index with only the wanted manifests. If none is dropped, the bytes are unchanged. */
+  RawManifest retaining(Predicate<Digest> wanted) {
     return withEntries(
         entries().stream()
             .filter(entry -> wanted.test(Digest.parse(Json.text(entry.path("digest")))))
@@ -78,10 +78,10 @@ final class Document {
   }
 
   /**
-   * A list of signatures or referrers that loses nothing of {@code theirs}. It is one of the two,
-   * byte for byte, wherever that one has every entry.
+   * Merges two lists of signatures or referrers. If one list already has every entry, it is
+   * returned byte for byte.
    */
-  Document mergedWith(Document theirs) {
+  RawManifest mergedWith(RawManifest theirs) {
     if (isIndex() != theirs.isIndex()) {
       return this;
     }
@@ -92,7 +92,7 @@ final class Document {
     return withEntries(Stream.concat(entries().stream(), onlyTheirs.stream()).toList());
   }
 
-  private List<JsonNode> entriesNotIn(Document other) {
+  private List<JsonNode> entriesNotIn(RawManifest other) {
     Set<JsonNode> known = other.entries().stream().map(this::identity).collect(Collectors.toSet());
     return entries().stream().filter(entry -> !known.contains(identity(entry))).toList();
   }
@@ -106,13 +106,13 @@ final class Document {
     return Json.elements(tree().path(entriesField()));
   }
 
-  private Document withEntries(List<JsonNode> entries) {
+  private RawManifest withEntries(List<JsonNode> entries) {
     if (entries.equals(entries())) {
       return this;
     }
     ObjectNode tree = tree();
     tree.putArray(entriesField()).addAll(entries);
-    return new Document(Json.bytes(tree));
+    return new RawManifest(Json.bytes(tree));
   }
 
   private String entriesField() {

@@ -4,7 +4,7 @@ import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.SingleFlight;
 import io.github.dockerdigest.base.Version;
 import java.io.IOException;
@@ -25,28 +25,27 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The last layer: one exchange with one server, on behalf of one registry. */
-final class Wire implements Layer {
-  private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
-  private static final int MOST_ORIGINS = 64;
+/**
+ * The last interceptor: sends one HTTP request, to the registry or to a server that the registry
+ * refers to.
+ */
+final class HttpTransport implements Interceptor {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
+  private static final int MAX_ORIGINS = 64;
 
   private final Network network;
   private final String registry;
-  private final HttpUrl home;
+  private final HttpUrl registryUrl;
   private final Trust trust;
   private final HostOptions options;
   private final boolean toRegistry;
   private final Map<String, SingleFlight<OkHttpClient>> clients = new ConcurrentHashMap<>();
 
   /** {@code registry} is the name of its directory in certs.d. */
-  Wire(Network network, String registry, HttpUrl home, Trust trust, HostOptions options) {
-    this(network, registry, home, trust, options, true);
-  }
-
-  private Wire(
+  HttpTransport(
       Network network,
       String registry,
-      HttpUrl home,
+      HttpUrl registryUrl,
       Trust trust,
       HostOptions options,
       boolean toRegistry) {
@@ -54,13 +53,16 @@ final class Wire implements Layer {
     this.toRegistry = toRegistry;
     this.network = network;
     this.registry = registry;
-    this.home = home;
+    this.registryUrl = registryUrl;
     this.trust = trust;
   }
 
-  /** Its path stays out of the log, and its requests out of the count. */
-  static Wire toWebServer(Network network, HttpUrl url) {
-    return new Wire(
+  /**
+   * For a server that is not a registry. Its paths are not logged, and its requests are not counted
+   * in the metrics.
+   */
+  static HttpTransport toWebServer(Network network, HttpUrl url) {
+    return new HttpTransport(
         network,
         Hosts.of(url),
         url,
@@ -70,39 +72,46 @@ final class Wire implements Layer {
   }
 
   @Override
-  public Reply send(Query query) {
-    HttpUrl url = query.url();
+  public RegistryResponse send(RegistryRequest request) {
+    HttpUrl url = request.url();
     Optional<ProxyServer> proxy = network.proxies().of(url);
-    if (clients.size() > MOST_ORIGINS) {
+    if (clients.size() > MAX_ORIGINS) {
       clients.clear();
     }
-    Bulk bulk = query.request().tag(Bulk.class);
-    boolean mayBePlain = !url.isHttps() && PlainHttp.isAllowed(query.request());
+    BlobRequest blobRequest = request.http().tag(BlobRequest.class);
+    boolean mayBePlain = !url.isHttps() && PlainHttp.isAllowed(request.http());
     OkHttpClient client =
         clients
             .computeIfAbsent(
                 Hosts.origin(url) + (mayBePlain ? " without a login" : ""), SingleFlight::new)
-            .get(query.deadline(), () -> client(url, mayBePlain, proxy, query.deadline()));
+            .get(request.deadline(), () -> client(url, mayBePlain, proxy, request.deadline()));
     Call call =
-        (bulk == null ? FreshConnection.clientFor(query.request(), client) : bulk.adapt(client))
-            .newCall(withHeaders(query.request()));
+        (blobRequest == null
+                ? FreshConnection.clientFor(request.http(), client)
+                : blobRequest.adapt(client))
+            .newCall(withHeaders(request.http()));
     long start = System.nanoTime();
     String code = "error";
     try {
-      Deadline end = bulk == null ? query.deadline() : bulk.replyDeadline(query);
-      Reply reply = Background.await(end, () -> exchange(call, query, bulk));
-      code = String.valueOf(reply.status());
+      Deadline end =
+          blobRequest == null ? request.deadline() : blobRequest.responseDeadline(request);
+      RegistryResponse response = Background.await(end, () -> exchange(call, request, blobRequest));
+      code = String.valueOf(response.status());
       LOG.debug(
-          "{} {}{}: {}", query.request().method(), Hosts.origin(url), path(url), reply.status());
-      return reply;
+          "{} {}{}: {}",
+          request.http().method(),
+          Hosts.origin(url),
+          loggablePath(url),
+          response.status());
+      return response;
     } catch (IOException e) {
       call.cancel();
-      throw network.faults(registry, url, query.deadline()).explain(e);
+      throw network.errors(registry, url, request.deadline()).explain(e);
     } finally {
       if (toRegistry) {
         network
-            .traffic()
-            .count(new RequestMetrics.Kind(registry, query.request().method(), code), start);
+            .metrics()
+            .count(new RequestMetrics.Kind(registry, request.http().method(), code), start);
       }
     }
   }
@@ -112,23 +121,21 @@ final class Wire implements Layer {
     return trust == Trust.VERIFIED;
   }
 
-  private Reply exchange(Call call, Query query, @Nullable Bulk bulk) throws IOException {
-    Response response = call.execute();
-    if (bulk != null && bulk.adopt(response)) {
-      return new Reply(query.request(), response.code(), response.headers(), ByteString.EMPTY);
+  private RegistryResponse exchange(
+      Call call, RegistryRequest request, @Nullable BlobRequest blobRequest) throws IOException {
+    Response raw = call.execute();
+    if (blobRequest != null && blobRequest.keepOpen(raw)) {
+      return new RegistryResponse(request.http(), raw.code(), raw.headers(), ByteString.EMPTY);
     }
-    try (response) {
+    try (raw) {
       try {
-        return new Reply(
-            query.request(),
-            response.code(),
-            response.headers(),
-            network.bodies().read(response, query));
+        return new RegistryResponse(
+            request.http(), raw.code(), raw.headers(), network.bodies().read(raw, request));
       } catch (IOException e) {
-        throw new NetworkFaults.CutShort(e);
+        throw new NetworkErrors.TruncatedBody(e);
       } finally {
-        // A server that ignores Range sends the whole blob, which closing would go on reading.
-        if (query.request().header("Range") != null && response.code() == 200) {
+        // A server that ignores Range sends the whole blob, and close() would keep reading it.
+        if (request.http().header("Range") != null && raw.code() == 200) {
           call.cancel();
         }
       }
@@ -137,13 +144,13 @@ final class Wire implements Layer {
 
   private OkHttpClient client(
       HttpUrl url, boolean mayBePlain, Optional<ProxyServer> proxy, Deadline deadline) {
-    Trust required = isHome(url) ? trust : network.trust().ofHop(trust, url, deadline);
-    OkHttpClient.Builder client = network.cleartext().newBuilder();
+    Trust required = isRegistry(url) ? trust : network.trust().ofHop(trust, url, deadline);
+    OkHttpClient.Builder client = network.client().newBuilder();
     if (url.isHttps()) {
       secure(client, required, files(url));
     } else if (!required.allowsHttp() && (!mayBePlain || TrustPolicy.isLocal(url, deadline))) {
       throw new AgentException(
-          ErrorKind.TLS,
+          ErrorCode.TLS,
           "%s points to %s, which is plain HTTP; give that server TLS, or pass --allow-insecure-registry %s"
               .formatted(registry, Hosts.origin(url), Hosts.of(url)));
     }
@@ -151,7 +158,9 @@ final class Wire implements Layer {
     return client.build();
   }
 
-  /** A proxy sees its own login and all plain HTTP, so its certificate is always checked. */
+  /**
+   * A proxy receives its own credentials and all plain HTTP, so its certificate is always verified.
+   */
   private SSLContext proxyTrust(HttpUrl url) {
     TlsFiles files = files(url);
     return files.context(files.addedTo(network.systemRoots()));
@@ -169,31 +178,31 @@ final class Wire implements Layer {
     }
   }
 
-  /** As for Docker, a registry's certificates also serve its token service and its storage. */
+  /** As in Docker, a registry's certificates also apply to its token service and its storage. */
   private TlsFiles files(HttpUrl url) {
     return TlsFiles.inCertsDirectories(
-            Stream.of(registry, Hosts.of(home), Hosts.of(url))
+            Stream.of(registry, Hosts.of(registryUrl), Hosts.of(url))
                 .distinct()
                 .flatMap(host -> network.settings().certsDirectories(host).stream())
                 .toList())
         .and(options.tls());
   }
 
-  private Request withHeaders(Request request) {
+  private Request withHeaders(Request http) {
     Request.Builder changed =
-        request.newBuilder().header("User-Agent", "docker-digest/" + Version.NUMBER);
-    if (isHome(request.url())) {
-      options.applyTo(request, changed);
+        http.newBuilder().header("User-Agent", "docker-digest/" + Version.NUMBER);
+    if (isRegistry(http.url())) {
+      options.applyTo(http, changed);
     }
     return changed.build();
   }
 
-  private boolean isHome(HttpUrl url) {
-    return Hosts.origin(url).equals(Hosts.origin(home));
+  private boolean isRegistry(HttpUrl url) {
+    return Hosts.origin(url).equals(Hosts.origin(registryUrl));
   }
 
-  /** Elsewhere the path may be part of a signed address. */
-  private String path(HttpUrl url) {
-    return toRegistry && isHome(url) ? url.encodedPath() : "/...";
+  /** On other hosts the path may be part of a signed URL. */
+  private String loggablePath(HttpUrl url) {
+    return toRegistry && isRegistry(url) ? url.encodedPath() : "/...";
   }
 }

@@ -15,8 +15,8 @@ import okhttp3.Headers;
 import okhttp3.Request;
 import okio.ByteString;
 
-/** A server's whole answer to {@code request}, which is the last hop where there were redirects. */
-record Reply(Request request, int status, Headers headers, ByteString body) {
+/** A complete HTTP response. After redirects, {@code request} is the last one that was sent. */
+record RegistryResponse(Request request, int status, Headers headers, ByteString body) {
   boolean succeeded() {
     return status / 100 == 2;
   }
@@ -25,7 +25,7 @@ record Reply(Request request, int status, Headers headers, ByteString body) {
     return Hosts.of(request.url());
   }
 
-  /** Empty where the header is absent. */
+  /** Empty if the header is absent. */
   String header(String name) {
     return requireNonNullElse(headers.get(name), "");
   }
@@ -37,17 +37,17 @@ record Reply(Request request, int status, Headers headers, ByteString body) {
   /** See https://www.rfc-editor.org/rfc/rfc9110#section-10.2.3 */
   Optional<Duration> retryAfter(Clock clock) {
     String value = header("Retry-After");
-    Optional<Duration> asked =
+    Optional<Duration> delay =
         value.matches("[0-9]{1,18}")
             ? Optional.of(Duration.ofSeconds(Long.parseLong(value)))
             : Optional.ofNullable(headers.getInstant("Retry-After"))
                 .map(date -> Duration.between(clock.instant(), date));
-    return asked
+    return delay
         .filter(time -> time.compareTo(Duration.ZERO) > 0)
-        .map(time -> Collections.min(List.of(time, Throttle.LONGEST_BACKOFF)));
+        .map(time -> Collections.min(List.of(time, Throttle.MAX_BACKOFF)));
   }
 
-  /** A missing node where the body is not JSON. */
+  /** A missing node if the body is not JSON. */
   JsonNode json() {
     try {
       return Json.parse(body.toByteArray());

@@ -8,10 +8,10 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Makes a server on loopback look like another machine's, by an address inside the lab. */
-public final class Remotely {
+public final class RemoteAddress {
   public static final String ADDRESS = "192.0.2.1";
 
-  private Remotely() {}
+  private RemoteAddress() {}
 
   public static RawServer reach(String loopbackHost) {
     // Fails outside the lab, before the network is touched.
