@@ -9,7 +9,7 @@ IMAGES = 50
 METRICS = URI('http://127.0.0.1:9464/metrics')
 
 def cycles
-  Net::HTTP.get(METRICS).scan(/^docker_digest_registry_requests_total.* (\d+)$/).flatten.sum(&:to_i) / IMAGES
+  Net::HTTP.get(METRICS).scan(/^docker_digest_registry_requests_total.* (\S+)$/).flatten.sum(&:to_f).to_i / IMAGES
 end
 
 def status(pid, field)

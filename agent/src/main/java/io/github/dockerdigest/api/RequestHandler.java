@@ -1,8 +1,13 @@
 package io.github.dockerdigest.api;
 
+import static com.fasterxml.jackson.annotation.Nulls.AS_EMPTY;
+import static com.fasterxml.jackson.annotation.Nulls.FAIL;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
@@ -28,6 +33,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers one client's requests. It remembers what the registries said in that client's run. */
 public final class RequestHandler extends RpcServer {
+  private record NoFields() {}
+
+  private record Hello(
+      @JsonSetter(nulls = FAIL) String protocol,
+      @JsonSetter(nulls = AS_EMPTY) Map<String, String> environment) {}
+
+  private record PrefetchRequest(
+      @JsonSetter(nulls = AS_EMPTY) List<JsonNode> resources,
+      @Nullable List<String> catalog,
+      @Nullable String runMode,
+      @Nullable String manifest) {}
+
+  private record PlanRequest(@Nullable JsonNode resource, @Nullable Boolean undisturbed) {}
+
+  private record ApplyRequest(@Nullable JsonNode resource) {}
+
+  private record CopyRequest(@Nullable JsonNode copy) {}
+
+  private record FactsRequest(@Nullable Double deadlineSeconds) {}
 
   private final Supplier<Host> hosts;
   private final @Nullable Resident resident;
@@ -43,126 +67,120 @@ public final class RequestHandler extends RpcServer {
   }
 
   @Override
-  Supplier<Object> prepare(String operation, Fields request) {
+  Object handle(String operation, JsonNode request) {
     return switch (operation) {
-      case "hello" -> hello(request);
-      case "resolve", "stage" -> resolving.prepare(operation, request);
-      case "status" -> this::status;
-      case "prefetch" ->
-          prefetch(
-              request.node("resources"),
-              request.node("catalog"),
-              new Source(
-                  request.value("run_mode", Text::printable).orElse(Source.AGENT),
-                  request.value("manifest", text -> text).orElse(null)));
-      case "plan" -> plan(request);
-      case "apply" -> apply(request);
-      case "plan_copy" -> copy(request.node("copy"), Copier.Mode.CHECK);
-      case "apply_copy" -> copy(request.node("copy"), Copier.Mode.COPY);
-      case "instances" -> () -> Map.of("instances", new Catalog(hosts.get()).instances());
-      case "facts" -> facts(request.node("deadline_seconds").asDouble(8));
+      case "hello" -> hello(Requests.bind(request, Hello.class));
+      case "resolve", "stage" -> resolving.handle(operation, request);
+      case "status" -> status(request);
+      case "prefetch" -> prefetch(Requests.bind(request, PrefetchRequest.class));
+      case "plan" -> plan(Requests.bind(request, PlanRequest.class));
+      case "apply" -> apply(Requests.bind(request, ApplyRequest.class));
+      case "plan_copy" -> copy(Requests.bind(request, CopyRequest.class), Copier.Mode.CHECK);
+      case "apply_copy" -> copy(Requests.bind(request, CopyRequest.class), Copier.Mode.COPY);
+      case "instances" -> instances(request);
+      case "facts" -> facts(Requests.bind(request, FactsRequest.class));
       default ->
           throw new AgentException(
-              ErrorKind.CONFIG,
-              "docker-digest %s does not know the operation %s; upgrade the agent"
+              ErrorCode.UNSUPPORTED_REQUEST,
+              "docker-digest %s does not support the operation %s; upgrade the agent"
                   .formatted(Version.NUMBER, Text.quoted(operation)));
     };
   }
 
-  private Supplier<Object> hello(Fields request) {
-    Supplier<Object> greeting = greeting(request);
-    Json.stringMap(request.node("environment")).forEach(this::requireSameVariable);
+  private Object hello(Hello request) {
+    Object greeting = greeting(request.protocol());
+    request.environment().forEach(this::requireSameVariable);
     return greeting;
   }
 
-  /**
-   * A client that means another engine, login or state directory must start an agent of its own.
-   */
+  /** A client with another engine, login or state directory must start an agent of its own. */
   private void requireSameVariable(String name, String value) {
     if (!hosts.get().environment().get(name).orElse("").equals(value)) {
       throw new AgentException(
-          ErrorKind.CONFIG, "this agent runs with another " + Text.printable(name));
+          ErrorCode.ENVIRONMENT_MISMATCH, "this agent runs with another " + Text.printable(name));
     }
   }
 
-  private Object status() {
+  private Object status(JsonNode request) {
+    Requests.bind(request, NoFields.class);
     if (resident == null) {
       throw new AgentException(
-          ErrorKind.CONFIG, "only `docker-digest serve` has a status; ask its socket");
+          ErrorCode.UNSUPPORTED_REQUEST,
+          "only `docker-digest serve` has a status; send the request to its socket");
     }
     return resident.status();
   }
 
-  private Supplier<Object> prefetch(JsonNode listed, JsonNode catalog, Source source) {
-    return () -> {
-      answers = new DigestCache();
-      standing = Prefetch.NONE;
-      List<Resource> resources =
-          Json.elements(listed).stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
-      Host host = host();
-      Catalog run = new Catalog(host);
-      if (catalog.isArray()
-          && !(resources.stream().allMatch(Resource::noop) && !resources.isEmpty())) {
-        run.retainOnly(
-            Json.strings(catalog).stream()
-                .flatMap(name -> Reference.tryParse(name).stream())
-                .collect(Collectors.toSet()),
-            source);
-      }
-      standing = run.prefetch(resources);
-      answers.forgetFailures();
-      List<String> warnings = host.state().warnings();
-      return warnings.isEmpty() ? Map.of() : Map.of("warnings", warnings);
-    };
+  private Object instances(JsonNode request) {
+    Requests.bind(request, NoFields.class);
+    return Map.of("instances", new Catalog(hosts.get()).instances());
   }
 
-  private Supplier<Object> plan(Fields request) {
-    if (!request.choice("undisturbed", "true", "false").orElse(false)) {
+  private Object prefetch(PrefetchRequest request) {
+    answers = new DigestCache();
+    standing = Prefetch.NONE;
+    List<Resource> resources =
+        request.resources().stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
+    Host host = host();
+    Catalog run = new Catalog(host);
+    if (request.catalog() != null
+        && !(resources.stream().allMatch(Resource::noop) && !resources.isEmpty())) {
+      run.retainOnly(
+          request.catalog().stream()
+              .flatMap(name -> Reference.tryParse(name).stream())
+              .collect(Collectors.toSet()),
+          new Source(
+              Text.printable(requireNonNullElse(request.runMode(), Source.AGENT)),
+              request.manifest()));
+    }
+    standing = run.prefetch(resources);
+    answers.forgetFailures();
+    List<String> warnings = host.state().warnings();
+    return warnings.isEmpty() ? Map.of() : Map.of("warnings", warnings);
+  }
+
+  private Object plan(PlanRequest request) {
+    if (!requireNonNullElse(request.undisturbed(), false)) {
       standing = Prefetch.NONE;
     }
-    return verdict(request.node("resource"), false);
+    return verdict(request.resource(), false);
   }
 
-  private Supplier<Object> apply(Fields request) {
+  private Object apply(ApplyRequest request) {
     standing = Prefetch.NONE;
-    return verdict(request.node("resource"), true);
+    return verdict(request.resource(), true);
   }
 
-  private Supplier<Object> verdict(JsonNode json, boolean apply) {
-    return () -> {
-      Host host = host();
-      try {
-        Resource resource = Resources.read(json);
-        if (apply || !resource.declared().services().isEmpty()) {
-          // An earlier resource may have restarted the engine, or made it a swarm manager.
-          host.engine().requireAnswer();
-        }
-        ResourceSync sync = new ResourceSync(host, resource);
-        return apply ? sync.apply() : sync.plan(standing);
-      } catch (AgentException failure) {
-        return Verdict.failure(failure, List.of());
+  private Object verdict(@Nullable JsonNode json, boolean apply) {
+    Host host = host();
+    try {
+      Resource resource = Resources.read(json);
+      if (apply || !resource.declared().services().isEmpty()) {
+        // An earlier resource may have restarted the engine, or made it a swarm manager.
+        host.engine().requireAnswer();
       }
-    };
+      ResourceSync sync = new ResourceSync(host, resource);
+      return apply ? sync.apply() : sync.plan(standing);
+    } catch (AgentException failure) {
+      return Verdict.failure(failure, List.of());
+    }
   }
 
-  private Supplier<Object> copy(JsonNode json, Copier.Mode mode) {
-    return () -> {
-      if (mode == Copier.Mode.COPY) {
-        // A later resource may follow the target, whose prefetched answer is about to be wrong.
-        answers = new DigestCache();
-      }
-      return Copies.verdict(json, host(), mode);
-    };
+  private Object copy(CopyRequest request, Copier.Mode mode) {
+    if (mode == Copier.Mode.COPY) {
+      // A later resource may follow the target, whose prefetched answer is about to be wrong.
+      answers = new DigestCache();
+    }
+    return CopyHandler.verdict(request.copy(), host(), mode);
   }
 
-  private Supplier<Object> facts(double seconds) {
+  private Object facts(FactsRequest request) {
+    double seconds = requireNonNullElse(request.deadlineSeconds(), 8.0);
     Duration allowed = Duration.ofMillis((long) (Math.max(0, Math.min(seconds, 600)) * 1000));
     FactFinder finder = new FactFinder(allowed);
-    return () -> {
-      Host host = hosts.get().by("puppet");
-      return Json.object()
-          .set("fact", finder.find(host, resident == null ? Optional.empty() : resident.fact()));
-    };
+    Host host = hosts.get().by("puppet");
+    return Json.object()
+        .set("fact", finder.find(host, resident == null ? Optional.empty() : resident.fact()));
   }
 
   private Host host() {

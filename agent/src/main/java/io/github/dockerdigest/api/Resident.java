@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 
-/** What a resident agent can answer from memory. */
+/** The results that a resident agent holds in memory. */
 public interface Resident {
-  /** The value of the fact, where the first round has ended. */
+  /** The value of the fact. Empty until the first check of all images has ended. */
   Optional<JsonNode> fact();
 
   ObjectNode status();

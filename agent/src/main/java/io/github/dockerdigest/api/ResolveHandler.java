@@ -1,10 +1,15 @@
 package io.github.dockerdigest.api;
 
+import static com.fasterxml.jackson.annotation.Nulls.AS_EMPTY;
+import static com.fasterxml.jackson.annotation.Nulls.FAIL;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
@@ -15,12 +20,29 @@ import io.github.dockerdigest.fleet.Tags;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The operations of a compiler. Nothing here has an engine, or a way to change the host. */
+/**
+ * Handles the requests of Puppet Server. It has no access to an engine, and changes no workload.
+ */
 public final class ResolveHandler extends RpcServer {
-  private static final int MOST_IMAGES = 1000;
+  private static final int IMAGE_LIMIT = 1000;
+
+  private record Hello(@JsonSetter(nulls = FAIL) String protocol) {}
+
+  private record Resolve(@JsonSetter(nulls = AS_EMPTY) List<Reference> images) {}
+
+  private record Stage(
+      @JsonSetter(nulls = FAIL) String certname,
+      @Nullable JsonNode fact,
+      @JsonSetter(nulls = AS_EMPTY) List<StagedImage> images) {}
+
+  private record StagedImage(
+      @JsonSetter(nulls = FAIL) String image,
+      @JsonSetter(nulls = FAIL) String canaries,
+      @Nullable String quorum,
+      @Nullable String soak,
+      @Nullable String staleAfter) {}
 
   private final FleetCache resolver;
 
@@ -29,88 +51,80 @@ public final class ResolveHandler extends RpcServer {
   }
 
   @Override
-  Supplier<Object> prepare(String operation, Fields request) {
+  Object handle(String operation, JsonNode request) {
     return switch (operation) {
-      case "hello" -> greeting(request);
-      case "resolve" -> resolve(bounded(request.list("images", Reference::parse)));
-      case "stage" ->
-          stage(
-              request.required("certname", Function.identity()),
-              request.node("fact"),
-              bounded(Json.elements(request.node("images"))).stream()
-                  .map(ResolveHandler::question)
-                  .toList());
+      case "hello" -> greeting(Requests.bind(request, Hello.class).protocol());
+      case "resolve" -> resolve(Requests.bind(request, Resolve.class));
+      case "stage" -> stage(Requests.bind(request, Stage.class));
       default ->
           throw new AgentException(
-              ErrorKind.CONFIG,
+              ErrorCode.UNSUPPORTED_REQUEST,
               "docker-digest %s only resolves on this socket, and refuses %s"
                   .formatted(Version.NUMBER, Text.quoted(operation)));
     };
   }
 
-  private Supplier<Object> resolve(List<Reference> images) {
-    return () ->
-        Map.of(
-            "images", resolver.tags().resolve(images).stream().map(ResolveHandler::reply).toList());
+  private Object resolve(Resolve request) {
+    return Map.of(
+        "images",
+        resolver.tags().resolve(limited(request.images())).stream()
+            .map(ResolveHandler::reply)
+            .toList());
   }
 
-  private static JsonNode reply(Tags.Resolved answer) {
+  private static JsonNode reply(Tags.Resolved resolved) {
     ObjectNode reply = Json.object();
-    if (answer.digest() != null) {
-      reply.put("digest", answer.digest().toString());
+    if (resolved.digest() != null) {
+      reply.put("digest", resolved.digest().toString());
     }
-    if (answer.failure() != null) {
-      String image = answer.image().familiar();
+    if (resolved.failure() != null) {
+      String image = resolved.image().familiar();
       String outcome =
-          answer.digest() == null
+          resolved.digest() == null
               ? "no digest of " + image + " is known"
               : "using the last known digest of " + image;
-      reply.put("image", answer.image().toString());
-      reply.put("warning", outcome + ": " + answer.failure().getMessage());
+      reply.put("image", resolved.image().toString());
+      reply.put("warning", outcome + ": " + resolved.failure().getMessage());
     }
     return reply;
   }
 
-  private Supplier<Object> stage(String certname, JsonNode fact, List<Rollouts.Question> images) {
-    return () -> resolver.rollouts().stage(certname, fact, images);
+  private Object stage(Stage request) {
+    return resolver
+        .rollouts()
+        .stage(
+            request.certname(),
+            requireNonNullElse(request.fact(), Json.object()),
+            limited(request.images()).stream().map(ResolveHandler::question).toList());
   }
 
-  private static Rollouts.Question question(JsonNode json) {
-    Fields fields = new Fields(json);
-    Rollouts.Question question =
-        new Rollouts.Question(
-            fields.required("image", Function.identity()),
-            new RolloutPolicy(
-                fields.required("canaries", ResolveHandler::query),
-                fields.value("quorum", ResolveHandler::quorum).orElse(RolloutPolicy.USUAL_QUORUM),
-                fields.value("soak", Durations::parse).orElse(RolloutPolicy.USUAL_SOAK),
-                fields
-                    .value("stale_after", Durations::parsePositive)
-                    .orElse(RolloutPolicy.USUAL_STALE_AFTER)));
-    fields.requireNoOthers();
-    return question;
-  }
-
-  private static String query(String text) {
-    if (text.isBlank()) {
-      throw new AgentException(
-          ErrorKind.CONFIG, "it is empty; write a condition such as facts.role = 'canary'");
+  private static Rollouts.Question question(StagedImage staged) {
+    if (staged.canaries().isBlank()) {
+      throw Requests.invalid(
+          "canaries: it is empty; write a condition such as facts.role = 'canary'");
     }
-    return text;
+    return new Rollouts.Question(
+        staged.image(),
+        new RolloutPolicy(
+            staged.canaries(),
+            Requests.parse("quorum", staged.quorum(), ResolveHandler::quorum)
+                .orElse(RolloutPolicy.USUAL_QUORUM),
+            Requests.parse("soak", staged.soak(), Durations::parse)
+                .orElse(RolloutPolicy.USUAL_SOAK),
+            Requests.parse("stale_after", staged.staleAfter(), Durations::parsePositive)
+                .orElse(RolloutPolicy.USUAL_STALE_AFTER)));
   }
 
   private static int quorum(String text) {
     if (!text.matches("[1-9][0-9]{0,2}")) {
-      throw new AgentException(
-          ErrorKind.CONFIG, Text.quoted(text) + " is not a number from 1 to 999");
+      throw Requests.invalid(Text.quoted(text) + " is not a number from 1 to 999");
     }
     return Integer.parseInt(text);
   }
 
-  private static <T> List<T> bounded(List<T> images) {
-    if (images.size() > MOST_IMAGES) {
-      throw new AgentException(
-          ErrorKind.CONFIG, "a request has " + MOST_IMAGES + " images at most; split it");
+  private static <T> List<T> limited(List<T> images) {
+    if (images.size() > IMAGE_LIMIT) {
+      throw Requests.invalid("a request can have at most " + IMAGE_LIMIT + " images; split it");
     }
     return images;
   }

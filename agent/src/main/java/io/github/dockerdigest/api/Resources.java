@@ -1,10 +1,14 @@
 package io.github.dockerdigest.api;
 
+import static com.fasterxml.jackson.annotation.Nulls.AS_EMPTY;
+import static com.fasterxml.jackson.annotation.Nulls.FAIL;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
@@ -12,28 +16,50 @@ import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.Window;
 import io.github.dockerdigest.state.Declared;
 import io.github.dockerdigest.sync.Resource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a RESOURCE of the protocol. */
+/** Reads a RESOURCE of docs/protocol.md. */
 final class Resources {
+  /**
+   * The fields of a resource.
+   *
+   * @param policy all other fields, as text
+   */
+  private record Request(
+      @JsonSetter(nulls = FAIL) Reference image,
+      @Nullable String ensure,
+      @JsonSetter(nulls = AS_EMPTY) List<Reference> localTags,
+      @Nullable List<String> containers,
+      @Nullable List<String> services,
+      @JsonSetter(nulls = AS_EMPTY) List<String> dockerRuns,
+      @JsonSetter(nulls = AS_EMPTY) List<String> dockerComposes,
+      @Nullable String username,
+      @Nullable String password,
+      @Nullable String onError,
+      @Nullable String soak,
+      @Nullable Boolean staged,
+      @Nullable Boolean discovered,
+      @Nullable Boolean noop,
+      @JsonAnySetter Map<String, JsonNode> policy) {}
+
   private Resources() {}
 
-  static Resource read(JsonNode json) {
-    Fields fields = new Fields(json);
-    Resource resource =
-        new Resource(
-            fields.required("image", Reference::parse),
-            declared(fields),
-            login(fields, ""),
-            fields.choice("on_error", "fail", "warn").orElse(false),
-            fields.choice("noop", "true", "false").orElse(false));
-    fields.requireNoOthers();
-    return resource;
+  static Resource read(@Nullable JsonNode json) {
+    Request request = Requests.bind(json, Request.class);
+    return new Resource(
+        request.image(),
+        declared(request),
+        Requests.credentials("", request.username(), request.password()),
+        Requests.failsOnError(request.onError()),
+        requireNonNullElse(request.noop(), false));
   }
 
-  /** Empty for one that is wrong, which fails when its own turn comes. */
+  /** Empty for an invalid resource, which fails later, when Puppet evaluates it. */
   static Optional<Resource> tryRead(JsonNode json) {
     try {
       return Optional.of(read(json));
@@ -42,47 +68,50 @@ final class Resources {
     }
   }
 
-  private static Declared declared(Fields fields) {
-    return new Declared(
-        fields.value("ensure", Ensure::parse).orElse(Ensure.LATEST),
-        fields.list("local_tags", Reference::parse),
-        fields.list("containers", Function.identity()),
-        fields.list("services", Function.identity()),
-        fields.isEmptyList("containers"),
-        fields.isEmptyList("services"),
-        fields.value("platform", Platform::parse).orElse(null),
-        fields.value("min_age", Durations::parse).orElse(null),
-        fields.value("splay", Durations::parse).orElse(null),
-        fields.value("window", Window::parse).orElse(null),
-        fields.value("health_timeout", Durations::parsePositive).orElse(null),
-        fields.choice("rollback", "true", "false").orElse(null),
-        fields.value("unit_prefix", Function.identity()).orElse(null),
-        fields.value("soak", Durations::parse).orElse(null),
-        fields.choice("staged", "true", "false").orElse(false),
-        fields.choice("between_runs", "true", "false").orElse(false),
-        login(fields, "").isPresent(),
-        fields.choice("discovered", "true", "false").orElse(false),
-        related(fields),
-        null);
+  private static Declared declared(Request request) {
+    Map<String, JsonNode> policy = new HashMap<>(request.policy());
+    Declared declared =
+        new Declared(
+            Requests.parse("ensure", request.ensure(), Ensure::parse).orElse(Ensure.LATEST),
+            request.localTags(),
+            requireNonNullElse(request.containers(), List.of()),
+            requireNonNullElse(request.services(), List.of()),
+            List.of().equals(request.containers()),
+            List.of().equals(request.services()),
+            take(policy, "platform", Platform::parse).orElse(null),
+            take(policy, "min_age", Durations::parse).orElse(null),
+            take(policy, "splay", Durations::parse).orElse(null),
+            take(policy, "window", Window::parse).orElse(null),
+            take(policy, "health_timeout", Durations::parsePositive).orElse(null),
+            take(policy, "rollback", Requests::parseBoolean).orElse(null),
+            take(policy, "unit_prefix", Function.identity()).orElse(null),
+            Requests.parse("soak", request.soak(), Durations::parse).orElse(null),
+            requireNonNullElse(request.staged(), false),
+            take(policy, "between_runs", Requests::parseBoolean).orElse(false),
+            request.username() != null,
+            requireNonNullElse(request.discovered(), false),
+            related(request),
+            null);
+    if (!policy.isEmpty()) {
+      throw Requests.unknownField(policy.keySet().iterator().next());
+    }
+    return declared;
   }
 
-  private static Declared.@Nullable Related related(Fields fields) {
+  private static <T> Optional<T> take(
+      Map<String, JsonNode> policy, String field, Function<String, T> parser) {
+    JsonNode value = policy.remove(field);
+    if (value != null && value.isContainerNode()) {
+      throw Requests.invalid(field + ": must be a single value");
+    }
+    return Requests.parse(field, value == null ? null : value.asText(null), parser);
+  }
+
+  private static Declared.@Nullable Related related(Request request) {
     Declared.Related related =
         new Declared.Related(
-            fields.list("docker_runs", Text::printable),
-            fields.list("docker_composes", Text::printable));
+            request.dockerRuns().stream().map(Text::printable).toList(),
+            request.dockerComposes().stream().map(Text::printable).toList());
     return related.equals(Declared.Related.NOTHING) ? null : related;
-  }
-
-  static Optional<Credentials> login(Fields fields, String prefix) {
-    Optional<String> username = fields.value(prefix + "username", Function.identity());
-    Optional<String> password = fields.value(prefix + "password", Function.identity());
-    if (username.isPresent() != password.isPresent()) {
-      throw new AgentException(
-          ErrorKind.CONFIG,
-          "%susername and %spassword go together; give both, or neither to use Docker's own login"
-              .formatted(prefix, prefix));
-    }
-    return username.map(name -> Credentials.basic(name, password.orElseThrow()));
   }
 }

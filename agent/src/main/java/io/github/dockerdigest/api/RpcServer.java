@@ -3,9 +3,11 @@ package io.github.dockerdigest.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
@@ -15,12 +17,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers one client, a line for a line. Each subclass is one set of operations. */
+/** Serves one client: a line of JSON for each request and reply. See docs/protocol.md. */
 public abstract class RpcServer {
   private static final Logger LOG = LoggerFactory.getLogger(RpcServer.class);
   // Protocol 2 only adds fields, so one implementation serves both.
@@ -37,13 +37,10 @@ public abstract class RpcServer {
         if (line == null) {
           return;
         }
-        reply = answer(new Fields(Json.parse(line)));
+        reply = dispatch(Json.parse(line));
       } catch (JsonProcessingException | Lines.TooLong e) {
-        // The parser's message would quote the line, and so perhaps a password.
-        reply =
-            error(
-                new AgentException(
-                    ErrorKind.CONFIG, "a request is one line of JSON, 8 MiB at most"));
+        // The parser's message would quote the line, which may hold a password.
+        reply = error(Requests.invalid("a request must be one line of JSON, of at most 8 MiB"));
       } catch (AgentException failure) {
         reply = error(failure);
       } catch (RuntimeException bug) {
@@ -55,26 +52,26 @@ public abstract class RpcServer {
     }
   }
 
-  /** Reads the request's fields. The work begins only once none is left over. */
-  abstract Supplier<Object> prepare(String operation, Fields request);
+  /** Returns the reply. {@code request} has all fields but {@code op}. */
+  abstract Object handle(String operation, JsonNode request);
 
-  static Supplier<Object> greeting(Fields request) {
-    String protocol = request.required("protocol", Function.identity());
+  /** Returns the reply to {@code hello}, if the client uses a supported protocol. */
+  static Object greeting(String protocol) {
     if (!PROTOCOLS.contains(protocol)) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.UNSUPPORTED_REQUEST,
           "docker-digest %s supports protocols %s, not %s; use the same version of the agent and the module"
               .formatted(
                   Version.NUMBER, String.join(" and ", PROTOCOLS), Text.printable(protocol)));
     }
-    return () ->
-        Json.object().put("protocol", Integer.parseInt(protocol)).put("version", Version.NUMBER);
+    return Json.object().put("protocol", Integer.parseInt(protocol)).put("version", Version.NUMBER);
   }
 
-  private Object answer(Fields request) {
-    Supplier<Object> work = prepare(request.required("op", Function.identity()), request);
-    request.requireNoOthers();
-    return work.get();
+  private Object dispatch(JsonNode request) {
+    if (!(request instanceof ObjectNode fields) || !fields.path("op").isTextual()) {
+      throw Requests.invalid("op is missing; a request must be a JSON object with that field");
+    }
+    return handle(fields.remove("op").asText(), fields);
   }
 
   private static Object error(AgentException failure) {

@@ -1,4 +1,4 @@
-/** The requests and replies between Puppet and the agent; {@code docs/protocol.md} has them. */
+/** The requests and replies between Puppet and the agent. See {@code docs/protocol.md}. */
 @NullMarked
 package io.github.dockerdigest.api;
 

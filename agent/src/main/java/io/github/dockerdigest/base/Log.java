@@ -1,8 +1,11 @@
 package io.github.dockerdigest.base;
 
+import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.BiConsumer;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
@@ -21,17 +24,42 @@ import org.slf4j.spi.SLF4JServiceProvider;
  * their debug logs hold request headers, and so credentials.
  */
 public final class Log implements SLF4JServiceProvider {
-  private static volatile boolean debug;
-  private static volatile BiConsumer<String, String> sink =
-      (level, text) -> System.err.println(level + ": " + text);
+  private static final Output PROCESS = new Output(() -> System.err);
+  private static final ThreadLocal<Output> OUTPUT =
+      new InheritableThreadLocal<>() {
+        @Override
+        protected Output initialValue() {
+          return PROCESS;
+        }
+      };
+
+  private static final class Output {
+    volatile BiConsumer<String, String> sink;
+    volatile boolean debug;
+
+    Output(Supplier<PrintStream> stream) {
+      sink = (level, text) -> stream.get().println(level + ": " + text);
+    }
+  }
+
+  /** Runs a command with its own log, which the threads that it starts use too. */
+  public static int redirect(PrintStream stream, IntSupplier command) {
+    Output outer = OUTPUT.get();
+    OUTPUT.set(new Output(() -> stream));
+    try {
+      return command.getAsInt();
+    } finally {
+      OUTPUT.set(outer);
+    }
+  }
 
   public static void showDebug(boolean wanted) {
-    debug = wanted;
+    OUTPUT.get().debug = wanted;
   }
 
   /** {@code other} gets the level and the message. */
   public static void sendTo(BiConsumer<String, String> other) {
-    sink = other;
+    OUTPUT.get().sink = other;
   }
 
   @Override
@@ -65,7 +93,7 @@ public final class Log implements SLF4JServiceProvider {
 
     @Override
     public boolean isDebugEnabled() {
-      return debug;
+      return OUTPUT.get().debug;
     }
 
     @Override
@@ -96,15 +124,18 @@ public final class Log implements SLF4JServiceProvider {
         String pattern,
         Object @Nullable [] arguments,
         @Nullable Throwable thrown) {
-      sink.accept(
-          level == Level.WARN ? "warning" : level.name().toLowerCase(Locale.ROOT),
-          MessageFormatter.basicArrayFormat(pattern, arguments)
-              + (thrown == null
-                  ? ""
-                  : ": "
-                      + thrown.getClass().getName()
-                      + " at "
-                      + Arrays.toString(thrown.getStackTrace())));
+      OUTPUT
+          .get()
+          .sink
+          .accept(
+              level == Level.WARN ? "warning" : level.name().toLowerCase(Locale.ROOT),
+              MessageFormatter.basicArrayFormat(pattern, arguments)
+                  + (thrown == null
+                      ? ""
+                      : ": "
+                          + thrown.getClass().getName()
+                          + " at "
+                          + Arrays.toString(thrown.getStackTrace())));
     }
   }
 }

@@ -12,14 +12,16 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Each copy's last result, and who is to look at it next. A target has one worker at most. */
+/**
+ * Each copy's last result, and the queue of copies that are due. A target has at most one worker.
+ */
 final class CopyStatusCache {
   /** One copy, and when its last attempt ended. */
   record Entry(Copy copy, CopyReport report, @Nullable Instant resolvedAt) {}
 
   private final Map<Reference, Entry> entries = new LinkedHashMap<>();
   private final Set<Reference> due = new HashSet<>();
-  private final Set<Reference> inHand = new HashSet<>();
+  private final Set<Reference> running = new HashSet<>();
 
   synchronized List<Entry> entries() {
     return List.copyOf(entries.values());
@@ -29,12 +31,12 @@ final class CopyStatusCache {
     return entries().stream().map(Entry::copy).toList();
   }
 
-  synchronized boolean isInHand(Copy copy) {
-    return inHand.contains(copy.target());
+  synchronized boolean isRunning(Copy copy) {
+    return running.contains(copy.target());
   }
 
-  /** Replaces the list. A copy that stays keeps its result. */
-  synchronized void follow(List<Copy> copies) {
+  /** Replaces the list of copies. A copy that is in both lists keeps its result. */
+  synchronized void replace(List<Copy> copies) {
     Map<Reference, Entry> before = Map.copyOf(entries);
     entries.clear();
     for (Copy copy : copies) {
@@ -47,19 +49,19 @@ final class CopyStatusCache {
     }
   }
 
-  /** True where the caller is to find it a worker. One that is under way runs once more. */
+  /** Marks the copy as due. Returns true if the caller must start a worker for it. */
   synchronized boolean request(Copy copy) {
     due.add(copy.target());
-    return inHand.add(copy.target());
+    return running.add(copy.target());
   }
 
-  /** What the target's worker is to do. Empty dismisses it. */
+  /** Returns the next copy for the target's worker, or empty if the worker must stop. */
   synchronized Optional<Copy> next(Reference target) {
     Entry entry = entries.get(target);
     if (due.remove(target) && entry != null) {
       return Optional.of(entry.copy());
     }
-    inHand.remove(target);
+    running.remove(target);
     return Optional.empty();
   }
 

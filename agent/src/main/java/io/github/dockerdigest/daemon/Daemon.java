@@ -42,7 +42,7 @@ public final class Daemon {
   private final EventLog log;
   private final Notifier notifier;
   private final EventPublisher announcer;
-  private final CopyFollower copies;
+  private final CopyScheduler copies;
   private final FleetCache resolver;
   private final ResolverServer resolverDoor;
   private final Scheduler pace = new Scheduler(new Random());
@@ -62,7 +62,7 @@ public final class Daemon {
     this.resolver = FleetCache.resident(() -> parts.sources(settings));
     this.resolverDoor = new ResolverServer(resolver);
     this.copies =
-        new CopyFollower(board.copies(), this::host, clock, () -> stopping.complete(false));
+        new CopyScheduler(board.copies(), this::host, clock, () -> stopping.complete(false));
   }
 
   /** Serves until SIGTERM or SIGINT, and gives the exit status. */
@@ -76,7 +76,7 @@ public final class Daemon {
                 socket,
                 () -> new RequestHandler(() -> parts.host(parts.settings()), resolver, board));
         resolverDoor) {
-      resolverDoor.follow(settings);
+      resolverDoor.configure(settings);
       settings.find(Setting.LISTEN).ifPresent(this::listen);
       log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
       Threads.daemon(new EngineWatch(() -> host().engine(), wakeups::engineChanged)).start();
@@ -86,7 +86,7 @@ public final class Daemon {
       log.info("stopping", "finishing the update in hand, if any");
       door.stopListening();
       host().quiescence().await();
-      announcer.announceHistory(host().state().history());
+      announcer.publishHistory(host().state().history());
       notifier.flush(Deadline.after(LAST_WORDS));
       return asked ? 0 : 1;
     }
@@ -108,16 +108,14 @@ public final class Daemon {
     HttpApiServer.open(
         address,
         board,
-        () ->
-            new Metrics(board.snapshot(), announcer.counts(), parts.traffic(), parts.quotas())
-                .text(),
+        () -> Metrics.render(board.snapshot(), announcer.counts(), parts.traffic(), parts.quotas()),
         webhook);
   }
 
   private void loop(SocketServer door) {
     try {
       while (!stopping.isDone()) {
-        WorkQueue.Reasons reasons = wakeups.await(pace.untilNextRound(TICK));
+        WorkQueue.Reasons reasons = wakeups.await(pace.nextCheck(TICK));
         try {
           turn(reasons);
           door.dropIdleClients();
@@ -146,18 +144,18 @@ public final class Daemon {
   }
 
   private void cycle() {
-    copies.cycle(settings);
+    copies.startAll(settings);
     board.nextCycleAt(
         clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
     round(image -> true);
   }
 
   private void betweenCycles(Set<Reference> pushed) {
-    copies.between(settings, pushed);
+    copies.startPushedAndNew(settings, pushed);
     if (!pushed.isEmpty()) {
       log.info("webhook", "checking " + pushed.stream().map(Reference::familiar).sorted().toList());
       round(pushed::contains);
-    } else if (pace.isGlanceDue()) {
+    } else if (pace.isEngineCheckDue()) {
       round(image -> false);
     } else {
       announce();
@@ -185,8 +183,8 @@ public final class Daemon {
   /** The board is read first, so that no result is announced before the event that led to it. */
   private void announce() {
     StatusCache.Snapshot now = board.snapshot();
-    announcer.announceHistory(host().state().history());
-    announcer.announceChanges(now);
+    announcer.publishHistory(host().state().history());
+    announcer.publishChanges(now);
   }
 
   private boolean reload() {
@@ -203,7 +201,7 @@ public final class Daemon {
       settings = fresh;
       parts.reconnect();
       resolver.expire();
-      resolverDoor.follow(fresh);
+      resolverDoor.configure(fresh);
       log.info("reloaded", "the settings were read again");
       return true;
     } catch (AgentException failure) {

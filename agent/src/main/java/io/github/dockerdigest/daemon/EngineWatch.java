@@ -7,9 +7,9 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** Follows the engine's events, through its restarts. */
-record EngineWatch(Supplier<Engine> engines, Runnable changed) implements Runnable {
-  private static final Duration PAUSE = Duration.ofSeconds(1);
+/** Listens to the engine's events, and reconnects after the engine restarts. */
+record EngineWatch(Supplier<Engine> engines, Runnable onChange) implements Runnable {
+  private static final Duration RECONNECT_DELAY = Duration.ofSeconds(1);
 
   @Override
   public void run() {
@@ -21,15 +21,15 @@ record EngineWatch(Supplier<Engine> engines, Runnable changed) implements Runnab
             .watch(
                 () -> {
                   connected.set(true);
-                  changed.run();
+                  onChange.run();
                 });
       } catch (AgentException failure) {
-        // The round that follows finds out what is wrong, and says so.
+        // The next check of the images reports the error.
       }
       if (connected.getAndSet(false)) {
-        changed.run();
+        onChange.run();
       }
-      Deadline.after(PAUSE).sleep(PAUSE);
+      Deadline.after(RECONNECT_DELAY).sleep(RECONNECT_DELAY);
     }
   }
 }

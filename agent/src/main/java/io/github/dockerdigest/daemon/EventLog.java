@@ -7,19 +7,19 @@ import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Supplier;
 
-/** One line for each event, as text or as JSON. */
+/** The resident agent's log: one line for each event, as text or as JSON. */
 record EventLog(PrintStream stream, Clock clock, Supplier<String> format) {
 
   void info(String event, String message) {
     write("info", Json.object().put("event", event), message);
   }
 
-  /** For a message that is no event of its own. */
+  /** Writes an ordinary log message, with the event name {@code log}. */
   void plain(String level, String message) {
     write(level, Json.object().put("event", "log"), message);
   }
 
-  /** {@code fields} has {@code event}, and whatever else a program may want. */
+  /** {@code fields} must include {@code event}. Only the JSON format shows the fields. */
   void write(String level, ObjectNode fields, String message) {
     String time = clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
     if (format.get().equals("json")) {

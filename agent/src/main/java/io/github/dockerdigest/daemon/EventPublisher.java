@@ -19,58 +19,59 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Tells the log and the notifier what has changed. What has stayed the same is never repeated. */
+/** Sends each change to the log and the notifier, once. */
 final class EventPublisher {
-  private static final Set<Event.Action> MINOR =
+  private static final Set<Event.Action> LOG_ONLY =
       EnumSet.of(Event.Action.TAGGED, Event.Action.REMOVED, Event.Action.UNQUARANTINED);
 
   private final EventLog log;
   private final Notifier notifier;
   private final Map<Event.Action, Long> counts = new ConcurrentHashMap<>();
   private String revision;
-  private List<Event> known;
-  private StatusCache.Snapshot announced = StatusCache.Snapshot.BLANK;
+  private @Nullable Event lastPublished;
+  private StatusCache.Snapshot published = StatusCache.Snapshot.EMPTY;
 
   EventPublisher(EventLog log, Notifier notifier, History history) {
     this.log = log;
     this.notifier = notifier;
     this.revision = history.revision();
-    this.known = lastOf(history.events());
+    this.lastPublished = lastOf(history.events());
   }
 
-  /** How many events of each kind there have been since the start. */
+  /** The number of events of each kind since the agent started. */
   Map<Event.Action, Long> counts() {
     return Map.copyOf(counts);
   }
 
-  /** The history also has what Puppet and the command line did. */
-  synchronized void announceHistory(History history) {
+  /** Publishes new history events, including the events of Puppet runs and commands. */
+  synchronized void publishHistory(History history) {
     String current = history.revision();
     if (current.equals(revision)) {
       return;
     }
     revision = current;
     List<Event> events = history.events();
-    int first = known.isEmpty() ? 0 : events.lastIndexOf(known.get(0)) + 1;
-    known = lastOf(events);
-    events.subList(first, events.size()).forEach(this::announce);
+    int first = lastPublished == null ? 0 : events.lastIndexOf(lastPublished) + 1;
+    lastPublished = lastOf(events);
+    events.subList(first, events.size()).forEach(this::publish);
   }
 
-  void announceChanges(StatusCache.Snapshot after) {
-    StatusCache.Snapshot before = announced;
-    announced = after;
-    announceImages(before, after);
-    announceCopies(before, after);
-    announceProblems(before, after);
+  void publishChanges(StatusCache.Snapshot after) {
+    StatusCache.Snapshot before = published;
+    published = after;
+    publishImages(before, after);
+    publishCopies(before, after);
+    publishProblems(before, after);
   }
 
-  private void announceImages(StatusCache.Snapshot before, StatusCache.Snapshot after) {
+  private void publishImages(StatusCache.Snapshot before, StatusCache.Snapshot after) {
     Map<String, ImageReport> earlier = before.reports();
     for (StatusCache.Entry entry : after.entries()) {
       ImageReport now = entry.report();
-      ImageReport was = earlier.get(now.image());
-      if (now.error() == null && (was == null || !standing(was).equals(standing(now)))) {
+      ImageReport previous = earlier.get(now.image());
+      if (now.error() == null && (previous == null || !summary(previous).equals(summary(now)))) {
         ObjectNode fields = Json.object().put("event", "status").put("image", now.image());
         log.write(
             "info",
@@ -80,10 +81,10 @@ final class EventPublisher {
     }
   }
 
-  /** A copy that was made is in the history. This says that one is sound for the first time. */
-  private void announceCopies(StatusCache.Snapshot before, StatusCache.Snapshot after) {
-    Set<Copy> sound = soundCopies(before).collect(Collectors.toSet());
-    for (Copy copy : soundCopies(after).filter(copy -> !sound.contains(copy)).toList()) {
+  /** Logs each copy that has become current. The copying itself is a history event. */
+  private void publishCopies(StatusCache.Snapshot before, StatusCache.Snapshot after) {
+    Set<Copy> current = currentCopies(before).collect(Collectors.toSet());
+    for (Copy copy : currentCopies(after).filter(copy -> !current.contains(copy)).toList()) {
       log.write(
           "info",
           Json.object()
@@ -95,30 +96,31 @@ final class EventPublisher {
     }
   }
 
-  private static Stream<Copy> soundCopies(StatusCache.Snapshot snapshot) {
+  private static Stream<Copy> currentCopies(StatusCache.Snapshot snapshot) {
     return snapshot.copies().stream()
         .filter(entry -> entry.report().isCurrent())
         .map(CopyStatusCache.Entry::copy);
   }
 
-  private void announceProblems(StatusCache.Snapshot before, StatusCache.Snapshot after) {
-    Map<String, ErrorInfo> was = lasting(before);
-    Map<String, ErrorInfo> now = lasting(after);
-    List<String> fresh =
-        now.keySet().stream().filter(subject -> !was.containsKey(subject)).toList();
-    if (!fresh.isEmpty()) {
-      ErrorInfo first = requireNonNull(now.get(fresh.get(0)));
+  private void publishProblems(StatusCache.Snapshot before, StatusCache.Snapshot after) {
+    Map<String, ErrorInfo> previous = lastingProblems(before);
+    Map<String, ErrorInfo> now = lastingProblems(after);
+    List<String> added =
+        now.keySet().stream().filter(subject -> !previous.containsKey(subject)).toList();
+    if (!added.isEmpty()) {
+      ErrorInfo first = requireNonNull(now.get(added.get(0)));
       ObjectNode fields =
           Json.object().put("event", "degraded").put("error_kind", first.kind().toString());
-      fresh.forEach(fields.putArray("subjects")::add);
-      String others = fresh.size() == 1 ? "" : " (and " + (fresh.size() - 1) + " more)";
-      tell("warning", fields, "degraded: " + first.message() + others);
-    } else if (now.isEmpty() && !was.isEmpty()) {
-      tell("info", Json.object().put("event", "recovered"), "recovered: every check passes again");
+      added.forEach(fields.putArray("subjects")::add);
+      String others = added.size() == 1 ? "" : " (and " + (added.size() - 1) + " more)";
+      logAndNotify("warning", fields, "degraded: " + first.message() + others);
+    } else if (now.isEmpty() && !previous.isEmpty()) {
+      logAndNotify(
+          "info", Json.object().put("event", "recovered"), "recovered: every check passes again");
     }
   }
 
-  private void announce(Event event) {
+  private void publish(Event event) {
     counts.merge(event.action(), 1L, Long::sum);
     ObjectNode fields = Json.object().put("event", event.action().toString());
     fields.setAll(Json.tree(event).<ObjectNode>without(List.of("action", "time")));
@@ -131,14 +133,14 @@ final class EventPublisher {
             + workloads
             + ": "
             + event.why();
-    if (MINOR.contains(event.action())) {
+    if (LOG_ONLY.contains(event.action())) {
       log.write("info", fields, message);
     } else {
-      tell(event.action().isSetback() ? "error" : "info", fields, message);
+      logAndNotify(event.action().isSetback() ? "error" : "info", fields, message);
     }
   }
 
-  private void tell(String level, ObjectNode fields, String message) {
+  private void logAndNotify(String level, ObjectNode fields, String message) {
     log.write(level, fields, message);
     notifier.send(
         fields
@@ -147,18 +149,18 @@ final class EventPublisher {
         message);
   }
 
-  /** A rollback is announced as itself, and not again as a degradation that ends a round later. */
-  private static Map<String, ErrorInfo> lasting(StatusCache.Snapshot snapshot) {
+  /** Omits failed health checks: their rollback is already published, as a history event. */
+  private static Map<String, ErrorInfo> lastingProblems(StatusCache.Snapshot snapshot) {
     Map<String, ErrorInfo> problems = snapshot.problems();
     problems.values().removeIf(problem -> problem.kind() == ErrorKind.UNHEALTHY);
     return problems;
   }
 
-  private static String standing(ImageReport report) {
+  private static String summary(ImageReport report) {
     return report.status() + " " + report.reason() + " " + report.remoteDigest();
   }
 
-  private static List<Event> lastOf(List<Event> events) {
-    return List.copyOf(events.subList(Math.max(0, events.size() - 1), events.size()));
+  private static @Nullable Event lastOf(List<Event> events) {
+    return events.isEmpty() ? null : events.get(events.size() - 1);
   }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import java.io.IOException;
@@ -17,27 +17,27 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** {@code /healthz}, {@code /metrics} and {@code /webhook}. It lasts as long as the process. */
+/** Serves {@code /healthz}, {@code /metrics} and {@code /webhook} until the process ends. */
 final class HttpApiServer {
   private static final int THREADS = 16;
   private static final String PLAIN = "text/plain; charset=utf-8";
 
-  /** A status, and a few words for whoever reads the sender's log. */
-  record Answer(int status, String text) {}
+  /** An HTTP status and a plain-text body. */
+  record Response(int status, String text) {}
 
-  private final StatusCache board;
+  private final StatusCache statuses;
   private final Supplier<String> metrics;
   private final Webhook webhook;
 
-  private HttpApiServer(StatusCache board, Supplier<String> metrics, Webhook webhook) {
-    this.board = board;
+  private HttpApiServer(StatusCache statuses, Supplier<String> metrics, Webhook webhook) {
+    this.statuses = statuses;
     this.metrics = metrics;
     this.webhook = webhook;
   }
 
   static void open(
-      InetSocketAddress address, StatusCache board, Supplier<String> metrics, Webhook webhook) {
-    // The JDK's server takes its limits from properties alone. Times are in seconds.
+      InetSocketAddress address, StatusCache statuses, Supplier<String> metrics, Webhook webhook) {
+    // The JDK's server reads its limits only from system properties. Times are in seconds.
     Map.of(
             "sun.net.httpserver.maxReqTime",
             "5",
@@ -53,12 +53,12 @@ final class HttpApiServer {
     try {
       HttpServer server =
           HttpServer.create(new InetSocketAddress(address.getHostString(), address.getPort()), 0);
-      server.createContext("/", new HttpApiServer(board, metrics, webhook)::handle);
+      server.createContext("/", new HttpApiServer(statuses, metrics, webhook)::handle);
       server.setExecutor(threads);
       server.start();
     } catch (IOException e) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.LISTEN_FAILED,
           "could not listen on %s:%d: %s; choose another --listen"
               .formatted(address.getHostString(), address.getPort(), Text.cause(e)),
           e);
@@ -69,31 +69,35 @@ final class HttpApiServer {
     try (exchange) {
       String path = exchange.getRequestURI().getPath();
       String allowed = path.equals("/webhook") ? "POST" : "GET, HEAD";
-      Answer answer;
+      Response response;
       if (!List.of("/healthz", "/metrics", "/webhook").contains(path)) {
-        answer = new Answer(404, "the routes are /healthz, /metrics and /webhook\n");
+        response = new Response(404, "the routes are /healthz, /metrics and /webhook\n");
       } else if (!List.of(allowed.split(", ")).contains(exchange.getRequestMethod())) {
         exchange.getResponseHeaders().set("Allow", allowed);
-        answer = new Answer(405, "use " + allowed + "\n");
+        response = new Response(405, "use " + allowed + "\n");
       } else {
-        answer = answer(path, exchange);
+        response = route(path, exchange);
       }
       byte[] body =
-          exchange.getRequestMethod().equals("HEAD") ? new byte[0] : answer.text().getBytes(UTF_8);
+          exchange.getRequestMethod().equals("HEAD")
+              ? new byte[0]
+              : response.text().getBytes(UTF_8);
       exchange
           .getResponseHeaders()
           .set("Content-Type", path.equals("/metrics") ? PLAIN + "; version=0.0.4" : PLAIN);
-      exchange.sendResponseHeaders(answer.status(), body.length == 0 ? -1 : body.length);
+      exchange.sendResponseHeaders(response.status(), body.length == 0 ? -1 : body.length);
       exchange.getResponseBody().write(body);
     }
   }
 
-  /** A degraded agent is alive: restarting it would not bring a registry back. */
-  private Answer answer(String path, HttpExchange exchange) throws IOException {
+  /**
+   * {@code /healthz} is 200 for a degraded agent too: a restart would not fix a failing registry.
+   */
+  private Response route(String path, HttpExchange exchange) throws IOException {
     return switch (path) {
       case "/healthz" ->
-          new Answer(200, board.snapshot().problems().isEmpty() ? "ok\n" : "degraded\n");
-      case "/metrics" -> new Answer(200, metrics.get());
+          new Response(200, statuses.snapshot().problems().isEmpty() ? "ok\n" : "degraded\n");
+      case "/metrics" -> new Response(200, metrics.get());
       default -> webhook.receive(exchange);
     };
   }

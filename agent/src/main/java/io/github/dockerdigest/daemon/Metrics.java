@@ -1,167 +1,196 @@
 package io.github.dockerdigest.daemon;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.RequestMetrics;
 import io.github.dockerdigest.state.Event;
 import io.github.dockerdigest.sync.ImageReport;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 
-/** The Prometheus text format. */
+/**
+ * The body of {@code /metrics}. See https://prometheus.io/docs/instrumenting/exposition_formats/
+ */
 final class Metrics {
-  private final StatusCache.Snapshot board;
-  private final Map<Event.Action, Long> events;
-  private final RequestMetrics traffic;
-  private final Map<String, Quota> quotas;
-  private final StringBuilder text = new StringBuilder();
-  private String family = "";
+  private static final String PREFIX = "docker_digest_";
 
-  Metrics(
-      StatusCache.Snapshot board,
+  private final MetricSnapshots.Builder metrics = MetricSnapshots.builder();
+
+  private Metrics() {}
+
+  static String render(
+      StatusCache.Snapshot status,
       Map<Event.Action, Long> events,
-      RequestMetrics traffic,
+      RequestMetrics requests,
       Map<String, Quota> quotas) {
-    this.board = board;
-    this.events = events;
-    this.traffic = traffic;
-    this.quotas = quotas;
+    Metrics page = new Metrics();
+    page.addAgent(status);
+    page.addEvents(events);
+    page.addImages(status.reports().values());
+    page.addCopies(status.copies());
+    page.addRequests(requests);
+    page.addQuotas(quotas);
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    try {
+      PrometheusTextFormatWriter.create().write(text, page.metrics.build());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString(UTF_8);
   }
 
-  String text() {
-    agent();
-    images();
-    copies();
-    registries();
-    return text.toString();
-  }
-
-  private void agent() {
-    family("build_info", "gauge", "The agent's version.");
-    sample("", 1, "version", Version.NUMBER);
-    family(
+  private void addAgent(StatusCache.Snapshot status) {
+    Instant checked = status.roundEndedAt();
+    gauge("build_info", "The agent's version.", Map.of(Labels.of("version", Version.NUMBER), 1));
+    gauge(
         "degraded",
-        "gauge",
-        "1 while the last attempt on an image, a copy or the engine has failed.");
-    sample("", board.problems().isEmpty() ? 0 : 1);
-    family("last_round_timestamp_seconds", "gauge", "When the agent last looked at all images.");
-    sample("", board.roundEndedAt() == null ? 0 : board.roundEndedAt().getEpochSecond());
-    family("updates_total", "counter", "Pulls and restarts that succeeded, by any door.");
-    sample("", count(Event.Action.PULLED, Event.Action.UPDATED, Event.Action.RESTARTED));
-    family("rollbacks_total", "counter", "Updates that were undone, by the gate or by command.");
-    sample("", count(Event.Action.ROLLED_BACK));
-    family("failed_updates_total", "counter", "Updates that failed, and were not undone.");
-    sample("", count(Event.Action.FAILED));
+        "1 if the last attempt on an image, a copy or the engine failed.",
+        Map.of(Labels.EMPTY, status.problems().isEmpty() ? 0 : 1));
+    gauge(
+        "last_round_timestamp_seconds",
+        "When the agent last checked all images.",
+        Map.of(Labels.EMPTY, checked == null ? 0 : checked.getEpochSecond()));
   }
 
-  private void images() {
-    List<ImageReport> reports = board.entries().stream().map(StatusCache.Entry::report).toList();
-    family("image_status", "gauge", "1 for the status that the image has, else 0.");
+  private void addEvents(Map<Event.Action, Long> events) {
+    counter(
+        "updates_total",
+        "Successful pulls and restarts, by any caller.",
+        total(events, Event.Action.PULLED, Event.Action.UPDATED, Event.Action.RESTARTED));
+    counter(
+        "rollbacks_total",
+        "Rollbacks, automatic or by command.",
+        total(events, Event.Action.ROLLED_BACK));
+    counter(
+        "failed_updates_total",
+        "Updates that failed and were not rolled back.",
+        total(events, Event.Action.FAILED));
+    counter("copies_total", "Completed copies, by any caller.", total(events, Event.Action.COPIED));
+  }
+
+  private void addImages(Collection<ImageReport> reports) {
+    Map<Labels, Number> statuses = new HashMap<>();
+    Map<Labels, Number> quarantined = new HashMap<>();
+    Map<Labels, Number> stale = new HashMap<>();
     for (ImageReport report : reports) {
+      Labels image = Labels.of("image", Text.printable(report.image()));
       for (Status status : Status.values()) {
-        sample(
-            "",
-            report.status() == status ? 1 : 0,
-            "image",
-            report.image(),
-            "status",
-            status.toString());
+        statuses.put(image.add("status", status.toString()), report.status() == status ? 1 : 0);
       }
+      quarantined.put(image, report.reason() == Reason.QUARANTINED ? 1 : 0);
+      stale.put(
+          image, report.containers().stream().filter(ImageReport.Workload::awaitsRestart).count());
     }
-    family("image_quarantined", "gauge", "1 while the image's newest content is quarantined.");
-    reports.forEach(
-        report ->
-            sample("", report.reason() == Reason.QUARANTINED ? 1 : 0, "image", report.image()));
-    family(
-        "stale_containers", "gauge", "Containers that run other content than their local tag has.");
-    for (ImageReport report : reports) {
-      sample(
-          "",
-          report.containers().stream().filter(ImageReport.Workload::awaitsRestart).count(),
-          "image",
-          report.image());
-    }
+    gauge("image_status", "1 for the image's status, and 0 for the others.", statuses);
+    gauge("image_quarantined", "1 if the image's newest content is quarantined.", quarantined);
+    gauge("stale_containers", "Containers whose content differs from their local tag.", stale);
   }
 
-  private void copies() {
-    family("copies_total", "counter", "Copies that were made, by any door.");
-    sample("", count(Event.Action.COPIED));
-    family("copy_current", "gauge", "1 where the last attempt left the target on its source.");
-    for (CopyStatusCache.Entry entry : board.copies()) {
-      sample(
-          "",
-          entry.report().status() == Status.CURRENT ? 1 : 0,
-          "image",
-          entry.copy().target().toString(),
-          "source",
-          entry.copy().source().toString());
+  private void addCopies(List<CopyStatusCache.Entry> copies) {
+    Map<Labels, Number> current = new HashMap<>();
+    for (CopyStatusCache.Entry entry : copies) {
+      Copy copy = entry.copy();
+      current.put(
+          Labels.of("image", copy.target().toString(), "source", copy.source().toString()),
+          entry.report().status() == Status.CURRENT ? 1 : 0);
     }
+    gauge("copy_current", "1 if the target matched its source after the last attempt.", current);
   }
 
-  private void registries() {
-    family(
-        "registry_requests_total", "counter", "Requests to registries and their token services.");
-    traffic
+  private void addRequests(RequestMetrics requests) {
+    Map<Labels, Number> counts = new HashMap<>();
+    requests
         .requests()
         .forEach(
             (kind, count) ->
-                sample(
-                    "",
-                    count,
-                    "registry",
-                    kind.registry(),
-                    "method",
-                    kind.method(),
-                    "code",
-                    kind.code()));
-    family("registry_request_duration_seconds", "histogram", "How long those requests took.");
-    traffic
+                counts.put(
+                    Labels.of(
+                        "registry", kind.registry(), "method", kind.method(), "code", kind.code()),
+                    count));
+    counter("registry_requests_total", "Requests to registries and their token services.", counts);
+
+    HistogramSnapshot.Builder durations =
+        HistogramSnapshot.builder()
+            .name(PREFIX + "registry_request_duration_seconds")
+            .help("The duration of requests to registries.");
+    requests
         .latencies()
-        .forEach(
-            (registry, latency) -> {
-              for (int i = 0; i < RequestMetrics.BOUNDS.size(); i++) {
-                sample(
-                    "_bucket",
-                    latency.within().get(i),
-                    "registry",
-                    registry,
-                    "le",
-                    RequestMetrics.BOUNDS.get(i).toString());
-              }
-              sample("_bucket", latency.count(), "registry", registry, "le", "+Inf");
-              sample("_sum", latency.seconds(), "registry", registry);
-              sample("_count", latency.count(), "registry", registry);
-            });
-    family("registry_quota_limit", "gauge", "The pulls that a registry allows in its window.");
-    quotas.forEach((registry, quota) -> sample("", quota.limit(), "registry", registry));
-    family("registry_quota_remaining", "gauge", "How many of them are left.");
-    quotas.forEach((registry, quota) -> sample("", quota.remaining(), "registry", registry));
+        .forEach((registry, latency) -> durations.dataPoint(histogram(registry, latency)));
+    metrics.metricSnapshot(durations.build());
   }
 
-  private long count(Event.Action... actions) {
-    return Arrays.stream(actions).mapToLong(action -> events.getOrDefault(action, 0L)).sum();
+  private void addQuotas(Map<String, Quota> quotas) {
+    Map<Labels, Number> limits = new HashMap<>();
+    Map<Labels, Number> remaining = new HashMap<>();
+    quotas.forEach(
+        (registry, quota) -> {
+          limits.put(Labels.of("registry", registry), quota.limit());
+          remaining.put(Labels.of("registry", registry), quota.remaining());
+        });
+    gauge("registry_quota_limit", "The pulls that a registry allows in its window.", limits);
+    gauge("registry_quota_remaining", "The pulls that are left in that window.", remaining);
   }
 
-  private void family(String name, String type, String help) {
-    family = "docker_digest_" + name;
-    text.append("# HELP " + family + " " + help + "\n# TYPE " + family + " " + type + "\n");
-  }
-
-  /** {@code labels} alternates names and values. */
-  private void sample(String suffix, Number value, String... labels) {
-    StringJoiner pairs = new StringJoiner(",", "{", "}").setEmptyValue("");
-    for (int i = 0; i < labels.length; i += 2) {
-      pairs.add(
-          labels[i]
-              + "=\""
-              + Text.printable(labels[i + 1]).replaceAll("[\\\\\"]", "\\\\$0")
-              + "\"");
+  /** The latencies are cumulative, but the library takes the count of each bucket alone. */
+  private static HistogramDataPointSnapshot histogram(
+      String registry, RequestMetrics.Latency latency) {
+    ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
+    long faster = 0;
+    for (int i = 0; i < RequestMetrics.BOUNDS.size(); i++) {
+      buckets.bucket(RequestMetrics.BOUNDS.get(i), latency.within().get(i) - faster);
+      faster = latency.within().get(i);
     }
-    text.append(family).append(suffix).append(pairs).append(' ').append(value).append('\n');
+    buckets.bucket(Double.POSITIVE_INFINITY, latency.count() - faster);
+    return HistogramDataPointSnapshot.builder()
+        .labels(Labels.of("registry", registry))
+        .classicHistogramBuckets(buckets.build())
+        .sum(latency.seconds())
+        .build();
+  }
+
+  private static Map<Labels, Number> total(
+      Map<Event.Action, Long> events, Event.Action... actions) {
+    return Map.of(
+        Labels.EMPTY,
+        Arrays.stream(actions).mapToLong(action -> events.getOrDefault(action, 0L)).sum());
+  }
+
+  private void gauge(String name, String help, Map<Labels, Number> values) {
+    GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(PREFIX + name).help(help);
+    values.forEach(
+        (labels, value) ->
+            gauge.dataPoint(new GaugeDataPointSnapshot(value.doubleValue(), labels, null)));
+    metrics.metricSnapshot(gauge.build());
+  }
+
+  private void counter(String name, String help, Map<Labels, Number> values) {
+    CounterSnapshot.Builder counter = CounterSnapshot.builder().name(PREFIX + name).help(help);
+    values.forEach(
+        (labels, value) ->
+            counter.dataPoint(new CounterDataPointSnapshot(value.doubleValue(), labels, null, 0)));
+    metrics.metricSnapshot(counter.build());
   }
 }

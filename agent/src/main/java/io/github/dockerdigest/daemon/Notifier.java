@@ -23,13 +23,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Posts notifications in order, on a thread of its own, so that a slow receiver delays no update.
+ * Posts notifications in order, on a separate thread, so that a slow receiver does not delay
+ * updates.
  */
 final class Notifier {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
-  private static final int BACKLOG = 100;
-  private static final Duration ATTEMPT = Duration.ofSeconds(10);
-  private static final List<Duration> PAUSES =
+  private static final int QUEUE_LIMIT = 100;
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
+  private static final List<Duration> RETRY_DELAYS =
       Stream.of(0, 1, 5, 30).map(Duration::ofSeconds).toList();
 
   private final Supplier<Optional<URI>> address;
@@ -40,9 +41,9 @@ final class Notifier {
           1,
           1,
           TimeUnit.MINUTES,
-          new ArrayBlockingQueue<>(BACKLOG),
+          new ArrayBlockingQueue<>(QUEUE_LIMIT),
           Threads::daemon,
-          (task, pool) -> LOG.warn("dropping a notification: {} are waiting already", BACKLOG));
+          (task, pool) -> LOG.warn("dropping a notification: {} are already queued", QUEUE_LIMIT));
 
   Notifier(Supplier<Optional<URI>> address, Supplier<WebClient> client) {
     this.address = address;
@@ -59,7 +60,7 @@ final class Notifier {
               ObjectNode body =
                   Json.object()
                       .put("schema", 1)
-                      .put("text", inert(host + ": " + message))
+                      .put("text", escapeForChat(host + ": " + message))
                       .put("host", host);
               sender.execute(() -> deliver(url, body.setAll(fields)));
             });
@@ -72,10 +73,10 @@ final class Notifier {
 
   private void deliver(URI url, JsonNode body) {
     String outcome = "";
-    for (Duration pause : PAUSES) {
-      Deadline.after(pause).sleep(pause);
+    for (Duration delay : RETRY_DELAYS) {
+      Deadline.after(delay).sleep(delay);
       try {
-        int status = client.get().post(url, body, Deadline.after(ATTEMPT));
+        int status = client.get().post(url, body, Deadline.after(REQUEST_TIMEOUT));
         if (status / 100 == 2) {
           return;
         }
@@ -91,16 +92,17 @@ final class Notifier {
   }
 
   /**
-   * An image's labels reach the text, and must not be able to call a whole channel or add a link.
+   * The text includes image labels, which must not be able to mention a channel or add a link. See
+   * https://api.slack.com/reference/surfaces/formatting#escaping
    */
-  private static String inert(String text) {
+  private static String escapeForChat(String text) {
     return text.replace("&", "&amp;")
         .replace("<", "&lt;")
         .replace(">", "&gt;")
         .replaceAll("@(?=all|channel|here)", "@ ");
   }
 
-  /** Java's own way asks DNS, which can hang. */
+  /** {@code InetAddress.getLocalHost} would do a DNS lookup, which can hang. */
   private static String hostName() {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();

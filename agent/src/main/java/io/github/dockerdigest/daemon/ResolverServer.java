@@ -10,22 +10,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The second socket, on which the user who compiles catalogs can only resolve. */
+/** The socket for Puppet Server's user. It only resolves tags, and cannot change the host. */
 final class ResolverServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ResolverServer.class);
 
   private final FleetCache resolver;
-  private @Nullable SocketServer door;
+  private @Nullable SocketServer server;
   private String user = "";
 
   ResolverServer(FleetCache resolver) {
     this.resolver = resolver;
   }
 
-  /** A host that has no such user compiles nothing, and gets no socket. */
-  synchronized void follow(Settings settings) {
+  /** Opens the socket if the user in {@code resolver-user} exists on this host. */
+  synchronized void configure(Settings settings) {
     String wanted = settings.get(Setting.RESOLVER_USER);
-    if (door != null && wanted.equals(user)) {
+    if (server != null && wanted.equals(user)) {
       return;
     }
     close();
@@ -34,18 +34,18 @@ final class ResolverServer implements AutoCloseable {
       if (!user.equals("none") && SocketServer.canServe(user)) {
         Path path =
             Path.of(settings.socket().toString().replaceFirst("(\\.sock)?$", "-resolver$1"));
-        door = SocketServer.open(path, user, () -> new ResolveHandler(resolver));
+        server = SocketServer.open(path, user, () -> new ResolveHandler(resolver));
       }
     } catch (AgentException failure) {
-      LOG.warn("catalogs cannot resolve: {}", failure.getMessage());
+      LOG.warn("Puppet Server will not be able to resolve tags: {}", failure.getMessage());
     }
   }
 
   @Override
   public synchronized void close() {
-    if (door != null) {
-      door.close();
-      door = null;
+    if (server != null) {
+      server.close();
+      server = null;
     }
   }
 }

@@ -8,21 +8,22 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When the next round is due: a cycle over all tags, or a glance at the engine after its events.
+ * Decides when the next check is due. A cycle resolves all tags, once in each interval. An engine
+ * check follows an engine event, and sends no request to a registry.
  */
 final class Scheduler {
   private static final double JITTER = 0.1;
-  private static final Duration EVENTS_SETTLE = Duration.ofMillis(200);
+  private static final Duration EVENT_DELAY = Duration.ofMillis(200);
 
-  /** On a host whose containers never rest, glances take a tenth of the time at most. */
-  private static final int REST_PER_WORK = 9;
+  /** On a host with constant events, engine checks use at most a tenth of the time. */
+  private static final int IDLE_FACTOR = 9;
 
-  private static final Duration LONGEST_REST = Duration.ofSeconds(5);
+  private static final Duration MAX_IDLE = Duration.ofSeconds(5);
 
   private final Random random;
   private Deadline cycle = Deadline.after(Duration.ZERO);
-  private Deadline rest = Deadline.after(Duration.ZERO);
-  private @Nullable Deadline glance;
+  private Deadline idle = Deadline.after(Duration.ZERO);
+  private @Nullable Deadline engineCheck;
 
   Scheduler(Random random) {
     this.random = random;
@@ -32,12 +33,13 @@ final class Scheduler {
     return cycle.passed();
   }
 
-  boolean isGlanceDue() {
-    return glance != null && glance.passed();
+  boolean isEngineCheckDue() {
+    return engineCheck != null && engineCheck.passed();
   }
 
   /**
-   * Gives the time until the next one: up to a tenth less than the interval, so hosts drift apart.
+   * Returns the time until the next cycle. Jitter shortens it by up to a tenth, so that hosts do
+   * not all send their requests at once.
    */
   Duration startCycle(Duration interval) {
     Duration next =
@@ -47,22 +49,22 @@ final class Scheduler {
   }
 
   void engineChanged() {
-    if (glance == null) {
-      glance = Deadline.after(Collections.max(List.of(EVENTS_SETTLE, rest.remaining())));
+    if (engineCheck == null) {
+      engineCheck = Deadline.after(Collections.max(List.of(EVENT_DELAY, idle.remaining())));
     }
   }
 
-  /** Any round also looks at the engine. */
-  void timed(Runnable round) {
-    glance = null;
+  /** Runs a check of either kind. Both inspect the engine, so no engine check remains due. */
+  void timed(Runnable check) {
+    engineCheck = null;
     long start = System.nanoTime();
-    round.run();
-    Duration earned = Duration.ofNanos(System.nanoTime() - start).multipliedBy(REST_PER_WORK);
-    rest = Deadline.after(Collections.min(List.of(earned, LONGEST_REST)));
+    check.run();
+    Duration pause = Duration.ofNanos(System.nanoTime() - start).multipliedBy(IDLE_FACTOR);
+    idle = Deadline.after(Collections.min(List.of(pause, MAX_IDLE)));
   }
 
-  Deadline untilNextRound(Duration atMost) {
+  Deadline nextCheck(Duration atMost) {
     Deadline next = cycle.orSooner(Deadline.after(atMost));
-    return glance == null ? next : next.orSooner(glance);
+    return engineCheck == null ? next : next.orSooner(engineCheck);
   }
 }

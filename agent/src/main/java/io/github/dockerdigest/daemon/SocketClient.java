@@ -13,7 +13,7 @@ import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection, which knows for how long its client has kept the agent waiting. */
+/** One connection to the socket, with the time for which its client has been idle. */
 final class SocketClient implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketClient.class);
 

@@ -6,7 +6,7 @@ import io.github.dockerdigest.api.RpcServer;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import java.io.IOException;
@@ -33,59 +33,59 @@ import jdk.net.ExtendedSocketOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The unix socket. Each client has a thread, so one that is slow delays no other. */
+/** A Unix socket. Each client has its own thread, so a slow client does not delay the others. */
 final class SocketServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
   private static final String OWN_USER = System.getProperty("user.name");
-  private static final int MOST_CLIENTS = 64;
+  private static final int CLIENT_LIMIT = 64;
 
-  /** A Puppet run is silent between its facts and its first image. */
-  private static final Duration LONGEST_IDLE = Duration.ofHours(1);
+  /** Long, as a Puppet run sends nothing between its facts and its first image. */
+  private static final Duration IDLE_TIMEOUT = Duration.ofHours(1);
 
-  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration RETRY_DELAY = Duration.ofMillis(100);
 
   private final Path path;
   private final String user;
   private final ServerSocketChannel server;
-  private final Supplier<RpcServer> dialogues;
+  private final Supplier<RpcServer> handlers;
   private final Set<SocketClient> clients = ConcurrentHashMap.newKeySet();
 
   private SocketServer(
-      Path path, String user, ServerSocketChannel server, Supplier<RpcServer> dialogues) {
+      Path path, String user, ServerSocketChannel server, Supplier<RpcServer> handlers) {
     this.path = path;
     this.user = user;
     this.server = server;
-    this.dialogues = dialogues;
+    this.handlers = handlers;
   }
 
-  static SocketServer open(Path path, Supplier<RpcServer> dialogues) {
-    return open(path, OWN_USER, dialogues);
+  static SocketServer open(Path path, Supplier<RpcServer> handlers) {
+    return open(path, OWN_USER, handlers);
   }
 
-  /** Root and the agent's own user are let in too. */
-  static SocketServer open(Path path, String user, Supplier<RpcServer> dialogues) {
+  /** Opens the socket for {@code user}, root and the agent's own user. */
+  static SocketServer open(Path path, String user, Supplier<RpcServer> handlers) {
     try {
       Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent()));
-      clearStale(path);
+      removeStaleSocket(path);
       ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-      server.bind(UnixDomainSocketAddress.of(path), MOST_CLIENTS);
+      server.bind(UnixDomainSocketAddress.of(path), CLIENT_LIMIT);
       Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
       if (!user.equals(OWN_USER)) {
         Files.getFileAttributeView(path, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
             .setOwner(principal(user));
       }
-      SocketServer door = new SocketServer(path, user, server, dialogues);
-      Threads.daemon(door::accept).start();
-      return door;
+      SocketServer opened = new SocketServer(path, user, server, handlers);
+      Threads.daemon(opened::accept).start();
+      return opened;
     } catch (IOException e) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.LISTEN_FAILED,
           "could not listen on " + path + ": " + Text.cause(e) + "; choose another --socket",
           e);
     }
   }
 
-  /** Only root can hand a socket to another user. */
+  /** Only root can make another user the owner of a socket. */
   static boolean canServe(String user) {
     try {
       return user.equals(OWN_USER) || (Environment.isRoot() && principal(user) != null);
@@ -96,11 +96,11 @@ final class SocketServer implements AutoCloseable {
 
   void dropIdleClients() {
     clients.stream()
-        .filter(client -> client.idle().compareTo(LONGEST_IDLE) > 0)
+        .filter(client -> client.idle().compareTo(IDLE_TIMEOUT) > 0)
         .forEach(SocketClient::close);
   }
 
-  /** Clients that are connected go on. */
+  /** Existing connections stay open. */
   void stopListening() {
     try {
       if (server.isOpen()) {
@@ -123,29 +123,29 @@ final class SocketServer implements AutoCloseable {
       try {
         SocketChannel channel = server.accept();
         SocketClient client = new SocketClient(channel);
-        if (isTrusted(channel) && makeRoom()) {
+        if (isTrusted(channel) && freeSlot()) {
           clients.add(client);
           Threads.daemon(() -> serve(client)).start();
         } else {
           client.close();
         }
       } catch (IOException e) {
-        Deadline.after(PAUSE).sleep(PAUSE);
+        Deadline.after(RETRY_DELAY).sleep(RETRY_DELAY);
       }
     }
   }
 
   private void serve(SocketClient client) {
     try (client) {
-      dialogues.get().serve(client.input(), client.output());
+      handlers.get().serve(client.input(), client.output());
     } catch (IOException e) {
-      LOG.debug("a client has gone: {}", Text.cause(e));
+      LOG.debug("a client disconnected: {}", Text.cause(e));
     } finally {
       clients.remove(client);
     }
   }
 
-  /** The file's mode says the same, but is set a moment after the socket exists. */
+  /** The file's mode is not enough, as it can only be set after the socket exists. */
   private boolean isTrusted(SocketChannel channel) {
     try {
       String peer = channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();
@@ -155,9 +155,9 @@ final class SocketServer implements AutoCloseable {
     }
   }
 
-  /** Where the house is full, the client that has kept us waiting longest goes. */
-  private boolean makeRoom() {
-    if (clients.size() < MOST_CLIENTS) {
+  /** At the client limit, disconnects the client that has been idle longest. */
+  private boolean freeSlot() {
+    if (clients.size() < CLIENT_LIMIT) {
       return true;
     }
     Optional<SocketClient> idlest =
@@ -173,7 +173,7 @@ final class SocketServer implements AutoCloseable {
     return FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName(user);
   }
 
-  private static void clearStale(Path path) throws IOException {
+  private static void removeStaleSocket(Path path) throws IOException {
     if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }

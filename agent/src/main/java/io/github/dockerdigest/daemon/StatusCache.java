@@ -28,17 +28,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The latest results, for any thread to read without waiting for a round. */
+/** The latest results. Any thread can read them without waiting for a check. */
 final class StatusCache implements Resident {
-  /** One image, and when its registry was last asked. */
+  /** An image's result, and when its tag was last resolved. */
   record Entry(ImageReport report, @Nullable Instant resolvedAt) {}
 
   /**
-   * The state after one round.
+   * The results of one check of all images.
    *
-   * @param interrupted the updates that a dead process left, by image
-   * @param roundFailure why the round gave no results
-   * @param engineNeeded false on a host that has never had an engine, nor an image to follow
+   * @param interrupted the updates whose process was killed, by image
+   * @param roundFailure why the check as a whole failed
+   * @param engineNeeded false on a host that has never had an engine or an image
    */
   record Snapshot(
       List<Entry> entries,
@@ -47,7 +47,7 @@ final class StatusCache implements Resident {
       @Nullable AgentException roundFailure,
       boolean engineNeeded,
       @Nullable Instant roundEndedAt) {
-    static final Snapshot BLANK = new Snapshot(List.of(), List.of(), Map.of(), null, false, null);
+    static final Snapshot EMPTY = new Snapshot(List.of(), List.of(), Map.of(), null, false, null);
 
     Map<String, ImageReport> reports() {
       Map<String, ImageReport> reports = new HashMap<>();
@@ -56,18 +56,18 @@ final class StatusCache implements Resident {
     }
 
     /**
-     * What has failed, by image, copy, {@code engine} or {@code state}. The agent is degraded while
-     * anything has.
+     * The errors by subject: an image, a copy, {@code engine} or {@code state}. The agent is
+     * degraded if there are any.
      */
     Map<String, ErrorInfo> problems() {
       Map<String, ErrorInfo> problems = new LinkedHashMap<>();
-      ErrorInfo ofRound = roundFailure != null && engineNeeded ? ErrorInfo.of(roundFailure) : null;
-      if (ofRound != null) {
-        problems.put(roundFailure instanceof StateFailure ? "state" : "engine", ofRound);
+      ErrorInfo general = roundFailure != null && engineNeeded ? ErrorInfo.of(roundFailure) : null;
+      if (general != null) {
+        problems.put(roundFailure instanceof StateFailure ? "state" : "engine", general);
       }
       for (Entry entry : entries) {
         ErrorInfo error = entry.report().error();
-        if (error != null && !error.equals(ofRound)) {
+        if (error != null && !error.equals(general)) {
           problems.put(entry.report().image(), error);
         }
       }
@@ -84,7 +84,7 @@ final class StatusCache implements Resident {
 
   private final CopyStatusCache copies = new CopyStatusCache();
   private final Supplier<Map<String, ErrorInfo>> interrupted;
-  private volatile Snapshot snapshot = Snapshot.BLANK;
+  private volatile Snapshot snapshot = Snapshot.EMPTY;
   private volatile @Nullable Instant nextCycle;
 
   StatusCache(Supplier<Map<String, ErrorInfo>> interrupted) {
@@ -128,7 +128,7 @@ final class StatusCache implements Resident {
     snapshot = new Snapshot(List.copyOf(entries), List.of(), Map.of(), roundFailure, needed, now);
   }
 
-  /** The tags that a push could move. */
+  /** The tags that a webhook can trigger a check of. */
   List<Reference> followed() {
     return Stream.concat(
             snapshot.entries().stream().flatMap(entry -> tagOf(entry.report()).stream()),
@@ -166,10 +166,10 @@ final class StatusCache implements Resident {
       image.remove(List.of("changes", "log_lines"));
       images.add(
           image
-              .put("last_resolution_time", shown(entry.resolvedAt()))
+              .put("last_resolution_time", timestamp(entry.resolvedAt()))
               .put(
                   "next_resolution_time",
-                  tagOf(entry.report()).isEmpty() ? null : shown(nextCycle)));
+                  tagOf(entry.report()).isEmpty() ? null : timestamp(nextCycle)));
     }
     status.putArray("copies").addAll(now.copies().stream().map(this::statusOf).toList());
     return status;
@@ -178,9 +178,9 @@ final class StatusCache implements Resident {
   private ObjectNode statusOf(CopyStatusCache.Entry entry) {
     return Json.tree(entry.report())
         .<ObjectNode>without(List.of("changes", "blobs"))
-        .put("in_progress", copies.isInHand(entry.copy()))
-        .put("last_resolution_time", shown(entry.resolvedAt()))
-        .put("next_resolution_time", shown(nextCycle));
+        .put("in_progress", copies.isRunning(entry.copy()))
+        .put("last_resolution_time", timestamp(entry.resolvedAt()))
+        .put("next_resolution_time", timestamp(nextCycle));
   }
 
   private static Optional<Reference> tagOf(ImageReport report) {
@@ -189,7 +189,7 @@ final class StatusCache implements Resident {
         .filter(image -> image.digest() == null && report.reason() != Reason.PINNED);
   }
 
-  private static @Nullable String shown(@Nullable Instant time) {
+  private static @Nullable String timestamp(@Nullable Instant time) {
     return time == null ? null : time.truncatedTo(ChronoUnit.MILLIS).toString();
   }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
@@ -20,7 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Asks a resident agent how it is. */
+/** Requests the status of a resident agent, over its socket. */
 public final class StatusClient {
   private static final int REPLY_LIMIT = 32 << 20;
 
@@ -34,15 +34,15 @@ public final class StatusClient {
     } catch (ExecutionException e) {
       String remedy =
           Text.cause(e).contains("denied")
-              ? "run this as the user that it runs as"
+              ? "run this command as the agent's user"
               : "start `docker-digest serve`, or use `check`";
       throw new AgentException(
-          ErrorKind.UNREACHABLE,
+          ErrorCode.AGENT_UNREACHABLE,
           "no resident agent answers at %s (%s); %s".formatted(socket, Text.cause(e), remedy));
     } catch (TimeoutException | InterruptedException e) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
-          "the agent at %s gave no answer within %s; restart it".formatted(socket, deadline));
+          ErrorCode.AGENT_TIMEOUT,
+          "the agent at %s did not answer within %s; restart it".formatted(socket, deadline));
     } finally {
       reply.cancel(true);
     }
@@ -54,7 +54,7 @@ public final class StatusClient {
       byte[] line = new Lines(Channels.newInputStream(channel), REPLY_LIMIT).next();
       JsonNode status = line == null ? Json.object() : Json.parse(line);
       if (!status.has("degraded")) {
-        throw new IOException("it gave no status");
+        throw new IOException("the reply has no status");
       }
       return status;
     }

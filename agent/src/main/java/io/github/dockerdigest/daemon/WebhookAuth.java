@@ -13,12 +13,16 @@ import java.util.stream.Stream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The ways in which a sender can show that it has the secret. */
+/**
+ * Checks a webhook's secret: in the Authorization header, in the query, or as GitHub's signature.
+ * See https://docs.github.com/en/webhooks/using-webhooks/validating-webhook-deliveries
+ */
 final class WebhookAuth {
   private WebhookAuth() {}
 
-  /** {@code header} gives the empty string for one that was not sent. */
-  static boolean knows(String secret, Function<String, String> header, String query, byte[] body) {
+  /** {@code header} returns the empty string for a missing header. */
+  static boolean accepts(
+      String secret, Function<String, String> header, String query, byte[] body) {
     String authorization = header.apply("Authorization");
     return Stream.concat(
                 Stream.of(
@@ -26,11 +30,11 @@ final class WebhookAuth {
                     authorization.replaceFirst("(?i)^Bearer +", ""),
                     basicPassword(authorization)),
                 inQuery(query))
-            .anyMatch(offered -> same(offered, secret))
-        || same(header.apply("X-Hub-Signature-256"), "sha256=" + hmac(secret, body));
+            .anyMatch(offered -> constantTimeEquals(offered, secret))
+        || constantTimeEquals(header.apply("X-Hub-Signature-256"), "sha256=" + hmac(secret, body));
   }
 
-  /** Docker Hub and Quay can set nothing but the URL. */
+  /** Docker Hub and Quay let users configure only the URL. */
   private static Stream<String> inQuery(String query) {
     try {
       return Arrays.stream(query.split("&", -1))
@@ -53,7 +57,7 @@ final class WebhookAuth {
     }
   }
 
-  private static boolean same(String offered, String expected) {
+  private static boolean constantTimeEquals(String offered, String expected) {
     return MessageDigest.isEqual(offered.getBytes(UTF_8), expected.getBytes(UTF_8));
   }
 

@@ -8,33 +8,33 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Collects reasons for a round, from any thread. Many of one kind count as one. */
+/** Collects requests for a check, from any thread. Repeated requests of one kind are merged. */
 final class WorkQueue {
   record Reasons(boolean reload, boolean engineChanged, Set<Reference> pushed) {}
 
-  private final Semaphore bell = new Semaphore(0);
+  private final Semaphore signal = new Semaphore(0);
   private final Set<Reference> pushed = new HashSet<>();
   private boolean reload;
   private boolean engineChanged;
 
   synchronized void reload() {
     reload = true;
-    bell.release();
+    signal.release();
   }
 
   synchronized void engineChanged() {
     engineChanged = true;
-    bell.release();
+    signal.release();
   }
 
   synchronized void pushed(Collection<Reference> images) {
     pushed.addAll(images);
-    bell.release();
+    signal.release();
   }
 
   Reasons await(Deadline deadline) {
     try {
-      bell.tryAcquire(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS);
+      signal.tryAcquire(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -43,7 +43,7 @@ final class WorkQueue {
 
   private synchronized Reasons take() {
     Reasons reasons = new Reasons(reload, engineChanged, Set.copyOf(pushed));
-    bell.drainPermits();
+    signal.drainPermits();
     reload = false;
     engineChanged = false;
     pushed.clear();

@@ -1,4 +1,4 @@
-/** The resident agent: its rounds, its socket, its HTTP port and what it tells the world. */
+/** The resident agent: periodic checks, the socket, the HTTP server and notifications. */
 @NullMarked
 package io.github.dockerdigest.daemon;
 

@@ -34,7 +34,7 @@ class LoginIT extends LabTest {
   void dockersOwnLoginIsUsedAndNeverLogged() {
     agent.login(host, "ci", PASSWORD);
 
-    Ran ran = agent.start("sync", "--debug", image).finish().succeeds();
+    Ran ran = agent.debug("sync", image).succeeds();
 
     assertThat(engine.versionOf(image)).isEqualTo("1");
     String encoded = Base64.getEncoder().encodeToString(("ci:" + PASSWORD).getBytes(UTF_8));
@@ -49,20 +49,21 @@ class LoginIT extends LabTest {
     assertThatImage(agent.json("sync", image).exits(1)).failedWith("unauthorized", "docker login");
 
     agent.login(host, "ci", "mistyped");
-    Ran ran = agent.json("sync", image).exits(1);
+    Ran ran = agent.debug("sync", image).exits(1);
 
     assertThatImage(ran).failedWith("unauthorized", "docker login");
     assertThat(ran.output()).doesNotContain("mistyped");
   }
 
   @Test
-  void aResourcesPasswordIsUsedAndNeverStored() throws IOException {
-    ApiSession api = agent.api();
+  void aResourcesPasswordIsUsedAndNeverStoredOrLogged() throws IOException {
+    ApiSession api = agent.env("DOCKER_DIGEST_DEBUG", "true").api();
 
     api.apply("{'image':'%s','username':'ci','password':'%s'}", image, PASSWORD).is("change");
 
     assertThat(engine.versionOf(image)).isEqualTo("1");
     assertThat(agent.storedState().toString()).contains(image).doesNotContain("pa:ss");
+    assertThat(agent.apiLog()).contains("/manifests/latest").doesNotContain("pa:ss");
   }
 
   @Test

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class CopiesIT extends ServedTest {
+class CopiesIT extends DaemonTest {
   private final TestRepository mirror = repository();
   private final String copies =
       "copies: [{source: '%s', target: '%s'}]\n".formatted(app.latest(), mirror.latest());
@@ -43,11 +43,11 @@ class CopiesIT extends ServedTest {
     assertThat(status().at("/causes/0/subject").asText()).isEqualTo("copy to " + mirror.latest());
     assertThat(agent.run("status").stdout())
         .containsSubsequence("COPY", mirror.latest(), app.latest(), "unknown", "unauthorized");
-    assertThat(metrics()).contains(gauge(0), "docker_digest_degraded 1\n");
+    assertThat(metrics()).contains(gauge(0), "docker_digest_degraded 1.0\n");
 
     mirror.front().clearScript();
     awaitNotifications("copied", "copied", "degraded", "recovered");
-    assertThat(metrics()).contains(gauge(1), "docker_digest_copies_total 2\n");
+    assertThat(metrics()).contains(gauge(1), "docker_digest_copies_total 2.0\n");
 
     String signatureTag = image.digest().replace(':', '-') + ".sig";
     TestImage signature = app.push(signatureTag, app.image("signature"));
@@ -94,7 +94,7 @@ class CopiesIT extends ServedTest {
   }
 
   private String gauge(int value) {
-    return "docker_digest_copy_current{image=\"%s\",source=\"%s\"} %d\n"
+    return "docker_digest_copy_current{image=\"%s\",source=\"%s\"} %d.0\n"
         .formatted(mirror.latest(), app.latest(), value);
   }
 }

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-class HttpIT extends ServedTest {
+class HttpIT extends DaemonTest {
   @Test
   void metricsPassPromtoolAndSoDoTheExampleRules() throws IOException {
     deploy();
@@ -29,7 +29,8 @@ class HttpIT extends ServedTest {
                     .forward(request)
                     .withHeader("ratelimit-limit", "100;w=21600")
                     .withHeader("ratelimit-remaining", "76;w=21600"));
-    serve("action: pull\n");
+    String copy = "{source: '%s', target: '%s'}".formatted(app.latest(), repository().latest());
+    serve("action: pull\ncopies: [" + copy + "]\n");
 
     String metrics = http(WireRequest.of("GET", "/metrics")).ok().text();
 
@@ -38,12 +39,14 @@ class HttpIT extends ServedTest {
     promtool.finish().succeeds();
     assertThat(metrics)
         .contains(
-            "docker_digest_image_status{image=\"" + app.latest() + "\",status=\"current\"} 1\n",
-            "docker_digest_stale_containers{image=\"" + app.latest() + "\"} 1\n",
-            "docker_digest_updates_total 1\n",
-            "docker_digest_rollbacks_total 0\n",
-            "method=\"HEAD\",code=\"200\"}",
-            "docker_digest_registry_quota_remaining{registry=\"" + app.front().host() + "\"} 76\n");
+            "docker_digest_image_status{image=\"" + app.latest() + "\",status=\"current\"} 1.0\n",
+            "docker_digest_stale_containers{image=\"" + app.latest() + "\"} 1.0\n",
+            "docker_digest_updates_total 1.0\n",
+            "docker_digest_rollbacks_total 0.0\n",
+            "{code=\"200\",method=\"HEAD\",registry=",
+            "docker_digest_registry_quota_remaining{registry=\""
+                + app.front().host()
+                + "\"} 76.0\n");
     Path rules = Lab.file("docs/alerts.yaml");
     Child.run("promtool", "check", "rules", rules.toString()).succeeds();
     assertThat(Pattern.compile("docker_digest_\\w+").matcher(Files.readString(rules)).results())

@@ -9,7 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** {@code serve} ends the updates of processes that were killed, although it only reports. */
-class RecoveryIT extends ServedTest {
+class RecoveryIT extends DaemonTest {
   private static final String START = "POST /containers/\\w+/start";
 
   @Test

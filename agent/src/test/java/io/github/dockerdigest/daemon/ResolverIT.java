@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The resident agent on a compiler, which has no engine. */
-class ResolverIT extends ServedTest {
+class ResolverIT extends DaemonTest {
   private static final String COMPILER = "resolver-user: nobody\n";
   private static final String OFTEN = COMPILER + "tag-resolution-interval: 100ms\n";
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 @Order(2)
-class ServeIT extends ServedTest {
+class ServeIT extends DaemonTest {
   private static final String EAGER = "tag-resolution-interval: 300ms\naction: restart\n";
 
   @OnBothStores(byDefault = ImageStore.CONTAINERD)

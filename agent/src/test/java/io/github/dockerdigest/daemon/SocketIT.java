@@ -19,7 +19,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-class SocketIT extends ServedTest {
+class SocketIT extends DaemonTest {
   @Test
   void puppetAndTheResidentAgentAtOnceRestartAContainerOnce() throws IOException {
     deploy();

@@ -39,10 +39,10 @@ class WebhookFuzzTest extends FuzzTest {
     // No input holds its own hash.
     String secret = Digest.of(input).hex();
 
-    assertThat(WebhookAuth.knows(secret, headers::get, query, body)).isFalse();
-    assertThat(WebhookAuth.knows(secret, headers::get, "secret=" + secret + "&" + query, body))
+    assertThat(WebhookAuth.accepts(secret, headers::get, query, body)).isFalse();
+    assertThat(WebhookAuth.accepts(secret, headers::get, "secret=" + secret + "&" + query, body))
         .isTrue();
-    var asksFor = PushNotice.read(body);
+    var asksFor = PushEvent.imageFilter(body);
     if (asksFor.test(Reference.parse("a.example/" + secret))) {
       assertThat(asksFor.test(FOLLOWED))
           .as("what it does not name, it asks for only with all the rest")

@@ -32,8 +32,10 @@ class WebhookTest {
           not followed  | 0 | {'repository':'evil/app','docker_url':'evil.example/team/app'}
           anything else | 2 | [not JSON
           """)
-  void aNoticeOnlyNarrowsTheImagesThatAreFollowed(String sender, int count, String body) {
-    assertThat(FOLLOWED.stream().filter(PushNotice.read(body.replace('\'', '"').getBytes(UTF_8))))
+  void anEventOnlySelectsAmongTheFollowedImages(String sender, int count, String body) {
+    assertThat(
+            FOLLOWED.stream()
+                .filter(PushEvent.imageFilter(body.replace('\'', '"').getBytes(UTF_8))))
         .as(sender)
         .isEqualTo(FOLLOWED.subList(0, count));
   }
@@ -52,10 +54,11 @@ class WebhookTest {
     "false, None, '', secret=guess&secret=key+1",
     "false, None, '', ''"
   })
-  void theSecretCanComeInTheWaysThatSendersHave(
-      boolean known, String name, String value, String query) {
+  void theSecretIsAcceptedInAHeaderTheQueryOrASignature(
+      boolean accepted, String name, String value, String query) {
     Function<String, String> header = asked -> asked.equals(name) ? value : "";
 
-    assertThat(WebhookAuth.knows("key+1", header, query, "{}".getBytes(UTF_8))).isEqualTo(known);
+    assertThat(WebhookAuth.accepts("key+1", header, query, "{}".getBytes(UTF_8)))
+        .isEqualTo(accepted);
   }
 }

@@ -1,9 +1,11 @@
 package io.github.dockerdigest.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.cli.Invocation;
 import io.github.dockerdigest.cli.Main;
@@ -37,6 +39,7 @@ public final class AgentRunner implements AutoCloseable {
   private final Path home = Lab.directory("host");
   private final Map<String, String> variables = new HashMap<>();
   private final List<Unchecked.Action> endings = new CopyOnWriteArrayList<>();
+  private final ByteArrayOutputStream apiLog = new ByteArrayOutputStream();
   private Clock clock = Clock.systemUTC();
   private boolean terminal;
 
@@ -110,11 +113,11 @@ public final class AgentRunner implements AutoCloseable {
     return contents;
   }
 
-  /** Runs in this JVM, which is quick. What the agent logs goes to the test's own stderr. */
+  /** Runs in this JVM, which is fast. The result's stderr includes the agent's log. */
   public Ran run(String... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int status = Main.run(List.of(arguments), invocation(InputStream.nullInputStream(), out, err));
+    int status = runMain(List.of(arguments), invocation(InputStream.nullInputStream(), out, err));
     return new Ran(List.of(arguments), status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
@@ -126,12 +129,12 @@ public final class AgentRunner implements AutoCloseable {
         invocation(
             Channels.newInputStream(requests.source()),
             Channels.newOutputStream(replies.sink()),
-            System.err);
+            apiLog);
     Thread serving =
         Threads.daemon(
             () -> {
               try {
-                Main.run(List.of("api"), invocation);
+                runMain(List.of("api"), invocation);
               } finally {
                 invocation.out().close();
               }
@@ -146,9 +149,22 @@ public final class AgentRunner implements AutoCloseable {
         Channels.newOutputStream(requests.sink()), Channels.newInputStream(replies.source()));
   }
 
+  /** The stderr of all sessions that {@link #api} has started. */
+  public String apiLog() {
+    return apiLog.toString(UTF_8);
+  }
+
   /** Runs with {@code --json}. */
   public Ran json(String... arguments) {
     return run(Stream.concat(Stream.of(arguments), Stream.of("--json")).toArray(String[]::new));
+  }
+
+  /** Runs with {@code --json} and {@code --debug}, and fails unless the log has arrived. */
+  public Ran debug(String... arguments) {
+    Ran ran =
+        json(Stream.concat(Stream.of(arguments), Stream.of("--debug")).toArray(String[]::new));
+    assertThat(ran.stderr()).as("the log of %s", ran).containsPattern("debug: .*/manifests/");
+    return ran;
   }
 
   /** Starts the agent in a JVM of its own, which ends with the test at the latest. */
@@ -222,6 +238,10 @@ public final class AgentRunner implements AutoCloseable {
   @Override
   public void close() {
     endings.forEach(Unchecked::run);
+  }
+
+  private static int runMain(List<String> arguments, Invocation invocation) {
+    return Log.redirect(invocation.err(), () -> Main.run(arguments, invocation));
   }
 
   private Invocation invocation(InputStream in, OutputStream out, OutputStream err) {

@@ -47,7 +47,7 @@ abstract class ComposeLabTest extends OwnerLabTest {
   }
 
   final void refused(String cause) {
-    Ran ran = sync().exits(1);
+    Ran ran = agent.debug(syncArguments()).exits(1);
     assertThat(ran.image().at("/error/message").asText())
         .contains("will not restart service web of Compose project shop", cause);
     assertThat(ran.output()).doesNotContain("hunter2");

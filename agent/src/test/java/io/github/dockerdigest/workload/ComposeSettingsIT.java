@@ -60,7 +60,7 @@ class ComposeSettingsIT extends ComposeLabTest {
 
     for (String version : List.of("2", "3")) {
       app.push(TestIndex.of(app.image(version).with("{'WorkingDir':'/opt'}")));
-      assertThat(sync().succeeds().output()).doesNotContain("hunter2");
+      assertThat(agent.debug(syncArguments()).succeeds().output()).doesNotContain("hunter2");
       assertThat(served()).isEqualTo(version);
     }
 

@@ -51,7 +51,9 @@ abstract class OwnerLabTest extends LabTest {
   /** Pushes an image that must be rolled back to version 1, and gives the report. */
   final JsonNode rolledBack(TestImage bad, String cause) {
     app.push(bad);
-    JsonNode report = sync().exits(1).image();
+    Ran ran = agent.debug(syncArguments()).exits(1);
+    assertThat(ran.stderr()).doesNotContain("hunter2");
+    JsonNode report = ran.image();
     assertThat(report.at("/error/kind").asText()).as("%s", report).isEqualTo("unhealthy");
     assertThat(report.at("/error/message").asText())
         .contains(cause, "; rolled back", bad.digest() + " is quarantined")

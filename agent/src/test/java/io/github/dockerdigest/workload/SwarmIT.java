@@ -133,7 +133,7 @@ class SwarmIT extends SwarmLabTest {
     agent.login(locked.host(), "ci", "hunter2");
     TestImage second = app.push(app.image("2"));
 
-    assertThat(sync().succeeds().output()).doesNotContain("hunter2");
+    assertThat(agent.debug(syncArguments()).succeeds().output()).doesNotContain("hunter2");
 
     assertThat(image("web")).isEqualTo(name + "@" + second.digest());
     assertThat(served()).isEqualTo("2");

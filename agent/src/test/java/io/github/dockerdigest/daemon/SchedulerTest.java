@@ -7,12 +7,12 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class PaceTest {
-  private final Scheduler pace = new Scheduler(new Random(1));
+class SchedulerTest {
+  private final Scheduler scheduler = new Scheduler(new Random(1));
 
   @Test
   void cyclesComeUpToATenthEarlyAndNeverLate() {
-    assertThat(Stream.generate(() -> pace.startCycle(Duration.ofSeconds(100))).limit(200))
+    assertThat(Stream.generate(() -> scheduler.startCycle(Duration.ofSeconds(100))).limit(200))
         .allSatisfy(next -> assertThat(next.toMillis()).isBetween(90_000L, 100_000L))
         .anyMatch(next -> next.toSeconds() < 92)
         .anyMatch(next -> next.toSeconds() >= 98);
@@ -20,10 +20,10 @@ class PaceTest {
 
   @Test
   void theFirstCycleIsDueAtOnceAndTheNextIsNot() {
-    assertThat(pace.isCycleDue()).isTrue();
+    assertThat(scheduler.isCycleDue()).isTrue();
 
-    pace.startCycle(Duration.ofHours(1));
+    scheduler.startCycle(Duration.ofHours(1));
 
-    assertThat(pace.isCycleDue()).isFalse();
+    assertThat(scheduler.isCycleDue()).isFalse();
   }
 }

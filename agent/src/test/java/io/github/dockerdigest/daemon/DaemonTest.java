@@ -17,7 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A test with a resident agent in a JVM of its own. */
-abstract class ServedTest extends LabTest {
+abstract class DaemonTest extends LabTest {
   static final String SECRET = "correct-horse-battery";
 
   final InetSocketAddress listen = new InetSocketAddress("127.0.0.1", Lab.freePort());
@@ -41,7 +41,7 @@ abstract class ServedTest extends LabTest {
     agent.env("DOCKER_DIGEST_LISTEN", "127.0.0.1:" + listen.getPort());
     agent.env(
         "DOCKER_DIGEST_WEBHOOK_SECRET_FILE",
-        Lab.write(agent.home().resolve("secret"), SECRET + "\n").toString());
+        Lab.write(agent.home().resolve("secret"), "\uFEFF" + SECRET + "\r\n").toString());
     agent.env("DOCKER_DIGEST_SETTLE", "200ms");
     agent.settings(yaml);
     daemon = agent.start("serve");
