@@ -27,6 +27,7 @@ public final class ContainerFiles {
   private static final int BLOCK = 512;
   private static final int SIZE_FIELD = 124;
   private static final int CHECKSUM_FIELD = 148;
+  private static final int TYPE_FIELD = 156;
   private static final int MAGIC_FIELD = 257;
 
   private final Api api;
@@ -76,20 +77,47 @@ public final class ContainerFiles {
   }
 
   private boolean isUnpacked(Inspection container, String path) {
-    Call call =
-        Call.to("look at " + Text.quoted(path), "HEAD", "/containers/%s/archive", container.id())
-            .query("path", path);
     try {
-      JsonNode stat =
-          Json.parse(
-              Base64.getDecoder()
-                  .decode(api.header(call, "X-Docker-Container-Path-Stat").orElse("")));
+      JsonNode stat = Json.parse(Base64.getDecoder().decode(stat(container, path).orElse("")));
       return stat.has("mtime")
           && (stat.path("mode").asLong() & NOT_REGULAR) == 0
           && OffsetDateTime.parse(Json.text(stat.path("mtime"))).getNano() == 0;
     } catch (IOException | IllegalArgumentException | DateTimeParseException unreadable) {
       return true;
     }
+  }
+
+  /** The content of a regular file; empty if the container has none at that path. */
+  public Optional<String> text(Inspection container, String path) {
+    byte[] archive = read(container, path).orElse(new byte[0]);
+    // Records for long names and extended attributes can come before the file.
+    for (int at = 0; at + BLOCK <= archive.length && archive[at] != 0; ) {
+      int size = Integer.parseInt(new String(archive, at + SIZE_FIELD, 11, UTF_8), 8);
+      if (archive[at + TYPE_FIELD] == '0') {
+        return Optional.of(new String(archive, at + BLOCK, size, UTF_8));
+      }
+      at += BLOCK + padded(size);
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Makes the engine register a container that has never run as a user of its volumes. It does not
+   * do that at creation for {@code --volumes-from}, so a prune could delete them. Any access to the
+   * container's files has this effect ({@code lazyInitializeVolume} in moby).
+   */
+  public void registerVolumes(Inspection container) {
+    stat(container, "/");
+  }
+
+  private Optional<String> stat(Inspection container, String path) {
+    Call call =
+        Call.to("look at " + Text.quoted(path), "HEAD", "/containers/%s/archive", container.id());
+    return api.header(call.query("path", path), "X-Docker-Container-Path-Stat");
+  }
+
+  private static int padded(int size) {
+    return (size + BLOCK - 1) / BLOCK * BLOCK;
   }
 
   /** Writes what {@link #read} gave, and creates the directories above it. */
@@ -108,7 +136,7 @@ public final class ContainerFiles {
    */
   private static byte[] renamed(byte[] archive, String path) {
     byte[] name = path.getBytes(UTF_8);
-    int start = BLOCK + (name.length + BLOCK - 1) / BLOCK * BLOCK;
+    int start = BLOCK + padded(name.length);
     ByteBuffer tar = ByteBuffer.allocate(start + archive.length);
     tar.put(0, "././@LongLink".getBytes(UTF_8))
         .put(SIZE_FIELD, "%011o".formatted(name.length).getBytes(UTF_8))

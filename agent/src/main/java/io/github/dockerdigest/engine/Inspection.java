@@ -6,6 +6,7 @@ import io.github.dockerdigest.inventory.Container;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** All that the engine says of a container. It holds the user's secrets, so it is never shown. */
 public record Inspection(JsonNode json) {
@@ -63,6 +64,13 @@ public record Inspection(JsonNode json) {
         .map(Map.Entry::getKey)
         .findFirst()
         .orElse(mode.equals("default") ? "bridge" : mode);
+  }
+
+  public Map<String, String> environment() {
+    return Json.strings(json.at("/Config/Env")).stream()
+        .map(entry -> entry.split("=", 2))
+        .filter(parts -> parts.length == 2)
+        .collect(Collectors.toMap(parts -> parts[0], parts -> parts[1], (first, last) -> last));
   }
 
   public int exitCode() {

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.engine;
 
+import org.slf4j.LoggerFactory;
+
 /** The engine's volumes. */
 public final class Volumes {
   private final Api api;
@@ -15,5 +17,13 @@ public final class Volumes {
   /** The engine refuses if a container uses it. Absence is success. */
   public void remove(String name) {
     api.find(Call.to("remove volume " + name, "DELETE", "/volumes/%s", name));
+  }
+
+  public void removeIfUnused(String name) {
+    try {
+      remove(name);
+    } catch (EngineRefusal inUse) {
+      LoggerFactory.getLogger(Volumes.class).debug("{}", inUse.getMessage());
+    }
   }
 }

@@ -2,11 +2,14 @@ package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -45,20 +48,69 @@ record ComposeDefinition(JsonNode project, String name) {
                 .filter(each -> !json().at(each.getKey()).isMissingNode())
                 .filter(each -> !json().at(each.getKey()).isNull())
                 .map(Map.Entry::getValue),
-            keys("environment").map(key -> "Env." + key),
-            keys("labels").map(key -> "Labels." + key),
+            entries("environment").keySet().stream().map(key -> "Env." + key),
+            entries("labels").keySet().stream().map(key -> "Labels." + key),
             Json.elements(json().path("expose")).stream()
                 .map(JsonNode::asText)
                 .map(port -> "ExposedPorts." + (port.contains("/") ? port : port + "/tcp")))
         .flatMap(Function.identity());
   }
 
-  /** The keys of a field that is a map, or a list of {@code KEY=VALUE}. */
-  Stream<String> keys(String field) {
-    JsonNode value = json().path(field);
-    return value.isArray()
-        ? Json.strings(value).stream().map(entry -> entry.split("=", 2)[0])
-        : value.properties().stream().map(Map.Entry::getKey);
+  /** A field that is a map, or a list of {@code KEY=VALUE}. A bare key gives {@code ${KEY}}. */
+  Map<String, String> entries(String field) {
+    Map<String, String> entries = new LinkedHashMap<>();
+    for (String entry :
+        json().path(field).isArray() ? Json.strings(json().path(field)) : List.<String>of()) {
+      String[] parts = entry.split("=", 2);
+      entries.put(parts[0], parts.length == 2 ? parts[1] : "${" + entry + "}");
+    }
+    json()
+        .path(field)
+        .properties()
+        .forEach(
+            entry ->
+                entries.put(entry.getKey(), entry.getValue().asText("${" + entry.getKey() + "}")));
+    return entries;
+  }
+
+  /** Whether the container has each variable that has a value here. */
+  boolean hasEnvironmentOf(Inspection container) {
+    Map<String, String> actual = container.environment();
+    return entries("environment").entrySet().stream()
+        .filter(entry -> ComposeVariables.namesIn(entry.getValue()).isEmpty())
+        .allMatch(entry -> entry.getValue().replace("$$", "$").equals(actual.get(entry.getKey())));
+  }
+
+  /**
+   * The variables that affect what Compose does for the service.
+   *
+   * @param recreate false if Compose only runs the hooks
+   */
+  Set<String> variables(boolean recreate) {
+    // A pre_start hook runs in a new container.
+    if (!recreate && !json().has("pre_start")) {
+      return ComposeVariables.namesIn(Json.string(hooks()));
+    }
+    JsonNode deployed =
+        json()
+            .<ObjectNode>deepCopy()
+            .without(List.of("build", "develop", "profiles", "depends_on", "pull_policy"));
+    return ComposeVariables.namesIn(
+        Json.string(List.of(deployed, volumes(), networks(), sourceFiles(), generatedFiles())));
+  }
+
+  /** The top-level definitions of the volumes that it mounts. */
+  List<JsonNode> volumes() {
+    return Json.elements(json().path("volumes")).stream()
+        .map(use -> project.path("volumes").path(sourceOf(use).split(":", 2)[0]))
+        .filter(JsonNode::isObject)
+        .toList();
+  }
+
+  /** The top-level definitions of its networks. */
+  List<JsonNode> networks() {
+    return (json().has("networks") ? entries("networks").keySet() : Set.of("default"))
+        .stream().map(project.path("networks")::path).filter(JsonNode::isObject).toList();
   }
 
   /** Its lifecycle hooks, by their keys. */
@@ -70,7 +122,9 @@ record ComposeDefinition(JsonNode project, String name) {
     return json().path("networks").properties().stream()
         .filter(
             use ->
-                network.equals(Json.text(project.path("networks").path(use.getKey()).path("name"))))
+                project.path("networks").path(use.getKey()).get("name") instanceof TextNode named
+                    ? network.equals(named.asText())
+                    : network.equals(use.getKey()) || network.endsWith("_" + use.getKey()))
         .anyMatch(use -> use.getValue().has("ipv4_address") || use.getValue().has("ipv6_address"));
   }
 
@@ -78,25 +132,35 @@ record ComposeDefinition(JsonNode project, String name) {
   List<String> writtenFiles(Inspection container) {
     List<String> mounted =
         Mount.of(container.json().path("Mounts")).stream().map(Mount::target).toList();
-    return Stream.of(
-            writtenFiles("configs", "/"),
-            writtenFiles("secrets", "/run/secrets/"),
-            Stream.of("/run/secrets/docker/config.json")
-                .filter(any -> json().has("use_api_socket")))
-        .flatMap(Function.identity())
+    return Stream.concat(
+            configsAndSecrets().keySet().stream(),
+            json().has("use_api_socket")
+                ? Stream.of("/run/secrets/docker/config.json")
+                : Stream.empty())
         .filter(path -> !mounted.contains(Mount.absolute(path)))
         .toList();
   }
 
-  /** One field of each config and secret that it uses. */
-  List<String> ofSources(String field) {
-    return Stream.of("configs", "secrets")
-        .flatMap(
-            kind ->
-                Json.elements(json().path(kind)).stream()
-                    .map(use -> project.path(kind).path(sourceOf(use))))
-        .map(source -> Json.text(source.path(field)))
-        .filter(value -> !value.isEmpty())
+  /** The content of each config and secret that is not mounted, by path. It can hold variables. */
+  Map<String, String> generatedFiles() {
+    Map<String, String> contents = new LinkedHashMap<>();
+    configsAndSecrets()
+        .forEach(
+            (path, source) -> {
+              if (source.has("environment")) {
+                contents.put(path, "${" + Json.text(source.path("environment")) + "}");
+              } else if (source.has("content")) {
+                contents.put(path, Json.text(source.path("content")));
+              }
+            });
+    return contents;
+  }
+
+  /** The files on the host that its configs and secrets are mounted from. */
+  List<String> sourceFiles() {
+    return configsAndSecrets().values().stream()
+        .filter(source -> source.has("file"))
+        .map(source -> Json.text(source.path("file")))
         .toList();
   }
 
@@ -124,10 +188,19 @@ record ComposeDefinition(JsonNode project, String name) {
     return "the definition of " + name;
   }
 
-  private Stream<String> writtenFiles(String kind, String directory) {
-    return Json.elements(json().path(kind)).stream()
-        .map(use -> use.has("target") ? Json.text(use.path("target")) : sourceOf(use))
-        .map(target -> target.startsWith("/") ? target : directory + target);
+  /** The top-level definitions, by their paths in the container. */
+  private Map<String, JsonNode> configsAndSecrets() {
+    Map<String, JsonNode> sources = new LinkedHashMap<>();
+    for (String kind : List.of("configs", "secrets")) {
+      String directory = kind.equals("secrets") ? "/run/secrets/" : "/";
+      for (JsonNode use : json().path(kind)) {
+        String target = use.has("target") ? Json.text(use.path("target")) : sourceOf(use);
+        sources.put(
+            target.startsWith("/") ? target : directory + target,
+            project.path(kind).path(sourceOf(use)));
+      }
+    }
+    return sources;
   }
 
   private static String sourceOf(JsonNode use) {

@@ -1,131 +1,168 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Refuses a service for which Compose would deploy more than an image, or could not finish. */
+/** Refuses a service if running Compose for it would change more than its image, or would fail. */
 final class ComposeDrift {
   private static final Pattern RESOURCE_CHANGE =
       Pattern.compile("\\b(Network|Volume) \"?([\\w.-]+)\"? +(?:Creat|Remov)");
 
-  private final Containers containers;
-  private final ComposeService service;
+  /** Compose and the agent always give these a value. */
+  private static final Set<String> ALWAYS_SET = Set.of("COMPOSE_PROJECT_NAME", "PWD");
+
+  private final Engine engine;
   private final ComposeModel model;
+  private final ComposeService service;
+  private final ComposeFiles files;
+  private final List<Inspection> replicas;
+  private final Inspection oldest;
 
-  ComposeDrift(Containers containers, ComposeService service, ComposeModel model) {
-    this.containers = containers;
-    this.service = service;
+  ComposeDrift(Engine engine, ComposeModel model, List<Inspection> replicas) {
+    this.engine = engine;
     this.model = model;
+    this.service = model.service();
+    this.files = new ComposeFiles(service);
+    this.replicas = replicas;
+    this.oldest = Collections.min(replicas, Comparator.comparing(Inspection::createdAt));
   }
 
-  /** {@code proxies} are the variables that Compose would add to each container. */
-  void requireNone(List<Inspection> replicas, Map<String, String> proxies) {
-    requireSameDefinition(replicas);
-    requireVariablesOfFiles();
-    if (!model.definition().ofSources("content").isEmpty() && !model.isOlderThan(replicas.get(0))) {
-      throw Refusals.of(
-          service,
-          "the content of a config may have been edited, and would be deployed",
-          "run `docker compose up --detach --force-recreate "
-              + Text.printable(service.name())
-              + "` first");
+  /** Before Compose recreates the service. */
+  void requireNone() {
+    requireSameDefinition();
+    requireSameConfigsAndSecrets();
+    requireSameResources();
+  }
+
+  /** Before Compose stops and starts the service to run its hooks. */
+  void requireSameHooks() {
+    List<String> unknown = unknownVariables(false);
+    if (!(unknown.isEmpty() && files.areUnchangedSince(oldest.createdAt())) && !hasSameHash()) {
+      throw drifted(unknown);
     }
-    requireSameProxies(replicas.get(0), proxies);
-    requireSameResources(replicas.size());
+    requireSameResources();
   }
 
-  void requireSameDefinition(List<Inspection> replicas) {
-    List<String> hashes =
-        replicas.stream()
-            .map(each -> each.container().label(ComposeService.HASH))
-            .distinct()
-            .toList();
-    if (hashes.size() == 1
-        && model.hashesTo(
-            hashes.get(0), model.definition().references(replicas.get(0), containers))) {
-      return;
-    }
-    String causes =
-        model.unset().isEmpty()
-            ? "they were edited, or it was started with other variables or another version of"
-                + " Compose"
-            : "they were edited, or they need a value in .env for "
-                + String.join(", ", model.unset());
-    throw service.needsUp(
-        "its files no longer give what it runs with ("
-            + causes
-            + "), so more than its image would change");
-  }
-
-  /** The hash leaves them out, and the files override them. */
-  private void requireSameProxies(Inspection replica, Map<String, String> proxies) {
-    List<String> own = model.definition().keys("environment").toList();
-    List<String> variables = Json.strings(replica.json().at("/Config/Env"));
-    for (Map.Entry<String, String> proxy : proxies.entrySet()) {
-      String prefix = proxy.getKey() + "=";
-      String has =
-          variables.stream().filter(each -> each.startsWith(prefix)).findFirst().orElse(prefix);
-      if (!own.contains(proxy.getKey()) && !has.equals(prefix + proxy.getValue())) {
-        throw Refusals.of(
-            service,
-            "Compose would change its " + proxy.getKey() + " to that of the agent's config.json",
-            "set it under the service's `environment`, and run `docker compose up --detach`");
-      }
+  /**
+   * The config hash shows that nothing has changed. Another version of Compose can give another
+   * hash, and then the age of the files shows it. That holds only on Podman: on Docker, the agent
+   * may have recreated the container without deploying an earlier edit.
+   */
+  void requireSameDefinition() {
+    List<String> unknown = unknownVariables(true);
+    boolean unedited =
+        engine.info().store() == EngineInfo.Store.PODMAN
+            && unknown.isEmpty()
+            && files.areUnchangedSince(oldest.createdAt())
+            && replicas.stream().allMatch(model.definition()::hasEnvironmentOf);
+    if (!unedited && !hasSameHash()) {
+      throw drifted(unknown);
     }
   }
 
-  /** Compose writes configs and secrets only once the old container is gone, and hashes neither. */
-  private void requireVariablesOfFiles() {
-    Set<String> lacking = new TreeSet<>();
-    List<String> needed = model.definition().ofSources("environment");
-    if (!needed.isEmpty()) {
-      Subprocess.Result known = model.ask(List.of("config", "--environment"));
-      needed.stream()
-          .filter(
-              name -> known.status() == 0 && !("\n" + known.stdout()).contains("\n" + name + "="))
-          .forEach(lacking::add);
-    }
-    if (!model.unset().isEmpty() && model.definition().json().has("configs")) {
-      String contents = String.join("\n", model.uninterpolated().ofSources("content"));
-      model.unset().stream()
-          .filter(name -> Pattern.compile("\\$\\{?" + name + "\\b").matcher(contents).find())
-          .forEach(lacking::add);
-    }
-    if (!lacking.isEmpty()) {
-      throw ComposeModel.lacking(service, List.copyOf(lacking));
-    }
-    for (String file : model.definition().ofSources("file")) {
+  private boolean hasSameHash() {
+    String hash = oldest.container().label(ComposeService.HASH);
+    return replicas.stream()
+            .allMatch(each -> each.container().label(ComposeService.HASH).equals(hash))
+        && model.hasHash(hash, model.definition().references(oldest, engine.containers()));
+  }
+
+  /** The variables that may have had a value from the user's shell. */
+  private List<String> unknownVariables(boolean recreate) {
+    Set<String> fromFiles = files.variablesUnchangedSince(oldest.createdAt());
+    return model.uninterpolated().variables(recreate).stream()
+        .filter(
+            name ->
+                !model.shell().variables().containsKey(name)
+                    && !fromFiles.contains(name)
+                    && !ALWAYS_SET.contains(name))
+        .toList();
+  }
+
+  private AgentException drifted(List<String> unknown) {
+    return unknown.isEmpty() || !files.areUnchangedSince(oldest.createdAt())
+        ? service.needsUp(
+            "its Compose files were edited after it was created, so more than its image could"
+                + " change")
+        : missing(unknown);
+  }
+
+  /**
+   * The config hash omits them, and Compose writes them only after it removes the old container.
+   */
+  private void requireSameConfigsAndSecrets() {
+    Map<String, String> templates = model.uninterpolated().generatedFiles();
+    model
+        .definition()
+        .generatedFiles()
+        .forEach(
+            (path, content) -> {
+              List<String> unknown = new ArrayList<>(unknownVariables(true));
+              unknown.retainAll(ComposeVariables.namesIn(templates.getOrDefault(path, "")));
+              if (!unknown.isEmpty()) {
+                throw missing(unknown);
+              }
+              boolean fromVariable = !ComposeVariables.namesIn(content).isEmpty();
+              if (!fromVariable
+                  && !files.areUnchangedSince(oldest.createdAt())
+                  && !engine
+                      .files()
+                      .text(oldest, path)
+                      .equals(Optional.of(content.replace("$$", "$")))) {
+                throw Refusals.of(
+                    service,
+                    "the content of its config %s was edited, and would be deployed"
+                        .formatted(Text.quoted(path)),
+                    "run `docker compose up --detach --force-recreate %s` first"
+                        .formatted(Text.printable(service.name())));
+              }
+            });
+    for (String file : model.definition().sourceFiles()) {
       if (Files.notExists(service.resolve(file))) {
-        throw Refusals.of(service, Text.quoted(file) + " is missing", "put it back");
+        throw Refusals.of(service, Text.quoted(file) + " is missing", "restore it");
       }
     }
   }
 
-  /** A service's hash covers the names of its networks and volumes, but not what they stand for. */
-  void requireSameResources(int replicas) {
-    Subprocess.Result rehearsal =
-        model.ask(ComposeModel.join(List.of("--dry-run"), service.up(replicas, false, false)));
-    Matcher change = RESOURCE_CHANGE.matcher(rehearsal.stdout() + rehearsal.stderr());
+  /** The config hash covers the names of networks and volumes, but not their settings. */
+  private void requireSameResources() {
+    Subprocess.Result dryRun =
+        model.query(
+            ComposeModel.join(List.of("--dry-run"), service.up(replicas.size(), false, false)));
+    Matcher change = RESOURCE_CHANGE.matcher(dryRun.stdout() + dryRun.stderr());
     if (change.find()) {
       throw service.needsUp(
-          "Compose would also make %s %s anew"
+          "Compose would also create or recreate %s %s"
               .formatted(change.group(1).toLowerCase(Locale.ROOT), change.group(2)));
     }
-    if (rehearsal.status() != 0) {
+    if (dryRun.status() != 0) {
       throw model.unset().isEmpty()
           ? service.needsUp("a dry run of Compose fails for it")
-          : ComposeModel.lacking(service, model.unset());
+          : missing(model.unset());
     }
+  }
+
+  private AgentException missing(List<String> variables) {
+    return Refusals.of(
+        service,
+        "its files use %s, and its container does not show the value"
+            .formatted(Text.printable(String.join(", ", variables))),
+        "put the value in %s, and run `docker compose up --detach --force-recreate`"
+            .formatted(Text.printable(service.resolve(".env").toString())));
   }
 }

@@ -1,10 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
-import io.github.dockerdigest.engine.Inspection;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,25 +17,9 @@ final class ComposeHooks {
   private final ComposeRun run;
 
   ComposeHooks(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
-    this.compose = compose;
+    this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.run = new ComposeRun(containers, compose, notes, gate);
-  }
-
-  /**
-   * The config hash shows that nothing was edited. If another Compose, home directory or shell gave
-   * that hash, the age of the files shows it, for hooks that use no variable.
-   */
-  static void requireUnedited(ComposeDrift drift, ComposeModel model, List<Inspection> replicas) {
-    if (model.definition().hooks().isEmpty()) {
-      return;
-    }
-    boolean usesVariables =
-        Json.string(model.uninterpolated().hooks()).replace("$$", "").contains("$");
-    if (usesVariables || !model.isOlderThan(replicas.get(0))) {
-      drift.requireSameDefinition(replicas);
-    }
-    drift.requireSameResources(replicas.size());
   }
 
   void requireUnchanged() {

@@ -30,7 +30,7 @@ final class ComposeLabels {
   ComposeLabels(Engine engine, HostImages images, ComposeProgram compose, ComposeMove notes) {
     this.engine = engine;
     this.images = images;
-    this.compose = compose;
+    this.compose = compose.with(notes.shell());
     this.notes = notes;
   }
 

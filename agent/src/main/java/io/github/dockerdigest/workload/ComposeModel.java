@@ -4,79 +4,118 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.engine.ContainerFiles;
 import io.github.dockerdigest.engine.Inspection;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** What a service's files say today. It holds the user's secrets, so it is never shown. */
+/** A service as Compose reads it from the current files. It holds secrets, so it is never shown. */
 final class ComposeModel {
-  private static final Pattern UNSET = Pattern.compile("\"(\\w+)\\\\?\" variable is not set");
-  private static final Pattern REQUIRED =
-      Pattern.compile("required variable \"?(\\w+)\"? is missing");
-  private static final Pattern NAMES_OTHER_FILES = Pattern.compile("\\b(include|extends)\\W?\\s*:");
+  private static final Pattern UNSET =
+      Pattern.compile(
+          "\"(\\w+)\\\\?\" variable is not set|required variable \"?(\\w+)\"? is missing");
+  private static final List<String> ALL_PROFILES = List.of("--profile=*");
   private static final List<String> CONFIG = List.of("config", "--format=json");
-  private static final List<String> UNINTERPOLATED =
-      List.of("config", "--format=json", "--no-interpolate", "--no-consistency");
+
+  /** Compose expands {@code ~} even without interpolation. This value shows the places. */
+  private static final String HOME_MARKER = "/docker-digest-home";
+
+  /** Valid as a name, a port, a size or a count. */
+  private static final String PLACEHOLDER = "1";
 
   private final ComposeProgram compose;
   private final ComposeService service;
   private final List<String> options;
-  private final JsonNode project;
   private final List<String> unset;
+  private final boolean interpolated;
+  private final JsonNode project;
 
   private ComposeModel(
       ComposeProgram compose,
       ComposeService service,
       List<String> options,
-      Subprocess.Result read,
-      List<String> unset) {
+      Subprocess.Result config) {
     this.compose = compose;
     this.service = service;
     this.options = options;
-    this.project = parse(read);
-    this.unset = unset;
+    this.unset =
+        UNSET
+            .matcher(config.stderr())
+            .results()
+            .map(found -> found.group(found.group(1) == null ? 2 : 1))
+            .distinct()
+            .sorted()
+            .toList();
+    this.interpolated = config.status() == 0 || unset.isEmpty();
+    this.project = interpolated ? parse(config.stdout()) : uninterpolated().project();
   }
 
+  /** Reads the whole project, so that all of its services share one run of Compose. */
+  static ComposeModel readShared(ComposeProgram compose, ComposeService service) {
+    new ComposeFiles(service).requireReadable();
+    List<String> options = join(service.options(), ALL_PROFILES);
+    Subprocess.Result config = compose.read(service, join(options, CONFIG));
+    // The error may be in another service.
+    return isInvalid(config)
+        ? read(compose, service)
+        : new ComposeModel(compose, service, options, config);
+  }
+
+  /** If the project requires a variable that has no value, the definition is uninterpolated. */
   static ComposeModel read(ComposeProgram compose, ComposeService service) {
-    requireFiles(service);
-    // No label records the profiles, so all are enabled. The services share this one read.
-    List<String> allProfiles = join(service.options(), List.of("--profile=*"));
-    List<String> options = allProfiles;
-    Subprocess.Result read = compose.read(service, join(options, CONFIG));
-    // Another service may be invalid. Naming one enables its profiles, but not its dependencies'.
-    for (List<String> retry : List.of(service.options(), allProfiles)) {
-      if (read.status() != 0) {
-        options = retry;
-        read = compose.read(service, join(options, join(CONFIG, List.of("--", service.name()))));
-      }
+    new ComposeFiles(service).requireReadable();
+    List<String> command = join(CONFIG, List.of("--", service.name()));
+    List<String> options = service.options();
+    if (isInvalid(compose.read(service, join(options, command)))) {
+      // No label records the profiles. Naming a service enables its own, but not its dependencies'.
+      options = join(options, ALL_PROFILES);
     }
-    List<String> unset = join(names(UNSET, read), names(REQUIRED, read));
-    if (read.status() != 0 && !unset.isEmpty()) {
-      // It was started with variables of a shell. All but the values can be read without them.
-      read = compose.read(service, join(options, UNINTERPOLATED));
-    }
-    return new ComposeModel(compose, service, options, read, unset);
+    return new ComposeModel(
+        compose, service, options, compose.read(service, join(options, command)));
   }
 
-  /** The refusal for variables that were in the user's shell. */
-  static AgentException lacking(ComposeService service, List<String> variables) {
-    return Refusals.of(
-        service,
-        "its files use %s, which the agent's environment lacks"
-            .formatted(String.join(", ", variables)),
-        "put what it was started with in " + Text.printable(service.resolve(".env").toString()));
+  /**
+   * Reads the service again with the variables and the home directory that its container shows.
+   * Required variables that cannot affect the result get a placeholder.
+   *
+   * @param recreate whether Compose will recreate the service, and not only run its hooks
+   */
+  ComposeModel asStarted(Inspection replica, ContainerFiles files, boolean recreate) {
+    ComposeDefinition template = uninterpolated();
+    Set<String> needed = template.variables(recreate);
+    Map<String, String> variables =
+        new TreeMap<>(
+            ComposeVariables.recover(template, replica, path -> files.text(replica, path)));
+    Map<String, String> proxies = recreate ? ComposeShell.proxiesOf(replica) : null;
+    while (true) {
+      ComposeModel model =
+          read(compose.with(new ComposeShell(Map.copyOf(variables), proxies)), service);
+      List<String> irrelevant =
+          model.unset.stream()
+              .filter(name -> !needed.contains(name) && !variables.containsKey(name))
+              .toList();
+      if (model.interpolated || irrelevant.isEmpty()) {
+        return model;
+      }
+      irrelevant.forEach(name -> variables.put(name, PLACEHOLDER));
+    }
+  }
+
+  ComposeService service() {
+    return service;
+  }
+
+  ComposeShell shell() {
+    return compose.shell();
   }
 
   /** The options with which Compose can read the project. */
@@ -94,38 +133,28 @@ final class ComposeModel {
   }
 
   /** Runs a command that changes nothing. */
-  Subprocess.Result ask(List<String> arguments) {
-    return compose.ask(service, join(options, arguments), "");
+  Subprocess.Result query(List<String> arguments) {
+    return compose.query(service, join(options, arguments), "");
   }
 
-  /** With its variables left as they are written. */
+  /** The definition with its variables as written, and with {@code ${HOME}} for {@code ~}. */
   ComposeDefinition uninterpolated() {
-    return new ComposeDefinition(
-        parse(compose.read(service, join(options, join(List.of("--profile=*"), UNINTERPOLATED)))),
-        service.name());
-  }
-
-  /** Whether no file has changed since the container was created. False if that is unknown. */
-  boolean isOlderThan(Inspection container) {
-    Instant created = Instant.parse(Json.text(container.json().path("Created")));
-    try {
-      for (String file : service.files()) {
-        Path path = service.resolve(file);
-        if (((FileTime) Files.getAttribute(path, "unix:ctime")).toInstant().isAfter(created)
-            || NAMES_OTHER_FILES.matcher(new String(SmallFiles.read(path), UTF_8)).find()) {
-          return false;
-        }
-      }
-      return true;
-    } catch (IOException unknown) {
-      return false;
-    }
+    List<String> arguments =
+        join(
+            service.options(),
+            ALL_PROFILES,
+            CONFIG,
+            List.of("--no-interpolate", "--no-consistency"));
+    Subprocess.Result config = compose.with(new ComposeShell(Map.of("HOME", HOME_MARKER), null)).read(service, arguments);
+    // Compose fails here on a variable in some numeric fields, such as `ulimits`.
+    String json = config.status() == 0 ? config.stdout() : new ComposeFiles(service).mergedJson();
+    return new ComposeDefinition(parse(json.replace(HOME_MARKER, "${HOME}").replace("\"~", "\"${HOME}")), service.name());
   }
 
   /** The config hash that {@code compose up} would give the service. */
   Optional<String> hash(ObjectNode resolvedReferences) {
-    // `up` hashes a service after it has read its env_file and put container ids in place of other
-    // services. `config --hash` does neither, so it is handed a model in which both are done.
+    // `up` hashes a service after it has read its env_file and replaced the names of other services
+    // by container ids. `config --hash` does neither, so it gets a model in which both are done.
     JsonNode resolved = project.deepCopy();
     // Other services may need variables that are unknown here.
     resolved.withObjectProperty("services").retain(service.name());
@@ -136,24 +165,38 @@ final class ComposeModel {
             "--project-directory=" + service.directory(),
             "--file=-");
     // Normalizing again would add the ids in volumes_from to depends_on.
-    List<String> asItIs =
+    List<String> noNormalize =
         resolvedReferences.has("volumes_from") && !service.underscores()
             ? List.of("--no-normalize")
             : List.of();
     return hashIn(
-        compose.ask(service, join(join(fromInput, hashing()), asItIs), Json.string(resolved)));
+        compose.query(
+            service, join(fromInput, hashArguments(), noNormalize), Json.string(resolved)));
   }
 
   /** Compose before 2.29.3 hashes {@code depends_on}, unless it is run with {@code --no-deps}. */
-  boolean hashesTo(String hash, ObjectNode resolvedReferences) {
+  boolean hasHash(String hash, ObjectNode resolvedReferences) {
     ObjectNode withoutDependencies = resolvedReferences.deepCopy().set("depends_on", Json.object());
     return hash(resolvedReferences).filter(hash::equals).isPresent()
-        || hashIn(ask(hashing())).filter(hash::equals).isPresent()
+        || hashIn(query(hashArguments())).filter(hash::equals).isPresent()
         || hash(withoutDependencies).filter(hash::equals).isPresent();
   }
 
-  private List<String> hashing() {
-    return List.of("--profile=*", "config", "--no-consistency", "--hash=" + service.name());
+  @SafeVarargs
+  static List<String> join(List<String>... lists) {
+    List<String> joined = new ArrayList<>();
+    for (List<String> list : lists) {
+      joined.addAll(list);
+    }
+    return joined;
+  }
+
+  private static boolean isInvalid(Subprocess.Result config) {
+    return config.status() != 0 && !config.stderr().contains("required variable");
+  }
+
+  private List<String> hashArguments() {
+    return join(ALL_PROFILES, List.of("config", "--no-consistency", "--hash=" + service.name()));
   }
 
   private Optional<String> hashIn(Subprocess.Result result) {
@@ -162,56 +205,21 @@ final class ComposeModel {
         .map(line -> line.substring(service.name().length() + 1));
   }
 
-  static List<String> join(List<String> first, List<String> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
-  }
-
-  private static void requireFiles(ComposeService service) {
-    String remedy = "run `docker compose up --detach` from files that stay on this host";
-    if (service.files().isEmpty() || service.files().contains("-")) {
-      throw Refusals.of(service, "its labels name no Compose file", remedy);
-    }
-    for (String file : join(service.files(), service.envFiles())) {
-      Path path = service.resolve(file);
-      if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
-        throw Refusals.of(
-            service,
-            Text.quoted(path.toString()) + " is missing or cannot be read",
-            "put it back, or " + remedy);
-      }
-    }
-  }
-
-  private JsonNode parse(Subprocess.Result result) {
+  private JsonNode parse(String json) {
     try {
-      JsonNode parsed = Json.parse(result.stdout().getBytes(UTF_8));
+      JsonNode parsed = Json.parse(json.getBytes(UTF_8));
       if (parsed.path("services").path(service.name()).isObject()) {
         return parsed;
       }
-    } catch (IOException quotesTheModel) {
-      // Reported below, without the parser's words.
+    } catch (IOException mayQuoteSecrets) {
+      // Reported below, without the parser's message.
     }
-    throw unreadable(service);
-  }
-
-  private static AgentException unreadable(ComposeService service) {
-    return Refusals.of(
+    throw Refusals.of(
         service,
         "Compose cannot read it from its files",
         "`docker compose %s config %s` shows why"
             .formatted(
                 String.join(" ", service.options().stream().map(Text::printable).toList()),
                 Text.printable(service.name())));
-  }
-
-  private static List<String> names(Pattern pattern, Subprocess.Result result) {
-    return pattern
-        .matcher(result.stderr())
-        .results()
-        .map(found -> found.group(1))
-        .distinct()
-        .sorted()
-        .limit(20)
-        .toList();
   }
 }

@@ -17,15 +17,12 @@ import java.util.stream.Stream;
 /** The journal's notes on a Compose service. The move has the name of its first container. */
 record ComposeMove(Workload move) {
   /** Without {@code copies}, Compose is to recreate the service. */
-  static Workload of(
-      ComposeService service,
-      ComposeModel model,
-      List<Inspection> replicas,
-      List<ComposeReplica> copies) {
+  static Workload of(ComposeModel model, List<Inspection> replicas, List<ComposeReplica> copies) {
     Inspection first = replicas.get(0);
     ObjectNode notes = Json.object().put("old_image", first.container().imageId().toString());
     notes.put("stop_seconds", Math.max(0, first.json().at("/Config/StopTimeout").asInt(10)));
-    notes.set("service", Json.tree(service));
+    notes.set("service", Json.tree(model.service()));
+    model.shell().writeTo(notes);
     model.options().forEach(notes.putArray("options")::add);
     notes.put("has_run", first.startedAt().isAfter(Instant.EPOCH));
     notes.set("hooks", model.definition().hooks());
@@ -50,6 +47,10 @@ record ComposeMove(Workload move) {
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  ComposeShell shell() {
+    return ComposeShell.readFrom(move.notes());
   }
 
   List<String> options() {
@@ -83,10 +84,7 @@ record ComposeMove(Workload move) {
   }
 
   static Stream<String> anonymousVolumes(Inspection container) {
-    return Mount.of(container.json().path("Mounts")).stream()
-        .filter(Mount::isVolume)
-        .map(Mount::source)
-        .filter(name -> name.matches("[0-9a-f]{64}"));
+    return Mount.of(container).stream().filter(Mount::isAnonymous).map(Mount::source);
   }
 
   Duration stopTime() {

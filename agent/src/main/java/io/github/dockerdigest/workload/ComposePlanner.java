@@ -95,24 +95,29 @@ final class ComposePlanner {
             "the engine no longer has the image of " + replica + ", so there is no way back");
       }
     }
-    ComposeModel model = ComposeModel.read(compose, service);
-    ComposeDrift drift = new ComposeDrift(containers, service, model);
+    ComposeModel model = ComposeModel.readShared(compose, service);
+    Inspection first = replicas.get(0);
     // Podman's Docker API omits settings. Without the image's defaults, the user's are unknown.
     if (engine.info().store() == EngineInfo.Store.PODMAN
         || oldImages.values().stream().flatMap(Optional::stream).anyMatch(LocalImage::blank)) {
-      drift.requireNone(replicas, compose.proxies());
-      return ComposeMove.of(service, model, replicas, List.of());
+      ComposeModel asStarted = model.asStarted(first, engine.files(), true);
+      new ComposeDrift(engine, asStarted, replicas).requireNone();
+      return ComposeMove.of(asStarted, replicas, List.of());
     }
-    ComposeHooks.requireUnedited(drift, model, replicas);
-    Inspection first = replicas.get(0);
-    if (!model.isOlderThan(first)
+    if (!new ComposeFiles(service).areSelfContainedAndUnchangedSince(first.createdAt())
         && engine.files().hasUnpackedFile(first, model.definition().writtenFiles(first))) {
-      // It may be a config or a secret that an edit has taken out, and the service still needs.
-      drift.requireSameDefinition(replicas);
+      // The file may be a config or a secret that an edit has removed, and the service still needs.
+      new ComposeDrift(engine, model.asStarted(first, engine.files(), true), replicas)
+          .requireSameDefinition();
     }
+    if (!model.definition().hooks().isEmpty()) {
+      model = model.asStarted(first, engine.files(), false);
+      new ComposeDrift(engine, model, replicas).requireSameHooks();
+    }
+    ComposeDefinition definition = model.definition();
     List<ComposeReplica> copies =
-        replicas.stream().map(each -> ComposeReplica.of(engine, images, each, model)).toList();
-    return ComposeMove.of(service, model, replicas, copies);
+        replicas.stream().map(each -> ComposeReplica.of(engine, images, each, definition)).toList();
+    return ComposeMove.of(model, replicas, copies);
   }
 
   private static ComposeService serviceOf(Inspection container) {

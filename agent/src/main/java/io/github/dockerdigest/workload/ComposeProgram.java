@@ -2,14 +2,11 @@ package io.github.dockerdigest.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorKind;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
-import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.EngineAddress;
@@ -17,131 +14,116 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Runs Compose against the agent's engine. What it prints can quote env files, so callers pick from
- * its output and never pass it on in a message.
+ * Runs Compose against the agent's engine. Compose's output can quote env files, so callers must
+ * never put it in a message. Safe for concurrent use.
  */
 final class ComposeProgram {
-  private static final String MARK = "DOCKER_DIGEST_COMPOSE_RUN";
+  private static final String RUN_ID = "DOCKER_DIGEST_COMPOSE_RUN";
   private static final int OUTPUT_LIMIT = 32 << 20;
-  private static final Duration QUERY = Duration.ofSeconds(60);
-  private static final Duration INTERVAL = Duration.ofMillis(100);
+  private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(60);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
-  /** What Compose needs to reach the engine. Any other variable could get into a service. */
-  private static final Set<String> PASSED_ON =
-      Set.of(
-          "PATH",
-          "HOME",
-          "TMPDIR",
-          "XDG_RUNTIME_DIR",
-          "DOCKER_HOST",
-          "DOCKER_CONTEXT",
-          "DOCKER_CONFIG",
-          "DOCKER_CERT_PATH",
-          "DOCKER_TLS",
-          "DOCKER_TLS_VERIFY",
-          "DOCKER_API_VERSION");
+  /** Compose needs these to reach the engine. Any other variable could leak into a service. */
+  private static final Pattern INHERITED =
+      Pattern.compile(
+          "PATH|HOME|TMPDIR|XDG_RUNTIME_DIR|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS|TLS_VERIFY|API_VERSION)");
+
+  private record Query(
+      List<String> arguments, Map<String, String> variables, List<Instant> changeTimes) {}
 
   private final Environment environment;
   private final Supplier<Optional<List<String>>> command;
-  private final Map<Query, Supplier<Subprocess.Result>> cache = new ConcurrentHashMap<>();
-
-  private record Query(List<String> arguments, List<Instant> changeTimes) {}
+  private final Map<Query, Supplier<Subprocess.Result>> cache;
+  private final ComposeShell shell;
 
   ComposeProgram(Environment environment) {
     this.environment = environment;
     this.command = Lazy.of(this::find);
+    this.cache = new ConcurrentHashMap<>();
+    this.shell = ComposeShell.EMPTY;
   }
 
-  private ComposeProgram(ComposeProgram other) {
+  private ComposeProgram(
+      ComposeProgram other, Map<Query, Supplier<Subprocess.Result>> cache, ComposeShell shell) {
     this.environment = other.environment;
     this.command = other.command;
+    this.cache = cache;
+    this.shell = shell;
+  }
+
+  ComposeProgram with(ComposeShell other) {
+    return new ComposeProgram(this, cache, other);
   }
 
   /** For a caller that must also notice edits to included files and to an {@code env_file}. */
   ComposeProgram withEmptyCache() {
-    return new ComposeProgram(this);
+    return new ComposeProgram(this, new ConcurrentHashMap<>(), shell);
+  }
+
+  ComposeShell shell() {
+    return shell;
   }
 
   /** Runs a command whose output depends only on the files, once until one of them changes. */
   Subprocess.Result read(ComposeService service, List<String> arguments) {
-    Query query =
-        new Query(
-            arguments, service.inputFiles().stream().map(ComposeProgram::changeTime).toList());
-    return cache.computeIfAbsent(query, key -> Lazy.of(() -> ask(service, arguments, ""))).get();
+    Query query = new Query(arguments, shell.variables(), new ComposeFiles(service).changeTimes());
+    return cache.computeIfAbsent(query, key -> Lazy.of(() -> query(service, arguments, ""))).get();
   }
 
-  /** The ctime, which unlike the mtime cannot be set back. The epoch if the file is missing. */
-  static Instant changeTime(Path file) {
-    try {
-      return ((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant();
-    } catch (IOException missing) {
-      return Instant.EPOCH;
-    }
+  /** Runs a command that changes nothing. */
+  Subprocess.Result query(ComposeService service, List<String> arguments, String input) {
+    return run(service, arguments, input, environmentFor(service), Deadline.after(QUERY_TIMEOUT));
   }
 
-  /** For what changes nothing. */
-  Subprocess.Result ask(ComposeService service, List<String> arguments, String input) {
-    return run(service, arguments, input, "", Deadline.after(QUERY));
-  }
-
-  /** {@code mark} lets a later run find this process, which outlives an agent that is killed. */
+  /** The process outlives an agent that is killed. {@link #awaitExit} finds it by {@code runId}. */
   Subprocess.Result change(
-      ComposeService service, List<String> arguments, String mark, Deadline deadline) {
-    return run(service, arguments, "", mark, deadline);
-  }
-
-  /** The variables that Compose takes from Docker's {@code config.json}; empty values for none. */
-  Map<String, String> proxies() {
-    Path file = environment.dockerConfig().resolve("config.json");
-    JsonNode proxies;
-    try {
-      proxies =
-          Files.exists(file) ? Json.parse(SmallFiles.read(file)).path("proxies") : Json.object();
-    } catch (IOException ignoredByComposeToo) {
-      proxies = Json.object();
+      ComposeService service, List<String> arguments, String runId, Deadline deadline) {
+    Map<String, String> variables = environmentFor(service);
+    variables.put(RUN_ID, runId);
+    Map<String, String> proxies = shell.proxies();
+    if (proxies == null) {
+      return run(service, arguments, "", variables, deadline);
     }
-    String host = EngineAddress.find(environment).uri().toString();
-    JsonNode entry = proxies.has(host) ? proxies.path(host) : proxies.path("default");
-    return Stream.of("http", "https", "ftp", "no", "all")
-        .collect(
-            Collectors.toMap(
-                kind -> kind.toUpperCase(Locale.ROOT) + "_PROXY",
-                kind -> Json.text(entry.path(kind + "Proxy"))));
+    try (TempDockerConfig config =
+        TempDockerConfig.withProxies(environment.dockerConfig(), proxies)) {
+      variables.putIfAbsent("DOCKER_CERT_PATH", environment.dockerConfig().toString());
+      variables.put("DOCKER_CONFIG", config.directory().toString());
+      return run(service, arguments, "", variables, deadline);
+    } catch (IOException e) {
+      throw couldNotRun(service, e);
+    }
   }
 
-  /** Lets a process with that mark finish, and ends it at the deadline. */
-  static void outwait(String mark, Deadline deadline) {
+  /** Waits for the processes with that id, and kills them at the deadline. */
+  static void awaitExit(String runId, Deadline deadline) {
     List<ProcessHandle> left =
-        ProcessHandle.allProcesses().filter(process -> isMarked(process, mark)).toList();
-    if (!deadline.await(INTERVAL, () -> left.stream().noneMatch(each -> isMarked(each, mark)))) {
+        ProcessHandle.allProcesses().filter(process -> hasId(process, runId)).toList();
+    if (!deadline.await(POLL_INTERVAL, () -> left.stream().noneMatch(each -> hasId(each, runId)))) {
       left.forEach(ProcessHandle::destroyForcibly);
     }
   }
 
-  private static boolean isMarked(ProcessHandle process, String mark) {
+  private static boolean hasId(ProcessHandle process, String runId) {
     if (!process.info().commandLine().orElse("").contains("--project-name=")) {
       return false;
     }
     try {
       byte[] variables = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/environ"));
-      return new String(variables, UTF_8).contains(MARK + "=" + mark + "\0");
-    } catch (IOException endedOrNotOurs) {
+      return new String(variables, UTF_8).contains(RUN_ID + "=" + runId + "\0");
+    } catch (IOException endedOrOtherUser) {
       return false;
     }
   }
@@ -150,29 +132,20 @@ final class ComposeProgram {
       ComposeService service,
       List<String> arguments,
       String input,
-      String mark,
+      Map<String, String> variables,
       Deadline deadline) {
-    List<String> program =
-        command
-            .get()
-            .orElseThrow(
-                () ->
-                    Refusals.of(
-                        service,
-                        "neither `docker compose` nor `docker-compose` is on PATH in version 2.18"
-                            + " or later",
-                        "install Docker's Compose plugin"));
+    if (command.get().isEmpty()) {
+      throw Refusals.of(
+          service,
+          "neither `docker compose` nor `docker-compose` is on PATH in version 2.18 or later",
+          "install Docker's Compose plugin");
+    }
+    List<String> line =
+        Subprocess.inOwnSession(ComposeModel.join(command.get().get(), arguments), environment);
     try {
-      return Subprocess.run(
-          Subprocess.inOwnSession(
-              Stream.concat(program.stream(), arguments.stream()).toList(), environment),
-          environmentFor(service, mark),
-          input,
-          deadline,
-          OUTPUT_LIMIT);
+      return Subprocess.run(line, new Environment(variables), input, deadline, OUTPUT_LIMIT);
     } catch (IOException e) {
-      throw new AgentException(
-          ErrorKind.ENGINE, "could not run Compose for " + service + ": " + Text.cause(e), e);
+      throw couldNotRun(service, e);
     } catch (TimeoutException e) {
       throw new AgentException(
           ErrorKind.TIMEOUT,
@@ -182,15 +155,30 @@ final class ComposeProgram {
     }
   }
 
-  private Environment environmentFor(ComposeService service, String mark) {
+  private static AgentException couldNotRun(ComposeService service, IOException cause) {
+    return new AgentException(
+        ErrorKind.ENGINE, "could not run Compose for " + service + ": " + Text.cause(cause), cause);
+  }
+
+  private Map<String, String> environmentFor(ComposeService service) {
     Map<String, String> variables = new HashMap<>(environment.variables());
-    variables.keySet().retainAll(PASSED_ON);
-    // These beat a project's .env, which could otherwise have other containers removed.
+    variables.keySet().removeIf(INHERITED.asMatchPredicate().negate());
+    variables.put("DOCKER_CONFIG", environment.dockerConfig().toString());
+    variables.put("PWD", service.directory());
+    // A value from a container must not choose which program runs, or which engine it uses.
+    shell
+        .variables()
+        .forEach(
+            (name, value) -> {
+              if (name.equals("HOME")
+                  || !(INHERITED.matcher(name).matches() || name.startsWith("LD_"))) {
+                variables.put(name, value);
+              }
+            });
+    // These override a project's .env, which could otherwise make Compose remove other containers.
     variables.put("COMPOSE_REMOVE_ORPHANS", "false");
     variables.put("COMPOSE_IGNORE_ORPHANS", "true");
     variables.put("COMPOSE_ANSI", "never");
-    variables.put("PWD", service.directory());
-    variables.put(MARK, mark);
     // The agent also finds rootless sockets, which Compose does not look for.
     URI engine = EngineAddress.find(environment).uri();
     if (engine.getScheme().equals("unix")) {
@@ -199,22 +187,25 @@ final class ComposeProgram {
     if (!variables.getOrDefault("DOCKER_HOST", "").isEmpty()) {
       variables.remove("DOCKER_CONTEXT");
     }
-    return new Environment(variables);
+    return variables;
   }
 
   private Optional<List<String>> find() {
     return Stream.concat(
             environment.program("docker").map(path -> List.of(path.toString(), "compose")).stream(),
             environment.program("docker-compose").map(path -> List.of(path.toString())).stream())
-        .filter(this::canDryRun)
+        .filter(this::supportsDryRun)
         .findFirst();
   }
 
-  /** That came with 2.18. The version does not tell: some builds call theirs {@code dev}. */
-  private boolean canDryRun(List<String> program) {
-    List<String> asking = Stream.concat(program.stream(), Stream.of("--help")).toList();
+  /** Compose 2.18 added the option. The version is no guide, as some builds report {@code dev}. */
+  private boolean supportsDryRun(List<String> program) {
     try {
-      return Subprocess.run(asking, environment, "", Deadline.after(QUERY))
+      return Subprocess.run(
+              ComposeModel.join(program, List.of("--help")),
+              environment,
+              "",
+              Deadline.after(QUERY_TIMEOUT))
           .stdout()
           .contains("--dry-run");
     } catch (IOException | TimeoutException unusable) {

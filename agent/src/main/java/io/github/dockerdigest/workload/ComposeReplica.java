@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 /** All that it takes to create one container of a service again. It holds the user's secrets. */
 record ComposeReplica(JsonNode notes) {
-  static ComposeReplica of(Engine engine, HostImages images, Inspection old, ComposeModel model) {
-    ComposeDefinition definition = model.definition();
+  static ComposeReplica of(
+      Engine engine, HostImages images, Inspection old, ComposeDefinition definition) {
     ContainerTemplate template =
         new Replacements(engine, images).templateOf(withUserSet(old, definition));
     // On an overlay network, the engine shows an address that it chose as if it were configured.

@@ -28,7 +28,7 @@ final class ComposeRun {
 
   ComposeRun(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
     this.containers = containers;
-    this.compose = compose;
+    this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.service = notes.service();
     this.gate = gate;
@@ -45,7 +45,7 @@ final class ComposeRun {
    */
   List<Inspection> takeStock() {
     if (notes.copies().isEmpty() || !notes.hooks().isEmpty()) {
-      ComposeProgram.outwait(notes.mark(), deadline());
+      ComposeProgram.awaitExit(notes.mark(), deadline());
     }
     List<Inspection> replicas = service.replicas(containers);
     boolean repaired = false;

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A service and the context in which Compose made it, as its containers' labels tell them.
@@ -68,14 +67,6 @@ record ComposeService(
   /** Old versions of Compose label a container with a relative path. */
   Path resolve(String file) {
     return Path.of(directory).resolve(file);
-  }
-
-  /** The Compose files and the env files that Compose reads variables from. */
-  List<Path> inputFiles() {
-    return Stream.of(files, envFiles, List.of(".env"))
-        .flatMap(List::stream)
-        .map(this::resolve)
-        .toList();
   }
 
   /** The options that put Compose into this context. */

@@ -33,6 +33,7 @@ final class ContainerSlot {
   private final Containers containers;
   private final HostImages images;
   private final Replacements replacements;
+  private final AnonymousVolumes volumes;
   private final PlainMove notes;
   private final String name;
 
@@ -41,6 +42,7 @@ final class ContainerSlot {
     this.containers = engine.containers();
     this.images = images;
     this.replacements = new Replacements(engine, images);
+    this.volumes = new AnonymousVolumes(engine, notes);
     this.notes = notes;
     this.name = notes.move().name();
   }
@@ -53,7 +55,7 @@ final class ContainerSlot {
   /** The replacement, under its temporary name and not yet started. */
   Inspection next() {
     return template()
-        .map(template -> replacements.make(notes.nextName(), template))
+        .map(template -> create(notes.nextName(), template))
         .or(() -> containers.named(notes.nextName()))
         .orElseThrow(() -> new Superseded("removed container " + name));
   }
@@ -97,7 +99,7 @@ final class ContainerSlot {
     }
     stop(successor);
     if (!supervisorReplaces(successor.id())) {
-      containers.removeWithOwnVolumes(successor);
+      volumes.discard(successor);
     }
   }
 
@@ -119,7 +121,10 @@ final class ContainerSlot {
         && !restarts(old.get().json().at("/HostConfig/RestartPolicy"))) {
       containers.setRestartPolicy(old.get(), notes.restartPolicy());
     }
-    containers.named(notes.nextName()).ifPresent(containers::removeWithOwnVolumes);
+    containers.named(notes.nextName()).ifPresent(volumes::discard);
+    if (notes.autoRemove()) {
+      removeSpares();
+    }
     return current().orElseThrow(() -> new Removed("container " + name));
   }
 
@@ -141,7 +146,7 @@ final class ContainerSlot {
       containers.rename(next(), name);
     }
     try {
-      containers.named(notes.nextName()).ifPresent(containers::removeWithOwnVolumes);
+      containers.named(notes.nextName()).ifPresent(volumes::discard);
       containers.named(notes.oldName()).ifPresent(this::removeOld);
     } catch (EngineRefusal refusal) {
       if (!refusal.isForRemovedObject()) {
@@ -205,6 +210,10 @@ final class ContainerSlot {
         .isPresent();
   }
 
+  private Inspection create(String containerName, ContainerTemplate template) {
+    return replacements.make(containerName, volumes.inheritedBy(template));
+  }
+
   private Optional<Inspection> old() {
     return containers.find(notes.oldId());
   }
@@ -241,12 +250,12 @@ final class ContainerSlot {
     Optional<Digest> tagged = taggedImage();
     Digest old = oldImage().orElseThrow(() -> new Removed("image " + tag.familiar()));
     if (tag.digest() != null || tagged.isEmpty() || images.haveSameContent(tagged.get(), old)) {
-      replacements.make(name, template);
+      create(name, template);
       return;
     }
     engine.images().tag(old, tag);
     try {
-      replacements.make(name, template);
+      create(name, template);
     } finally {
       engine.images().tag(tagged.get(), tag);
     }
@@ -272,8 +281,8 @@ final class ContainerSlot {
     if (networks.isEmpty() && !hasLostNeighbour(next)) {
       return next;
     }
-    containers.removeWithOwnVolumes(next);
-    return replacements.make(notes.nextName(), template.orElseThrow().withDynamicAddress(networks));
+    volumes.discard(next);
+    return create(notes.nextName(), template.orElseThrow().withDynamicAddress(networks));
   }
 
   /**

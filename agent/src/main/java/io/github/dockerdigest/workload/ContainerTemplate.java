@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import java.util.List;
@@ -28,6 +29,21 @@ record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks)
 
   boolean autoRemove() {
     return request.at("/HostConfig/AutoRemove").asBoolean();
+  }
+
+  /** Takes the anonymous volumes from that container, in place of creating new ones. */
+  ContainerTemplate withVolumesFrom(String id) {
+    ObjectNode changed = request.deepCopy();
+    ObjectNode host = changed.withObjectProperty("HostConfig");
+    // Later entries override earlier ones, and the user's own must win.
+    host.withArrayProperty("VolumesFrom").insert(0, id);
+    if (host.path("Mounts") instanceof ArrayNode declared) {
+      declared.removeIf(
+          mount ->
+              Json.text(mount.path("Type")).equals("volume")
+                  && Json.text(mount.path("Source")).isEmpty());
+    }
+    return new ContainerTemplate(changed, mounts, networks);
   }
 
   /** Lets the engine choose the address on these networks. */

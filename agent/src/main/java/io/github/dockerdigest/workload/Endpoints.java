@@ -2,9 +2,13 @@ package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.engine.ApiVersion;
 import io.github.dockerdigest.engine.Inspection;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,6 +67,31 @@ final class Endpoints {
         .map(Map.Entry::getKey)
         .filter(name -> !hasAddress(networks.path(name)))
         .toList();
+  }
+
+  /**
+   * The same for a running container. A {@code --rm} container is gone once it stops, and no API
+   * call shows the flag, so it is read from the engine's own file. Empty if that is not possible.
+   */
+  static List<String> withAssignedAddress(Inspection running) {
+    String hostnameFile = Json.text(running.json().path("HostnamePath"));
+    if (!hostnameFile.contains(running.id())) {
+      return List.of();
+    }
+    try {
+      return Json.parse(SmallFiles.read(Path.of(hostnameFile).resolveSibling("config.v2.json")))
+          .at("/NetworkSettings/Networks")
+          .properties()
+          .stream()
+          .filter(
+              network ->
+                  network.getValue().path("IPAMOperational").asBoolean()
+                      && hasAddress(network.getValue()))
+          .map(Map.Entry::getKey)
+          .toList();
+    } catch (IOException | AgentException unreadable) {
+      return List.of();
+    }
   }
 
   /** Whether a MAC address belongs in the endpoint, and no longer in {@code Config}. */

@@ -3,6 +3,7 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Inspection;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -14,6 +15,10 @@ import java.util.List;
  * @param destination as the engine shows it, which is relative for {@code VOLUME ./cache}
  */
 record Mount(String type, String source, String destination, String driver, boolean writable) {
+  static List<Mount> of(Inspection container) {
+    return of(container.json().path("Mounts"));
+  }
+
   /** Without the volumes that another mount hides. */
   static List<Mount> of(JsonNode mounts) {
     List<Mount> all = all(mounts);
@@ -56,7 +61,16 @@ record Mount(String type, String source, String destination, String driver, bool
 
   /** Whether what is written there outlives the container. */
   boolean isPersistent() {
-    return isVolume() || type.equals("bind");
+    return isVolume() || isBind();
+  }
+
+  boolean isBind() {
+    return type.equals("bind");
+  }
+
+  /** Whether it is a volume with a name that the engine generated. */
+  boolean isAnonymous() {
+    return isVolume() && source.matches("[0-9a-f]{64}");
   }
 
   /** A prune leaves the volumes of other drivers alone. */

@@ -37,7 +37,8 @@ final class PauseContainers {
             .filter(Mount::canBePruned)
             .filter(
                 each ->
-                    move.kind() != Workload.Kind.SYSTEMD || VolumeMounts.isNamed(container, each))
+                    move.kind() != Workload.Kind.SYSTEMD
+                        || VolumeMounts.isNamed(container.json(), each))
             .toList();
     if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
       return;
@@ -83,7 +84,7 @@ final class PauseContainers {
             .put("Image", container.container().imageId().toString())
             .put("User", "65534:65534")
             .put("WorkingDir", "/");
-    // Unlike the network "none" alone, this skips the engine's slow set-up of a network sandbox.
+    // Unlike the network "none" alone, this saves the engine the set-up of a network sandbox.
     request.put("NetworkDisabled", true);
     request.putArray("Entrypoint").add("sleep").add(String.valueOf(Integer.MAX_VALUE));
     request.putObject("Healthcheck").putArray("Test").add("NONE");

@@ -66,7 +66,9 @@ final class Replacements {
             network ->
                 !info.swarmNode().isEmpty() || !Json.text(network.path("Scope")).equals("swarm"))
         .forEach(networks::add);
-    return new ContainerTemplate(request, old.json().path("Mounts"), networks);
+    return new ContainerTemplate(request, old.json().path("Mounts"), networks)
+        .withDynamicAddress(
+            old.autoRemove() && engine.isLocal() ? Endpoints.withAssignedAddress(old) : List.of());
   }
 
   /** Creates it, or completes one that an interrupted run created. */
@@ -80,6 +82,9 @@ final class Replacements {
       create(name, template);
     }
     Inspection made = containers.named(name).orElseThrow(() -> new Removed("container " + name));
+    if (!Dependants.volumesFrom(made).isEmpty() && made.state().equals("created")) {
+      engine.files().registerVolumes(made);
+    }
     JsonNode joined = made.json().at("/NetworkSettings/Networks");
     template.request().at(Endpoints.IN_REQUEST).properties().stream()
         .skip(1)

@@ -2,10 +2,8 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
-import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 
 /**
  * Has {@code compose up} recreate a service whose settings the engine does not show in full. The
@@ -20,7 +18,7 @@ final class UpDeployer implements ComposeDeployer {
 
   UpDeployer(Engine engine, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
     this.engine = engine;
-    this.compose = compose;
+    this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.service = notes.service();
     this.run = new ComposeRun(engine.containers(), compose, notes, gate);
@@ -42,9 +40,8 @@ final class UpDeployer implements ComposeDeployer {
 
   @Override
   public void requireNoEdits(List<Inspection> replicas) {
-    new ComposeDrift(
-            engine.containers(), service, ComposeModel.read(compose.withEmptyCache(), service))
-        .requireSameDefinition(replicas);
+    new ComposeDrift(engine, ComposeModel.read(compose.withEmptyCache(), service), replicas)
+        .requireSameDefinition();
   }
 
   @Override
@@ -60,15 +57,7 @@ final class UpDeployer implements ComposeDeployer {
         .filter(each -> !notes.isOld(each))
         .flatMap(ComposeMove::anonymousVolumes)
         .filter(volume -> notes.knowsVolumes() && !volumes.contains(volume))
-        .forEach(this::removeIfUnused);
-  }
-
-  private void removeIfUnused(String volume) {
-    try {
-      engine.volumes().remove(volume);
-    } catch (EngineRefusal inUse) {
-      LoggerFactory.getLogger(UpDeployer.class).debug("{}", inUse.getMessage());
-    }
+        .forEach(engine.volumes()::removeIfUnused);
   }
 
   private static boolean declares(Engine engine, Object image, String path) {

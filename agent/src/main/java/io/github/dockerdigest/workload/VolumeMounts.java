@@ -49,8 +49,8 @@ final class VolumeMounts {
   }
 
   /** Whether the container's own settings name the volume. */
-  static boolean isNamed(Inspection container, Mount volume) {
-    JsonNode host = container.json().path("HostConfig");
+  static boolean isNamed(JsonNode inspectOrRequest, Mount volume) {
+    JsonNode host = inspectOrRequest.path("HostConfig");
     return Stream.concat(
             binds(host).map(parts -> parts[0]),
             Json.elements(host.path("Mounts")).stream()

@@ -11,6 +11,7 @@ import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.Unchecked;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
 import java.io.IOException;
@@ -141,8 +142,20 @@ class NetworksIT extends RestartTest {
     engine.run("dynamic", app.latest(), "--network=mesh");
     engine.run("fixed", app.latest(), "--network=mesh", "--ip=172.30.5.99");
 
+    engine.run("dynamic-rm", app.latest(), "--network=mesh", "--rm");
+    engine.run("fixed-rm", app.latest(), "--network=mesh", "--rm", "--ip=172.30.5.98");
+    ScriptedServer proxy = proxyEngine();
+
     updateTo("2");
 
+    assertThat(proxy.requests())
+        .filteredOn(
+            request ->
+                request.line().matches("POST /containers/create.name=.*-rm.docker-digest-next.*"))
+        .map(
+            request ->
+                Unchecked.get(() -> Json.parse(request.body())).findPath("IPv4Address").asText())
+        .containsExactlyInAnyOrder("", "172.30.5.98");
     engine.docker("stop", "dynamic", "fixed");
     assertThat(List.of("dynamic", "fixed"))
         .extracting(

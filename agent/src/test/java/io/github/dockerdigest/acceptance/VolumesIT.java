@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.ScriptedEngine;
+import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,6 +42,8 @@ class VolumesIT extends RestartTest {
     assertThat(places)
         .allSatisfy(place -> assertThat(read("web", place + "/data")).isEqualTo(place));
     assertThat(volumeCount()).isEqualTo(volumes);
+    engine.docker("rm", "--force", "--volumes", "web");
+    assertThat(volumeCount()).as("without /anonymous and /mounted").isEqualTo(volumes - 2);
   }
 
   @OnBothStores(byDefault = ImageStore.CONTAINERD)
@@ -62,6 +66,23 @@ class VolumesIT extends RestartTest {
     assertOnlyWebRuns("3");
     assertThat(read("web", "/declared/data")).isEqualTo("kept");
     assertThat(engine.container("web").at("/HostConfig/AutoRemove").asBoolean()).isTrue();
+    engine.docker("kill", "web");
+    Lab.await("the volume is removed with its container").until(() -> volumeCount() == 0);
+  }
+
+  @OnBothStores
+  void aReplacementThatNeverStartedKeepsItsAnonymousVolumeThroughAPrune() {
+    runFirstVersion("--volume=/data");
+    app.push(app.image("2"));
+    ScriptedServer proxy = proxyEngine();
+    proxy.on("POST /containers/[0-9a-f]{64}/start", request -> ScriptedEngine.error(500, "no"));
+
+    agent.run("sync", app.latest(), "--restart", "--no-rollback").exits(1);
+    engine.docker("volume", "prune", "--force");
+
+    assertThat(engine.containerNames()).containsExactly("web");
+    assertThat(engine.container("web").at("/State/Status").asText()).isEqualTo("created");
+    assertThat(volumeCount()).isEqualTo(1);
   }
 
   @Test

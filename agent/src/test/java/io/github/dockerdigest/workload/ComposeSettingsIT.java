@@ -91,7 +91,7 @@ class ComposeSettingsIT extends ComposeLabTest {
     engine.docker("network", "connect", "edge", WEB);
     app.push(app.image("2"));
     write(file.replace(", configs: [motd]", ""));
-    refused("its files no longer give what it runs with");
+    refused("files were edited");
     write(file.replace("old", "new"));
 
     sync().succeeds();
@@ -113,9 +113,13 @@ class ComposeSettingsIT extends ComposeLabTest {
           web:
             image: APP:latest
             volumes: ["~:/host"]
-            post_start: [{command: "sh -c 'cat /version >>/host/log; test ! -e /fails'"}]
+            network_mode: none
+            environment: {LOG: "${LOG:?}"}
+            ulimits: {nproc: "${PROCESSES:?}"}
+            post_start: [{command: "sh -c 'cat /version >>/host/${LOG}; test ! -e /fails'"}]
         """;
-    shell.put("HOME", Lab.directory("user").toString());
+    shell.putAll(
+        Map.of("HOME", Lab.directory("user").toString(), "LOG", "log", "PROCESSES", "9999"));
     agentUses(VERSION_DEV);
     app.push(app.image("1"));
     up(file);
@@ -125,9 +129,9 @@ class ComposeSettingsIT extends ComposeLabTest {
     sync().succeeds();
 
     assertThat(inWeb("cat /host/log")).isEqualToIgnoringWhitespace("1 2 1 3");
-    write(file.replace("/host/log", "/host/edited"));
+    write(file.replace("/host/${LOG}", "/host/edited"));
     app.push(app.image("4"));
-    refused("they were edited");
+    refused("files were edited");
   }
 
   @Test
@@ -149,7 +153,7 @@ class ComposeSettingsIT extends ComposeLabTest {
   }
 
   @Test
-  void onPodmanComposeRecreatesTheServiceIfOnlyTheImageWouldChange() {
+  void onPodmanAnUneditedServiceKeepsWhatItsUsersComposeAndShellGaveIt() {
     Path directory = Lab.directory("podman");
     String host = "unix://" + directory.resolve("sock");
     String podman = Lab.file("scripts/lab/podman").toString();
@@ -161,28 +165,46 @@ class ComposeSettingsIT extends ComposeLabTest {
     agent.env("DOCKER_HOST", host).env("MODE", "leaked");
     shell.put("DOCKER_HOST", host);
     closeLater(() -> compose("down", "--timeout=0"));
+    Path home = Lab.directory("user");
+    Lab.write(home.resolve("data/file"), "mine");
+    Lab.write(
+        home.resolve(".docker/config.json"),
+        Lab.json("{'proxies':{'default':{'httpProxy':'http://proxy.invalid'}}}").toString());
+    shell.putAll(
+        Map.of(
+            "HOME", home.toString(), "MODE", "a", "TAG", "latest", "KEY", "hunter2", "PORT", "81"));
+    program = List.of(Lab.part(DEBIAN_13).toString());
+    agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpsProxy':'http://leaked.invalid'}}}"));
+    Lab.write(project.resolve(".env"), "GRACE=1s");
     String file =
-        "services: {web: {image: 'APP:latest', network_mode: none, environment: {MODE:"
-            + " '${MODE}'}}}";
-    Lab.write(project.resolve(".env"), "MODE=a");
+        """
+        services:
+          web:
+            image: APP:${TAG:?}
+            network_mode: none
+            depends_on: {db: {condition: service_started, required: false}}
+            stop_grace_period: ${GRACE}
+            environment: {MODE: "${MODE:-default}"}
+            volumes: ["~/data:/home"]
+            secrets: [{source: key, target: /key}]
+          db: {image: "APP:latest", profiles: [db], ports: ["${PORT:?}:80"]}
+        secrets: {key: {environment: KEY}}
+        """;
     app.push(app.image("1"));
     up(file);
 
     app.push(app.image("2"));
-    sync().succeeds();
+    assertThat(sync().succeeds().output()).doesNotContain("hunter2");
     app.push(withVolume(exiting("3")));
     assertThat(sync().exits(1).output()).contains("; rolled back");
 
-    assertThat(
-            Child.run("docker", "--host", host, "exec", WEB, "sh", "-c", "cat /version; echo $MODE")
-                .stdout())
-        .isEqualToIgnoringWhitespace("2 a");
+    String look = "cat /version /home/file /key; echo $MODE $HTTP_PROXY $HTTPS_PROXY";
+    assertThat(Child.run("docker", "--host", host, "exec", WEB, "sh", "-c", look).stdout())
+        .isEqualToIgnoringWhitespace("2 mine hunter2 a http://proxy.invalid");
     assertThat(Child.run("docker", "--host", host, "volume", "ls", "-q").succeeds().stdout())
         .isEmpty();
     app.push(app.image("4"));
-    agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpProxy':'http://proxy.invalid'}}}"));
-    refused("would change its HTTP_PROXY");
-    write(file.replace("${MODE}", "b"));
-    refused("they were edited");
+    write(file.replace("${MODE:-default}", "b"));
+    refused("files were edited");
   }
 }
