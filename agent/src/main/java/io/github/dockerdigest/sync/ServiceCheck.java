@@ -15,7 +15,7 @@ import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.resolve.Follower;
 import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Resolved;
-import io.github.dockerdigest.workload.SwarmMove;
+import io.github.dockerdigest.workload.SwarmNotes;
 import java.util.List;
 import java.util.Optional;
 
@@ -58,7 +58,7 @@ final class ServiceCheck {
 
   /** What a service runs; empty where neither the registry nor this node can tell. */
   Optional<ImageVersion> running(Service service) {
-    return SwarmMove.digestOf(inquiry.host.engine(), service)
+    return SwarmNotes.digestOf(inquiry.host.engine(), service)
         .flatMap(this::previous)
         .or(() -> service.digest().flatMap(this::onThisNode));
   }

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
@@ -9,6 +8,7 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Passes a plain container's anonymous volumes to its replacement as anonymous ones, so that {@code
@@ -18,9 +18,9 @@ import java.util.Optional;
 final class AnonymousVolumes {
   private final Engine engine;
   private final Containers containers;
-  private final PlainMove notes;
+  private final ContainerNotes notes;
 
-  AnonymousVolumes(Engine engine, PlainMove notes) {
+  AnonymousVolumes(Engine engine, ContainerNotes notes) {
     this.engine = engine;
     this.containers = engine.containers();
     this.notes = notes;
@@ -39,7 +39,9 @@ final class AnonymousVolumes {
                 mount -> mount.isAnonymous() && !VolumeMounts.isNamed(template.request(), mount))
             .map(Mount::source)
             .toList();
-    if (anonymous.isEmpty() || !Json.elements(template.mounts()).stream().allMatch(AnonymousVolumes::canBeInherited) || !heldByPauseContainer().containsAll(anonymous)) {
+    if (anonymous.isEmpty()
+        || !Json.elements(template.mounts()).stream().allMatch(AnonymousVolumes::canBeInherited)
+        || !heldByPauseContainer().containsAll(anonymous)) {
       return template;
     }
     return source().map(source -> template.withVolumesFrom(source.id())).orElse(template);
@@ -84,7 +86,8 @@ final class AnonymousVolumes {
    * at a relative path could be hidden by a new, empty volume.
    */
   private static boolean canBeInherited(JsonNode mount) {
-    return Set.of("volume", "bind").contains(Json.text(mount.path("Type"))) && Json.text(mount.path("Destination")).startsWith("/");
+    return Set.of("volume", "bind").contains(Json.text(mount.path("Type")))
+        && Json.text(mount.path("Destination")).startsWith("/");
   }
 
   private List<String> heldByPauseContainer() {

@@ -175,7 +175,7 @@ record ComposeDefinition(JsonNode project, String name) {
         (key, setting) ->
             Dependants.joined(host.path(setting))
                 .filter(id -> mayBe(Json.text(json().path(key)), id, containers))
-                .ifPresent(id -> references.put(key, Recreation.JOINS + id)));
+                .ifPresent(id -> references.put(key, CreateRequest.JOINS + id)));
     if (host.path("VolumesFrom").size() == json().path("volumes_from").size()
         && !host.path("VolumesFrom").isEmpty()) {
       references.set("volumes_from", host.path("VolumesFrom"));

@@ -28,7 +28,7 @@ final class ComposeDriver implements WorkloadDriver {
 
   @Override
   public void prepare(Workload move) {
-    ComposeMove notes = new ComposeMove(move);
+    ComposeNotes notes = new ComposeNotes(move);
     if (notes.copies().isEmpty()) {
       UpDeployer.requireSameVolumes(engine, notes);
     }
@@ -36,8 +36,8 @@ final class ComposeDriver implements WorkloadDriver {
 
   @Override
   public void replace(Workload move, HealthCheck gate) {
-    ComposeMove notes = new ComposeMove(move);
-    ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
+    ComposeNotes notes = new ComposeNotes(move);
+    ComposeCommands run = new ComposeCommands(engine.containers(), compose, notes, gate);
     ComposeDeployer deployer = deployer(notes, gate);
     List<Inspection> replicas = run.takeStock();
     if (!replicas.isEmpty() && replicas.stream().allMatch(notes::isOld)) {
@@ -53,8 +53,8 @@ final class ComposeDriver implements WorkloadDriver {
 
   @Override
   public void restore(Workload move, HealthCheck gate) {
-    ComposeMove notes = new ComposeMove(move);
-    ComposeRun run = new ComposeRun(engine.containers(), compose, notes, gate);
+    ComposeNotes notes = new ComposeNotes(move);
+    ComposeCommands run = new ComposeCommands(engine.containers(), compose, notes, gate);
     ComposeDeployer deployer = deployer(notes, gate);
     List<Inspection> replicas = run.takeStock();
     Digest tagged =
@@ -84,13 +84,13 @@ final class ComposeDriver implements WorkloadDriver {
     run.passGate();
   }
 
-  private ComposeDeployer deployer(ComposeMove notes, HealthCheck gate) {
+  private ComposeDeployer deployer(ComposeNotes notes, HealthCheck gate) {
     return notes.copies().isEmpty()
         ? new UpDeployer(engine, compose, notes, gate)
         : new EngineDeployer(engine, images, compose, notes, gate);
   }
 
-  private boolean isWayBack(Digest tagged, ComposeMove notes) {
+  private boolean isWayBack(Digest tagged, ComposeNotes notes) {
     Optional<Content> old = images.find(notes.oldImage(), null).map(LocalImage::content);
     return old.isEmpty()
         || notes.move().image().digest() != null
@@ -98,14 +98,14 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   /** A new container that has not been started may still lack its configs and secrets. */
-  private static boolean isIncomplete(ComposeMove notes, List<Inspection> replicas) {
+  private static boolean isIncomplete(ComposeNotes notes, List<Inspection> replicas) {
     return replicas.size() < notes.replicas()
         || replicas.stream()
             .anyMatch(each -> !each.running() && (notes.move().running() || !notes.isOld(each)));
   }
 
   /** Whether a container or a network that it is tied to has been replaced or restarted. */
-  private boolean isCutOff(Inspection replica, ComposeMove notes) {
+  private boolean isCutOff(Inspection replica, ComposeNotes notes) {
     Containers containers = engine.containers();
     return Dependants.joinedBy(replica).stream()
             .map(containers::find)
@@ -117,6 +117,6 @@ final class ComposeDriver implements WorkloadDriver {
         || Json.strings(replica.json().at("/HostConfig/VolumesFrom")).stream()
             .anyMatch(lender -> containers.find(lender.replaceFirst(":.*", "")).isEmpty())
         || (!replica.running()
-            && notes.hasLostNeighbour(replica, new Replacements(engine, images)));
+            && notes.hasLostNeighbour(replica, new ContainerFactory(engine, images)));
   }
 }

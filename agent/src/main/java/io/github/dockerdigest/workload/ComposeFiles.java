@@ -1,13 +1,11 @@
 package io.github.dockerdigest.workload;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.Json;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.constructor.SafeConstructor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -23,7 +21,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;

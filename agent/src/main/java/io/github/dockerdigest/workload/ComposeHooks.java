@@ -13,13 +13,14 @@ final class ComposeHooks {
   private static final Logger LOG = LoggerFactory.getLogger(ComposeHooks.class);
 
   private final ComposeProgram compose;
-  private final ComposeMove notes;
-  private final ComposeRun run;
+  private final ComposeNotes notes;
+  private final ComposeCommands run;
 
-  ComposeHooks(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
+  ComposeHooks(
+      Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
     this.compose = compose.with(notes.shell());
     this.notes = notes;
-    this.run = new ComposeRun(containers, compose, notes, gate);
+    this.run = new ComposeCommands(containers, compose, notes, gate);
   }
 
   void requireUnchanged() {

@@ -25,9 +25,9 @@ final class ComposeLabels {
   private final Engine engine;
   private final HostImages images;
   private final ComposeProgram compose;
-  private final ComposeMove notes;
+  private final ComposeNotes notes;
 
-  ComposeLabels(Engine engine, HostImages images, ComposeProgram compose, ComposeMove notes) {
+  ComposeLabels(Engine engine, HostImages images, ComposeProgram compose, ComposeNotes notes) {
     this.engine = engine;
     this.images = images;
     this.compose = compose.with(notes.shell());

@@ -145,10 +145,12 @@ final class ComposeModel {
             ALL_PROFILES,
             CONFIG,
             List.of("--no-interpolate", "--no-consistency"));
-    Subprocess.Result config = compose.with(new ComposeShell(Map.of("HOME", HOME_MARKER), null)).read(service, arguments);
+    Subprocess.Result config =
+        compose.with(new ComposeShell(Map.of("HOME", HOME_MARKER), null)).read(service, arguments);
     // Compose fails here on a variable in some numeric fields, such as `ulimits`.
     String json = config.status() == 0 ? config.stdout() : new ComposeFiles(service).mergedJson();
-    return new ComposeDefinition(parse(json.replace(HOME_MARKER, "${HOME}").replace("\"~", "\"${HOME}")), service.name());
+    return new ComposeDefinition(
+        parse(json.replace(HOME_MARKER, "${HOME}").replace("\"~", "\"${HOME}")), service.name());
   }
 
   /** The config hash that {@code compose up} would give the service. */

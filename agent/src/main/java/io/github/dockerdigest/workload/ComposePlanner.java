@@ -102,7 +102,7 @@ final class ComposePlanner {
         || oldImages.values().stream().flatMap(Optional::stream).anyMatch(LocalImage::blank)) {
       ComposeModel asStarted = model.asStarted(first, engine.files(), true);
       new ComposeDrift(engine, asStarted, replicas).requireNone();
-      return ComposeMove.of(asStarted, replicas, List.of());
+      return ComposeNotes.of(asStarted, replicas, List.of());
     }
     if (!new ComposeFiles(service).areSelfContainedAndUnchangedSince(first.createdAt())
         && engine.files().hasUnpackedFile(first, model.definition().writtenFiles(first))) {
@@ -117,7 +117,7 @@ final class ComposePlanner {
     ComposeDefinition definition = model.definition();
     List<ComposeReplica> copies =
         replicas.stream().map(each -> ComposeReplica.of(engine, images, each, definition)).toList();
-    return ComposeMove.of(model, replicas, copies);
+    return ComposeNotes.of(model, replicas, copies);
   }
 
   private static ComposeService serviceOf(Inspection container) {

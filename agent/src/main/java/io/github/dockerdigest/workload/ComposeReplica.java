@@ -18,7 +18,7 @@ record ComposeReplica(JsonNode notes) {
   static ComposeReplica of(
       Engine engine, HostImages images, Inspection old, ComposeDefinition definition) {
     ContainerTemplate template =
-        new Replacements(engine, images).templateOf(withUserSet(old, definition));
+        new ContainerFactory(engine, images).templateOf(withUserSet(old, definition));
     // On an overlay network, the engine shows an address that it chose as if it were configured.
     List<String> dynamic =
         Json.elements(template.networks()).stream()

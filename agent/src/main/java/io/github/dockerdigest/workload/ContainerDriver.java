@@ -27,8 +27,8 @@ final class ContainerDriver implements WorkloadDriver {
 
   @Override
   public void replace(Workload move, HealthCheck gate) {
-    PlainMove notes = new PlainMove(move);
-    ContainerSlot slot = slot(move);
+    ContainerNotes notes = new ContainerNotes(move);
+    ContainerSwap slot = slot(move);
     if (slot.current().map(notes::isOld).orElse(true)) {
       slot.swap();
     }
@@ -47,8 +47,8 @@ final class ContainerDriver implements WorkloadDriver {
 
   @Override
   public void restore(Workload move, HealthCheck gate) {
-    PlainMove notes = new PlainMove(move);
-    ContainerSlot slot = slot(move);
+    ContainerNotes notes = new ContainerNotes(move);
+    ContainerSwap slot = slot(move);
     slot.current()
         .filter(notes::isSuccessor)
         .filter(successor -> !slot.isRestored(successor))
@@ -75,13 +75,14 @@ final class ContainerDriver implements WorkloadDriver {
 
   @Override
   public void cleanUp(Workload move) {
-    ContainerSlot slot = slot(move);
+    ContainerSwap slot = slot(move);
     slot.removeSpares();
     slot.current()
-        .ifPresent(container -> ContainerIdFile.update(container, new PlainMove(move).oldId()));
+        .ifPresent(
+            container -> ContainerIdFile.update(container, new ContainerNotes(move).oldId()));
   }
 
-  private ContainerSlot slot(Workload move) {
-    return new ContainerSlot(engine, images, new PlainMove(move));
+  private ContainerSwap slot(Workload move) {
+    return new ContainerSwap(engine, images, new ContainerNotes(move));
   }
 }

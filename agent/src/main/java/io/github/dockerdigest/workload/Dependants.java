@@ -49,13 +49,13 @@ final class Dependants {
   /** The id or name in a setting such as {@code container:db}. */
   static Optional<String> joined(JsonNode setting) {
     return Optional.of(Json.text(setting))
-        .filter(mode -> mode.startsWith(Recreation.JOINS))
-        .map(mode -> mode.substring(Recreation.JOINS.length()));
+        .filter(mode -> mode.startsWith(CreateRequest.JOINS))
+        .map(mode -> mode.substring(CreateRequest.JOINS.length()));
   }
 
   /** The ids or names of the containers whose namespaces {@code container} joins. */
   static List<String> joinedBy(Inspection container) {
-    return Recreation.JOINING.stream()
+    return CreateRequest.JOINING.stream()
         .flatMap(setting -> joined(container.json().path("HostConfig").path(setting)).stream())
         .toList();
   }
@@ -196,7 +196,7 @@ final class Dependants {
   private static String workloadOf(Container container) {
     return ComposeService.of(container)
         .map(service -> service.project() + "/" + service.name())
-        .orElse(TempNames.real(container.name()));
+        .orElse(TempNames.original(container.name()));
   }
 
   private static void connect(Map<String, Set<String>> pairs, String one, String other) {

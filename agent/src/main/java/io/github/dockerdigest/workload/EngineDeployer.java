@@ -20,21 +20,21 @@ final class EngineDeployer implements ComposeDeployer {
 
   private final Engine engine;
   private final Containers containers;
-  private final Replacements replacements;
+  private final ContainerFactory replacements;
   private final ComposeLabels labels;
   private final ComposeHooks hooks;
-  private final ComposeMove notes;
+  private final ComposeNotes notes;
   private final HealthCheck gate;
 
   EngineDeployer(
       Engine engine,
       HostImages images,
       ComposeProgram compose,
-      ComposeMove notes,
+      ComposeNotes notes,
       HealthCheck gate) {
     this.engine = engine;
     this.containers = engine.containers();
-    this.replacements = new Replacements(engine, images);
+    this.replacements = new ContainerFactory(engine, images);
     this.labels = new ComposeLabels(engine, images, compose, notes);
     this.hooks = new ComposeHooks(containers, compose, notes, gate);
     this.notes = notes;
@@ -57,7 +57,8 @@ final class EngineDeployer implements ComposeDeployer {
     for (ComposeReplica replica : notes.copies()) {
       for (Inspection old : outdated.stream().filter(replica::isFor).toList()) {
         replaced.add(old);
-        successors.put(replica.name(), make(ComposeRun.interimName(old, replica.name()), replica));
+        successors.put(
+            replica.name(), make(ComposeCommands.interimName(old, replica.name()), replica));
       }
     }
     Threads.map(replaced, STOPS_AT_ONCE, this::stopAndRemove);

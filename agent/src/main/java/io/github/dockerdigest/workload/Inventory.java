@@ -26,7 +26,7 @@ public record Inventory(
   public static Inventory of(Engine engine) {
     List<Container> all = engine.containers().list();
     List<Container> containers = workloads(all.stream());
-    List<String> spares = all.stream().map(Container::name).filter(TempNames::isSpare).toList();
+    List<String> spares = all.stream().map(Container::name).filter(TempNames::isTemporary).toList();
     try {
       return new Inventory(containers, engine.swarm().services(), spares, Optional.empty());
     } catch (AgentException failure) {
@@ -74,7 +74,7 @@ public record Inventory(
   private static List<Container> workloads(Stream<Container> containers) {
     return containers
         .filter(container -> container.label("com.docker.swarm.task.id").isEmpty())
-        .filter(container -> !TempNames.isSpare(container.name()))
+        .filter(container -> !TempNames.isTemporary(container.name()))
         .toList();
   }
 }

@@ -65,7 +65,8 @@ final class PauseContainers {
     List<String> patterns = workloads.stream().map(name -> name + TempNames.PAUSE).toList();
     for (Inspection pause : containers.withNameMatching(patterns)) {
       try {
-        if (TempNames.isSpare(pause.name()) && workloads.contains(TempNames.real(pause.name()))) {
+        if (TempNames.isTemporary(pause.name())
+            && workloads.contains(TempNames.original(pause.name()))) {
           containers.removeWithOwnVolumes(pause);
         }
       } catch (EngineRefusal refusal) {

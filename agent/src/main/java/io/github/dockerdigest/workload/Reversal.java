@@ -11,7 +11,8 @@ public final class Reversal {
   public static boolean needsTag(Workload move) {
     return move.running()
         && (move.kind() == Workload.Kind.SYSTEMD
-            || (move.kind() == Workload.Kind.CONTAINER && new PlainMove(move).maybeSupervised()));
+            || (move.kind() == Workload.Kind.CONTAINER
+                && new ContainerNotes(move).maybeSupervised()));
   }
 
   public static void requireNoNeedOfOldImage(Workload move) {
@@ -25,12 +26,12 @@ public final class Reversal {
 
   /** Refuses what only a rollback could mend, where the new image fails. */
   public static void requireNoNeedOfRollback(List<Workload> moves) {
-    List<PlainMove> plain =
+    List<ContainerNotes> plain =
         moves.stream()
             .filter(move -> move.kind() == Workload.Kind.CONTAINER)
-            .map(PlainMove::new)
+            .map(ContainerNotes::new)
             .toList();
-    for (PlainMove each : plain) {
+    for (ContainerNotes each : plain) {
       String container = "container " + each.move().name();
       if (each.autoRemove()) {
         throw Refusals.of(

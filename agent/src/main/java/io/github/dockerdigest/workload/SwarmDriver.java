@@ -28,7 +28,7 @@ final class SwarmDriver implements WorkloadDriver {
 
   @Override
   public void replace(Workload move, HealthCheck gate) {
-    SwarmMove notes = new SwarmMove(move);
+    SwarmNotes notes = new SwarmNotes(move);
     Repository repository = move.image().repository();
     SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), gate.safeguards());
     edit(
@@ -46,10 +46,10 @@ final class SwarmDriver implements WorkloadDriver {
 
   @Override
   public void restore(Workload move, HealthCheck gate) {
-    SwarmMove notes = new SwarmMove(move);
+    SwarmNotes notes = new SwarmNotes(move);
     Service found = swarm.find(notes.id()).orElseThrow(notes::removed);
     if (notes.isOverruled(found)) {
-      throw SwarmMove.overruled(found);
+      throw SwarmNotes.overruled(found);
     }
     if (notes.isUntouched(found)) {
       return;
@@ -71,7 +71,7 @@ final class SwarmDriver implements WorkloadDriver {
   }
 
   /** The swarm turns down a change to any version but the latest, and itself writes new ones. */
-  private void edit(SwarmMove notes, Consumer<Service> change) {
+  private void edit(SwarmNotes notes, Consumer<Service> change) {
     for (int attempt = 1; ; attempt++) {
       try {
         swarm.find(notes.id()).ifPresent(change);

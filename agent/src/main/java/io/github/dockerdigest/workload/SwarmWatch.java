@@ -25,14 +25,14 @@ final class SwarmWatch {
   private static final int LOG_LINES = 20;
 
   private final Swarm swarm;
-  private final SwarmMove notes;
+  private final SwarmNotes notes;
   private final String id;
   private final String image;
   private final Safeguards safeguards;
   private final Set<String> diedEarlier;
 
   /** To be made before the spec changes. */
-  SwarmWatch(Swarm swarm, SwarmMove notes, String image, Safeguards safeguards) {
+  SwarmWatch(Swarm swarm, SwarmNotes notes, String image, Safeguards safeguards) {
     this.swarm = swarm;
     this.notes = notes;
     this.id = notes.id();
@@ -88,7 +88,7 @@ final class SwarmWatch {
     if (!service.image().equals(image)) {
       throw service.updateState().startsWith("rollback")
           ? failure("the swarm undid the update of " + service, tasks)
-          : SwarmMove.overruled(service);
+          : SwarmNotes.overruled(service);
     }
     if (service.updateState().endsWith("paused")) {
       throw failure("the swarm paused the update of " + service, tasks);

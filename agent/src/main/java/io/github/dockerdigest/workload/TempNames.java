@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 final class TempNames {
   static final String PAUSE = ".docker-digest-pause-";
 
-  private static final Pattern SPARE =
+  private static final Pattern TEMPORARY =
       Pattern.compile(".+\\.docker-digest-(next|old|pause)-[0-9a-f]{12}");
 
   private TempNames() {}
@@ -23,11 +23,11 @@ final class TempNames {
     return name + PAUSE + oldId.substring(0, 12);
   }
 
-  static String real(String name) {
-    return isSpare(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
+  static String original(String name) {
+    return isTemporary(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
   }
 
-  static boolean isSpare(String name) {
-    return name.contains(".docker-digest-") && SPARE.matcher(name).matches();
+  static boolean isTemporary(String name) {
+    return name.contains(".docker-digest-") && TEMPORARY.matcher(name).matches();
   }
 }

@@ -12,20 +12,20 @@ import java.util.List;
 final class UpDeployer implements ComposeDeployer {
   private final Engine engine;
   private final ComposeProgram compose;
-  private final ComposeMove notes;
+  private final ComposeNotes notes;
   private final ComposeService service;
-  private final ComposeRun run;
+  private final ComposeCommands run;
 
-  UpDeployer(Engine engine, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
+  UpDeployer(Engine engine, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
     this.engine = engine;
     this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.service = notes.service();
-    this.run = new ComposeRun(engine.containers(), compose, notes, gate);
+    this.run = new ComposeCommands(engine.containers(), compose, notes, gate);
   }
 
   /** Compose hands such a volume on only if the engine shows that the next image declares it. */
-  static void requireSameVolumes(Engine engine, ComposeMove notes) {
+  static void requireSameVolumes(Engine engine, ComposeNotes notes) {
     for (String path : notes.imageVolumes()) {
       if (!declares(engine, notes.move().image().localName(), path)
           || !declares(engine, notes.oldImage(), path)) {
@@ -55,7 +55,7 @@ final class UpDeployer implements ComposeDeployer {
     run.up(!outdated.isEmpty());
     outdated.stream()
         .filter(each -> !notes.isOld(each))
-        .flatMap(ComposeMove::anonymousVolumes)
+        .flatMap(ComposeNotes::anonymousVolumes)
         .filter(volume -> notes.knowsVolumes() && !volumes.contains(volume))
         .forEach(engine.volumes()::removeIfUnused);
   }

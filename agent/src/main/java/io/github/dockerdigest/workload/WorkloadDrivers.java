@@ -74,7 +74,7 @@ public final class WorkloadDrivers {
     List<Workload> moves = new ArrayList<>(units.inOrder(supervised));
     moves.addAll(projects.plan(composed));
     moves.addAll(
-        new PlainPlanner(
+        new ContainerPlanner(
                 engine, images, dependants, other -> !projects.owns(other) && !units.owns(other))
             .plan(plain));
     return moves;
@@ -103,7 +103,7 @@ public final class WorkloadDrivers {
 
   /** The move that puts {@code service} on {@code target}. */
   public Workload plan(Service service, Reference target) {
-    return SwarmMove.of(engine, service, target);
+    return SwarmNotes.of(engine, service, target);
   }
 
   WorkloadDriver of(Workload move) {
@@ -119,7 +119,7 @@ public final class WorkloadDrivers {
   List<Inspection> containersOf(Workload move) {
     return switch (move.kind()) {
       case CONTAINER, SYSTEMD -> engine.containers().named(move.name()).stream().toList();
-      case COMPOSE -> new ComposeMove(move).service().replicas(engine.containers());
+      case COMPOSE -> new ComposeNotes(move).service().replicas(engine.containers());
       case SWARM -> List.of();
     };
   }

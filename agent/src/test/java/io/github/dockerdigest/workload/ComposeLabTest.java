@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** A Compose project named shop, with a service web. */
-abstract class ComposeLabTest extends OwnerLabTest {
+abstract class ComposeLabTest extends DriverLabTest {
   static final String WEB = "shop-web-1";
   static final String DEBIAN_13 = "compose2.26/usr/libexec/docker/cli-plugins/docker-compose";
   static final String VERSION_DEV = "compose5/bin/docker-compose";

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A swarm of one node, with a service web. */
-abstract class SwarmLabTest extends OwnerLabTest {
+abstract class SwarmLabTest extends DriverLabTest {
   static final String UPDATE = "POST /services/.*/update.*";
 
   @Override

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 
 /** What Compose and swarm must both do with a bad image, and the means to interrupt the agent. */
-abstract class OwnerLabTest extends LabTest {
+abstract class DriverLabTest extends LabTest {
   /** The arguments that bring the workload up to date. */
   abstract String[] syncArguments();
 

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The journal's notes on a swarm service. Images are in the spelling of its spec. */
-public record SwarmMove(Workload move) {
+public record SwarmNotes(Workload move) {
   /** Refuses what could not be watched to an end, or not be undone. */
   static Workload of(Engine engine, Service service, Reference target) {
     if (engine.swarm().isJob(service)) {

@@ -9,7 +9,7 @@ import io.github.dockerdigest.plan.Workload;
 import java.util.Optional;
 
 /** The journal's notes on a plain container. */
-record PlainMove(Workload move) {
+record ContainerNotes(Workload move) {
 
   /** {@code supervised} says whether a script may run it again as soon as it stops. */
   static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
@@ -43,7 +43,7 @@ record PlainMove(Workload move) {
   }
 
   /** Whether it shares a namespace of the other's container. */
-  boolean joins(PlainMove other) {
+  boolean joins(ContainerNotes other) {
     return Json.strings(move.notes().path("joins")).stream()
         .anyMatch(joined -> Dependants.names(joined, other.move.name(), other.oldId()));
   }

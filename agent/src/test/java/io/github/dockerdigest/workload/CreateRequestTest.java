@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the engines of the lab cannot show: other API versions, and rare shapes of a command. */
-class RecreationTest {
+class CreateRequestTest {
   private static final String ID = "0123456789ab".repeat(5) + "cdef";
 
   @ParameterizedTest
@@ -95,9 +95,9 @@ class RecreationTest {
                 .formatted(ID, configured, live));
 
     ObjectNode request =
-        Recreation.request(
+        CreateRequest.request(
             new Inspection(inspect),
-            new Recreation.Surroundings(
+            new CreateRequest.Surroundings(
                 Json.object(), configured, new ApiVersion(1, minor), "host"));
 
     assertThat(Json.text(request.path("MacAddress"))).isEqualTo(inConfig);

@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * A plain container's name, and the steps that pass it from the old container to the new one and
  * back. Each step looks at the engine first, so it can be repeated.
  */
-final class ContainerSlot {
-  private static final Logger LOG = LoggerFactory.getLogger(ContainerSlot.class);
+final class ContainerSwap {
+  private static final Logger LOG = LoggerFactory.getLogger(ContainerSwap.class);
   private static final Duration INTERVAL = Duration.ofMillis(25);
   private static final Duration SUPERVISOR_GRACE = Duration.ofSeconds(3);
   private static final Duration REMOVAL = Duration.ofSeconds(60);
@@ -32,16 +32,16 @@ final class ContainerSlot {
   private final Engine engine;
   private final Containers containers;
   private final HostImages images;
-  private final Replacements replacements;
+  private final ContainerFactory replacements;
   private final AnonymousVolumes volumes;
-  private final PlainMove notes;
+  private final ContainerNotes notes;
   private final String name;
 
-  ContainerSlot(Engine engine, HostImages images, PlainMove notes) {
+  ContainerSwap(Engine engine, HostImages images, ContainerNotes notes) {
     this.engine = engine;
     this.containers = engine.containers();
     this.images = images;
-    this.replacements = new Replacements(engine, images);
+    this.replacements = new ContainerFactory(engine, images);
     this.volumes = new AnonymousVolumes(engine, notes);
     this.notes = notes;
     this.name = notes.move().name();

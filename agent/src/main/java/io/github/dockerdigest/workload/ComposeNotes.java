@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The journal's notes on a Compose service. The move has the name of its first container. */
-record ComposeMove(Workload move) {
+record ComposeNotes(Workload move) {
   /** Without {@code copies}, Compose is to recreate the service. */
   static Workload of(ComposeModel model, List<Inspection> replicas, List<ComposeReplica> copies) {
     Inspection first = replicas.get(0);
@@ -29,7 +29,7 @@ record ComposeMove(Workload move) {
     copies.stream().map(ComposeReplica::notes).forEach(notes.putArray("copies")::add);
     imageVolumes(first, model).forEach(notes.putArray("image_volumes")::add);
     replicas.stream()
-        .flatMap(ComposeMove::anonymousVolumes)
+        .flatMap(ComposeNotes::anonymousVolumes)
         .forEach(notes.putArray("volumes")::add);
     ObjectNode old = notes.putObject("old");
     replicas.forEach(replica -> old.put(replica.id(), replica.name()));
@@ -101,7 +101,7 @@ record ComposeMove(Workload move) {
   }
 
   /** Whether a network or a namespace that it needs has been removed. */
-  boolean hasLostNeighbour(Inspection container, Replacements replacements) {
+  boolean hasLostNeighbour(Inspection container, ContainerFactory replacements) {
     return copies().stream()
         .filter(replica -> replica.isFor(container))
         .anyMatch(replica -> replacements.hasLostNeighbour(container, replica.template()));

@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Creates a container like another, on whatever its tag has now. It starts nothing. */
-final class Replacements {
+final class ContainerFactory {
   private static final int ALL_NETWORKS_AT_CREATE = 44;
   private static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
 
@@ -30,7 +30,7 @@ final class Replacements {
   private final Containers containers;
   private final HostImages images;
 
-  Replacements(Engine engine, HostImages images) {
+  ContainerFactory(Engine engine, HostImages images) {
     this.engine = engine;
     this.containers = engine.containers();
     this.images = images;
@@ -50,9 +50,9 @@ final class Replacements {
                         "recreate it by hand once"));
     EngineInfo info = engine.info();
     ObjectNode request =
-        Recreation.request(
+        CreateRequest.request(
             old,
-            new Recreation.Surroundings(
+            new CreateRequest.Surroundings(
                 image.defaults(), containers.configuredMac(old), info.api(), info.hostName()));
     // A name outlives the container that has it now.
     rejoin(request, joined -> Optional.of(joined.name()));
@@ -127,7 +127,8 @@ final class Replacements {
     } catch (EngineRefusal refusal) {
       throw Unhealthy.isForWantOfCommand(refusal.reason())
           ? new Unhealthy(
-              "container " + TempNames.real(name) + " gets no command from its image", List.of())
+              "container " + TempNames.original(name) + " gets no command from its image",
+              List.of())
           : refusal;
     }
   }
@@ -139,7 +140,7 @@ final class Replacements {
           ErrorKind.NOT_FOUND,
           "container %s has lost its volume at %s, which was removed during the update; run `docker volume create %s`, and restore its data"
               .formatted(
-                  TempNames.real(container), Text.printable(volume.target()), volume.source()));
+                  TempNames.original(container), Text.printable(volume.target()), volume.source()));
     }
   }
 
@@ -148,11 +149,11 @@ final class Replacements {
    */
   private void rejoin(ObjectNode request, Function<Inspection, Optional<String>> other) {
     ObjectNode host = request.withObjectProperty("HostConfig");
-    for (String setting : Recreation.JOINING) {
+    for (String setting : CreateRequest.JOINING) {
       Dependants.joined(host.path(setting))
           .flatMap(containers::find)
           .flatMap(other)
-          .ifPresent(container -> host.put(setting, Recreation.JOINS + container));
+          .ifPresent(container -> host.put(setting, CreateRequest.JOINS + container));
     }
   }
 

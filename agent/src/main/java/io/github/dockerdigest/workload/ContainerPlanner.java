@@ -14,13 +14,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Plans the replacement of plain containers, and of those that share their namespaces. */
-final class PlainPlanner {
+final class ContainerPlanner {
   private final Engine engine;
   private final HostImages images;
   private final Dependants dependants;
   private final Predicate<Inspection> isPlain;
 
-  PlainPlanner(
+  ContainerPlanner(
       Engine engine, HostImages images, Dependants dependants, Predicate<Inspection> isPlain) {
     this.engine = engine;
     this.images = images;
@@ -50,9 +50,9 @@ final class PlainPlanner {
   }
 
   private Workload move(Inspection container) {
-    return PlainMove.of(
+    return ContainerNotes.of(
         container,
-        new Replacements(engine, images).templateOf(container),
+        new ContainerFactory(engine, images).templateOf(container),
         ForegroundClients.mayWaitFor(container, engine));
   }
 

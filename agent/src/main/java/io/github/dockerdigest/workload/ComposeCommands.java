@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Compose's commands for one service, and the repair of a replacement that was cut short. */
-final class ComposeRun {
+final class ComposeCommands {
   private static final Pattern INTERIM_NAME = Pattern.compile("[0-9a-f]{12}_(.+)");
   private static final Pattern ENGINE_ERROR = Pattern.compile("Error response from daemon: (.*)");
   private static final Duration SLACK = Duration.ofSeconds(60);
@@ -22,11 +22,12 @@ final class ComposeRun {
 
   private final Containers containers;
   private final ComposeProgram compose;
-  private final ComposeMove notes;
+  private final ComposeNotes notes;
   private final ComposeService service;
   private final HealthCheck gate;
 
-  ComposeRun(Containers containers, ComposeProgram compose, ComposeMove notes, HealthCheck gate) {
+  ComposeCommands(
+      Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
     this.containers = containers;
     this.compose = compose.with(notes.shell());
     this.notes = notes;

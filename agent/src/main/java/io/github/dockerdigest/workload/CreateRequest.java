@@ -12,7 +12,7 @@ import java.util.Map;
  * Turns a container's inspect into the request that makes it again. It starts from the raw JSON and
  * takes away only what was inherited or generated, so fields that are unknown here stay.
  */
-final class Recreation {
+final class CreateRequest {
   /** The settings through which a container joins another's namespace. */
   static final List<String> JOINING = List.of("NetworkMode", "PidMode", "IpcMode");
 
@@ -26,7 +26,7 @@ final class Recreation {
    */
   record Surroundings(JsonNode defaults, String mac, ApiVersion api, String hostName) {}
 
-  private Recreation() {}
+  private CreateRequest() {}
 
   /** It names every network, which an engine before API 1.44 must be given one at a time. */
   static ObjectNode request(Inspection container, Surroundings around) {
