@@ -56,6 +56,15 @@ class docker_image_digest::install::jar {
       ;
   }
 
+  # The class-data archive must be created again after Java or the jar has changed.
+  exec { 'create the class-data archive of docker-digest':
+    command => ['bash', "${home}/docker-digest", '--create-archive'],
+    onlyif  => [['bash', "${home}/docker-digest", '--needs-archive']],
+    path    => [$facts['path'], '/usr/bin', '/bin'].filter |$path| { $path },
+    timeout => 900,
+    require => File[$docker_image_digest::install::command],
+  }
+
   file { $docker_image_digest::install::command:
     ensure => link,
     target => "${home}/docker-digest",

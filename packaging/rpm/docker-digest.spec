@@ -6,7 +6,7 @@
 %global use_source_date_epoch_as_buildtime 1
 # The files are final: nothing may strip or repack them.
 %global __os_install_post %{nil}
-# The runtime's libraries are private. Only what they need of the host is a dependency.
+# The runtime's libraries are private. Only the system libraries that they link to are dependencies.
 %global __provides_exclude_from .*
 %global __requires_exclude ^lib(java|jli|jvm|net|nio)[.]so
 
@@ -24,17 +24,20 @@ Requires: ca-certificates
 cp -a "%{staged}/." "%{buildroot}"
 
 %post
+/usr/lib/docker-digest/docker-digest --create-archive || :
 if [ -d /run/systemd/system ]; then
   systemctl daemon-reload || :
 fi
 
 %preun
+[ "$1" -ne 0 ] || rm -f /usr/lib/docker-digest/classes-*.jsa
 if [ "$1" -eq 0 ] && [ -d /run/systemd/system ]; then
   systemctl disable --now docker-digest.service || :
 fi
 
 %postun
 if [ "$1" -eq 0 ]; then
+  # Version 0.2.0 kept its class-data archive here.
   rm -rf /var/cache/docker-digest
 fi
 if [ -d /run/systemd/system ]; then

@@ -24,7 +24,7 @@ copy = lambda do |name, *command|
 end
 
 agent = %w[env JDK_JAVA_OPTIONS=-Xmx64m docker-digest copy]
-Bench.warm_up('copy') { copy.call('small', *agent) }
+copy.call('small', *agent)
 contenders = {
   'docker-digest copy' => -> { copy.call('large', *agent) },
   'crane copy' => -> { copy.call('large', 'crane', 'copy') }

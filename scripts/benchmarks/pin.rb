@@ -27,6 +27,6 @@ contenders = {
   'resolve' => Bench.command(host, 'docker-digest', 'resolve', *images),
   'pin' => Bench.command(host, 'docker-digest', 'pin', '--check', host.path('repository'))
 }
-contenders.each { |name, contender| Bench.warm_up(name) { contender.call } }
+contenders.each_value(&:call)
 resolve, pin = Bench.race(contenders, rounds: 5).values
 Bench.target('pin --check over resolve', pin / resolve, at_most: 3, unit: 'x')

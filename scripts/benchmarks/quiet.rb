@@ -34,8 +34,8 @@ fact = ->(host) { -> { Float(Bench.run(host, 'ruby', '-I', library, '-e', FACT_T
 urls = names.map { |name| "http://#{distant.address}/v2/#{name.sub(':', '/manifests/')}" }
 
 check = Bench.command(alone, 'docker-digest', 'check', '--detailed-exitcodes')
-Bench.warm_up('check') { check.call }
-Bench.warm_up('api') { catalog.call(alone) }
+check.call
+2.times { catalog.call(alone) }
 resident = served.serve
 2.times { catalog.call(served) }
 

@@ -17,6 +17,6 @@ checks = [50, 500].to_h do |count|
   ["check, #{count} images", Bench.command(host, 'docker-digest', 'check', '--detailed-exitcodes')]
 end
 
-Bench.warm_up('check') { checks.values.first.call }
+checks.each_value(&:call)
 few, many = Bench.race(checks, rounds: 5).values
 Bench.target('500 images over 50', many / few, at_most: 10, unit: 'x')

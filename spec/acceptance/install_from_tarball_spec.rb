@@ -90,7 +90,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     expect(@to_package).to have_attributes(status: 2, package: "#{Installing::VERSION}-1")
     expect(@to_jar).to have_attributes(status: 2, package: nil, paths: @upgrade.paths)
     expect(@runtimes).to eq(%w[/usr/lib/docker-digest/runtime/bin/java /usr/bin/java])
-    expect(@home).to contain_exactly('docker-digest', 'docker-digest.jar')
+    expect(@home).to contain_exactly('docker-digest', 'docker-digest.jar', /\Aclasses-.*jsa\z/)
     expect(@deployers_at_last).to eq(@deployers)
   end
 

@@ -3,59 +3,76 @@
 require_relative 'support/acceptance'
 
 Acceptance.describe 'The launcher', pairs: [Acceptance::OLDEST] do
-  # Runs `check`, and returns where each class came from.
-  def check
+  def launch(*arguments)
+    host.run('env', "JAVA_HOME=#{host.path('jdk')}", host.path('agent/docker-digest'), *arguments)
+  end
+
+  # Runs `check`, and returns the source of each class that it loaded.
+  def check(*launcher)
     log = host.path('classes.log')
-    result = host.run('env', "JAVA_HOME=#{host.path('jdk')}", "_JAVA_OPTIONS=-Xlog:class+load:file=#{log}::filecount=0",
-                      host.path('agent/docker-digest'), 'check', registry['app'], '--json')
+    result = host.run('env', "_JAVA_OPTIONS=-Xlog:class+load:file=#{log}::filecount=0", *launcher,
+                      'check', registry['app'], '--json')
     @statuses << JSON.parse(result.stdout).dig('images', 0, 'status')
     File.read(log).scan(/ (\S+) source: (.*)/).to_h
   end
 
-  def caches
-    Dir["/var/cache/docker-digest/#{host.path('agent').tr('/', '-')}/*"]
+  def archives
+    Dir[host.path('agent/classes-*')]
   end
 
-  # As a package manager does it: a new file takes the place of the old.
-  def install_java
+  # This Java runs the agent, but cannot create an archive.
+  def install_java(version)
     java = host.run('sh', '-c', 'command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java"').stdout.strip
-    host.write('jdk/bin/java.new', "#!/bin/sh\nexec #{java.shellescape} \"$@\"\n", perm: 0o755)
-    File.rename(host.path('jdk/bin/java.new'), host.path('jdk/bin/java'))
+    host.write('jdk/bin/java', <<~SH, perm: 0o755)
+      #!/bin/sh
+      # #{version}
+      case "$*" in *TrainingRun*) echo 'not supported'; exit 1 ;; esac
+      exec #{java.shellescape} "$@"
+    SH
   end
 
   before(:context) do
     @statuses = []
     push_and_pull('app', '1')
+    @warm = check('docker-digest')
+
     FileUtils.mkdir(host.path('agent'))
     FileUtils.cp(%w[files/docker-digest agent/target/docker-digest.jar].map { |file| "#{Lab::CHECKOUT}/#{file}" },
                  host.path('agent'))
-    install_java
-    @cold, = Array.new(2) { check }
-    Timeout.timeout(120) { sleep 0.1 until File.exist?("#{caches.first}/check.learned") }
-    @warm = check
-    @caches_before = caches
-    File.write("#{caches.first}/classes.jsa", 'from another Java')
-    check
-    install_java
-    check
+    install_java('17')
+    @needed = [launch('--needs-archive').status]
+    @failed = launch('--create-archive')
+    @needed << launch('--needs-archive').status
+    @old_archives = archives
+    File.write(archives.first, 'damaged')
+    @cold = check("JAVA_HOME=#{host.path('jdk')}", host.path('agent/docker-digest'))
+
+    install_java('17.0.1')
+    @needed << launch('--needs-archive').status
+    launch('--create-archive')
   end
 
-  it 'makes a class-data archive by itself, and starts from it' do
+  it 'starts from the class-data archive, which has nine in ten of the classes that a check loads' do
     main = 'io.github.dockerdigest.cli.Main'
     expect([@cold[main], @warm[main]]).to match([end_with('docker-digest.jar'), 'shared objects file'])
+    expect(@warm.values.count('shared objects file')).to be > @warm.size * 0.9
   end
 
-  it 'prints only results, with no archive, a good one, a bad one and a new Java' do
-    expect(@statuses).to eq(['current'] * 5)
+  it 'prints only results, with a good archive and a damaged one' do
+    expect(@statuses).to eq(%w[current current])
   end
 
-  it 'starts afresh after Java is upgraded, and leaves no old archive' do
-    expect(caches.size).to eq(1)
-    expect(caches).not_to eq(@caches_before)
-    expect(Dir.children(caches.first)).to eq(['check.list'])
+  it 'only warns if Java cannot create an archive' do
+    expect(@failed).to have_attributes(status: 0, stderr: /could not create.*not supported/)
   end
 
-  it 'gives a copy the optimising compiler, also where an option comes first' do
+  it 'needs an archive once for each Java, and removes the old one' do
+    expect(@needed).to eq([0, 1, 0])
+    expect(archives.size).to eq(1)
+    expect(archives).not_to eq(@old_archives)
+  end
+
+  it 'gives a copy the optimising compiler, also if an option comes first' do
     result = host.run('env', '_JAVA_OPTIONS=-XX:+PrintCommandLineFlags', 'docker-digest', '--json', 'copy',
                       registry['app'], registry['app:copied'])
 

@@ -69,13 +69,9 @@ RSpec.describe 'A package on a host with no Java' do
         expect(File.read(host.path('tmp/log'))).to include('finishing the update in hand')
       end
 
-      it 'has a class-data archive, and learns a fuller one' do
-        java = host.run('/usr/lib/docker-digest/runtime/bin/java', '-Xshare:on', '-XX:+UseSerialGC', '-version')
-        expect(java).to have_attributes(status: 0, stderr: include('sharing'))
-
-        host.run('docker-digest', 'resolve', registry['secure'])
-        archive = host.path('var/cache/docker-digest/*/*/classes.jsa')
-        expect { Timeout.timeout(60) { sleep 0.1 while Dir[archive].empty? } }.not_to raise_error
+      it 'starts from the class-data archive that its installation created' do
+        host.run('env', '_JAVA_OPTIONS=-Xlog:class+load:file=/tmp/classes', 'docker-digest', '--version')
+        expect(File.read(host.path('tmp/classes'))).to include('dockerdigest.cli.Main source: shared objects file')
       end
 
       it 'restarts the service, where it runs, when it is replaced' do

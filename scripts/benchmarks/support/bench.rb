@@ -53,13 +53,8 @@ module Bench
       end
       Lab::Host.new(8, engine&.url || 'unix:///run/no-engine', Dir.mktmpdir).tap do |host|
         FileUtils.ln_sf(File.join(home, 'docker-digest'), host.path('bin/docker-digest'))
+        run(host, 'docker-digest', '--create-archive')
       end
-    end
-
-    # Runs the block until the launcher has added that command to its class-data archive.
-    def warm_up(command, &block)
-      2.times(&block)
-      await { Dir["/var/cache/docker-digest/*/*/#{command}.learned"].any? }
     end
 
     def await(pause = 0.05)

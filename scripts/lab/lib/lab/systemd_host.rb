@@ -55,9 +55,9 @@ module Lab
       readable.to_h { |dir| [dir, :ro] }.merge([@dir, *caches].to_h { |dir| [dir, :rw] })
     end
 
-    # The lab's compiled Ruby, and the class-data archive of the checkout's agent.
+    # The lab's compiled Ruby.
     def caches
-      FileUtils.mkdir_p(['/run/lab/compiled', *('/var/cache/docker-digest' if @java)])
+      FileUtils.mkdir_p(['/run/lab/compiled'])
     end
 
     def furnish

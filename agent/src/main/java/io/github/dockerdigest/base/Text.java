@@ -1,5 +1,13 @@
 package io.github.dockerdigest.base;
 
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
+import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -42,6 +50,25 @@ public final class Text {
     String message =
         root instanceof FileSystemException file ? file.getReason() : root.getMessage();
     return message == null ? root.getClass().getSimpleName() : printable(message);
+  }
+
+  /**
+   * Detects UTF-16 and UTF-32 by a byte order mark or by zero bytes. Anything else is read as
+   * UTF-8. JSON and YAML share this rule: https://yaml.org/spec/1.2.2/#52-character-encodings
+   */
+  public static Charset charsetOf(byte[] bytes) throws IOException {
+    IOContext context =
+        new IOContext(
+            StreamReadConstraints.defaults(),
+            StreamWriteConstraints.defaults(),
+            ErrorReportConfiguration.defaults(),
+            null,
+            ContentReference.unknown(),
+            false);
+    return Charset.forName(
+        new ByteSourceJsonBootstrapper(context, bytes, 0, bytes.length)
+            .detectEncoding()
+            .getJavaName());
   }
 
   private static String visible(int character) {

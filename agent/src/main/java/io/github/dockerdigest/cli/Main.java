@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -18,6 +22,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import okhttp3.ConnectionSpec;
+import okhttp3.OkHttpClient;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -77,6 +83,7 @@ public final class Main {
 
   @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
   public static void main(String[] args) {
+    Threads.daemon(Main::initializeLibraries).start();
     System.setErr(utf8(FileDescriptor.err));
     Invocation invocation =
         new Invocation(
@@ -87,6 +94,14 @@ public final class Main {
             System.err,
             Ansi.AUTO.enabled());
     System.exit(run(List.of(args), invocation));
+  }
+
+  /**
+   * Runs on a second core while picocli parses. Without it, a short command takes a third longer.
+   */
+  private static void initializeLibraries() {
+    Json.tree(ErrorInfo.of(ErrorCode.INTERNAL_ERROR, ""));
+    new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
   }
 
   /** Returns the exit status. */

@@ -1,7 +1,5 @@
 package io.github.dockerdigest.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Spelling;
@@ -10,7 +8,6 @@ import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.YamlErrors;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -65,8 +62,7 @@ final class SettingsFile {
         throw new AgentException(
             ErrorKind.CONFIG, file + " is over 1 MiB; check that it is the settings file");
       }
-      boolean utf16 = bytes.length >= 2 && (bytes[0] ^ bytes[1]) == 1 && (bytes[0] | 1) == -1;
-      return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8);
+      return new String(bytes, Text.charsetOf(bytes));
     } catch (IOException e) {
       throw new AgentException(
           ErrorKind.CONFIG,

@@ -10,7 +10,7 @@ import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Writes the completions, and the man pages as AsciiDoc, into the directory that is named. */
+/** Writes the completions, and the man pages as AsciiDoc, into the given directory. */
 public final class Help {
   private Help() {}
 
@@ -31,7 +31,7 @@ public final class Help {
         .filter(command -> !command.usageMessage().hidden());
   }
 
-  /** The page of a command that is gone must go too. */
+  /** Deletes old output, so that a removed command leaves no man page. */
   private static Path emptied(Path directory) throws IOException {
     try (Stream<Path> files = Files.list(Files.createDirectories(directory))) {
       for (Path file : files.toList()) {

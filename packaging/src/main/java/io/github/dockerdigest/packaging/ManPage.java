@@ -18,7 +18,7 @@ final class ManPage {
 
       An option that is a setting, such as *--state-dir*, is also a variable (*DOCKER_DIGEST_STATE_DIR*)
       and a key (*state-dir*) in _/etc/docker-digest/config.yaml_.
-      A flag beats the environment, which beats the file.
+      A flag overrides the environment, which overrides the file.
       """;
 
   private ManPage() {}
