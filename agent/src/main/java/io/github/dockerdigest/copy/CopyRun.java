@@ -2,26 +2,21 @@ package io.github.dockerdigest.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
-import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.TagTarget;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,18 +53,8 @@ final class CopyRun {
     this.tag = requireNonNull(copy.target().tag());
     this.remote = copier.resolver().remote();
     this.history = new CopyHistory(copier.resolver().state(), copy);
-    Repository from = copy.source().repository();
-    Repository to = copy.target().repository();
-    Supplier<Registries> registries = remote.registries();
-    this.source =
-        Lazy.of(
-            () ->
-                registries
-                    .get()
-                    .toRead(from, credentials(from, logins.source()), remote.timeout()));
-    this.target =
-        Lazy.of(
-            () -> registries.get().toWrite(to, credentials(to, logins.target()), remote.timeout()));
+    this.source = Lazy.of(() -> remote.toRead(copy.source().repository(), logins.source()));
+    this.target = Lazy.of(() -> remote.toWrite(copy.target().repository(), logins.target()));
   }
 
   CopyReport report() {
@@ -248,10 +233,5 @@ final class CopyRun {
 
   private ManifestReader reader(DirectRepository... inOrder) {
     return new ManifestReader(remote.manifests(), List.of(inOrder));
-  }
-
-  private Function<Deadline, Optional<Credentials>> credentials(
-      Repository side, Optional<Credentials> login) {
-    return deadline -> remote.credentials(side, login, deadline);
   }
 }

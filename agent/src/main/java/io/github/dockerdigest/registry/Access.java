@@ -5,7 +5,6 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
-import java.util.function.Function;
 
 /**
  * The credentials for a request, and the permissions that it needs.
@@ -13,14 +12,13 @@ import java.util.function.Function;
  * @param scope one or more token scopes, separated by spaces. See
  *     https://distribution.github.io/distribution/spec/auth/scope/
  */
-record Access(
-    Repository repository, String scope, Function<Deadline, Optional<Credentials>> credentials) {
+record Access(Repository repository, String scope, CredentialProvider credentials) {
 
-  static Access pull(Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+  static Access pull(Repository repository, CredentialProvider credentials) {
     return new Access(repository, pullScope(repository), credentials);
   }
 
-  static Access push(Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+  static Access push(Repository repository, CredentialProvider credentials) {
     return new Access(repository, pullScope(repository) + ",push", credentials);
   }
 
@@ -39,7 +37,7 @@ record Access(
    */
   Optional<Credentials> usableCredentials(Deadline deadline) {
     try {
-      return credentials.apply(deadline);
+      return credentials.find(deadline);
     } catch (AgentException failure) {
       if (deadline.passed()) {
         throw failure;

@@ -33,13 +33,13 @@ final class Authorizer {
     this.tokens = tokens;
   }
 
-  RegistryResponse send(RegistryRequest request, Access access) {
+  Response send(RegistryRequest request, Access access) {
     if (firstSent.getAndSet(true)) {
       awaitFirstResponse(request.deadline());
     }
     Optional<Challenge> assumed = known;
     String sent;
-    RegistryResponse response;
+    Response response;
     Optional<Challenge> challenge;
     try {
       sent = assumed.map(it -> authorization(it, access, "", request.deadline())).orElse("");
@@ -61,8 +61,7 @@ final class Authorizer {
       return response;
     }
     String second = authorization(challenge.get(), access, sent, request.deadline());
-    RegistryResponse last =
-        second.isEmpty() || second.equals(sent) ? response : send(request, second);
+    Response last = second.isEmpty() || second.equals(sent) ? response : send(request, second);
     if (last.status() == UNAUTHORIZED && !offeredBy(last).equals(challenge)) {
       // The registry may have changed its authentication scheme.
       known = Optional.empty();
@@ -70,7 +69,7 @@ final class Authorizer {
     return last;
   }
 
-  private RegistryResponse send(RegistryRequest request, String authorization) {
+  private Response send(RegistryRequest request, String authorization) {
     return next.send(
         authorization.isEmpty()
             ? request
@@ -78,7 +77,7 @@ final class Authorizer {
   }
 
   private Optional<Challenge> challengeAfter(
-      RegistryResponse rejection, Optional<Challenge> assumed, RegistryRequest request) {
+      Response rejection, Optional<Challenge> assumed, RegistryRequest request) {
     Optional<Challenge> offered = offeredBy(rejection);
     // Harbor offers Basic to a request whose token has expired.
     return offered
@@ -101,7 +100,7 @@ final class Authorizer {
     return offeredBy(next.send(RegistryRequest.ping(root, request.deadline())));
   }
 
-  private static Optional<Challenge> offeredBy(RegistryResponse response) {
+  private static Optional<Challenge> offeredBy(Response response) {
     return Challenge.best(response.headers().values("WWW-Authenticate"));
   }
 

@@ -94,8 +94,7 @@ final class BlobRelay implements AutoCloseable {
         RepositoryClient.blobRequest()
             .header("Accept-Encoding", "identity")
             .tag(BlobRequest.class, download);
-    RegistryResponse response =
-        source.successful(source.send(request, "blobs/" + blob.digest(), 0));
+    Response response = source.successful(source.send(request, "blobs/" + blob.digest(), 0));
     if (response.isWebPage()) {
       throw StatusErrors.webPage(response);
     }

@@ -40,7 +40,7 @@ public final class BlobTransfer {
    */
   public Method transfer(Descriptor blob, LongConsumer position) {
     try {
-      Optional<RegistryResponse> mount = mount(blob);
+      Optional<Response> mount = mount(blob);
       if (mount.filter(response -> response.status() == CREATED).isPresent()) {
         return Method.MOUNTED;
       }
@@ -60,7 +60,7 @@ public final class BlobTransfer {
    * Uses the target's credentials, which may not be allowed to read the source. See
    * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#mounting-a-blob-from-another-repository
    */
-  private Optional<RegistryResponse> mount(Descriptor blob) {
+  private Optional<Response> mount(Descriptor blob) {
     Repository from = source.repository();
     if (!from.host().equals(target.repository().host())) {
       return Optional.empty();

@@ -40,13 +40,13 @@ final class BlobUploader {
   }
 
   /** {@code opened} is the response to a mount request that started an upload session instead. */
-  void upload(Descriptor blob, Optional<RegistryResponse> opened, LongConsumer position) {
+  void upload(Descriptor blob, Optional<Response> opened, LongConsumer position) {
     int attempt = 1;
-    for (RegistryResponse session = opened.orElseGet(this::open); ; session = open()) {
+    for (Response session = opened.orElseGet(this::open); ; session = open()) {
       long minimum = minimumChunk(session);
       long size = Math.min(blob.size(), Math.max(limit.get(), minimum));
       try (BlobRelay relay = new BlobRelay(source, blob, position)) {
-        RegistryResponse response = send(session, relay, blob, size);
+        Response response = send(session, relay, blob, size);
         if (response.status() == TOO_LARGE && size > minimum) {
           lowerLimit(size);
           continue;
@@ -79,12 +79,11 @@ final class BlobUploader {
   }
 
   /** Returns the first unsuccessful response, or else the last response. */
-  private RegistryResponse send(
-      RegistryResponse session, BlobRelay relay, Descriptor blob, long chunk) {
+  private Response send(Response session, BlobRelay relay, Descriptor blob, long chunk) {
     if (chunk == blob.size()) {
       return finish(session, blob, relay.range(0, chunk));
     }
-    RegistryResponse last = session;
+    Response last = session;
     for (long start = 0; start < blob.size() && last.succeeded(); start += chunk) {
       long end = Math.min(start + chunk, blob.size());
       Request.Builder request =
@@ -97,7 +96,7 @@ final class BlobUploader {
     return last.succeeded() ? finish(last, blob, RequestBody.EMPTY) : last;
   }
 
-  private RegistryResponse finish(RegistryResponse previous, Descriptor blob, RequestBody rest) {
+  private Response finish(Response previous, Descriptor blob, RequestBody rest) {
     HttpUrl url =
         location(previous)
             .newBuilder()
@@ -107,7 +106,7 @@ final class BlobUploader {
     return target.send(new Request.Builder().put(rest).tag(BlobRequest.class, blobRequest), url, 0);
   }
 
-  private RegistryResponse open() {
+  private Response open() {
     return target.successful(
         target.send(new Request.Builder().post(RequestBody.EMPTY), "blobs/uploads/", 0));
   }
@@ -117,12 +116,12 @@ final class BlobUploader {
     limit.accumulateAndGet(Math.min(MAX_CHUNK, Long.highestOneBit(refused - 1)), Math::min);
   }
 
-  private static long minimumChunk(RegistryResponse session) {
+  private static long minimumChunk(Response session) {
     String asked = session.header("OCI-Chunk-Min-Length");
     return Math.max(MIN_CHUNK, asked.matches("[0-9]{1,18}") ? Long.parseLong(asked) : 0);
   }
 
-  private static HttpUrl location(RegistryResponse response) {
+  private static HttpUrl location(Response response) {
     String location = response.header("Location");
     HttpUrl url = location.isEmpty() ? null : response.request().url().resolve(location);
     if (url == null) {

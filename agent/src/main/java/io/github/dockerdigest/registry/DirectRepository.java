@@ -129,8 +129,7 @@ public final class DirectRepository {
   public Optional<Digest> put(String name, String mediaType, byte[] manifest) {
     RequestBody body = RequestBody.create(manifest, MediaType.get(mediaType));
     try {
-      RegistryResponse response =
-          successful(send(new Request.Builder().put(body), "manifests/" + name, 0));
+      Response response = successful(send(new Request.Builder().put(body), "manifests/" + name, 0));
       return Digest.tryParse(response.header("Docker-Content-Digest"));
     } catch (AgentException failure) {
       throw failure.within(
@@ -155,15 +154,15 @@ public final class DirectRepository {
         .build();
   }
 
-  RegistryResponse send(Request.Builder request, String path, int limit) {
+  Response send(Request.Builder request, String path, int limit) {
     return send(request, url(path), limit);
   }
 
-  RegistryResponse send(Request.Builder request, HttpUrl url, int limit) {
+  Response send(Request.Builder request, HttpUrl url, int limit) {
     return endpoint.send(request, root -> url, limit, access, deadline());
   }
 
-  RegistryResponse successful(RegistryResponse response) {
+  Response successful(Response response) {
     if (!response.succeeded()) {
       throw StatusErrors.ofRegistry(response, access, deadline());
     }

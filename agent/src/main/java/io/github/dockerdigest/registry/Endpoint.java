@@ -36,17 +36,11 @@ final class Endpoint {
   private volatile Optional<Quota> quota = Optional.empty();
   private volatile boolean headUnreliable;
 
-  /** {@code address} has the scheme {@code http} only if the user configured a mirror that way. */
-  Endpoint(
-      String name,
-      HttpUrl address,
-      HostOptions options,
-      Network network,
-      BackoffStore backoffs,
-      Clock clock) {
+  /** The address has the scheme {@code http} only if the user configured a mirror that way. */
+  Endpoint(String name, Location location, Network network, BackoffStore backoffs, Clock clock) {
     this.name = name;
-    this.address = address;
-    this.options = options;
+    this.address = location.address();
+    this.options = location.options();
     this.network = network;
     this.backoffs = backoffs;
     this.clock = clock;
@@ -75,8 +69,7 @@ final class Endpoint {
   }
 
   /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
-  RegistryResponse send(
-      Request.Builder request, String path, int limit, Access access, Deadline deadline) {
+  Response send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
     return send(
         request,
         root -> {
@@ -91,7 +84,7 @@ final class Endpoint {
   }
 
   /** {@code locate} builds the URL from the registry's root, which has the detected scheme. */
-  RegistryResponse send(
+  Response send(
       Request.Builder request,
       UnaryOperator<HttpUrl> locate,
       int limit,
@@ -102,7 +95,7 @@ final class Endpoint {
       Throttle.requireNoBackoff(name, backoffs, clock);
       Session current = session(deadline);
       HttpUrl url = locate.apply(current.root());
-      RegistryResponse response =
+      Response response =
           current.send(new RegistryRequest(request.url(url).build(), limit, deadline), access);
       Quota.read(response.headers()).ifPresent(latest -> quota = Optional.of(latest));
       // A server that has switched to TLS responds to plain HTTP with 400.

@@ -97,9 +97,7 @@ record HostsToml(Path directory, Repository repository) {
     return new Location(
         url.newBuilder().encodedPath(parts.group(1) + "/").build(),
         new Repository(
-            host, prefix.isEmpty() ? repository.path() : prefix + "/" + repository.path()),
-        Location.Serves.ALL,
-        HostOptions.NONE);
+            host, prefix.isEmpty() ? repository.path() : prefix + "/" + repository.path()));
   }
 
   /** A {@code client} entry is one file with both certificate and key, or a pair of files. */

@@ -19,7 +19,6 @@ import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
-import okhttp3.Response;
 import okio.ByteString;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -72,7 +71,7 @@ final class HttpTransport implements Interceptor {
   }
 
   @Override
-  public RegistryResponse send(RegistryRequest request) {
+  public Response send(RegistryRequest request) {
     HttpUrl url = request.url();
     Optional<ProxyServer> proxy = network.proxies().of(url);
     if (clients.size() > MAX_ORIGINS) {
@@ -95,7 +94,7 @@ final class HttpTransport implements Interceptor {
     try {
       Deadline end =
           blobRequest == null ? request.deadline() : blobRequest.responseDeadline(request);
-      RegistryResponse response = Background.await(end, () -> exchange(call, request, blobRequest));
+      Response response = Background.await(end, () -> exchange(call, request, blobRequest));
       code = String.valueOf(response.status());
       LOG.debug(
           "{} {}{}: {}",
@@ -121,15 +120,15 @@ final class HttpTransport implements Interceptor {
     return trust == Trust.VERIFIED;
   }
 
-  private RegistryResponse exchange(
-      Call call, RegistryRequest request, @Nullable BlobRequest blobRequest) throws IOException {
-    Response raw = call.execute();
+  private Response exchange(Call call, RegistryRequest request, @Nullable BlobRequest blobRequest)
+      throws IOException {
+    okhttp3.Response raw = call.execute();
     if (blobRequest != null && blobRequest.keepOpen(raw)) {
-      return new RegistryResponse(request.http(), raw.code(), raw.headers(), ByteString.EMPTY);
+      return new Response(request.http(), raw.code(), raw.headers(), ByteString.EMPTY);
     }
     try (raw) {
       try {
-        return new RegistryResponse(
+        return new Response(
             request.http(), raw.code(), raw.headers(), network.bodies().read(raw, request));
       } catch (IOException e) {
         throw new NetworkErrors.TruncatedBody(e);

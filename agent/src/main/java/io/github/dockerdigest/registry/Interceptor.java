@@ -5,5 +5,5 @@ package io.github.dockerdigest.registry;
  * response.
  */
 interface Interceptor {
-  RegistryResponse send(RegistryRequest request);
+  Response send(RegistryRequest request);
 }

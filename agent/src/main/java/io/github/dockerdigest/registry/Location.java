@@ -22,6 +22,10 @@ record Location(HttpUrl address, Repository repository, Serves serves, HostOptio
     TAGS
   }
 
+  Location(HttpUrl address, Repository repository) {
+    this(address, repository, Serves.ALL, HostOptions.NONE);
+  }
+
   /** The default location, derived from the repository's name. */
   static Location of(Repository repository) {
     String host = repository.host();
@@ -30,7 +34,7 @@ record Location(HttpUrl address, Repository repository, Serves serves, HostOptio
       throw new AgentException(
           ErrorCode.INVALID_REFERENCE, host + " is not a valid address; a port is from 1 to 65535");
     }
-    return new Location(address, repository, Serves.ALL, HostOptions.NONE);
+    return new Location(address, repository);
   }
 
   Location with(Serves newServes, HostOptions newOptions) {

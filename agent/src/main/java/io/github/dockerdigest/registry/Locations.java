@@ -31,19 +31,18 @@ record Locations(List<Location> mirrors, Location origin) {
         : inFiles;
   }
 
+  Stream<Location> mirrorsFor(Location.Serves lookup) {
+    return mirrors.stream()
+        .filter(each -> each.serves() == lookup || each.serves() == Location.Serves.ALL);
+  }
+
   private static List<Location> hubMirrors(Repository repository, EngineRegistryConfig engine) {
     if (!repository.onDockerHub()) {
       return List.of();
     }
     return engine.mirrors().stream()
         .flatMap(mirror -> Stream.ofNullable(HttpUrl.parse(mirror.toString())))
-        .map(
-            address ->
-                new Location(
-                    address,
-                    new Repository(Hosts.of(address), repository.path()),
-                    Location.Serves.ALL,
-                    HostOptions.NONE))
+        .map(address -> new Location(address, new Repository(Hosts.of(address), repository.path())))
         .toList();
   }
 }

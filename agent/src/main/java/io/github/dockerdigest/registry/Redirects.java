@@ -11,10 +11,10 @@ record Redirects(Interceptor next) implements Interceptor {
   private static final Set<Integer> STATUSES = Set.of(301, 302, 303, 307, 308);
 
   @Override
-  public RegistryResponse send(RegistryRequest original) {
+  public Response send(RegistryRequest original) {
     RegistryRequest request = original;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      RegistryResponse response = next.send(request);
+      Response response = next.send(request);
       String location = response.header("Location");
       HttpUrl target = location.isEmpty() ? null : request.url().resolve(location);
       if (!STATUSES.contains(response.status()) || target == null) {

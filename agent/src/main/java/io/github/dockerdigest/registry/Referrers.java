@@ -30,7 +30,7 @@ final class Referrers {
   private Referrers() {}
 
   static Optional<byte[]> list(DirectRepository repository, Digest subject) {
-    RegistryResponse page = get(repository, repository.url("referrers/" + subject));
+    Response page = get(repository, repository.url("referrers/" + subject));
     if (NO_SUCH_API.contains(page.status()) || !repository.successful(page).json().isObject()) {
       return Optional.empty();
     }
@@ -51,7 +51,7 @@ final class Referrers {
             .formatted(page.host(), MAX_PAGES, MAX_ENTRIES));
   }
 
-  private static RegistryResponse get(DirectRepository repository, HttpUrl url) {
+  private static Response get(DirectRepository repository, HttpUrl url) {
     return repository.send(
         new Request.Builder().header("Accept", MediaTypes.OCI_INDEX), url, PAGE_LIMIT);
   }

@@ -1,8 +1,6 @@
 package io.github.dockerdigest.registry;
 
-import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.Keychain;
-import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Repository;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,17 +31,19 @@ public final class Registries implements AutoCloseable {
     this.clock = clock;
   }
 
-  /**
-   * Sends no request. {@code credentials} is called only if the registry requires authentication.
-   */
-  public RemoteRepository open(
-      Repository repository, Function<Deadline, Optional<Credentials>> credentials) {
+  /** Sends no request. */
+  public RemoteRepository open(Repository repository, CredentialProvider credentials) {
     Locations locations = locate(repository);
     Location origin = locations.origin();
+    Function<Location, RepositoryClient> client =
+        mirror ->
+            new RepositoryClient(
+                endpoint(mirror.repository().host(), mirror),
+                pull(mirror, repository, credentials));
     return new RemoteRepository(
         repository,
-        mirrors(locations, Location.Serves.DIGESTS, repository, credentials),
-        mirrors(locations, Location.Serves.TAGS, repository, credentials),
+        locations.mirrorsFor(Location.Serves.TAGS).map(client).toList(),
+        locations.mirrorsFor(Location.Serves.DIGESTS).map(client).toList(),
         () ->
             new RepositoryClient(
                 endpoint(repository.host(), origin), pull(origin, repository, credentials)));
@@ -51,9 +51,7 @@ public final class Registries implements AutoCloseable {
 
   /** The source of a copy. {@code timeout} applies to each request. */
   public DirectRepository toRead(
-      Repository repository,
-      Function<Deadline, Optional<Credentials>> credentials,
-      Duration timeout) {
+      Repository repository, CredentialProvider credentials, Duration timeout) {
     Location origin = locate(repository).origin();
     return new DirectRepository(
         endpoint(repository.host(), origin), pull(origin, repository, credentials), timeout);
@@ -64,9 +62,7 @@ public final class Registries implements AutoCloseable {
    * access to a new repository without it.
    */
   public DirectRepository toWrite(
-      Repository repository,
-      Function<Deadline, Optional<Credentials>> credentials,
-      Duration timeout) {
+      Repository repository, CredentialProvider credentials, Duration timeout) {
     // A remapped location applies only to pulls.
     Location origin = locate(repository).origin();
     Location writable = origin.repository().equals(repository) ? origin : Location.of(repository);
@@ -107,26 +103,8 @@ public final class Registries implements AutoCloseable {
     return Locations.of(repository, engine, network.settings());
   }
 
-  private List<RepositoryClient> mirrors(
-      Locations locations,
-      Location.Serves excluded,
-      Repository repository,
-      Function<Deadline, Optional<Credentials>> credentials) {
-    return locations.mirrors().stream()
-        .filter(mirror -> mirror.serves() != excluded)
-        .map(
-            mirror ->
-                new RepositoryClient(
-                    endpoint(mirror.repository().host(), mirror),
-                    pull(mirror, repository, credentials)))
-        .toList();
-  }
-
   /** A mirror or remapped host gets the credentials that are stored under its own name. */
-  private Access pull(
-      Location location,
-      Repository repository,
-      Function<Deadline, Optional<Credentials>> credentials) {
+  private Access pull(Location location, Repository repository, CredentialProvider credentials) {
     Repository remote = location.repository();
     if (remote.host().equals(repository.host())) {
       return Access.pull(remote, credentials);
@@ -141,14 +119,13 @@ public final class Registries implements AutoCloseable {
                     () ->
                         engine.mirrorsGetHubLogin()
                                 && !endpoint(remote.host(), location).isCleartext(deadline)
-                            ? credentials.apply(deadline)
+                            ? credentials.find(deadline)
                             : Optional.empty()));
   }
 
   private Endpoint endpoint(String name, Location location) {
     return endpoints.computeIfAbsent(
         List.of(name, location.address(), location.options()),
-        key ->
-            new Endpoint(name, location.address(), location.options(), network, backoffs, clock));
+        key -> new Endpoint(name, location, network, backoffs, clock));
   }
 }

@@ -47,7 +47,7 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
   }
 
   private Head head(String tag, Supplier<Request.Builder> request, Deadline deadline) {
-    RegistryResponse head = send(request.get().head(), "manifests/" + tag, 0, deadline);
+    Response head = send(request.get().head(), "manifests/" + tag, 0, deadline);
     if (!needsGet(head)) {
       Optional<Digest> digest = claimedDigest(successful(head, deadline));
       boolean schema1 = head.header("Content-Type").contains("manifest.v1+prettyjws");
@@ -55,7 +55,7 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
         return new Head(digest.get(), Optional.empty(), endpoint.name());
       }
     }
-    RegistryResponse response = get(request.get(), "manifests/" + tag, deadline);
+    Response response = get(request.get(), "manifests/" + tag, deadline);
     noteFoundAfter(head);
     byte[] body = response.body().toByteArray();
     if (response.isWebPage() && !response.json().isObject()) {
@@ -87,8 +87,8 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
    * works.
    */
   private void require(Request.Builder request, String path, Deadline deadline) {
-    RegistryResponse head = send(request.head(), path, 0, deadline);
-    RegistryResponse response =
+    Response head = send(request.head(), path, 0, deadline);
+    Response response =
         needsGet(head) || head.status() == 401
             ? send(request.get().header("Range", "bytes=0-0"), path, 0, deadline)
             : head;
@@ -102,35 +102,34 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
    * A cache such as Harbor's fetches only on GET, and returns 404 for HEAD until then. Docker Hub
    * is not a cache, and counts each GET against its quota.
    */
-  private boolean needsGet(RegistryResponse head) {
+  private boolean needsGet(Response head) {
     return head.status() == NOT_FOUND
         ? !access.repository().onDockerHub() && (!probing || endpoint.headIsUnreliable())
         : RETRY_WITH_GET.contains(head.status());
   }
 
-  private void noteFoundAfter(RegistryResponse head) {
+  private void noteFoundAfter(Response head) {
     if (head.status() == NOT_FOUND) {
       endpoint.markHeadUnreliable();
     }
   }
 
-  private RegistryResponse get(Request.Builder request, String path, Deadline deadline) {
+  private Response get(Request.Builder request, String path, Deadline deadline) {
     return successful(send(request, path, SIZE_LIMIT, deadline), deadline);
   }
 
-  private RegistryResponse send(
-      Request.Builder request, String path, int limit, Deadline deadline) {
+  private Response send(Request.Builder request, String path, int limit, Deadline deadline) {
     return endpoint.send(request, access.repository().path() + "/" + path, limit, access, deadline);
   }
 
-  private RegistryResponse successful(RegistryResponse response, Deadline deadline) {
+  private Response successful(Response response, Deadline deadline) {
     if (!response.succeeded()) {
       throw StatusErrors.ofRegistry(response, access, deadline);
     }
     return response;
   }
 
-  private static byte[] verified(RegistryResponse response, Digest digest) {
+  private static byte[] verified(Response response, Digest digest) {
     byte[] body = response.body().toByteArray();
     if (digest.matches(body)) {
       return body;
@@ -143,7 +142,7 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
                 .formatted(response.host()));
   }
 
-  private static Optional<Digest> claimedDigest(RegistryResponse response) {
+  private static Optional<Digest> claimedDigest(Response response) {
     return Digest.tryParse(response.header("Docker-Content-Digest"));
   }
 

@@ -12,7 +12,7 @@ public final class RequestMetrics {
       List.of(0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 30.0);
 
   /**
-   * One kind of request. {@code code} is the HTTP status, or {@code error} where there was none.
+   * The labels of a request. {@code code} is the HTTP status, or {@code error} without a response.
    */
   public record Kind(String registry, String method, String code) {}
 

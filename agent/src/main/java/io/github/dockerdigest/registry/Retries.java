@@ -14,11 +14,11 @@ record Retries(Interceptor next, Clock clock) implements Interceptor {
   private static final Duration FIRST_DELAY = Duration.ofMillis(250);
 
   @Override
-  public RegistryResponse send(RegistryRequest request) {
+  public Response send(RegistryRequest request) {
     for (int attempt = 1; ; attempt++) {
       Duration delay = jittered(FIRST_DELAY.multipliedBy(1L << (attempt - 1)));
       try {
-        RegistryResponse response = next.send(request);
+        Response response = next.send(request);
         if (!TRANSIENT_STATUSES.contains(response.status())) {
           return response;
         }

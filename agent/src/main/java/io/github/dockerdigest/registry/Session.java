@@ -34,7 +34,7 @@ final class Session {
     return transport;
   }
 
-  RegistryResponse send(RegistryRequest request, Access access) {
+  Response send(RegistryRequest request, Access access) {
     return new Redirects(hop -> authorize(hop, access)).send(request);
   }
 
@@ -42,7 +42,7 @@ final class Session {
    * Credentials are sent only to the registry itself. If it redirects to another registry, as
    * lscr.io does to ghcr.io, the agent authenticates there anonymously.
    */
-  private RegistryResponse authorize(RegistryRequest request, Access access) {
+  private Response authorize(RegistryRequest request, Access access) {
     if (Hosts.origin(request.url()).equals(Hosts.origin(root))) {
       return sendAuthenticated(request, access);
     }
@@ -54,7 +54,7 @@ final class Session {
     return sendAuthenticated(request, Access.pull(redirected, deadline -> Optional.empty()));
   }
 
-  private RegistryResponse sendAuthenticated(RegistryRequest request, Access access) {
+  private Response sendAuthenticated(RegistryRequest request, Access access) {
     return authorizers
         .computeIfAbsent(Hosts.origin(request.url()), origin -> new Authorizer(retries, tokens))
         .send(request, access);

@@ -20,7 +20,7 @@ final class StatusErrors {
 
   private StatusErrors() {}
 
-  static AgentException ofRegistry(RegistryResponse response, Access access, Deadline deadline) {
+  static AgentException ofRegistry(Response response, Access access, Deadline deadline) {
     boolean sentLogin = response.request().header("Authorization") != null;
     Optional<Credentials> credentials =
         sentLogin ? access.usableCredentials(deadline) : Optional.empty();
@@ -47,8 +47,7 @@ final class StatusErrors {
     };
   }
 
-  static AgentException ofTokenService(
-      RegistryResponse response, Access access, Deadline deadline) {
+  static AgentException ofTokenService(Response response, Access access, Deadline deadline) {
     // The body is omitted, because a service may echo the credentials in any encoding.
     String summary = "the token service " + response.host() + " answered HTTP " + response.status();
     boolean badGrant = response.status() == 400 && response.request().body() != null;
@@ -72,7 +71,7 @@ final class StatusErrors {
             + " SCHEME://user:password@host:port");
   }
 
-  static AgentException webPage(RegistryResponse response) {
+  static AgentException webPage(Response response) {
     return new AgentException(
         ErrorCode.BAD_RESPONSE,
         response.host()
@@ -83,7 +82,7 @@ final class StatusErrors {
   /** If the credentials could not be read, the lookup here throws the error that explains why. */
   private static AgentException unauthorized(
       ErrorCode code, String summary, Access access, boolean sent, Deadline deadline) {
-    boolean loggedIn = access.credentials().apply(deadline).isPresent() && sent;
+    boolean loggedIn = access.credentials().find(deadline).isPresent() && sent;
     Repository repository = access.repository();
     String login =
         repository.onDockerHub() ? "`docker login`" : "`docker login " + repository.host() + "`";
@@ -97,7 +96,7 @@ final class StatusErrors {
                     summary, access.pushes() ? "to push" : "if the image is private", login));
   }
 
-  private static AgentException other(String summary, RegistryResponse response) {
+  private static AgentException other(String summary, Response response) {
     return switch (response.status()) {
       case 407 -> proxyLogin("the proxy for " + response.host());
       case 408, 502, 503, 504 ->
@@ -110,7 +109,7 @@ final class StatusErrors {
   }
 
   /** The status, with the registry's error message if there is one. */
-  private static String describe(RegistryResponse response, Optional<Credentials> credentials) {
+  private static String describe(Response response, Optional<Credentials> credentials) {
     JsonNode error = response.json().path("errors").path(0);
     String message = Json.text(error.path("message"));
     String sent = response.request().header("Authorization");

@@ -32,7 +32,7 @@ final class TagList {
     try {
       HttpUrl url =
           repository.url("tags/list").newBuilder().addQueryParameter("n", "" + PAGE).build();
-      RegistryResponse page =
+      Response page =
           repository.successful(repository.send(new Request.Builder(), url, PAGE_LIMIT));
       JsonNode tags = page.json().path("tags");
       return tags.isArray() && tags.size() < PAGE && page.header("Link").isEmpty()

@@ -56,10 +56,10 @@ final class Throttle implements Interceptor {
   }
 
   @Override
-  public RegistryResponse send(RegistryRequest request) {
+  public Response send(RegistryRequest request) {
     Deadline deadline = request.deadline();
     awaitPause(deadline);
-    RegistryResponse response = next.send(request);
+    Response response = next.send(request);
     long acceptedBefore = accepted.get();
     for (boolean retried = false; response.status() == TOO_MANY_REQUESTS; retried = true) {
       Optional<Duration> retryAfter = response.retryAfter(clock);
@@ -71,7 +71,7 @@ final class Throttle implements Interceptor {
           exhausted
               ? Optional.empty()
               : schedule(retryAfter.orElse(Duration.ZERO), retried, deadline);
-      Optional<RegistryResponse> again = wait.flatMap(time -> retry(request, time));
+      Optional<Response> again = wait.flatMap(time -> retry(request, time));
       if (again.isEmpty()) {
         throw giveUp(retryAfter, accepted.get() > acceptedBefore);
       }
@@ -118,7 +118,7 @@ final class Throttle implements Interceptor {
   }
 
   /** Empty if the deadline passed, which is reported as rate limiting instead of as a timeout. */
-  private Optional<RegistryResponse> retry(RegistryRequest request, Duration wait) {
+  private Optional<Response> retry(RegistryRequest request, Duration wait) {
     request.deadline().sleep(wait);
     try {
       return Optional.of(next.send(request));

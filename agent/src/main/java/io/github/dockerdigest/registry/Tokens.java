@@ -75,7 +75,7 @@ final class Tokens {
           "the registry names the token service %s, which is not a URL; correct its realm"
               .formatted(Text.quoted(key.challenge().realm())));
     }
-    RegistryResponse response =
+    Response response =
         requestToken(
             realm, key, request -> next.send(new RegistryRequest(request, SIZE_LIMIT, deadline)));
     if (!response.succeeded()) {
@@ -105,11 +105,11 @@ final class Tokens {
    * An identity token needs the OAuth2 POST flow. Passwords use GET, and POST if the service
    * rejects GET. See https://distribution.github.io/distribution/spec/auth/oauth/
    */
-  private static RegistryResponse requestToken(
-      HttpUrl realm, Key key, Function<Request, RegistryResponse> service) {
+  private static Response requestToken(
+      HttpUrl realm, Key key, Function<Request, Response> service) {
     Credentials login = key.credentials().orElse(Credentials.basic("", ""));
     if (!login.identityToken().isEmpty()) {
-      RegistryResponse response =
+      Response response =
           service.apply(
               post(
                   realm,
@@ -118,7 +118,7 @@ final class Tokens {
       boolean declined = UNSUPPORTED_FLOW.contains(response.status()) || response.status() == 401;
       return declined && login.hasPassword() ? service.apply(get(realm, key, login)) : response;
     }
-    RegistryResponse response = service.apply(get(realm, key, login));
+    Response response = service.apply(get(realm, key, login));
     if (response.status() != 405 || !login.hasPassword()) {
       return response;
     }

@@ -5,6 +5,8 @@ import io.github.dockerdigest.auth.Keychain;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.registry.CredentialProvider;
+import io.github.dockerdigest.registry.DirectRepository;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.state.ManifestCache;
 import java.time.Duration;
@@ -47,11 +49,21 @@ public record Remote(
     return cutoff == null ? usual : usual.orSooner(cutoff);
   }
 
+  /** The source of a copy. {@code login} replaces Docker's own credentials. */
+  public DirectRepository toRead(Repository repository, Optional<Credentials> login) {
+    return registries.get().toRead(repository, credentials(repository, login), timeout);
+  }
+
+  /** The target of a copy. */
+  public DirectRepository toWrite(Repository repository, Optional<Credentials> login) {
+    return registries.get().toWrite(repository, credentials(repository, login), timeout);
+  }
+
   /** Like {@code docker pull}, this continues without credentials that cannot be read. */
   public Optional<Credentials> credentialsForEngine(
       Repository repository, Optional<Credentials> login) {
     try {
-      return credentials(repository, login, deadline());
+      return credentials(repository, login).find(deadline());
     } catch (AgentException failure) {
       LoggerFactory.getLogger(Remote.class)
           .warn("pulling {} without a login: {}", repository.familiar(), failure.getMessage());
@@ -59,8 +71,7 @@ public record Remote(
     }
   }
 
-  public Optional<Credentials> credentials(
-      Repository repository, Optional<Credentials> login, Deadline deadline) {
-    return login.or(() -> keychain.find(repository, deadline));
+  CredentialProvider credentials(Repository repository, Optional<Credentials> login) {
+    return deadline -> login.or(() -> keychain.find(repository, deadline));
   }
 }

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
@@ -30,7 +31,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,13 +53,17 @@ public final class RemoteImages {
 
   private final AtomicInteger fetched = new AtomicInteger();
 
-  private @Nullable RemoteRepository connection;
+  private final Supplier<RemoteRepository> connection;
 
   RemoteImages(Remote remote, Repository repository, Optional<Credentials> login) {
     this.remote = remote;
     this.repository = repository;
     this.login = login;
     this.deadline = remote.deadline();
+    this.connection =
+        Lazy.of(
+            () ->
+                remote.registries().get().open(repository, remote.credentials(repository, login)));
   }
 
   Head head(String tag) {
@@ -160,8 +164,11 @@ public final class RemoteImages {
   public boolean stillHas(Digest top) {
     Reference image = repository.at(top);
     try {
-      boolean present = !remote.manifests().isGone(image) && has(top);
-      if (!present && !remote.manifests().isGone(image)) {
+      if (remote.manifests().isGone(image)) {
+        return false;
+      }
+      boolean present = has(top);
+      if (!present) {
         remote.manifests().markGone(image);
       }
       return present;
@@ -264,21 +271,14 @@ public final class RemoteImages {
     return document;
   }
 
-  private synchronized RemoteRepository connection() {
+  private RemoteRepository connection() {
     if (remote.offline()) {
       throw new AgentException(
           ErrorCode.NOT_CACHED,
           "nothing from %s is cached for this image; run once without --offline"
               .formatted(repository.host()));
     }
-    if (connection == null) {
-      connection =
-          remote
-              .registries()
-              .get()
-              .open(repository, limit -> remote.credentials(repository, login, limit));
-    }
-    return connection;
+    return connection.get();
   }
 
   /** Adds the image's name to an error that does not mention it yet. */

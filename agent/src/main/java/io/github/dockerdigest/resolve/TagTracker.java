@@ -32,7 +32,7 @@ final class TagTracker {
   private final Reference tag;
   private final Function<Digest, TagVersion> reader;
 
-  /** {@code reader} is called only for a digest that the history lacks. */
+  /** {@code reader} is called only for a digest that is not in the history. */
   TagTracker(State state, Clock clock, Reference tag, Function<Digest, TagVersion> reader) {
     this.state = state;
     this.clock = clock;

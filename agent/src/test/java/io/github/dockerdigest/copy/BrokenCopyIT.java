@@ -38,8 +38,9 @@ class BrokenCopyIT extends CopyLabTest {
         Stream.concat(image.blobs().stream(), signature.blobs().stream()).distinct().toList();
     // A pinned source saves the 16 confirmation requests in each iteration.
     sourceTag = "latest@" + index.digest();
+    int step = System.getenv("LAB_ALL") == null ? 3 : 1;
     int allowed = 0;
-    for (boolean finished = false; !finished; allowed++) {
+    for (boolean finished = false; !finished; allowed += step) {
       target = closeLater(new Side(Side.Site.TARGET));
       target.content.push("success", old);
       logIn();
@@ -55,7 +56,7 @@ class BrokenCopyIT extends CopyLabTest {
       target.assertWhole("success", index);
       target.assertWhole(Note.tagOf(index) + ".sig", signature);
     }
-    assertThat(allowed).as("places to cut").isGreaterThan(25);
+    assertThat(allowed).as("requests in a whole copy").isGreaterThan(25);
   }
 
   @Test

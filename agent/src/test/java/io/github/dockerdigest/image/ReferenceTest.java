@@ -115,7 +115,8 @@ class ReferenceTest {
             "docker.io/",
             "İ");
     Random random = new Random(2);
-    for (int round = 0; round < 20_000; round++) {
+    int samples = System.getenv("LAB_ALL") == null ? 4_000 : 20_000;
+    for (int i = 0; i < samples; i++) {
       String text =
           random
               .ints(1 + random.nextInt(7), 0, pieces.size())

@@ -53,7 +53,7 @@ public final class LabRegistry implements AutoCloseable {
 
   /** The variables for Basic authentication with one account. */
   public static Map<String, String> basicAuth(String user, String password) {
-    String entry = Child.run("htpasswd", "-nbB", user, password).succeeds().stdout();
+    String entry = Child.run("htpasswd", "-nbBC", "4", user, password).succeeds().stdout();
     Path file = Lab.write(Lab.directory("auth").resolve("htpasswd"), entry);
     return Map.of(
         "REGISTRY_AUTH", "htpasswd",

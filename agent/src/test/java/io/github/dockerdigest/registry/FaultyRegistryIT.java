@@ -142,7 +142,7 @@ class FaultyRegistryIT extends LabTest {
     return repository.latest();
   }
 
-  /** A real image, with one kind of request answered by {@code fault}. */
+  /** A real image, with one kind of request answered by {@code handler}. */
   private String scripted(String requests, ScriptedServer.Handler handler) {
     TestRepository repository = repository();
     repository.push(repository.image("1"));

@@ -9,13 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,7 +67,7 @@ class LoginTest extends RegistryFixture {
 
   @Test
   void anUnreadableLoginIsAnErrorOnlyIfTheRegistryRequiresOne() {
-    Function<Deadline, Optional<Credentials>> broken =
+    CredentialProvider broken =
         deadline -> {
           throw new AgentException(ErrorKind.CONFIG, "the file is broken");
         };

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.auth.CredentialHelpers;
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.LabTest;
@@ -28,7 +29,7 @@ class RealLoginIT extends LabTest {
   private final Set<String> secrets = new HashSet<>(Set.of("planted", PASSWORD.encoded()));
   private final List<String> pulled = new ArrayList<>();
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void everySourceReachesThePullAndLeavesNoTrace() throws IOException {
     TokenService tokens = closeLater(new TokenService());
     LabRegistry real = closeLater(LabRegistry.shared().alsoServedWith(tokens.variables()));
@@ -41,24 +42,24 @@ class RealLoginIT extends LabTest {
         Lab.json(
             "{'auths':{'%s':{'auth':'%s'},'%s':{'username':'ci','password':'%s'},'%s':{'identitytoken':'%s'},'%s':{'registrytoken':'%s'}},"
                 + "'credHelpers':{'%s':'password','%s':'identity'}}",
-            door(basic),
+            newAddress(basic),
             auth,
-            door(real),
+            newAddress(real),
             PASSWORD.password(),
-            door(real),
+            newAddress(real),
             TokenService.IDENTITY_TOKEN,
-            door(real),
+            newAddress(real),
             tokens.issue(app.path()),
-            door(basic),
-            door(real)));
+            newAddress(basic),
+            newAddress(real)));
     helper("password", "ci", PASSWORD.password());
     helper("identity", "<token>", TokenService.IDENTITY_TOKEN);
     agent.env(
         "DOCKER_AUTH_CONFIG",
-        Lab.json("{'auths':{'%s':{'auth':'%s'}}}", door(basic), auth).toString());
+        Lab.json("{'auths':{'%s':{'auth':'%s'}}}", newAddress(basic), auth).toString());
     Lab.write(
         agent.home().resolve(".config/containers/auth.json"),
-        Lab.json("{'auths':{'%s/team':{'auth':'%s'}}}", door(real), auth).toString());
+        Lab.json("{'auths':{'%s/team':{'auth':'%s'}}}", newAddress(real), auth).toString());
 
     Ran ran = syncWithDebugLog().succeeds();
 
@@ -81,7 +82,12 @@ class RealLoginIT extends LabTest {
     agent.dockerConfig(
         Lab.json(
             "{'auths':{'%s':{'auth':'%s'},'%s':{'identitytoken':'planted-old'},'%s':{'registrytoken':'planted-old'}},'credHelpers':{'%s':'failing','%s':'absent'}}",
-            door(basic), PASSWORD.encoded(), door(real), door(real), door(basic), door(real)));
+            newAddress(basic),
+            PASSWORD.encoded(),
+            newAddress(real),
+            newAddress(real),
+            newAddress(basic),
+            newAddress(real)));
     install("failing", "echo planted; echo planted >&2; exit 1");
 
     Ran ran = syncWithDebugLog().exits(1);
@@ -96,7 +102,7 @@ class RealLoginIT extends LabTest {
   }
 
   @Test
-  void aBrokenConfigJsonIsNamedAndDoesNotBarAPublicImage() {
+  void aBrokenConfigJsonIsNamedAndDoesNotBlockAPublicImage() {
     app.push(app.image("1"));
     Lab.write(agent.home().resolve("docker/config.json"), "{\"auths\": planted");
 
@@ -118,7 +124,7 @@ class RealLoginIT extends LabTest {
   }
 
   /** Another address of a registry, so that each source has a host of its own. */
-  private String door(LabRegistry registry) {
+  private String newAddress(LabRegistry registry) {
     String host =
         closeLater(new RawServer(client -> RawServer.relay(client, registry.host()))).host();
     pulled.add(host + "/" + app.path());

@@ -77,8 +77,8 @@ class RealRegistryIT extends LabTest {
     Path ecKey = Lab.write(agent.home().resolve("ec.pem"), ec.privateKeyPkcs8Pem());
     String sec1 = Child.run("openssl", "ec", "-in", ecKey.toString()).succeeds().stdout();
     assertThat(sec1).startsWith("-----BEGIN EC PRIVATE KEY");
-    String stranger = closeLater(RemoteAddress.reach(registry)).host();
-    trust(stranger);
+    String withoutCertificate = closeLater(RemoteAddress.reach(registry)).host();
+    trust(withoutCertificate);
 
     Ran ran =
         agent.json(
@@ -87,7 +87,7 @@ class RealRegistryIT extends LabTest {
             asClient(registry, rsa, rsa.privateKeyPkcs8Pem()),
             asClient(registry, ec, sec1),
             asClient(registry, ec, ec.privateKeyPkcs8Pem()),
-            image(stranger));
+            image(withoutCertificate));
 
     assertThat(ran.images().subList(0, 4))
         .as(ran.toString())

@@ -16,7 +16,7 @@ import okhttp3.Request;
 import okio.ByteString;
 
 /** A complete HTTP response. After redirects, {@code request} is the last one that was sent. */
-record RegistryResponse(Request request, int status, Headers headers, ByteString body) {
+record Response(Request request, int status, Headers headers, ByteString body) {
   boolean succeeded() {
     return status / 100 == 2;
   }
