@@ -113,7 +113,7 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
   it 'moves nothing while PuppetDB is down, not even a node that is due' do
     expect(@no_puppetdb).to have_attributes(restarted: [], versions: { 'canary' => '3', 'web1' => '3', 'web2' => '2' })
     expect(@no_puppetdb.runs.values).to all(have_attributes(status: 0))
-    expect(File.read(site.log('puppetserver'))).to include('nothing moves: could not ask PuppetDB')
+    expect(File.read(site.log('puppetserver'))).to include('no image is updated: could not query PuppetDB')
   end
 
   it 'shows which digests run where, and who is behind or held' do

@@ -29,7 +29,7 @@ RSpec.describe 'a staged rollout in the class' do
     agent.uninstall
 
     expect(images).to eq('a' => { ensure: 'present', staged: true, noop: true })
-    expect(logs(:warning)).to match([include('nothing moves')])
+    expect(logs(:warning)).to match([include('no image is updated')])
   end
 
   it 'stages the image of an entry, and not its title' do

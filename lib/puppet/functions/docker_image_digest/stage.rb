@@ -53,7 +53,7 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
     raise Puppet::Error, e.message
   rescue PuppetX::DockerDigest::Error => e
     still = { 'ensure' => 'present', 'staged' => true, 'noop' => true }
-    { 'warnings' => ["nothing moves: #{e.message}"], 'images' => images.map { still } }
+    { 'warnings' => ["no image is updated: #{e.message}"], 'images' => images.map { still } }
   end
 
   def certname

@@ -82,13 +82,13 @@ class ArchitectureTest {
   private static Map<String, List<String>> documentedArrows() throws IOException {
     Map<String, List<String>> arrows = new LinkedHashMap<>();
     Matcher row =
-        Pattern.compile("(?m)^\\| `([a-z]+)` \\|[^|]*\\|([^|]*)\\|$")
+        Pattern.compile("(?m)^\\| `([a-z.]+)` \\|[^|]*\\|([^|]*)\\|$")
             .matcher(Files.readString(Path.of("../docs/architecture.md")));
     while (row.find()) {
       List<String> others =
           row.group(2).contains("all above")
               ? List.copyOf(arrows.keySet())
-              : Pattern.compile("`([a-z]+)`")
+              : Pattern.compile("`([a-z.]+)`")
                   .matcher(row.group(2))
                   .results()
                   .map(name -> name.group(1))

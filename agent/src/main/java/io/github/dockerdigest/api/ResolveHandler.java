@@ -16,7 +16,7 @@ import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.fleet.RolloutPolicy;
 import io.github.dockerdigest.fleet.Rollouts;
-import io.github.dockerdigest.fleet.Tags;
+import io.github.dockerdigest.fleet.TagCache;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ public final class ResolveHandler extends RpcServer {
             .toList());
   }
 
-  private static JsonNode reply(Tags.Resolved resolved) {
+  private static JsonNode reply(TagCache.Resolved resolved) {
     ObjectNode reply = Json.object();
     if (resolved.digest() != null) {
       reply.put("digest", resolved.digest().toString());

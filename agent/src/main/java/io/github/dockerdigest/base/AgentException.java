@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failure that is shown to the user. Its message says what was tried, on what, why it failed and
- * what to do, and never holds a secret.
+ * An error that is shown to the user. Its message gives the action, the object, the cause and the
+ * remedy, and never contains a secret.
  */
 public class AgentException extends RuntimeException {
   private final ErrorCode code;
@@ -28,7 +28,7 @@ public class AgentException extends RuntimeException {
     this(ErrorCode.valueOf(kind.name()), message, cause);
   }
 
-  /** For a bug. Its own message is left out, as nobody has made sure that it holds no secret. */
+  /** Wraps a bug. The bug's own message is left out, because it could contain a secret. */
   public static AgentException unexpected(RuntimeException bug) {
     return new AgentException(
         ErrorCode.INTERNAL_ERROR,
@@ -50,7 +50,7 @@ public class AgentException extends RuntimeException {
     return requireNonNull(super.getMessage());
   }
 
-  /** The same failure, with what was being done in front of its message. */
+  /** Returns the same error with {@code context} before its message. */
   public AgentException within(String context) {
     return new AgentException(code, context + ": " + getMessage(), this);
   }

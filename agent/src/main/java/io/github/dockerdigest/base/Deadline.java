@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** A moment by which work must end, on the monotonic clock. */
+/** A time by which work must end, on the monotonic clock. */
 public final class Deadline {
   private final Duration allowed;
   private final long endNanos;
@@ -31,17 +31,17 @@ public final class Deadline {
     return other.endNanos - endNanos < 0 ? other : this;
   }
 
-  /** Sleeps for {@code time}, or until the deadline where that comes first. */
+  /** Sleeps for {@code time}, or until the deadline if that is sooner. */
   public void sleep(Duration time) {
     try {
       TimeUnit.NANOSECONDS.sleep(Math.min(time.toNanos(), remaining().toNanos()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new AgentException(ErrorKind.TIMEOUT, "interrupted while waiting", e);
+      throw new AgentException(ErrorCode.TIMEOUT, "interrupted while waiting", e);
     }
   }
 
-  /** Asks {@code condition} again and again. False where the deadline came first. */
+  /** Polls {@code condition}. Returns false if the deadline passes first. */
   public boolean await(Duration interval, BooleanSupplier condition) {
     while (!condition.getAsBoolean()) {
       if (passed()) {
@@ -53,21 +53,21 @@ public final class Deadline {
   }
 
   /** A lock's {@code tryLock} or a semaphore's {@code tryAcquire}. */
-  public interface Turn {
-    boolean take(long time, TimeUnit unit) throws InterruptedException;
+  public interface TimedLock {
+    boolean tryAcquire(long time, TimeUnit unit) throws InterruptedException;
   }
 
-  /** Takes a turn, or fails at the deadline. {@code what} completes "waited for". */
-  public void acquire(String what, Turn turn) {
+  /** Acquires a lock or a permit, or throws at the deadline. {@code what} names it in the error. */
+  public void acquire(String what, TimedLock lock) {
     try {
-      if (turn.take(remaining().toNanos(), TimeUnit.NANOSECONDS)) {
+      if (lock.tryAcquire(remaining().toNanos(), TimeUnit.NANOSECONDS)) {
         return;
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
     throw new AgentException(
-        ErrorKind.TIMEOUT, "waited " + this + " for " + what + "; check it, or raise --timeout");
+        ErrorCode.TIMEOUT, "waited " + this + " for " + what + "; check it, or raise --timeout");
   }
 
   /** The time that was allowed, such as {@code 30s}, for messages. */

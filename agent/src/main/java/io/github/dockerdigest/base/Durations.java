@@ -6,7 +6,9 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Durations as people write them: {@code 500ms}, {@code 30s}, {@code 1h30m}, {@code 7d}. */
+/**
+ * Parses and formats durations such as {@code 500ms}, {@code 30s}, {@code 1h30m} and {@code 7d}.
+ */
 public final class Durations {
   private static final Pattern PART = Pattern.compile("([0-9]{1,9})(ms|[smhdw]) ?");
   private static final Duration LONGEST = Duration.ofDays(3650);
@@ -42,21 +44,22 @@ public final class Durations {
     }
     if (total.compareTo(LONGEST) > 0) {
       throw new AgentException(
-          ErrorKind.CONFIG, Text.quoted(text) + " is over ten years; use less");
+          ErrorCode.INVALID_DURATION,
+          Text.quoted(text) + " is over ten years; use a shorter duration");
     }
     if (end == 0 || end < text.length()) {
       throw new AgentException(
-          ErrorKind.CONFIG, Text.quoted(text) + " is not a duration; " + hint(text));
+          ErrorCode.INVALID_DURATION, Text.quoted(text) + " is not a duration; " + hint(text));
     }
     return total;
   }
 
-  /** For a deadline, where zero would fail everything. */
+  /** For timeouts, which must not be zero. */
   public static Duration parsePositive(String text) {
     Duration duration = parse(text);
     if (duration.isZero()) {
       throw new AgentException(
-          ErrorKind.CONFIG, Text.quoted(text) + " leaves no time; use one such as 30s");
+          ErrorCode.INVALID_DURATION, Text.quoted(text) + " is zero; use a duration such as 30s");
     }
     return duration;
   }

@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 
-/** The environment variables. Passed in everywhere, so that nothing reads the process's own. */
+/**
+ * The environment variables. They are passed in rather than read from the process, so that tests
+ * can set them.
+ */
 public record Environment(Map<String, String> variables) {
   public Environment {
     variables = Map.copyOf(variables);
@@ -17,7 +20,10 @@ public record Environment(Map<String, String> variables) {
     return Optional.ofNullable(variables.get(name)).filter(value -> !value.isEmpty());
   }
 
-  /** Puppet often runs with no {@code HOME}; the JVM then has it from the user database. */
+  /**
+   * Puppet often runs without {@code HOME}. The JVM then reads the directory from the user
+   * database.
+   */
   public Path home() {
     return Path.of(get("HOME").orElseGet(() -> System.getProperty("user.home")));
   }

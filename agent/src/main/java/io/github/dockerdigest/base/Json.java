@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** The one JSON dialect: snake_case names, RFC 3339 times and durations such as {@code 30s}. */
+/** The agent's JSON format: snake_case names, RFC 3339 times and durations such as {@code 30s}. */
 public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -50,15 +50,14 @@ public final class Json {
   }
 
   /**
-   * Parses a document. The exception's message may quote the input, so keep it from users where the
-   * input can hold a secret.
+   * Parses a document. The exception's message may quote the input, so do not show it if the input
+   * can contain a secret.
    */
   public static JsonNode parse(byte[] bytes) throws IOException {
     try {
       return MAPPER.readTree(bytes);
     } catch (CharConversionException e) {
-      // Jackson takes leading zero bytes for UTF-32. Callers must not mistake that for a lost
-      // stream.
+      // Jackson reads leading zero bytes as UTF-32. Report that as bad JSON, not as an I/O error.
       throw new JsonParseException(null, "not UTF-8", e);
     }
   }
@@ -84,7 +83,10 @@ public final class Json {
     return new String(bytes(value), UTF_8);
   }
 
-  /** The text of a node; empty where it is absent or null, which servers use alike. */
+  /**
+   * Returns a node's text, or an empty string if it is missing or null. Servers use both for "not
+   * set".
+   */
   public static String text(JsonNode node) {
     return node.isValueNode() && !node.isNull() ? node.asText() : "";
   }

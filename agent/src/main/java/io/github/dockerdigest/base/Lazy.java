@@ -3,23 +3,23 @@ package io.github.dockerdigest.base;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A value that is made when first asked for. A failure to make it is not remembered. */
+/** A value that is computed on first use. If that throws, the next use tries again. */
 public final class Lazy<T> implements Supplier<T> {
-  private final Supplier<T> maker;
+  private final Supplier<T> factory;
   private @Nullable T value;
 
-  private Lazy(Supplier<T> maker) {
-    this.maker = maker;
+  private Lazy(Supplier<T> factory) {
+    this.factory = factory;
   }
 
-  public static <T> Supplier<T> of(Supplier<T> maker) {
-    return new Lazy<>(maker);
+  public static <T> Supplier<T> of(Supplier<T> factory) {
+    return new Lazy<>(factory);
   }
 
   @Override
   public synchronized T get() {
     if (value == null) {
-      value = maker.get();
+      value = factory.get();
     }
     return value;
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads lines of bounded length. */
 public final class Lines {
-  /** A line was over the limit. It has been read past, so the next one can follow. */
+  /** A line exceeded the limit. It has been skipped, so reading can continue. */
   public static final class TooLong extends IOException {
     TooLong(int limit) {
       super("a line is longer than " + limit + " bytes");
@@ -23,7 +23,7 @@ public final class Lines {
     this.limit = limit;
   }
 
-  /** The next line without its end; null at the end of the input. */
+  /** Returns the next line without its terminator, or null at the end of the input. */
   public byte @Nullable [] next() throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     int next = input.read();

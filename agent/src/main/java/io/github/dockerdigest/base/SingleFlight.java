@@ -13,7 +13,7 @@ public final class SingleFlight<T> {
   private final ReentrantLock fetching = new ReentrantLock();
   private final AtomicReference<@Nullable T> value = new AtomicReference<>();
 
-  /** {@code what} completes "waited for", in the failure of a thread that gives up. */
+  /** {@code what} names the value in the error of a thread that times out. */
   public SingleFlight(String what) {
     this.what = what;
   }
@@ -22,7 +22,7 @@ public final class SingleFlight<T> {
     return get(deadline, known -> true, fetch);
   }
 
-  /** Fetches again where the value is no longer {@code usable}. A failure is not kept. */
+  /** Fetches again if the value is no longer {@code usable}. An error is not cached. */
   public T get(Deadline deadline, Predicate<T> usable, Supplier<T> fetch) {
     deadline.acquire(what, fetching::tryLock);
     try {

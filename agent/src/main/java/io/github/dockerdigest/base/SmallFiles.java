@@ -14,7 +14,7 @@ public final class SmallFiles {
   private SmallFiles() {}
 
   public static byte[] read(Path file) {
-    // Opening a pipe would wait for ever. /dev/null is a common way to say "nothing".
+    // Opening a pipe would block forever. /dev/null is allowed, as a common name for an empty file.
     if (Files.exists(file) && !Files.isRegularFile(file) && !file.equals(Path.of("/dev/null"))) {
       throw unreadable(file, "it is not a regular file");
     }
@@ -43,6 +43,7 @@ public final class SmallFiles {
 
   private static AgentException unreadable(Path file, String why) {
     return new AgentException(
-        ErrorKind.CONFIG, "cannot read " + file + ": " + why + "; check the file and its owner");
+        ErrorCode.FILE_IO_FAILED,
+        "cannot read " + file + ": " + why + "; check the file and its owner");
   }
 }

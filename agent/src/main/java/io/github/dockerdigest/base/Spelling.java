@@ -6,11 +6,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Finds what a mistyped word was meant to be. */
+/** Suggests corrections for mistyped words. */
 public final class Spelling {
   private Spelling() {}
 
-  /** The nearest of {@code known}, where one is near enough to be a slip. */
+  /** Returns the most similar of {@code known}, if it is similar enough for a typo. */
   public static Optional<String> nearest(String typed, Collection<String> known) {
     return known.stream()
         .filter(
@@ -22,7 +22,7 @@ public final class Spelling {
                 .thenComparingInt(candidate -> Math.abs(candidate.length() - typed.length())));
   }
 
-  /** The end of a message: a question that names the nearest word, or nothing. */
+  /** Returns a "did you mean" suffix for an error message, or an empty string. */
   public static String suggestion(String typed, Collection<String> known) {
     return nearest(typed, known).map(word -> "; did you mean \"" + word + "\"?").orElse("");
   }

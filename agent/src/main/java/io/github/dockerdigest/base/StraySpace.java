@@ -5,8 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Names characters that look like YAML's spaces and are none. A parser reports what follows from
- * them, often on another line.
+ * Detects tabs and Unicode spaces in places where YAML needs plain spaces. A parser reports only
+ * their consequences, often on another line.
  */
 public final class StraySpace {
   private static final Pattern TAB_INDENT = Pattern.compile("[ -]*+\\t\\s*+[^#\\s]");
@@ -19,7 +19,10 @@ public final class StraySpace {
 
   private StraySpace() {}
 
-  /** A no-break space or the like in the indentation, or next to the key: the cause and remedy. */
+  /**
+   * Returns an error message if the indentation or the key has a no-break space or a similar
+   * character.
+   */
   public static Optional<String> lookalikeIn(String line) {
     Matcher stray = AROUND_KEY.matcher(line);
     if (!stray.lookingAt()) {
@@ -34,7 +37,7 @@ public final class StraySpace {
                 character));
   }
 
-  /** The same, or a tab in the indentation. */
+  /** Like {@link #lookalikeIn}, but also reports a tab in the indentation. */
   public static Optional<String> in(String line) {
     return TAB_INDENT.matcher(line).lookingAt()
         ? Optional.of("YAML allows no tab here; use spaces")

@@ -18,7 +18,9 @@ import java.util.stream.Stream;
 public final class Subprocess {
   private static final int OUTPUT_LIMIT = 1 << 20;
 
-  /** What a program left. Each stream is cut at its limit, by default 1 MiB. */
+  /**
+   * A program's exit status and output. Each stream is truncated at its limit, by default 1 MiB.
+   */
   public record Result(int status, String stdout, String stderr) {}
 
   private Subprocess() {}
@@ -58,15 +60,15 @@ public final class Subprocess {
       throw new IOException(e);
     } finally {
       List<ProcessHandle> children = process.descendants().toList();
-      // Process.destroy would also close stdin, and so wait for a write that a child holds up.
+      // Process.destroy would also close stdin, which blocks while a write to it is blocked.
       process.toHandle().destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
     }
   }
 
   /**
-   * The command in a session of its own, so that Ctrl-C or a hang-up in the agent's terminal does
-   * not end it in the middle of an update.
+   * Wraps the command in {@code setsid}, so that Ctrl-C or a hang-up in the agent's terminal does
+   * not kill it during an update.
    */
   public static List<String> inOwnSession(List<String> command, Environment environment) {
     return Stream.concat(
@@ -78,7 +80,7 @@ public final class Subprocess {
     try (OutputStream stdin = process.getOutputStream()) {
       stdin.write(input.getBytes(UTF_8));
     } catch (IOException e) {
-      // The program ended without reading; its status tells the rest.
+      // The program exited without reading its input. Its exit status reports any error.
     }
   }
 

@@ -13,7 +13,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 
-/** Text from users and servers, made fit for a one-line message. */
+/** Decodes text from users and servers, and makes it safe for one-line messages. */
 public final class Text {
   private static final int LONGEST = 400;
 
@@ -32,7 +32,7 @@ public final class Text {
     return shown.append(text.length() > LONGEST ? "...\"" : "\"").toString();
   }
 
-  /** The innermost cause, which is where the JDK says what happened. */
+  /** Describes the innermost cause, which has the most specific message. */
   public static String cause(Throwable thrown) {
     Throwable root = thrown;
     while (root.getCause() != null) {

@@ -6,9 +6,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Threads that never keep the JVM alive. */
+/** Daemon threads, which do not keep the JVM alive. */
 public final class Threads {
   private Threads() {}
 
@@ -39,7 +40,18 @@ public final class Threads {
     }
   }
 
-  /** The result, or the exception as the task threw it. */
+  /** Like {@link #map}, for a task without a result. */
+  public static <T> void forEach(Collection<T> inputs, int width, Consumer<T> task) {
+    map(
+        inputs,
+        width,
+        input -> {
+          task.accept(input);
+          return input;
+        });
+  }
+
+  /** Returns the result, or rethrows the task's exception unwrapped. */
   public static <R> R join(CompletableFuture<R> future) {
     try {
       return future.join();

@@ -3,11 +3,11 @@ package io.github.dockerdigest.base;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
-/** Turns the parser's errors into the place and the cause that a user can act on. */
+/** Rewrites SnakeYAML's errors with a position and a cause that a user can act on. */
 public final class YamlErrors {
   private YamlErrors() {}
 
-  /** The parser notices a missing colon, quote or bracket only further down. */
+  /** The parser notices a missing colon, quote or bracket only on a later line. */
   public static Mark mark(MarkedYAMLException error) {
     return error.getContextMark() != null && (lacksColon(error) || isUnclosed(error))
         ? error.getContextMark()

@@ -1,4 +1,4 @@
-/** What every package needs: failures, deadlines, JSON, child processes and the environment. */
+/** Utilities for all packages: errors, deadlines, JSON, child processes and the environment. */
 @NullMarked
 package io.github.dockerdigest.base;
 

@@ -2,7 +2,7 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.api.RequestHandler;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.settings.Setting;
@@ -22,7 +22,7 @@ final class ApiCommand extends AgentCommand {
       return 0;
     } catch (IOException e) {
       throw new AgentException(
-          ErrorKind.CONFIG, "could not read the next request: " + Text.cause(e), e);
+          ErrorCode.INVALID_REQUEST, "could not read the next request: " + Text.cause(e), e);
     }
   }
 

@@ -1,8 +1,8 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
@@ -82,7 +82,8 @@ final class CopyCommand extends DetailingCommand {
     }
     if (target == null) {
       throw new AgentException(
-          ErrorKind.CONFIG, "the TARGET is missing; write `docker-digest copy SOURCE TARGET`");
+          ErrorCode.INVALID_ARGUMENTS,
+          "the TARGET is missing; write `docker-digest copy SOURCE TARGET`");
     }
     return List.of(
         new Copy(
@@ -95,18 +96,18 @@ final class CopyCommand extends DetailingCommand {
     List<Copy> listed = CopySpecs.of(settings);
     if (listed.isEmpty()) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_ARGUMENTS,
           "there is nothing to copy; name a SOURCE and a TARGET, or list `copies` in the settings");
     }
     return listed;
   }
 
   private static Stream<String> lines(CopyReport report) {
-    Stream<String> said =
+    Stream<String> changes =
         report.error() == null && report.changes().isEmpty()
             ? Stream.of(report.status() + " at " + report.targetDigest())
             : report.changes().stream();
     Stream<String> held = Stream.ofNullable(report.detail()).map(why -> "flapping: " + why);
-    return Stream.concat(said, held).map(line -> report.image().familiar() + ": " + line);
+    return Stream.concat(changes, held).map(line -> report.image().familiar() + ": " + line);
   }
 }

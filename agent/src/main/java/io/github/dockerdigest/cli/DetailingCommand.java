@@ -2,7 +2,10 @@ package io.github.dockerdigest.cli;
 
 import picocli.CommandLine.Option;
 
-/** A command whose exit status can tell changes from failures, as Puppet's does. */
+/**
+ * A command with {@code --detailed-exitcodes}, which tells changes from failures as Puppet's option
+ * does.
+ */
 abstract class DetailingCommand extends AgentCommand {
   static final int CHANGES = 2;
   private static final int FAILURES = 4;

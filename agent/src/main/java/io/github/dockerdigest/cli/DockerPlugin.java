@@ -18,17 +18,19 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Lets the program answer as {@code docker digest}. */
+/** Lets the program run as the Docker CLI plugin {@code docker digest}. */
 final class DockerPlugin {
   private static final String NAME = "digest";
   private static final String SET_BY_DOCKER = "DOCKER_CLI_PLUGIN_ORIGINAL_CLI_COMMAND";
 
-  /** Our own arguments, and an environment that says what {@code docker}'s options said. */
+  /**
+   * The plugin's own arguments, and the environment with {@code docker}'s global options applied.
+   */
   record Call(List<String> args, Environment environment) {}
 
   private DockerPlugin() {}
 
-  static boolean isAskedForMetadata(List<String> args) {
+  static boolean isMetadataRequest(List<String> args) {
     return args.equals(List.of("docker-cli-plugin-metadata"));
   }
 
@@ -56,7 +58,7 @@ final class DockerPlugin {
         .setExpandAtFiles(false)
         .parseArgs(args.toArray(String[]::new));
     return docker.rest.indexOf(NAME) == 0
-        ? new Call(docker.rest.subList(1, docker.rest.size()), docker.over(environment))
+        ? new Call(docker.rest.subList(1, docker.rest.size()), docker.applyTo(environment))
         : new Call(args, environment);
   }
 
@@ -107,11 +109,11 @@ final class DockerPlugin {
     void tlsFile(String path) {
       throw new ParameterException(
           requireNonNull(spec).commandLine(),
-          "`docker digest` cannot take %s by itself; put ca.pem, cert.pem and key.pem in one directory, and name that in DOCKER_CERT_PATH"
+          "`docker digest` cannot use the single file %s; put ca.pem, cert.pem and key.pem in one directory, and name that in DOCKER_CERT_PATH"
               .formatted(path));
     }
 
-    Environment over(Environment environment) {
+    Environment applyTo(Environment environment) {
       Map<String, String> all = new HashMap<>(environment.variables());
       all.putAll(variables);
       return new Environment(all);

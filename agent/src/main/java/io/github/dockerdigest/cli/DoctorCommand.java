@@ -73,8 +73,7 @@ final class DoctorCommand extends AgentCommand {
       image.steps().forEach(step -> lines.add(line(step, colour)));
     }
     if (found.images().isEmpty()) {
-      lines.addAll(
-          List.of("", "Name an image to examine its registry: docker-digest doctor IMAGE"));
+      lines.addAll(List.of("", "To check a registry, name an image: docker-digest doctor IMAGE"));
     }
     quotas.forEach((registry, quota) -> lines.addAll(List.of("", line(registry, quota))));
     return lines;

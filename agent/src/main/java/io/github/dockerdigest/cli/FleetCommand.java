@@ -1,7 +1,7 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.fleet.FleetReport;
 import io.github.dockerdigest.fleet.PuppetDb;
-import io.github.dockerdigest.fleet.Survey;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import java.util.ArrayList;
@@ -21,13 +21,13 @@ final class FleetCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     List<Reference> wanted = images.stream().map(Reference::parse).toList();
-    Survey survey;
+    FleetReport report;
     try (PuppetDb puppetDb = wiring.puppetDb(wiring.settings())) {
-      survey = Survey.take(puppetDb, wanted);
+      report = FleetReport.take(puppetDb, wanted);
     }
     output.result(
-        Map.of("nodes", survey.nodes(), "images", survey.images(), "degraded", survey.degraded()),
-        () -> FleetTable.lines(survey, output.colour()));
+        Map.of("nodes", report.nodes(), "images", report.images(), "degraded", report.degraded()),
+        () -> FleetTable.lines(report, output.colour()));
     return 0;
   }
 

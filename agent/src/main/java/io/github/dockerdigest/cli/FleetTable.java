@@ -1,70 +1,72 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.fleet.Survey;
+import io.github.dockerdigest.fleet.FleetReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** {@code fleet} for people. Every name comes from a node, so none is printed as it is. */
+/**
+ * Formats a fleet report as text. Names come from the nodes, so they are sanitised before printing.
+ */
 final class FleetTable {
   private static final int NAMES_SHOWN = 3;
 
   private FleetTable() {}
 
-  static List<String> lines(Survey survey, boolean colour) {
-    if (survey.nodes() == 0) {
+  static List<String> lines(FleetReport report, boolean colour) {
+    if (report.nodes() == 0) {
       return List.of(
-          survey.images().isEmpty()
+          report.images().isEmpty()
               ? "No node in PuppetDB reports an image."
-              : "No node in PuppetDB reports that.");
+              : "No node in PuppetDB reports these images.");
     }
     Table digests = new Table("IMAGE", "DIGEST", "NODES", "CANARIES", "QUARANTINED BY");
-    Table troubles = new Table("IMAGE", "STATE", "WHY", "NODES", "NAMES");
-    for (Survey.Image image : survey.images()) {
+    Table problems = new Table("IMAGE", "STATE", "WHY", "NODES", "NAMES");
+    for (FleetReport.Image image : report.images()) {
       String name = Text.printable(ReportTable.name(image.image()));
-      for (Survey.Spread spread : image.digests()) {
+      for (FleetReport.DigestUsage usage : image.digests()) {
         digests.add(
             name,
-            spread.digest() == null ? "none" : spread.digest().abbreviated(),
-            String.valueOf(spread.nodes()),
-            some(spread.canaries().stream().map(FleetTable::canary).toList()),
-            some(spread.quarantinedBy()));
+            usage.digest() == null ? "none" : usage.digest().abbreviated(),
+            String.valueOf(usage.nodes()),
+            firstFew(usage.canaries().stream().map(FleetTable::canary).toList()),
+            firstFew(usage.quarantinedBy()));
       }
-      add(troubles, name, Colour.YELLOW.on("behind", colour), image.behind());
-      add(troubles, name, Colour.YELLOW.on("held", colour), image.held());
-      add(troubles, name, Colour.RED.on("degraded", colour), image.degraded());
+      add(problems, name, Colour.YELLOW.on("behind", colour), image.behind());
+      add(problems, name, Colour.YELLOW.on("held", colour), image.held());
+      add(problems, name, Colour.RED.on("degraded", colour), image.degraded());
     }
-    add(troubles, "(all)", Colour.RED.on("degraded", colour), survey.degraded());
+    add(problems, "(all)", Colour.RED.on("degraded", colour), report.degraded());
     List<String> lines = new ArrayList<>(digests.lines());
     lines.add("");
     lines.addAll(
-        troubles.lines().size() > 1
-            ? troubles.lines()
+        problems.lines().size() > 1
+            ? problems.lines()
             : List.of("No node is behind, held or degraded."));
     return lines;
   }
 
-  private static void add(Table table, String image, String state, List<Survey.Group> groups) {
-    for (Survey.Group group : groups) {
+  private static void add(Table table, String image, String state, List<FleetReport.Group> groups) {
+    for (FleetReport.Group group : groups) {
       table.add(
           image,
           state,
           Text.printable(group.reason()),
           String.valueOf(group.certnames().size()),
-          some(group.certnames()));
+          firstFew(group.certnames()));
     }
   }
 
-  private static String canary(Survey.Canary canary) {
+  private static String canary(FleetReport.Canary canary) {
     return canary.certname()
         + (canary.healthySince() == null
             ? " (unhealthy)"
             : " (since " + canary.healthySince() + ")");
   }
 
-  private static String some(List<String> names) {
+  private static String firstFew(List<String> names) {
     int more = names.size() - NAMES_SHOWN;
     return Stream.concat(
             names.stream().limit(NAMES_SHOWN).map(Text::printable),

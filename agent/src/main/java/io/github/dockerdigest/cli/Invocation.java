@@ -6,9 +6,9 @@ import java.io.PrintStream;
 import java.time.Clock;
 
 /**
- * All that one run of the command line takes from its process.
+ * Everything that one run of the command line takes from its process.
  *
- * @param terminal whether a person is watching, who gets colour and progress
+ * @param terminal whether the output is a terminal, which enables colour and progress
  */
 public record Invocation(
     Environment environment,

@@ -105,13 +105,13 @@ public final class Main {
   }
 
   /** Returns the exit status. */
-  public static int run(List<String> typed, Invocation process) {
-    if (DockerPlugin.isAskedForMetadata(typed)) {
+  public static int run(List<String> rawArgs, Invocation process) {
+    if (DockerPlugin.isMetadataRequest(rawArgs)) {
       process.out().println(DockerPlugin.metadata());
       return 0;
     }
     try {
-      DockerPlugin.Call call = DockerPlugin.unwrap(typed, process.environment());
+      DockerPlugin.Call call = DockerPlugin.unwrap(rawArgs, process.environment());
       Invocation invocation = process.with(call.environment());
       List<String> args = commandFirst(call.args());
       CommandLine parser = parser(args, invocation);
@@ -136,8 +136,8 @@ public final class Main {
   }
 
   /** Options may also come before the command, as they do for {@code docker}. */
-  private static List<String> commandFirst(List<String> typed) {
-    List<String> args = new ArrayList<>(typed);
+  private static List<String> commandFirst(List<String> rawArgs) {
+    List<String> args = new ArrayList<>(rawArgs);
     if (!args.isEmpty() && args.get(0).equals("help")) {
       args.set(0, "--help");
     }

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Results go to stdout, as JSON or for people. Errors go to stderr in both cases. */
+/** Prints results to stdout, as JSON or as text. Errors go to stderr in both cases. */
 final class Output {
   private static final int SCHEMA = 1;
 
@@ -33,7 +33,7 @@ final class Output {
     return invocation.terminal() && invocation.environment().get("NO_COLOR").isEmpty();
   }
 
-  void result(Map<String, ?> fields, Supplier<List<String>> forPeople) {
+  void result(Map<String, ?> fields, Supplier<List<String>> text) {
     List<String> lines =
         json
             ? List.of(
@@ -41,7 +41,7 @@ final class Output {
                     .put("schema", SCHEMA)
                     .setAll(Json.tree(new TreeMap<>(fields)))
                     .toString())
-            : forPeople.get();
+            : text.get();
     invocation.out().print(lines.stream().map(line -> line + "\n").collect(Collectors.joining()));
     invocation.out().flush();
   }

@@ -2,8 +2,8 @@ package io.github.dockerdigest.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.pin.Pin;
 import io.github.dockerdigest.pin.Summary;
 import io.github.dockerdigest.settings.Setting;
@@ -79,12 +79,12 @@ final class PinCommand extends DetailingCommand {
                     Summary.lines(report).stream())
                 .toList());
     Summary.notes(report).forEach(wiring.invocation().err()::println);
-    List<ErrorInfo> problems = Summary.problems(report);
-    problems.forEach(output::problem);
+    List<ErrorInfo> errors = Summary.errors(report);
+    errors.forEach(output::problem);
     boolean changed =
         report.git().pushed()
             || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
-    return check && changed && problems.isEmpty() ? CHANGES : status(changed, !problems.isEmpty());
+    return check && changed && errors.isEmpty() ? CHANGES : status(changed, !errors.isEmpty());
   }
 
   @Override
@@ -95,7 +95,7 @@ final class PinCommand extends DetailingCommand {
   private Pin.Action action() {
     if (check && (commit || push)) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_ARGUMENTS,
           "--check writes nothing, so there is nothing to commit or push; leave one of them out");
     }
     if (commit || push) {

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.Map;
 
 /**
- * The nodes that a query picked, by certname.
+ * The nodes that match the canary query, by certname.
  *
- * @param time when PuppetDB answered, by its own clock
+ * @param time when PuppetDB answered, on its own clock
  */
 record Canaries(Map<String, Node> nodes, Instant time) {}

@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * A node and its fact {@code docker_image_digests}. All times are on PuppetDB's clock.
  *
- * @param errorKind empty unless its agent could say nothing of its images
+ * @param errorKind empty unless its agent failed to report any image
  */
 record Node(String certname, Instant reportedAt, String errorKind, Map<String, NodeImage> images) {
 

@@ -12,11 +12,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One image in a node's fact. Any node can send anything, so what cannot be read is left out. Text
- * that is absent is empty.
+ * One image in a node's fact. Facts are untrusted, so invalid values are ignored. Missing text
+ * fields are empty.
  *
  * @param stale whether a workload runs other content than the local tag
- * @param canary whether the node keeps trials of it
+ * @param canary whether the node records trials of this image
  */
 record NodeImage(
     String status,
@@ -32,7 +32,7 @@ record NodeImage(
 
   static final NodeImage NONE = read(Json.object(), Duration.ZERO);
 
-  /** What a node has rolled back. */
+  /** A version that the node has rolled back. */
   record Quarantined(Digest digest, Digest content) {}
 
   /** {@code lag} is how far the node's clock is behind PuppetDB's. */
@@ -54,8 +54,8 @@ record NodeImage(
             .toList());
   }
 
-  /** What Puppet gave the node, or else what it has. */
-  Optional<Digest> given() {
+  /** The digest that Puppet assigned to the node, or else its local digest. */
+  Optional<Digest> assigned() {
     return Optional.ofNullable(pinned).or(() -> Optional.ofNullable(local));
   }
 

@@ -16,17 +16,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what one node gets of one image. It is pure, and has no clock of its own, so compilers
- * that have the same facts agree.
+ * Decides which digest of one image one node gets. It is pure and reads no clock, so compilers with
+ * the same facts agree.
  */
 final class Promotion {
   private final String image;
   private final RolloutPolicy policy;
   private final Canaries canaries;
   private final List<Node> reporting;
-  private final Lineage lineage;
+  private final DigestHistory history;
   private final Node node;
-  private final NodeImage own;
+  private final NodeImage nodeImage;
 
   Promotion(String image, RolloutPolicy policy, Canaries canaries, Node node) {
     Instant oldest = canaries.time().minus(policy.staleAfter());
@@ -34,39 +34,43 @@ final class Promotion {
     this.policy = policy;
     this.canaries = canaries;
     this.reporting = all().stream().filter(each -> !each.reportedAt().isBefore(oldest)).toList();
-    this.lineage = new Lineage(trials(reporting), trials(all()));
+    this.history = new DigestHistory(trials(reporting), trials(all()));
     this.node = node;
-    this.own = node.image(image);
+    this.nodeImage = node.image(image);
   }
 
-  /** {@code census} counts the other nodes by digest. It is costly, and seldom needed. */
-  Stage decide(Supplier<Map<Digest, Integer>> census) {
-    // Only a canary that follows the tag respects its own quarantine.
+  /**
+   * {@code digestCounts} counts the other nodes by digest. It is lazy because it is expensive and
+   * seldom needed.
+   */
+  Stage decide(Supplier<Map<Digest, Integer>> digestCounts) {
+    // A canary follows the tag, because an explicit digest would override its own quarantine.
     if (canaries.nodes().containsKey(node.certname())) {
       return Stage.canary(policy.soak());
     }
     if (!node.errorKind().isEmpty()) {
-      return Stage.STILL;
+      return Stage.NO_CHANGE;
     }
-    Digest pin = standingPin();
-    Digest have = pin == null ? own.local() : pin;
-    if (have == null) {
-      return lastPromoted(census).map(Stage::at).orElse(Stage.STILL);
+    Digest pin = validPin();
+    Digest deployed = pin == null ? nodeImage.local() : pin;
+    if (deployed == null) {
+      return lastPromoted(digestCounts).map(Stage::at).orElse(Stage.NO_CHANGE);
     }
-    // Losing a canary can take the quorum from a digest, but takes no node back.
-    return lineage.newestFirst().stream()
+    // A digest can lose its quorum when a canary disappears. That must not downgrade any node.
+    return history.newestFirst().stream()
         .filter(this::isApproved)
         .findFirst()
-        .filter(next -> !lineage.isNewer(have, next) && !lineage.isQuarantinedOn(own, next))
+        .filter(
+            next -> !history.isNewer(deployed, next) && !history.isQuarantinedOn(nodeImage, next))
         .or(() -> Optional.ofNullable(pin))
         .map(Stage::at)
         .orElse(Stage.PRESENT);
   }
 
-  /** What will not mend itself by waiting. */
+  /** Problems that need an operator's action. */
   List<String> warnings() {
     List<String> warnings = new ArrayList<>();
-    blind().stream()
+    degradedCanaries().stream()
         .map("nothing is promoted while the agent on the canary %s is degraded"::formatted)
         .forEach(warnings::add);
     List<Node> running = reporting.stream().filter(each -> each.image(image).canary()).toList();
@@ -74,34 +78,40 @@ final class Promotion {
       warnings.add(
           "%s needs a quorum of %d, but %d of the %d nodes that match `canaries` report trials of it"
               .formatted(image, policy.quorum(), running.size(), all().size()));
-    } else if (!own.platform().isEmpty() && !platforms(all()).contains(own.platform())) {
-      warnings.add("no canary tries %s on %s; add one".formatted(image, own.platform()));
+    } else if (!nodeImage.platform().isEmpty()
+        && !platforms(all()).contains(nodeImage.platform())) {
+      warnings.add("no canary runs %s on %s; add one".formatted(image, nodeImage.platform()));
     }
     return warnings;
   }
 
-  /** A pin that the node has rolled back, or has yet to reach when its rollout stops, is void. */
-  private @Nullable Digest standingPin() {
-    Digest pin = own.pinned();
-    if (pin == null || lineage.isQuarantinedOn(own, pin)) {
+  /**
+   * The node's pinned digest. Null if the node has rolled it back, or if its rollout was stopped
+   * before the node deployed it.
+   */
+  private @Nullable Digest validPin() {
+    Digest pin = nodeImage.pinned();
+    if (pin == null || history.isQuarantinedOn(nodeImage, pin)) {
       return null;
     }
-    boolean reached = pin.equals(own.local()) || own.status().equals(Status.CURRENT.toString());
+    boolean reached =
+        pin.equals(nodeImage.local()) || nodeImage.status().equals(Status.CURRENT.toString());
     return reached || !isStopped(pin) ? pin : null;
   }
 
-  /** Where the canaries no longer vouch for a promotion, the nodes that got it are the record. */
-  private Optional<Digest> lastPromoted(Supplier<Map<Digest, Integer>> census) {
-    return lineage.newestFirst().stream()
-        .filter(digest -> !isStopped(digest) && !lineage.isQuarantinedOn(own, digest))
+  /** If the canaries' trials no longer show a promotion, the digests on the other nodes do. */
+  private Optional<Digest> lastPromoted(Supplier<Map<Digest, Integer>> digestCounts) {
+    return history.newestFirst().stream()
+        .filter(digest -> !isStopped(digest) && !history.isQuarantinedOn(nodeImage, digest))
         .filter(
-            digest -> isApproved(digest) || (hasSoaked(digest) && census.get().containsKey(digest)))
+            digest ->
+                isApproved(digest) || (hasSoaked(digest) && digestCounts.get().containsKey(digest)))
         .findFirst()
         .or(
             () ->
-                census.get().entrySet().stream()
+                digestCounts.get().entrySet().stream()
                     .filter(each -> !isStopped(each.getKey()))
-                    .filter(each -> !lineage.isQuarantinedOn(own, each.getKey()))
+                    .filter(each -> !history.isQuarantinedOn(nodeImage, each.getKey()))
                     .max(
                         Map.Entry.<Digest, Integer>comparingByValue()
                             .thenComparing(
@@ -110,29 +120,33 @@ final class Promotion {
   }
 
   private boolean isApproved(Digest digest) {
-    List<Node> inFavour =
+    List<Node> passedCanaries =
         reporting.stream()
-            .filter(canary -> passed(canary, digest).stream().anyMatch(Trial::healthy))
+            .filter(canary -> completedSoaks(canary, digest).stream().anyMatch(Trial::healthy))
             .toList();
-    Set<String> tried = platforms(inFavour);
-    return inFavour.size() >= policy.quorum()
+    Set<String> tried = platforms(passedCanaries);
+    return passedCanaries.size() >= policy.quorum()
         && tried.containsAll(platforms(reporting))
-        && (tried.contains(own.platform()) || !platforms(all()).contains(own.platform()))
+        && (tried.contains(nodeImage.platform())
+            || !platforms(all()).contains(nodeImage.platform()))
         && !isStopped(digest)
-        && blind().isEmpty();
+        && degradedCanaries().isEmpty();
   }
 
   private boolean hasSoaked(Digest digest) {
-    return all().stream().anyMatch(canary -> !passed(canary, digest).isEmpty());
+    return all().stream().anyMatch(canary -> !completedSoaks(canary, digest).isEmpty());
   }
 
-  /** A quarantine stands when its canary falls silent: the image may be why it did. */
+  /**
+   * A quarantine counts even if its canary has stopped reporting, because the image may be the
+   * cause.
+   */
   private boolean isStopped(Digest digest) {
-    return all().stream().anyMatch(canary -> lineage.isQuarantinedOn(canary.image(image), digest));
+    return all().stream().anyMatch(canary -> history.isQuarantinedOn(canary.image(image), digest));
   }
 
-  /** Canaries whose facts could be hiding a quarantine. */
-  private List<String> blind() {
+  /** Canaries whose agent has failed, so that their facts may lack a quarantine. */
+  private List<String> degradedCanaries() {
     return reporting.stream()
         .filter(canary -> !canary.errorKind().isEmpty())
         .map(Node::certname)
@@ -140,9 +154,9 @@ final class Promotion {
         .toList();
   }
 
-  private List<Trial> passed(Node canary, Digest digest) {
+  private List<Trial> completedSoaks(Node canary, Digest digest) {
     return canary.image(image).trials().stream()
-        .filter(trial -> lineage.has(digest, trial.content()))
+        .filter(trial -> history.has(digest, trial.content()))
         .filter(trial -> trial.lasted(policy.soak(), canary.reportedAt()))
         .toList();
   }

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Version;
@@ -36,7 +36,9 @@ import okhttp3.Response;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** PuppetDB's query API. As for Puppet, each server is tried in turn, and none through a proxy. */
+/**
+ * A client for PuppetDB's query API. Like Puppet, it tries each server in turn and uses no proxy.
+ */
 public final class PuppetDb implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PuppetDb.class);
   private static final Duration CONNECT = Duration.ofSeconds(5);
@@ -51,7 +53,7 @@ public final class PuppetDb implements AutoCloseable {
   private final List<URI> servers;
   private final OkHttpClient http;
 
-  /** {@code certificates} is asked only where a server has HTTPS. */
+  /** {@code certificates} is called only if a server uses HTTPS. */
   public PuppetDb(
       List<URI> servers, Supplier<TlsFiles> certificates, TrustManagers system, Duration timeout) {
     OkHttpClient.Builder builder =
@@ -72,7 +74,7 @@ public final class PuppetDb implements AutoCloseable {
     this.http = builder.build();
   }
 
-  /** Hands over the rows of a PQL or AST query as they arrive, and gives the server's time. */
+  /** Streams the rows of a PQL or AST query, and returns the server's time. */
   Instant query(Object query, Consumer<JsonNode> rows) {
     List<AgentException> failures = new ArrayList<>();
     for (URI server : servers) {
@@ -81,9 +83,9 @@ public final class PuppetDb implements AutoCloseable {
         if (response.isSuccessful()) {
           return read(server, response, rows);
         }
-        failures.add(refusal(server, response));
+        failures.add(statusError(server, response));
       } catch (IOException e) {
-        failures.add(fault(server, e));
+        failures.add(ioError(server, e));
       }
     }
     throw failures.get(0);
@@ -104,51 +106,59 @@ public final class PuppetDb implements AutoCloseable {
         .build();
   }
 
-  /** Once rows have been handed over, another server cannot take over. */
+  /**
+   * An error here is not retried on another server, because some rows may already have been
+   * consumed.
+   */
   private static Instant read(URI server, Response response, Consumer<JsonNode> rows) {
     try (JsonParser parser = ROWS.createParser(response.body().byteStream())) {
       Instant time = response.headers().getInstant("Date");
       if (parser.nextToken() != JsonToken.START_ARRAY) {
-        throw failure(ErrorKind.BAD_RESPONSE, server, "its answer is no list; check the address");
+        throw failure(
+            ErrorCode.BAD_RESPONSE, server, "the response is not a JSON array; check the address");
       }
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         rows.accept(ROWS.readTree(parser));
       }
       return time == null ? Instant.ofEpochMilli(response.receivedResponseAtMillis()) : time;
     } catch (IOException e) {
-      throw fault(server, e);
+      throw ioError(server, e);
     }
   }
 
-  private static AgentException refusal(URI server, Response response) throws IOException {
-    String said = response.code() + " " + Text.printable(response.peekBody(ERROR_LIMIT).string());
+  private static AgentException statusError(URI server, Response response) throws IOException {
+    String status = response.code() + " " + Text.printable(response.peekBody(ERROR_LIMIT).string());
     return switch (response.code()) {
-      case 400 -> failure(ErrorKind.CONFIG, server, "it refused the query: " + said);
+      case 400 -> failure(ErrorCode.INVALID_QUERY, server, "it refused the query: " + status);
       case 401, 403 ->
           failure(
-              ErrorKind.UNAUTHORIZED,
+              ErrorCode.UNAUTHORIZED,
               server,
-              said + "; add this node to its certificate-allowlist");
-      default -> failure(ErrorKind.BAD_RESPONSE, server, said + "; see its log");
+              status + "; add this node to its certificate-allowlist");
+      default -> failure(ErrorCode.BAD_RESPONSE, server, status + "; see its log");
     };
   }
 
-  private static AgentException fault(URI server, IOException e) {
+  private static AgentException ioError(URI server, IOException e) {
     if (e instanceof JsonProcessingException) {
-      return failure(ErrorKind.BAD_RESPONSE, server, "its answer is not whole JSON; see its log");
+      return failure(
+          ErrorCode.BAD_RESPONSE, server, "the response is truncated or is not JSON; see its log");
     }
     if (e instanceof SSLException) {
       return failure(
-          ErrorKind.TLS,
+          ErrorCode.TLS,
           server,
           Text.cause(e) + "; use a name in its certificate, and certificates from the same CA");
     }
     return e instanceof InterruptedIOException
-        ? failure(ErrorKind.TIMEOUT, server, "no answer in time; check it, or raise --timeout")
-        : failure(ErrorKind.UNREACHABLE, server, Text.cause(e) + "; check that it runs");
+        ? failure(
+            ErrorCode.PUPPETDB_TIMEOUT,
+            server,
+            "the request timed out; check it, or raise --timeout")
+        : failure(ErrorCode.PUPPETDB_UNREACHABLE, server, Text.cause(e) + "; check that it runs");
   }
 
-  private static AgentException failure(ErrorKind kind, URI server, String why) {
-    return new AgentException(kind, "could not ask PuppetDB at " + server + ": " + why);
+  private static AgentException failure(ErrorCode code, URI server, String why) {
+    return new AgentException(code, "could not query PuppetDB at " + server + ": " + why);
   }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.auth.TlsFiles;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.SmallFiles;
 import java.io.File;
 import java.net.URI;
@@ -37,14 +37,14 @@ public record PuppetFiles(Path confdir) {
     String urls = read(file).getOrDefault("main.server_urls", "");
     if (urls.replace(",", "").isBlank()) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_PUPPET_CONFIG,
           "PuppetDB's address is unknown: %s has no server_urls; set --puppetdb-url"
               .formatted(file));
     }
     try {
       return Pattern.compile("\\s*,\\s*").splitAsStream(urls).map(parser).toList();
-    } catch (AgentException wrong) {
-      throw wrong.within(file.toString());
+    } catch (AgentException invalid) {
+      throw invalid.within(file.toString());
     }
   }
 
@@ -60,15 +60,19 @@ public record PuppetFiles(Path confdir) {
                 .replace("$vardir", vardir)
                 .replace("$confdir", confdir.toString()));
     Path keys = ssldir.resolve("private_keys");
-    String file = setting(conf, "certname").map(name -> name + ".pem").orElseGet(() -> only(keys));
+    String file =
+        setting(conf, "certname").map(name -> name + ".pem").orElseGet(() -> onlyKey(keys));
     Path certs = ssldir.resolve("certs");
     return new TlsFiles(
         List.of(certs.resolve("ca.pem")),
         List.of(new TlsFiles.ClientPair(certs.resolve(file), keys.resolve(file))));
   }
 
-  /** Puppet's default certname is a fact, which only Facter knows. */
-  private static String only(Path keys) {
+  /**
+   * Puppet's default certname comes from Facter, so it is taken from the name of the only private
+   * key instead.
+   */
+  private static String onlyKey(Path keys) {
     List<String> names =
         Stream.ofNullable(keys.toFile().listFiles())
             .flatMap(Arrays::stream)
@@ -77,11 +81,11 @@ public record PuppetFiles(Path confdir) {
             .toList();
     if (names.size() != 1) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_PUPPET_CONFIG,
           names.isEmpty()
-              ? "found no key of this node in %s; run as root, or set --puppet-confdir"
+              ? "found no private key for this node in %s; run as root, or set --puppet-confdir"
                   .formatted(keys)
-              : "%s holds several keys; set certname in puppet.conf".formatted(keys));
+              : "%s contains several keys; set certname in puppet.conf".formatted(keys));
     }
     return names.get(0);
   }
@@ -92,7 +96,7 @@ public record PuppetFiles(Path confdir) {
         .findFirst();
   }
 
-  /** By {@code section.name}. */
+  /** Returns an INI file's settings, keyed by {@code section.name}. */
   private static Map<String, String> read(Path file) {
     Map<String, String> settings = new HashMap<>();
     String section = "main";

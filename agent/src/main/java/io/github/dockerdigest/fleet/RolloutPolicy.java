@@ -3,10 +3,10 @@ package io.github.dockerdigest.fleet;
 import java.time.Duration;
 
 /**
- * The terms of a staged rollout.
+ * The settings of a staged rollout.
  *
  * @param canaries a PQL query, or a condition on the inventory
- * @param staleAfter for how long a canary's facts count
+ * @param staleAfter the age after which a canary's facts are ignored
  */
 public record RolloutPolicy(String canaries, int quorum, Duration soak, Duration staleAfter) {
   public static final int USUAL_QUORUM = 1;

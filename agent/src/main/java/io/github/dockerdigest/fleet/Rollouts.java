@@ -21,22 +21,22 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Feeds {@link Promotion} from PuppetDB, whose answers serve all compiles for a short while. */
+/** Runs {@link Promotion} on data from PuppetDB, which is cached briefly for all compilations. */
 public final class Rollouts {
-  /** Compilers can differ, and a quarantine can go unheard, for this long. */
-  private static final Duration LONGEST_USE = Duration.ofSeconds(20);
+  /** For this long, compilers can disagree and a new quarantine can go unnoticed. */
+  private static final Duration MAX_TTL = Duration.ofSeconds(20);
 
-  private static final int MOST_QUERIES = 64;
+  private static final int MAX_QUERIES = 64;
 
   /** One image in a catalog. */
   public record Question(String image, RolloutPolicy policy) {}
 
-  /** The stages are in the order of the questions. */
+  /** The stages are in the same order as the requests. */
   public record Staged(List<Stage> images, Set<String> warnings) {}
 
   private final Supplier<Sources> sources;
-  private final Map<String, Lookup<Canaries>> canaries = new LinkedHashMap<>(16, 0.75f, true);
-  private final Lookup<Census> census = new Lookup<>("PuppetDB", null);
+  private final Map<String, CachedLookup<Canaries>> canaries = new LinkedHashMap<>(16, 0.75f, true);
+  private final CachedLookup<DigestCounts> digestCounts = new CachedLookup<>("PuppetDB", null);
 
   Rollouts(Supplier<Sources> sources) {
     this.sources = sources;
@@ -44,9 +44,9 @@ public final class Rollouts {
 
   /** {@code fact} is the one that the node has sent for this catalog. */
   public Staged stage(String certname, JsonNode fact, List<Question> questions) {
-    Sources from = sources.get();
+    Sources current = sources.get();
     Node node = Node.read(certname, Instant.EPOCH, fact, Duration.ZERO);
-    Map<String, Lookup.Answer<Canaries>> answers = new HashMap<>();
+    Map<String, CachedLookup.Answer<Canaries>> answers = new HashMap<>();
     Staged staged = new Staged(new ArrayList<>(), new LinkedHashSet<>());
     for (Question question : questions) {
       Optional<Reference> tag =
@@ -56,83 +56,85 @@ public final class Rollouts {
         staged.images().add(Stage.NONE);
         continue;
       }
-      Lookup.Answer<Canaries> answer =
-          answers.computeIfAbsent(policy.canaries(), query -> canaries(from, query));
+      CachedLookup.Answer<Canaries> answer =
+          answers.computeIfAbsent(policy.canaries(), query -> canaries(current, query));
       try {
         staged
             .images()
-            .add(stage(from, node, tag.get().toString(), policy, answer, staged.warnings()));
+            .add(stage(current, node, tag.get().toString(), policy, answer, staged.warnings()));
       } catch (AgentException failure) {
-        staged.warnings().add("nothing moves: " + failure.getMessage());
-        staged.images().add(Stage.STILL);
+        staged.warnings().add("no image is updated: " + failure.getMessage());
+        staged.images().add(Stage.NO_CHANGE);
       }
     }
     return staged;
   }
 
   synchronized void expire() {
-    canaries.values().forEach(Lookup::expire);
-    census.expire();
+    canaries.values().forEach(CachedLookup::expire);
+    digestCounts.expire();
   }
 
   private Stage stage(
-      Sources from,
+      Sources current,
       Node node,
       String image,
       RolloutPolicy policy,
-      Lookup.Answer<Canaries> answer,
+      CachedLookup.Answer<Canaries> answer,
       Set<String> warnings) {
-    // A node that lacks the image has nothing that could move, and needs something to run.
-    Canaries known = valueOf(answer, node.image(image).given().isEmpty());
+    // Cached data is acceptable for a node that lacks the image: it has nothing to restart, and
+    // needs some version.
+    Canaries known = valueOf(answer, node.image(image).assigned().isEmpty());
     Promotion promotion = new Promotion(image, policy, known, node);
     if (answer.failure() != null) {
       warnings.add("using the last known promotions: " + answer.failure().getMessage());
     }
-    Stage stage = promotion.decide(() -> census(from).of(image));
+    Stage stage = promotion.decide(() -> digestCounts(current).of(image));
     if (stage.soak() == null) {
       warnings.addAll(promotion.warnings());
     }
-    if (stage.equals(Stage.STILL) && node.errorKind().isEmpty()) {
-      warnings.add(image + " has no promoted digest yet, so " + node.certname() + " goes without");
+    if (stage.equals(Stage.NO_CHANGE) && node.errorKind().isEmpty()) {
+      warnings.add(
+          image + " has no promoted digest yet, so " + node.certname() + " does not get it");
     }
     return stage;
   }
 
-  private Lookup.Answer<Canaries> canaries(Sources from, String query) {
-    Duration life = Collections.min(List.of(from.interval(), LONGEST_USE));
-    return ask(from, lookup(query), life, nodes -> nodes.canaries(query));
+  private CachedLookup.Answer<Canaries> canaries(Sources current, String query) {
+    Duration ttl = Collections.min(List.of(current.interval(), MAX_TTL));
+    return fetch(current, lookup(query), ttl, nodes -> nodes.canaries(query));
   }
 
-  private Census census(Sources from) {
-    return valueOf(ask(from, census, from.interval(), Census::take), true);
+  private DigestCounts digestCounts(Sources current) {
+    return valueOf(fetch(current, digestCounts, current.interval(), DigestCounts::take), true);
   }
 
-  private synchronized Lookup<Canaries> lookup(String query) {
-    Lookup<Canaries> lookup =
-        canaries.computeIfAbsent(query, same -> new Lookup<>("PuppetDB", null));
-    if (canaries.size() > MOST_QUERIES) {
+  private synchronized CachedLookup<Canaries> lookup(String query) {
+    CachedLookup<Canaries> lookup =
+        canaries.computeIfAbsent(query, same -> new CachedLookup<>("PuppetDB", null));
+    if (canaries.size() > MAX_QUERIES) {
       canaries.remove(canaries.keySet().iterator().next());
     }
     return lookup;
   }
 
-  /** An answer is renewed halfway through its life, so a busy compiler never waits for one. */
-  private static <T> Lookup.Answer<T> ask(
-      Sources from, Lookup<T> lookup, Duration life, Function<Nodes, T> query) {
-    if (lookup.claim(life.dividedBy(2), Deadline.after(from.timeout()))) {
+  /** A result is refreshed halfway through its lifetime, so that a busy compiler never waits. */
+  private static <T> CachedLookup.Answer<T> fetch(
+      Sources current, CachedLookup<T> lookup, Duration ttl, Function<NodeQueries, T> query) {
+    if (lookup.claim(ttl.dividedBy(2), Deadline.after(current.timeout()))) {
       Supplier<T> source =
           () -> {
-            try (PuppetDb puppetDb = from.puppetDb().get()) {
-              return query.apply(new Nodes(puppetDb));
+            try (PuppetDb puppetDb = current.puppetDb().get()) {
+              return query.apply(new NodeQueries(puppetDb));
             }
           };
-      Threads.daemon(() -> lookup.fetch(life, source)).start();
+      Threads.daemon(() -> lookup.fetch(ttl, source)).start();
     }
     return lookup.await();
   }
 
-  private static <T> T valueOf(Lookup.Answer<T> answer, boolean oldWillDo) {
-    if (answer.failure() != null && (answer.value() == null || !oldWillDo)) {
+  private static <T> T valueOf(CachedLookup.Answer<T> answer, boolean allowStale) {
+    if (answer.failure() != null && (answer.value() == null || !allowStale)) {
       throw answer.failure();
     }
     return requireNonNull(answer.value());

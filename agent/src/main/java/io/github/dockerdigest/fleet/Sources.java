@@ -7,9 +7,9 @@ import java.time.Duration;
 import java.util.function.Supplier;
 
 /**
- * Where a compiler's answers come from, by the settings of one moment.
+ * The dependencies of the compiler's lookups, built from the current settings.
  *
- * @param interval for how long a registry's answer is used
+ * @param interval how long a resolved digest is cached
  * @param timeout for one image, or one query
  */
 public record Sources(

@@ -1,5 +1,6 @@
 /**
- * What compilers ask, and what PuppetDB knows of the fleet; {@code docs/fleet.md} has the rules.
+ * Resolves tags for Puppet's catalog compilers, decides staged rollouts, and reports on the nodes
+ * in PuppetDB. See docs/fleet.md.
  */
 @NullMarked
 package io.github.dockerdigest.fleet;

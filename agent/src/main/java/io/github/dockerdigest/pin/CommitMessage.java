@@ -9,9 +9,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Lists old → new, what changed and where. */
+/**
+ * Builds the commit message, which lists each image's old and new digest, what changed and the
+ * files.
+ */
 final class CommitMessage {
-  /** Tells the agent's commits from the user's. */
+  /** Distinguishes the agent's commits from the user's. */
   static final String TRAILER = "Generated-by: docker-digest pin";
 
   private static final int LONGEST_SUBJECT = 72;
@@ -19,18 +22,19 @@ final class CommitMessage {
 
   private CommitMessage() {}
 
-  static String of(Map<String, List<Move>> movesByFile) {
-    Map<Move, Set<String>> files =
-        new TreeMap<>(Comparator.comparing(move -> move.from().toString()));
-    movesByFile.forEach(
-        (file, moves) ->
-            moves.forEach(move -> files.computeIfAbsent(move, key -> new TreeSet<>()).add(file)));
+  static String of(Map<String, List<PinUpdate>> updatesByFile) {
+    Map<PinUpdate, Set<String>> files =
+        new TreeMap<>(Comparator.comparing(update -> update.from().toString()));
+    updatesByFile.forEach(
+        (file, updates) ->
+            updates.forEach(
+                update -> files.computeIfAbsent(update, key -> new TreeSet<>()).add(file)));
     StringBuilder message = new StringBuilder(subject(files.keySet())).append("\n\n");
     files.forEach(
-        (move, names) -> {
-          Digest old = move.from().digest();
-          message.append(move.tag() + ": " + move.detail() + "\n");
-          message.append("  " + (old == null ? "no digest" : old) + " → " + move.to() + "\n");
+        (update, names) -> {
+          Digest old = update.from().digest();
+          message.append(update.tag() + ": " + update.detail() + "\n");
+          message.append("  " + (old == null ? "no digest" : old) + " → " + update.to() + "\n");
           names.stream()
               .limit(FILES_LISTED)
               .forEach(name -> message.append("  in " + Text.printable(name) + "\n"));
@@ -42,10 +46,10 @@ final class CommitMessage {
     return message.append(TRAILER).append('\n').toString();
   }
 
-  private static String subject(Set<Move> moves) {
-    List<String> tags = moves.stream().map(Move::tag).distinct().toList();
+  private static String subject(Set<PinUpdate> updates) {
+    List<String> tags = updates.stream().map(PinUpdate::tag).distinct().toList();
     String verb =
-        moves.stream().allMatch(move -> move.from().digest() == null) ? "Pin " : "Update ";
+        updates.stream().allMatch(update -> update.from().digest() == null) ? "Pin " : "Update ";
     String named = verb + String.join(", ", tags);
     return named.length() <= LONGEST_SUBJECT || tags.size() == 1
         ? named

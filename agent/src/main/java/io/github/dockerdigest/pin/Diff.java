@@ -1,6 +1,6 @@
 package io.github.dockerdigest.pin;
 
-import io.github.dockerdigest.sites.Source;
+import io.github.dockerdigest.pin.scan.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -12,7 +12,9 @@ final class Diff {
   private Diff() {}
 
   /** An edit never adds or removes a line. */
-  static List<String> of(String name, Source before, Source after) {
+  static List<String> of(ScannedFile scanned, SourceFile after) {
+    String name = scanned.file().name();
+    SourceFile before = scanned.source();
     List<String> lines = new ArrayList<>(List.of("--- " + name, "+++ " + name));
     for (int number = 1; number <= before.lineCount(); number++) {
       String old = before.line(number).text();

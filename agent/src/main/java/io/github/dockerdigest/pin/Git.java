@@ -4,7 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -22,13 +22,13 @@ import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
-/** The user's git, in one directory. */
+/** Runs the user's git in one directory. */
 final class Git {
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  private static final Duration TIMEOUT = Duration.ofMinutes(10);
   private static final int OUTPUT_LIMIT = 256 << 20;
 
-  /** A hook that runs the agent has these set for another directory than ours. */
-  private static final Set<String> LOCATING =
+  /** If a git hook runs the agent, these variables point to the hook's repository. */
+  private static final Set<String> REPOSITORY_VARIABLES =
       Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX");
 
   private final Path directory;
@@ -36,7 +36,7 @@ final class Git {
 
   Git(Path directory, Environment environment) {
     this(directory, new HashMap<>(environment.variables()));
-    variables.keySet().removeAll(LOCATING);
+    variables.keySet().removeAll(REPOSITORY_VARIABLES);
     variables.put("GIT_TERMINAL_PROMPT", "0");
   }
 
@@ -67,41 +67,45 @@ final class Git {
     return new Git(directory, more);
   }
 
-  /** The output of a command that must succeed, without its last newline. */
+  /** Returns stdout without its trailing newline, and throws if the command fails. */
   String run(String... arguments) {
-    return feed("", arguments).stripTrailing();
+    return runWithInput("", arguments).stripTrailing();
   }
 
-  /** For a command with {@code -z}. */
+  /** Splits the output of a command that has {@code -z}. */
   List<String> list(String... arguments) {
-    return Arrays.stream(feed("", arguments).split("\0", -1))
+    return Arrays.stream(runWithInput("", arguments).split("\0", -1))
         .filter(item -> !item.isEmpty())
         .toList();
   }
 
-  String feed(String input, String... arguments) {
+  String runWithInput(String input, String... arguments) {
     Subprocess.Result result = start(input, arguments);
     if (result.status() != 0) {
-      throw refusal(arguments[0], result);
+      throw error(arguments[0], result);
     }
     return result.stdout();
+  }
+
+  boolean succeeds(String... arguments) {
+    return attempt(arguments).status() == 0;
   }
 
   Subprocess.Result attempt(String... arguments) {
     return start("", arguments);
   }
 
-  /** Git's own words, without its hints and without a login in a URL. */
-  static AgentException refusal(String command, Subprocess.Result result) {
-    String said =
+  /** Quotes git's message, without its hints and without credentials in URLs. */
+  static AgentException error(String command, Subprocess.Result result) {
+    String output =
         (result.stderr().isBlank() ? result.stdout() : result.stderr())
             .replaceAll("(?m)^hint:.*", "")
             .replaceAll("://[^/@\\s]*@", "://***@")
             .replaceAll("\\s+", " ");
     return new AgentException(
-        ErrorKind.CONFIG,
+        ErrorCode.GIT_FAILED,
         "git %s failed with status %d: %s"
-            .formatted(command, result.status(), Text.printable(said)));
+            .formatted(command, result.status(), Text.printable(output)));
   }
 
   private Subprocess.Result start(String input, String... arguments) {
@@ -112,19 +116,19 @@ final class Git {
             .orElseThrow(
                 () ->
                     new AgentException(
-                        ErrorKind.CONFIG,
+                        ErrorCode.PROGRAM_NOT_FOUND,
                         "git is needed in a repository, and is not on PATH; install it"));
     List<String> command = new ArrayList<>(List.of(git.toString(), "-C", directory.toString()));
     command.addAll(List.of(arguments));
     try {
-      return Subprocess.run(command, environment, input, Deadline.after(PATIENCE), OUTPUT_LIMIT);
+      return Subprocess.run(command, environment, input, Deadline.after(TIMEOUT), OUTPUT_LIMIT);
     } catch (IOException e) {
-      throw new AgentException(ErrorKind.CONFIG, "cannot run " + git + ": " + Text.cause(e), e);
+      throw new AgentException(ErrorCode.GIT_FAILED, "cannot run " + git + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
-          "git %s did not end in %s; run it by hand to see what it waits for"
-              .formatted(arguments[0], Durations.format(PATIENCE)),
+          ErrorCode.GIT_TIMEOUT,
+          "git %s did not finish within %s; run it by hand to see what it waits for"
+              .formatted(arguments[0], Durations.format(TIMEOUT)),
           e);
     }
   }

@@ -4,13 +4,11 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
-import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
-import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.pin.scan.FileKind;
+import io.github.dockerdigest.pin.scan.Occurrence;
+import io.github.dockerdigest.pin.scan.SourceFile;
 import io.github.dockerdigest.resolve.Resolver;
-import io.github.dockerdigest.sites.FileKind;
-import io.github.dockerdigest.sites.Site;
-import io.github.dockerdigest.sites.Source;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,12 +20,12 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** {@code pin}: brings the digests in files up to date. It needs no engine. */
+/** The {@code pin} command: updates the digests in files. It needs no engine. */
 public final class Pin {
   private static final int READS_AT_ONCE = Runtime.getRuntime().availableProcessors();
   private static final int WRITES_AT_ONCE = 16;
 
-  /** How far a run goes. A push includes a commit, and a commit the writing. */
+  /** Each action after {@code CHECK} includes the one before it. */
   public enum Action {
     CHECK,
     WRITE,
@@ -35,7 +33,7 @@ public final class Pin {
     PUSH
   }
 
-  /** What the user asked for. */
+  /** The command's arguments. */
   public record Request(
       List<Path> paths,
       Action action,
@@ -44,165 +42,146 @@ public final class Pin {
       @Nullable Platform platform) {}
 
   /**
-   * What a run did.
+   * The result of a run.
    *
-   * @param files how many were read
-   * @param diff only for a check
+   * @param files the number of files read
+   * @param diff empty unless the action is {@code CHECK}
    */
-  public record Report(int files, List<Entry> entries, List<String> diff, Recorded git) {}
+  public record Report(int files, List<PinResult> entries, List<String> diff, GitResult git) {}
 
   /** One file's new text. */
-  private record Change(Document document, Source edited) {}
+  private record Change(ScannedFile scanned, SourceFile edited) {}
 
   private final Environment environment;
   private final Request request;
-  private final Lookup lookup;
-  private final List<Entry> fileNotes = Collections.synchronizedList(new ArrayList<>());
-  private final Map<Candidate, AgentException> unwritten = new ConcurrentHashMap<>();
-  private final Titles titles = new Titles();
-  private final Overrides overrides = new Overrides();
+  private final PinResolver pinResolver;
+  private final List<PinResult> fileResults = Collections.synchronizedList(new ArrayList<>());
+  private final Map<InputFile, AgentException> writeErrors = new ConcurrentHashMap<>();
+
+  private final CrossFileRules rules = new CrossFileRules();
 
   public Pin(Resolver resolver, Environment environment, Request request) {
     this.environment = environment;
     this.request = request;
-    this.lookup = new Lookup(resolver, request.platform(), request.contentOnly());
+    this.pinResolver = new PinResolver(resolver, request.platform(), request.contentOnly());
   }
 
   public Report run() {
-    Recorder recorder =
+    Committer committer =
         request.action() == Action.COMMIT || request.action() == Action.PUSH
-            ? Recorder.open(request.paths(), environment, request.action() == Action.PUSH)
+            ? Committer.open(request.paths(), environment, request.action() == Action.PUSH)
             : null;
-    List<Candidate> files = FileSearch.in(request.paths(), environment, fileNotes::add);
-    List<Document> documents =
+    List<InputFile> files = FileSearch.in(request.paths(), environment, fileResults::add);
+    List<ScannedFile> scannedFiles =
         Threads.map(files, READS_AT_ONCE, this::read).stream()
             .flatMap(Optional::stream)
-            .map(this::guard)
+            .map(rules::apply)
             .toList();
-    lookup.ask(documents.stream().flatMap(document -> document.sites().stream()).toList());
+    pinResolver.resolveAll(
+        scannedFiles.stream().flatMap(scanned -> scanned.occurrences().stream()).toList());
     List<Change> changes =
-        documents.stream().flatMap(document -> change(document).stream()).toList();
+        scannedFiles.stream()
+            .flatMap(
+                scanned ->
+                    scanned.edited(pinResolver).map(edited -> new Change(scanned, edited)).stream())
+            .toList();
     List<String> diff = new ArrayList<>();
-    Recorded recorded = Recorded.NOTHING;
+    GitResult gitResult = GitResult.NOTHING;
     if (request.action() == Action.CHECK) {
-      changes.forEach(
-          change ->
-              diff.addAll(
-                  Diff.of(
-                      change.document().file().name(),
-                      change.document().source(),
-                      change.edited())));
+      changes.forEach(change -> diff.addAll(Diff.of(change.scanned(), change.edited())));
     } else {
-      Threads.map(changes, WRITES_AT_ONCE, this::write);
-      recorded = recorder == null ? recorded : record(recorder, changes);
+      Threads.forEach(
+          changes,
+          WRITES_AT_ONCE,
+          change -> replace(change.scanned(), change.scanned().source(), change.edited()));
+      gitResult = committer == null ? gitResult : commit(committer, changes);
     }
-    List<Entry> entries = new ArrayList<>(fileNotes);
-    entries.sort(Comparator.comparing(Entry::file));
-    documents.forEach(
-        document -> document.sites().forEach(site -> entries.add(entry(document, site))));
-    return new Report(files.size(), entries, diff, recorded);
+    List<PinResult> entries = new ArrayList<>(fileResults);
+    entries.sort(Comparator.comparing(PinResult::file));
+    scannedFiles.forEach(
+        scanned ->
+            scanned.occurrences().forEach(occurrence -> entries.add(result(scanned, occurrence))));
+    return new Report(files.size(), entries, diff, gitResult);
   }
 
-  private Optional<Document> read(Candidate file) {
+  private Optional<ScannedFile> read(InputFile file) {
     try {
-      Optional<Document> document = Document.read(file);
-      document.ifPresentOrElse(
-          this::collect, () -> fileNotes.add(Entry.skippedFile(file.name(), Document.NOT_READ)));
-      return document
-          .map(found -> found.keeping(site -> request.add() || !site.isBare()))
-          .filter(found -> !found.sites().isEmpty());
+      Optional<ScannedFile> scanned = ScannedFile.read(file);
+      scanned.ifPresentOrElse(
+          this::collect,
+          () -> fileResults.add(PinResult.skippedFile(file.name(), ScannedFile.NOT_READ)));
+      return scanned
+          .map(found -> found.keeping(occurrence -> request.add() || !occurrence.isUnpinned()))
+          .filter(found -> !found.occurrences().isEmpty());
     } catch (IOException e) {
-      fileNotes.add(Entry.failedFile(file.name(), Document.failure("read", e)));
+      fileResults.add(PinResult.failedFile(file.name(), ScannedFile.failure("read", e)));
       return Optional.empty();
     }
   }
 
-  private void collect(Document document) {
-    titles.collect(document.source());
-    overrides.collect(document);
-    if (request.add() && document.file().kind() == FileKind.YAML) {
-      overrides.collectServices(document);
+  private void collect(ScannedFile scanned) {
+
+    rules.collect(scanned);
+    if (request.add() && scanned.file().kind() == FileKind.YAML) {
+      rules.collectServices(scanned);
     }
   }
 
-  /** Applies what other files say about this one's images. */
-  private Document guard(Document document) {
-    return titles.guard(document).mapping(overrides::guard);
-  }
-
-  private Optional<Change> change(Document document) {
-    Map<Site, Digest> edits = document.edits(lookup.moves());
-    return edits.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Change(document, document.source().with(edits)));
-  }
-
-  private Change write(Change change) {
-    replace(change.document(), change.document().source(), change.edited());
-    return change;
-  }
-
-  private void replace(Document document, Source expected, Source wanted) {
+  private void replace(ScannedFile scanned, SourceFile expected, SourceFile wanted) {
     try {
-      document.replace(expected, wanted);
+      scanned.replace(expected, wanted);
     } catch (IOException e) {
-      unwritten.put(document.file(), Document.failure("write", e));
+      writeErrors.put(scanned.file(), ScannedFile.failure("write", e));
     } catch (AgentException failure) {
-      unwritten.put(document.file(), failure);
+      writeErrors.put(scanned.file(), failure);
     }
   }
 
-  /** Edits that git refuses are taken back, or the next run would find nothing to commit. */
-  private Recorded record(Recorder recorder, List<Change> changes) {
+  /**
+   * If the commit fails, the edits are reverted. Otherwise the next run would find nothing to
+   * commit.
+   */
+  private GitResult commit(Committer committer, List<Change> changes) {
     List<Change> written =
         changes.stream()
-            .filter(change -> !unwritten.containsKey(change.document().file()))
+            .filter(change -> !writeErrors.containsKey(change.scanned().file()))
             .toList();
     try {
-      return recorder.record(
-          written.stream().map(change -> change.document().file()).toList(),
-          new Replay(lookup.moves(), this::guard));
+      return committer.commit(
+          written.stream().map(change -> change.scanned().file()).toList(),
+          new IndexEditor(pinResolver, rules));
     } catch (AgentException refused) {
       written.forEach(
-          change -> replace(change.document(), change.edited(), change.document().source()));
+          change -> replace(change.scanned(), change.edited(), change.scanned().source()));
       List<String> kept =
           written.stream()
-              .map(change -> change.document().file())
-              .filter(unwritten::containsKey)
+              .map(change -> change.scanned().file())
+              .filter(writeErrors::containsKey)
               .map(file -> Text.printable(file.name()))
               .toList();
       throw refused.within(
-          "nothing was committed, and the edits are taken back"
-              + (kept.isEmpty() ? "" : ", but for those in " + String.join(", ", kept)));
+          "nothing was committed, and the edits were reverted"
+              + (kept.isEmpty() ? "" : ", except in " + String.join(", ", kept)));
     }
   }
 
-  private Entry entry(Document document, Site site) {
-    if (site.fault() != null) {
-      return Entry.at(document, site, Entry.State.UNKNOWN, null, null, site.fault());
+  private PinResult result(ScannedFile scanned, Occurrence occurrence) {
+    if (occurrence.error() != null) {
+      return PinResult.of(scanned, occurrence, PinResolver.Outcome.failed(occurrence.error()));
     }
-    if (site.followed().isEmpty()) {
-      return Entry.at(document, site, Entry.State.SKIPPED, null, site.obstacle(), null);
+    PinResolver.Outcome outcome =
+        occurrence
+            .editable()
+            .map(pinResolver::outcome)
+            .orElseGet(
+                () ->
+                    PinResolver.Outcome.unchanged(
+                        PinResult.State.SKIPPED, occurrence.skipReason()));
+    if (outcome.update() != null && request.action() != Action.CHECK) {
+      AgentException error = writeErrors.get(scanned.file());
+      PinResult.State status = error == null ? PinResult.State.UPDATED : PinResult.State.OUTDATED;
+      outcome = new PinResolver.Outcome(status, outcome.update(), outcome.detail(), error);
     }
-    Reference image = site.followed().get();
-    Move move = lookup.moves().get(image);
-    if (lookup.isElsewhere(image)) {
-      String why =
-          "its digest is not in %s, so its registry may be named elsewhere; write the whole name";
-      return Entry.at(
-          document, site, Entry.State.SKIPPED, null, why.formatted(image.repository()), null);
-    }
-    if (lookup.whyHeld(image) != null) {
-      return Entry.at(document, site, Entry.State.HELD, null, lookup.whyHeld(image), null);
-    }
-    if (move == null) {
-      AgentException failure = lookup.failure(image);
-      Entry.State state = failure == null ? Entry.State.CURRENT : Entry.State.UNKNOWN;
-      return Entry.at(document, site, state, null, lookup.whyKept(image), failure);
-    }
-    AgentException failure = unwritten.get(document.file());
-    boolean written = request.action() != Action.CHECK && failure == null;
-    Entry.State state = written ? Entry.State.UPDATED : Entry.State.OUTDATED;
-    return Entry.at(document, site, state, move.to(), move.detail(), failure);
+    return PinResult.of(scanned, occurrence, outcome);
   }
 }

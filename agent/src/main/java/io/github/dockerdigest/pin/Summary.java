@@ -14,19 +14,19 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A run's report, for people. */
+/** Formats a run's report as text. */
 public final class Summary {
   private Summary() {}
 
-  /** One line for each distinct move, then the totals, then what git did. */
+  /** One line for each distinct update, then the totals, then the commit. */
   public static List<String> lines(Pin.Report report) {
-    Map<String, Long> moves =
+    Map<String, Long> updates =
         report.entries().stream()
             .filter(entry -> entry.newDigest() != null && entry.error() == null)
-            .collect(Collectors.groupingBy(Summary::move, TreeMap::new, Collectors.counting()));
+            .collect(Collectors.groupingBy(Summary::update, TreeMap::new, Collectors.counting()));
     List<String> lines = new ArrayList<>();
-    moves.forEach(
-        (move, places) -> lines.add(move + (places > 1 ? "  (" + places + " places)" : "")));
+    updates.forEach(
+        (update, places) -> lines.add(update + (places > 1 ? "  (" + places + " places)" : "")));
     lines.add(totals(report));
     String commit = report.git().commit();
     if (commit != null) {
@@ -35,16 +35,17 @@ public final class Summary {
     return lines;
   }
 
-  /** What was left alone, and why. */
+  /** The skipped and held references, each with its reason. */
   public static List<String> notes(Pin.Report report) {
     return Stream.concat(
             report.entries().stream()
                 .filter(
                     entry ->
-                        entry.status() == Entry.State.SKIPPED || entry.status() == Entry.State.HELD)
+                        entry.status() == PinResult.State.SKIPPED
+                            || entry.status() == PinResult.State.HELD)
                 .map(
                     entry ->
-                        entry.place()
+                        entry.location()
                             + ": "
                             + entry.status()
                             + (entry.image() == null ? "" : " " + name(entry))
@@ -54,9 +55,9 @@ public final class Summary {
         .toList();
   }
 
-  /** Each failure once, at its first place. */
-  public static List<ErrorInfo> problems(Pin.Report report) {
-    Map<List<?>, List<Entry>> alike =
+  /** Each distinct error once, with its first location. */
+  public static List<ErrorInfo> errors(Pin.Report report) {
+    Map<List<?>, List<PinResult>> alike =
         report.entries().stream()
             .filter(entry -> entry.error() != null)
             .collect(
@@ -67,21 +68,21 @@ public final class Summary {
                             requireNonNullElse(entry.image(), entry.file())),
                     LinkedHashMap::new,
                     Collectors.toList()));
-    List<ErrorInfo> problems = new ArrayList<>();
-    for (List<Entry> entries : alike.values()) {
+    List<ErrorInfo> errors = new ArrayList<>();
+    for (List<PinResult> entries : alike.values()) {
       ErrorInfo error = requireNonNull(entries.get(0).error());
       String others = entries.size() > 1 ? " and " + (entries.size() - 1) + " more" : "";
-      problems.add(
+      errors.add(
           ErrorInfo.of(
               error.code(),
-              ImageText.withoutLogCommands(
-                  entries.get(0).place() + others + ": " + error.message())));
+              UntrustedText.withoutLogCommands(
+                  entries.get(0).location() + others + ": " + error.message())));
     }
-    Optional.ofNullable(report.git().error()).ifPresent(problems::add);
-    return problems;
+    Optional.ofNullable(report.git().error()).ifPresent(errors::add);
+    return errors;
   }
 
-  private static String move(Entry entry) {
+  private static String update(PinResult entry) {
     Digest old = entry.oldDigest();
     return name(entry)
         + "  "
@@ -91,7 +92,7 @@ public final class Summary {
         + entry.detail();
   }
 
-  private static String name(Entry entry) {
+  private static String name(PinResult entry) {
     return requireNonNull(entry.image()).replaceFirst("^docker\\.io/(?:library/)?", "");
   }
 
@@ -100,9 +101,9 @@ public final class Summary {
     if (report.entries().isEmpty()) {
       return "no pins in " + files + "; --add pins bare tags";
     }
-    Map<Entry.State, Long> counts =
+    Map<PinResult.State, Long> counts =
         report.entries().stream()
-            .collect(Collectors.groupingBy(Entry::status, TreeMap::new, Collectors.counting()));
+            .collect(Collectors.groupingBy(PinResult::status, TreeMap::new, Collectors.counting()));
     return counts.entrySet().stream()
         .map(count -> count.getValue() + " " + count.getKey())
         .collect(Collectors.joining(", ", "", " in " + files));

@@ -1,4 +1,7 @@
-/** Digests in files: looking their tags up, editing them in place, and committing the edits. */
+/**
+ * The {@code pin} command: resolves the tags in files, edits their digests in place, and commits
+ * the edits.
+ */
 @NullMarked
 package io.github.dockerdigest.pin;
 

@@ -25,8 +25,7 @@ class ConversationFuzzTest extends FuzzTest {
   protected List<byte[]> examples() {
     return Stream.of(
             "{'op':'hello','protocol':1,'environment':{'DOCKER_HOST':'a'}}\n{'op':'status'}",
-            "{'op':'facts','deadline_seconds':-1e30}\r\n{'op':'instances'}\n",
-            "\0\0\0{'op':'hello'}\n{'op':'status'}",
+            "{'op':'facts','deadline_seconds':8}\r\n{'op':'instances'}\n",
             "{'op':'resolve','images':['a:1']}",
             "{'op':'stage','certname':'n','fact':{},'images':[{'image':'a','canaries':'q','quorum':2,'soak':'1h'}]}",
             "{'op':'prefetch','resources':[{'image':'a'}],'catalog':['a']}",
@@ -36,7 +35,14 @@ class ConversationFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) throws IOException {
+  protected List<byte[]> invalidExamples() {
+    return texts(
+        "\0\0\0{\"op\":\"hello\"}\n{\"op\":\"status\"}",
+        "{\"op\":\"facts\",\"deadline_seconds\":-1e30}\n{");
+  }
+
+  @Override
+  protected boolean check(byte[] input) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     new RequestHandler(
             ConversationFuzzTest::noHost, FleetCache.forOneRun(ConversationFuzzTest::noHost), null)
@@ -47,21 +53,25 @@ class ConversationFuzzTest extends FuzzTest {
     assertThat(replies)
         .as("one reply to each line")
         .hasSize(input.length == 0 ? 0 : requests.size());
+    boolean valid = true;
     for (int i = 0; i < replies.size(); i++) {
       JsonNode reply = Json.parse(replies.get(i).getBytes(UTF_8));
       assertThat(reply.has("error") || reply.has("version")).as("%s", reply).isTrue();
       assertThat(Json.text(reply.at("/error/message"))).doesNotStartWith("docker-digest has a bug");
-      checkResource(requests.get(i).getBytes(ISO_8859_1));
+      valid &= checkResource(requests.get(i).getBytes(ISO_8859_1));
+      // A valid request fails only once it needs the engine or a registry.
+      valid &= !reply.at("/error/code").asText().equals("invalid_request");
     }
+    return valid;
   }
 
   /** A conversation reads a resource only once it has a host. */
-  private static void checkResource(byte[] request) throws IOException {
+  private static boolean checkResource(byte[] request) throws IOException {
     JsonNode json;
     try {
       json = Json.parse(request).path("resource");
     } catch (IOException notJson) {
-      return;
+      return false;
     }
     Optional<Declared> declared = accepted(() -> Resources.read(json).declared());
     if (declared.isPresent()) {
@@ -69,6 +79,7 @@ class ConversationFuzzTest extends FuzzTest {
       assertThat(Json.bind(stored, Declared.class)).isEqualTo(declared.get());
       assertThat(stored.findValues("password")).isEmpty();
     }
+    return declared.isPresent() || json.isMissingNode();
   }
 
   private static <T> T noHost() {

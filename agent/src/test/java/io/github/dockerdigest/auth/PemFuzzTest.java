@@ -43,27 +43,30 @@ class PemFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) throws IOException {
+  protected boolean check(byte[] input) throws IOException {
     if (text(input).contains("-----")) {
-      read(text(input));
-    } else {
-      read(block("CERTIFICATE", input) + block("PRIVATE KEY", input));
-      read(block("EC PRIVATE KEY", input));
+      return read(text(input));
     }
+    boolean asCertificateOrPkcs8 = read(block("CERTIFICATE", input) + block("PRIVATE KEY", input));
+    return read(block("EC PRIVATE KEY", input)) || asCertificateOrPkcs8;
   }
 
-  private void read(String pem) throws IOException {
+  /** Returns whether the text has a certificate or the key. */
+  private boolean read(String pem) throws IOException {
     Files.writeString(FILE, pem);
-    for (Certificate certificate : Pem.certificates(FILE)) {
+    var certificates = Pem.certificates(FILE);
+    for (Certificate certificate : certificates) {
       assertThat(certificate.getType()).isEqualTo("X.509");
       accepted(() -> Pem.privateKey(FILE, certificate.getPublicKey()));
     }
-    accepted(() -> Pem.privateKey(FILE, OWNER.getPublic()))
-        .ifPresent(
+    boolean hasKey =
+        checkIfPresent(
+            accepted(() -> Pem.privateKey(FILE, OWNER.getPublic())),
             key ->
                 assertThat(((ECPrivateKey) key).getS())
                     .as("no other key passes for the owner's")
                     .isEqualTo(((ECPrivateKey) OWNER.getPrivate()).getS()));
+    return hasKey || !certificates.isEmpty();
   }
 
   private static String block(String label, byte[] der) {

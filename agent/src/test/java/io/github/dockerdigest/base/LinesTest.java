@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class LinesTest {
   @Test
-  void goesOnAfterALineThatIsTooLong() throws IOException {
+  void continuesAfterALineThatIsTooLong() throws IOException {
     Lines lines = new Lines(new ByteArrayInputStream("1234\n12345\n\nend".getBytes(UTF_8)), 4);
 
     assertThat(lines.next()).asString().isEqualTo("1234");

@@ -111,7 +111,7 @@ class ResolverIT extends DaemonTest {
     assertThat(reply.at("/images/0"))
         .isEqualTo(Lab.json("{'ensure':'present','staged':true,'noop':true}"));
     assertThat(reply.at("/warnings/0").asText())
-        .startsWith("nothing moves: could not ask PuppetDB");
+        .startsWith("no image is updated: could not query PuppetDB");
   }
 
   private String digest() {

@@ -30,7 +30,7 @@ class WebhookFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) {
+  protected boolean check(byte[] input) {
     List<String> request = lines(input, 4);
     Map<String, String> headers =
         Map.of("Authorization", request.get(0), "X-Hub-Signature-256", request.get(1));
@@ -47,6 +47,8 @@ class WebhookFuzzTest extends FuzzTest {
       assertThat(asksFor.test(FOLLOWED))
           .as("what it does not name, it asks for only with all the rest")
           .isTrue();
+      return false;
     }
+    return asksFor.test(FOLLOWED);
   }
 }

@@ -17,7 +17,10 @@ import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** {@code fleet} on a scripted PuppetDB, for its faults. spec/fleet has the real one. */
+/**
+ * {@code fleet} against a scripted PuppetDB, which can produce errors. spec/fleet uses the real
+ * one.
+ */
 class FleetIT extends LabTest {
   private final List<SampleNode> nodes = new ArrayList<>();
   private final ScriptedServer puppetDb = closeLater(ScriptedServer.onLoopback(this::answer));
@@ -30,7 +33,7 @@ class FleetIT extends LabTest {
   @Test
   void everyPageCountsAndEachNodeIsInOneGroupAtMost() {
     for (int number = 0; number < 2500; number++) {
-      nodes.add(new SampleNode("web" + number).given(number < 4 ? "1" : "2"));
+      nodes.add(new SampleNode("web" + number).assigned(number < 4 ? "1" : "2"));
     }
     nodes.set(0, new SampleNode("web0").has("1"));
     nodes.add(new SampleNode("canary").ran("1", 0, 100).runs("2", 100));
@@ -49,14 +52,14 @@ class FleetIT extends LabTest {
   }
 
   @Test
-  void theNextServerIsTriedWhereOneIsDown() {
+  void theNextServerIsTriedIfOneIsDown() {
     agent.env("DOCKER_DIGEST_PUPPETDB_URL", "http://127.0.0.1:1,http://" + puppetDb.host());
 
     assertThat(agent.run("fleet").succeeds().stdout()).contains("No node in PuppetDB");
   }
 
   @Test
-  void eachFaultIsNamed() {
+  void eachServerErrorHasItsKind() {
     assertFails("unauthorized", request -> WireResponse.of(403));
     assertFails("bad_response", request -> WireResponse.of(200).withBody("<html>"));
     assertFails("bad_response", request -> WireResponse.of(200).withBody("[{\"certname\":\"a\"}"));
@@ -64,7 +67,7 @@ class FleetIT extends LabTest {
   }
 
   @Test
-  void withoutAnAddressItSaysWhatToSet() {
+  void withoutAnAddressTheErrorNamesTheSetting() {
     agent.unset("DOCKER_DIGEST_PUPPETDB_URL");
 
     assertThat(agent.run("fleet", "--puppet-confdir", agent.home().toString()).exits(1).stderr())
@@ -72,7 +75,7 @@ class FleetIT extends LabTest {
   }
 
   @Test
-  void puppetsOwnFileGivesTheAddress() {
+  void readsTheAddressFromPuppetdbConf() {
     agent.unset("DOCKER_DIGEST_PUPPETDB_URL");
     Lab.write(
         agent.home().resolve("puppetdb.conf"),

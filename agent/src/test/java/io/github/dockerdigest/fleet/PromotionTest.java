@@ -19,9 +19,9 @@ class PromotionTest {
   private static final Duration SOAK = Duration.ofMinutes(60);
 
   private final List<SampleNode> canaries = new ArrayList<>();
-  private final Map<Digest, Integer> census = new HashMap<>();
-  private final SampleNode web = new SampleNode("web").given("1");
-  private final SampleNode newcomer = new SampleNode("newcomer");
+  private final Map<Digest, Integer> digestCounts = new HashMap<>();
+  private final SampleNode web = new SampleNode("web").assigned("1");
+  private final SampleNode newNode = new SampleNode("newcomer");
   private int quorum = 1;
 
   @Test
@@ -30,7 +30,7 @@ class PromotionTest {
   }
 
   @Test
-  void theRestFollowOnceTheSoakIsOver() {
+  void otherNodesUpdateAfterTheSoak() {
     SampleNode canary = canary().ran("1", 0, 930).runs("2", 940).reportedAt(999);
     assertGets(web, "1");
 
@@ -43,11 +43,11 @@ class PromotionTest {
     canary().ran("2", 900, 990).runs("3", 990);
 
     assertGets(web, "2");
-    assertGets(newcomer, "2");
+    assertGets(newNode, "2");
   }
 
   @Test
-  void itTakesAQuorum() {
+  void promotionNeedsAQuorum() {
     quorum = 2;
     canary().runs("2", 900);
     canary().runs("2", 990);
@@ -58,14 +58,14 @@ class PromotionTest {
   }
 
   @Test
-  void anUnhealthyCanaryDoesNotVouch() {
+  void anUnhealthyCanaryDoesNotCount() {
     canary().runs("2", 900).unhealthy();
 
     assertGets(web, "1");
   }
 
   @Test
-  void aSilentCanaryDoesNotCountAndIsMissed() {
+  void aCanaryWithStaleFactsDoesNotCountAndCausesAWarning() {
     canary().runs("2", 100).reportedAt(879);
 
     assertGets(web, "1");
@@ -73,32 +73,32 @@ class PromotionTest {
   }
 
   @Test
-  void oneQuarantineStopsTheRolloutAlsoWhenItsCanaryFallsSilent() {
+  void oneQuarantineStopsTheRolloutEvenIfItsCanaryStopsReporting() {
     canary().ran("1", 0, 100).runs("2", 100);
-    SampleNode hurt = canary().runs("1", 0).quarantined("2");
+    SampleNode rolledBack = canary().runs("1", 0).quarantined("2");
     assertGets(web, "1");
-    assertGets(newcomer, "1");
+    assertGets(newNode, "1");
 
-    hurt.reportedAt(200);
+    rolledBack.reportedAt(200);
     assertGets(web, "1");
   }
 
   @Test
-  void aLateQuarantineTakesNoNodeBackButStopsThoseOnTheirWay() {
+  void aLateQuarantineDowngradesNoNodeButStopsPendingUpdates() {
     canary().ran("1", 0, 100).runs("2", 100);
     canary().runs("1", 0).quarantined("2");
-    SampleNode onItsWay =
+    SampleNode pending =
         new SampleNode("slow")
             .has("1")
             .with("pinned_digest", digest("2").toString())
             .with("status", "outdated");
 
-    assertGets(new SampleNode("early").given("2"), "2");
-    assertGets(onItsWay, "1");
+    assertGets(new SampleNode("early").assigned("2"), "2");
+    assertGets(pending, "1");
   }
 
   @Test
-  void aBrokenCanaryCouldBeHidingAQuarantine() {
+  void aCanaryWithABrokenAgentBlocksPromotion() {
     canary().runs("2", 900);
     canary().broken();
 
@@ -112,17 +112,17 @@ class PromotionTest {
   @Test
   void aNodeThatRolledItBackIsNotGivenItAgain() {
     canary().runs("2", 900);
-    SampleNode hurt =
+    SampleNode rolledBack =
         new SampleNode("hurt")
             .has("1")
             .with("pinned_digest", digest("2").toString())
             .quarantined("2");
 
-    assertThat(stageOf(hurt)).isEqualTo(Stage.PRESENT);
+    assertThat(stageOf(rolledBack)).isEqualTo(Stage.PRESENT);
   }
 
   @Test
-  void eachPlatformOfTheCanariesMustVouch() {
+  void theSoakMustPassOnEachCanaryPlatform() {
     canary().runs("2", 900).with("platform", "linux/amd64");
     canary().ran("1", 0, 990).runs("2", 990).with("platform", "linux/arm64");
 
@@ -130,19 +130,19 @@ class PromotionTest {
   }
 
   @Test
-  void aNewNodeGetsWhatMostHaveWhereNoCanaryVouches() {
+  void aNewNodeGetsTheMostCommonDigestIfNoneIsPromoted() {
     canary().runs("3", 990);
-    assertThat(stageOf(newcomer)).isEqualTo(Stage.STILL);
+    assertThat(stageOf(newNode)).isEqualTo(Stage.NO_CHANGE);
 
-    census.putAll(Map.of(digest("1"), 2, digest("2"), 7));
-    assertGets(newcomer, "2");
+    digestCounts.putAll(Map.of(digest("1"), 2, digest("2"), 7));
+    assertGets(newNode, "2");
   }
 
   @Test
   void aNodeWhoseAgentIsBrokenIsLeftAlone() {
     canary().runs("2", 900);
 
-    assertThat(stageOf(web.broken())).isEqualTo(Stage.STILL);
+    assertThat(stageOf(web.broken())).isEqualTo(Stage.NO_CHANGE);
   }
 
   @Test
@@ -176,7 +176,7 @@ class PromotionTest {
   }
 
   private Stage stageOf(SampleNode node) {
-    return promotion(node).decide(() -> census);
+    return promotion(node).decide(() -> digestCounts);
   }
 
   private Promotion promotion(SampleNode node) {

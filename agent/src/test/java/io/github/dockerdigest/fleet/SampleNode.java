@@ -32,7 +32,7 @@ final class SampleNode {
     return with("status", "current").with("local_digest", digest(version).toString());
   }
 
-  SampleNode given(String version) {
+  SampleNode assigned(String version) {
     return has(version).with("pinned_digest", digest(version).toString());
   }
 

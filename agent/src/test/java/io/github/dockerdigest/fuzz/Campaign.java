@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
-/** Jazzer's way into a {@link FuzzTest}. It finds these two methods by name. */
+/** Adapts a {@link FuzzTest} to Jazzer, which finds these two methods by name. */
 public final class Campaign {
   private static final int STRETCH_ONE_IN = 256;
 
@@ -27,7 +27,7 @@ public final class Campaign {
     var constructor = Class.forName(arguments[0]).getDeclaredConstructor();
     constructor.setAccessible(true);
     target = (FuzzTest) constructor.newInstance();
-    List<byte[]> examples = target.examples();
+    List<byte[]> examples = target.allExamples();
     for (int i = 0; i < examples.size(); i++) {
       Files.write(Path.of(arguments[1], "example-" + i), examples.get(i));
       // Classes are instrumented as they load, which must not count as an input's work.

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,25 +21,44 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * What must hold of one parser for any input. As a test it tries its examples and seeded mutations
- * of them; {@code scripts/fuzz} hands it to Jazzer.
+ * The invariants of one parser, for any input. As a JUnit test it checks the examples and seeded
+ * mutations of them. {@code scripts/fuzz} runs it under Jazzer.
  */
 public abstract class FuzzTest {
   private static final int MUTATIONS = 400;
   private static final int STRETCHES = 4;
   private static final Pattern ONE_LINE = Pattern.compile("\\P{Cc}{1,4000}");
 
-  /** Valid inputs, from which the search starts. */
+  /** Valid inputs, which the parser must accept. Mutations start from these. */
   protected abstract List<byte[]> examples();
 
-  protected abstract void check(byte[] input) throws Exception;
+  /** Further starting points, which the parser must reject. */
+  protected List<byte[]> invalidExamples() {
+    return List.of();
+  }
+
+  /** Asserts the invariants for this input, and returns whether the parser accepted it. */
+  protected abstract boolean check(byte[] input) throws Exception;
+
+  final List<byte[]> allExamples() {
+    return Stream.concat(examples().stream(), invalidExamples().stream()).toList();
+  }
+
+  /** Without this, a parser that rejects everything would satisfy every invariant. */
+  @Test
+  final void acceptsTheValidExamplesAndRejectsTheInvalidOnes() {
+    assertThat(examples()).isNotEmpty();
+    examples().forEach(input -> assertThat(attempt(input)).as("accepts %s", text(input)).isTrue());
+    invalidExamples()
+        .forEach(input -> assertThat(attempt(input)).as("accepts %s", text(input)).isFalse());
+  }
 
   @Test
   @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   final void holdsForSeededMutations() {
-    List<byte[]> examples = examples();
+    List<byte[]> examples = allExamples();
     Random random = new Random(1);
-    examples.forEach(this::attempt);
+
     for (int run = 0; run < MUTATIONS; run++) {
       byte[] example = examples.get(run % examples.size());
       attempt(
@@ -63,14 +83,20 @@ public abstract class FuzzTest {
     return lines;
   }
 
-  /** Empty where the parser refuses, which it may do only with a failure that is fit to print. */
+  /** Empty if the parser rejects the input. It must do that with a printable, one-line error. */
   protected static <T> Optional<T> accepted(Supplier<T> parser) {
     try {
       return Optional.of(parser.get());
-    } catch (AgentException refusal) {
-      assertThat(refusal.getMessage()).matches(ONE_LINE);
+    } catch (AgentException rejection) {
+      assertThat(rejection.getMessage()).matches(ONE_LINE);
       return Optional.empty();
     }
+  }
+
+  /** Checks the invariants if there is a value, and returns whether there is one. */
+  protected static <T> boolean checkIfPresent(Optional<T> parsed, Consumer<T> invariants) {
+    parsed.ifPresent(invariants);
+    return parsed.isPresent();
   }
 
   /** For a parser that reads a file. It is made once, and removed when the JVM ends. */
@@ -80,11 +106,11 @@ public abstract class FuzzTest {
     return file;
   }
 
-  private void attempt(byte[] input) {
+  private boolean attempt(byte[] input) {
     try {
-      check(input);
-    } catch (Exception | AssertionError | StackOverflowError fault) {
-      throw new AssertionError("for the input " + Text.quoted(text(input)), fault);
+      return check(input);
+    } catch (Exception | AssertionError | StackOverflowError error) {
+      throw new AssertionError("for the input " + Text.quoted(text(input)), error);
     }
   }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.Random;
 
-/** Blind changes to an input, which a seed repeats. */
+/** Random changes to an input, reproducible from a seed. */
 final class Mutations {
   private static final int STRETCHED_SIZE = 64 << 10;
   private static final String AWKWARD = "\0\t\r\n \"'\\/:@,;=#$%&*-.09Az[]{}<>|!\u001b\u0085\u00ff";

@@ -18,13 +18,14 @@ class DigestFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) {
+  protected boolean check(byte[] input) {
     String text = text(input);
     Optional<Digest> parsed = accepted(() -> Digest.parse(text));
     assertThat(Digest.tryParse(text)).isEqualTo(parsed);
     // A digest becomes part of URLs and of file names.
     assertThat(parsed.isPresent()).isEqualTo(FORM.matcher(text).matches());
-    parsed.ifPresent(
+    return checkIfPresent(
+        parsed,
         digest -> {
           assertThat(digest).hasToString(text);
           assertThat(digest.matches(input)).isFalse();

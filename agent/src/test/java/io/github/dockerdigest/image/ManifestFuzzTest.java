@@ -34,7 +34,7 @@ class ManifestFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) throws IOException {
+  protected boolean check(byte[] input) throws IOException {
     List<String> documents = lines(input, 3);
     ImageTree tree =
         new ImageTree(
@@ -52,5 +52,6 @@ class ManifestFuzzTest extends FuzzTest {
       ImageVersion stored = Json.bind(Json.parse(Json.bytes(image.version())), ImageVersion.class);
       assertThat(stored).as("what the state directory gives back").isEqualTo(image.version());
     }
+    return selected.isPresent();
   }
 }

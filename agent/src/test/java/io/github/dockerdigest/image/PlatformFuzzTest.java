@@ -10,23 +10,23 @@ class PlatformFuzzTest extends FuzzTest {
   @Override
   protected List<byte[]> examples() {
     return texts(
-        "linux/amd64/v3",
-        "Linux/aarch64/8",
-        "linux/armel",
-        "linux/arm/v7",
-        "windows/i386",
-        "x".repeat(5000));
+        "linux/amd64/v3", "Linux/aarch64/8", "linux/armel", "linux/arm/v7", "windows/i386");
   }
 
   @Override
-  protected void check(byte[] input) {
-    accepted(() -> Platform.parse(text(input)))
-        .ifPresent(
-            platform -> {
-              assertThat(Platform.parse(platform.toString())).isEqualTo(platform);
-              assertThat(platform.runnable())
-                  .startsWith(platform)
-                  .allMatch(other -> other.os().equals(platform.os()));
-            });
+  protected List<byte[]> invalidExamples() {
+    return texts("x".repeat(5000));
+  }
+
+  @Override
+  protected boolean check(byte[] input) {
+    return checkIfPresent(
+        accepted(() -> Platform.parse(text(input))),
+        platform -> {
+          assertThat(Platform.parse(platform.toString())).isEqualTo(platform);
+          assertThat(platform.runnable())
+              .startsWith(platform)
+              .allMatch(other -> other.os().equals(platform.os()));
+        });
   }
 }

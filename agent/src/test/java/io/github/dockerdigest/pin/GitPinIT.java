@@ -55,7 +55,7 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void noTextOfAnImageSteersCiOrTheTracker() {
+  void imageLabelsCannotInjectCiOrTrackerKeywords() {
     app.push(
         TestIndex.of(
             app.image("2 [skip ci] Fixes #1"), app.image("2").on("linux/[ci skip] Closes #2")));
@@ -82,16 +82,16 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void takesItsEditsBackWhereAHookRefusesTheCommit() throws IOException {
+  void revertsItsEditsIfAHookRejectsTheCommit() throws IOException {
     hook(folder.resolve(".git/hooks/pre-commit"), "echo not today >&2; exit 1");
 
-    assertThat(run("--commit").exits(1).stderr()).contains("not today", "taken back");
+    assertThat(run("--commit").exits(1).stderr()).contains("not today", "reverted");
 
     assertThat(git("status", "--short")).isEmpty();
   }
 
   @Test
-  void keepsItsEditsWhereGitDiesOnceTheCommitIsMade() throws IOException {
+  void keepsItsEditsIfGitDiesAfterCommitting() throws IOException {
     hook(folder.resolve(".git/hooks/post-commit"), "kill $PPID");
 
     assertThat(run("--commit").succeeds().stderr()).contains("the commit was made");
@@ -101,7 +101,7 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void saysThatItDoesNotCommitWhatAnEarlierRunEdited() {
+  void warnsAboutUncommittedEditsOfAnEarlierRun() {
     run().succeeds();
 
     assertThat(run("--commit").succeeds().stderr()).contains("web.yaml", "commit those yourself");
@@ -143,7 +143,7 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void pushesThoughTheUsersChangesKeepTheBranchBehind() throws IOException {
+  void pushesEvenIfUncommittedChangesPreventUpdatingTheLocalBranch() throws IOException {
     colleagueCommits("notes.txt", "theirs\n");
     git(colleague, "push");
     write("notes.txt", "mine\n");
@@ -155,7 +155,7 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void pushesNothingWhereTheWinnerMadeTheSameEdit() {
+  void pushesNothingIfTheRemoteAlreadyHasTheSameEdit() {
     colleagueCommits("web.yaml", web(now, "a", "b"));
     git(colleague, "push");
 
@@ -169,7 +169,7 @@ class GitPinIT extends PinFixture {
     colleagueCommits("web.yaml", "image: other:1\n");
     git(colleague, "push");
 
-    assertThat(run("--push").exits(1).stderr()).contains("conflicts with ours");
+    assertThat(run("--push").exits(1).stderr()).contains("conflicts with the new digests");
 
     assertThat(git(origin, "rev-parse", "main")).isEqualTo(git(colleague, "rev-parse", "HEAD"));
     assertThat(git("status", "--short", "--branch"))
@@ -177,7 +177,7 @@ class GitPinIT extends PinFixture {
   }
 
   @Test
-  void aRefusedPushIsOfferedAgainByTheNextRun() throws IOException {
+  void theNextRunRetriesARejectedPush() throws IOException {
     Path hook = hook(origin.resolve("hooks/pre-receive"), "echo frozen; exit 1");
     assertThat(run("--push").exits(1).stderr()).contains("frozen");
     Files.delete(hook);

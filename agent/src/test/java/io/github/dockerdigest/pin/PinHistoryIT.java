@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** What {@code pin} and {@code resolve} make of a tag's earlier answers. */
+/** How {@code pin} and {@code resolve} use a tag's earlier digests. */
 class PinHistoryIT extends PinFixture {
   private final TestImage older = app.image("1").createdOn("2025-01-01");
   private final TestImage newer = app.image("2").createdOn("2026-01-01");

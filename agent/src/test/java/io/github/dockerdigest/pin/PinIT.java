@@ -36,7 +36,7 @@ class PinIT extends PinFixture {
     assertThat(read("Dockerfile")).isEqualTo("FROM " + pin(index) + "\n");
     assertThat(read("data/web.yaml")).isEqualTo("web::image: " + pin(index) + "\n");
 
-    // The host's own platform says nothing about the nodes that read these files.
+    // The host's platform setting does not apply to the nodes that read these files.
     agent.settings("platform: " + index.images().get(1).platform() + "\n");
     run("--detailed-exitcodes").exits(0);
 
@@ -67,7 +67,7 @@ class PinIT extends PinFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"manifest", "blob", "hash"})
-  void aDigestThatCannotBePulledIsNotWrittenAndStopsNoOther(String damage) throws IOException {
+  void aDigestThatCannotBePulledIsNotWrittenButOthersAre(String damage) throws IOException {
     TestImage old = app.push(app.image("1"));
     TestImage foreign = app.image("2").foreign();
     app.push(TestIndex.of(app.image("2"), foreign));
@@ -134,7 +134,7 @@ class PinIT extends PinFixture {
   }
 
   @Test
-  void aStaleMirrorIsOverruledByDockerHubAndNotBelievedWithoutIt() throws IOException {
+  void anOlderDigestFromAMirrorNeedsConfirmationByDockerHub() throws IOException {
     TestImage now = app.push(app.image("2"));
     app.push(app.image("1").createdOn("2025-01-01"));
     String text = "FROM " + app.path() + ":latest@" + now.digest();
@@ -179,7 +179,7 @@ class PinIT extends PinFixture {
         .as("with a state directory that cannot be written")
         .hasSize(4);
 
-    // A proxy cache answers so until something has fetched the manifest.
+    // A proxy cache answers 404 to HEAD until a client has fetched the manifest.
     app.front().on("HEAD .*/manifests/sha256:.*", request -> WireResponse.of(404));
     now = app.push(onManyPlatforms("2.1", "2026-06-01"));
     run().succeeds();
@@ -198,7 +198,7 @@ class PinIT extends PinFixture {
   }
 
   @Test
-  void keepsModesAndLinksAndStaysOutOfWhatIsNotItsOwn() throws IOException {
+  void keepsModesAndLinksAndSkipsIgnoredBinaryAndOutsideFiles() throws IOException {
     String old = "image: " + pin(app.push(app.image("1")));
     String now = "image: " + pin(app.push(app.image("2")));
     git("init");
@@ -228,7 +228,7 @@ class PinIT extends PinFixture {
     assertThat(outside).hasContent(old);
 
     assertThat(agent.run("pin", folder + "/nope.yaml", link.toString()).exits(1).stderr())
-        .contains("nope.yaml: cannot read it: no such file");
+        .contains("nope.yaml: cannot read the file: no such file");
     assertThat(link).isSymbolicLink().hasContent(now);
   }
 }

@@ -15,10 +15,11 @@ class ChallengeFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) {
+  protected boolean check(byte[] input) {
     List<String> headers = lines(input, 2);
-    Challenge.best(headers)
-        .ifPresent(
+    boolean parsed =
+        checkIfPresent(
+            Challenge.best(headers),
             challenge ->
                 assertThat(text(input))
                     .containsIgnoringCase(challenge.bearer() ? "realm" : "basic"));
@@ -28,6 +29,7 @@ class ChallengeFuzzTest extends FuzzTest {
     String written = "Bearer realm=" + quoted(realm) + ",service=" + quoted(service);
     assertThat(Challenge.best(List.of("Basic realm=" + quoted(service), written)))
         .contains(new Challenge(true, realm, service));
+    return parsed;
   }
 
   private static String quoted(String value) {

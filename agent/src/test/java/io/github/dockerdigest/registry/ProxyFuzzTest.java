@@ -20,10 +20,11 @@ class ProxyFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) {
+  protected boolean check(byte[] input) {
     List<String> lines = lines(input, 3);
-    accepted(() -> ProxyServer.parse(lines.get(1), "HTTPS_PROXY"))
-        .ifPresent(
+    boolean validProxy =
+        checkIfPresent(
+            accepted(() -> ProxyServer.parse(lines.get(1), "HTTPS_PROXY")),
             proxy -> {
               assertThat(proxy.port()).isBetween(1, 65_535);
               assertThat(proxy.toString()).as("no login shows").doesNotContain("@");
@@ -43,6 +44,7 @@ class ProxyFuzzTest extends FuzzTest {
         assertThat(isDirect(url, Hosts.of(url))).as("a host exempts itself").isTrue();
       }
     }
+    return validProxy && url != null;
   }
 
   private static boolean isDirect(HttpUrl url, String noProxy) {

@@ -36,25 +36,22 @@ class SettingsFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) throws IOException {
+  protected boolean check(byte[] input) throws IOException {
     Files.write(FILE, input);
-    accepted(SettingsFuzzTest::load)
-        .ifPresent(
-            settings -> {
-              for (Setting<?> setting : Setting.ALL) {
-                assertThat(settings.all(setting))
-                    .hasSizeLessThanOrEqualTo(
-                        setting.form() == Setting.Form.LIST ? input.length : 1);
-              }
-              for (String mirror : settings.all(Setting.REGISTRY_MIRROR)) {
-                if (!mirror.equals("none")) {
-                  assertThat(HttpUrl.get(URI.create(mirror)))
-                      .as("the URL of %s", mirror)
-                      .isNotNull();
-                }
-              }
-              assertThat(settings.stateDirectory()).isAbsolute();
-            });
+    return checkIfPresent(
+        accepted(SettingsFuzzTest::load),
+        settings -> {
+          for (Setting<?> setting : Setting.ALL) {
+            assertThat(settings.all(setting))
+                .hasSizeLessThanOrEqualTo(setting.form() == Setting.Form.LIST ? input.length : 1);
+          }
+          for (String mirror : settings.all(Setting.REGISTRY_MIRROR)) {
+            if (!mirror.equals("none")) {
+              assertThat(HttpUrl.get(URI.create(mirror))).as("the URL of %s", mirror).isNotNull();
+            }
+          }
+          assertThat(settings.stateDirectory()).isAbsolute();
+        });
   }
 
   private static Settings load() {

@@ -98,7 +98,7 @@ class SettingsTest {
           insecure-registry: a               | did you mean "allow-insecure-registry"?
           zzz: 1                             | they are state-dir, timeout
           \\ntimeout: 30                     | line 2: timeout: "30" is not a duration; add a unit
-          timeout: 0s                        | leaves no time
+          timeout: 0s                        | is zero
           timeout:                           | line 1: timeout has no value
           timeout:5s                         | with a space after the colon
           timeout: [5s]                      | takes a single value

@@ -21,17 +21,17 @@ class WindowFuzzTest extends FuzzTest {
   }
 
   @Override
-  protected void check(byte[] input) {
-    accepted(() -> Window.parse(text(input)))
-        .ifPresent(
-            window -> {
-              assertThat(Window.parse(window.toString())).isEqualTo(window);
-              assertThat(
-                      Stream.iterate(MONDAY, time -> time.plusMinutes(1))
-                          .limit(MINUTES_IN_A_WEEK)
-                          .anyMatch(window::isOpenAt))
-                  .as("it opens at some time")
-                  .isTrue();
-            });
+  protected boolean check(byte[] input) {
+    return checkIfPresent(
+        accepted(() -> Window.parse(text(input))),
+        window -> {
+          assertThat(Window.parse(window.toString())).isEqualTo(window);
+          assertThat(
+                  Stream.iterate(MONDAY, time -> time.plusMinutes(1))
+                      .limit(MINUTES_IN_A_WEEK)
+                      .anyMatch(window::isOpenAt))
+              .as("it opens at some time")
+              .isTrue();
+        });
   }
 }

@@ -1,0 +1,137 @@
+package io.github.dockerdigest.pin;
+
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.pin.scan.ComposeService;
+import io.github.dockerdigest.pin.scan.Occurrence;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Pattern;
+
+/**
+ * Rules by which one file affects the images in other files: a registry in another Hiera level or
+ * Helm values file, Kustomize's {@code newName}, a build in a Compose override, and a reference to
+ * a Puppet resource by its title.
+ */
+final class CrossFileRules {
+  private static final Pattern REGISTRY =
+      Pattern.compile(
+          "(?i)(?:registry(?:[_-]?(?:host|url|name|server|prefix))?|\\bhub)['\"]?\\s*+(?:=>|[:=])"
+              + "[\\s{]*+(?:(?:url|host|name|server):\\s*+)?(?:&\\w++ ++)?['\"]?(?:https?://)?+"
+              + "(?!(?:index\\.|registry-1\\.)?docker\\.io)[\\w-]++(?:\\.[\\w-]++|:\\d++)");
+  private static final Pattern SELECTED = Pattern.compile("\\bname['\"]?: *+['\"]?([\\w.:/-]++)");
+
+  private static final Pattern RESOURCE_REFERENCE =
+      Pattern.compile("(?:Docker_image_digest|Docker::Image)\\[([^\\]]{1,2000})]");
+  private static final Pattern IMAGE_NAME = Pattern.compile("[\\w.:/@-]+");
+
+  private record ServiceId(Path folder, String name) {}
+
+  private final NavigableSet<String> registries = new ConcurrentSkipListSet<>();
+  private final Map<Repository, String> renamed = new ConcurrentHashMap<>();
+  private final Map<Reference, String> keepUnpinnedReason = new ConcurrentHashMap<>();
+  private final Map<Reference, String> unpinnedTitles = new ConcurrentHashMap<>();
+  private final Set<Reference> referencedTitles = ConcurrentHashMap.newKeySet();
+  private final Map<ServiceId, String> builtServices = new ConcurrentHashMap<>();
+  private final Map<Reference, Set<ServiceId>> servicesByImage = new ConcurrentHashMap<>();
+
+  void collect(ScannedFile scanned) {
+    String text = scanned.source().text();
+    String file = Text.printable(scanned.file().name());
+    REGISTRY
+        .matcher(text)
+        .results()
+        .findFirst()
+        .ifPresent(key -> registries.add(file + ":" + scanned.source().lineAt(key.start())));
+    if (text.contains("Docker")) {
+      RESOURCE_REFERENCE
+          .matcher(text)
+          .results()
+          .flatMap(reference -> IMAGE_NAME.matcher(reference.group(1)).results())
+          .forEach(name -> Reference.tryParse(name.group()).ifPresent(referencedTitles::add));
+    }
+    if (text.contains("newName")) {
+      SELECTED
+          .matcher(text)
+          .results()
+          .flatMap(name -> Reference.tryParse(name.group(1)).stream())
+          .forEach(image -> renamed.put(image.repository(), file));
+    }
+    for (Occurrence occurrence : scanned.occurrences()) {
+      if (occurrence.image() != null
+          && occurrence.isUnpinned()
+          && occurrence.skipReason() != null) {
+        String why = "as in " + file + ", " + occurrence.skipReason();
+        if (occurrence.appliesToOtherFiles()) {
+          keepUnpinnedReason.put(occurrence.image(), why);
+        } else if (occurrence.title()) {
+          // Hiera merges only keys that are equal.
+          unpinnedTitles.put(occurrence.image(), why);
+        }
+      }
+    }
+  }
+
+  /** Compose merges the services of one folder's files by name. This parses the file again. */
+  void collectServices(ScannedFile scanned) {
+    for (ComposeService service : ComposeService.in(scanned.source())) {
+      ServiceId id = new ServiceId(scanned.file().path().resolveSibling(""), service.name());
+      service
+          .image()
+          .ifPresent(
+              image ->
+                  servicesByImage
+                      .computeIfAbsent(image, same -> ConcurrentHashMap.newKeySet())
+                      .add(id));
+      if (service.built()) {
+        builtServices.put(id, Text.printable(scanned.file().name()) + " builds it");
+      }
+    }
+  }
+
+  /**
+   * Skips a name without a digest if there is any doubt about it. No old digest exists that could
+   * confirm the repository.
+   */
+  ScannedFile apply(ScannedFile scanned) {
+    return new ScannedFile(
+        scanned.file(), scanned.source(), scanned.occurrences().stream().map(this::apply).toList());
+  }
+
+  private Occurrence apply(Occurrence occurrence) {
+    Reference image = occurrence.image();
+    if (image == null) {
+      return occurrence;
+    }
+    if (occurrence.title() && referencedTitles.contains(image)) {
+      return occurrence.skipFor(
+          "other resources refer to this title; write the first digest by hand, in all of them");
+    }
+    String renamedIn = renamed.get(image.repository());
+    if (renamedIn != null) {
+      return occurrence.isUnpinned()
+          ? occurrence.skipFor(renamedIn + " may rename it; pin it there")
+          : occurrence.asPartial();
+    }
+    if (!occurrence.isUnpinned()) {
+      return occurrence;
+    }
+    Occurrence result =
+        occurrence
+            .skipFor(keepUnpinnedReason.get(image))
+            .skipFor(occurrence.title() ? unpinnedTitles.get(image) : null);
+    for (ServiceId service : servicesByImage.getOrDefault(image, Set.of())) {
+      result = result.skipFor(builtServices.get(service));
+    }
+    return occurrence.partial() && !registries.isEmpty()
+        ? result.skipFor(
+            registries.first()
+                + " may name its registry; write the whole name, or the first digest by hand")
+        : result;
+  }
+}

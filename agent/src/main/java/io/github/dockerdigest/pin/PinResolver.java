@@ -1,0 +1,225 @@
+package io.github.dockerdigest.pin;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.pin.scan.Occurrence;
+import io.github.dockerdigest.plan.TagVersion;
+import io.github.dockerdigest.resolve.ImageResolver;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.resolve.RemoteImages;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.resolve.TagTarget;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves each distinct reference to the digest that it should be pinned to. */
+final class PinResolver {
+  private static final int TAGS_AT_ONCE = 32;
+
+  /**
+   * Docker Hub counts each manifest GET as a pull. Four cover the index and one platform, old and
+   * new.
+   */
+  private static final Platforms VERIFIED = new Platforms.All(4);
+
+  /** The result for one reference. {@code update} is set only if the status is {@code OUTDATED}. */
+  record Outcome(
+      PinResult.State status,
+      @Nullable PinUpdate update,
+      @Nullable String detail,
+      @Nullable AgentException error) {
+    static Outcome unchanged(PinResult.State status, @Nullable String detail) {
+      return new Outcome(status, null, detail, null);
+    }
+
+    static Outcome failed(AgentException error) {
+      return new Outcome(PinResult.State.UNKNOWN, null, null, error);
+    }
+  }
+
+  private final Resolver resolver;
+  private final @Nullable Platform platform;
+  private final boolean contentOnly;
+  private final Set<Reference> writtenInFull = new HashSet<>();
+  private final Map<Reference, Outcome> outcomes = new ConcurrentHashMap<>();
+
+  PinResolver(Resolver resolver, @Nullable Platform platform, boolean contentOnly) {
+    this.resolver = resolver;
+    this.platform = platform;
+    this.contentOnly = contentOnly;
+  }
+
+  void resolveAll(List<Occurrence> occurrences) {
+    occurrences.stream()
+        .filter(occurrence -> !occurrence.partial())
+        .forEach(occurrence -> occurrence.editable().ifPresent(writtenInFull::add));
+    Map<Reference, List<Reference>> byTag =
+        occurrences.stream()
+            .flatMap(occurrence -> occurrence.editable().stream())
+            .distinct()
+            .collect(Collectors.groupingBy(image -> image.tagOnly().orElseThrow()));
+    Threads.forEach(
+        byTag.entrySet(), TAGS_AT_ONCE, tag -> resolveTag(tag.getKey(), tag.getValue()));
+  }
+
+  Outcome outcome(Reference image) {
+    return outcomes.getOrDefault(image, Outcome.unchanged(PinResult.State.CURRENT, null));
+  }
+
+  Optional<PinUpdate> update(Occurrence occurrence) {
+    return occurrence.editable().map(image -> outcome(image).update());
+  }
+
+  private void resolveTag(Reference tag, List<Reference> references) {
+    ImageResolver lookup = resolver.open(tag);
+    RemoteImages images = lookup.images();
+    List<Reference> pending = new ArrayList<>(references);
+    try {
+      Digest latest = wanted(images, lookup.latest());
+      for (Reference reference : references) {
+        if (isFromAnotherRegistry(images, reference, latest)) {
+          String why =
+              "its digest is not in %s, so its registry may be named elsewhere; write the whole"
+                  + " name";
+          outcomes.put(
+              reference,
+              Outcome.unchanged(PinResult.State.SKIPPED, why.formatted(reference.repository())));
+          pending.remove(reference);
+        }
+      }
+      // If a pin is kept anyway, the tag's new digest needs no confirmation.
+      pending.removeIf(
+          reference ->
+              contentOnly
+                  && !latest.equals(reference.digest())
+                  && keepIfSameContent(lookup, reference, latest));
+      TagTarget target = target(lookup, pending);
+      Digest wanted = wanted(images, target.digest());
+      for (Reference reference : List.copyOf(pending)) {
+        boolean waits = target.awaited() != null && reference.digest() != null;
+        if (waits || wanted.equals(reference.digest())) {
+          pending.remove(reference);
+          if (target.hold() != null && !(waits && latest.equals(reference.digest()))) {
+            outcomes.put(reference, Outcome.unchanged(PinResult.State.HELD, target.hold()));
+          }
+        }
+      }
+      if (contentOnly && !wanted.equals(latest)) {
+        pending.removeIf(reference -> keepIfSameContent(lookup, reference, wanted));
+      }
+      if (!pending.isEmpty()) {
+        List<PinUpdate> updates =
+            pending.stream()
+                .map(
+                    reference ->
+                        new PinUpdate(reference, wanted, describeChange(images, reference, wanted)))
+                .toList();
+        lookup.verify(wanted, VERIFIED);
+        updates.forEach(
+            update ->
+                outcomes.put(
+                    update.from(),
+                    new Outcome(PinResult.State.OUTDATED, update, update.detail(), null)));
+      }
+    } catch (AgentException failure) {
+      pending.forEach(reference -> outcomes.put(reference, Outcome.failed(failure)));
+    }
+  }
+
+  /**
+   * Whether a short name's old digest is missing from Docker Hub, on which a third party may own
+   * the same name.
+   */
+  private boolean isFromAnotherRegistry(RemoteImages images, Reference reference, Digest latest) {
+    Digest old = reference.digest();
+    return old != null
+        && !old.equals(latest)
+        && !writtenInFull.contains(reference)
+        && !images.has(old);
+  }
+
+  private TagTarget target(ImageResolver lookup, List<Reference> references) {
+    RemoteImages images = lookup.images();
+    Digest latest = lookup.latest();
+    Digest wanted = wanted(images, latest);
+    List<Digest> others =
+        references.stream()
+            .flatMap(reference -> Optional.ofNullable(reference.digest()).stream())
+            .filter(digest -> !digest.equals(wanted))
+            .toList();
+    return lookup.trackPins(platform, others, digest -> version(images, digest, others, latest));
+  }
+
+  /** Reads only manifests that the comparison needs anyway. */
+  private TagVersion version(
+      RemoteImages images, Digest digest, List<Digest> pinned, Digest latest) {
+    if (platform != null) {
+      return TagVersion.of(images.select(digest, platform));
+    }
+    if (pinned.contains(digest)) {
+      return new ImageComparison(images, digest, latest).version(digest);
+    }
+    try {
+      return pinned.isEmpty()
+          ? images.version(digest)
+          : new ImageComparison(images, pinned.get(0), digest).version(digest);
+    } catch (AgentException oldDigestIsGone) {
+      return images.version(digest);
+    }
+  }
+
+  private Digest wanted(RemoteImages images, Digest top) {
+    return platform == null ? top : images.select(top, platform).manifestDigest();
+  }
+
+  /**
+   * Whether {@code --content-only} keeps this pin. It is replaced only if the registry reports it
+   * as deleted; an outage is an error.
+   */
+  private boolean keepIfSameContent(ImageResolver lookup, Reference pin, Digest wanted) {
+    Digest old = pin.digest();
+    if (old == null) {
+      return false;
+    }
+    try {
+      ImageComparison comparison = new ImageComparison(lookup.images(), old, wanted);
+      if (!comparison.sameContent()) {
+        return false;
+      }
+      String detail = comparison.detail();
+      lookup.verify(old, VERIFIED);
+      outcomes.put(pin, Outcome.unchanged(PinResult.State.CURRENT, detail));
+      return true;
+    } catch (AgentException failure) {
+      if (failure.kind() == ErrorKind.NOT_PULLABLE) {
+        return false;
+      }
+      throw failure;
+    }
+  }
+
+  private String describeChange(RemoteImages images, Reference reference, Digest wanted) {
+    Digest old = reference.digest();
+    if (old == null) {
+      return "first pin";
+    }
+    try {
+      ImageComparison comparison = new ImageComparison(images, old, wanted);
+      boolean gone = contentOnly && comparison.sameContent();
+      return comparison.detail() + (gone ? ", but the old digest can no longer be pulled" : "");
+    } catch (AgentException unexplained) {
+      return "new digest; it cannot be compared with the old one";
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.github.dockerdigest.pin.scan;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Reference;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a file that names an image.
+ *
+ * @param name the text to report, if it is not a valid reference
+ * @param image null if the text is not a valid reference
+ * @param slot the existing digest, or the empty span at which one would be inserted
+ * @param prefix the text to insert before a new digest, such as {@code :latest@}
+ * @param skipReason the reason not to edit this place
+ * @param error the error with which this place fails the run
+ * @param title whether the name is also the title of a Puppet resource
+ * @param partial whether another file or key may add a registry to the name, or replace it
+ */
+public record Occurrence(
+    String name,
+    @Nullable Reference image,
+    Span slot,
+    String prefix,
+    @Nullable String skipReason,
+    @Nullable AgentException error,
+    boolean title,
+    boolean partial) {
+
+  static final Comparator<Occurrence> BY_POSITION =
+      Comparator.comparingInt(occurrence -> occurrence.slot().start());
+
+  static final String BUILT = "it is built here";
+  static final String NEVER_PULLED = "it is never pulled";
+  static final String FOUND_BY_NAME =
+      "its containers and services are matched by this name; put the digest in ensure";
+
+  static Occurrence pin(Reference image, Span digest) {
+    return new Occurrence("", image, digest, "", null, null, false, false);
+  }
+
+  static Occurrence unpinned(Span name, Reference image, boolean title) {
+    String prefix = hasTag(name.text()) ? "@" : ":" + image.tag() + "@";
+    return new Occurrence("", image, new Span(name.end(), ""), prefix, null, null, title, false);
+  }
+
+  static Occurrence skipped(Span text, String skipReason) {
+    return skipped(text.text(), text, skipReason);
+  }
+
+  /**
+   * For a {@code name} that was joined from several values, and so is not the text at {@code
+   * place}.
+   */
+  static Occurrence skipped(String name, Span place, String skipReason) {
+    return new Occurrence(printable(name), null, place, "", skipReason, null, false, false);
+  }
+
+  static Occurrence broken(String name, Span place, AgentException error) {
+    return new Occurrence(printable(name), null, place, "", null, error, false, false);
+  }
+
+  static boolean hasTag(String name) {
+    return name.lastIndexOf(':') > name.lastIndexOf('/');
+  }
+
+  static boolean hasRegistry(String name) {
+    return name.matches("(?s)(?:[^/]*[.:][^/]*|localhost)/.*");
+  }
+
+  public Occurrence asPartial() {
+    return new Occurrence(name, image, slot, prefix, skipReason, error, title, true);
+  }
+
+  public Occurrence skipFor(@Nullable String reason) {
+    return reason == null || skipReason != null
+        ? this
+        : new Occurrence(name, image, slot, prefix, reason, error, title, partial);
+  }
+
+  public boolean isUnpinned() {
+    return image != null && image.digest() == null;
+  }
+
+  /** Whether the reason not to add a digest also applies to the same name in other files. */
+  public boolean appliesToOtherFiles() {
+    return isUnpinned()
+        && Stream.of(BUILT, NEVER_PULLED, FOUND_BY_NAME).anyMatch(why -> why.equals(skipReason));
+  }
+
+  /** The reference, if this place may be edited. */
+  public Optional<Reference> editable() {
+    return skipReason == null ? Optional.ofNullable(image) : Optional.empty();
+  }
+
+  /** Removes a URL's query, because a key that ends in {@code image} may hold a signed URL. */
+  private static String printable(String typed) {
+    int query = typed.contains("://") ? typed.indexOf('?') : -1;
+    return Text.printable(Reference.asTyped(query < 0 ? typed : typed.substring(0, query)));
+  }
+}

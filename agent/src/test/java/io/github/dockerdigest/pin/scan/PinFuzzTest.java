@@ -1,0 +1,64 @@
+package io.github.dockerdigest.pin.scan;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.fuzz.FuzzTest;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** In a file of any content, only digests change, and a second run changes nothing. */
+abstract class PinFuzzTest extends FuzzTest {
+  private static final Pattern DIGEST =
+      Pattern.compile("sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128})");
+
+  private final FileKind kind;
+  private final List<String> examples;
+
+  PinFuzzTest(FileKind kind, String... examples) {
+    this.kind = kind;
+    this.examples = List.of(examples);
+  }
+
+  @Override
+  protected final List<byte[]> examples() {
+    return examples.stream().map(text -> new Sample("", text).source().bytes()).toList();
+  }
+
+  @Override
+  protected final boolean check(byte[] input) {
+    SourceFile source = SourceFile.decode(input).orElse(null);
+    if (source == null) {
+      return false;
+    }
+    List<Occurrence> occurrences = editable(source);
+    SourceFile pinned = Sample.pinAll(source, occurrences);
+    assertThat(withoutDigests(new String(pinned.bytes(), ISO_8859_1).replace("\0", "")))
+        .as("no other byte changes")
+        .isEqualTo(withoutDigests(new String(input, ISO_8859_1).replace("\0", "")));
+    if (occurrences.isEmpty()) {
+      return false;
+    }
+    assertThat(editable(pinned).stream().map(Occurrence::image).toList())
+        .as("the same images, all pinned, in%n%s", pinned.text())
+        .isEqualTo(
+            occurrences.stream()
+                .map(occurrence -> occurrence.image().pinnedTo(Sample.NEW))
+                .toList());
+    checkMeaning(source.text(), pinned.text());
+    return true;
+  }
+
+  /** Overridden if an independent parser can confirm that the meaning is unchanged. */
+  void checkMeaning(String before, String after) {}
+
+  static String withoutDigests(String text) {
+    return DIGEST.matcher(text).replaceAll("").replace("@", "").replace(":latest", "");
+  }
+
+  private List<Occurrence> editable(SourceFile source) {
+    return kind.scan(source).stream()
+        .filter(occurrence -> occurrence.editable().isPresent())
+        .toList();
+  }
+}
