@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * https://gitlab.com/x86-psABIs/x86-64-ABI, "Micro-Architecture Levels".
  */
 final class Amd64Level {
-  /** What each level from v2 on adds, in Linux's names. */
+  /** The CPU flags that each level from v2 adds, as named in /proc/cpuinfo. */
   private static final List<Set<String>> FEATURES =
       List.of(
           Set.of("cx16", "lahf_lm", "popcnt", "pni", "sse4_1", "sse4_2", "ssse3"),

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.github.dockerjava.transport.DockerHttpClient;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -19,19 +19,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Speaks the engine's own API version, and follows it across upgrades. Only at that version does a
- * container's inspect hold every setting that a replacement must keep.
+ * Sends requests at the engine's own API version, which can change with an upgrade. Only at that
+ * version does a container's inspect include every setting that a replacement must keep. See
+ * https://docs.docker.com/reference/api/engine/
  */
 final class Api implements AutoCloseable {
   private static final int BODY_LIMIT = 32 << 20;
   private static final int ERROR_LIMIT = 64 << 10;
 
-  /** What the engine said of itself. A new instance means that it may have been restarted. */
-  record Greeting(ApiVersion version, boolean podman) {}
+  /** The response to {@code /_ping}. A new instance means that the engine may have restarted. */
+  record Ping(ApiVersion version, boolean podman) {}
 
   private final Transport transport;
   private final Duration timeout;
-  private volatile @Nullable Greeting greeting;
+  private volatile @Nullable Ping ping;
 
   Api(EngineAddress address, Duration timeout) {
     this.transport = new Transport(address);
@@ -46,19 +47,19 @@ final class Api implements AutoCloseable {
     return timeout;
   }
 
-  Greeting greeting() {
-    return greetOnce(Deadline.after(timeout));
+  Ping ping() {
+    return cachedPing(Deadline.after(timeout));
   }
 
-  Greeting greetOnce(Deadline deadline) {
-    Greeting known = greeting;
-    return known == null ? greet(deadline) : known;
+  Ping cachedPing(Deadline deadline) {
+    Ping known = ping;
+    return known == null ? sendPing(deadline) : known;
   }
 
-  Greeting greet(Deadline deadline) {
-    Greeting fresh =
-        transport.send(Call.to("reach Docker", "GET", "/_ping"), "", deadline, this::readGreeting);
-    greeting = fresh;
+  Ping sendPing(Deadline deadline) {
+    Ping fresh =
+        transport.send(Call.to("reach Docker", "GET", "/_ping"), "", deadline, this::readPing);
+    ping = fresh;
     return fresh;
   }
 
@@ -66,11 +67,11 @@ final class Api implements AutoCloseable {
     return stream(call, body -> parse(call, body));
   }
 
-  /** One header of the reply; empty if the engine has no such thing. */
+  /** One header of the response; empty if it is absent. */
   Optional<String> header(Call call, String name) {
     return transport.send(
         call,
-        "/v" + greeting().version(),
+        "/v" + ping().version(),
         Deadline.after(timeout),
         response -> Optional.ofNullable(response.getHeader(name)));
   }
@@ -80,7 +81,7 @@ final class Api implements AutoCloseable {
     return send(call, older, body -> parse(call, body));
   }
 
-  /** Empty where the engine has no such thing. */
+  /** Empty if the object does not exist. */
   Optional<JsonNode> find(Call call) {
     try {
       return Optional.of(json(call));
@@ -93,16 +94,16 @@ final class Api implements AutoCloseable {
   }
 
   <T> T stream(Call call, BodyReader<T> reader) {
-    ApiVersion spoken = greeting().version();
+    ApiVersion apiVersion = ping().version();
     try {
-      return send(call, spoken, reader);
+      return send(call, apiVersion, reader);
     } catch (EngineRefusal refusal) {
       if (refusal.status() != 400 || !refusal.reason().matches(".*version.* too (old|new).*")) {
         throw refusal;
       }
-      return send(call, greet(Deadline.after(timeout)).version(), reader);
+      return send(call, sendPing(Deadline.after(timeout)).version(), reader);
     } catch (EngineUnavailableException lost) {
-      greeting = null;
+      ping = null;
       throw lost;
     }
   }
@@ -112,19 +113,19 @@ final class Api implements AutoCloseable {
     transport.close();
   }
 
-  /** Reads the body of a reply that is not an error. */
+  /** Reads the body of a successful response. */
   interface BodyReader<T> {
     T read(InputStream body) throws IOException;
   }
 
-  private <T> T send(Call call, ApiVersion spoken, BodyReader<T> reader) {
+  private <T> T send(Call call, ApiVersion apiVersion, BodyReader<T> reader) {
     return transport.send(
         call,
-        "/v" + spoken,
+        "/v" + apiVersion,
         Deadline.after(requireNonNullElse(call.timeout(), timeout)),
         response -> {
-          if (!offered(response).orElse(spoken).equals(spoken)) {
-            greeting = null;
+          if (!versionOf(response).orElse(apiVersion).equals(apiVersion)) {
+            ping = null;
           }
           if (response.getStatusCode() >= 400) {
             throw new EngineRefusal(call.action(), response.getStatusCode(), reason(response));
@@ -133,15 +134,15 @@ final class Api implements AutoCloseable {
         });
   }
 
-  private Greeting readGreeting(DockerHttpClient.Response response) throws IOException {
-    Optional<ApiVersion> version = offered(response);
+  private Ping readPing(DockerHttpClient.Response response) throws IOException {
+    Optional<ApiVersion> version = versionOf(response);
     if (version.isEmpty()) {
       throw new AgentException(
-          ErrorKind.ENGINE,
+          ErrorCode.ENGINE_BAD_RESPONSE,
           "%s does not answer as a Docker engine (%s); check DOCKER_HOST and the Docker context"
               .formatted(transport.address(), reason(response)));
     }
-    return new Greeting(version.get(), response.getHeader("Libpod-API-Version") != null);
+    return new Ping(version.get(), response.getHeader("Libpod-API-Version") != null);
   }
 
   private static JsonNode parse(Call call, InputStream body) throws IOException {
@@ -156,7 +157,7 @@ final class Api implements AutoCloseable {
     }
   }
 
-  private static Optional<ApiVersion> offered(DockerHttpClient.Response response) {
+  private static Optional<ApiVersion> versionOf(DockerHttpClient.Response response) {
     return ApiVersion.parse(response.getHeader("Api-Version"));
   }
 
@@ -173,7 +174,7 @@ final class Api implements AutoCloseable {
 
   private static AgentException unreadable(Call call, String why) {
     return new AgentException(
-        ErrorKind.ENGINE,
+        ErrorCode.ENGINE_BAD_RESPONSE,
         "the engine could not " + call.action() + ": " + why + "; see the engine's log");
   }
 }

@@ -19,9 +19,9 @@ public record ApiVersion(int major, int minor) {
         : Optional.empty();
   }
 
-  /** Whether this is version 1.{@code wanted} or later. */
-  public boolean atLeast(int wanted) {
-    return major > 1 || minor >= wanted;
+  /** Whether this is version 1.{@code minimum} or later. */
+  public boolean atLeast(int minimum) {
+    return major > 1 || minor >= minimum;
   }
 
   @Override

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request to the engine.
  *
- * @param action what it does, to follow "could not" in a message
+ * @param action completes "could not" in an error message
  * @param body JSON, or a binary node for a tar archive
- * @param timeout null for the engine's usual one
+ * @param timeout null for the default
  */
 record Call(
     String action,
@@ -30,7 +30,7 @@ record Call(
     Map<String, String> headers,
     @Nullable Duration timeout) {
 
-  /** Each {@code %s} in {@code path} takes one of {@code names}, escaped. */
+  /** Each {@code %s} in {@code path} is replaced by one of {@code names}, URL-encoded. */
   static Call to(String action, String method, String path, String... names) {
     Object[] escaped = Arrays.stream(names).map(name -> escape(name).replace("%2F", "/")).toArray();
     return new Call(action, method, path.formatted(escaped), null, Map.of(), null);
@@ -67,7 +67,7 @@ record Call(
     return new Call(action, method, target, body, Map.of("X-Registry-Auth", header), timeout);
   }
 
-  /** Leaves out the headers and the body, which hold secrets. */
+  /** Omits the headers and the body, which hold secrets. */
   @Override
   public String toString() {
     return method + " " + target;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import java.util.Optional;
 /** Copies single files from one container to another, as tar archives. */
 public final class ContainerFiles {
   private static final int LIMIT = 2 << 20;
-  private static final int MOST_CHANGES = 1000;
+  private static final int MAX_CHANGES = 1000;
 
   /** https://pkg.go.dev/io/fs#ModeType */
   private static final long NOT_REGULAR = 0x8f280000L;
@@ -36,7 +36,7 @@ public final class ContainerFiles {
     this.api = api;
   }
 
-  /** The file with its owner and mode; empty if the container has none at that path. */
+  /** The file as a tar archive, with its owner and mode; empty if it does not exist. */
   public Optional<byte[]> read(Inspection container, String path) {
     String what = Text.quoted(path) + " of " + container;
     Call call =
@@ -53,15 +53,16 @@ public final class ContainerFiles {
     }
     if (archive.length > LIMIT) {
       throw new AgentException(
-          ErrorKind.CONFIG, "cannot copy " + what + ": it is over 2 MiB; mount it from a file");
+          ErrorCode.RESTART_REFUSED,
+          "cannot copy " + what + ": it is over 2 MiB; mount it from a file");
     }
     return Optional.of(archive);
   }
 
   /**
-   * Whether its writable layer has a file, other than {@code known}, that came from a tar archive.
-   * An archive holds times in whole seconds, and the kernel's are finer. True also if there are too
-   * many files to look at.
+   * Whether the container's writable layer has a file, other than {@code known}, that was extracted
+   * from a tar archive. Such a file has a time in whole seconds. Also true if there are too many
+   * files to check.
    */
   public boolean hasUnpackedFile(Inspection container, List<String> known) {
     Call changes =
@@ -72,7 +73,7 @@ public final class ContainerFiles {
             .map(change -> Json.text(change.path("Path")))
             .filter(path -> !known.contains(path))
             .toList();
-    return paths.size() > MOST_CHANGES
+    return paths.size() > MAX_CHANGES
         || paths.stream().anyMatch(path -> isUnpacked(container, path));
   }
 
@@ -120,7 +121,7 @@ public final class ContainerFiles {
     return (size + BLOCK - 1) / BLOCK * BLOCK;
   }
 
-  /** Writes what {@link #read} gave, and creates the directories above it. */
+  /** Writes an archive from {@link #read}, and creates the parent directories. */
   public void write(Inspection container, String path, byte[] archive) {
     String what = Text.quoted(path) + " of " + container;
     api.json(

@@ -73,12 +73,12 @@ public final class Containers {
   }
 
   /**
-   * The MAC address that the user gave its main network; empty if the engine chooses one. API 1.52
-   * dropped the only field that tells the two apart, so a newer engine is asked at 1.51.
+   * The MAC address that the user set on the main network; empty if the engine chooses it. API 1.52
+   * removed the only field that shows the difference, so a newer engine is asked at 1.51.
    */
   public String configuredMac(Inspection container) {
     JsonNode inspect = container.json();
-    if (api.greeting().version().atLeast(LAST_WITH_CONFIG_MAC.minor() + 1)) {
+    if (api.ping().version().atLeast(LAST_WITH_CONFIG_MAC.minor() + 1)) {
       try {
         inspect = api.jsonAt(LAST_WITH_CONFIG_MAC, inspect(container.id()));
       } catch (EngineRefusal versionTooOld) {
@@ -89,7 +89,7 @@ public final class Containers {
     return Json.text(inspect.at("/Config/MacAddress"));
   }
 
-  /** By name alone: the engine would also take the start of another container's id. */
+  /** Matches only the name. The engine would also match the start of another container's id. */
   public Optional<Inspection> named(String name) {
     return find(name).filter(found -> found.name().equals(name));
   }
@@ -117,7 +117,7 @@ public final class Containers {
     api.json(act("start", container));
   }
 
-  /** With the container's own stop signal and time-out. Absence is success. */
+  /** Uses the container's own stop signal and timeout. Succeeds if the container is gone. */
   public void stop(Inspection container) {
     long seconds = container.json().at("/Config/StopTimeout").asLong(DEFAULT_STOP_SECONDS);
     Duration grace = seconds < 0 ? LONGEST_STOP : Duration.ofSeconds(seconds);
@@ -132,20 +132,20 @@ public final class Containers {
     api.json(act("update", container).sending(Json.object().set("RestartPolicy", policy)));
   }
 
-  /** Leaves its volumes. Absence is success. */
+  /** Keeps its volumes. Succeeds if the container is gone. */
   public void remove(Inspection container) {
     api.find(delete(container));
   }
 
   /**
-   * Kills it if it runs, and also removes the anonymous volumes that the engine created for it.
-   * Those that it mounts by name stay. Absence is success.
+   * Kills the container if it is running, and also removes its anonymous volumes. Volumes that it
+   * mounts by name stay. Succeeds if the container is gone.
    */
   public void removeWithOwnVolumes(Inspection container) {
     api.find(delete(container).query("v", true).query("force", true));
   }
 
-  /** The last lines of its output; none where the log driver cannot be read or it is gone. */
+  /** The last lines of its log; none if the log driver cannot be read or the container is gone. */
   public List<String> lastLogLines(Inspection container, int count) {
     Call call =
         Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id());
@@ -188,7 +188,7 @@ public final class Containers {
     return Call.to(verb + " " + container, "POST", "/containers/%s/" + verb, container.id());
   }
 
-  /** A listing shows the image's id once its tag has moved; only an inspect has the name then. */
+  /** After a tag has moved, the list shows the image's id, and only an inspect shows the tag. */
   private Optional<Container> listed(JsonNode entry) {
     String name =
         Json.strings(entry.path("Names")).stream()

@@ -22,20 +22,16 @@ public final class Engine implements AutoCloseable {
   private static final int PULLS_HIGHEST_LEVEL = 42;
   private static final Supplier<String> AMD64_LEVEL = Lazy.of(Amd64Level::ofThisMachine);
 
-  private record Known(Api.Greeting greeting, EngineInfo info, boolean sameClock) {}
+  private record Cached(Api.Ping ping, EngineInfo info, boolean sameClock) {}
 
   private final Api api;
 
-  /** The processor of an engine on another machine is unknown. */
-  private final boolean local;
-
   private final KnownImages knownImages = new KnownImages();
-  private @Nullable Known known;
+  private @Nullable Cached cached;
 
-  /** Each call has {@code timeout}, but for those that are known to take longer. */
+  /** {@code timeout} applies to each call, except for slow calls such as a pull or a stop. */
   public Engine(EngineAddress address, Duration timeout) {
     this.api = new Api(address, timeout);
-    this.local = address.uri().getScheme().equals("unix");
   }
 
   public Images images() {
@@ -69,35 +65,35 @@ public final class Engine implements AutoCloseable {
 
   /** Cached until the engine is unreachable or upgraded. */
   public EngineInfo info() {
-    return known().info();
+    return cached().info();
   }
 
   @SuppressWarnings("ReferenceEquality") // Each new connection to the engine has a new instance.
-  private synchronized Known known() {
-    Api.Greeting greeting = api.greeting();
-    if (known == null || known.greeting() != greeting) {
+  private synchronized Cached cached() {
+    Api.Ping ping = api.ping();
+    if (cached == null || cached.ping() != ping) {
       Instant sent = Instant.now();
       JsonNode info = api.json(Call.to("describe itself", "GET", "/info"));
       Instant engineTime = Content.creationTime(Json.text(info.path("SystemTime")));
       boolean sameClock = !engineTime.isBefore(sent) && !engineTime.isAfter(Instant.now());
       Call version = Call.to("give its version", "GET", "/version");
-      known =
-          new Known(greeting, EngineInfo.read(greeting, info, () -> api.json(version)), sameClock);
+      cached = new Cached(ping, EngineInfo.read(ping, info, () -> api.json(version)), sameClock);
     }
-    return known;
+    return cached;
   }
 
   /**
-   * The platforms to look for in an index, in order, if the user has chosen none. A higher amd64
-   * level serves if an image has no lower one. From Docker 23 on, the classic store prefers the
-   * highest for a first pull (moby, {@code maximumSpec}).
+   * The platforms to look for in an index, in order, if the user has not set one. A higher amd64
+   * level is used if the image has no lower level. From Docker 23, the classic store prefers the
+   * highest level for a first pull ({@code maximumSpec} in moby).
    *
-   * @param current that of the local image, which an update keeps if it can
+   * @param current the platform of the local image, which an update keeps if possible
    */
   public List<Platform> platformsToPull(@Nullable Platform current) {
     EngineInfo info = info();
     Platform usual = requireNonNullElse(current, info.platform());
-    if (!local || !usual.architecture().equals("amd64")) {
+    // The processor of an engine on another machine is unknown.
+    if (!isLocal() || !usual.architecture().equals("amd64")) {
       return List.of(usual);
     }
     Platform highest = new Platform(usual.os(), "amd64", AMD64_LEVEL.get());
@@ -113,16 +109,16 @@ public final class Engine implements AutoCloseable {
     return Json.text(api.json(Call.to("give its version", "GET", "/version")).path("Version"));
   }
 
-  /** For those who can do without an engine, and will not wait long for one that hangs. */
+  /** For callers that can work without an engine, and must not wait long for one that hangs. */
   public EngineInfo infoBy(Deadline deadline) {
-    api.greetOnce(deadline);
+    api.cachedPing(deadline);
     return info();
   }
 
-  /** Makes contact afresh. False where the engine has not answered by the deadline. */
+  /** Pings the engine. False if it has not answered by the deadline. */
   private boolean answersBy(Deadline deadline) {
     try {
-      api.greet(deadline);
+      api.sendPing(deadline);
       return true;
     } catch (AgentException failure) {
       return false;
@@ -130,8 +126,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Calls {@code changed} on connecting, and then whenever a container, an image or a service
-   * comes, goes or is renamed. It returns or throws when the connection ends, after half an hour at
+   * Calls {@code changed} after connecting, and then whenever a container, an image or a service is
+   * created, removed or renamed. Returns or throws when the connection ends, after 30 minutes at
    * most.
    */
   public void watch(Runnable changed) {
@@ -163,12 +159,12 @@ public final class Engine implements AutoCloseable {
 
   /** A query must end at the engine's present time. Podman would read its whole event log. */
   private boolean hasUsableEvents() {
-    return known().sameClock() && info().store() != EngineInfo.Store.PODMAN;
+    return cached().sameClock() && info().store() != EngineInfo.Store.PODMAN;
   }
 
-  /** Throws where the engine no longer answers. */
+  /** Throws if the engine no longer answers. */
   public void requireAnswer() {
-    api.greet(Deadline.after(api.timeout()));
+    api.sendPing(Deadline.after(api.timeout()));
   }
 
   /** Waits for an engine that is being restarted. */

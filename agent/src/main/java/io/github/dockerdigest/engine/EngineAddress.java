@@ -6,7 +6,7 @@ import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.auth.UserDirectories;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
 import java.net.URI;
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where the engine listens, chosen as {@code docker} chooses it.
+ * The engine's address, chosen in the same way as by the {@code docker} command.
  *
  * @param uri a {@code unix://} or {@code tcp://} address
- * @param tls set where a TCP engine speaks TLS
+ * @param tls null unless a TCP engine uses TLS
  */
 public record EngineAddress(URI uri, @Nullable SSLContext tls) {
   private static final Path DOCKER_SOCKET = Path.of("/var/run/docker.sock");
@@ -43,12 +43,12 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
         : ofContext(context, environment);
   }
 
-  /** A cheap look, which spares a machine without an engine the loading of its client. */
+  /** Lets a host without an engine skip the loading of the HTTP client. */
   public boolean isMissingSocket() {
     return uri.getScheme().equals("unix") && Files.notExists(Path.of(uri.getPath()));
   }
 
-  /** Docker too only warns. The file is often unreadable after a {@code sudo docker login}. */
+  /** Docker also only warns. The file is often unreadable after {@code sudo docker login}. */
   private static String currentContext(Environment environment) {
     try {
       return ConfigFile.read(environment.dockerConfig().resolve("config.json"))
@@ -79,8 +79,8 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     String source = "the Docker context " + Text.quoted(name);
     if (host.isEmpty()) {
       throw new AgentException(
-          ErrorKind.CONFIG,
-          source + " is not in " + contexts + "; `docker context ls` lists those that are");
+          ErrorCode.INVALID_ENGINE_ADDRESS,
+          source + " is not in " + contexts + "; `docker context ls` lists the contexts");
     }
     boolean verify = !meta.text("Endpoints", "docker", "SkipTLSVerify").equals("true");
     TlsFiles files = TlsFiles.inEngineDirectory(contexts.resolve("tls/" + id + "/docker"));
@@ -103,7 +103,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     TlsFiles files = TlsFiles.inEngineDirectory(directory);
     if (verify && files.authorities().isEmpty()) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_ENGINE_ADDRESS,
           "DOCKER_TLS_VERIFY is set, but there is no ca.pem in %s; set DOCKER_CERT_PATH to its directory"
               .formatted(directory));
     }
@@ -124,7 +124,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     }
     if (host.startsWith("ssh://")) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_ENGINE_ADDRESS,
           source
               + " names an engine over ssh, which the agent cannot use; run the agent on that"
               + " host, or forward its socket with `ssh -L` and set DOCKER_HOST to that");
@@ -143,11 +143,11 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
               new URI("tcp", null, name, port, tcp.group(3), null, null), context);
         }
       } catch (URISyntaxException e) {
-        // Reported below, like every other address that cannot be read.
+        // Reported below, like any other invalid address.
       }
     }
     throw new AgentException(
-        ErrorKind.CONFIG,
+        ErrorCode.INVALID_ENGINE_ADDRESS,
         "%s is %s, which is not an engine's address; write unix:///path/to/socket or tcp://host:port"
             .formatted(source, Text.quoted(host.replaceFirst("//.*@", "//"))));
   }

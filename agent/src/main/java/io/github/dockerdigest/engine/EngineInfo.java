@@ -10,9 +10,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What an engine says of itself.
+ * The parts of {@code docker info} that the agent uses.
  *
- * @param swarmNode this node's id where it manages a swarm, else empty
+ * @param swarmNode this node's id if it is a swarm manager, otherwise empty
  */
 public record EngineInfo(
     String id,
@@ -26,24 +26,24 @@ public record EngineInfo(
     List<String> mirrors,
     Map<String, String> proxyVariables) {
 
-  /** How an engine keeps images, which decides what its ids and RepoDigests mean. */
+  /** The image store, which determines the meaning of image ids and RepoDigests. */
   public enum Store {
     CLASSIC,
     CONTAINERD,
     PODMAN;
 
-    /** Otherwise an id is the digest of the index or manifest that was pulled. */
+    /** If false, an id is the digest of the index or manifest that was pulled. */
     public boolean idIsConfigDigest() {
       return this != CONTAINERD;
     }
 
-    /** Otherwise an image that was built or retagged here has RepoDigests too. */
+    /** If false, an image that was built or tagged on this host also has RepoDigests. */
     public boolean repoDigestProvesPull() {
       return this == CLASSIC;
     }
   }
 
-  static EngineInfo read(Api.Greeting greeting, JsonNode info, Supplier<JsonNode> version) {
+  static EngineInfo read(Api.Ping ping, JsonNode info, Supplier<JsonNode> version) {
     boolean containerd =
         Json.elements(info.path("DriverStatus")).stream()
             .anyMatch(pair -> Json.strings(pair).contains("io.containerd.snapshotter.v1"));
@@ -51,9 +51,9 @@ public record EngineInfo(
     return new EngineInfo(
         Json.text(info.path("ID")),
         Json.text(info.path("Name")),
-        greeting.version(),
+        ping.version(),
         platform(info, version),
-        greeting.podman() ? Store.PODMAN : containerd ? Store.CONTAINERD : Store.CLASSIC,
+        ping.podman() ? Store.PODMAN : containerd ? Store.CONTAINERD : Store.CLASSIC,
         info.at("/Swarm/ControlAvailable").asBoolean() ? Json.text(info.at("/Swarm/NodeID")) : "",
         registries.path("IndexConfigs").properties().stream()
             .filter(index -> !index.getValue().path("Secure").asBoolean(true))
@@ -71,14 +71,14 @@ public record EngineInfo(
   }
 
   /**
-   * Fixed for one host. Cloned machines share an engine id, so the name is part of it. Podman makes
-   * up a new id for each answer.
+   * A stable identifier of the host. It includes the host name, because cloned machines share an
+   * engine id, and Podman generates a new id for each response.
    */
   public String identity() {
     return store == Store.PODMAN ? hostName : id + " " + hostName;
   }
 
-  /** The kernel's name for a processor, as a platform. */
+  /** Converts an architecture as {@code uname -m} prints it. */
   static Platform platform(String os, String machine) {
     Matcher arm = Pattern.compile("arm(v[0-9])[a-z]*").matcher(machine);
     return arm.matches()

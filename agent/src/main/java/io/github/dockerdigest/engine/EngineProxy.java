@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The engine masks the login of its proxy. If the engine runs on this host and this user may read
- * its configuration, the login is taken from there.
+ * The engine masks the credentials in its proxy URLs. If it runs on this host and this user can
+ * read its configuration, they are read from there.
  */
 public final class EngineProxy {
   private static final String MASK = "xxxxx:xxxxx@";

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.engine;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 
 /** The engine answered with an error status. */
 public final class EngineRefusal extends AgentException {
@@ -9,7 +9,7 @@ public final class EngineRefusal extends AgentException {
   private final String reason;
 
   EngineRefusal(String action, int status, String reason) {
-    super(ErrorKind.ENGINE, "the engine could not " + action + ": " + reason);
+    super(ErrorCode.ENGINE_REQUEST_FAILED, "the engine could not " + action + ": " + reason);
     this.status = status;
     this.reason = reason;
   }
@@ -31,7 +31,7 @@ public final class EngineRefusal extends AgentException {
                 || reason.endsWith("has already been removed")));
   }
 
-  /** The engine's own words. */
+  /** The error message from the engine. */
   public String reason() {
     return reason;
   }

@@ -1,16 +1,16 @@
 package io.github.dockerdigest.engine;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** The engine did not answer at all, as opposed to answering with a refusal. */
+/** The engine did not answer. For an error response, see {@link EngineRefusal}. */
 public final class EngineUnavailableException extends AgentException {
   private final boolean absent;
 
   EngineUnavailableException(
-      ErrorKind kind, String message, boolean absent, @Nullable Throwable cause) {
-    super(kind, message, cause);
+      ErrorCode code, String message, boolean absent, @Nullable Throwable cause) {
+    super(code, message, cause);
     this.absent = absent;
   }
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
@@ -43,7 +44,9 @@ public final class Images {
     return api.find(inspect(name)).map(this::read);
   }
 
-  /** The containerd store holds several platforms under one name; this shows the wanted one. */
+  /**
+   * The containerd store can hold several platforms under one name; this returns {@code wanted}.
+   */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
     Optional<LocalImage> found = find(name);
     if (found.isEmpty()
@@ -68,8 +71,8 @@ public final class Images {
   }
 
   /**
-   * The same, but with no inspect where one of {@code containers} shows that the name is where it
-   * was at the last one. The image's other names may then be out of date.
+   * Like {@link #find(Object, Platform)}, but reuses the last inspect if one of {@code containers}
+   * shows that the name still has the same image. The image's other names may then be out of date.
    */
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
@@ -91,7 +94,7 @@ public final class Images {
             });
   }
 
-  /** The manifest of the platform that it runs as. Only the containerd store shows one. */
+  /** The digest of the manifest that the image runs from. Only the containerd store shows it. */
   public Optional<Digest> platformManifest(LocalImage image) {
     String architecture = image.content().platform().architecture();
     return api.find(inspect(image.id()).query("manifests", true)).stream()
@@ -114,7 +117,7 @@ public final class Images {
 
   /**
    * Pulls by digest, which moves no tag. The engine gives up at the first 429, which the agent's
-   * own requests may have caused, so a throttled pull is tried again.
+   * own requests may have caused, so a rate-limited pull is retried.
    */
   public void pull(
       Reference image,
@@ -135,7 +138,7 @@ public final class Images {
         pullOnce(call, image, progress);
         return;
       } catch (AgentException failure) {
-        // These are Docker Hub's words for its quota, which lasts for hours.
+        // This is Docker Hub's message for its quota, which lasts for hours.
         if (failure.kind() != ErrorKind.RATE_LIMITED
             || failure.getMessage().contains("pull rate limit")
             || pause.compareTo(retries.remaining()) >= 0) {
@@ -157,7 +160,7 @@ public final class Images {
     }
   }
 
-  /** Points {@code name} at an image, wherever it pointed before. */
+  /** Points {@code name} at an image, even if it already names another. */
   public void tag(Digest id, Reference name) {
     api.json(
         Call.to("tag " + name.familiar(), "POST", "/images/%s/tag", id.toString())
@@ -165,7 +168,7 @@ public final class Images {
             .query("tag", requireNonNull(name.tag())));
   }
 
-  /** Removes a name, and with the last name the image. Never forces. Absence is success. */
+  /** Removes a name, and the image with its last name. Never forces. Succeeds if it is gone. */
   public void remove(Object name) {
     api.find(Call.to("remove " + name, "DELETE", "/images/%s", name.toString()));
   }
@@ -189,14 +192,14 @@ public final class Images {
         image.path("Config"));
   }
 
-  /** Podman leaves out the algorithm in some answers. */
+  /** Podman omits the algorithm in some responses. */
   static Digest id(JsonNode field) {
     String id = Json.text(field);
     return Digest.tryParse(id.contains(":") ? id : "sha256:" + id)
         .orElseThrow(
             () ->
                 new AgentException(
-                    ErrorKind.ENGINE,
+                    ErrorCode.ENGINE_BAD_RESPONSE,
                     "the engine gave " + Text.quoted(id) + " as an image id; see its log"));
   }
 }

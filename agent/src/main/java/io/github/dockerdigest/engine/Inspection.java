@@ -8,7 +8,7 @@ import java.time.OffsetDateTime;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** All that the engine says of a container. It holds the user's secrets, so it is never shown. */
+/** The output of {@code docker inspect} for a container. It holds secrets, so it is never shown. */
 public record Inspection(JsonNode json) {
   public Container container() {
     return Container.of(
@@ -40,7 +40,7 @@ public record Inspection(JsonNode json) {
     return json.at("/State/Running").asBoolean();
   }
 
-  /** Empty where there is no health check. */
+  /** Empty if there is no health check. */
   public String health() {
     return Json.text(json.at("/State/Health/Status"));
   }
@@ -81,12 +81,14 @@ public record Inspection(JsonNode json) {
     return json.at("/HostConfig/AutoRemove").asBoolean();
   }
 
-  /** Started in the foreground, where a script or a person may be waiting for it to end. */
+  /**
+   * Whether it was started in the foreground, so that a script or a person may be waiting for it.
+   */
   public boolean attached() {
     return json.at("/Config/AttachStdout").asBoolean();
   }
 
-  /** Someone's {@code docker run --rm -it}: a session, not a service. */
+  /** Whether it is an interactive session, such as {@code docker run --rm -it}. */
   public boolean interactive() {
     return autoRemove() && json.at("/Config/AttachStdin").asBoolean();
   }

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The last inspect of each name. The containerd store takes ten times as long over one as the
- * classic store, which is most of a run in which nothing has changed.
+ * Caches the last inspect of each image name. On the containerd store an inspect is ten times
+ * slower than on the classic store, and would dominate a run in which nothing has changed.
  */
 final class KnownImages {
   private static final int LIMIT = 2000;

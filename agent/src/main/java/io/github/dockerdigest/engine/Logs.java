@@ -19,7 +19,7 @@ final class Logs {
     return new String(terminal ? log : unframe(log), UTF_8).lines().map(Text::printable).toList();
   }
 
-  /** Without a terminal, each piece of output has an 8-byte header that ends in its length. */
+  /** Without a terminal, each chunk of output has an 8-byte header that ends with its length. */
   private static byte[] unframe(byte[] frames) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     ByteBuffer rest = ByteBuffer.wrap(frames);

@@ -29,7 +29,7 @@ public final class Networks {
     return find(name)
         .map(
             inspect -> {
-              // The engine refuses settings beside --config-from.
+              // The engine rejects other settings together with --config-from.
               boolean inherits = !Json.text(inspect.at("/ConfigFrom/Network")).isEmpty();
               List<String> fields = new ArrayList<>(IDENTITY);
               fields.addAll(inherits ? List.of("ConfigFrom") : SETTINGS);

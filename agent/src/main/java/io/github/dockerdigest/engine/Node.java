@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** A member of a swarm, as the engine gave it. */
+/** A swarm node, as the engine returns it. */
 public record Node(JsonNode json) {
   private static final Map<String, String> ATTRIBUTES =
       Map.of(
@@ -24,17 +24,17 @@ public record Node(JsonNode json) {
     return Json.text(json.path("ID"));
   }
 
-  public boolean leads() {
+  public boolean isLeader() {
     return json.at("/ManagerStatus/Leader").asBoolean();
   }
 
   /** False if it is paused, drained or down. */
-  public boolean takesTasks() {
+  public boolean acceptsTasks() {
     return Json.text(json.at("/Spec/Availability")).equals("active")
         && Json.text(json.at("/Status/State")).equals("ready");
   }
 
-  /** Empty until the node has described itself. */
+  /** Empty until the node has reported its platform. */
   public Optional<Platform> platform() {
     return Optional.of(json.at("/Description/Platform"))
         .filter(platform -> platform.has("OS"))
@@ -44,7 +44,7 @@ public record Node(JsonNode json) {
                     Json.text(platform.path("OS")), Json.text(platform.path("Architecture"))));
   }
 
-  /** Whether it has a platform of a service's placement, in which either field may be empty. */
+  /** Whether it matches a platform of a service's placement. An empty field matches any value. */
   public boolean runs(JsonNode wanted) {
     String os = Json.text(wanted.path("OS"));
     String architecture = Json.text(wanted.path("Architecture"));
@@ -59,13 +59,13 @@ public record Node(JsonNode json) {
         .isPresent();
   }
 
-  /** How much it has of {@code NanoCPUs} or {@code MemoryBytes}. */
-  public long has(String resource) {
+  /** Its total of {@code NanoCPUs} or {@code MemoryBytes}. */
+  public long capacity(String resource) {
     return json.at("/Description/Resources").path(resource).asLong();
   }
 
   /**
-   * What a placement constraint compares with; empty for a key that is unknown here. See
+   * The value that a placement constraint tests; empty for an unknown key. See
    * https://docs.docker.com/reference/cli/docker/service/create/#constraint
    */
   public Optional<String> attribute(String key) {

@@ -2,11 +2,11 @@ package io.github.dockerdigest.engine;
 
 import io.github.dockerdigest.image.Reference;
 
-/** Hears how a pull is going. */
+/** Receives the progress of a pull. */
 public interface PullProgress {
   PullProgress SILENT = (image, done, total) -> {};
 
-  /** The total, in bytes, grows as the engine learns of more layers. */
+  /** Both are in bytes. The total grows as the engine starts more layers. */
   void downloaded(Reference image, long done, long total);
 
   default void ended() {}

@@ -3,7 +3,7 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import io.github.dockerdigest.base.Text;
@@ -15,44 +15,44 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Reads the reply to a pull, whose status is 200 even where the pull then fails. */
+/** Reads the response to a pull, which has status 200 even if the pull then fails. */
 final class PullStream {
   private static final int LINE_LIMIT = 64 << 10;
 
-  /** The engine passes on a registry's failure as text alone. The first match decides. */
-  private enum Symptom {
-    QUOTA(ErrorKind.RATE_LIMITED, "toomanyrequests|too many requests", "wait, or log in"),
+  /** The engine reports a registry's error only as text. The first match applies. */
+  private enum Cause {
+    QUOTA(ErrorCode.RATE_LIMITED, "toomanyrequests|too many requests", "wait, or log in"),
     LOGIN(
-        ErrorKind.UNAUTHORIZED,
+        ErrorCode.UNAUTHORIZED,
         "unauthorized|access denied|denied:|forbidden|no basic auth|authorization failed",
         "check the login with `docker login`"),
     CERTIFICATE(
-        ErrorKind.TLS,
+        ErrorCode.TLS,
         "x509|tls:|https client",
         "give the engine the registry's CA in certs.d, or list the registry as insecure"),
-    PLATFORM(ErrorKind.NO_PLATFORM, "no match(ing manifest| for platform)", "choose a platform"),
+    PLATFORM(ErrorCode.NO_PLATFORM, "no match(ing manifest| for platform)", "choose a platform"),
     CORRUPT(
-        ErrorKind.BAD_RESPONSE,
+        ErrorCode.BAD_RESPONSE,
         "verification failed|unexpected (commit )?(digest|size)|digest (mismatch|did not match)"
             + "|unexpected eof|short read|invalid tar|gzip:",
         "push the image again"),
     GONE(
-        ErrorKind.NOT_PULLABLE,
+        ErrorCode.NOT_PULLABLE,
         "not found|unknown blob|(manifest|blob) unknown",
         "push the image again"),
     NETWORK(
-        ErrorKind.UNREACHABLE,
+        ErrorCode.UNREACHABLE,
         "connection re(fused|set)|no such host|unreachable|timeout|deadline exceeded",
         "check that the engine can reach the registry"),
-    OTHER(ErrorKind.ENGINE, "", "see the engine's log");
+    OTHER(ErrorCode.ENGINE_REQUEST_FAILED, "", "see the engine's log");
 
-    private final ErrorKind kind;
-    private final Pattern words;
+    private final ErrorCode code;
+    private final Pattern pattern;
     private final String remedy;
 
-    Symptom(ErrorKind kind, String words, String remedy) {
-      this.kind = kind;
-      this.words = Pattern.compile(words, Pattern.CASE_INSENSITIVE);
+    Cause(ErrorCode code, String pattern, String remedy) {
+      this.code = code;
+      this.pattern = Pattern.compile(pattern, Pattern.CASE_INSENSITIVE);
       this.remedy = remedy;
     }
   }
@@ -68,35 +68,34 @@ final class PullStream {
     this.progress = progress;
   }
 
-  /** Reads to the end, and gives the number of messages. */
-  int follow(InputStream body) throws IOException {
+  PullStream follow(InputStream body) throws IOException {
     Lines lines = new Lines(body, LINE_LIMIT);
-    int messages = 0;
+
     for (byte[] line = lines.next(); line != null; line = lines.next()) {
       try {
-        note(Json.parse(line));
-        messages++;
+        handle(Json.parse(line));
+
       } catch (JsonProcessingException e) {
         throw failure("its progress report is not JSON");
       }
     }
-    return messages;
+    return this;
   }
 
   AgentException failure(String reason) {
-    Symptom symptom =
-        Arrays.stream(Symptom.values())
-            .filter(candidate -> candidate.words.matcher(reason).find())
+    Cause cause =
+        Arrays.stream(Cause.values())
+            .filter(candidate -> candidate.pattern.matcher(reason).find())
             .findFirst()
             .orElseThrow();
-    // Blobs come from signed addresses, whose query is a secret.
+    // Blob URLs can be signed, so their query is a secret.
     String shown = Text.printable(reason.replaceAll("(https?://[^\\s?\"]*)\\?[^\\s\"]*", "$1"));
     return new AgentException(
-        symptom.kind,
-        "the engine could not pull %s: %s; %s".formatted(image.familiar(), shown, symptom.remedy));
+        cause.code,
+        "the engine could not pull %s: %s; %s".formatted(image.familiar(), shown, cause.remedy));
   }
 
-  private void note(JsonNode message) {
+  private void handle(JsonNode message) {
     if (message.hasNonNull("errorDetail") || message.hasNonNull("error")) {
       String detail = Json.text(message.at("/errorDetail/message"));
       throw failure(detail.isEmpty() ? Json.text(message.path("error")) : detail);

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Repository;
@@ -22,7 +22,7 @@ public final class Swarm {
   private final Api api;
   private final Supplier<EngineInfo> info;
 
-  /** The platforms of a swarm's nodes, and whether this one leads them. */
+  /** The platforms of a swarm's nodes, and whether this node is the leader. */
   public record Nodes(List<Platform> platforms, boolean leader) {}
 
   Swarm(Api api, Supplier<EngineInfo> info) {
@@ -46,23 +46,23 @@ public final class Swarm {
     return api.find(Call.to("inspect service " + id, "GET", "/services/%s", id)).map(Service::new);
   }
 
-  /** Those that the swarm remembers, ended ones too. */
+  /** The service's tasks, including those that have ended. */
   public List<Task> tasks(Service service) {
     return tasks("list the tasks of " + service, "service", service.id());
   }
 
-  /** Those of all services that are meant to run. */
-  public List<Task> wantedTasks() {
+  /** The tasks of all services whose desired state is {@code running}. */
+  public List<Task> desiredTasks() {
     return tasks("list its tasks", "desired-state", "running");
   }
 
-  /** Also true of an ordinary service whose tasks have run to their end, such as a migration. */
+  /** Also true for an ordinary service whose tasks have completed, such as a migration. */
   public boolean isJob(Service service) {
     if (service.isJob()) {
       return true;
     }
     List<Task> tasks = tasks(service);
-    return tasks.stream().noneMatch(Task::wanted)
+    return tasks.stream().noneMatch(Task::desired)
         && tasks.stream()
             .max(Comparator.comparing(Task::createdAt))
             .filter(last -> last.state().equals("complete"))
@@ -72,18 +72,18 @@ public final class Swarm {
   /** Without a {@code login}, the nodes keep the credentials that the service has. */
   public void setImage(
       Service service, String image, Optional<Credentials> login, Repository repository) {
-    // An update replaces the whole spec, so all of it goes back as it came.
+    // An update replaces the whole spec, so the other fields are sent back unchanged.
     JsonNode spec = service.json().path("Spec").deepCopy();
     spec.withObject("/TaskTemplate/ContainerSpec").put("Image", image);
     api.json(update(service).sending(spec).as(login, repository));
   }
 
-  /** Restores the previous spec, at the pace of the service's own rollback settings. */
+  /** Restores the previous spec, using the service's own rollback settings. */
   public void rollBack(Service service) {
     api.json(update(service).query("rollback", "previous").sending(service.json().path("Spec")));
   }
 
-  /** None where the task's node or its log driver does not give them. */
+  /** Empty if the task's node or log driver does not provide them. */
   public List<String> lastLogLines(Task task, int count) {
     Call call = Call.to("read the log of task " + task.id(), "GET", "/tasks/%s/logs", task.id());
     try {
@@ -102,7 +102,8 @@ public final class Swarm {
             .distinct()
             .sorted(Comparator.comparing(Platform::toString))
             .toList(),
-        nodes.stream().anyMatch(node -> node.id().equals(info.get().swarmNode()) && node.leads()));
+        nodes.stream()
+            .anyMatch(node -> node.id().equals(info.get().swarmNode()) && node.isLeader()));
   }
 
   public List<Node> members() {
@@ -121,12 +122,12 @@ public final class Swarm {
         .toList();
   }
 
-  /** Without a leader, {@code /info} says so at once, and every other call waits 20 seconds. */
+  /** Without a leader, {@code /info} reports that at once, while other calls wait 20 seconds. */
   private void requireLeader() {
     JsonNode now = api.json(Call.to("describe itself", "GET", "/info"));
     if (Json.text(now.at("/Swarm/Error")).contains("does not have a leader")) {
       throw new AgentException(
-          ErrorKind.ENGINE,
+          ErrorCode.SWARM_NO_QUORUM,
           "could not list the swarm's services: it has lost its quorum; bring more than half of its"
               + " managers online");
     }

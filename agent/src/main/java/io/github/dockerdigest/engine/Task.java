@@ -17,7 +17,7 @@ public record Task(JsonNode json) {
     return Json.text(json.has("Slot") ? json.path("Slot") : json.path("NodeID"));
   }
 
-  /** Empty until the scheduler has chosen one. */
+  /** Empty until the scheduler has chosen a node. */
   public String nodeId() {
     return Json.text(json.path("NodeID"));
   }
@@ -26,7 +26,7 @@ public record Task(JsonNode json) {
     return Json.text(json.path("ServiceID"));
   }
 
-  /** How much it reserves of {@code NanoCPUs} or {@code MemoryBytes}. */
+  /** Its reservation of {@code NanoCPUs} or {@code MemoryBytes}. */
   public long reserves(String resource) {
     return json.at("/Spec/Resources/Reservations").path(resource).asLong();
   }
@@ -40,41 +40,41 @@ public record Task(JsonNode json) {
     return Json.text(json.at("/Status/State"));
   }
 
-  /** Where the image has a health check, it has passed. */
+  /** If the image has a health check, this is true only after it has passed. */
   public boolean running() {
     return state().equals("running");
   }
 
-  /** It ended without being told to. */
+  /** Whether it ended although the swarm did not stop it. */
   public boolean died() {
     return Set.of("failed", "rejected", "complete").contains(state());
   }
 
-  /** False once the swarm has given it up or replaced it. */
-  public boolean wanted() {
+  /** False once the swarm has shut it down or replaced it. */
+  public boolean desired() {
     return Set.of("ready", "running").contains(Json.text(json.path("DesiredState")));
   }
 
-  public boolean hasNoPlace() {
-    return wanted() && state().equals("pending") && error().startsWith("no suitable node");
+  public boolean isUnschedulable() {
+    return desired() && state().equals("pending") && error().startsWith("no suitable node");
   }
 
-  /** No node has begun to pull or start its image. */
+  /** Whether no node has begun to pull or start its image. */
   public boolean isWaiting() {
     return Set.of("new", "allocated", "pending", "assigned", "accepted", "ready").contains(state());
   }
 
-  /** Its container was removed before it started, as by {@code docker system prune}. */
+  /** Whether its container was removed before it started, as by {@code docker system prune}. */
   public boolean lostItsContainer() {
     return died() && error().contains("No such container");
   }
 
-  /** The swarm's words for what went wrong; empty where it has none. */
+  /** The swarm's error message; empty if there is none. */
   public String error() {
     return Text.printable(Json.text(json.at("/Status/Err")));
   }
 
-  /** Empty until its node has made one. */
+  /** Empty until its node has created the container. */
   public String containerId() {
     return Json.text(json.at("/Status/ContainerStatus/ContainerID"));
   }

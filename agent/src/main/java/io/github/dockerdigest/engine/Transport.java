@@ -5,7 +5,7 @@ import com.github.dockerjava.httpclient5.ApacheDockerHttpClient;
 import com.github.dockerjava.transport.DockerHttpClient;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
@@ -27,7 +27,7 @@ import javax.net.ssl.SSLContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries requests to the engine's socket, each with a deadline. */
+/** Sends requests to the engine, each with a deadline. */
 final class Transport implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
@@ -36,7 +36,7 @@ final class Transport implements AutoCloseable {
 
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
-  /** Reads a reply while its connection is open. */
+  /** Reads a response while its connection is open. */
   interface Reader<T> {
     T read(DockerHttpClient.Response response) throws IOException;
   }
@@ -70,11 +70,14 @@ final class Transport implements AutoCloseable {
       String message =
           "could not %s: the engine at %s did not finish within %s; see whether `docker info` answers, or allow more time"
               .formatted(call.action(), address, deadline);
-      throw new EngineUnavailableException(ErrorKind.TIMEOUT, message, false, e);
+      throw new EngineUnavailableException(ErrorCode.ENGINE_TIMEOUT, message, false, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new EngineUnavailableException(
-          ErrorKind.ENGINE, "could not " + call.action() + ": stopped", false, e);
+          ErrorCode.ENGINE_UNREACHABLE,
+          "could not " + call.action() + ": the agent was interrupted",
+          false,
+          e);
     } catch (ExecutionException e) {
       throw e.getCause() instanceof AgentException failure ? failure : lost(call, e);
     } finally {
@@ -128,12 +131,12 @@ final class Transport implements AutoCloseable {
     String message =
         "could not %s: no answer from the engine at %s (%s); %s"
             .formatted(call.action(), address, cause, remedy);
-    return new EngineUnavailableException(ErrorKind.ENGINE, message, absent, thrown);
+    return new EngineUnavailableException(ErrorCode.ENGINE_UNREACHABLE, message, absent, thrown);
   }
 
   /**
-   * Without a context the client sets up the JDK's TLS, which takes a tenth of a whole check. On a
-   * unix socket it never uses one.
+   * Without an SSL context, the client initializes the JDK's TLS, which takes a tenth of the time
+   * of a check. On a unix socket the context is never used.
    */
   private static final class NoTls extends SSLContext {
     NoTls() {

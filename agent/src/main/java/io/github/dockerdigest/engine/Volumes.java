@@ -14,7 +14,7 @@ public final class Volumes {
     return api.find(Call.to("inspect volume " + name, "GET", "/volumes/%s", name)).isPresent();
   }
 
-  /** The engine refuses if a container uses it. Absence is success. */
+  /** Fails if a container uses the volume. Succeeds if it is gone. */
   public void remove(String name) {
     api.find(Call.to("remove volume " + name, "DELETE", "/volumes/%s", name));
   }

@@ -122,7 +122,7 @@ final class Canary {
         !found.service().isUpdating()
             && (!found.stale() || found.service().digest().equals(Optional.of(local)));
     return host.engine().swarm().tasks(found.service()).stream()
-        .filter(Task::wanted)
+        .filter(Task::desired)
         .map(task -> settled && task.running() ? new Pulse(task.createdAt()) : Pulse.NONE);
   }
 

@@ -92,7 +92,7 @@ final class AnonymousVolumes {
 
   private List<String> heldByPauseContainer() {
     return containers
-        .named(TempNames.pause(notes.move().name(), notes.oldId()))
+        .named(TempNames.pause(notes.workload().name(), notes.oldId()))
         .filter(Inspection::running)
         .stream()
         .flatMap(pause -> Mount.of(pause).stream())

@@ -2,7 +2,7 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
@@ -13,80 +13,86 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Compose's commands for one service, and the repair of a replacement that was cut short. */
+/** Runs Compose for one service, and repairs an interrupted replacement. */
 final class ComposeCommands {
-  private static final Pattern INTERIM_NAME = Pattern.compile("[0-9a-f]{12}_(.+)");
+  private static final Pattern TEMPORARY_NAME = Pattern.compile("[0-9a-f]{12}_(.+)");
   private static final Pattern ENGINE_ERROR = Pattern.compile("Error response from daemon: (.*)");
-  private static final Duration SLACK = Duration.ofSeconds(60);
+  private static final Duration MARGIN = Duration.ofSeconds(60);
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
   private final Containers containers;
   private final ComposeProgram compose;
   private final ComposeNotes notes;
   private final ComposeService service;
-  private final HealthCheck gate;
+  private final HealthCheck health;
 
   ComposeCommands(
-      Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
+      Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck health) {
     this.containers = containers;
     this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.service = notes.service();
-    this.gate = gate;
+    this.health = health;
   }
 
-  /** What Compose calls the successor of {@code old} until it can take {@code name}. */
-  static String interimName(Inspection old, String name) {
+  /** The name that Compose gives the replacement of {@code old} until {@code name} is free. */
+  static String temporaryName(Inspection old, String name) {
     return old.id().substring(0, 12) + "_" + name;
   }
 
   /**
-   * The service's containers, one for each replica. Compose makes a replacement under an interim
-   * name, stops and removes the container before it, and renames; it may have died at any step.
+   * The service's containers, one for each replica. Compose creates a replacement under a temporary
+   * name, stops and removes the old container, and renames the replacement. It may have been killed
+   * at any of these steps.
    */
-  List<Inspection> takeStock() {
-    if (notes.copies().isEmpty() || !notes.hooks().isEmpty()) {
-      ComposeProgram.awaitExit(notes.mark(), deadline());
+  List<Inspection> repairAndList() {
+    if (notes.savedReplicas().isEmpty() || !notes.hooks().isEmpty()) {
+      ComposeProgram.awaitExit(notes.runId(), deadline());
     }
     List<Inspection> replicas = service.replicas(containers);
     boolean repaired = false;
     for (Inspection container : replicas) {
-      Matcher interim = INTERIM_NAME.matcher(container.name());
-      if (interim.matches() && !notes.isOld(container) && !notes.hadName(container.name())) {
-        settle(container, container.name().substring(0, 12), interim.group(1));
+      Matcher temporary = TEMPORARY_NAME.matcher(container.name());
+      if (temporary.matches() && !notes.isOld(container) && !notes.hadName(container.name())) {
+        finishOrUndo(container, container.name().substring(0, 12), temporary.group(1));
         repaired = true;
       }
     }
     return repaired ? service.replicas(containers) : replicas;
   }
 
+  /** Reads the service again, as its files may have been edited since the plan. */
+  ComposeModel readFiles() {
+    return ComposeModel.read(compose.withEmptyCache(), service);
+  }
+
   void up(boolean recreate) {
-    List<String> up = service.up(notes.replicas(), recreate, notes.move().running());
+    List<String> up = service.up(notes.replicas(), recreate, notes.workload().running());
     Subprocess.Result result =
-        compose.change(service, ComposeModel.join(notes.options(), up), notes.mark(), deadline());
+        compose.change(service, ComposeModel.join(notes.options(), up), notes.runId(), deadline());
     if (result.status() != 0) {
-      throw explain(result);
+      throw failureOf(result);
     }
   }
 
   /** False if it failed. */
   boolean stop() {
     List<String> stop = ComposeModel.join(notes.options(), List.of("stop", "--", service.name()));
-    return compose.change(service, stop, notes.mark(), deadline()).status() == 0;
+    return compose.change(service, stop, notes.runId(), deadline()).status() == 0;
   }
 
-  void passGate() {
+  void awaitHealthy() {
     List<Inspection> replicas = service.replicas(containers);
     if (replicas.size() < notes.replicas()) {
       throw new Removed("a container of " + service);
     }
-    if (notes.move().running()) {
-      replicas.forEach(gate::pass);
+    if (notes.workload().running()) {
+      replicas.forEach(health::await);
     }
   }
 
-  private void settle(Inspection replacement, String replacedId, String name) {
-    // The engine goes on with a removal whose client has died.
+  private void finishOrUndo(Inspection replacement, String replacedId, String name) {
+    // The engine continues a removal even if its client was killed.
     deadline()
         .await(
             INTERVAL,
@@ -102,32 +108,32 @@ final class ComposeCommands {
     }
   }
 
-  /** The image is to blame where the engine could not start it, or a hook failed in it. */
-  private AgentException explain(Subprocess.Result result) {
-    List<Inspection> made =
+  /** The image is the cause if the engine could not start it, or if a hook failed in it. */
+  private AgentException failureOf(Subprocess.Result result) {
+    List<Inspection> created =
         service.replicas(containers).stream().filter(each -> !notes.isOld(each)).toList();
     if (result.stderr().matches("(?is).*(no such (container|image)|network \\S+ not found).*")) {
       return new Removed("a container, image or network of " + service);
     }
-    for (Inspection container : made) {
+    for (Inspection container : created) {
       String error = Json.text(container.json().at("/State/Error"));
       if (!error.isEmpty()) {
-        return gate.failure(container, "could not start: " + Text.printable(error));
+        return health.failure(container, "could not start: " + Text.printable(error));
       }
     }
     Matcher engineError = ENGINE_ERROR.matcher(result.stderr());
     String reason = engineError.find() ? Text.printable(engineError.group(1)) : "";
-    if (Unhealthy.isForWantOfCommand(reason)) {
+    if (Unhealthy.isMissingCommand(reason)) {
       return new Unhealthy("the image has no command to run", List.of());
     }
-    if (!made.isEmpty() && result.stderr().contains("hook exited with status")) {
-      return gate.failure(made.get(0), "failed its post_start hook");
+    if (!created.isEmpty() && result.stderr().contains("hook exited with status")) {
+      return health.failure(created.get(0), "failed its post_start hook");
     }
-    if (!made.isEmpty() && result.stderr().matches("(?s).*pre_start\\S* exited with.*")) {
-      return gate.failure(made.get(0), "failed its pre_start hook");
+    if (!created.isEmpty() && result.stderr().matches("(?s).*pre_start\\S* exited with.*")) {
+      return health.failure(created.get(0), "failed its pre_start hook");
     }
     return new AgentException(
-        ErrorKind.ENGINE,
+        ErrorCode.COMPOSE_FAILED,
         "Compose could not recreate %s: %s"
             .formatted(
                 service,
@@ -138,6 +144,7 @@ final class ComposeCommands {
   }
 
   private Deadline deadline() {
-    return Deadline.after(notes.stopTime().plus(gate.safeguards().healthTimeout()).plus(SLACK));
+    return Deadline.after(
+        notes.stopTimeout().plus(health.safeguards().healthTimeout()).plus(MARGIN));
   }
 }

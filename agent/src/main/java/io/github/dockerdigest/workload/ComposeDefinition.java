@@ -22,7 +22,9 @@ record ComposeDefinition(JsonNode project, String name) {
   private static final Map<String, String> NAMESPACES =
       Map.of("network_mode", "NetworkMode", "ipc", "IpcMode", "pid", "PidMode");
 
-  /** The fields of a container's {@code Config} that an image has a default for, by their keys. */
+  /**
+   * The {@code Config} fields that an image has a default for, by their place in a Compose file.
+   */
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
           Map.entry("/user", "User"),
@@ -41,7 +43,7 @@ record ComposeDefinition(JsonNode project, String name) {
     return project.path("services").path(name);
   }
 
-  /** The settings that it overrides the image with, in the words of {@link ImageDefaults}. */
+  /** The image defaults that it overrides, named as in {@link ImageDefaults#USER_SET}. */
   Stream<String> settings() {
     return Stream.of(
             SETTINGS.entrySet().stream()
@@ -130,8 +132,7 @@ record ComposeDefinition(JsonNode project, String name) {
 
   /** The paths of the configs and secrets that Compose has written into the container. */
   List<String> writtenFiles(Inspection container) {
-    List<String> mounted =
-        Mount.of(container.json().path("Mounts")).stream().map(Mount::target).toList();
+    List<String> mounted = Mount.of(container).stream().map(Mount::target).toList();
     return Stream.concat(
             configsAndSecrets().keySet().stream(),
             json().has("use_api_socket")
@@ -165,7 +166,7 @@ record ComposeDefinition(JsonNode project, String name) {
   }
 
   /**
-   * Its fields that name other services, with the containers that stood for those when {@code
+   * Its fields that name other services, with the container ids that they resolved to when {@code
    * replica} was created. Compose hashes them in that form.
    */
   ObjectNode references(Inspection replica, Containers containers) {
@@ -175,7 +176,7 @@ record ComposeDefinition(JsonNode project, String name) {
         (key, setting) ->
             Dependants.joined(host.path(setting))
                 .filter(id -> mayBe(Json.text(json().path(key)), id, containers))
-                .ifPresent(id -> references.put(key, CreateRequest.JOINS + id)));
+                .ifPresent(id -> references.put(key, CreateRequest.CONTAINER_PREFIX + id)));
     if (host.path("VolumesFrom").size() == json().path("volumes_from").size()
         && !host.path("VolumesFrom").isEmpty()) {
       references.set("volumes_from", host.path("VolumesFrom"));
@@ -207,7 +208,7 @@ record ComposeDefinition(JsonNode project, String name) {
     return Json.text(use.isTextual() ? use : use.path("source"));
   }
 
-  /** A container that is gone has been replaced by this update. */
+  /** Whether {@code id} can belong to the declared service. This update may have removed it. */
   private static boolean mayBe(String declared, String id, Containers containers) {
     return declared.startsWith("service:")
         && containers

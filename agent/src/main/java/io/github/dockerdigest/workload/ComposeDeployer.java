@@ -3,13 +3,11 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 
-/** Replaces containers of a Compose service by ones of the image that its tag has now. */
+/** Replaces containers of a Compose service with containers of the tag's current image. */
 interface ComposeDeployer {
-  /**
-   * Refuses to go on if the files have been edited, since the plan, in a way that it would deploy.
-   */
+  /** Fails if the files were edited after the plan, and the edit would be deployed. */
   void requireNoEdits(List<Inspection> replicas);
 
-  /** Also creates the replicas that are missing, and starts all of them if the service ran. */
+  /** Also creates missing replicas, and starts all replicas if the service was running. */
   void replace(List<Inspection> outdated);
 }

@@ -1,19 +1,15 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.image.Content;
-import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Workload;
 import java.util.List;
-import java.util.Optional;
 
 /**
- * Replaces all replicas of a Compose service at once. Compose would take a spare container for one
- * more replica, so the old ones are removed, and a rollback creates them again from the old image.
+ * Replaces all replicas of a Compose service at once. Compose would count a renamed old container
+ * as a replica, so the old containers are removed, and a rollback recreates them from the old
+ * image.
  */
 final class ComposeDriver implements WorkloadDriver {
   private final Engine engine;
@@ -27,96 +23,87 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   @Override
-  public void prepare(Workload move) {
-    ComposeNotes notes = new ComposeNotes(move);
-    if (notes.copies().isEmpty()) {
+  public void prepare(Workload workload) {
+    ComposeNotes notes = new ComposeNotes(workload);
+    if (notes.savedReplicas().isEmpty()) {
       UpDeployer.requireSameVolumes(engine, notes);
     }
   }
 
   @Override
-  public void replace(Workload move, HealthCheck gate) {
-    ComposeNotes notes = new ComposeNotes(move);
-    ComposeCommands run = new ComposeCommands(engine.containers(), compose, notes, gate);
-    ComposeDeployer deployer = deployer(notes, gate);
-    List<Inspection> replicas = run.takeStock();
+  public void replace(Workload workload, HealthCheck health) {
+    ComposeNotes notes = new ComposeNotes(workload);
+    ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
+    ComposeDeployer deployer = deployer(notes, commands, health);
+    List<Inspection> replicas = commands.repairAndList();
     if (!replicas.isEmpty() && replicas.stream().allMatch(notes::isOld)) {
       deployer.requireNoEdits(replicas);
     }
     List<Inspection> outdated =
-        replicas.stream().filter(each -> notes.isOld(each) || isCutOff(each, notes)).toList();
+        replicas.stream().filter(each -> notes.isOld(each) || isDisconnected(each, notes)).toList();
     if (!outdated.isEmpty() || isIncomplete(notes, replicas)) {
       deployer.replace(outdated);
     }
-    run.passGate();
+    commands.awaitHealthy();
   }
 
   @Override
-  public void restore(Workload move, HealthCheck gate) {
-    ComposeNotes notes = new ComposeNotes(move);
-    ComposeCommands run = new ComposeCommands(engine.containers(), compose, notes, gate);
-    ComposeDeployer deployer = deployer(notes, gate);
-    List<Inspection> replicas = run.takeStock();
-    Digest tagged =
-        images.find(move.image().localName(), null).map(LocalImage::id).orElse(notes.oldImage());
-    Digest wanted = isWayBack(tagged, notes) ? tagged : notes.oldImage();
+  public void restore(Workload workload, HealthCheck health) {
+    ComposeNotes notes = new ComposeNotes(workload);
+    ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
+
+    List<Inspection> replicas = commands.repairAndList();
     List<Inspection> outdated =
         replicas.stream()
             .filter(
                 each ->
-                    isCutOff(each, notes)
-                        || !(notes.isOld(each) || each.container().imageId().equals(wanted)))
+                    isDisconnected(each, notes)
+                        || !(notes.isOld(each) || runsOldImage(each, notes)))
             .toList();
     if (outdated.isEmpty() && !isIncomplete(notes, replicas)) {
       return;
     }
-    if (wanted.equals(tagged)) {
-      deployer.replace(outdated);
+    Runnable replace = () -> deployer(notes, commands, health).replace(outdated);
+    if (images.find(notes.oldImage(), null).isPresent()) {
+      // The service may have been behind its tag.
+      images.withTagOn(notes.oldImage(), workload.image(), replace);
     } else {
-      // The service was behind its tag, and a container can only follow a tag that it is made from.
-      engine.images().tag(wanted, move.image());
-      try {
-        deployer.replace(outdated);
-      } finally {
-        engine.images().tag(tagged, move.image());
-      }
+      replace.run();
     }
-    run.passGate();
+    commands.awaitHealthy();
   }
 
-  private ComposeDeployer deployer(ComposeNotes notes, HealthCheck gate) {
-    return notes.copies().isEmpty()
-        ? new UpDeployer(engine, compose, notes, gate)
-        : new EngineDeployer(engine, images, compose, notes, gate);
+  private ComposeDeployer deployer(
+      ComposeNotes notes, ComposeCommands commands, HealthCheck health) {
+    return notes.savedReplicas().isEmpty()
+        ? new UpDeployer(engine, commands, notes)
+        : new EngineDeployer(engine, images, commands, notes, health);
   }
 
-  private boolean isWayBack(Digest tagged, ComposeNotes notes) {
-    Optional<Content> old = images.find(notes.oldImage(), null).map(LocalImage::content);
-    return old.isEmpty()
-        || notes.move().image().digest() != null
-        || images.find(tagged, null).filter(image -> image.content().sameAs(old.get())).isPresent();
+  /** If the old image is gone, the rollback has restored the tag from the registry. */
+  private boolean runsOldImage(Inspection replica, ComposeNotes notes) {
+    Object old =
+        images.find(notes.oldImage(), null).isPresent()
+            ? notes.oldImage()
+            : notes.workload().image().localName();
+    return images.haveSameContent(replica.container().imageId(), old);
   }
 
   /** A new container that has not been started may still lack its configs and secrets. */
   private static boolean isIncomplete(ComposeNotes notes, List<Inspection> replicas) {
     return replicas.size() < notes.replicas()
         || replicas.stream()
-            .anyMatch(each -> !each.running() && (notes.move().running() || !notes.isOld(each)));
+            .anyMatch(
+                each -> !each.running() && (notes.workload().running() || !notes.isOld(each)));
   }
 
-  /** Whether a container or a network that it is tied to has been replaced or restarted. */
-  private boolean isCutOff(Inspection replica, ComposeNotes notes) {
+  /** Whether a container or a network that it depends on has been replaced or restarted. */
+  private boolean isDisconnected(Inspection replica, ComposeNotes notes) {
     Containers containers = engine.containers();
-    return Dependants.joinedBy(replica).stream()
-            .map(containers::find)
-            .anyMatch(
-                joined ->
-                    joined.isEmpty()
-                        || (replica.running()
-                            && joined.get().startedAt().isAfter(replica.startedAt())))
-        || Json.strings(replica.json().at("/HostConfig/VolumesFrom")).stream()
-            .anyMatch(lender -> containers.find(lender.replaceFirst(":.*", "")).isEmpty())
+    return Dependants.hasLostNamespace(replica, containers)
+        || Dependants.volumesFrom(replica).stream()
+            .anyMatch(source -> containers.find(source).isEmpty())
         || (!replica.running()
-            && notes.hasLostNeighbour(replica, new ContainerFactory(engine, images)));
+            && notes.hasLostDependency(replica, new ContainerFactory(engine, images)));
   }
 }

@@ -1,26 +1,22 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.Containers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has Compose stop and start a service that has lifecycle hooks. They are only in the files, so
- * they must be known to be the ones that the service was started with.
+ * Runs a service's lifecycle hooks, by stopping and starting it with Compose. Only the files define
+ * them, so they are run only if they have not changed since the plan.
  */
 final class ComposeHooks {
   private static final Logger LOG = LoggerFactory.getLogger(ComposeHooks.class);
 
-  private final ComposeProgram compose;
   private final ComposeNotes notes;
-  private final ComposeCommands run;
+  private final ComposeCommands commands;
 
-  ComposeHooks(
-      Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
-    this.compose = compose.with(notes.shell());
+  ComposeHooks(ComposeCommands commands, ComposeNotes notes) {
     this.notes = notes;
-    this.run = new ComposeCommands(containers, compose, notes, gate);
+    this.commands = commands;
   }
 
   void requireUnchanged() {
@@ -29,19 +25,19 @@ final class ComposeHooks {
     }
   }
 
-  /** A hook that fails must not keep a rollback from stopping a bad image. */
+  /** A failed hook must not prevent a rollback from stopping a bad image. */
   void stop() {
-    if (notes.hooks().has("pre_stop") && areRunnable() && !run.stop()) {
-      LOG.warn("the pre_stop hook of {} failed; stopping it all the same", notes.service());
+    if (notes.hooks().has("pre_stop") && areRunnable() && !commands.stop()) {
+      LOG.warn("the pre_stop hook of {} failed; stopping the service anyway", notes.service());
     }
   }
 
-  /** False if there is no hook to run, and the service has not been started. */
+  /** Starts the service if it has a start hook. Otherwise returns false. */
   boolean start() {
     boolean hooked =
         (notes.hooks().has("pre_start") || notes.hooks().has("post_start")) && areRunnable();
     if (hooked) {
-      run.up(false);
+      commands.up(false);
     }
     return hooked;
   }
@@ -56,10 +52,7 @@ final class ComposeHooks {
 
   private boolean areUnchanged() {
     try {
-      return ComposeModel.read(compose.withEmptyCache(), notes.service())
-          .definition()
-          .hooks()
-          .equals(notes.hooks());
+      return commands.readFiles().definition().hooks().equals(notes.hooks());
     } catch (AgentException unreadable) {
       return false;
     }

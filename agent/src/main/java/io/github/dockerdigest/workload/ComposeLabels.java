@@ -3,20 +3,20 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.LocalImage;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /**
- * Updates the ids that Compose has recorded in a replica, so that the next {@code compose up}
- * recreates it if, and only if, it would have recreated the old one for an edit.
+ * Updates the ids in a replica's Compose labels, so that the next {@code compose up} recreates the
+ * replica only if the files were edited.
  */
 final class ComposeLabels {
   private static final String IMAGE = "com.docker.compose.image";
@@ -24,23 +24,25 @@ final class ComposeLabels {
 
   private final Engine engine;
   private final HostImages images;
-  private final ComposeProgram compose;
+  private final ComposeCommands commands;
   private final ComposeNotes notes;
 
-  ComposeLabels(Engine engine, HostImages images, ComposeProgram compose, ComposeNotes notes) {
+  ComposeLabels(Engine engine, HostImages images, ComposeCommands commands, ComposeNotes notes) {
     this.engine = engine;
     this.images = images;
-    this.compose = compose.with(notes.shell());
+    this.commands = commands;
     this.notes = notes;
   }
 
   void update(ObjectNode request, ComposeReplica replica) {
     ObjectNode labels = request.withObjectProperty("Labels");
     images
-        .find(notes.move().image().localName(), null)
+        .find(notes.workload().image().localName(), null)
         .filter(any -> labels.has(IMAGE))
         .ifPresent(image -> labels.put(IMAGE, identity(image, labels.path(IMAGE)).toString()));
-    followTies(request.at("/HostConfig/VolumesFrom"), replica);
+    if (request.at("/HostConfig/VolumesFrom") instanceof ArrayNode sources) {
+      request.withObjectProperty("HostConfig").set("VolumesFrom", withCurrentIds(sources, replica));
+    }
     rehash(Json.text(labels.path(ComposeService.HASH)), replica)
         .ifPresent(hash -> labels.put(ComposeService.HASH, hash));
   }
@@ -52,16 +54,18 @@ final class ComposeLabels {
         : engine.images().platformManifest(image).orElse(image.id());
   }
 
-  /** The hash covers the ids of the containers that a replica is tied to. */
+  /** The config hash covers the ids of the containers whose namespaces or volumes it shares. */
   private Optional<String> rehash(String oldHash, ComposeReplica replica) {
     ObjectNode before = replica.references();
-    ObjectNode after = replica.references();
-    followTies(after, replica);
+    ObjectNode after = Json.object();
+    before
+        .properties()
+        .forEach(field -> after.set(field.getKey(), withCurrentIds(field.getValue(), replica)));
     if (after.equals(before)) {
       return Optional.empty();
     }
     try {
-      ComposeModel model = ComposeModel.read(compose, notes.service());
+      ComposeModel model = commands.readFiles();
       return model.hash(before).filter(oldHash::equals).flatMap(unedited -> model.hash(after));
     } catch (AgentException unreadable) {
       LoggerFactory.getLogger(ComposeLabels.class)
@@ -70,31 +74,22 @@ final class ComposeLabels {
     }
   }
 
-  /** Puts the id of each replaced container's successor into the strings of {@code node}. */
-  private void followTies(JsonNode node, ComposeReplica replica) {
-    if (node instanceof ArrayNode array) {
-      List<String> entries = Json.strings(array);
-      array.removeAll();
-      entries.forEach(entry -> array.add(followTies(entry, replica)));
-    } else if (node instanceof ObjectNode object) {
-      for (var field : List.copyOf(object.properties())) {
-        if (field.getValue().isTextual()) {
-          object.put(field.getKey(), followTies(field.getValue().asText(), replica));
-        } else {
-          followTies(field.getValue(), replica);
-        }
-      }
+  /** Replaces the id of each replaced container in a string, or in a list of strings. */
+  private JsonNode withCurrentIds(JsonNode value, ComposeReplica replica) {
+    if (value.isArray()) {
+      return Json.object()
+          .arrayNode()
+          .addAll(
+              Json.elements(value).stream().map(each -> withCurrentIds(each, replica)).toList());
     }
-  }
-
-  private String followTies(String text, ComposeReplica replica) {
-    return CONTAINER_ID
-        .matcher(text)
-        .replaceAll(
-            id ->
-                Optional.ofNullable(replica.ties().get(id.group()))
-                    .flatMap(engine.containers()::named)
-                    .map(Inspection::id)
-                    .orElse(id.group()));
+    return TextNode.valueOf(
+        CONTAINER_ID
+            .matcher(value.asText())
+            .replaceAll(
+                id ->
+                    Optional.ofNullable(replica.dependencies().get(id.group()))
+                        .flatMap(engine.containers()::named)
+                        .map(Inspection::id)
+                        .orElse(id.group())));
   }
 }

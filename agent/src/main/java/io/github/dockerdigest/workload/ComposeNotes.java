@@ -14,10 +14,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The journal's notes on a Compose service. The move has the name of its first container. */
-record ComposeNotes(Workload move) {
-  /** Without {@code copies}, Compose is to recreate the service. */
-  static Workload of(ComposeModel model, List<Inspection> replicas, List<ComposeReplica> copies) {
+/**
+ * What the journal stores for a Compose service. The workload is named after its first container.
+ */
+record ComposeNotes(Workload workload) {
+  /** If {@code savedReplicas} is empty, {@code compose up} will recreate the service. */
+  static Workload of(
+      ComposeModel model, List<Inspection> replicas, List<ComposeReplica> savedReplicas) {
     Inspection first = replicas.get(0);
     ObjectNode notes = Json.object().put("old_image", first.container().imageId().toString());
     notes.put("stop_seconds", Math.max(0, first.json().at("/Config/StopTimeout").asInt(10)));
@@ -26,7 +29,7 @@ record ComposeNotes(Workload move) {
     model.options().forEach(notes.putArray("options")::add);
     notes.put("has_run", first.startedAt().isAfter(Instant.EPOCH));
     notes.set("hooks", model.definition().hooks());
-    copies.stream().map(ComposeReplica::notes).forEach(notes.putArray("copies")::add);
+    savedReplicas.stream().map(ComposeReplica::notes).forEach(notes.putArray("copies")::add);
     imageVolumes(first, model).forEach(notes.putArray("image_volumes")::add);
     replicas.stream()
         .flatMap(ComposeNotes::anonymousVolumes)
@@ -43,57 +46,59 @@ record ComposeNotes(Workload move) {
 
   ComposeService service() {
     try {
-      return Json.bind(move.notes().path("service"), ComposeService.class);
+      return Json.bind(workload.notes().path("service"), ComposeService.class);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   ComposeShell shell() {
-    return ComposeShell.readFrom(move.notes());
+    return ComposeShell.readFrom(workload.notes());
   }
 
   List<String> options() {
-    return Json.strings(move.notes().path("options"));
+    return Json.strings(workload.notes().path("options"));
   }
 
   Digest oldImage() {
-    return Digest.parse(move.note("old_image"));
+    return Digest.parse(workload.note("old_image"));
   }
 
-  /** Whether that image is the old one, and has been started on this host. */
+  /** Whether {@code image} is the old image, and has been started on this host. */
   boolean hasRun(Digest image) {
-    return image.equals(oldImage()) && move.notes().path("has_run").asBoolean();
+    return image.equals(oldImage()) && workload.notes().path("has_run").asBoolean();
   }
 
-  List<ComposeReplica> copies() {
-    return Json.elements(move.notes().path("copies")).stream().map(ComposeReplica::new).toList();
+  List<ComposeReplica> savedReplicas() {
+    return Json.elements(workload.notes().path("copies")).stream()
+        .map(ComposeReplica::new)
+        .toList();
   }
 
   JsonNode hooks() {
-    return move.notes().path("hooks");
+    return workload.notes().path("hooks");
   }
 
-  /** Release 0.1.0 did not note them. */
-  boolean knowsVolumes() {
-    return move.notes().has("volumes");
+  /** Release 0.1.0 did not store the list. */
+  boolean hasVolumeList() {
+    return workload.notes().has("volumes");
   }
 
   List<String> anonymousVolumes() {
-    return Json.strings(move.notes().path("volumes"));
+    return Json.strings(workload.notes().path("volumes"));
   }
 
   static Stream<String> anonymousVolumes(Inspection container) {
     return Mount.of(container).stream().filter(Mount::isAnonymous).map(Mount::source);
   }
 
-  Duration stopTime() {
-    return Duration.ofSeconds(move.notes().path("stop_seconds").asInt());
+  Duration stopTimeout() {
+    return Duration.ofSeconds(workload.notes().path("stop_seconds").asInt());
   }
 
   /** The paths of the anonymous volumes that only the image declares. */
   List<String> imageVolumes() {
-    return Json.strings(move.notes().path("image_volumes"));
+    return Json.strings(workload.notes().path("image_volumes"));
   }
 
   int replicas() {
@@ -101,10 +106,10 @@ record ComposeNotes(Workload move) {
   }
 
   /** Whether a network or a namespace that it needs has been removed. */
-  boolean hasLostNeighbour(Inspection container, ContainerFactory replacements) {
-    return copies().stream()
+  boolean hasLostDependency(Inspection container, ContainerFactory factory) {
+    return savedReplicas().stream()
         .filter(replica -> replica.isFor(container))
-        .anyMatch(replica -> replacements.hasLostNeighbour(container, replica.template()));
+        .anyMatch(replica -> factory.hasLostDependency(container, replica.template()));
   }
 
   boolean isOld(Inspection container) {
@@ -115,13 +120,13 @@ record ComposeNotes(Workload move) {
     return old().containsValue(name);
   }
 
-  /** Tells the processes of this move from all others. */
-  String mark() {
+  /** Identifies the Compose processes of this update. */
+  String runId() {
     return old().keySet().iterator().next();
   }
 
   private Map<String, String> old() {
-    return Json.stringMap(move.notes().path("old"));
+    return Json.stringMap(workload.notes().path("old"));
   }
 
   private static List<String> imageVolumes(Inspection container, ComposeModel model) {
@@ -133,7 +138,7 @@ record ComposeNotes(Workload move) {
         container.json().at("/Config/Volumes").properties().stream()
             .map(volume -> Mount.absolute(volume.getKey()))
             .toList();
-    return Mount.of(container.json().path("Mounts")).stream()
+    return Mount.of(container).stream()
         .filter(Mount::isVolume)
         .filter(mount -> !declared.contains(mount.target()) && ofImage.contains(mount.target()))
         .map(Mount::destination)

@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Plans the recreation of Compose services, and of those that are tied to their containers. */
+/**
+ * Plans the recreation of Compose services, and of the services that depend on their containers.
+ */
 final class ComposePlanner {
   private final Engine engine;
   private final Containers containers;
@@ -35,14 +37,14 @@ final class ComposePlanner {
     this.dependants = dependants;
   }
 
-  /** An image that was committed from a service's container passes all of its labels on. */
+  /** An image that was committed from a service's container has all of that container's labels. */
   boolean owns(Inspection inspection) {
     Container container = inspection.container();
     return ComposeService.of(container).isPresent()
-        && !images.handsDown(ComposeService.HASH, container);
+        && !images.inheritsLabel(ComposeService.HASH, container);
   }
 
-  /** Each service comes before those that are tied to it. */
+  /** Each service comes before the services that share its namespaces or volumes. */
   List<Workload> plan(List<Inspection> stale) {
 
     Map<String, List<Inspection>> services = new LinkedHashMap<>();
@@ -54,29 +56,29 @@ final class ComposePlanner {
       services.remove(service.toString());
       services.put(service.toString(), replicas);
       for (Inspection replica : replicas) {
-        Stream.concat(dependants.joining(replica).stream(), borrowing(replica))
+        Stream.concat(dependants.joining(replica).stream(), mountingVolumesOf(replica))
             .filter(dependant -> !ComposeService.isJob(dependant.container()))
             .filter(dependant -> !service.includes(dependant.container()))
             .forEach(
                 dependant -> {
                   boolean selected =
                       stale.stream().anyMatch(each -> each.id().equals(dependant.id()));
-                  new DependantCheck(images).vet(replica, dependant, selected, owns(dependant));
+                  new DependantCheck(images).check(replica, dependant, selected, owns(dependant));
                   queue.add(dependant);
                 });
       }
     }
-    return services.values().stream().filter(each -> !each.isEmpty()).map(this::move).toList();
+    return services.values().stream().filter(each -> !each.isEmpty()).map(this::workload).toList();
   }
 
-  /** {@code volumes_from} keeps working, but a later {@code up} would recreate the borrower. */
-  private Stream<Inspection> borrowing(Inspection lender) {
-    return dependants.mountingVolumesOf(lender).stream()
-        .filter(other -> Dependants.volumesFrom(other).contains(lender.id()))
+  /** {@code volumes_from} keeps working, but the next {@code up} would recreate these services. */
+  private Stream<Inspection> mountingVolumesOf(Inspection source) {
+    return dependants.mountingVolumesOf(source).stream()
+        .filter(other -> Dependants.volumesFrom(other).contains(source.id()))
         .filter(this::owns);
   }
 
-  private Workload move(List<Inspection> replicas) {
+  private Workload workload(List<Inspection> replicas) {
     ComposeService service = serviceOf(replicas.get(0));
     Set<String> numbers = new HashSet<>();
     Map<Digest, Optional<LocalImage>> oldImages = new HashMap<>();
@@ -92,7 +94,9 @@ final class ComposePlanner {
               .computeIfAbsent(replica.container().imageId(), id -> images.find(id, null))
               .isEmpty()) {
         throw service.needsUp(
-            "the engine no longer has the image of " + replica + ", so there is no way back");
+            "the engine no longer has the image of "
+                + replica
+                + ", so there is no image to roll back to");
       }
     }
     ComposeModel model = ComposeModel.readShared(compose, service);
@@ -115,9 +119,9 @@ final class ComposePlanner {
       new ComposeDrift(engine, model, replicas).requireSameHooks();
     }
     ComposeDefinition definition = model.definition();
-    List<ComposeReplica> copies =
+    List<ComposeReplica> savedReplicas =
         replicas.stream().map(each -> ComposeReplica.of(engine, images, each, definition)).toList();
-    return ComposeNotes.of(model, replicas, copies);
+    return ComposeNotes.of(model, replicas, savedReplicas);
   }
 
   private static ComposeService serviceOf(Inspection container) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
@@ -148,7 +148,7 @@ final class ComposeProgram {
       throw couldNotRun(service, e);
     } catch (TimeoutException e) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
+          ErrorCode.ENGINE_TIMEOUT,
           "Compose did not finish with %s within %s; see the engine's log"
               .formatted(service, deadline),
           e);
@@ -157,7 +157,9 @@ final class ComposeProgram {
 
   private static AgentException couldNotRun(ComposeService service, IOException cause) {
     return new AgentException(
-        ErrorKind.ENGINE, "could not run Compose for " + service + ": " + Text.cause(cause), cause);
+        ErrorCode.COMPOSE_FAILED,
+        "could not run Compose for " + service + ": " + Text.cause(cause),
+        cause);
   }
 
   private Map<String, String> environmentFor(ComposeService service) {

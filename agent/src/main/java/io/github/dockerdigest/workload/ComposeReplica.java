@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** All that it takes to create one container of a service again. It holds the user's secrets. */
+/** Everything needed to recreate one container of a service. It holds secrets. */
 record ComposeReplica(JsonNode notes) {
   static ComposeReplica of(
       Engine engine, HostImages images, Inspection old, ComposeDefinition definition) {
@@ -29,12 +29,10 @@ record ComposeReplica(JsonNode notes) {
     ObjectNode notes = Json.object().put("id", old.id()).put("name", old.name());
     template.withDynamicAddress(dynamic).writeTo(notes);
     notes.set("references", definition.references(old, engine.containers()));
-    ObjectNode ties = notes.putObject("ties");
-    Stream.concat(
-            Dependants.joinedBy(old).stream(),
-            Json.strings(old.json().at("/HostConfig/VolumesFrom")).stream())
-        .flatMap(tie -> engine.containers().find(tie.replaceFirst(":.*", "")).stream())
-        .forEach(other -> ties.put(other.id(), other.name()));
+    ObjectNode dependencies = notes.putObject("ties");
+    Stream.concat(Dependants.joinedBy(old).stream(), Dependants.volumesFrom(old).stream())
+        .flatMap(reference -> engine.containers().find(reference).stream())
+        .forEach(other -> dependencies.put(other.id(), other.name()));
     ObjectNode files = notes.putObject("files");
     for (String path : definition.writtenFiles(old)) {
       engine
@@ -49,7 +47,7 @@ record ComposeReplica(JsonNode notes) {
     return Json.text(notes.path("name"));
   }
 
-  /** Whether it is the old container, or has taken its name. */
+  /** Whether {@code container} is this replica's old container, or has its name. */
   boolean isFor(Inspection container) {
     return container.id().equals(Json.text(notes.path("id"))) || container.name().equals(name());
   }
@@ -65,7 +63,7 @@ record ComposeReplica(JsonNode notes) {
   }
 
   /** The names of the containers whose namespaces or volumes it shares, by their old ids. */
-  Map<String, String> ties() {
+  Map<String, String> dependencies() {
     return Json.stringMap(notes.path("ties"));
   }
 
@@ -82,7 +80,9 @@ record ComposeReplica(JsonNode notes) {
     return "container " + name();
   }
 
-  /** The files say which settings are the user's, even if they equal the image's defaults. */
+  /**
+   * Marks the settings in the Compose files as the user's, even if they equal the image's defaults.
+   */
   private static Inspection withUserSet(Inspection old, ComposeDefinition definition) {
     ObjectNode json = old.json().deepCopy();
     String settings =

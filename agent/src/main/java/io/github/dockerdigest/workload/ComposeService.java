@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A service and the context in which Compose made it, as its containers' labels tell them.
+ * A Compose service and the options that it was started with, read from its containers' labels.
  *
- * @param underscores whether its containers are named as by {@code --compatibility}
+ * @param underscores whether its containers are named as with {@code --compatibility}
  */
 record ComposeService(
     String project,
@@ -27,7 +27,7 @@ record ComposeService(
   static final String SERVICE = "com.docker.compose.service";
   private static final String PROJECT = "com.docker.compose.project";
 
-  /** Empty for a job of {@code compose run}, which is no replica of its service. */
+  /** Empty for a one-off container of {@code compose run}, which is not a replica. */
   static Optional<ComposeService> of(Container container) {
     String project = container.label(PROJECT);
     String name = container.label(SERVICE);
@@ -57,7 +57,7 @@ record ComposeService(
         .isPresent();
   }
 
-  /** Its containers now, by name. */
+  /** Its current containers, sorted by name. */
   List<Inspection> replicas(Containers containers) {
     return containers.withLabels(List.of(PROJECT + "=" + project, SERVICE + "=" + name)).stream()
         .filter(each -> includes(each.container()))
@@ -69,7 +69,7 @@ record ComposeService(
     return Path.of(directory).resolve(file);
   }
 
-  /** The options that put Compose into this context. */
+  /** The options that select this project. */
   List<String> options() {
     List<String> options = new ArrayList<>();
     options.add("--project-name=" + project);
@@ -82,7 +82,7 @@ record ComposeService(
     return options;
   }
 
-  /** The command that deploys this service alone, from the local image, at its present size. */
+  /** The command that deploys only this service, from the local image, at its current scale. */
   List<String> up(int replicas, boolean recreate, boolean start) {
     return List.of(
         "up",
@@ -96,7 +96,7 @@ record ComposeService(
         name);
   }
 
-  /** The refusal for a service that no longer is what its files say. */
+  /** The refusal for a service that differs from its files. */
   AgentException needsUp(String why) {
     return Refusals.of(
         this,
@@ -110,7 +110,7 @@ record ComposeService(
     return Text.printable("service " + name + " of Compose project " + project);
   }
 
-  /** A path can hold a comma, so a list of absolute ones is split only where the next begins. */
+  /** A path can contain a comma, so a list of absolute paths is split only before a slash. */
   private static List<String> paths(String label) {
     return label.isEmpty()
         ? List.of()

@@ -7,9 +7,9 @@ import io.github.dockerdigest.plan.Workload;
 import java.time.Instant;
 
 /**
- * Replaces a container that nothing else owns. The old one is only set aside, under another name,
- * until the whole update has passed. If either is removed meanwhile, it is created again from the
- * journal.
+ * Replaces a container that neither Compose nor systemd manages. The old container is renamed and
+ * kept until the whole update has succeeded. If either container is removed in the meantime, it is
+ * recreated from the journal.
  */
 final class ContainerDriver implements WorkloadDriver {
   private final Engine engine;
@@ -21,68 +21,71 @@ final class ContainerDriver implements WorkloadDriver {
   }
 
   @Override
-  public void prepare(Workload move) {
-    slot(move).next();
+  public void prepare(Workload workload) {
+    swap(workload).next();
   }
 
   @Override
-  public void replace(Workload move, HealthCheck gate) {
-    ContainerNotes notes = new ContainerNotes(move);
-    ContainerSwap slot = slot(move);
-    if (slot.current().map(notes::isOld).orElse(true)) {
-      slot.swap();
+  public void replace(Workload workload, HealthCheck health) {
+    ContainerNotes notes = new ContainerNotes(workload);
+    ContainerSwap swap = swap(workload);
+    if (swap.current().map(notes::isOld).orElse(true)) {
+      swap.swap();
     }
-    Inspection successor =
-        slot.current().orElseThrow(() -> new Removed("container " + move.name()));
-    if (!notes.isSuccessor(successor)) {
+    Inspection replacement =
+        swap.current().orElseThrow(() -> new Removed("container " + workload.name()));
+    if (!notes.isReplacement(replacement)) {
       throw new Superseded(
-          "created %s from %s".formatted(successor, Text.printable(successor.container().image())));
+          "created %s from %s"
+              .formatted(replacement, Text.printable(replacement.container().image())));
     }
-    slot.retireOld();
-    if (move.running()) {
-      slot.startNew(successor, gate);
-      gate.pass(successor);
+    swap.stopOld();
+    if (workload.running()) {
+      swap.startNew(replacement, health);
+      health.await(replacement);
     }
   }
 
   @Override
-  public void restore(Workload move, HealthCheck gate) {
-    ContainerNotes notes = new ContainerNotes(move);
-    ContainerSwap slot = slot(move);
-    slot.current()
-        .filter(notes::isSuccessor)
-        .filter(successor -> !slot.isRestored(successor))
-        .ifPresent(slot::withdraw);
-    Inspection restored = slot.restore();
+  public void restore(Workload workload, HealthCheck health) {
+    ContainerNotes notes = new ContainerNotes(workload);
+    ContainerSwap swap = swap(workload);
+    swap.current()
+        .filter(notes::isReplacement)
+        .filter(replacement -> !swap.isRestored(replacement))
+        .ifPresent(swap::removeReplacement);
+    Inspection restored = swap.restore();
     ContainerIdFile.update(restored, notes.oldId());
-    if (!move.running() || (restored.running() && !slot.isCutOff(restored))) {
+    if (!workload.running()
+        || (restored.running() && !Dependants.hasLostNamespace(restored, engine.containers()))) {
       return;
     }
-    slot.stop(restored);
+    swap.stop(restored);
     if (notes.isOld(restored) && restored.startedAt().isBefore(Instant.EPOCH)) {
-      // An earlier update left it, and it has never run, so its image may be to blame.
-      slot.startNew(restored, gate);
+      // An earlier update created it and it has never run, so its image may be the cause of a
+      // failure.
+      swap.startNew(restored, health);
     } else {
-      slot.start(restored);
+      swap.start(restored);
     }
     try {
-      gate.pass(restored);
+      health.await(restored);
     } catch (Unhealthy unhealthy) {
-      slot.keepStopped(restored);
+      swap.keepStopped(restored);
       throw unhealthy;
     }
   }
 
   @Override
-  public void cleanUp(Workload move) {
-    ContainerSwap slot = slot(move);
-    slot.removeSpares();
-    slot.current()
+  public void cleanUp(Workload workload) {
+    ContainerSwap swap = swap(workload);
+    swap.removeTemporary();
+    swap.current()
         .ifPresent(
-            container -> ContainerIdFile.update(container, new ContainerNotes(move).oldId()));
+            container -> ContainerIdFile.update(container, new ContainerNotes(workload).oldId()));
   }
 
-  private ContainerSwap slot(Workload move) {
-    return new ContainerSwap(engine, images, new ContainerNotes(move));
+  private ContainerSwap swap(Workload workload) {
+    return new ContainerSwap(engine, images, new ContainerNotes(workload));
   }
 }

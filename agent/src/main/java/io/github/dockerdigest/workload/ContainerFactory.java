@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Creates a container like another, on whatever its tag has now. It starts nothing. */
+/** Creates a copy of a container from the current image of its tag. It starts nothing. */
 final class ContainerFactory {
   private static final int ALL_NETWORKS_AT_CREATE = 44;
   private static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
@@ -45,23 +45,23 @@ final class ContainerFactory {
                 () ->
                     Refusals.of(
                         old,
-                        "the engine no longer shows the image that it was made from, so its own"
-                            + " settings cannot be told from that image's",
+                        "the engine no longer shows the image that it was created from, so its own settings cannot be"
+                            + " separated from the image's defaults",
                         "recreate it by hand once"));
     EngineInfo info = engine.info();
     ObjectNode request =
         CreateRequest.request(
             old,
-            new CreateRequest.Surroundings(
+            new CreateRequest.Context(
                 image.defaults(), containers.configuredMac(old), info.api(), info.hostName()));
-    // A name outlives the container that has it now.
+    // The name stays valid if the joined container is replaced.
     rejoin(request, joined -> Optional.of(joined.name()));
     ArrayNode networks = Json.object().arrayNode();
     request.at(Endpoints.IN_REQUEST).properties().stream()
         .map(Map.Entry::getKey)
         .filter(name -> !PREDEFINED_NETWORKS.contains(name))
         .flatMap(name -> engine.networks().definition(name).stream())
-        // A swarm's worker shows an overlay network only while it is in use, and cannot prune one.
+        // A swarm worker shows an overlay network only while it is in use, and cannot prune it.
         .filter(
             network ->
                 !info.swarmNode().isEmpty() || !Json.text(network.path("Scope")).equals("swarm"))
@@ -71,30 +71,37 @@ final class ContainerFactory {
             old.autoRemove() && engine.isLocal() ? Endpoints.withAssignedAddress(old) : List.of());
   }
 
-  /** Creates it, or completes one that an interrupted run created. */
-  Inspection make(String name, ContainerTemplate template) {
+  /** Creates the container, or completes one that an interrupted run created. */
+  Inspection create(String name, ContainerTemplate template) {
     for (JsonNode network : template.networks()) {
       if (!engine.networks().exists(Json.text(network.path("Name")))) {
         engine.networks().create(network);
       }
     }
     if (containers.named(name).isEmpty()) {
-      create(name, template);
+      sendCreate(name, template);
     }
-    Inspection made = containers.named(name).orElseThrow(() -> new Removed("container " + name));
-    if (!Dependants.volumesFrom(made).isEmpty() && made.state().equals("created")) {
-      engine.files().registerVolumes(made);
+    Inspection created = containers.named(name).orElseThrow(() -> new Removed("container " + name));
+    if (!Dependants.volumesFrom(created).isEmpty() && created.state().equals("created")) {
+      engine.files().registerVolumes(created);
     }
-    JsonNode joined = made.json().at("/NetworkSettings/Networks");
+    JsonNode joined = created.json().at("/NetworkSettings/Networks");
     template.request().at(Endpoints.IN_REQUEST).properties().stream()
         .skip(1)
         .filter(network -> !joined.has(network.getKey()))
-        .forEach(network -> containers.connect(made, network.getKey(), network.getValue()));
-    return made;
+        .forEach(network -> containers.connect(created, network.getKey(), network.getValue()));
+    return created;
+  }
+
+  /** Removes a replaced container, and the unused volumes that its other mounts hid. */
+  void removeOld(Inspection old) {
+    containers.remove(old);
+    Mount.hidden(old.json().path("Mounts"))
+        .forEach(volume -> engine.volumes().remove(volume.source()));
   }
 
   /** Whether a network that it is on, or a container whose namespace it joins, has been removed. */
-  boolean hasLostNeighbour(Inspection container, ContainerTemplate template) {
+  boolean hasLostDependency(Inspection container, ContainerTemplate template) {
     JsonNode endpoints = container.json().at("/NetworkSettings/Networks");
     return Dependants.joinedBy(container).stream().anyMatch(id -> containers.find(id).isEmpty())
         || Json.elements(template.networks()).stream()
@@ -107,7 +114,7 @@ final class ContainerFactory {
             .anyMatch(network -> !engine.networks().exists(network));
   }
 
-  private void create(String name, ContainerTemplate template) {
+  private void sendCreate(String name, ContainerTemplate template) {
     List<Mount> mounts = Mount.of(template.mounts());
     mounts.stream().filter(Mount::isVolume).forEach(volume -> requireVolume(name, volume));
     ObjectNode request = template.request().deepCopy();
@@ -115,7 +122,7 @@ final class ContainerFactory {
     LocalImage image = images.find(tag, null).orElseThrow(() -> new Removed("image " + tag));
     ImageDefaults.markUserSet(request, image.defaults(), mounts);
     VolumeMounts.reattach(request.withObjectProperty("HostConfig"), mounts, containers::find);
-    // One that joins a container which is being replaced must join the replacement.
+    // If it joins a container that is being replaced, it must join the replacement.
     rejoin(
         request, old -> containers.named(TempNames.next(old.name(), old.id())).map(Inspection::id));
     if (!engine.info().api().atLeast(ALL_NETWORKS_AT_CREATE)
@@ -125,7 +132,7 @@ final class ContainerFactory {
     try {
       containers.create(name, request, foreignPlatform(image));
     } catch (EngineRefusal refusal) {
-      throw Unhealthy.isForWantOfCommand(refusal.reason())
+      throw Unhealthy.isMissingCommand(refusal.reason())
           ? new Unhealthy(
               "container " + TempNames.original(name) + " gets no command from its image",
               List.of())
@@ -137,7 +144,7 @@ final class ContainerFactory {
   private void requireVolume(String container, Mount volume) {
     if (!engine.volumes().exists(volume.source())) {
       throw new AgentException(
-          ErrorKind.NOT_FOUND,
+          ErrorCode.VOLUME_LOST,
           "container %s has lost its volume at %s, which was removed during the update; run `docker volume create %s`, and restore its data"
               .formatted(
                   TempNames.original(container), Text.printable(volume.target()), volume.source()));
@@ -145,19 +152,19 @@ final class ContainerFactory {
   }
 
   /**
-   * Replaces each container whose namespace the request joins by the one that {@code other} names.
+   * Replaces each joined container in the request with the name or id that {@code other} returns.
    */
   private void rejoin(ObjectNode request, Function<Inspection, Optional<String>> other) {
     ObjectNode host = request.withObjectProperty("HostConfig");
-    for (String setting : CreateRequest.JOINING) {
+    for (String setting : CreateRequest.NAMESPACE_SETTINGS) {
       Dependants.joined(host.path(setting))
           .flatMap(containers::find)
           .flatMap(other)
-          .ifPresent(container -> host.put(setting, CreateRequest.JOINS + container));
+          .ifPresent(container -> host.put(setting, CreateRequest.CONTAINER_PREFIX + container));
     }
   }
 
-  /** An emulated container keeps its architecture only if the engine is told. */
+  /** An emulated container keeps its architecture only if the request names it. */
   private @Nullable Platform foreignPlatform(LocalImage image) {
     Platform platform = image.content().platform();
     return platform.architecture().equals(engine.info().platform().architecture())

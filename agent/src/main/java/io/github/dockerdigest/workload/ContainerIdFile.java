@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.slf4j.LoggerFactory;
 
-/** The file of {@code docker run --cidfile}, which the client writes and the engine only names. */
+/**
+ * The file of {@code docker run --cidfile}. The client writes it; the engine only stores its path.
+ */
 final class ContainerIdFile {
   private ContainerIdFile() {}
 

@@ -8,10 +8,10 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Workload;
 import java.util.Optional;
 
-/** The journal's notes on a plain container. */
-record ContainerNotes(Workload move) {
+/** What the journal stores for a plain container. */
+record ContainerNotes(Workload workload) {
 
-  /** {@code supervised} says whether a script may run it again as soon as it stops. */
+  /** {@code supervised} is true if a script may run the container again as soon as it stops. */
   static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
     ObjectNode notes =
         Json.object()
@@ -26,35 +26,35 @@ record ContainerNotes(Workload move) {
   }
 
   String oldId() {
-    return move.note("old");
+    return workload.note("old");
   }
 
   String nextName() {
-    return TempNames.next(move.name(), oldId());
+    return TempNames.next(workload.name(), oldId());
   }
 
   String oldName() {
-    return TempNames.old(move.name(), oldId());
+    return TempNames.old(workload.name(), oldId());
   }
 
-  /** A script may be waiting to run it again as soon as it stops. */
+  /** Whether a script may run the container again as soon as it stops. */
   boolean maybeSupervised() {
-    return move.running() && move.notes().path("attached").asBoolean();
+    return workload.running() && workload.notes().path("attached").asBoolean();
   }
 
-  /** Whether it shares a namespace of the other's container. */
+  /** Whether it joins a namespace of the other workload's container. */
   boolean joins(ContainerNotes other) {
-    return Json.strings(move.notes().path("joins")).stream()
-        .anyMatch(joined -> Dependants.names(joined, other.move.name(), other.oldId()));
+    return Json.strings(workload.notes().path("joins")).stream()
+        .anyMatch(joined -> Dependants.names(joined, other.workload.name(), other.oldId()));
   }
 
   JsonNode restartPolicy() {
-    return move.notes().path("restart_policy");
+    return workload.notes().path("restart_policy");
   }
 
   /** Release 0.1.0 stored one only for a {@code --rm} container. */
   Optional<ContainerTemplate> template() {
-    return ContainerTemplate.readFrom(move.notes());
+    return ContainerTemplate.readFrom(workload.notes());
   }
 
   boolean autoRemove() {
@@ -65,8 +65,9 @@ record ContainerNotes(Workload move) {
     return container.id().equals(oldId());
   }
 
-  /** False for the old container, and for one that someone has since made from another image. */
-  boolean isSuccessor(Inspection container) {
-    return !isOld(container) && container.container().reference().equals(Optional.of(move.image()));
+  /** False for the old container, and for a container that someone created from another image. */
+  boolean isReplacement(Inspection container) {
+    return !isOld(container)
+        && container.container().reference().equals(Optional.of(workload.image()));
   }
 }

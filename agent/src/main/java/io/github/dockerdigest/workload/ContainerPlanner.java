@@ -28,35 +28,35 @@ final class ContainerPlanner {
     this.isPlain = isPlain;
   }
 
-  /** Each container comes before those that join it. */
+  /** Each container comes before the containers that join its namespaces. */
   List<Workload> plan(List<Inspection> stale) {
 
     Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
-    Map<String, Workload> moves = new LinkedHashMap<>();
+    Map<String, Workload> workloads = new LinkedHashMap<>();
     Deque<Inspection> queue = new ArrayDeque<>(stale);
     while (!queue.isEmpty()) {
       Inspection container = queue.remove();
-      vet(container);
-      moves.remove(container.id());
-      moves.put(container.id(), move(container));
+      check(container);
+      workloads.remove(container.id());
+      workloads.put(container.id(), workload(container));
       for (Inspection dependant : dependants.joining(container)) {
         boolean recreatable = !container.autoRemove() && isPlain.test(dependant);
         new DependantCheck(images)
-            .vet(container, dependant, staleIds.contains(dependant.id()), recreatable);
+            .check(container, dependant, staleIds.contains(dependant.id()), recreatable);
         queue.add(dependant);
       }
     }
-    return List.copyOf(moves.values());
+    return List.copyOf(workloads.values());
   }
 
-  private Workload move(Inspection container) {
+  private Workload workload(Inspection container) {
     return ContainerNotes.of(
         container,
         new ContainerFactory(engine, images).templateOf(container),
         ForegroundClients.mayWaitFor(container, engine));
   }
 
-  private void vet(Inspection container) {
+  private void check(Inspection container) {
     if (engine.info().store() == EngineInfo.Store.PODMAN) {
       throw Refusals.of(
           container,

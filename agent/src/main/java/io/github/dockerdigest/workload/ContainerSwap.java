@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A plain container's name, and the steps that pass it from the old container to the new one and
- * back. Each step looks at the engine first, so it can be repeated.
+ * The steps that pass a plain container's name from the old container to its replacement, and back.
+ * Each step inspects the engine first, so it can be repeated.
  */
 final class ContainerSwap {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerSwap.class);
@@ -29,22 +29,21 @@ final class ContainerSwap {
   private static final Duration SUPERVISOR_GRACE = Duration.ofSeconds(3);
   private static final Duration REMOVAL = Duration.ofSeconds(60);
 
-  private final Engine engine;
   private final Containers containers;
   private final HostImages images;
-  private final ContainerFactory replacements;
+  private final ContainerFactory factory;
   private final AnonymousVolumes volumes;
   private final ContainerNotes notes;
   private final String name;
 
   ContainerSwap(Engine engine, HostImages images, ContainerNotes notes) {
-    this.engine = engine;
+
     this.containers = engine.containers();
     this.images = images;
-    this.replacements = new ContainerFactory(engine, images);
+    this.factory = new ContainerFactory(engine, images);
     this.volumes = new AnonymousVolumes(engine, notes);
     this.notes = notes;
-    this.name = notes.move().name();
+    this.name = notes.workload().name();
   }
 
   /** The container that has the name now. */
@@ -63,52 +62,50 @@ final class ContainerSwap {
   /** Stops the old container, and gives its name to the replacement. */
   void swap() {
     Inspection next = next();
-    retireOld();
+    stopOld();
     if (supervisorReplaces(notes.oldId())) {
       return;
     }
-    next = refreshed(next);
+    next = recreatedIfOutdated(next);
     current().filter(notes::isOld).ifPresent(old -> containers.rename(old, notes.oldName()));
     containers.rename(next, name);
   }
 
-  /** With a restart policy, the engine would start it beside the new one after a reboot. */
-  void retireOld() {
+  /** Also clears its restart policy, or a reboot would start both containers. */
+  void stopOld() {
     old().ifPresent(this::stop);
     old()
         .filter(old -> restarts(old.json().at("/HostConfig/RestartPolicy")))
         .ifPresent(old -> containers.setRestartPolicy(old, Json.object().put("Name", "no")));
   }
 
-  /**
-   * Whether a rollback can keep it: a script or an interrupted run has put the old content back.
-   */
-  boolean isRestored(Inspection successor) {
-    return successor.running()
-        && !isCutOff(successor)
-        && (notes.move().oldImage().isPresent() || old().isEmpty())
+  /** Whether a script or an interrupted run has already started the old image under this name. */
+  boolean isRestored(Inspection replacement) {
+    return replacement.running()
+        && !Dependants.hasLostNamespace(replacement, containers)
+        && (notes.workload().oldImage().isPresent() || old().isEmpty())
         && oldImage()
-            .filter(id -> images.haveSameContent(successor.container().imageId(), id))
+            .filter(id -> images.haveSameContent(replacement.container().imageId(), id))
             .isPresent();
   }
 
-  /** Removes the new container, unless nothing could take its place. */
-  void withdraw(Inspection successor) {
+  /** Fails first if the old container could not be restored. */
+  void removeReplacement(Inspection replacement) {
     if (old().isEmpty()) {
       templateForRollback();
     }
-    stop(successor);
-    if (!supervisorReplaces(successor.id())) {
-      volumes.discard(successor);
+    stop(replacement);
+    if (!supervisorReplaces(replacement.id())) {
+      volumes.discard(replacement);
     }
   }
 
-  /** Gives the name back to the old container, or to one like it. Starts nothing. */
+  /** Gives the name back to the old container, recreating it if necessary. Starts nothing. */
   Inspection restore() {
     Optional<Inspection> current = current();
     Optional<Inspection> old = old();
     if (current.filter(other -> !notes.isOld(other)).isPresent()) {
-      removeSpares();
+      removeTemporary();
       return current.get();
     }
     if (old.isEmpty()) {
@@ -123,12 +120,12 @@ final class ContainerSwap {
     }
     containers.named(notes.nextName()).ifPresent(volumes::discard);
     if (notes.autoRemove()) {
-      removeSpares();
+      removeTemporary();
     }
     return current().orElseThrow(() -> new Removed("container " + name));
   }
 
-  /** The journal is about to close, and a {@code --rm} container that exits leaves nothing. */
+  /** Recreates a {@code --rm} container that has exited, before its settings leave the journal. */
   void keepStopped(Inspection container) {
     Optional<Inspection> now = containers.find(container.id());
     if (now.filter(Inspection::running).isEmpty()) {
@@ -139,8 +136,8 @@ final class ContainerSwap {
     }
   }
 
-  /** One that the engine cannot remove must not hold up every later update. */
-  void removeSpares() {
+  /** Only warns if the engine cannot remove a container, as that would block all later updates. */
+  void removeTemporary() {
     if (current().isEmpty() && old().isPresent()) {
       // With rollback off, a swap that failed halfway ends here.
       containers.rename(next(), name);
@@ -155,23 +152,23 @@ final class ContainerSwap {
     }
   }
 
-  /** If the engine refuses, the container's image is to blame. */
-  void startNew(Inspection container, HealthCheck gate) {
+  /** If the engine cannot start it, the failure counts against its image. */
+  void startNew(Inspection container, HealthCheck health) {
     try {
       start(container);
     } catch (EngineRefusal refusal) {
       throw refusal.isForRemovedObject()
           ? refusal
-          : gate.failure(container, "could not start: " + refusal.reason());
+          : health.failure(container, "could not start: " + refusal.reason());
     }
   }
 
-  /** One that can never start again is removed, so that the next attempt creates it anew. */
+  /** Removes a container that can never start again, so that the next attempt recreates it. */
   void start(Inspection container) {
     try {
       containers.start(container);
     } catch (EngineRefusal refusal) {
-      if (hasLostNeighbour(container)) {
+      if (hasLostDependency(container)) {
         containers.remove(container);
         throw new Removed("a network or a namespace of " + container);
       }
@@ -188,30 +185,21 @@ final class ContainerSwap {
         && !container.state().equals("created")
         && !deadline.await(INTERVAL, () -> containers.find(container.id()).isEmpty())) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
+          ErrorCode.ENGINE_TIMEOUT,
           "the engine did not remove the stopped %s within %s; see the engine's log"
               .formatted(container, deadline));
     }
   }
 
-  /** Whether a container whose namespace it joins has been restarted or removed under it. */
-  boolean isCutOff(Inspection container) {
-    return Dependants.joinedBy(container).stream()
-        .map(containers::find)
-        .anyMatch(
-            joined ->
-                joined.map(owner -> owner.startedAt().isAfter(container.startedAt())).orElse(true));
-  }
-
-  private boolean hasLostNeighbour(Inspection container) {
+  private boolean hasLostDependency(Inspection container) {
     return notes
         .template()
-        .filter(template -> replacements.hasLostNeighbour(container, template))
+        .filter(template -> factory.hasLostDependency(container, template))
         .isPresent();
   }
 
   private Inspection create(String containerName, ContainerTemplate template) {
-    return replacements.make(containerName, volumes.inheritedBy(template));
+    return factory.create(containerName, volumes.inheritedBy(template));
   }
 
   private Optional<Inspection> old() {
@@ -219,16 +207,15 @@ final class ContainerSwap {
   }
 
   private Optional<ContainerTemplate> template() {
-    return notes.template().or(() -> old().map(replacements::templateOf));
+    return notes.template().or(() -> old().map(factory::templateOf));
   }
 
-  /** Release 0.1.0 did not note it. In a rollback, the tag then has it. */
+  /** Release 0.1.0 did not store the old image. During a rollback, the tag points to it. */
   private Optional<Digest> oldImage() {
-    return notes.move().oldImage().or(this::taggedImage);
-  }
-
-  private Optional<Digest> taggedImage() {
-    return images.find(notes.move().image().localName(), null).map(LocalImage::id);
+    return notes
+        .workload()
+        .oldImage()
+        .or(() -> images.find(notes.workload().image().localName(), null).map(LocalImage::id));
   }
 
   private ContainerTemplate templateForRollback() {
@@ -236,49 +223,36 @@ final class ContainerSwap {
         notes.template().orElseThrow(() -> new Superseded("removed the old container " + name));
     if (oldImage().flatMap(id -> images.find(id, null)).isEmpty()) {
       throw new AgentException(
-          ErrorKind.NOT_FOUND,
+          ErrorCode.OLD_IMAGE_LOST,
           "the old image of container %s was removed during the update, and could not be pulled again; make %s pullable, or load it"
               .formatted(name, oldImage().map(Digest::toString).orElse("it")));
     }
     return template;
   }
 
-  /** A container follows the name that it was created from, so it cannot be created from an id. */
   private void createOld() {
     ContainerTemplate template = templateForRollback();
-    Reference tag = notes.move().image();
-    Optional<Digest> tagged = taggedImage();
+    Reference tag = notes.workload().image();
     Digest old = oldImage().orElseThrow(() -> new Removed("image " + tag.familiar()));
-    if (tag.digest() != null || tagged.isEmpty() || images.haveSameContent(tagged.get(), old)) {
-      create(name, template);
-      return;
-    }
-    engine.images().tag(old, tag);
-    try {
-      create(name, template);
-    } finally {
-      engine.images().tag(tagged.get(), tag);
-    }
+    images.withTagOn(old, tag, () -> create(name, template));
   }
 
   private void removeOld(Inspection old) {
     stop(old);
-    containers.remove(old);
-    Mount.hidden(old.json().path("Mounts"))
-        .forEach(volume -> engine.volumes().remove(volume.source()));
+    factory.removeOld(old);
   }
 
   /**
-   * Creates the replacement anew if it has an address that the engine chose, which only the stopped
-   * container shows, or joins a replacement that was itself created anew.
+   * Recreates the replacement if it has a dynamic address as a fixed one, which only the stopped
+   * old container shows, or if it joins a container that was itself recreated.
    */
-  private Inspection refreshed(Inspection next) {
+  private Inspection recreatedIfOutdated(Inspection next) {
     Optional<ContainerTemplate> template = template();
     List<String> networks =
         template
             .flatMap(each -> old().map(old -> Endpoints.withAssignedAddress(each.request(), old)))
             .orElse(List.of());
-    if (networks.isEmpty() && !hasLostNeighbour(next)) {
+    if (networks.isEmpty() && !hasLostDependency(next)) {
       return next;
     }
     volumes.discard(next);
@@ -286,7 +260,8 @@ final class ContainerSwap {
   }
 
   /**
-   * Waits a moment for a loop around {@code docker run}, so that the two do not both restart it.
+   * Waits briefly for a shell loop around {@code docker run}, so that the loop and the agent do not
+   * both restart the container.
    */
   private boolean supervisorReplaces(String stoppedId) {
     return notes.maybeSupervised()

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * All that it takes to create a container again once it is gone. It holds the user's secrets.
+ * Everything needed to recreate a container after it is removed. It holds secrets.
  *
- * @param request for the engine's create call, without the old image's defaults
- * @param mounts as the old container's inspect lists them
+ * @param request the body of the create call, without the old image's defaults
+ * @param mounts the {@code Mounts} of the old container's inspect
  * @param networks the requests that create its user-defined networks
  */
 record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks) {

@@ -9,44 +9,44 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Turns a container's inspect into the request that makes it again. It starts from the raw JSON and
- * takes away only what was inherited or generated, so fields that are unknown here stay.
+ * Converts a container's inspect to the request that recreates it. It copies the raw JSON and
+ * removes only inherited and generated values, so fields that the agent does not know are kept.
  */
 final class CreateRequest {
   /** The settings through which a container joins another's namespace. */
-  static final List<String> JOINING = List.of("NetworkMode", "PidMode", "IpcMode");
+  static final List<String> NAMESPACE_SETTINGS = List.of("NetworkMode", "PidMode", "IpcMode");
 
-  static final String JOINS = "container:";
+  static final String CONTAINER_PREFIX = "container:";
 
   /**
-   * What is known around the container.
+   * What the inspect does not contain.
    *
-   * @param defaults the run settings of the image that it was made from
-   * @param mac the address that the user gave its main network, or empty
+   * @param defaults the {@code Config} of the container's image
+   * @param mac the address that the user set on its main network, or empty
    */
-  record Surroundings(JsonNode defaults, String mac, ApiVersion api, String hostName) {}
+  record Context(JsonNode defaults, String mac, ApiVersion api, String hostName) {}
 
   private CreateRequest() {}
 
-  /** It names every network, which an engine before API 1.44 must be given one at a time. */
-  static ObjectNode request(Inspection container, Surroundings around) {
+  /** The request lists every network. An engine before API 1.44 accepts only one at creation. */
+  static ObjectNode request(Inspection container, Context context) {
     ObjectNode request = container.json().path("Config").deepCopy();
     ObjectNode host = container.json().path("HostConfig").deepCopy();
-    ImageDefaults.subtract(request, around.defaults(), Mount.of(container.json().path("Mounts")));
+    ImageDefaults.subtract(request, context.defaults(), Mount.of(container));
     host.path("PortBindings")
         .fieldNames()
         .forEachRemaining(port -> request.withObjectProperty("ExposedPorts").putObject(port));
-    if (hostnameWasGenerated(container, around.hostName())) {
+    if (hostnameWasGenerated(container, context.hostName())) {
       request.remove("Hostname");
     }
-    if (Endpoints.holdMac(around.api())) {
+    if (Endpoints.supportMac(context.api())) {
       request.remove("MacAddress");
     }
-    if (Json.text(host.path("NetworkMode")).startsWith(JOINS)) {
-      // Inspect shows the other container's names and the image's ports; create refuses them.
+    if (Json.text(host.path("NetworkMode")).startsWith(CONTAINER_PREFIX)) {
+      // Inspect shows the other container's host name and the image's ports, which create rejects.
       request.remove(List.of("Hostname", "Domainname", "ExposedPorts"));
     } else {
-      attach(request, host, Endpoints.of(container, around.mac(), around.api()));
+      attach(request, host, Endpoints.of(container, context.mac(), context.api()));
     }
     return request.set("HostConfig", host);
   }
@@ -54,7 +54,7 @@ final class CreateRequest {
   private static void attach(
       ObjectNode request, ObjectNode host, Map<String, ObjectNode> networks) {
     request.putObject("NetworkingConfig").putObject("EndpointsConfig").setAll(networks);
-    // A container can have been disconnected from the network that it was made on.
+    // The container may have been disconnected from the network that it was created on.
     String main = networks.keySet().stream().findFirst().orElse("none");
     if (!(main.equals("bridge") && Json.text(host.path("NetworkMode")).equals("default"))) {
       host.put("NetworkMode", main);

@@ -5,7 +5,10 @@ import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.inventory.LocalImage;
 import java.util.Optional;
 
-/** Decides whether a container may be made again because the one that it is tied to is. */
+/**
+ * Checks that a container can be recreated with the container whose namespaces or volumes it
+ * shares.
+ */
 final class DependantCheck {
   private final HostImages images;
 
@@ -14,15 +17,16 @@ final class DependantCheck {
   }
 
   /**
-   * A dependant is made again from its tag, which must not hand it an update that nobody asked for.
+   * A dependant is recreated from its tag, which must not give it an update that was not requested.
    *
-   * @param selected whether the update is meant for it too
-   * @param recreatable whether the owner of both can do it
+   * @param selected whether the update also selects the dependant
+   * @param recreatable whether the driver of {@code target} can recreate the dependant
    */
-  void vet(Inspection owner, Inspection dependant, boolean selected, boolean recreatable) {
+  void check(Inspection target, Inspection dependant, boolean selected, boolean recreatable) {
     Optional<Content> runs = content(dependant.container().imageId());
-    // No wildcard selects a stopped container, but it could not start again without its owner.
-    boolean sameTag = owner.container().reference().equals(dependant.container().reference());
+    // No wildcard selects a stopped container, but it could not start again once the target is
+    // replaced.
+    boolean sameTag = target.container().reference().equals(dependant.container().reference());
     boolean follows = selected || (sameTag && dependant.container().stopped());
     boolean unchanged =
         dependant
@@ -35,15 +39,15 @@ final class DependantCheck {
     String shares = dependant + " shares its namespaces or volumes, and ";
     if (!unchanged) {
       throw Refusals.of(
-          owner, shares + "would come back on other content", "bring that one up to date with it");
+          target, shares + "would be recreated from a different image", "update both together");
     }
     if (!selected && dependant.autoRemove() && dependant.attached()) {
       throw Refusals.of(
-          owner, shares + "is a session or a job, which would be run again", "let that one end");
+          target, shares + "is a session or a job, which would be run again", "wait until it ends");
     }
     if (!recreatable || !(selected || Selection.followsItsImage(dependant.container()))) {
       throw Refusals.of(
-          owner,
+          target,
           shares + "cannot be recreated with it",
           "put both in one Compose project, or restart them by hand");
     }

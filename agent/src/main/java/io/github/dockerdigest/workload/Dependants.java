@@ -49,15 +49,28 @@ final class Dependants {
   /** The id or name in a setting such as {@code container:db}. */
   static Optional<String> joined(JsonNode setting) {
     return Optional.of(Json.text(setting))
-        .filter(mode -> mode.startsWith(CreateRequest.JOINS))
-        .map(mode -> mode.substring(CreateRequest.JOINS.length()));
+        .filter(mode -> mode.startsWith(CreateRequest.CONTAINER_PREFIX))
+        .map(mode -> mode.substring(CreateRequest.CONTAINER_PREFIX.length()));
   }
 
   /** The ids or names of the containers whose namespaces {@code container} joins. */
   static List<String> joinedBy(Inspection container) {
-    return CreateRequest.JOINING.stream()
+    return CreateRequest.NAMESPACE_SETTINGS.stream()
         .flatMap(setting -> joined(container.json().path("HostConfig").path(setting)).stream())
         .toList();
+  }
+
+  /**
+   * Whether a container whose namespace it joins was removed, or restarted while it was running.
+   */
+  static boolean hasLostNamespace(Inspection container, Containers containers) {
+    return joinedBy(container).stream()
+        .map(containers::find)
+        .anyMatch(
+            joined ->
+                joined.isEmpty()
+                    || (container.running()
+                        && joined.get().startedAt().isAfter(container.startedAt())));
   }
 
   /** The ids or names in its {@code --volumes-from}. */

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A container's networks, with what the user configured on each and nothing that was assigned. */
+/**
+ * A container's network settings, with what the user configured and without what the engine
+ * assigned.
+ */
 final class Endpoints {
   static final String IN_REQUEST = "/NetworkingConfig/EndpointsConfig";
 
@@ -37,7 +40,7 @@ final class Endpoints {
 
   private Endpoints() {}
 
-  /** By network, with the main one first. */
+  /** By network name, with the main network first. */
   static Map<String, ObjectNode> of(Inspection container, String mainMac, ApiVersion api) {
     Map<String, ObjectNode> first = new LinkedHashMap<>();
     Map<String, ObjectNode> others = new LinkedHashMap<>();
@@ -46,7 +49,7 @@ final class Endpoints {
       boolean isMain = network.getKey().equals(container.mainNetwork());
       ObjectNode endpoint = configured(container, network.getValue());
       String mac = isMain ? mainMac : Json.text(network.getValue().path("MacAddress"));
-      if (holdMac(api) && !mac.isEmpty() && (isMain || !isDerived(mac, network.getValue()))) {
+      if (supportMac(api) && !mac.isEmpty() && (isMain || !isDerived(mac, network.getValue()))) {
         endpoint.put("MacAddress", mac);
       }
       (isMain ? first : others).put(network.getKey(), endpoint);
@@ -94,8 +97,8 @@ final class Endpoints {
     }
   }
 
-  /** Whether a MAC address belongs in the endpoint, and no longer in {@code Config}. */
-  static boolean holdMac(ApiVersion api) {
+  /** Whether this API version expects a MAC address in the endpoint, and not in {@code Config}. */
+  static boolean supportMac(ApiVersion api) {
     return api.atLeast(ENDPOINT_MAC);
   }
 
@@ -116,19 +119,16 @@ final class Endpoints {
   }
 
   /**
-   * The engine marks a configured MAC address only for the main network. Elsewhere one is kept
-   * unless it was derived from the IP address, which would clash with the next container to get
-   * that IP. Engines since 28 choose at random, which is safe to keep.
+   * The engine marks a configured MAC address only on the main network. On other networks the
+   * address is kept unless it was derived from the IP address, as it would then clash with the next
+   * container to get that IP. Docker 28 and later choose a random address, which is safe to keep.
    */
   private static boolean isDerived(String mac, JsonNode live) {
-    return mac.equalsIgnoreCase(derivedFrom(Json.text(live.path("IPAddress"))));
-  }
-
-  private static String derivedFrom(String ipv4) {
-    return ipv4.matches("[0-9]{1,3}(\\.[0-9]{1,3}){3}")
-        ? Arrays.stream(ipv4.split("\\.", -1))
+    String address = Json.text(live.path("IPAddress"));
+    return address.matches("[0-9]{1,3}(\\.[0-9]{1,3}){3}")
+        && Arrays.stream(address.split("\\.", -1))
             .map(octet -> "%02x".formatted(Integer.parseInt(octet)))
             .collect(Collectors.joining(":", "02:42:", ""))
-        : "";
+            .equalsIgnoreCase(mac);
   }
 }

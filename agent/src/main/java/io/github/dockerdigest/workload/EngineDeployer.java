@@ -20,25 +20,25 @@ final class EngineDeployer implements ComposeDeployer {
 
   private final Engine engine;
   private final Containers containers;
-  private final ContainerFactory replacements;
+  private final ContainerFactory factory;
   private final ComposeLabels labels;
   private final ComposeHooks hooks;
   private final ComposeNotes notes;
-  private final HealthCheck gate;
+  private final HealthCheck health;
 
   EngineDeployer(
       Engine engine,
       HostImages images,
-      ComposeProgram compose,
+      ComposeCommands commands,
       ComposeNotes notes,
-      HealthCheck gate) {
+      HealthCheck health) {
     this.engine = engine;
     this.containers = engine.containers();
-    this.replacements = new ContainerFactory(engine, images);
-    this.labels = new ComposeLabels(engine, images, compose, notes);
-    this.hooks = new ComposeHooks(containers, compose, notes, gate);
+    this.factory = new ContainerFactory(engine, images);
+    this.labels = new ComposeLabels(engine, images, commands, notes);
+    this.hooks = new ComposeHooks(commands, notes);
     this.notes = notes;
-    this.gate = gate;
+    this.health = health;
   }
 
   @Override
@@ -46,60 +46,58 @@ final class EngineDeployer implements ComposeDeployer {
     hooks.requireUnchanged();
   }
 
-  /** The order and the interim names are Compose's, so one repair serves both. */
+  /** Uses Compose's order and temporary names, so that the same repair works for both deployers. */
   @Override
   public void replace(List<Inspection> outdated) {
     if (outdated.stream().anyMatch(Inspection::running)) {
       hooks.stop();
     }
     List<Inspection> replaced = new ArrayList<>();
-    Map<String, Inspection> successors = new LinkedHashMap<>();
-    for (ComposeReplica replica : notes.copies()) {
+    Map<String, Inspection> replacements = new LinkedHashMap<>();
+    for (ComposeReplica replica : notes.savedReplicas()) {
       for (Inspection old : outdated.stream().filter(replica::isFor).toList()) {
         replaced.add(old);
-        successors.put(
-            replica.name(), make(ComposeCommands.interimName(old, replica.name()), replica));
+        replacements.put(
+            replica.name(), create(ComposeCommands.temporaryName(old, replica.name()), replica));
       }
     }
     Threads.map(replaced, STOPS_AT_ONCE, this::stopAndRemove);
-    successors.forEach((name, successor) -> containers.rename(successor, name));
+    replacements.forEach((name, replacement) -> containers.rename(replacement, name));
     List<Inspection> stopped =
-        notes.copies().stream()
-            .map(replica -> complete(replica, successors.containsKey(replica.name())))
+        notes.savedReplicas().stream()
+            .map(replica -> complete(replica, replacements.containsKey(replica.name())))
             .filter(each -> !each.running())
             .toList();
-    if (notes.move().running() && !stopped.isEmpty() && !hooks.start()) {
+    if (notes.workload().running() && !stopped.isEmpty() && !hooks.start()) {
       stopped.forEach(this::start);
     }
   }
 
-  private Inspection make(String name, ComposeReplica replica) {
+  private Inspection create(String name, ComposeReplica replica) {
     ContainerTemplate template = replica.template();
     if (containers.named(name).isEmpty()) {
       labels.update(template.request(), replica);
     }
-    return replacements.make(name, template);
+    return factory.create(name, template);
   }
 
   private Inspection stopAndRemove(Inspection container) {
     containers.stop(container);
     if (notes.isOld(container)) {
-      containers.remove(container);
-      Mount.hidden(container.json().path("Mounts"))
-          .forEach(volume -> engine.volumes().remove(volume.source()));
+      factory.removeOld(container);
     } else {
       containers.removeWithOwnVolumes(container);
     }
     return container;
   }
 
-  /** A prune may have removed it, or a kill may have left it without its files. */
-  private Inspection complete(ComposeReplica replica, boolean justMade) {
+  /** Recreates a replica that a prune has removed, and writes its configs and secrets. */
+  private Inspection complete(ComposeReplica replica, boolean justCreated) {
     Inspection container =
         containers
             .named(replica.name())
-            .filter(found -> justMade || found.running())
-            .orElseGet(() -> make(replica.name(), replica));
+            .filter(found -> justCreated || found.running())
+            .orElseGet(() -> create(replica.name(), replica));
     if (!notes.service().includes(container.container())) {
       throw new Superseded("created another " + container);
     }
@@ -109,17 +107,17 @@ final class EngineDeployer implements ComposeDeployer {
     return container;
   }
 
-  /** If the engine refuses to start an image that has run here, the host is to blame. */
+  /** If the engine cannot start an image that has run here before, the host is the cause. */
   private void start(Inspection container) {
     try {
       containers.start(container);
     } catch (EngineRefusal refusal) {
-      if (notes.hasLostNeighbour(container, replacements)) {
+      if (notes.hasLostDependency(container, factory)) {
         throw new Removed("a network of " + container);
       }
       throw refusal.isForRemovedObject() || notes.hasRun(container.container().imageId())
           ? refusal
-          : gate.failure(container, "could not start: " + refusal.reason());
+          : health.failure(container, "could not start: " + refusal.reason());
     }
   }
 }

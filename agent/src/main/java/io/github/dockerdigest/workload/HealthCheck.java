@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
-/** Decides whether a container that was just started is fit to stay. */
+/** Decides whether a container that was just started is healthy. */
 final class HealthCheck {
   private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(50);
   private static final Duration LONGEST_INTERVAL = Duration.ofMillis(400);
@@ -27,14 +27,14 @@ final class HealthCheck {
   }
 
   /**
-   * Returns once its health check passes or, without one, once it has stayed up for long enough.
+   * Waits until its health check passes or, if it has none, until it has run for the settle time.
    */
-  void pass(Inspection started) {
-    Inspection first = look(started);
+  void await(Inspection started) {
+    Inspection first = inspect(started);
     boolean checked = !first.health().isEmpty();
     Deadline deadline = Deadline.after(checked ? safeguards.healthTimeout() : safeguards.settle());
     Duration interval = SHORTEST_INTERVAL;
-    for (Inspection now = first; ; now = look(started)) {
+    for (Inspection now = first; ; now = inspect(started)) {
       requireUp(first, now);
       if (now.health().equals("unhealthy")) {
         throw failure(now, "failed its health check");
@@ -47,8 +47,7 @@ final class HealthCheck {
             now,
             "did not become healthy within "
                 + deadline
-                + " (raise health-timeout where its start, or the interval of its health check, is"
-                + " longer)");
+                + " (raise health-timeout if its start or its health check interval takes longer)");
       }
       deadline.sleep(interval);
       interval = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
@@ -59,7 +58,7 @@ final class HealthCheck {
     return new Unhealthy(container + " " + what, containers.lastLogLines(container, LOG_LINES));
   }
 
-  private Inspection look(Inspection container) {
+  private Inspection inspect(Inspection container) {
     return containers
         .find(container.id())
         .orElseThrow(() -> new Unhealthy(container + " exited, and was removed", List.of()));

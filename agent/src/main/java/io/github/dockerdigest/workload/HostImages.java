@@ -1,7 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.image.Digest;
@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's images, with the exact content that the containerd store does not show. */
+/** The engine's images, completed from cached manifests if the containerd store omits details. */
 public final class HostImages {
   private final Engine engine;
   private final ImageTree cached;
@@ -28,7 +28,7 @@ public final class HostImages {
             documents
                 .get(digest)
                 .orElseThrow(
-                    () -> new AgentException(ErrorKind.NOT_FOUND, digest + " is not cached"));
+                    () -> new AgentException(ErrorCode.NOT_FOUND, digest + " is not cached"));
     this.engine = engine;
     this.cached = new ImageTree(document, blob -> document.apply(blob.digest()));
   }
@@ -38,21 +38,21 @@ public final class HostImages {
     return engine.images().find(name, wanted).map(image -> exact(image, wanted));
   }
 
-  /** Cheaper where {@code containers}, just listed, were made from that name. */
+  /** Faster if {@code containers}, from a recent list, were created from that name. */
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
     return engine.images().find(name, wanted, containers).map(image -> exact(image, wanted));
   }
 
-  /** Whether the container has this label from its image, and not from whoever made it. */
-  boolean handsDown(String label, Container container) {
+  /** Whether the container has this label from its image, and not from the user. */
+  boolean inheritsLabel(String label, Container container) {
     return find(container.imageId(), null)
         .map(image -> Json.text(image.defaults().path("Labels").path(label)))
         .filter(container.label(label)::equals)
         .isPresent();
   }
 
-  /** Each by name or id. False if they differ in id, and either is not on the host. */
+  /** Each is a name or an id. False if their ids differ and either is not on the host. */
   boolean haveSameContent(Object one, Object other) {
     if (one instanceof Digest && one.equals(other)) {
       return true;
@@ -64,7 +64,27 @@ public final class HostImages {
             .isPresent();
   }
 
-  /** On that store the id is a top-level digest, so cached documents lead from it to the config. */
+  /**
+   * Runs {@code create} while the tag points at {@code image}, and then moves the tag back. A
+   * container only follows a tag that it was created from, so it cannot be created from an id.
+   */
+  void withTagOn(Digest image, Reference tag, Runnable create) {
+    Optional<Digest> tagged = find(tag.localName(), null).map(LocalImage::id);
+    if (tag.digest() != null || tagged.isEmpty() || haveSameContent(tagged.get(), image)) {
+      create.run();
+      return;
+    }
+    engine.images().tag(image, tag);
+    try {
+      create.run();
+    } finally {
+      engine.images().tag(tagged.get(), tag);
+    }
+  }
+
+  /**
+   * On the containerd store the id is a top-level digest, and cached manifests lead to the config.
+   */
   public LocalImage exact(LocalImage image, @Nullable Platform wanted) {
     if (image.content().config() != null) {
       return image;

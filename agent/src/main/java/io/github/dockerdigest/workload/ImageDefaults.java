@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Takes an image's defaults out of a container's settings, so that the next image's can apply. The
- * engine does not mark which is which; this reverses {@code merge} in moby's {@code
- * daemon/commit.go}.
+ * Removes an image's defaults from a container's settings, so that the new image's defaults apply.
+ * The engine does not record where a setting came from; this reverses {@code merge} in moby's
+ * {@code daemon/commit.go}.
  */
 final class ImageDefaults {
   /** Lists the settings that are the user's although they equal the image's defaults. */
@@ -22,7 +22,7 @@ final class ImageDefaults {
 
   private ImageDefaults() {}
 
-  /** A path on one of {@code mounts} stays, whoever set it: the container's data is there. */
+  /** Keeps any path on one of {@code mounts}, because the container's data is there. */
   static void subtract(ObjectNode config, JsonNode defaults, List<Mount> mounts) {
     JsonNode image = withoutUserSet(defaults, config);
     userVariables(Json.strings(config.path("Env")), Json.strings(image.path("Env")), mounts)
@@ -41,7 +41,7 @@ final class ImageDefaults {
     }
   }
 
-  /** Labels the request if the next update would take any of its settings for {@code image}'s. */
+  /** Adds the label {@link #USER_SET} if the next update would mistake a setting for a default. */
   static void markUserSet(ObjectNode request, JsonNode image, List<Mount> mounts) {
     List<String> own = Json.strings(request.path("Env"));
     List<String> defaults = Json.strings(image.path("Env"));
@@ -72,7 +72,7 @@ final class ImageDefaults {
     }
   }
 
-  /** Hides the defaults that the container's label lists, and takes that label off. */
+  /** The defaults without those that the container's label lists. Also removes that label. */
   private static JsonNode withoutUserSet(JsonNode defaults, ObjectNode config) {
     JsonNode label =
         config.path("Labels") instanceof ObjectNode labels ? labels.remove(USER_SET) : null;
@@ -129,7 +129,7 @@ final class ImageDefaults {
         config.remove("Cmd");
       }
     } else if (entrypoint.isEmpty()) {
-      // This is how `--entrypoint ""` is spelt; null would inherit.
+      // This is how the API expresses `--entrypoint ""`; null would inherit the image's.
       config.putArray("Entrypoint").add("");
     }
   }

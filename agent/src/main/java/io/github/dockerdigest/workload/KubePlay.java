@@ -31,7 +31,9 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
   private static final Pattern COMMAND =
       Pattern.compile("podman\\S* [^;]*?(?:kube play|play kube) ([^;]*)");
 
-  /** These pull every tag by default, and no API call shows that. Podman 4.7 changed it. */
+  /**
+   * These versions pull every tag by default, and no API call shows that. Podman 4.7 changed it.
+   */
   private static final Pattern PULLS_EVERY_TAG = Pattern.compile("([1-3]\\.|4\\.[0-6]\\.).*");
 
   static Optional<KubePlay> in(Systemd.Unit unit) {
@@ -42,7 +44,10 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
         .map(play -> new KubePlay(unit, files(play.group(1), unit.workingDirectory())));
   }
 
-  /** A restart plays all containers of the files, so a pull for any of them bypasses the gate. */
+  /**
+   * A restart recreates all containers in the files, so a pull of any image would bypass the
+   * checks.
+   */
   void requireNoPull(Object workload, String podmanVersion) {
     if (files.isEmpty()) {
       throw Refusals.of(
@@ -103,7 +108,10 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
     return parent instanceof Map<?, ?> map ? map.get(key) : null;
   }
 
-  /** The last words are the files. systemd prints them unquoted, so one path may be several. */
+  /**
+   * The last arguments are the files. systemd prints them unquoted, so a path can look like
+   * several.
+   */
   private static List<Path> files(String arguments, Path directory) {
     List<String> words = new ArrayList<>(List.of(arguments.strip().split(" +", -1)));
     Collections.reverse(words);

@@ -26,15 +26,15 @@ record Mount(String type, String source, String destination, String driver, bool
   }
 
   /**
-   * The engine takes {@code ./cache} and {@code /cache} for two places. It creates a volume for the
-   * first, and mounts the second on top.
+   * The engine treats {@code ./cache} and {@code /cache} as different paths. It creates a volume
+   * for the first, and mounts the second on top of it.
    */
   static List<Mount> hidden(JsonNode mounts) {
     List<Mount> all = all(mounts);
     return all.stream().filter(mount -> mount.isHiddenIn(all)).toList();
   }
 
-  /** As text, since {@code Path} rejects characters beyond ASCII in the C locale. */
+  /** Works on strings, because {@code Path} rejects non-ASCII characters in the C locale. */
   static String absolute(String path) {
     Deque<String> names = new ArrayDeque<>();
     for (String name : path.split("/", -1)) {
@@ -73,7 +73,7 @@ record Mount(String type, String source, String destination, String driver, bool
     return isVolume() && source.matches("[0-9a-f]{64}");
   }
 
-  /** A prune leaves the volumes of other drivers alone. */
+  /** A prune removes only volumes of the local driver. */
   boolean canBePruned() {
     return isVolume() && driver.equals("local");
   }

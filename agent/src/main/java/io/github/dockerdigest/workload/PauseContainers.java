@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a workload's volumes and its old image in use while it is stopped for an update. {@code
- * docker system prune} removes stopped containers, and then all that no container uses, so only a
+ * Keeps a workload's volumes and old image in use while it is stopped for an update. {@code docker
+ * system prune} removes stopped containers, and then everything that no container uses, so only a
  * running container protects them.
  */
 final class PauseContainers {
@@ -29,21 +29,21 @@ final class PauseContainers {
     this.containers = containers;
   }
 
-  /** Containers without volumes share one for their image. */
-  void start(Workload move, Inspection container) {
+  /** Containers without volumes share one pause container for each image. */
+  void start(Workload workload, Inspection container) {
     // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
     List<Mount> volumes =
-        Mount.of(container.json().path("Mounts")).stream()
+        Mount.of(container).stream()
             .filter(Mount::canBePruned)
             .filter(
                 each ->
-                    move.kind() != Workload.Kind.SYSTEMD
+                    workload.kind() != Workload.Kind.SYSTEMD
                         || VolumeMounts.isNamed(container.json(), each))
             .toList();
     if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
       return;
     }
-    String name = TempNames.pause(move.name(), container.id());
+    String name = TempNames.pause(workload.name(), container.id());
     try {
       if (containers.named(name).isEmpty()) {
         containers.create(name, request(container, volumes), null);
@@ -57,16 +57,16 @@ final class PauseContainers {
     }
   }
 
-  void removeAll(List<Workload> moves) {
-    Set<String> workloads = moves.stream().map(Workload::name).collect(Collectors.toSet());
-    if (workloads.isEmpty()) {
+  void removeAll(List<Workload> workloads) {
+    Set<String> names = workloads.stream().map(Workload::name).collect(Collectors.toSet());
+    if (names.isEmpty()) {
       return;
     }
-    List<String> patterns = workloads.stream().map(name -> name + TempNames.PAUSE).toList();
-    for (Inspection pause : containers.withNameMatching(patterns)) {
+    for (Inspection pause :
+        containers.withNameMatching(names.stream().map(name -> name + TempNames.PAUSE).toList())) {
       try {
         if (TempNames.isTemporary(pause.name())
-            && workloads.contains(TempNames.original(pause.name()))) {
+            && names.contains(TempNames.original(pause.name()))) {
           containers.removeWithOwnVolumes(pause);
         }
       } catch (EngineRefusal refusal) {

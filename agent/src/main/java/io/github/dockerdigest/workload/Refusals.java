@@ -1,14 +1,14 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 
-/** The failure for a workload that cannot be restarted safely. It comes before anything stops. */
+/** Creates the error for a workload that cannot be restarted safely, before anything is stopped. */
 final class Refusals {
   private Refusals() {}
 
   static AgentException of(Object workload, String why, String remedy) {
     return new AgentException(
-        ErrorKind.CONFIG, "will not restart " + workload + ": " + why + "; " + remedy);
+        ErrorCode.RESTART_REFUSED, "will not restart " + workload + ": " + why + "; " + remedy);
   }
 }

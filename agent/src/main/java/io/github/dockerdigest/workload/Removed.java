@@ -1,14 +1,14 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.EngineRefusal;
 
-/** Something that an update needs was removed under it, as by a prune. The step can be repeated. */
+/** Something that an update needs was removed, for example by a prune. The step can be retried. */
 final class Removed extends AgentException {
   Removed(String what) {
     super(
-        ErrorKind.ENGINE,
+        ErrorCode.REMOVED_DURING_UPDATE,
         what
             + " was removed during the update; stop whatever removes it, such as `docker system"
             + " prune`");

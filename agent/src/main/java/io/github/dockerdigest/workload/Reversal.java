@@ -32,7 +32,7 @@ public final class Reversal {
             .map(ContainerNotes::new)
             .toList();
     for (ContainerNotes each : plain) {
-      String container = "container " + each.move().name();
+      String container = "container " + each.workload().name();
       if (each.autoRemove()) {
         throw Refusals.of(
             container,

@@ -1,15 +1,17 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 
 /**
- * Someone else has replaced or removed a workload since the update was planned. Their change stays:
+ * Someone else replaced or removed a workload after the update was planned. Their change is kept:
  * the update fails, with no rollback and no quarantine.
  */
 final class Superseded extends AgentException {
-  /** {@code what} completes "someone else has meanwhile". */
+  /** {@code what} completes "someone else has". */
   Superseded(String what) {
-    super(ErrorKind.CONFIG, "someone else has meanwhile " + what + "; that change stays");
+    super(
+        ErrorCode.WORKLOAD_CHANGED,
+        "since the update began, someone else has " + what + "; that change is kept");
   }
 }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Changes the image in a service's spec, and leaves the replacing of its tasks to the swarm. */
+/** Changes the image in a service's spec. The swarm then replaces the tasks. */
 final class SwarmDriver implements WorkloadDriver {
   private static final int ATTEMPTS = 10;
   private static final Duration PAUSE = Duration.ofMillis(100);
@@ -27,50 +27,51 @@ final class SwarmDriver implements WorkloadDriver {
   }
 
   @Override
-  public void replace(Workload move, HealthCheck gate) {
-    SwarmNotes notes = new SwarmNotes(move);
-    Repository repository = move.image().repository();
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), gate.safeguards());
+  public void replace(Workload workload, HealthCheck health) {
+    SwarmNotes notes = new SwarmNotes(workload);
+    Repository repository = workload.image().repository();
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), health.safeguards());
     edit(
         notes,
         service -> {
-          // Where the swarm rolled it back while the agent was away, the watch says so.
+          // If the swarm rolled it back while the agent was not running, the watch reports that.
           boolean tried =
               !notes.isUntouched(service) && service.updateState().startsWith("rollback");
-          if (!service.image().equals(notes.after()) && !notes.isOverruled(service) && !tried) {
+          if (!service.image().equals(notes.after()) && !notes.isSuperseded(service) && !tried) {
             swarm.setImage(service, notes.after(), logins.apply(repository), repository);
           }
         });
-    watch.toTheEnd();
+    watch.awaitCompletion();
   }
 
   @Override
-  public void restore(Workload move, HealthCheck gate) {
-    SwarmNotes notes = new SwarmNotes(move);
+  public void restore(Workload workload, HealthCheck health) {
+    SwarmNotes notes = new SwarmNotes(workload);
     Service found = swarm.find(notes.id()).orElseThrow(notes::removed);
-    if (notes.isOverruled(found)) {
-      throw SwarmNotes.overruled(found);
+    if (notes.isSuperseded(found)) {
+      throw SwarmNotes.superseded(found);
     }
     if (notes.isUntouched(found)) {
       return;
     }
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), gate.safeguards());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), health.safeguards());
     edit(
         notes,
         service -> {
-          if (service.image().equals(notes.before()) || notes.isOverruled(service)) {
+          if (service.image().equals(notes.before()) || notes.isSuperseded(service)) {
             return;
           }
           if (service.previousImage().equals(notes.before())) {
             swarm.rollBack(service);
           } else {
-            swarm.setImage(service, notes.before(), Optional.empty(), move.image().repository());
+            swarm.setImage(
+                service, notes.before(), Optional.empty(), workload.image().repository());
           }
         });
-    watch.toTheEnd();
+    watch.awaitCompletion();
   }
 
-  /** The swarm turns down a change to any version but the latest, and itself writes new ones. */
+  /** Retries if the swarm changed the service's version between the read and the update. */
   private void edit(SwarmNotes notes, Consumer<Service> change) {
     for (int attempt = 1; ; attempt++) {
       try {

@@ -14,9 +14,9 @@ import io.github.dockerdigest.plan.Workload;
 import java.util.List;
 import java.util.Optional;
 
-/** The journal's notes on a swarm service. Images are in the spelling of its spec. */
-public record SwarmNotes(Workload move) {
-  /** Refuses what could not be watched to an end, or not be undone. */
+/** What the journal stores for a swarm service. Images are written as in its spec. */
+public record SwarmNotes(Workload workload) {
+  /** Refuses an update that could not finish, or could not be rolled back. */
   static Workload of(Engine engine, Service service, Reference target) {
     if (engine.swarm().isJob(service)) {
       throw Refusals.of(
@@ -25,14 +25,14 @@ public record SwarmNotes(Workload move) {
           "give it the new image with `docker service update --image` when it is next due");
     }
     List<Task> tasks = engine.swarm().tasks(service);
-    new SwarmPlacement(service, engine.swarm().members(), engine.swarm()::wantedTasks)
+    new SwarmPlacement(service, engine.swarm().members(), engine.swarm()::desiredTasks)
         .requireRoomFor(tasks);
     Optional<Digest> runs = digestOf(engine, service);
     if (runs.isEmpty() && tasks.stream().anyMatch(Task::running)) {
       throw Refusals.of(
           service,
-          "its image has no digest, and this node cannot tell which one it runs, so there is no way"
-              + " back",
+          "its image has no digest, and this node cannot tell which one it runs, so there is no"
+              + " image to roll back to",
           "pin it once with `docker service update --with-registry-auth --image %s %s`"
               .formatted(service.image(), service.name()));
     }
@@ -46,7 +46,7 @@ public record SwarmNotes(Workload move) {
     return new Workload(Workload.Kind.SWARM, service.name(), target, true, notes);
   }
 
-  /** What a service runs: its spec's digest or, without one, that of a task on this node. */
+  /** The digest in the service's spec or, if there is none, the digest of a task on this node. */
   public static Optional<Digest> digestOf(Engine engine, Service service) {
     return service
         .digest()
@@ -66,40 +66,38 @@ public record SwarmNotes(Workload move) {
   }
 
   String id() {
-    return move.note("id");
+    return workload.note("id");
   }
 
-  /**
-   * Differs from {@link #found} where that is a bare tag, which is no way back once it has moved.
-   */
+  /** The image to roll back to. Unlike {@link #found}, it has a digest if any task was running. */
   String before() {
-    return move.note("before");
+    return workload.note("before");
   }
 
   String found() {
-    return move.note("found");
+    return workload.note("found");
   }
 
   String after() {
-    return move.note("after");
+    return workload.note("after");
   }
 
   Superseded removed() {
-    return new Superseded("removed service " + move.name());
+    return new Superseded("removed service " + workload.name());
   }
 
-  static Superseded overruled(Service service) {
+  static Superseded superseded(Service service) {
     return new Superseded("given " + service + " the image " + Text.printable(service.image()));
   }
 
-  /** Whether nothing has been rolled out, or back, since the plan was made. */
+  /** Whether the service has had no update or rollback since the plan. */
   boolean isUntouched(Service service) {
     return service.image().equals(found())
-        && service.updateStartedAt().equals(move.note("last_update"));
+        && service.updateStartedAt().equals(workload.note("last_update"));
   }
 
-  /** Whether someone has given it an image that is no part of this move. */
-  boolean isOverruled(Service service) {
+  /** Whether someone else has given the service another image. */
+  boolean isSuperseded(Service service) {
     return !List.of(found(), before(), after()).contains(service.image());
   }
 }

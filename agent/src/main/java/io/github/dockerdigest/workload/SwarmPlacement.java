@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Predicts whether the swarm can place a service's new tasks. The swarm stops an old task without
- * checking that, and a rollback then has no place either. The rules are those of swarmkit's
- * manager/scheduler/filter.go.
+ * Predicts whether the swarm can schedule a service's new tasks. The swarm stops an old task
+ * without checking that, and a rollback could then not be scheduled either. The rules are from
+ * swarmkit's {@code manager/scheduler/filter.go}.
  */
 final class SwarmPlacement {
   private static final Pattern CONSTRAINT = Pattern.compile("\\s*(\\S+?)\\s*([=!])=\\s*(.*?)\\s*");
@@ -35,19 +35,20 @@ final class SwarmPlacement {
   }
 
   void requireRoomFor(List<Task> tasks) {
-    if (tasks.stream().anyMatch(Task::hasNoPlace)) {
+    if (tasks.stream().anyMatch(Task::isUnschedulable)) {
       throw refusal("no node has a place for one of its tasks");
     }
-    List<Task> wanted = tasks.stream().filter(Task::wanted).toList();
+    List<Task> desired = tasks.stream().filter(Task::desired).toList();
     for (Node node : nodes) {
       boolean stranded =
-          !node.takesTasks() && wanted.stream().anyMatch(task -> task.nodeId().equals(node.id()));
+          !node.acceptsTasks()
+              && desired.stream().anyMatch(task -> task.nodeId().equals(node.id()));
       // The tasks on an active node make room for their own replacements.
       if (stranded && (service.isGlobal() || capacity() < service.replicas())) {
         throw refusal(node + " takes no new task, and no other node can take over");
       }
     }
-    if (service.startsFirst() && !wanted.isEmpty() && isFull()) {
+    if (service.startsFirst() && !desired.isEmpty() && isFull()) {
       throw refusal(
           "it starts a new task before it stops the old one, and no node has room for it");
     }
@@ -59,7 +60,7 @@ final class SwarmPlacement {
 
   private long capacity() {
     return nodes.stream()
-        .filter(node -> node.takesTasks() && meetsConstraints(node) && hasPlatform(node))
+        .filter(node -> node.acceptsTasks() && meetsConstraints(node) && hasPlatform(node))
         .mapToLong(this::capacity)
         .sum();
   }
@@ -77,7 +78,7 @@ final class SwarmPlacement {
   }
 
   private long free(Node node, String resource) {
-    return node.has(resource)
+    return node.capacity(resource)
         - allTasks.get().stream()
             .filter(task -> task.nodeId().equals(node.id()))
             .filter(task -> !task.serviceId().equals(service.id()))
@@ -92,7 +93,7 @@ final class SwarmPlacement {
                 Json.text(port.path("PublishMode")).equals("host") && port.has("PublishedPort"));
   }
 
-  /** A constraint that cannot be evaluated counts as unmet, so that no task is stopped in vain. */
+  /** An unknown constraint counts as unmet, so that no task is stopped without a replacement. */
   private boolean meetsConstraints(Node node) {
     return Json.strings(template.at("/Placement/Constraints")).stream()
         .map(CONSTRAINT::matcher)

@@ -2,7 +2,7 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.engine.Task;
 import io.github.dockerdigest.inventory.Service;
@@ -15,12 +15,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The gate for a service. The swarm's own verdict is not enough: it calls an update complete whose
- * tasks die after its monitor period, and waits for ever for one that never starts.
+ * The health check of a swarm service. The swarm's own update status is not enough: it ignores
+ * tasks that fail after the monitor period, and waits forever for a task that never starts.
  */
 final class SwarmWatch {
   private static final Duration INTERVAL = Duration.ofMillis(200);
-  private static final Duration REACTION = Duration.ofSeconds(3);
+  private static final Duration ROLLBACK_WAIT = Duration.ofSeconds(3);
   private static final Duration PULL = Duration.ofMinutes(10);
   private static final int LOG_LINES = 20;
 
@@ -31,7 +31,7 @@ final class SwarmWatch {
   private final Safeguards safeguards;
   private final Set<String> diedEarlier;
 
-  /** To be made before the spec changes. */
+  /** Create it before changing the spec. */
   SwarmWatch(Swarm swarm, SwarmNotes notes, String image, Safeguards safeguards) {
     this.swarm = swarm;
     this.notes = notes;
@@ -47,7 +47,7 @@ final class SwarmWatch {
   }
 
   /** Returns once every task has run the image for the settle time. */
-  void toTheEnd() {
+  void awaitCompletion() {
     long mostRunning = -1;
     Deadline pull = Deadline.after(PULL);
     Deadline step = pull;
@@ -55,21 +55,22 @@ final class SwarmWatch {
     while (true) {
       Service service = swarm.find(id).orElseThrow(notes::removed);
       List<Task> tasks = swarm.tasks(service);
-      requireNoSetback(service, tasks);
-      List<Task> wanted = tasks.stream().filter(Task::wanted).toList();
-      long running = wanted.stream().filter(task -> isOurs(task) && task.running()).count();
-      // Each further task that runs earns more time, so the bound grows with the service.
+      requireNoFailure(service, tasks);
+      List<Task> desired = tasks.stream().filter(Task::desired).toList();
+      long running =
+          desired.stream().filter(task -> hasTargetImage(task) && task.running()).count();
+      // The deadline restarts with each further running task, so it scales with the service.
       if (running > mostRunning) {
         mostRunning = running;
         pull = Deadline.after(PULL);
         step = stepFor(service);
       } else if (!pull.passed()
-          && wanted.stream().anyMatch(task -> task.state().equals("preparing"))) {
+          && desired.stream().anyMatch(task -> task.state().equals("preparing"))) {
         step = stepFor(service);
       }
-      if (running < wanted.size() || running < service.replicas()) {
+      if (running < desired.size() || running < service.replicas()) {
         settled = Deadline.after(safeguards.settle());
-      } else if (!service.isUpdating() && (settled.passed() || wanted.isEmpty())) {
+      } else if (!service.isUpdating() && (settled.passed() || desired.isEmpty())) {
         return;
       }
       if (step.passed()) {
@@ -84,24 +85,25 @@ final class SwarmWatch {
         service.pace().plus(safeguards.healthTimeout()).plus(safeguards.settle()));
   }
 
-  private void requireNoSetback(Service service, List<Task> tasks) {
+  private void requireNoFailure(Service service, List<Task> tasks) {
     if (!service.image().equals(image)) {
       throw service.updateState().startsWith("rollback")
           ? failure("the swarm undid the update of " + service, tasks)
-          : SwarmNotes.overruled(service);
+          : SwarmNotes.superseded(service);
     }
     if (service.updateState().endsWith("paused")) {
       throw failure("the swarm paused the update of " + service, tasks);
     }
     long failed =
         tasks.stream()
-            .filter(task -> isOurs(task) && task.died() && !diedEarlier.contains(task.id()))
+            .filter(task -> hasTargetImage(task) && task.died() && !diedEarlier.contains(task.id()))
             .map(Task::slot)
             .distinct()
             .count();
     if (failed > service.failureRatio() * tasks.stream().map(Task::slot).distinct().count()) {
-      // A rollback of the swarm's own, on top of the agent's, would swap the bad image back in.
-      Deadline.after(service.rollsBackItself() ? REACTION : Duration.ZERO)
+      // If both the swarm and the agent rolled back, the second rollback would restore the bad
+      // image.
+      Deadline.after(service.rollsBackItself() ? ROLLBACK_WAIT : Duration.ZERO)
           .await(
               INTERVAL,
               () -> swarm.find(id).filter(now -> now.updateState().equals("updating")).isEmpty());
@@ -109,31 +111,31 @@ final class SwarmWatch {
     }
   }
 
-  /** A task that the swarm never started says nothing about the image. */
+  /** If the swarm never started the task, the image is not the cause. */
   private AgentException stalled(Service service, String what, List<Task> tasks) {
-    Optional<Task> culprit = culprit(tasks);
-    return culprit.isPresent() && !culprit.get().isWaiting()
+    Optional<Task> failedTask = failedTask(tasks);
+    return failedTask.isPresent() && !failedTask.get().isWaiting()
         ? failure(what, tasks)
         : new AgentException(
-            ErrorKind.CONFIG,
+            ErrorCode.TASK_NOT_STARTED,
             "%s%s; see `docker node ls` and `docker service ps --no-trunc %s`"
-                .formatted(what, culprit.map(SwarmWatch::describe).orElse(""), service.name()));
+                .formatted(what, failedTask.map(SwarmWatch::describe).orElse(""), service.name()));
   }
 
-  /** The kind is not {@code ENGINE}, as that quarantines the image when it happens again. */
+  /** Never of kind {@code ENGINE}, as a repeated engine error quarantines the image. */
   private AgentException failure(String what, List<Task> tasks) {
-    Optional<Task> culprit = culprit(tasks);
-    String message = what + culprit.map(SwarmWatch::describe).orElse("");
-    return culprit.filter(Task::lostItsContainer).isPresent()
+    Optional<Task> failedTask = failedTask(tasks);
+    String message = what + failedTask.map(SwarmWatch::describe).orElse("");
+    return failedTask.filter(Task::lostItsContainer).isPresent()
         ? new AgentException(
-            ErrorKind.CONFIG, message + ", as its container was removed; run again")
+            ErrorCode.TASK_NOT_STARTED, message + ", as its container was removed; run again")
         : new Unhealthy(
-            message, culprit.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
+            message, failedTask.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
   }
 
-  private Optional<Task> culprit(List<Task> tasks) {
+  private Optional<Task> failedTask(List<Task> tasks) {
     return tasks.stream()
-        .filter(task -> isOurs(task) && !task.running() && (task.wanted() || task.died()))
+        .filter(task -> hasTargetImage(task) && !task.running() && (task.desired() || task.died()))
         .max(Comparator.comparing(Task::died).thenComparing(Task::createdAt));
   }
 
@@ -153,7 +155,7 @@ final class SwarmWatch {
         + (task.error().isEmpty() ? "" : " (" + task.error() + ")");
   }
 
-  private boolean isOurs(Task task) {
+  private boolean hasTargetImage(Task task) {
     return task.image().equals(image);
   }
 }

@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
@@ -27,19 +27,19 @@ final class Systemd {
   private static final Duration RESTART = Duration.ofMinutes(10);
   private static final int LOG_LINES = 20;
 
-  /** A unit as it is at one moment. */
+  /** A snapshot of a unit's properties. */
   record Unit(String name, Map<String, String> properties) {
     boolean isLoaded() {
       return property("LoadState").equals("loaded");
     }
 
     /** Also true while it waits to be started again. */
-    boolean isWanted() {
+    boolean isActive() {
       return Set.of("active", "activating", "reloading").contains(property("ActiveState"));
     }
 
     boolean hasEnded() {
-      return !isWanted() || property("SubState").startsWith("auto-restart");
+      return !isActive() || property("SubState").startsWith("auto-restart");
     }
 
     /** Empty unless its main process has failed. */
@@ -48,7 +48,7 @@ final class Systemd {
           .filter(status -> hasEnded() && status.matches("[1-9][0-9]*"));
     }
 
-    /** All that it runs to start and to stop, as systemd prints it. */
+    /** Its start and stop commands, as systemd prints them. */
     String commands() {
       return property("ExecStartPre") + property("ExecStart") + property("ExecStop");
     }
@@ -58,7 +58,7 @@ final class Systemd {
       return Path.of("/").resolve(property("WorkingDirectory").replaceFirst("^!", ""));
     }
 
-    /** The units with which systemd restarts this one. */
+    /** The units whose restart also restarts this unit. */
     List<String> needs() {
       return List.of(
           (property("Requires") + " " + property("BindsTo") + " " + property("PartOf")).split(" "));
@@ -108,7 +108,7 @@ final class Systemd {
     return new Unit(unit, properties);
   }
 
-  /** False where the unit failed to start. */
+  /** False if the unit failed to start. */
   boolean restart(String unit) {
     // A bad image can have used up the unit's start limit.
     require(run("systemctl", QUERY, "reset-failed", "--", unit), "reset", unit, " not loaded");
@@ -118,7 +118,7 @@ final class Systemd {
     return result.status() == 0;
   }
 
-  /** A unit removes its container when it ends, and the output is then here alone. */
+  /** A unit removes its container when it stops, so only the journal still has the output. */
   List<String> lastLogLines(String unit) {
     try {
       return run(
@@ -145,17 +145,18 @@ final class Systemd {
             .orElseThrow(
                 () ->
                     new AgentException(
-                        ErrorKind.CONFIG, program + " is not on PATH; add its directory"));
+                        ErrorCode.RESTART_REFUSED, program + " is not on PATH; add its directory"));
     List<String> command = new ArrayList<>(List.of(path.toString(), scope, "--no-pager"));
     command.addAll(List.of(arguments));
     try {
       return Subprocess.run(
           Subprocess.inOwnSession(command, environment), environment, "", deadline);
     } catch (IOException e) {
-      throw new AgentException(ErrorKind.ENGINE, "could not run " + path + ": " + Text.cause(e), e);
+      throw new AgentException(
+          ErrorCode.SYSTEMD_FAILED, "could not run " + path + ": " + Text.cause(e), e);
     } catch (TimeoutException e) {
       throw new AgentException(
-          ErrorKind.TIMEOUT,
+          ErrorCode.ENGINE_TIMEOUT,
           "`%s %s` did not finish within %s; see `systemctl list-jobs`"
               .formatted(program, arguments[0], deadline));
     }
@@ -165,8 +166,8 @@ final class Systemd {
       Subprocess.Result result, String verb, String unit, String... tolerated) {
     if (result.status() != 0 && Arrays.stream(tolerated).noneMatch(result.stderr()::contains)) {
       throw new AgentException(
-          ErrorKind.ENGINE,
-          "systemd would not %s unit %s: %s; see `systemctl status %s`"
+          ErrorCode.SYSTEMD_FAILED,
+          "systemd could not %s unit %s: %s; see `systemctl status %s`"
               .formatted(verb, unit, Text.printable(result.stderr()), unit));
     }
     return result.stdout();

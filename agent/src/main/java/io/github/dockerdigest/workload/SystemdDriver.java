@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Restarts the unit that makes a container, and confirms what it then runs. */
+/** Restarts the unit that creates a container, and verifies the image that it then runs. */
 final class SystemdDriver implements WorkloadDriver {
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
@@ -24,78 +24,85 @@ final class SystemdDriver implements WorkloadDriver {
   }
 
   @Override
-  public void replace(Workload move, HealthCheck gate) {
-    if (move.running()) {
-      bringOntoTag(move, gate);
+  public void replace(Workload workload, HealthCheck health) {
+    if (workload.running()) {
+      restartOnTag(workload, health);
     }
   }
 
   @Override
-  public void restore(Workload move, HealthCheck gate) {
+  public void restore(Workload workload, HealthCheck health) {
     boolean untouched =
-        containers.find(move.note("old")).filter(Inspection::running).isPresent()
-            && !systemd.show(move.note("unit")).hasEnded();
-    if (move.running() && !untouched) {
-      bringOntoTag(move, gate);
+        containers.find(workload.note("old")).filter(Inspection::running).isPresent()
+            && !systemd.show(workload.note("unit")).hasEnded();
+    if (workload.running() && !untouched) {
+      restartOnTag(workload, health);
     }
   }
 
-  /** A stopped unit makes its container anew when it starts, so the stale one only has to go. */
+  /** A stopped unit creates a new container when it starts, so the old one is only removed. */
   @Override
-  public void cleanUp(Workload move) {
-    if (!move.running()) {
-      containers.find(move.note("old")).filter(old -> !old.running()).ifPresent(containers::remove);
+  public void cleanUp(Workload workload) {
+    if (!workload.running()) {
+      containers
+          .find(workload.note("old"))
+          .filter(old -> !old.running())
+          .ifPresent(containers::remove);
     }
   }
 
-  private void bringOntoTag(Workload move, HealthCheck gate) {
-    if (!systemd.show(move.note("unit")).isLoaded()) {
-      throw new Superseded("removed or masked unit " + move.note("unit"));
+  private void restartOnTag(Workload workload, HealthCheck health) {
+    if (!systemd.show(workload.note("unit")).isLoaded()) {
+      throw new Superseded("removed or masked unit " + workload.note("unit"));
     }
-    Duration patience = gate.safeguards().healthTimeout();
+    Duration timeout = health.safeguards().healthTimeout();
     try {
-      // An interrupted run, or the restart of a unit that it requires, may have moved it already.
-      gate.pass(
-          awaitContainer(move, Deadline.after(patience))
-              .filter(container -> runsTag(container, move))
-              .orElseGet(() -> restart(move, patience)));
+      // An interrupted run, or the restart of a unit that it requires, may have updated it already.
+      health.await(
+          awaitContainer(workload, Deadline.after(timeout))
+              .filter(container -> runsTag(container, workload))
+              .orElseGet(() -> restart(workload, timeout)));
     } catch (Unhealthy unhealthy) {
-      throw unhealthy.logLines().isEmpty() ? explained(unhealthy, move.note("unit")) : unhealthy;
+      throw unhealthy.logLines().isEmpty()
+          ? withUnitStatus(unhealthy, workload.note("unit"))
+          : unhealthy;
     }
   }
 
-  private Inspection restart(Workload move, Duration patience) {
-    String unit = move.note("unit");
+  private Inspection restart(Workload workload, Duration timeout) {
+    String unit = workload.note("unit");
     if (!systemd.restart(unit)) {
       throw failure(unit, "could not start");
     }
-    Deadline deadline = Deadline.after(patience);
-    Optional<Inspection> container = awaitContainer(move, deadline);
+    Deadline deadline = Deadline.after(timeout);
+    Optional<Inspection> container = awaitContainer(workload, deadline);
     if (container.isEmpty()) {
       String when = deadline.passed() ? "within " + deadline : "before it ended";
-      throw failure(unit, "did not get container " + move.name() + " running " + when);
+      throw failure(unit, "did not get container " + workload.name() + " running " + when);
     }
-    if (!runsTag(container.get(), move)) {
-      throw failure(unit, "came back on other content than " + move.image().familiar() + " has");
+    if (!runsTag(container.get(), workload)) {
+      throw failure(
+          unit, "came back on other content than " + workload.image().familiar() + " has");
     }
     return container.get();
   }
 
-  /** A unit counts as started before its script has made the container. */
-  private Optional<Inspection> awaitContainer(Workload move, Deadline deadline) {
+  /** A unit counts as started before its script has created the container. */
+  private Optional<Inspection> awaitContainer(Workload workload, Deadline deadline) {
     while (true) {
-      Optional<Inspection> container = containers.named(move.name()).filter(Inspection::running);
+      Optional<Inspection> container =
+          containers.named(workload.name()).filter(Inspection::running);
       if (container.isPresent()
           || deadline.passed()
-          || systemd.show(move.note("unit")).hasEnded()) {
+          || systemd.show(workload.note("unit")).hasEnded()) {
         return container;
       }
       deadline.sleep(INTERVAL);
     }
   }
 
-  /** The unit removes a container that exits, and only systemd then knows how it ended. */
-  private Unhealthy explained(Unhealthy unhealthy, String unit) {
+  /** The unit removes a container that exits, so only systemd has its exit status and log. */
+  private Unhealthy withUnitStatus(Unhealthy unhealthy, String unit) {
     String status =
         systemd
             .show(unit)
@@ -109,7 +116,7 @@ final class SystemdDriver implements WorkloadDriver {
     return new Unhealthy("unit " + unit + " " + what, List.of());
   }
 
-  private boolean runsTag(Inspection container, Workload move) {
-    return images.haveSameContent(container.container().imageId(), move.image().localName());
+  private boolean runsTag(Inspection container, Workload workload) {
+    return images.haveSameContent(container.container().imageId(), workload.image().localName());
   }
 }

@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the systemd unit that makes a container, and checks that restarting it would work. */
+/** Finds the systemd unit that creates a container, and checks that restarting it would work. */
 final class SystemdPlanner {
   private static final List<String> UNIT_LABELS =
       List.of("docker-digest.unit", "PODMAN_SYSTEMD_UNIT");
@@ -37,7 +37,7 @@ final class SystemdPlanner {
       Pattern.compile("(?:docker|podman)\\S* (?:container )?rm |--rm\\b");
   private static final Pattern STARTS =
       Pattern.compile("(?:docker|podman)\\S* (?:container )?start ");
-  private static final Pattern MAKES =
+  private static final Pattern CREATES =
       Pattern.compile("(?:docker|podman)\\S* (?:-\\S+ )*+(?:container )?(?:run|create)\\s");
   private static final int SCRIPT_LIMIT = 1 << 20;
 
@@ -54,36 +54,39 @@ final class SystemdPlanner {
     this.prefix = prefix;
   }
 
-  /** Empty where no unit owns it. */
+  /** Empty if no unit manages the container. */
   Optional<Workload> plan(Inspection container) {
-    return unitOf(container).map(unit -> move(container, unit));
+    return unitOf(container).map(unit -> workload(container, unit));
   }
 
-  /** One that shares its namespaces is cut off, unless systemd restarts that one too. */
-  void requireJoinersToFollow(Inspection container, Dependants dependants) {
-    for (Inspection joiner : dependants.joining(container)) {
+  /** A container that shares its namespaces would lose them, unless systemd restarts it too. */
+  void requireDependantsRestart(Inspection container, Dependants dependants) {
+    for (Inspection dependant : dependants.joining(container)) {
       Optional<String> unit = unitOf(container).map(Systemd.Unit::name);
       if (unit.isPresent()
-          && joiner.running()
-          && unitOf(joiner).filter(other -> other.needs().contains(unit.get())).isEmpty()) {
+          && dependant.running()
+          && unitOf(dependant).filter(other -> other.needs().contains(unit.get())).isEmpty()) {
         throw Refusals.of(
             container,
-            joiner + " shares its namespaces, and would be cut off",
-            "run that one from a unit that requires " + unit.get() + " (depends in docker::run)");
+            dependant + " shares its namespaces, and would be cut off",
+            "run that container from a unit that requires "
+                + unit.get()
+                + " (depends in docker::run)");
       }
     }
   }
 
-  /** Each comes after those that its unit requires, whose restart would restart it again. */
-  List<Workload> inOrder(List<Workload> moves) {
+  /** Each unit comes after the units that it requires, whose restart would restart it again. */
+  List<Workload> inOrder(List<Workload> workloads) {
     Set<Workload> seen = new HashSet<>();
     List<Workload> ordered = new ArrayList<>();
-    moves.forEach(move -> place(move, moves, seen, ordered));
+    workloads.forEach(workload -> place(workload, workloads, seen, ordered));
     return ordered;
   }
 
   boolean owns(Inspection container) {
-    return label(container.container()).isPresent() || namesake(container.container()).isPresent();
+    return label(container.container()).isPresent()
+        || unitNamedAfter(container.container()).isPresent();
   }
 
   /** One key for the container's unit, and one for each dependency of that unit. */
@@ -91,7 +94,7 @@ final class SystemdPlanner {
     if (!systemd.isRunning()) {
       return List.of();
     }
-    return label(container).map(this::show).or(() -> namesake(container)).stream()
+    return label(container).map(this::show).or(() -> unitNamedAfter(container)).stream()
         .flatMap(
             unit ->
                 Stream.concat(
@@ -101,13 +104,13 @@ final class SystemdPlanner {
   }
 
   private void place(
-      Workload move, List<Workload> all, Set<Workload> seen, List<Workload> ordered) {
-    if (seen.add(move)) {
-      List<String> needs = show(move.note("unit")).needs();
+      Workload workload, List<Workload> all, Set<Workload> seen, List<Workload> ordered) {
+    if (seen.add(workload)) {
+      List<String> needs = show(workload.note("unit")).needs();
       all.stream()
           .filter(other -> needs.contains(other.note("unit")))
           .forEach(other -> place(other, all, seen, ordered));
-      ordered.add(move);
+      ordered.add(workload);
     }
   }
 
@@ -116,7 +119,7 @@ final class SystemdPlanner {
   }
 
   private Optional<Systemd.Unit> unitOf(Inspection container) {
-    return labelled(container).or(() -> namesake(container.container()));
+    return labelled(container).or(() -> unitNamedAfter(container.container()));
   }
 
   private Optional<Systemd.Unit> labelled(Inspection container) {
@@ -134,34 +137,35 @@ final class SystemdPlanner {
                                 "its label names the unit "
                                     + Text.quoted(name)
                                     + ", which systemd does not have here",
-                                "mend the label, or run where that unit is")));
+                                "correct the label, or run the agent on the host that has the"
+                                    + " unit")));
   }
 
   /** The name alone is not enough: docker-registry.service does not run a container `registry`. */
-  private Optional<Systemd.Unit> namesake(Container container) {
+  private Optional<Systemd.Unit> unitNamedAfter(Container container) {
     if (!systemd.isRunning()) {
       return Optional.empty();
     }
     String name = Pattern.quote(container.name());
-    Pattern makesIt =
+    Pattern createsIt =
         Pattern.compile(
             "/docker-run-" + name + "-start\\.sh| run .*--name[= ]" + name + "(?![\\w.-])");
     return Optional.of(show(prefix + container.name() + ".service"))
-        .filter(unit -> unit.isLoaded() && makesIt.matcher(unit.commands()).find());
+        .filter(unit -> unit.isLoaded() && createsIt.matcher(unit.commands()).find());
   }
 
-  /** Whoever publishes an image must not choose which unit root restarts. */
+  /** Ignores labels from the image, whose publisher must not choose which unit root restarts. */
   private Optional<String> label(Container container) {
     return UNIT_LABELS.stream()
-        .filter(key -> !container.label(key).isEmpty() && !images.handsDown(key, container))
+        .filter(key -> !container.label(key).isEmpty() && !images.inheritsLabel(key, container))
         .map(container::label)
         .findFirst();
   }
 
-  private Workload move(Inspection container, Systemd.Unit unit) {
+  private Workload workload(Inspection container, Systemd.Unit unit) {
     requireFreshContainer(container, unit);
     KubePlay.in(unit).ifPresent(play -> play.requireNoPull(container, engine.version()));
-    if (container.running() && !unit.isWanted()) {
+    if (container.running() && !unit.isActive()) {
       throw Refusals.of(
           container,
           "it runs, while its " + unit + " does not",
@@ -171,11 +175,11 @@ final class SystemdPlanner {
         Workload.Kind.SYSTEMD,
         container.name(),
         container.container().reference().orElseThrow(),
-        unit.isWanted(),
+        unit.isActive(),
         Json.object().put("unit", unit.name()).put("old", container.id()));
   }
 
-  /** A restart must make a new container, and from the local tag. */
+  /** A restart must create a new container from the local tag. */
   private static void requireFreshContainer(Inspection container, Systemd.Unit unit) {
     String scripts =
         SCRIPT
@@ -193,11 +197,11 @@ final class SystemdPlanner {
     if (STARTS.matcher(steps).find() && !REMOVES.matcher(steps).find()) {
       throw Refusals.of(
           container,
-          unit + " never removes it, so a restart would revive the old image",
+          unit + " never removes it, so a restart would run the old image again",
           "have it make a new one at each start (remove_container_on_start in docker::run, --new in"
               + " podman generate systemd)");
     }
-    if (!container.running() && !unit.isWanted() && !MAKES.matcher(steps).find()) {
+    if (!container.running() && !unit.isActive() && !CREATES.matcher(steps).find()) {
       throw Refusals.of(
           container,
           "its " + unit + " is stopped, and does not show that it would make the container again",
@@ -210,7 +214,9 @@ final class SystemdPlanner {
       return new String(file.readNBytes(SCRIPT_LIMIT), UTF_8);
     } catch (IOException e) {
       throw new AgentException(
-          ErrorKind.CONFIG, "could not read " + script + ": " + Text.cause(e) + "; run as root", e);
+          ErrorCode.RESTART_REFUSED,
+          "could not read " + script + ": " + Text.cause(e) + "; run as root",
+          e);
     }
   }
 }

@@ -2,7 +2,7 @@ package io.github.dockerdigest.workload;
 
 import java.util.regex.Pattern;
 
-/** The temporary names of the containers that an update creates or sets aside. */
+/** The temporary names of the containers that an update creates or renames. */
 final class TempNames {
   static final String PAUSE = ".docker-digest-pause-";
 

@@ -6,28 +6,27 @@ import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 
 /**
- * Has {@code compose up} recreate a service whose settings the engine does not show in full. The
- * planner has checked that this changes only the image.
+ * Recreates a service with {@code compose up}, if the engine does not show all of its settings.
+ * {@link ComposeDrift} has checked that this changes only the image.
  */
 final class UpDeployer implements ComposeDeployer {
   private final Engine engine;
-  private final ComposeProgram compose;
+
   private final ComposeNotes notes;
   private final ComposeService service;
-  private final ComposeCommands run;
+  private final ComposeCommands commands;
 
-  UpDeployer(Engine engine, ComposeProgram compose, ComposeNotes notes, HealthCheck gate) {
+  UpDeployer(Engine engine, ComposeCommands commands, ComposeNotes notes) {
     this.engine = engine;
-    this.compose = compose.with(notes.shell());
     this.notes = notes;
     this.service = notes.service();
-    this.run = new ComposeCommands(engine.containers(), compose, notes, gate);
+    this.commands = commands;
   }
 
-  /** Compose hands such a volume on only if the engine shows that the next image declares it. */
+  /** Compose keeps such a volume only if the engine shows that the next image declares it. */
   static void requireSameVolumes(Engine engine, ComposeNotes notes) {
     for (String path : notes.imageVolumes()) {
-      if (!declares(engine, notes.move().image().localName(), path)
+      if (!declares(engine, notes.workload().image().localName(), path)
           || !declares(engine, notes.oldImage(), path)) {
         throw Refusals.of(
             notes.service(),
@@ -40,8 +39,7 @@ final class UpDeployer implements ComposeDeployer {
 
   @Override
   public void requireNoEdits(List<Inspection> replicas) {
-    new ComposeDrift(engine, ComposeModel.read(compose.withEmptyCache(), service), replicas)
-        .requireSameDefinition();
+    new ComposeDrift(engine, commands.readFiles(), replicas).requireSameDefinition();
   }
 
   @Override
@@ -52,11 +50,11 @@ final class UpDeployer implements ComposeDeployer {
           "removed a container of %s, which Compose would create again without its volumes (%s)"
               .formatted(service, String.join(", ", volumes)));
     }
-    run.up(!outdated.isEmpty());
+    commands.up(!outdated.isEmpty());
     outdated.stream()
         .filter(each -> !notes.isOld(each))
         .flatMap(ComposeNotes::anonymousVolumes)
-        .filter(volume -> notes.knowsVolumes() && !volumes.contains(volume))
+        .filter(volume -> notes.hasVolumeList() && !volumes.contains(volume))
         .forEach(engine.volumes()::removeIfUnused);
   }
 

@@ -14,8 +14,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Gives a replacement the mounts that its settings alone would not: anonymous volumes, and what it
- * had by {@code --volumes-from} from a container that is gone.
+ * Adds the mounts that a container's settings alone would not restore: anonymous volumes that are
+ * not {@linkplain AnonymousVolumes inherited}, and mounts from a {@code --volumes-from} container
+ * that is gone.
  */
 final class VolumeMounts {
   private VolumeMounts() {}
@@ -58,7 +59,9 @@ final class VolumeMounts {
         .anyMatch(volume.source()::equals);
   }
 
-  /** Gives the mounts of the containers in {@code VolumesFrom} that still exist. */
+  /**
+   * Removes the missing containers from {@code VolumesFrom}, and returns the mounts of the others.
+   */
   private static List<Mount> dropMissingSources(
       ObjectNode host, Function<String, Optional<Inspection>> find) {
     List<Mount> inherited = new ArrayList<>();
@@ -70,7 +73,7 @@ final class VolumeMounts {
             .ifPresent(
                 source -> {
                   sources.add(entry);
-                  inherited.addAll(Mount.of(source.json().path("Mounts")));
+                  inherited.addAll(Mount.of(source));
                 });
       }
     }

@@ -3,29 +3,29 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.plan.Workload;
 
 /**
- * Moves one kind of workload to other content, and back.
+ * Updates and rolls back one kind of workload.
  *
- * <p>The agent can die at any point, and the next run then repeats the phase that was under way,
- * for every move. So each method looks at what is there, and does only what is still to do.
+ * <p>The agent can be killed at any point, and the next run then repeats the call. So each method
+ * inspects the engine first, and does only what is still missing.
  */
 interface WorkloadDriver {
-  /** Makes what can be made before anything stops. The tags already have the new content. */
-  default void prepare(Workload move) {}
+  /** Does what is possible before anything stops. The tag already has the new image. */
+  default void prepare(Workload workload) {}
 
   /**
-   * Brings the workload onto the new content and through the gate.
+   * Restarts the workload on the new image, and waits until it is healthy.
    *
-   * @throws Unhealthy where the new content is to blame
+   * @throws Unhealthy if the new image is the cause of the failure
    */
-  void replace(Workload move, HealthCheck gate);
+  void replace(Workload workload, HealthCheck health);
 
   /**
-   * Brings it back, whether or not it had moved. The tags already have the old content.
+   * Rolls the workload back, even if it was not yet replaced. The tag already has the old image.
    *
-   * @throws Unhealthy where it is back, and does not stay up
+   * @throws Unhealthy if the old image does not stay up
    */
-  void restore(Workload move, HealthCheck gate);
+  void restore(Workload workload, HealthCheck health);
 
-  /** Removes what was kept for a revert. The workload may not have moved. */
-  default void cleanUp(Workload move) {}
+  /** Removes what was kept for a rollback. The workload may not have been replaced. */
+  default void cleanUp(Workload workload) {}
 }

@@ -31,10 +31,10 @@ public final class WorkloadDrivers {
   private final Dependants dependants;
 
   /**
-   * What owners need besides the engine.
+   * What the drivers need besides the engine.
    *
-   * @param unitPrefix what comes before a container's name in the name of its systemd unit
-   * @param logins the credentials for a repository, for swarm nodes to pull with
+   * @param unitPrefix the text before a container's name in the name of its systemd unit
+   * @param logins the credentials that swarm nodes use to pull from a repository
    */
   public record Tools(
       Environment environment,
@@ -49,7 +49,7 @@ public final class WorkloadDrivers {
     this.dependants = new Dependants(engine.containers());
   }
 
-  /** The moves that bring {@code containers} onto whatever their tags will have. */
+  /** The workloads to restart for {@code containers}, including dependants, in restart order. */
   public List<Workload> plan(List<Inspection> containers) {
     if (containers.isEmpty()) {
       return List.of();
@@ -69,18 +69,18 @@ public final class WorkloadDrivers {
     }
     if (!supervised.isEmpty()) {
 
-      containers.forEach(container -> units.requireJoinersToFollow(container, dependants));
+      containers.forEach(container -> units.requireDependantsRestart(container, dependants));
     }
-    List<Workload> moves = new ArrayList<>(units.inOrder(supervised));
-    moves.addAll(projects.plan(composed));
-    moves.addAll(
+    List<Workload> workloads = new ArrayList<>(units.inOrder(supervised));
+    workloads.addAll(projects.plan(composed));
+    workloads.addAll(
         new ContainerPlanner(
                 engine, images, dependants, other -> !projects.owns(other) && !units.owns(other))
             .plan(plain));
-    return moves;
+    return workloads;
   }
 
-  /** Splits {@code containers} into groups that can be planned, or refused, each by itself. */
+  /** Splits {@code containers} into groups that can be planned or refused independently. */
   public List<List<Inspection>> independentGroups(List<Inspection> containers) {
     dependants.refresh();
     return dependants.groups(containers);
@@ -101,13 +101,13 @@ public final class WorkloadDrivers {
     return keys;
   }
 
-  /** The move that puts {@code service} on {@code target}. */
+  /** The workload that updates {@code service} to {@code target}. */
   public Workload plan(Service service, Reference target) {
     return SwarmNotes.of(engine, service, target);
   }
 
-  WorkloadDriver of(Workload move) {
-    return switch (move.kind()) {
+  WorkloadDriver of(Workload workload) {
+    return switch (workload.kind()) {
       case CONTAINER -> new ContainerDriver(engine, images);
       case SYSTEMD -> new SystemdDriver(engine, images, systemd());
       case COMPOSE -> new ComposeDriver(engine, images, compose);
@@ -115,11 +115,13 @@ public final class WorkloadDrivers {
     };
   }
 
-  /** The containers that a workload has now. A swarm's tasks are for its owner alone to watch. */
-  List<Inspection> containersOf(Workload move) {
-    return switch (move.kind()) {
-      case CONTAINER, SYSTEMD -> engine.containers().named(move.name()).stream().toList();
-      case COMPOSE -> new ComposeNotes(move).service().replicas(engine.containers());
+  /**
+   * The workload's current containers. Empty for a swarm service, whose driver watches its tasks.
+   */
+  List<Inspection> containersOf(Workload workload) {
+    return switch (workload.kind()) {
+      case CONTAINER, SYSTEMD -> engine.containers().named(workload.name()).stream().toList();
+      case COMPOSE -> new ComposeNotes(workload).service().replicas(engine.containers());
       case SWARM -> List.of();
     };
   }

@@ -1,4 +1,6 @@
-/** What runs an image, and how each kind of owner moves it to new content and back. */
+/**
+ * Updates and rolls back each kind of workload: container, systemd unit, Compose or swarm service.
+ */
 @NullMarked
 package io.github.dockerdigest.workload;
 
