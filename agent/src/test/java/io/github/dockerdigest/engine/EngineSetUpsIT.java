@@ -24,10 +24,12 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 
-/** The ways to reach an engine, and what its own settings say about registries. */
+/**
+ * The ways to connect to an engine, and the registry settings that are read from it.
+ */
 class EngineSetUpsIT extends LabTest {
   @OnBothStores
-  void anEngineOnTcpWithTlsLendsItsMirrorAndItsInsecureList() {
+  void theMirrorAndInsecureRegistriesOfATlsEngineAreUsed() {
     app.push(app.image("1"));
     String insecure = closeLater(RemoteAddress.reach(app.front().host())).host();
     LabRegistry mirror =

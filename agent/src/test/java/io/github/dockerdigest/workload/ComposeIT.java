@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 class ComposeIT extends ComposeLabTest {
   @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void anUpdateChangesTheImageAloneAndLeavesNothingForComposeToDo() {
-    app.push(withVolume(app.image("1")));
-    app.push("other", app.image("other"));
+    agent.env("PATH", System.getenv("PATH"));
+app.push(withVolume(app.image("1"))); app.push("other", app.image("other"));
     Lab.write(project.resolve("prod.env"), "GREETING=hello\nCOMPOSE_REMOVE_ORPHANS=true\n");
     Lab.write(project.resolve("web.env"), "PRICE='$5'\n");
     Lab.write(project.resolve("extra.yaml"), "services: {web: {labels: {extra: '1'}}}");
@@ -45,10 +45,10 @@ class ComposeIT extends ComposeLabTest {
             environment: {GREETING: "${GREETING}"}
             volumes: [/cache]
             configs: [motd]
-          db: {image: "APP:other", profiles: [back]}
+          db: {image: "APP:other", profiles: [back], network_mode: none}
           sidecar: {image: "APP:other", profiles: [front], network_mode: "service:web", volumes_from: [web]}
-          worker: {image: "APP:latest"}
-          idle: {image: "APP:latest"}
+          worker: {image: "APP:latest", network_mode: none}
+          idle: {image: "APP:latest", network_mode: none}
         configs:
           motd: {content: "${GREETING} there"}
         """,
@@ -95,7 +95,7 @@ class ComposeIT extends ComposeLabTest {
     assertThat(Json.strings(report.path("log_lines"))).containsExactly("password=hunter2");
     assertThat(engine.docker("exec", WEB, "cat", "/data/file")).isEqualTo("kept");
     compose("rm", "--stop", "--force");
-    up("services: {web: {image: 'APP:latest', volumes: [/data]}}");
+    up("services: {web: {image: 'APP:latest', network_mode: none, volumes: [/data]}}");
     staysQuietUntilTheNextGoodPush();
   }
 
@@ -145,6 +145,7 @@ class ComposeIT extends ComposeLabTest {
         services:
           web:
             image: APP:latest
+            network_mode: none
             pre_stop: [{command: "sh -c 'sleep 2; echo stop >>/data/hooks'"}]
         """);
     ScriptedServer proxy = proxyEngine();
@@ -160,8 +161,7 @@ class ComposeIT extends ComposeLabTest {
   }
 
   @Test
-  void aPruneAtAnyStepLeavesTheServiceRunningWithItsData() {
-    upOneService();
+  void aPruneAtAnyStepLeavesTheServiceRunningWithItsData() { app.push(withVolume(app.image("1"))); up("services: {web: {image: 'APP:latest'}}");
     inWeb("echo kept >/data/file");
     ScriptedServer proxy = proxyEngine();
 
@@ -183,7 +183,7 @@ class ComposeIT extends ComposeLabTest {
   }
 
   @Test
-  void aVolumeThatIsGoneAllTheSameFailsTheRunByName() {
+  void aVolumeThatWasRemovedFailsTheRunAndIsNamed() {
     upOneService();
     String volume = volumes().get(0);
     app.push(withVolume(app.image("2")));
@@ -195,7 +195,7 @@ class ComposeIT extends ComposeLabTest {
   }
 
   @Test
-  void aServiceThatWasBehindItsTagGoesBackToWhatItRan() {
+  void aServiceThatWasBehindItsTagRollsBackToTheImageThatItRan() {
     upOneService();
     app.push(withVolume(exiting("2")));
     engine.docker("pull", app.latest());
@@ -223,13 +223,9 @@ class ComposeIT extends ComposeLabTest {
   }
 
   @Test
-  void standaloneComposeUpdatesAndRollsBackAProjectWithOldStyleNames() throws IOException {
+  void aProjectWithOldStyleNamesIsUpdatedAndRolledBack() {
     app.push(app.image("1"));
-    context = List.of("--compatibility");
-    up("services: {web: {image: 'APP:latest'}}");
-    Path plugin = Path.of("/usr/local/lib/docker/cli-plugins/docker-compose");
-    Files.createSymbolicLink(project.resolve("docker-compose"), plugin);
-    agent.env("PATH", project.toString());
+    context = List.of("--compatibility"); up("services: {web: {image: 'APP:latest', network_mode: none}}");
     app.push(app.image("2"));
 
     sync().succeeds();
@@ -246,8 +242,8 @@ class ComposeIT extends ComposeLabTest {
     app.push(
         "committed",
         app.image("1").with(labels.formatted(",'com.docker.compose.config-hash':'1'")));
-    engine.run("built", app.latest());
-    engine.run("committed", app.tag("committed"));
+    engine.run("built", app.latest(), "--network=none");
+    engine.run("committed", app.tag("committed"), "--network=none");
     app.push("committed", app.push(app.image("2")));
 
     agent.run("sync", "--restart").succeeds();
@@ -257,15 +253,14 @@ class ComposeIT extends ComposeLabTest {
   }
 
   @Test
-  void aMoveOfMetadataAloneRecreatesNothingOnTheContainerdStore() {
+  void aChangeOfMetadataAloneRecreatesNothingOnTheContainerdStore() {
     use(ImageStore.CONTAINERD);
     TestImage image = app.image("1");
-    app.push(TestIndex.of(image).attested("a"));
-    up("services: {web: {image: 'APP:latest'}}");
+    app.push(TestIndex.of(image).attested("a")); up("services: {web: {image: 'APP:latest', network_mode: none}}");
     List<String> before = instances();
 
-    for (Artifact moved : List.of(TestIndex.of(image).attested("b"), image.recompressed())) {
-      app.push(moved);
+    for (Artifact repushed : List.of(TestIndex.of(image).attested("b"), image.recompressed())) {
+      app.push(repushed);
       assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("same_content");
     }
     compose("up", "--detach");

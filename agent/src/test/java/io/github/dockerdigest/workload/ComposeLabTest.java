@@ -1,5 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.Json;
+import org.junit.jupiter.api.BeforeEach;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
@@ -19,13 +21,20 @@ import java.util.stream.Stream;
 /** A Compose project named shop, with a service web. */
 abstract class ComposeLabTest extends DriverLabTest {
   static final String WEB = "shop-web-1";
-  static final String DEBIAN_13 = "compose2.26/usr/libexec/docker/cli-plugins/docker-compose";
+  static final Path PLUGIN = Path.of("/usr/local/lib/docker/cli-plugins/docker-compose");
+static final String DEBIAN_13 = "compose2.26/usr/libexec/docker/cli-plugins/docker-compose";
   static final String VERSION_DEV = "compose5/bin/docker-compose";
 
   final Path project = Lab.directory("a, b");
   List<String> context = List.of();
-  List<String> program = List.of("docker", "compose");
+  List<String> program = List.of(PLUGIN.toString());
   final Map<String, String> shell = new HashMap<>();
+
+  /** Through `docker`, each run of Compose takes three processes. */
+  @BeforeEach
+  final void runComposeDirectly() {
+    agent.env("PATH", PLUGIN.getParent().toString());
+  }
 
   @Override
   String[] syncArguments() {
@@ -39,9 +48,8 @@ abstract class ComposeLabTest extends DriverLabTest {
 
   @Override
   List<String> instances() {
-    return engine
-        .docker("ps", "--all", "--format={{.Names}} {{.ID}} {{.State}}")
-        .lines()
+    return Json.elements(engine.get("/containers/json?all=1")).stream()
+        .map(each -> each.path("Names") + " " + each.path("Id") + " " + each.path("State"))
         .sorted()
         .toList();
   }
@@ -59,7 +67,7 @@ abstract class ComposeLabTest extends DriverLabTest {
         request -> request.line().matches(regex) && due.getAndSet(false),
         request -> {
           WireResponse answer = proxy.forward(request);
-          engine.docker("system", "prune", "--all", "--force", "--volumes");
+          engine.prune(true);
           return answer;
         });
   }
@@ -68,9 +76,10 @@ abstract class ComposeLabTest extends DriverLabTest {
     return image.with("{'Volumes':{'/data':{}}}");
   }
 
+  /** It has no network, which is most of the cost of starting a container. */
   final void upOneService() {
     app.push(withVolume(app.image("1")));
-    up("services: {web: {image: 'APP:latest'}}");
+    up("services: {web: {image: 'APP:latest', network_mode: none}}");
   }
 
   final void up(String file, String... options) {

@@ -1,5 +1,8 @@
 package io.github.dockerdigest.workload;
 
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
@@ -15,15 +18,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Only the image changes, whoever started the project and with what. */
+/**
+ * Only the image changes, whichever user, shell and Compose version started the project.
+ */
 @Order(1)
 class ComposeSettingsIT extends ComposeLabTest {
+  /** The user's Compose, the agent's, and the store. The Podman test also mixes two versions. */
+  static Stream<Arguments> versions() {
+    return Stream.of(
+            Arguments.of(DEBIAN_13, DEBIAN_13, ImageStore.CLASSIC),
+            Arguments.of(VERSION_DEV, VERSION_DEV, ImageStore.CONTAINERD),
+            Arguments.of(DEBIAN_13, VERSION_DEV, ImageStore.CLASSIC))
+        .limit(System.getenv("LAB_ALL") == null ? 2 : 3);
+  }
+
   @ParameterizedTest
-  @CsvSource({
-    DEBIAN_13 + "," + DEBIAN_13 + ",CLASSIC",
-    VERSION_DEV + "," + VERSION_DEV + ",CONTAINERD",
-    DEBIAN_13 + "," + VERSION_DEV + ",CLASSIC"
-  })
+  @MethodSource("versions")
   void aServiceKeepsWhatItsUsersComposeAndShellGaveIt(
       String users, String agents, ImageStore store) {
     use(store);
@@ -45,11 +55,12 @@ class ComposeSettingsIT extends ComposeLabTest {
           web:
             image: APP:latest
             depends_on: [db]
+            network_mode: none
             working_dir: /srv
             environment: {MODE: "${MODE:?}"}
             volumes: ["~/data:/data"]
             secrets: [{source: key, uid: "7", gid: "8", mode: 0440}]
-          db: {image: "APP:other"}
+          db: {image: "APP:other", network_mode: none}
           sidecar: {image: "APP:other", network_mode: "service:web", volumes_from: [web]}
         secrets: {key: {environment: KEY}}
         """);
@@ -138,7 +149,7 @@ class ComposeSettingsIT extends ComposeLabTest {
   void anonymousVolumesStayWhateverTheImagesDeclareAndNoneLeaks() {
     String relative = "{'Volumes':{'./cache':{}}}";
     app.push(app.image("1").with("{'Volumes':{'/data':{},'./cache':{}}}"));
-    up("services: {web: {image: 'APP:latest'}}");
+    up("services: {web: {image: 'APP:latest', network_mode: none}}");
     inWeb("echo a >/data/a; echo b >/cache/b");
     List<String> before = volumes();
 
@@ -174,6 +185,7 @@ class ComposeSettingsIT extends ComposeLabTest {
         Map.of(
             "HOME", home.toString(), "MODE", "a", "TAG", "latest", "KEY", "hunter2", "PORT", "81"));
     program = List.of(Lab.part(DEBIAN_13).toString());
+agent.env("PATH", System.getenv("PATH"));
     agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpsProxy':'http://leaked.invalid'}}}"));
     Lab.write(project.resolve(".env"), "GRACE=1s");
     String file =

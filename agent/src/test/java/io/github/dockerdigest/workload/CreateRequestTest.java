@@ -15,7 +15,9 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What the engines of the lab cannot show: other API versions, and rare shapes of a command. */
+/**
+ * Cases that the lab's engines cannot produce: other API versions, and rare forms of a command.
+ */
 class CreateRequestTest {
   private static final String ID = "0123456789ab".repeat(5) + "cdef";
 
@@ -59,7 +61,7 @@ class CreateRequestTest {
           P=/data/bin:/bin            | P=/data/bin:/bin    |
           D=/tmp/x                    | D=/tmp/x            |
           """)
-  void tellsTheUsersVariablesByTheirOrderAndKeepsPathsOnMounts(
+  void findsTheUsersVariablesByTheirOrderAndKeepsPathsOnMounts(
       String container, String image, String sent) {
     ObjectNode config = Json.tree(Map.of("Env", container.split(" ")));
     List<Mount> mounts =
@@ -83,7 +85,7 @@ class CreateRequestTest {
     "52, 12:00:00:00:00:01, '', '', 12:00:00:00:00:01",
     "52, '', 02:42:0a:00:00:02, '', ''"
   })
-  void putsAConfiguredMacWhereTheApiVersionWantsIt(
+  void sendsAConfiguredMacInTheFieldOfTheApiVersion(
       int minor, String configured, String live, String inConfig, String inEndpoint)
       throws IOException {
     ObjectNode inspect =
@@ -97,7 +99,7 @@ class CreateRequestTest {
     ObjectNode request =
         CreateRequest.request(
             new Inspection(inspect),
-            new CreateRequest.Surroundings(
+            new CreateRequest.Context(
                 Json.object(), configured, new ApiVersion(1, minor), "host"));
 
     assertThat(Json.text(request.path("MacAddress"))).isEqualTo(inConfig);

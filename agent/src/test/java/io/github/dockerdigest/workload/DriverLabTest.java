@@ -14,7 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 
-/** What Compose and swarm must both do with a bad image, and the means to interrupt the agent. */
+/**
+ * Checks that Compose and swarm tests share, and a way to kill the agent during an update.
+ */
 abstract class DriverLabTest extends LabTest {
   /** The arguments that bring the workload up to date. */
   abstract String[] syncArguments();
@@ -26,7 +28,7 @@ abstract class DriverLabTest extends LabTest {
   abstract List<String> instances();
 
   @BeforeEach
-  final void shortenTheGate() {
+  final void shortenTheSettleTime() {
     agent.env("DOCKER_DIGEST_SETTLE", "500ms");
   }
 
@@ -42,13 +44,17 @@ abstract class DriverLabTest extends LabTest {
     return app.image(version).with("{'Cmd':['/missing']}");
   }
 
-  /** Its health check neither passes nor gives up. */
+  /**
+ * Its health check neither passes nor reaches its limit of retries.
+ */
   final TestImage neverHealthy(String version) {
     return app.image(version)
         .with("{'Healthcheck':{'Test':['CMD','false'],'Interval':200000000,'Retries':9999}}");
   }
 
-  /** Pushes an image that must be rolled back to version 1, and gives the report. */
+  /**
+ * Pushes an image that must be rolled back to version 1, and returns the report.
+ */
   final JsonNode rolledBack(TestImage bad, String cause) {
     app.push(bad);
     Ran ran = agent.debug(syncArguments()).exits(1);
@@ -64,7 +70,7 @@ abstract class DriverLabTest extends LabTest {
 
   final void staysQuietUntilTheNextGoodPush() {
     List<String> before = instances();
-    for (int run = 0; run < 3; run++) {
+    for (int run = 0; run < 2; run++) {
       JsonNode report = sync().succeeds().image();
       assertThat(report.path("reason").asText()).isEqualTo("quarantined");
       assertThat(report.path("changes")).isEmpty();

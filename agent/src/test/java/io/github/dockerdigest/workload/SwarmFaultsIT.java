@@ -17,7 +17,9 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-/** Faults of the swarm, for which no image is to blame. */
+/**
+ * Failures of the swarm that the image has not caused.
+ */
 @Order(1)
 class SwarmFaultsIT extends SwarmLabTest {
   @Test
@@ -73,7 +75,7 @@ class SwarmFaultsIT extends SwarmLabTest {
     app.push(app.image("2"));
 
     CompletableFuture<Ran> pruned = CompletableFuture.supplyAsync(this::sync);
-    awaitTask("Ready Ready");
+    awaitTask("desired=ready state=ready");
     engine.docker("container", "prune", "--force");
     assertThat(pruned.join().exits(1).output())
         .contains("its container was removed", "rolled back")

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.lab.ApiSession;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -79,14 +80,7 @@ class SwarmIT extends SwarmLabTest {
     staysQuietUntilTheNextGoodPush();
   }
 
-  @Test
-  void aTaskThatDiesAfterTheSwarmIsContentStillFailsTheUpdate() {
-    app.push(app.image("1"));
-    create("web", app.latest());
-    agent.env("DOCKER_DIGEST_SETTLE", "3s");
-
-    rolledBack(app.image("2").running("sleep 2; exit 4"), "non-zero exit (4)");
-  }
+  
 
   @Test
   void aServiceThatRollsItselfBackDoesNotBlockAnotherImage() {
@@ -140,7 +134,7 @@ class SwarmIT extends SwarmLabTest {
   }
 
   @Test
-  void onlyTheLeaderUpdatesAndItKeepsAChangeThatGotInFirst() {
+  void onlyTheLeaderUpdatesAndItKeepsAConcurrentChange() {
     TestImage first = app.push(app.image("1"));
     create("web", app.latest(), "--replicas=0");
     TestImage second = app.push(app.image("2"));
@@ -174,7 +168,7 @@ class SwarmIT extends SwarmLabTest {
   }
 
   @Test
-  void aServiceWithoutADigestIsComparedByItsTaskAndGoesBackToThatDigest() {
+  void aServiceWithoutADigestRollsBackToItsTasksDigestEvenAfterALateExit() {
     TestImage first = app.push(app.image("1"));
     create("web", app.latest(), "--no-resolve-image");
     List<String> before = instances();
@@ -182,32 +176,26 @@ class SwarmIT extends SwarmLabTest {
     sync().succeeds();
     assertThat(instances()).isEqualTo(before);
 
-    rolledBack(exiting("2"), "non-zero exit (3)");
+    // The task exits after the swarm has reported the update as complete.
+    agent.env("DOCKER_DIGEST_SETTLE", "3s");
+    rolledBack(app.image("2").running("sleep 2; exit 4"), "non-zero exit (4)");
     assertThat(image("web")).isEqualTo(pinned(first));
   }
 
   @Test
-  void aJobIsSkippedByASweepAndRefusedByName() {
-    TestImage first = app.push(app.image("1"));
-    create("web", app.latest(), "--mode=replicated-job", "--replicas=0");
-    app.push(app.image("2"));
-
-    assertThat(agent.run("sync", "--restart").succeeds().stdout()).contains("is a job");
-    assertThat(sync().exits(1).output()).contains("it is a job");
-    assertThat(image("web")).isEqualTo(pinned(first));
-  }
-
-  @Test
-  void aServiceThatHasRunToItsEndIsAJobToo() {
+  void aJobOrACompletedServiceIsSkippedByRestartAndRefusedByName() {
     TestImage first = app.push(app.image("1").running("exit 0"));
+    create("job", app.latest(), "--mode=replicated-job", "--replicas=0");
     create("web", app.latest(), "--restart-condition=on-failure", "--replicas=0");
     engine.docker("service", "scale", "--detach", "web=1");
-    awaitTask("Shutdown Complete");
+    awaitTask("desired=shutdown state=complete");
     app.push(app.image("2").running("exit 0"));
 
     assertThat(agent.run("sync", "--restart").succeeds().stdout()).contains("is a job");
-
-    assertThat(image("web")).isEqualTo(pinned(first));
+    for (String service : List.of("job", "web")) {
+      assertThat(agent.run("sync", "--service", service).exits(1).output()).contains("it is a job");
+      assertThat(image(service)).isEqualTo(pinned(first));
+    }
   }
 
   @Test
@@ -219,30 +207,25 @@ class SwarmIT extends SwarmLabTest {
 
     sync();
     Lab.await("the swarm has a leader")
-        .until(() -> engine.tryDocker("service", "ls").output().contains("web"));
+        .until(() -> engine.send(WireRequest.of("GET", "/services/web")).status() == 200);
     sync().succeeds();
 
     assertThat(versionsOf("web")).containsExactly("2");
   }
 
   @Test
-  void puppetsDoorUpdatesAGlobalService() throws IOException {
+  void aPuppetResourceUpdatesAGlobalService() {
     app.push(app.image("1"));
     create("web", app.latest(), "--mode=global");
     app.push(app.image("2"));
 
-    Child api = agent.start("api");
-    for (String op : List.of("plan", "apply", "plan")) {
-      JsonNode request =
-          Lab.json("{'op':'%s','resource':{'image':'%s','services':['web']}}", op, app.latest());
-      api.process().getOutputStream().write((request + "\n").getBytes(UTF_8));
-    }
+    ApiSession api = agent.api();
+    String resource = "{'image':'%s','services':['web']}";
 
-    assertThat(api.finish().succeeds().stdout().lines())
-        .satisfiesExactly(
-            plan -> assertThat(plan).contains("\"change\"", "would update service web"),
-            apply -> assertThat(apply).contains("\"change\"", "updated service web"),
-            again -> assertThat(again).contains("\"in_sync\""));
+    api.plan(resource, app.latest()).is("change").says("would update service web");
+    api.apply(resource, app.latest()).is("change").says("updated service web");
+    api.plan(resource, app.latest()).is("in_sync");
+
     assertThat(served()).isEqualTo("2");
   }
 }

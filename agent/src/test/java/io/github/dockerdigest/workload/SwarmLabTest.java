@@ -1,5 +1,10 @@
 package io.github.dockerdigest.workload;
 
+import java.util.Map;
+import java.net.URLEncoder;
+import io.github.dockerdigest.base.Json;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.Lab;
@@ -26,7 +31,9 @@ abstract class SwarmLabTest extends DriverLabTest {
     return containersOf("web");
   }
 
-  /** The swarm's own waits are cut short, and the later of two options wins. */
+  /**
+ * Shortens the swarm's own waits. If an option is given twice, the later one applies.
+ */
   final void create(String name, String image, String... options) {
     engine.joinSwarm();
     List<String> command =
@@ -40,15 +47,7 @@ abstract class SwarmLabTest extends DriverLabTest {
     engine.docker(command.toArray(String[]::new));
     JsonNode mode = spec(name).path("Mode");
     int wanted = mode.has("Global") ? 1 : mode.at("/Replicated/Replicas").asInt();
-    Lab.await(name + " runs")
-        .until(
-            () ->
-                engine
-                        .docker("service", "ps", "--format={{.CurrentState}}", name)
-                        .lines()
-                        .filter(state -> state.startsWith("Running"))
-                        .count()
-                    == wanted);
+    Lab.await(name + " runs").until(() -> tasks(name).filter(task -> task.contains("state=running")).count() == wanted);
   }
 
   final void setAvailability(String availability) {
@@ -57,9 +56,17 @@ abstract class SwarmLabTest extends DriverLabTest {
   }
 
   final void awaitTask(String words) {
-    String format = "--format={{.DesiredState}} {{.CurrentState}} {{.Error}}";
-    Lab.await(words)
-        .until(() -> engine.docker("service", "ps", "--no-trunc", format, "web").contains(words));
+    Lab.await(words).until(() -> tasks("web").anyMatch(task -> task.contains(words)));
+  }
+
+  /** Asks the API, as polling with the docker command would keep a processor busy. */
+  private Stream<String> tasks(String service) {
+    return Json.elements(engine.get("/tasks?filters=" + filter("service", service))).stream()
+        .map(task -> "desired=%s state=%s %s".formatted(task.path("DesiredState").asText(), task.at("/Status/State").asText(), task.at("/Status/Err").asText()));
+  }
+
+  private static String filter(String key, String value) {
+    return URLEncoder.encode(Json.string(Map.of(key, List.of(value))), UTF_8);
   }
 
   /** With start-first, the swarm calls an update complete while they are still stopping. */
@@ -80,10 +87,8 @@ abstract class SwarmLabTest extends DriverLabTest {
   }
 
   final List<String> containersOf(String service) {
-    return engine
-        .docker("ps", "--quiet", "--filter=label=com.docker.swarm.service.name=" + service)
-        .lines()
-        .sorted()
+    String filter = filter("label", "com.docker.swarm.service.name=" + service);
+    return Json.elements(engine.get("/containers/json?filters=" + filter)).stream().map(container -> container.path("Id").asText()).sorted()
         .toList();
   }
 
