@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The engine's networks. */
@@ -42,7 +43,14 @@ public final class Networks {
     api.json(Call.to("create network " + name, "POST", "/networks/create").sending(definition));
   }
 
+  /** An inspect also describes every container on the network, which a list does not. */
   private Optional<JsonNode> find(String network) {
-    return api.find(Call.to("inspect network " + network, "GET", "/networks/%s", network));
+    String filters = Json.string(Map.of("name", List.of(network), "scope", List.of("local")));
+    return Json.elements(
+            api.json(Call.to("list its networks", "GET", "/networks").query("filters", filters)))
+        .stream()
+        .filter(each -> Json.text(each.path("Name")).equals(network))
+        .findFirst()
+        .or(() -> api.find(Call.to("inspect network " + network, "GET", "/networks/%s", network)));
   }
 }

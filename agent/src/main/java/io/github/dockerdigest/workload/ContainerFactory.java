@@ -45,8 +45,8 @@ final class ContainerFactory {
                 () ->
                     Refusals.of(
                         old,
-                        "the engine no longer shows the image that it was created from, so its own settings cannot be"
-                            + " separated from the image's defaults",
+                        "the engine no longer shows the image that it was created from, so its own"
+                            + " settings cannot be separated from the image's defaults",
                         "recreate it by hand once"));
     EngineInfo info = engine.info();
     ObjectNode request =

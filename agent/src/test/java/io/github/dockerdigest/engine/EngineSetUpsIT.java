@@ -24,9 +24,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 
-/**
- * The ways to connect to an engine, and the registry settings that are read from it.
- */
+/** The ways to connect to an engine, and the registry settings that are read from it. */
 class EngineSetUpsIT extends LabTest {
   @OnBothStores
   void theMirrorAndInsecureRegistriesOfATlsEngineAreUsed() {

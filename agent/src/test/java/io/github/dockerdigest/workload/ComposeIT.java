@@ -11,9 +11,6 @@ import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -23,7 +20,8 @@ class ComposeIT extends ComposeLabTest {
   @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void anUpdateChangesTheImageAloneAndLeavesNothingForComposeToDo() {
     agent.env("PATH", System.getenv("PATH"));
-app.push(withVolume(app.image("1"))); app.push("other", app.image("other"));
+    app.push(withVolume(app.image("1")));
+    app.push("other", app.image("other"));
     Lab.write(project.resolve("prod.env"), "GREETING=hello\nCOMPOSE_REMOVE_ORPHANS=true\n");
     Lab.write(project.resolve("web.env"), "PRICE='$5'\n");
     Lab.write(project.resolve("extra.yaml"), "services: {web: {labels: {extra: '1'}}}");
@@ -161,7 +159,9 @@ app.push(withVolume(app.image("1"))); app.push("other", app.image("other"));
   }
 
   @Test
-  void aPruneAtAnyStepLeavesTheServiceRunningWithItsData() { app.push(withVolume(app.image("1"))); up("services: {web: {image: 'APP:latest'}}");
+  void aPruneAtAnyStepLeavesTheServiceRunningWithItsData() {
+    app.push(withVolume(app.image("1")));
+    up("services: {web: {image: 'APP:latest'}}");
     inWeb("echo kept >/data/file");
     ScriptedServer proxy = proxyEngine();
 
@@ -225,7 +225,8 @@ app.push(withVolume(app.image("1"))); app.push("other", app.image("other"));
   @Test
   void aProjectWithOldStyleNamesIsUpdatedAndRolledBack() {
     app.push(app.image("1"));
-    context = List.of("--compatibility"); up("services: {web: {image: 'APP:latest', network_mode: none}}");
+    context = List.of("--compatibility");
+    up("services: {web: {image: 'APP:latest', network_mode: none}}");
     app.push(app.image("2"));
 
     sync().succeeds();
@@ -256,7 +257,8 @@ app.push(withVolume(app.image("1"))); app.push("other", app.image("other"));
   void aChangeOfMetadataAloneRecreatesNothingOnTheContainerdStore() {
     use(ImageStore.CONTAINERD);
     TestImage image = app.image("1");
-    app.push(TestIndex.of(image).attested("a")); up("services: {web: {image: 'APP:latest', network_mode: none}}");
+    app.push(TestIndex.of(image).attested("a"));
+    up("services: {web: {image: 'APP:latest', network_mode: none}}");
     List<String> before = instances();
 
     for (Artifact repushed : List.of(TestIndex.of(image).attested("b"), image.recompressed())) {

@@ -1,9 +1,8 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.base.Json;
-import org.junit.jupiter.api.BeforeEach;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.Child;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
@@ -17,12 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 
 /** A Compose project named shop, with a service web. */
 abstract class ComposeLabTest extends DriverLabTest {
   static final String WEB = "shop-web-1";
   static final Path PLUGIN = Path.of("/usr/local/lib/docker/cli-plugins/docker-compose");
-static final String DEBIAN_13 = "compose2.26/usr/libexec/docker/cli-plugins/docker-compose";
+  static final String DEBIAN_13 = "compose2.26/usr/libexec/docker/cli-plugins/docker-compose";
   static final String VERSION_DEV = "compose5/bin/docker-compose";
 
   final Path project = Lab.directory("a, b");

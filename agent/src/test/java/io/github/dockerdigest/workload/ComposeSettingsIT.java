@@ -1,8 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
@@ -13,14 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Only the image changes, whichever user, shell and Compose version started the project.
- */
+/** Only the image changes, whichever user, shell and Compose version started the project. */
 @Order(1)
 class ComposeSettingsIT extends ComposeLabTest {
   /** The user's Compose, the agent's, and the store. The Podman test also mixes two versions. */
@@ -185,7 +182,7 @@ class ComposeSettingsIT extends ComposeLabTest {
         Map.of(
             "HOME", home.toString(), "MODE", "a", "TAG", "latest", "KEY", "hunter2", "PORT", "81"));
     program = List.of(Lab.part(DEBIAN_13).toString());
-agent.env("PATH", System.getenv("PATH"));
+    agent.env("PATH", System.getenv("PATH"));
     agent.dockerConfig(Lab.json("{'proxies':{'default':{'httpsProxy':'http://leaked.invalid'}}}"));
     Lab.write(project.resolve(".env"), "GRACE=1s");
     String file =

@@ -15,9 +15,7 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Cases that the lab's engines cannot produce: other API versions, and rare forms of a command.
- */
+/** Cases that the lab's engines cannot produce: other API versions, and rare forms of a command. */
 class CreateRequestTest {
   private static final String ID = "0123456789ab".repeat(5) + "cdef";
 
@@ -99,8 +97,7 @@ class CreateRequestTest {
     ObjectNode request =
         CreateRequest.request(
             new Inspection(inspect),
-            new CreateRequest.Context(
-                Json.object(), configured, new ApiVersion(1, minor), "host"));
+            new CreateRequest.Context(Json.object(), configured, new ApiVersion(1, minor), "host"));
 
     assertThat(Json.text(request.path("MacAddress"))).isEqualTo(inConfig);
     assertThat(Json.text(request.at("/NetworkingConfig/EndpointsConfig/net/MacAddress")))

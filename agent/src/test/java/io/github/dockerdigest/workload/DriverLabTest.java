@@ -14,9 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 
-/**
- * Checks that Compose and swarm tests share, and a way to kill the agent during an update.
- */
+/** Checks that Compose and swarm tests share, and a way to kill the agent during an update. */
 abstract class DriverLabTest extends LabTest {
   /** The arguments that bring the workload up to date. */
   abstract String[] syncArguments();
@@ -44,21 +42,19 @@ abstract class DriverLabTest extends LabTest {
     return app.image(version).with("{'Cmd':['/missing']}");
   }
 
-  /**
- * Its health check neither passes nor reaches its limit of retries.
- */
+  /** Its health check neither passes nor reaches its limit of retries. */
   final TestImage neverHealthy(String version) {
     return app.image(version)
         .with("{'Healthcheck':{'Test':['CMD','false'],'Interval':200000000,'Retries':9999}}");
   }
 
-  /**
- * Pushes an image that must be rolled back to version 1, and returns the report.
- */
+  /** Pushes an image that must be rolled back to version 1, and returns the report. */
   final JsonNode rolledBack(TestImage bad, String cause) {
     app.push(bad);
     Ran ran = agent.debug(syncArguments()).exits(1);
-    assertThat(ran.stderr()).doesNotContain("hunter2");
+    // Only the quoted log of the failed container may show it.
+    assertThat(ran.stderr().lines())
+        .noneMatch(line -> line.contains("hunter2") && !line.startsWith("  | "));
     JsonNode report = ran.image();
     assertThat(report.at("/error/kind").asText()).as("%s", report).isEqualTo("unhealthy");
     assertThat(report.at("/error/message").asText())

@@ -32,9 +32,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/**
- * The parts that let the threads of one run update many workloads at the same time.
- */
+/** The parts that let the threads of one run update many workloads at the same time. */
 class ParallelUpdatesIT extends ComposeLabTest {
   @Test
   void containersShareALockKeyOnlyIfOneDependsOnTheOther() {

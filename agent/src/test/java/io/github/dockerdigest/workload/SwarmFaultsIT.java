@@ -17,9 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-/**
- * Failures of the swarm that the image has not caused.
- */
+/** Failures of the swarm that the image has not caused. */
 @Order(1)
 class SwarmFaultsIT extends SwarmLabTest {
   @Test

@@ -1,12 +1,10 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.lab.ApiSession;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ApiSession;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;
@@ -15,7 +13,6 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.WireRequest;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Order;
@@ -79,8 +76,6 @@ class SwarmIT extends SwarmLabTest {
     assertThat(spec("web")).isEqualTo(before);
     staysQuietUntilTheNextGoodPush();
   }
-
-  
 
   @Test
   void aServiceThatRollsItselfBackDoesNotBlockAnotherImage() {

@@ -1,16 +1,17 @@
 package io.github.dockerdigest.workload;
 
-import java.util.Map;
-import java.net.URLEncoder;
-import io.github.dockerdigest.base.Json;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.Artifact;
 import io.github.dockerdigest.lab.Lab;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A swarm of one node, with a service web. */
 abstract class SwarmLabTest extends DriverLabTest {
@@ -31,9 +32,7 @@ abstract class SwarmLabTest extends DriverLabTest {
     return containersOf("web");
   }
 
-  /**
- * Shortens the swarm's own waits. If an option is given twice, the later one applies.
- */
+  /** Shortens the swarm's own waits. If an option is given twice, the later one applies. */
   final void create(String name, String image, String... options) {
     engine.joinSwarm();
     List<String> command =
@@ -47,7 +46,8 @@ abstract class SwarmLabTest extends DriverLabTest {
     engine.docker(command.toArray(String[]::new));
     JsonNode mode = spec(name).path("Mode");
     int wanted = mode.has("Global") ? 1 : mode.at("/Replicated/Replicas").asInt();
-    Lab.await(name + " runs").until(() -> tasks(name).filter(task -> task.contains("state=running")).count() == wanted);
+    Lab.await(name + " runs")
+        .until(() -> tasks(name).filter(task -> task.contains("state=running")).count() == wanted);
   }
 
   final void setAvailability(String availability) {
@@ -62,7 +62,13 @@ abstract class SwarmLabTest extends DriverLabTest {
   /** Asks the API, as polling with the docker command would keep a processor busy. */
   private Stream<String> tasks(String service) {
     return Json.elements(engine.get("/tasks?filters=" + filter("service", service))).stream()
-        .map(task -> "desired=%s state=%s %s".formatted(task.path("DesiredState").asText(), task.at("/Status/State").asText(), task.at("/Status/Err").asText()));
+        .map(
+            task ->
+                "desired=%s state=%s %s"
+                    .formatted(
+                        task.path("DesiredState").asText(),
+                        task.at("/Status/State").asText(),
+                        task.at("/Status/Err").asText()));
   }
 
   private static String filter(String key, String value) {
@@ -88,7 +94,9 @@ abstract class SwarmLabTest extends DriverLabTest {
 
   final List<String> containersOf(String service) {
     String filter = filter("label", "com.docker.swarm.service.name=" + service);
-    return Json.elements(engine.get("/containers/json?filters=" + filter)).stream().map(container -> container.path("Id").asText()).sorted()
+    return Json.elements(engine.get("/containers/json?filters=" + filter)).stream()
+        .map(container -> container.path("Id").asText())
+        .sorted()
         .toList();
   }
 
