@@ -1,6 +1,6 @@
 # @summary Merges the entries that name one image into one.
 #
-# Lists of names are joined. For any other attribute the later entry wins, which after a deep merge is the one from
+# Lists of names are joined. For any other attribute the later entry wins, which after a deep merge is the entry from
 # the higher level of Hiera.
 #
 # @api private

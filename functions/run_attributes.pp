@@ -1,8 +1,8 @@
-# @summary Gives the attributes that restart the `docker::run` instances of one image.
+# @summary Returns the attributes that restart the `docker::run` instances of one image.
 #
 # @api private
 # @param runs The parameters of each instance, by title.
-# @return `containers`, and `unit_prefix` where they have units.
+# @return `containers`, and `unit_prefix` if the instances have units.
 function docker_image_digest::run_attributes(Hash[Scalar, Hash] $runs) >> Hash {
   # With `restart` there is no unit, and so no prefix.
   $prefixes = $runs.filter |$_title, $run| { $run['restart_service'] != false }.map |$title, $run| {
@@ -10,8 +10,8 @@ function docker_image_digest::run_attributes(Hash[Scalar, Hash] $runs) >> Hash {
   }
   $prefix = $prefixes.map |$entry| { $entry[1] }.filter |$value| { $value =~ NotUndef }[0]
 
-  # An image has one prefix. The agent would take the container of another unit for a plain one, and fight systemd.
-  [$reachable, $others] = $prefixes.partition |$entry| { $entry[1] in [undef, $prefix] }
+  # An image has one prefix. With the wrong prefix, the agent would recreate a container that systemd also restarts.
+  [$matching, $others] = $prefixes.partition |$entry| { $entry[1] in [undef, $prefix] }
   $others.each |$entry| {
     warning(@("TEXT"/L))
       Docker::Run[${entry[0]}] is not restarted when its image changes: give it the service_prefix '${prefix}', \
@@ -20,7 +20,7 @@ function docker_image_digest::run_attributes(Hash[Scalar, Hash] $runs) >> Hash {
   }
 
   $attributes = {
-    'containers'  => $reachable.map |$entry| { $entry[0].regsubst(/[^\w.-]/, '-', 'G') },
+    'containers'  => $matching.map |$entry| { $entry[0].regsubst(/[^\w.-]/, '-', 'G') },
     'unit_prefix' => $prefix,
   }
   $attributes.filter |$_name, $value| { $value =~ NotUndef }

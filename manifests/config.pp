@@ -19,13 +19,13 @@ class docker_image_digest::config {
     }
   }
 
-  # The agent looks for `secrets-file` only in the main file, and the first one that sets a value wins.
+  # The agent looks for `secrets-file` only in the main file, and the first file that sets a value wins.
   $secrets = ($settings - 'secrets-file').filter |$name, $value| { $name == 'notify-url' or $value =~ Sensitive }
   $secrets_files = [$secrets_file, $settings.get('secrets-file', []).unwrap].flatten
   $public = $settings - $secrets.keys + if $secrets.empty { {} } else { { 'secrets-file' => $secrets_files } }
 
   if !$settings.empty {
-    # Any command would read the settings. This one needs no engine, and changes nothing.
+    # Every command validates the settings. `history` needs no engine, and changes nothing.
     $validation = if $docker_image_digest::manage_agent {
       {
         'validate_cmd' => "${docker_image_digest::install::command} history --config %",
@@ -35,7 +35,7 @@ class docker_image_digest::config {
       {}
     }
 
-    # Never a diff or a backup: the file that is replaced may hold a secret, even where the new one does not.
+    # No diff and no backup: the old file may hold a secret, even if the new file does not.
     $common = { 'ensure' => file, 'owner' => 'root', 'group' => 'root', 'show_diff' => false, 'backup' => false } + $validation
 
     file { $file:
@@ -43,7 +43,7 @@ class docker_image_digest::config {
       *       => $common,
     }
 
-    # Not the file's own `mode`, which Puppet also sets if the new content is rejected and the old one stays.
+    # The file's own `mode` would also be applied if the new content is rejected and the old content stays.
     exec { 'make the settings of docker-digest readable':
       command => ['chmod', '0644', $file],
       onlyif  => "find ${file} ! -perm 0644 | grep --quiet .",
@@ -51,7 +51,7 @@ class docker_image_digest::config {
       require => File[$file],
     }
   } elsif $docker_image_digest::manage_agent {
-    # The images come after the command or the package, and must not meet the old settings.
+    # The images come after the command or the package, and must not use the old settings.
     exec { 'remove the settings of docker-digest':
       command => ['rm', $file],
       onlyif  => [['grep', '--quiet', '--line-regexp', '--fixed-strings', $header, $file]],

@@ -14,7 +14,7 @@ class docker_image_digest::copies {
     }
   }
 
-  # The resident agent has no password of Puppet's, and knows of no schedule or relationship.
+  # The resident agent does not have Puppet's passwords, schedules or relationships.
   $plain = ['target', 'source', 'platform', 'ensure', 'on_error', 'between_runs']
   $followed = Hash($merged.map |$target, $entry| { [$target, $entry['attributes']] }).filter |$target, $given| {
     $wanted = $given['between_runs'].lest || { ($given - $plain).empty }

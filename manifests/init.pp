@@ -9,7 +9,7 @@
 #   docker_image_digest::settings:
 #     timeout: 10s
 #
-# @example With the package, which needs no Java. A module that was taken from git has no jar, and needs this
+# @example With the package, which needs no Java. A module from git has no jar, so it needs this
 #   docker_image_digest::package_source: puppet:///modules/profile/docker-digest_0.2.0-1_amd64.deb
 #
 # @param images
@@ -17,21 +17,21 @@
 #   and spellings of one reference become one resource.
 # @param copies
 #   The tags to keep copied, by target, each with the attributes of its `docker_image_copy` resource. Hiera merges them
-#   deeply. The resident agent also follows those without a login or a metaparameter; `between_runs` in an entry decides otherwise.
+#   deeply. The resident agent also follows the entries without a login or a metaparameter. `between_runs` in an entry overrides that.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url` and `Sensitive` values go
 #   to a second file, which only root can read. Without settings, a hand-written file is left alone.
 # @param follow_docker_run
 #   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
-#   `docker::runs`, and restart its container on a real change. An attribute in `images` wins over what this derives.
+#   `docker::runs`, and restart its container on a real change. An attribute in `images` overrides the derived attribute.
 # @param rollout
 #   Stages the updates of all images that follow a tag: canaries first, then the rest. Hiera merges it deeply. An image's
-#   own `rollout` key changes these terms for it, or is `false` to leave it out. It needs Puppet Server and PuppetDB.
+#   own `rollout` key overrides these options, or is `false` to exclude the image. It needs Puppet Server and PuppetDB.
 # @param manage_agent
 #   Whether to install the agent. `false` uses the `docker-digest` on PATH, in `/usr/local/bin` or in `/usr/bin`.
 # @param package_source
 #   The `.deb` or `.rpm` to install: a path on the node, or a `puppet:///` or `https://` URL. By default the jar that
-#   the module carries is installed.
+#   is in the module is installed.
 # @param package_checksum
 #   The SHA-256 of `package_source`. A file that differs is not installed. With this, the URL may be `http://` too.
 # @param package_ensure
@@ -42,7 +42,7 @@
 # @param java_package
 #   A package with Java 17 or later. The default depends on the operating system.
 # @param manage_service
-#   Whether to enable and run the resident agent, under systemd. By default as `manage_agent`.
+#   Whether to enable and run the resident agent, under systemd. Defaults to `manage_agent`.
 class docker_image_digest (
   Docker_image_digest::Images                      $images            = {},
   Docker_image_digest::Copies                      $copies            = {},
@@ -78,7 +78,7 @@ class docker_image_digest (
       [$titles[0], $aliases + $origin + $derived['attributes'] + $explicit['attributes']]
     }
 
-    # The type orders itself before each docker::run. An arrow here would close a cycle with `require docker`.
+    # The type orders itself before each docker::run. An arrow here would create a cycle with `require docker`.
     docker_image_digest::with_stages(Hash($entries), $rollout).each |$image, $attributes| {
       docker_image_digest { $image:
         * => $attributes,
@@ -86,8 +86,8 @@ class docker_image_digest (
     }
   }
 
-  # Declared last, so that it starts once the images' holds are on record. No arrow says so, as one that failed would
-  # then keep the service down.
+  # Declared last, so that the service starts after the agent has stored the images' attributes. With an explicit
+  # relationship, one failed image would keep the service from starting.
   if $manage_service {
     contain docker_image_digest::service
   }

@@ -16,7 +16,7 @@ class docker_image_digest::service {
       ensure => absent,
     }
   } else {
-    # Before the start, not after it: a HUP would end a JVM that is still starting.
+    # The reload comes before the service, because a HUP would end a JVM that is still starting.
     exec { 'reload docker-digest':
       command     => ['systemctl', 'reload', 'docker-digest.service'],
       onlyif      => [['systemctl', 'is-active', '--quiet', 'docker-digest.service']],
@@ -43,7 +43,7 @@ class docker_image_digest::service {
       subscribe => File[$started_with],
     }
 
-    # Not the whole class: a download or a Java that changes is no new agent.
+    # Not the whole class: a new download or a new Java does not need a restart.
     Package <| title == 'docker-digest' |> ~> Service['docker-digest']
     File <| tag == 'docker_image_digest::install::jar' |> ~> Service['docker-digest']
   }

@@ -3,13 +3,13 @@
 require_relative '../puppet_x/docker_digest/empty_catalog'
 require_relative '../puppet_x/docker_digest/run_pulls'
 
-# This file is the only code of the module that Puppet loads whatever the catalog holds.
+# This file is the only code of the module that Puppet loads for every catalog.
 if defined?(Puppet::Resource::Catalog)
-  PuppetX::DockerDigest::EmptyCatalog.watch
-  PuppetX::DockerDigest::RunPulls.watch
+  PuppetX::DockerDigest::EmptyCatalog.install
+  PuppetX::DockerDigest::RunPulls.install
 end
 
-# @summary The state of each image on this host against its registry.
+# @summary The state of each image on this host compared with its registry.
 #
 # Holds `updates_available`, `degraded` and `images`. Absent without the agent, Java or an engine.
 Facter.add(:docker_image_digests) do

@@ -1,4 +1,4 @@
-# @summary Installs the jar that the module carries, with its launcher, its unit and Java.
+# @summary Installs the jar that is in the module, with its launcher, its unit and Java.
 #
 # @api private
 class docker_image_digest::install::jar {
@@ -9,7 +9,7 @@ class docker_image_digest::install::jar {
     fail(@(TEXT/L))
       This copy of docker_image_digest has no files/docker-digest.jar, as it was taken from git. \
       Set docker_image_digest::package_source to the agent's .deb or .rpm, or install the module from its tarball. \
-      Where the agent is on PATH already, set docker_image_digest::manage_agent to false
+      If the agent is on PATH already, set docker_image_digest::manage_agent to false
       |-TEXT
   }
 
@@ -18,7 +18,7 @@ class docker_image_digest::install::jar {
       fail("Set docker_image_digest::java_package to the package with Java 17 or later on ${facts['os']['name']}, or manage_java to false")
     }
 
-    # Where Java cannot be installed, the agent's package stays.
+    # If Java cannot be installed, the agent's package is not removed.
     $replaced = if $docker_image_digest::install::provider { Package['docker-digest'] } else { File[$home] }
     package { $java:
       ensure => present,
@@ -28,7 +28,7 @@ class docker_image_digest::install::jar {
 
   $upgrade = $docker_image_digest::package_ensure == 'latest'
 
-  # The command comes last, as the settings and the images wait for that.
+  # The command comes last, because the settings and the images require it.
   file {
     default:
       ensure  => file,
@@ -56,10 +56,10 @@ class docker_image_digest::install::jar {
       ;
   }
 
-  # The class-data archive must be created again after Java or the jar has changed.
+  # The class-data archive must be created again after Java or the jar has changed. Under noop, the launcher may be missing.
   exec { 'create the class-data archive of docker-digest':
     command => ['bash', "${home}/docker-digest", '--create-archive'],
-    onlyif  => [['bash', "${home}/docker-digest", '--needs-archive']],
+    onlyif  => [['test', '-f', "${home}/docker-digest"], ['bash', "${home}/docker-digest", '--needs-archive']],
     path    => [$facts['path'], '/usr/bin', '/bin'].filter |$path| { $path },
     timeout => 900,
     require => File[$docker_image_digest::install::command],

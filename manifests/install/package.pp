@@ -31,13 +31,15 @@ class docker_image_digest::install::package {
     *         => $verification,
   }
 
-  # Puppet makes a package require its source, so an outage would skip the package and with it every image. Once the
-  # agent works, as its fact shows, another spelling of the path leaves only this manifest's order to put the file first.
-  $package_file = if $facts['docker_image_digests'] { "/.${download}" } else { $download }
+  docker_digest_package_guard { 'docker-digest':
+    download => $download,
+    command  => $docker_image_digest::install::command,
+  }
 
+  # A package autorequires the file that is its source. Another spelling of the path leaves that decision to the guard.
   package { 'docker-digest':
     ensure   => $ensure,
     provider => $docker_image_digest::install::provider,
-    source   => $package_file,
+    source   => "/.${download}",
   }
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the lab's scripts share. Source it.
+# Shared by the lab's scripts, which source it.
 
 LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 CHECKOUT=${LAB%/scripts/lab}
@@ -40,13 +40,13 @@ ruby_path() {
 }
 
 # Runs `$1 ARGUMENT` for each further argument at once, prints their output in order, and fails if any of them does.
-side_by_side() (
+in_parallel() (
   task=$1 pids=() status=0
   shift
   logs=$(mktemp -d)
   trap 'rm -r "$logs"' EXIT
   for argument; do
-    # Bash makes background jobs deaf to Ctrl-C, unless they reset the trap.
+    # Bash makes background jobs ignore Ctrl-C, unless they reset the trap.
     (trap - INT && "$task" "$argument") >"$logs/${#pids[@]}" 2>&1 &
     pids+=($!)
   done

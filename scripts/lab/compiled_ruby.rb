@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-# Compiling Puppet's source is a third of each run in the lab, so the first run leaves the result for the others.
-# It ends with the lab, within which those sources never change.
+# Compiling Puppet's source is a third of each run in the lab, so the first run caches the result for later runs.
+# The cache is deleted with the lab, and those sources never change while a lab runs.
 module CompiledRuby
   CACHE = '/run/lab/compiled'
   UNCHANGING = ["#{ENV.fetch('LAB_CACHE')}/", '/usr/lib/', '/usr/share/'].freeze

@@ -2,17 +2,20 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance::NEWEST] do
+Acceptance.describe 'The attributes of the type, and noop', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   before(:context) do
     @current = push_and_pull('current', '1')
     %w[present-old unwanted in-use pinned].each { |name| push_and_pull(name, '1') }
     run_container('user', registry['in-use'])
     %w[present-new tagged foreign].each { |name| registry.push(name, '1') }
     registry.push('present-old', '2')
+    subscribed = %w[moved pulled-by-hand steady]
+    @old, = subscribed.map { |name| registry.push(name, '1') }
     pin = registry.push('pinned', '2')
     registry.push('pinned', '3')
 
     manifest = <<~PUPPET
+      #{subscribed.map { |name| declare(name, subscribers: [name]) }.join}
       #{declare('current')}
       #{declare('present-old', 'ensure => present')}
       #{declare('present-new', 'ensure => present')}
@@ -25,7 +28,16 @@ Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance:
 
     registry.push('tagged', '2')
     registry.push('foreign', '1', foreign_version: '2')
-    @second = host.apply(manifest)
+    @new = registry.push('moved', '2')
+    @missing = registry.push('missing', '1')
+    push_and_pull('pulled-by-hand', '2')
+    push_and_pull('obsolete', '1')
+    manifest += declare('missing') + declare('obsolete', 'ensure => absent')
+
+    @images_before = engine.images
+    @noop_requests = registry.requests_during { @noop = host.apply(manifest, '--noop') }
+    @images_after = engine.images
+    @second_requests = registry.requests_during { @second = host.apply(manifest) }
     @third = host.apply(manifest)
   end
 
@@ -53,7 +65,7 @@ Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance:
     expect(engine.version_of(registry['in-use'])).to eq('1')
   end
 
-  it 'holds the tag on a digest, whatever the registry has' do
+  it 'pins the tag to a digest, whatever the registry has' do
     expect(outcomes('pinned')).to eq(%i[changed unchanged])
     expect(engine.version_of(registry['pinned'])).to eq('2')
   end
@@ -69,7 +81,33 @@ Acceptance.describe 'The attributes of docker_image_digest', pairs: [Acceptance:
     expect(engine.docker('inspect', '--format', '{{.Architecture}}', registry['foreign'])).to eq(Lab::Index::FOREIGN)
   end
 
-  it 'settles' do
+  it 'reports under noop exactly the changes that the real run makes' do
+    %w[moved pulled-by-hand missing obsolete].each do |name|
+      expect([@noop, @second].map { |run| run.outcome(image(name)) }).to eq(%i[noop changed]), @noop.inspect
+    end
+    expect([@noop, @second].map { |run| run.outcome(image('steady')) }).to all(eq(:unchanged))
+  end
+
+  it 'names both digests under noop' do
+    expect(@noop.events(image('moved'))).to match([include(@old.digest, @new.digest)])
+  end
+
+  it 'downloads no layer and changes no image under noop' do
+    layers = [@new, @missing].flat_map { |index| index.native.layers.map(&:digest) }
+    expect(@noop_requests.select { |request| request.verb == 'GET' }.map(&:target) & layers).to be_empty
+    expect(@images_after).to match_array(@images_before)
+  end
+
+  it 'restarts subscribers only in the real run, also for an image that someone pulled by hand' do
+    expect([@noop, @second, @third].map { |run| run.restarts.sort }).to eq([[], %w[moved pulled-by-hand], []])
+    expect(versions_running_in('moved', 'pulled-by-hand')).to all(eq('2'))
+  end
+
+  it 'does not pull an image again that was pulled by hand' do
+    expect(@second_requests.select { |request| request.repository == 'pulled-by-hand' }.map(&:verb)).to eq(%w[HEAD])
+  end
+
+  it 'changes nothing in the next run' do
     expect(@third).to have_attributes(status: 0)
   end
 

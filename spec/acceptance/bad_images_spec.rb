@@ -3,9 +3,9 @@
 require_relative 'support/acceptance'
 
 Acceptance.describe 'Bad images among good ones', pairs: Acceptance.by_default(Acceptance::OLDEST) do
-  damaged = %w[manifest-gone layer-gone manifest-forged layer-forged]
+  damaged = %w[manifest-gone layer-gone manifest-corrupt layer-corrupt]
 
-  def forge(blob)
+  def corrupt(blob)
     File.binwrite(registry.file_of(blob), yield(blob.bytes))
   end
 
@@ -16,9 +16,9 @@ Acceptance.describe 'Bad images among good ones', pairs: Acceptance.by_default(A
   def push_damaged_images
     File.delete(registry.file_of(second_version('manifest-gone').manifest))
     File.delete(registry.file_of(second_version('layer-gone').layers.last))
-    forge(second_version('manifest-forged').manifest) { |bytes| bytes.sub(':2,', ': 2,') }
-    # Only the engine can notice this one, and it says so inside a 200 response.
-    forge(second_version('layer-forged').layers.last, &:reverse)
+    corrupt(second_version('manifest-corrupt').manifest) { |bytes| bytes.sub(':2,', ': 2,') }
+    # Only the engine can detect this damage, and it reports it inside a 200 response.
+    corrupt(second_version('layer-corrupt').layers.last, &:reverse)
   end
 
   before(:context) do
@@ -56,12 +56,12 @@ Acceptance.describe 'Bad images among good ones', pairs: Acceptance.by_default(A
     expect(@run.logged('err', 'short')).to include('64')
   end
 
-  it 'updates the good image all the same' do
+  it 'updates the good image regardless' do
     expect(@run).to have_attributes(status: 6)
     expect(engine.version_of(registry['good'])).to eq('2')
   end
 
-  it 'delivers what was checked where the tag moves before the pull' do
+  it 'pulls the digest that was checked, even if the tag moves before the pull' do
     expect(@run.outcome('Exec[move the tag]')).to eq(:changed)
     expect(engine.version_of(registry['racing'])).to eq('2')
   end

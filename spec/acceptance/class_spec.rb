@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The class, fed by Hiera', pairs: Acceptance.by_default(Acceptance::OLDEST) do
+Acceptance.describe 'The class with Hiera data', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   def hiera(level, images, settings)
     data = { 'docker_image_digest::images' => images, 'docker_image_digest::settings' => settings }
     host.write("puppet/data/#{level}.yaml", YAML.dump(data))
@@ -25,7 +25,7 @@ Acceptance.describe 'The class, fed by Hiera', pairs: Acceptance.by_default(Acce
     @mistyped = host.apply(declare('web'))
   end
 
-  it 'pulls the images, and then settles' do
+  it 'pulls the images, and changes nothing in the next run' do
     expect(@runs).to match([have_attributes(status: 2), have_attributes(status: 0)])
   end
 

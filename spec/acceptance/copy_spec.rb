@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Copies between registries with different logins', pairs: [Acceptance::CLASSIC_ON_8] do
+Acceptance.describe 'Copies between registries with different logins', pairs: [Acceptance::NEWEST] do
   def copy(name)
     "Docker_image_copy[#{name}]"
   end
@@ -53,7 +53,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     @resident = host.serve('--tag-resolution-interval', '1s')
     @quiet_requests = @to.requests_during { @quiet = host.apply(manifest) }
     @pushed = registry.push('web', '2').manifest.digest
-    Timeout.timeout(30) { sleep 0.2 until crane_digest(registry['web:live']) == @pushed }
+    Lab.await('the copy') { crane_digest(registry['web:live']) == @pushed }
     @status = JSON.parse(host.run('docker-digest', 'status', '--json').output)
   end
 
@@ -62,7 +62,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     FileUtils.rm_f('/etc/docker-digest/puppet-copies.json')
   end
 
-  it 'says under noop what it would copy, and writes nothing' do
+  it 'reports under noop what it would copy, and writes nothing' do
     expect(@noop.events(copy(@to['app:success']))).to match([include("would copy #{@release}")])
     expect(@noop_requests.map(&:verb).uniq).to contain_exactly('HEAD', 'GET')
   end
@@ -72,7 +72,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     expect(@written).not_to include('from-secret', 'to-secret')
   end
 
-  it 'pulls a target after it has made it, with one agent for both types' do
+  it 'pulls a target after copying it, with one agent for both types' do
     expect(engine.version_of(registry['web:live'])).to eq('1')
     expect(@starts.size).to eq(1)
   end
@@ -83,7 +83,7 @@ Acceptance.describe 'Copies between registries with different logins', pairs: [A
     expect(@signed.output).not_to include('Exec[subscriber]')
   end
 
-  it 'is no change where nothing changed' do
+  it 'reports no change if the source is unchanged' do
     expect(@quiet).to have_attributes(status: 0)
     expect(@quiet_requests.map(&:verb).uniq).to eq(['HEAD'])
   end

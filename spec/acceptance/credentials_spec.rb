@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A registry that demands a login', pairs: [Acceptance::OLDEST] do
+Acceptance.describe 'A registry that requires a login', pairs: [Acceptance::OLDEST] do
   password = 'correct-horse-battery'
   wrong_password = 'incorrect-donkey-cell'
   auth = ["ci:#{password}"].pack('m0')
@@ -27,11 +27,11 @@ Acceptance.describe 'A registry that demands a login', pairs: [Acceptance::OLDES
     expect(%w[sensitive deferred].map { |name| engine.version_of(registry[name]) }).to all(eq('1')), @run.inspect
   end
 
-  it "uses Docker's own credentials, also where the same run wrote them" do
+  it "uses Docker's own credentials, even if the same run wrote them" do
     expect(engine.version_of(registry['logged-in'])).to eq('1'), @run.inspect
   end
 
-  it "lends no resource another one's credentials" do
+  it "never uses one resource's credentials for another" do
     expect(%w[wrong anonymous].map { |name| @run.outcome(image(name)) }).to all(eq(:failed))
   end
 

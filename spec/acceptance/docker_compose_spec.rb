@@ -12,9 +12,19 @@ Acceptance.describe 'Beside docker_compose', pairs: [Acceptance::NEWEST] do
     PUPPET
   end
 
+  # A project whose services pull at each `up`. Only the image of `held` is managed.
+  def pulling_project(services, min_age)
+    services = services.to_h { |name| [name, { image: registry["#{name}:latest"], pull_policy: 'always' }] }
+    host.write('pulling.yaml', JSON.generate(services: services))
+    <<~PUPPET
+      docker_compose { 'pulling': ensure => present, compose_files => ['#{host.path('pulling.yaml')}'] }
+      #{declare('held', "min_age => '#{min_age}'")}
+    PUPPET
+  end
+
   before(:context) do
     pin = release('pinned', '1').digest
-    %w[web db frozen labelled].each { |name| release(name, '1') }
+    %w[web db frozen labelled held unmanaged added].each { |name| release(name, '1') }
     manifest = project('shop', { web: registry['web:latest'], db: registry['db:latest'] }, '') +
                project('pinned', { app: "#{registry['pinned:latest']}@#{pin}" }) +
                project('frozen', { app: registry['frozen:latest'] }, 'containers => []') +
@@ -22,16 +32,30 @@ Acceptance.describe 'Beside docker_compose', pairs: [Acceptance::NEWEST] do
     File.write(Lab::Host::SETTINGS, "settle: 1s\n")
     @runs = []
     @starts = []
-    apply = -> { @starts << engine.starts_during { @runs << host.apply(manifest) } }
+    @pulling = []
+    apply = lambda do |services, min_age|
+      starts = engine.starts_during { @runs << host.apply(manifest + pulling_project(services, min_age)) }
+      @starts << starts.grep_v(/\Apulling-/)
+      @pulling << versions_running_in('pulling-held-1', 'pulling-unmanaged-1')
+    end
 
-    2.times { apply.call }
-    %w[web pinned labelled].each { |name| release(name, '2') }
+    2.times { apply.call(%w[held unmanaged], '1h') }
+    %w[web pinned labelled held unmanaged].each { |name| release(name, '2') }
     release('frozen', '2', Cmd: %w[/busybox false])
-    2.times { apply.call }
-    @changes = @runs.drop(1).map { |run| run.resources(:changed) }
+    %w[1h 0s].each { |min_age| apply.call(%w[held unmanaged added], min_age) }
+    @changes = @runs.drop(1).map { |run| run.resources(:changed) - ['Docker_compose[pulling]', image('held')] }
   end
 
-  it 'settles, and leaves docker_compose nothing to do after an update' do
+  it 'keeps `pull_policy: always` from deploying held content, but not from pulling other images' do
+    expect(@pulling[2]).to eq(%w[1 2]), @runs[2].inspect
+  end
+
+  it 'updates that service itself once the hold has ended' do
+    expect(@pulling[3]).to eq(%w[2 2]), @runs[3].inspect
+    expect(@runs[3].outcome('Docker_compose[pulling]')).to eq(:unchanged)
+  end
+
+  it 'leaves docker_compose nothing to do, also after an update' do
     expect(@changes.map { |each| each - ['Docker_compose[pinned]'] }).to eq([[], [image('web:latest')], []])
   end
 

@@ -39,7 +39,7 @@ Acceptance.describe "Docker's logins, in a run with no HOME", pairs: [Acceptance
       -> docker_image_digest { #{@registries.values.map { |each| each['app'] }}: }
     PUPPET
     FileUtils.rm_f(host.path('state/fact.json'))
-    @fact = host.puppet('facts', 'show', 'docker_image_digests', '--render-as', 'json')
+    @fact = show_facts('docker_image_digests')
   end
 
   after(:context) do
@@ -47,11 +47,11 @@ Acceptance.describe "Docker's logins, in a run with no HOME", pairs: [Acceptance
     FileUtils.rm_f('/root/.docker/config.json')
   end
 
-  it 'pulls with each of them, also with a login from earlier in the run' do
+  it 'pulls with each kind of login, including a login from earlier in the run' do
     expect(accepted.map { |source| engine.version_of(@registries[source]['app']) }).to all(eq('1')), @run.inspect
   end
 
-  it 'reports those that fail, and names the helper' do
+  it 'reports the logins that fail, and names the helper' do
     images = JSON.parse(@fact.stdout).dig('docker_image_digests', 'images')
 
     expect(refused.map { |source| images[@registries[source]['app:latest']] })

@@ -36,12 +36,12 @@ Acceptance.describe 'follow_docker_run under systemd', pairs: [Acceptance::NEWES
     expect([@quiet, @after]).to all(be_quiet)
   end
 
-  it 'spends one HEAD on each image, and none on that of an absent instance' do
+  it 'sends one HEAD for each image, and none for the image of an absent instance' do
     expect(@quiet_requests.map { |request| [request.verb, request.repository] })
       .to match_array(['HEAD'].product(%w[web custom by-hand attested]))
   end
 
-  it 'restarts each running instance once for a push or a pull by hand, and none where only metadata moved' do
+  it 'restarts each running instance once for a push or a pull by hand, and none if only metadata changed' do
     expect(@push.starts).to eq(moving), @push.inspect
     expect(versions_running_in(*moving)).to all(eq('2'))
     expect(@push.changes).to match_array(%w[web custom by-hand].map { |name| image(name) })

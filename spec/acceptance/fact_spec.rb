@@ -12,9 +12,9 @@ Acceptance.describe 'The fact docker_image_digests', pairs: Acceptance.by_defaul
 
   before { FileUtils.rm_rf(host.path('state')) }
 
-  # The fact as a manifest sees it. Facter must have said nothing on the way.
-  def fact(node = host)
-    result = node.puppet('facts', 'show', '--render-as', 'json')
+  # The fact as a manifest gets it. Facter must log nothing.
+  def fact(node = nil)
+    result = node ? node.puppet('facts', 'show', '--render-as', 'json') : show_facts
     expect(result).to have_attributes(status: 0, stderr: '')
     JSON.parse(result.stdout)['docker_image_digests']
   end
@@ -42,13 +42,13 @@ Acceptance.describe 'The fact docker_image_digests', pairs: Acceptance.by_defaul
     expect(host.agent_starts_during { expect(fact).to eq(first) }).to be_empty
   end
 
-  it 'is absent where no engine runs' do
+  it 'is absent if no engine runs' do
     UNIXServer.new(host.path('dead.sock')).close
 
     with_engine_at(host.path('dead.sock')) { |node| expect(fact(node)).to be_nil }
   end
 
-  it 'is degraded where the agent prints nothing' do
+  it 'is degraded if the agent prints nothing' do
     with_engine_at(engine.url.delete_prefix('unix://')) do |node|
       node.install_agent('exit 0')
       expect(fact(node)).to include('degraded' => true, 'error_kind' => be_a(String))
@@ -57,8 +57,11 @@ Acceptance.describe 'The fact docker_image_digests', pairs: Acceptance.by_defaul
 
   it 'gives up on an engine that never answers, and leaves no child' do
     UNIXServer.open(host.path('hung.sock')) do |server|
-      # Sooner than the agent's own timeout of 30 s, so only the fact's deadline can end the wait.
-      Timeout.timeout(25) { with_engine_at(server.path) { |node| expect(fact(node)).to include('degraded' => true) } }
+      with_engine_at(server.path) do |node|
+        # Longer than the lab waits for Puppet, so only the fact's deadline can end the wait.
+        File.write(Lab::Host::SETTINGS, "timeout: 10m\n")
+        expect(fact(node)).to include('degraded' => true)
+      end
 
       expect(server.wait_readable(0)).to be_truthy, 'The agent never called the engine'
       expect(agent_processes).to be_empty

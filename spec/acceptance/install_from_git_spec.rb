@@ -4,7 +4,7 @@ require 'digest'
 require_relative 'support/installing'
 require_relative '../../scripts/lab/lib/lab/web_server'
 
-Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance::NEWEST], lab: 'fleet' do
+Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance::NEWEST] do
   include Installing
 
   def command(*words)
@@ -22,7 +22,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
             '--moduledir', host.path('modules'))
   end
 
-  # The same package as revision 2, in a module of the site's own.
+  # The same package as revision 2, in a module of the site.
   def publish_upgrade
     command('dpkg-deb', '--raw-extract', deb, root = "#{@dir}/upgrade")
     command('sed', '--in-place', '/^Version:/s/-1$/-2/', "#{root}/DEBIAN/control")
@@ -39,6 +39,12 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     host.run('grep', '--recursive', '--files-with-matches', text, '/etc/docker-digest').stdout.split
   end
 
+  # As if the agent had been installed by hand.
+  def step_without_download(*options, **parameters)
+    File.delete(on_disk('/var/cache/docker-digest.deb'))
+    step(*options, **parameters)
+  end
+
   def install_over_https
     web = Lab::WebServer.new(File.dirname(deb), host.path('web.pem'))
     source = { package_source: web[File.basename(deb)], package_checksum: Digest::SHA256.file(deb).hexdigest }
@@ -46,8 +52,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     steps = [step(*trust, '--noop', **source), step(*trust, **source, package_checksum: '0' * 64),
              step(*trust, **source), step(*trust, **source)]
     web.stop
-    # With a checksum that the copy has, Puppet would not ask the server at all.
-    [*steps, step(*trust, package_source: source[:package_source])]
+    [*steps, step_without_download(*trust, package_source: source[:package_source])]
   ensure
     web&.stop
   end
@@ -78,7 +83,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     @removed = Array.new(2) { step(**source, package_ensure: 'absent') }
   end
 
-  it 'says what to set, as git has no jar' do
+  it 'names the parameters to set, because git has no jar' do
     expect(@no_jar).to have_attributes(status: 1, output: /has no files.docker-digest.jar.*package_source/)
   end
 
@@ -96,11 +101,11 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     expect(java?).to be(false)
   end
 
-  it 'changes nothing in the next' do
+  it 'changes nothing in the next run' do
     expect(@second).to have_attributes(status: 0, service: @first.service)
   end
 
-  it 'fails only the download while the source is out of reach' do
+  it 'fails only the download if the source is unreachable and was never downloaded' do
     expect(@outage.run.resources(:failed)).to eq(['File[/var/cache/docker-digest.deb]'])
     expect([image('app'), 'Service[docker-digest]'].map { |name| @outage.run.outcome(name) }).to all(eq(:unchanged))
   end
@@ -121,7 +126,7 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     expect(@listen.service).not_to eq(@secret.service)
   end
 
-  it 'keeps a secret from other users and from the log, also as it is taken out' do
+  it 'keeps a secret from other users and from the log, also when it is removed' do
     expect([@secret_files, @secret_files_later]).to eq([['/etc/docker-digest/puppet-secrets.yaml'], []])
     expect(@readable).to have_attributes(stdout: '', stderr: /puppet-secrets.yaml: Permission denied/)
     expect(@secret.run.output + @listen.run.output).not_to include('hunter2')
@@ -131,13 +136,13 @@ Acceptance.describe 'A bare host, with the module from git', pairs: [Acceptance:
     expect(@other_user).to have_attributes(status: 0)
   end
 
-  it 'keeps the settings and the service where the new settings are wrong' do
+  it 'keeps the settings and the service if the new settings are wrong' do
     expect(@mistyped).to have_attributes(status: 4, service: @listen.service, settings: @listen.settings)
     expect(@mistyped.run.logged('err', 'config.yaml')).to include('timeuot', 'did you mean')
     expect(@mistyped_mode).to eq(0o600)
   end
 
-  it 'removes the agent, leaves the container and the state, and settles' do
+  it 'removes the agent, keeps the container and the state, and then changes nothing' do
     expect(@removed).to all(have_attributes(paths: [], package: nil, service: nil, settings: nil, web: '3'))
     expect(@removed.map(&:status)).to eq([2, 0])
     expect(Dir.children(on_disk('/var/lib/docker-digest'))).to include(/history/)

@@ -2,7 +2,7 @@
 
 require_relative 'support/installing'
 
-Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST], lab: 'fleet' do
+Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST] do
   include Installing
 
   def install_module
@@ -10,7 +10,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     host.puppet('module', 'install', '--ignore-dependencies', '--target-dir', host.path('modules'), tarball)
   end
 
-  # Java reads a jar from its end, so this one differs and still runs.
+  # Java reads a jar from its end, so the changed jar still runs.
   def change_jar_in_module
     jar = host.path('modules/docker_image_digest/files/docker-digest.jar')
     File.binwrite(jar, "newer\n".b + File.binread(jar))
@@ -33,7 +33,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     host.run('useradd', '--system', 'puppet')
     @deployers = release_after_reboot
     @resolved = resolve_as_puppet
-    @rebooted = step
+    @rebooted = step(package_source: '/unreachable/agent.deb')
 
     change_jar_in_module
     @upgrade = step
@@ -45,11 +45,11 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     @to_jar = step
     @runtimes << runtime
     @home = Dir.children(on_disk('/usr/lib/docker-digest'))
-    @deployers_at_last = deployers
+    @final_deployers = deployers
     @removed = step(package_ensure: 'absent')
   end
 
-  it 'starts without Java or the checkout, and takes the module' do
+  it 'starts without Java or the checkout, and installs the module' do
     expect(@bare).to eq([false, false])
     expect(@module).to have_attributes(status: 0)
   end
@@ -65,7 +65,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     expect(@java).to be(true)
   end
 
-  it 'changes nothing in the second' do
+  it 'changes nothing in the second run' do
     expect(@second).to have_attributes(status: 0, service: @first.service)
   end
 
@@ -76,11 +76,16 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     expect(@rebooted.service).not_to eq(@first.service)
   end
 
+  it 'continues with the jar if the package that would replace it cannot be downloaded' do
+    expect(@rebooted.run.resources(:failed)).to eq(['File[/var/cache/docker-digest.deb]'])
+    expect(@rebooted.run.outcome(image('app'))).to eq(:changed)
+  end
+
   it 'resolves for the user puppet from within that sandbox' do
     expect(@resolved).to include('"digest":"sha256:')
   end
 
-  it "moves to a newer module's jar" do
+  it "upgrades to a newer module's jar" do
     expect(@upgrade).to have_attributes(status: 2, service: be)
     expect(@upgrade.service).not_to eq(@rebooted.service)
     expect(@upgraded_jar).to eq('newer')
@@ -91,7 +96,7 @@ Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acc
     expect(@to_jar).to have_attributes(status: 2, package: nil, paths: @upgrade.paths)
     expect(@runtimes).to eq(%w[/usr/lib/docker-digest/runtime/bin/java /usr/bin/java])
     expect(@home).to contain_exactly('docker-digest', 'docker-digest.jar', /\Aclasses-.*jsa\z/)
-    expect(@deployers_at_last).to eq(@deployers)
+    expect(@final_deployers).to eq(@deployers)
   end
 
   it 'removes the agent, and leaves the container and the state' do

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::CLASSIC_ON_8] do
+Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::NEWEST] do
   def reason
     JSON.parse(host.run('docker-digest', 'check', registry['app'], '--json').stdout).dig('images', 0, 'reason')
   end
@@ -19,7 +19,7 @@ Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::CL
     @later_starts = host.agent_starts_during { host.apply('') }
   end
 
-  it "ends Puppet's say over it, but not under noop or for a one-liner" do
+  it "makes the agent forget the image's attributes, but not under noop or for `--execute`" do
     expect(@one_liner.status).to eq(0)
     expect([@after_noop, @after_run]).to eq(%w[declared new_content])
   end
@@ -29,7 +29,7 @@ Acceptance.describe 'The last image leaving the catalog', pairs: [Acceptance::CL
     expect(engine.version_of(registry['app'])).to eq('1')
   end
 
-  it 'costs later runs no agent' do
+  it 'starts no agent in later runs' do
     expect(@later_starts).to be_empty
   end
 end

@@ -20,8 +20,8 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
     SHELL
   end
 
-  # What the examples take for granted: the class docker, a docker::run, and Vault.
-  def with_surroundings(manifest)
+  # What the examples assume: the class docker, a docker::run, and Vault.
+  def with_prerequisites(manifest)
     app = "docker::run { 'app': image => '#{registry['registry.example.com/app:latest']}' }"
     ['include docker', (app if manifest.include?("Docker::Run['app']")), manifest].join("\n")
   end
@@ -60,12 +60,12 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
 
     expect(@manual.manifests).not_to be_empty
     @manual.manifests.each do |example|
-      expect(host.apply(with_surroundings(example.text))).to have_attributes(status: 0).or have_attributes(status: 2)
+      expect(host.apply(with_prerequisites(example.text))).to have_attributes(status: 0).or have_attributes(status: 2)
     end
   end
 
   it 'has Hiera data that applies' do
-    # Without PuppetDB, a staged rollout gives a host nothing that it lacks.
+    # Without PuppetDB, a staged rollout does not pull a missing image.
     %w[nginx:1.27 postgres:17].each { |name| engine.docker('pull', registry[name]) }
 
     expect(@manual.hiera_data).not_to be_empty

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A host that has no agent yet', pairs: [Acceptance::OLDEST] do
+Acceptance.describe 'A host that has no agent yet', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   before(:context) do
     registry.push('app', '1')
     host.remove_agent
@@ -15,7 +15,7 @@ Acceptance.describe 'A host that has no agent yet', pairs: [Acceptance::OLDEST] 
     @real = host.apply(manifest)
   end
 
-  it 'has no fact, and says nothing about it' do
+  it 'has no fact, and logs nothing about it' do
     expect(@real.output).to include('the fact is Undef')
     expect(@real.output).not_to match(/^(Warning|Error).*docker.(image.)?digest/i)
   end

@@ -13,7 +13,7 @@ Acceptance.describe 'A registry that is down', pairs: Acceptance.by_default(Acce
     PUPPET
   end
 
-  it 'warns where the image is present, and dependants still run' do
+  it 'warns if the image is present, and dependants still run' do
     expect(@run.outcome(image('lenient'))).to eq(:unchanged)
     expect(@run.logged('warning', registry['lenient'])).to include(registry.address)
     expect(engine.version_running_in('lenient')).to eq('1')
@@ -23,7 +23,7 @@ Acceptance.describe 'A registry that is down', pairs: Acceptance.by_default(Acce
     expect([image('strict'), 'Service[strict]'].map { |resource| @run.outcome(resource) }).to eq(%i[failed skipped])
   end
 
-  it 'fails the resource where the image is missing' do
+  it 'fails the resource if the image is missing' do
     expect([image('missing'), 'Service[missing]'].map { |resource| @run.outcome(resource) }).to eq(%i[failed skipped])
   end
 end

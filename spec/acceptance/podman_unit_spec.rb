@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-# The host is unprivileged, so its units use Podman's remote client. That labels a container as the local one does.
+# The host is unprivileged, so its units use Podman's remote client. That labels a container as the local client does.
 Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
   names = %w[good bad revived scripted pulling played]
 
@@ -32,6 +32,8 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
   end
 
   before(:context) do
+    FileUtils.mkdir_p(File.dirname(settings = host.machine.file(Lab::Host::SETTINGS)))
+    File.write(settings, "settle: 2s\n")
     names.each { |name| release(name, '1') }
     %w[revived scripted].each do |name|
       engine.docker('create', '--network=none', "--name=#{name}",
@@ -49,7 +51,7 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
     %w[good revived scripted].each { |name| release(name, '2') }
     %w[bad pulling played].each { |name| release(name, '2', Cmd: %w[/busybox false]) }
     resources = names.map { |name| declare(name, "containers => '#{name == 'scripted' ? name : '*'}'") }
-    @run = host.apply("#{resources.join}#{reference('played')} { health_timeout => '3s' }")
+    @run = host.apply("#{resources.join}#{reference('played')} { health_timeout => '8s' }")
     @restarted = host.invocations('container-*').reject { |unit, id| @before[unit] == id }.keys
   end
 
@@ -65,14 +67,14 @@ Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
     expect(versions_running_in('bad')).to eq(%w[1])
   end
 
-  it 'refuses a pod that pulls at each start, and rolls back one that does not' do
+  it 'refuses a pod that pulls at each start, and rolls back a pod that does not' do
     expect(@run.logged('err', registry['pulling'])).to include('will not restart', 'imagePullPolicy: IfNotPresent')
     expect(@run.logged('err', registry['played'])).to include('rolled back')
     expect(@restarted & %w[container-pulling container-played]).to eq(%w[container-played])
     expect(versions_running_in('pulling-app', 'played-app')).to eq(%w[1 1])
   end
 
-  it 'leaves the container of a stopped unit that may not make another' do
+  it 'leaves the container of a stopped unit that might not create a new one' do
     expect(@run.logged('err', registry['scripted'])).to include('will not restart', 'is stopped')
     expect(engine.docker('ps', '--all')).to include('scripted')
   end

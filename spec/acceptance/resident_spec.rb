@@ -3,10 +3,6 @@
 require_relative 'support/acceptance'
 
 Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWEST] do
-  def await(seconds = 30)
-    Timeout.timeout(seconds) { sleep 0.1 until yield }
-  end
-
   def updates_of(name)
     JSON.parse(host.run('docker-digest', 'history', registry[name], '--json').output).fetch('events')
   end
@@ -22,14 +18,16 @@ Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWE
     @starts = host.agent_starts_during { @first = host.apply(manifest) }
 
     %w[patient eager].each { |name| registry.push(name, '2') }
-    await { updates_of('eager').any? }
+    # Each `history` starts a JVM, so the wait begins with a cheaper check.
+    Lab.await('the new tag') { engine.version_of(registry['eager']) == '2' }
+    Lab.await('the update') { updates_of('eager').any? }
     @between = %w[eager patient].map { |name| engine.version_running_in(name) }
     @catch_up = host.apply(manifest)
 
     @resident.stop
     @resident = host.serve('--tag-resolution-interval', '1h')
     registry.push('patient', '3')
-    @afresh = host.apply(manifest)
+    @after_restart = host.apply(manifest)
     @resident.stop
     @starts_alone = host.agent_starts_during { @alone = host.apply(manifest) }
   end
@@ -41,7 +39,7 @@ Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWE
     expect(@starts).to be_empty
   end
 
-  it 'changes an image between runs only where the resource allows it' do
+  it 'changes an image between runs only if the resource allows it' do
     expect(@between).to eq(%w[2 1])
   end
 
@@ -50,8 +48,8 @@ Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWE
     expect(updates_of('eager').map { |event| event['by'] }).to eq(['resident'])
   end
 
-  it 'asks the registry afresh for each Puppet run' do
-    expect(@afresh.outcome(image('patient'))).to eq(:changed)
+  it 'asks the registry again in each Puppet run' do
+    expect(@after_restart.outcome(image('patient'))).to eq(:changed)
     expect(engine.version_running_in('patient')).to eq('3')
   end
 

@@ -28,11 +28,11 @@ Acceptance.describe 'docker_image_digest::resolve in puppet apply', pairs: [Acce
     expect(@requests.map(&:to_s)).to eq(['HEAD /v2/app/manifests/latest'])
   end
 
-  it "takes no node back to the last known digest in an outage, and gives the block's value if it knows none" do
+  it "keeps the node's digest in an outage, and returns the block's value if no digest is cached" do
     expect(@outage).to have_attributes(status: 0, output: include("node's pinned digest #{@pinned}", '=> fallback'))
   end
 
-  it 'fails the compile where it knows no digest and has no block' do
+  it 'fails the compile if no digest is cached and there is no block' do
     expect(@unknown).to have_attributes(status: 1, output: include("no digest of #{registry['other']}:latest is known"))
   end
 end

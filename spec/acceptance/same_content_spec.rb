@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A tag that moves to the same content' do
+Acceptance.describe 'A tag that moves to the same content', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   moves = {
     'attested' => { build: 2 },
     'other-platform' => { foreign_version: '2' },
@@ -19,7 +19,7 @@ Acceptance.describe 'A tag that moves to the same content' do
     @requests = registry.requests_during { @run = host.apply(manifest) }
     @next_requests = registry.requests_during { @next_run = host.apply(manifest) }
     @images_after = engine.images
-    # The containerd store describes an image as blank where it already had a layer under another compression.
+    # The containerd store describes an image as blank if it already had a layer under another compression.
     moves.each { |name, move| registry.push(name, '2', **move) }
     @real_change = host.apply(manifest)
     @last_run = host.apply(manifest)

@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The tasks', pairs: [Acceptance::CLASSIC_ON_8] do
+Acceptance.describe 'The tasks', pairs: [Acceptance::OLDEST] do
   # As Bolt does it: only the script and the files that its metadata lists are copied.
   def upload(name)
     metadata = JSON.parse(File.read("#{Lab::CHECKOUT}/tasks/#{name}.json"))
@@ -47,7 +47,7 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::CLASSIC_ON_8] do
     expect(@check).to succeed_with(running: '1', image: registry['app:latest'], status: 'outdated')
   end
 
-  it 'sync says under noop what it would do' do
+  it 'sync reports under noop what it would do' do
     expect(@noop).to succeed_with(running: '1', status: 'outdated', changes: include(/web/))
   end
 
@@ -56,7 +56,7 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::CLASSIC_ON_8] do
     expect(@tagged).to eq('2')
   end
 
-  it 'rollback goes back, and unquarantine lifts the hold' do
+  it 'rollback restores the previous image, and unquarantine lifts the quarantine' do
     expect(@rollback).to succeed_with(running: '1', status: 'held', reason: 'quarantined')
     expect(@unquarantine).to succeed_with(running: '1', status: 'outdated')
   end

@@ -32,7 +32,7 @@ Acceptance.describe 'A prune while a unit restarts', pairs: [Acceptance::OLDEST]
     @served = served
   end
 
-  it 'leaves its volume, and nothing else behind' do
+  it "keeps the unit's volume, and leaves no extra container" do
     expect(@update.status).to eq(0), @update.output
     expect(@served).to eq(%w[kept 2])
     expect(engine.docker('ps', '--all', '--format', '{{.Names}}')).to eq('db')

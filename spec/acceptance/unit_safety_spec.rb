@@ -2,7 +2,7 @@
 
 require_relative 'support/docker_run'
 
-Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance::NEWEST] do
+Acceptance.describe 'Units that cannot be updated in one run', pairs: [Acceptance::NEWEST] do
   include DockerRun
 
   # The unit has removed the old container by then, and the agent is waiting for the new one.
@@ -31,14 +31,14 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     step(awaiting: [*names, 'waiting'])
     @script = host.machine.file('/usr/local/bin/docker-run-migrated-start.sh')
     @first_script = File.read(@script)
-    # As it was written before this module came. It is a new file, as a shell is still reading the old one.
+    # As it was written before this module was installed. It is a new file, as a shell is still reading the old one.
     File.delete(@script)
     pulling = @first_script.sub(/^(?=\S*docker create)/, "docker pull #{registry['migrated']}\n")
     File.write(@script, pulling, perm: 0o755)
     release('client', '1')
     engine.docker('run', '--detach', '--name=client', '--network=container:vpn', registry['client'])
 
-    # On this store a build deletes an image whose only name it takes, also from under a container.
+    # On this store a build deletes an image whose only name it takes, even if a container uses it.
     host.write('build/Dockerfile', "FROM scratch\nUSER 1\n")
     engine.docker('build', '--tag', registry['orphaned'], host.path('build'))
 
@@ -49,23 +49,23 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
     @halfway = versions_running_in('good', 'waiting')
     retire('retired')
     hiera('docker::runs': runs.reject { |title, _| title == :retired })
-    @repair = step(awaiting: %w[migrated])
+    @resumed = step(awaiting: %w[migrated])
   end
 
-  it 'finishes in the next run what a killed agent began, and restarts nothing twice' do
-    expect([@killed, @repair].map { |each| each.run.outcome(image('good')) }).to eq(%i[failed changed])
+  it 'resumes the update of a killed agent in the next run, and restarts nothing twice' do
+    expect([@killed, @resumed].map { |each| each.run.outcome(image('good')) }).to eq(%i[failed changed])
     expect([@halfway, versions_running_in('good', 'waiting')]).to eq([%w[2 1], %w[2 2]])
-    expect((@killed.starts + @repair.starts) - %w[bad retired migrated]).to eq(%w[good waiting])
+    expect((@killed.starts + @resumed.starts) - %w[bad retired migrated]).to eq(%w[good waiting])
   end
 
   it 'rolls back in the next run a bad image that a killed agent left' do
     expect(@killed.run.logged('err', registry['bad'])).not_to include('rolled back')
-    expect(@repair.run.logged('err', registry['bad'])).to include('rolled back')
-    expect(@repair.units).to include('docker-bad')
+    expect(@resumed.run.logged('err', registry['bad'])).to include('rolled back')
+    expect(@resumed.units).to include('docker-bad')
     expect(versions_running_in('bad')).to eq(%w[1])
   end
 
-  it 'does not report a unit as updated that was removed before the repair' do
+  it 'does not report a unit as updated that was removed before the update was resumed' do
     expect(@killed.run.outcome(image('retired'))).to eq(:failed)
     expect(engine.running).not_to include('retired')
     expect(host.run('docker-digest', 'history', registry['retired']).stdout).to match(/failed.*removed or masked unit/)
@@ -77,21 +77,21 @@ Acceptance.describe 'Units that cannot be updated in one go', pairs: [Acceptance
   end
 
   it 'refuses a unit that pulls or that keeps its container, and names the remedy' do
-    expect(@repair.run.logged('err', registry['pulling'])).to include('will not restart', 'pull_on_start')
-    expect(@repair.run.logged('err', registry['kept'])).to include('will not restart', 'remove_container_on_start')
+    expect(@resumed.run.logged('err', registry['pulling'])).to include('will not restart', 'pull_on_start')
+    expect(@resumed.run.logged('err', registry['kept'])).to include('will not restart', 'remove_container_on_start')
   end
 
   it 'refuses a unit whose restart would cut off a container that joins it' do
-    expect(@repair.run.logged('err', registry['vpn'])).to include('will not restart', 'container client')
+    expect(@resumed.run.logged('err', registry['vpn'])).to include('will not restart', 'container client')
   end
 
-  it 'refuses a unit whose image is gone, as there would be no way back' do
-    expect(@repair.run.logged('err', registry['orphaned'])).to include('will not restart', 'no way back')
+  it 'refuses a unit whose image is gone, because it could not be rolled back' do
+    expect(@resumed.run.logged('err', registry['orphaned'])).to include('will not restart', 'no way back')
     expect(versions_running_in('orphaned')).to eq(%w[1])
   end
 
   it 'neither stops nor pulls anything for a refusal' do
-    expect(@killed.units + @repair.units).not_to include('docker-pulling', 'docker-kept')
+    expect(@killed.units + @resumed.units).not_to include('docker-pulling', 'docker-kept')
     expect(versions_running_in('pulling', 'kept')).to all(eq('1'))
     expect(%w[pulling kept].map { |name| engine.version_of(registry[name]) }).to all(eq('1'))
   end

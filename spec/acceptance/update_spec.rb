@@ -2,7 +2,7 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'Apply, apply, push, apply, apply' do
+Acceptance.describe 'Apply, apply, push, apply, apply', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   containers = %w[web1 web2 web3 worker]
 
   before(:context) do
@@ -33,11 +33,11 @@ Acceptance.describe 'Apply, apply, push, apply, apply' do
     expect(@runs).to match([2, 0, 2, 0].map { |status| have_attributes(status: status) })
   end
 
-  it 'refreshes each subscriber exactly once, also where the tag is implicit' do
+  it 'refreshes each subscriber exactly once, even if the tag is implicit' do
     expect(@runs.map { |run| run.restarts.sort }).to eq([[], [], containers, []])
   end
 
-  it 'replaces the containers of the images that changed, in the third run alone' do
+  it 'replaces the containers of the images that changed, in the third run only' do
     replaced = @ids.each_cons(2).map { |before, after| before.keys.reject { |name| before[name] == after[name] } }
     expect(replaced).to eq([[], containers, []])
   end
@@ -50,12 +50,12 @@ Acceptance.describe 'Apply, apply, push, apply, apply' do
     expect(@runs[2].events(image('web:stable'))).to match([include(@old.digest, @new.digest, '1.4.1 → 1.4.2')])
   end
 
-  it 'reports a hand-edited file as corrective drift, and a new image not' do
+  it 'reports a hand-edited file as corrective drift, but not a new image' do
     expect(@runs[2].corrective?("File[#{host.path('drifting')}]")).to be(true)
     expect(@runs[2].corrective?(image('web:stable'))).to be(false)
   end
 
-  it 'spends one HEAD on each tag in a quiet run' do
+  it 'sends one HEAD for each tag in a quiet run' do
     expect(@quiet_requests.map(&:to_a)).to contain_exactly(
       %w[HEAD web manifests stable], %w[HEAD worker manifests latest], %w[HEAD steady manifests 1]
     )

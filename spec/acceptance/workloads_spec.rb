@@ -4,7 +4,7 @@ require_relative 'support/acceptance'
 
 Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::NEWEST] do
   def start_workloads
-    { 'named' => 'some', 'unnamed' => 'some', 'any' => 'all', 'young' => 'young', 'ripe' => 'ripe' }
+    { 'named' => 'some', 'unnamed' => 'some', 'any' => 'all', 'young' => 'young', 'mature' => 'mature' }
       .each { |container, name| run_container(container, registry[name]) }
     engine.docker('run', '--detach', '--name=opted-out', '--label=docker-digest.enable=false', registry['all'])
     engine.docker('swarm', 'init', '--advertise-addr=127.0.0.1')
@@ -16,7 +16,7 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
   end
 
   before(:context) do
-    names = %w[some all young ripe api]
+    names = %w[some all young mature api]
     names.each { |name| release(name, '1') }
     start_workloads
     Lab.await('the service') { tasks.any? }
@@ -25,13 +25,13 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
       #{declare('some', "containers => ['named', 'not-yet']")}
       #{declare('all', "containers => '*'")}
       #{declare('young', "containers => 'young', min_age => '1h'")}
-      #{declare('ripe', "containers => 'ripe', min_age => '1s'")}
+      #{declare('mature', "containers => 'mature', min_age => '1s'")}
       #{declare('api', "services => 'api'")}
     PUPPET
 
     @api = names.map { |name| release(name, '2') }.last
     @noop_starts = engine.starts_during { @noop = host.apply(manifest, '--noop') }
-    sleep 1 # The minimum age of `ripe`, which the noop run saw first.
+    sleep 1 # The minimum age of `mature`, which the noop run saw first.
     @starts = engine.starts_during { @update = host.apply(manifest) }
     @later_starts = engine.starts_during { @later = host.apply(manifest) }
   end
@@ -41,14 +41,14 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
     expect(@noop_starts).to be_empty
   end
 
-  it 'restarts the named containers, and for a star those that have not opted out' do
-    expect(@starts).to match_array(['named', 'any', 'ripe', *tasks]), @update.inspect
+  it 'restarts the named containers, and for `*` those that have not opted out' do
+    expect(@starts).to match_array(['named', 'any', 'mature', *tasks]), @update.inspect
     expect(versions_running_in('named', 'unnamed', 'any', 'opted-out')).to eq(%w[2 1 2 1])
   end
 
   it 'holds new content back for `min_age`, which is no change' do
-    expect(%w[young ripe].map { |name| @update.outcome(image(name)) }).to eq(%i[unchanged changed])
-    expect(versions_running_in('young', 'ripe')).to eq(%w[1 2])
+    expect(%w[young mature].map { |name| @update.outcome(image(name)) }).to eq(%i[unchanged changed])
+    expect(versions_running_in('young', 'mature')).to eq(%w[1 2])
   end
 
   it 'puts a service on the tag and its new digest' do
@@ -57,7 +57,7 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
     expect(versions_running_in(*tasks)).to eq(%w[2])
   end
 
-  it 'settles' do
+  it 'changes nothing in the next run' do
     expect(@later).to have_attributes(status: 0)
     expect(@later_starts).to be_empty
   end

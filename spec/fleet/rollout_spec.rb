@@ -3,7 +3,7 @@
 require_relative 'support/expired_canary'
 require_relative 'support/fleet'
 
-# One story, as the servers take a minute to start.
+# One scenario, because the servers take a minute to start.
 RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
   include ExpiredCanary
   include Fleet
@@ -41,7 +41,7 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     @past_bad = round('web1')
 
     reported_round('canary', 'web1')
-    @survey = JSON.parse(fleet(registry['app'], '--json'))
+    @report = JSON.parse(fleet(registry['app'], '--json'))
     @table = fleet
     @answers = manual.scan(/^```pql\n(.*?)^```/m).flatten.map do |query|
       site.query(query.gsub('docker.io/library/nginx:1.27', "#{registry['app']}:latest"))
@@ -73,17 +73,17 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     expect(@on_canary).to have_attributes(restarted: ['canary'], versions: { 'canary' => '2' })
   end
 
-  it 'keeps the rest as they are during the soak' do
+  it 'keeps the other nodes unchanged during the soak' do
     expect(@soaking).to have_attributes(restarted: [], versions: { 'web1' => '1', 'web2' => '1' })
     expect(@soaking.runs.values).to all(have_attributes(status: 0))
   end
 
-  it 'costs the registry nothing for a node that has its digests' do
+  it 'sends no registry request for a node that has its digests' do
     expect(@soaking_requests.map(&:to_s).uniq).to eq(['HEAD /v2/tool/manifests/latest'])
     expect(@soaking_requests.size).to be <= 2
   end
 
-  it 'then gives the rest, and a new node, what has soaked, although the tag has moved on' do
+  it 'then gives the other nodes and a new node the soaked digest, although the tag has moved' do
     expect(@moved_on.versions).to eq('canary' => '3')
     expect(@promoted.versions).to eq('web1' => '2', 'web2' => '2', 'newcomer' => '2')
     expect(@promoted.restarted).to eq(%w[web1 web2])
@@ -95,7 +95,7 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     expect(@held).to have_attributes(restarted: [], versions: { 'canary' => '3' })
   end
 
-  it 'passes over the bad push, and promotes the good one before it' do
+  it 'skips the bad push, and promotes the good push before it' do
     expect(@past_bad.versions).to eq('web1' => '3')
   end
 
@@ -110,14 +110,14 @@ RSpec.describe 'A fleet on Puppet Server, PuppetDB and PostgreSQL' do
     expect(File.read(site.log('puppetserver'))).to include("using the last known digest of #{registry['tool']}")
   end
 
-  it 'moves nothing while PuppetDB is down, not even a node that is due' do
+  it 'changes nothing while PuppetDB is down, not even a node that is due' do
     expect(@no_puppetdb).to have_attributes(restarted: [], versions: { 'canary' => '3', 'web1' => '3', 'web2' => '2' })
     expect(@no_puppetdb.runs.values).to all(have_attributes(status: 0))
     expect(File.read(site.log('puppetserver'))).to include('no image is updated: could not query PuppetDB')
   end
 
-  it 'shows which digests run where, and who is behind or held' do
-    image = @survey['images'].first
+  it 'shows which digests run where, and which nodes are behind or held' do
+    image = @report['images'].first
     expect(image['digests']).to include(include('digest' => @bad_push.digest, 'quarantined_by' => ['canary']))
     expect(image['held']).to eq([{ 'reason' => 'quarantined', 'certnames' => ['canary'] }])
     expect(image['behind'].flat_map { |group| group['certnames'] }).to include('web2')

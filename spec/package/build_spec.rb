@@ -17,7 +17,7 @@ RSpec.describe 'scripts/package' do
     expect(File.readlines("#{Dist::DIR}/SHA256SUMS")).to include(*File.readlines("#{copy}/dist/SHA256SUMS"))
   end
 
-  it 'says what is wrong with its arguments' do
+  it 'explains invalid arguments' do
     { %w[apk] => "'apk' is not known", %w[--revision 0] => 'a number from 1', %w[--output] => 'a directory' }
       .each do |arguments, cause|
         result = Lab::Command.run({}, "#{Lab::CHECKOUT}/scripts/package", *arguments)

@@ -3,7 +3,7 @@
 require 'digest'
 require_relative 'support/dist'
 
-RSpec.describe 'What scripts/package leaves' do
+RSpec.describe 'The output of scripts/package' do
   def rpm(*query)
     Dist.run('rpm', "--dbpath=#{Dir.mktmpdir}", '--query', '--package', *query, Dist[:rpm]).lines(chomp: true)
   end
@@ -12,7 +12,7 @@ RSpec.describe 'What scripts/package leaves' do
     Dist.run('dpkg-deb', '--field', Dist[:deb], name).chomp
   end
 
-  # The mode, owner and path of all but directories.
+  # The mode, owner and path of each entry that is not a directory.
   let(:deb_files) do
     rows = Dist.run('dpkg-deb', '--contents', Dist[:deb]).lines.grep_v(/^d/).map(&:split)
     rows.map { |mode, owner, *rest| "#{mode} #{owner} #{rest[3].delete_prefix('.')}" }
@@ -31,7 +31,7 @@ RSpec.describe 'What scripts/package leaves' do
     expect(Dist.run('env', "--chdir=#{Dist.unpacked}", 'find', '.', '-xtype', 'l', '-o', '-lname', '/*')).to eq('')
   end
 
-  it 'is an rpm with the same files, which offers none of its private libraries' do
+  it 'is an rpm with the same files, which provides none of its private libraries' do
     rows = rpm('--list', '--verbose').grep_v(/^d/).map(&:split)
     files = rows.map { |mode, _links, user, group, *rest| "#{mode} #{user}/#{group} #{rest[4]}" }
     expect(files).to match_array(deb_files.map { |line| line.sub('vendor-completions', 'site-functions') })
@@ -40,7 +40,7 @@ RSpec.describe 'What scripts/package leaves' do
     expect(libraries).to contain_exactly('libc', 'libgcc_s', 'libm', 'libstdc++', 'libz')
   end
 
-  it 'asks for the same glibc in both' do
+  it 'requires the same glibc in both' do
     newest = rpm('--requires').filter_map { |name| name[/GLIBC_([\d.]+)/, 1] }.max_by { |text| Gem::Version.new(text) }
     expect(deb_field('Depends')).to include("libc6 (>= #{newest}")
   end
@@ -105,7 +105,7 @@ RSpec.describe 'What scripts/package leaves' do
       expect(components - libraries).to match([include('name' => 'openjdk', 'version' => version)])
     end
 
-    it 'names nothing whose licence does not ship' do
+    it 'lists no library whose licence is not included' do
       notice = Dist.run('unzip', '-p', Dist[:jar], 'META-INF/THIRD-PARTY.txt')
       expect(notice.split).to include(*libraries.map { |library| library['group'] })
       expect(Dist.run('unzip', '-p', Dist[:jar], 'META-INF/LICENSE*')).to include('Apache License', 'QOS.ch')

@@ -8,7 +8,7 @@ RSpec.describe "The packages' help" do
     Dist.run('man', '--warnings', '--no-hyphenation', '--manpath', Dist.unpacked('usr/share/man'), page)
   end
 
-  # What the command gets, where someone types this at the shell's prompt.
+  # The arguments that the command gets if someone types this at the shell's prompt.
   def completed(shell, set_up, typed)
     PTY.spawn({ 'TERM' => 'dumb', 'HISTFILE' => File::NULL }, *shell, '-i') do |screen, keyboard, pid|
       keyboard.puts(set_up, 'docker-digest() { printf "<%s>\n" "$*"; }', "docker-digest #{typed}")

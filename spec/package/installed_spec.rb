@@ -2,7 +2,7 @@
 
 require_relative 'support/bare_host'
 
-# For each format: where its kind of host keeps the authorities, and how it is installed, installed again and removed.
+# For each format: where its kind of host keeps its CA certificates, and how it is installed, installed again and removed.
 # The bare host has the libraries as files, and not as packages, so dependencies are not checked.
 formats = {
   deb: ['etc/ssl/certs/ca-certificates.crt', %w[dpkg --log=/dev/null --force-depends], '-i', '-i', '--purge'],
@@ -39,7 +39,7 @@ RSpec.describe 'A package on a host with no Java' do
         expect(File).not_to exist(host.path('etc/docker-digest'))
       end
 
-      it "does TLS with an elliptic curve, and trusts only the host's authorities" do
+      it "does TLS with an elliptic curve, and trusts only the host's CA certificates" do
         digest = registry.push('secure', format.to_s).manifest.digest
         resolve = ['docker-digest', 'resolve', '--json', 'registry.test:5443/secure:latest']
         # Without an engine, no list of insecure registries covers loopback.
@@ -61,7 +61,7 @@ RSpec.describe 'A package on a host with no Java' do
         expect(engine.version_running_in(format.to_s)).to eq('2')
       end
 
-      it 'serves its socket and HTTP, and takes signals' do
+      it 'serves its socket and HTTP, and handles signals' do
         agent = host.start('docker-digest', 'serve', until_logged: 'follows')
         expect(host.run('docker-digest', 'status')).to have_attributes(status: 0, stdout: include(registry[format]))
         expect(Net::HTTP.get(URI('http://127.0.0.1:9464/healthz'))).to start_with('ok')
@@ -74,14 +74,14 @@ RSpec.describe 'A package on a host with no Java' do
         expect(File.read(host.path('tmp/classes'))).to include('dockerdigest.cli.Main source: shared objects file')
       end
 
-      it 'restarts the service, where it runs, when it is replaced' do
-        told = host.manage(*manager, reinstall, Dist[format])
-        expect(told.grep_v(/daemon-reload|is-active/)).to eq(['try-restart docker-digest.service'])
+      it 'restarts the service, if it is running, when the package is replaced' do
+        calls = host.manage(*manager, reinstall, Dist[format])
+        expect(calls.grep_v(/daemon-reload|is-active/)).to eq(['try-restart docker-digest.service'])
       end
 
       it 'stops the service when it is removed, and leaves only the settings and the state' do
-        told = host.manage(*manager, remove, 'docker-digest')
-        expect(told).to match([/\A(stop|disable --now) docker-digest.service\z/, *['daemon-reload'] * (told.size - 1)])
+        calls = host.manage(*manager, remove, 'docker-digest')
+        expect(calls).to match([/\A(stop|disable --now) docker-digest.service\z/, *['daemon-reload'] * (calls.size - 1)])
         left = Dir.glob('{etc,usr,var/cache,var/lib}/**/*docker-digest*', base: host.path)
         expect(left).to contain_exactly('etc/docker-digest', 'var/lib/docker-digest')
       end

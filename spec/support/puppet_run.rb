@@ -22,7 +22,7 @@ module PuppetRun
       FileUtils.mkdir_p(%W[#{home}/modules #{home}/environments/production #{home}/state])
       File.symlink(ROOT, "#{home}/modules/docker_image_digest")
       Puppet.initialize_settings(options(home))
-      # Only an agent's run tells corrective changes from intended ones.
+      # Only an agent's run distinguishes corrective from intentional changes.
       Puppet.settings.preferred_run_mode = 'agent'
       Puppet::Util::Log.close_all
       $LOAD_PATH.push("#{ROOT}/lib")
@@ -84,7 +84,7 @@ module PuppetRun
            .to_h { |resource| [resource.title, resource.parameters.reject { |name, _| names.include?(name) }] }
   end
 
-  # The references of all that comes before an image, and of all that comes after it.
+  # The references of the resources that come before an image, and of those that come after it.
   def order_of(graph, title)
     image = graph.vertices.find { |vertex| vertex.ref == "Docker_image_digest[#{title}]" }
     [graph.dependencies(image), graph.dependents(image)].map { |resources| resources.map(&:ref) }

@@ -4,15 +4,15 @@ require 'fileutils'
 require 'json'
 require 'shellwords'
 
-# Puts spec/fixtures/scripted_agent.rb in a directory as `docker-digest`, and reads back what it was asked.
+# Puts spec/fixtures/scripted_agent.rb in a directory as `docker-digest`, and reads the requests that it received.
 class ScriptedAgent
   PROGRAM = File.expand_path('../fixtures/scripted_agent.rb', __dir__)
-  # Always MRI, which starts at once, also where the specs run on JRuby.
+  # Always MRI, which starts quickly, even if the specs run on JRuby.
   RUBY = ENV.fetch('PATH').split(':').map { |entry| File.join(entry, 'ruby') }.find { |path| File.executable?(path) }
   OLD = "sha256:#{'a' * 64}"
   NEW = "sha256:#{'b' * 64}"
   SCRIPT = {
-    'hello' => { reply: { protocol: 1, version: '0.2.0' } },
+    'hello' => { reply: { protocol: 2, version: '0.2.0' } },
     'prefetch' => { reply: {} },
     'plan' => { reply: { verdict: 'in_sync', local_digest: OLD } },
     'instances' => { reply: { instances: [] } },
@@ -47,6 +47,20 @@ class ScriptedAgent
     File.binwrite(File.join(@directory, 'script.json'), JSON.generate(@script))
   end
 
+  # Answers `hello` as version 0.1.0 does.
+  def support_only_protocol1
+    on('hello', reply: { error: { kind: 'config', message: 'docker-digest 0.1.0 speaks protocol 1, not 2' } })
+    on('hello 1', reply: { protocol: 1, version: '0.1.0' })
+  end
+
+  # A `busy` step does not end before the block does.
+  def keep_busy
+    FileUtils.touch(file = File.join(@directory, 'busy'))
+    yield
+  ensure
+    File.delete(file)
+  end
+
   def changes(message = 'old → new')
     %w[plan apply].each { |op| on(op, reply: { verdict: 'change', message: message, local_digest: OLD }) }
   end
@@ -67,7 +81,7 @@ class ScriptedAgent
     lines('pids').size
   end
 
-  # The operations of `busy` steps that ran to their end.
+  # The operations of `busy` steps that finished.
   def finished
     lines('finished')
   end
@@ -76,7 +90,7 @@ class ScriptedAgent
     lines('home').first
   end
 
-  # The agents and their helpers that still run. One that was killed may stay a zombie until init reaps it.
+  # The agents and their children that still run. A killed process may stay a zombie until init reaps it.
   def survivors
     (lines('pids') + lines('helpers')).select do |pid|
       !ending?(File.read("/proc/#{pid}/status"))
@@ -87,7 +101,7 @@ class ScriptedAgent
 
   private
 
-  # A process that has been sent KILL still needs a turn on the processor to end.
+  # A process that has been sent KILL still has to be scheduled before it ends.
   def ending?(status)
     status.match?(/^State:\s+[XZ]/) || status[/^ShdPnd:\s+(\h+)/, 1].hex[Signal.list['KILL'] - 1] == 1
   end

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require 'timeout'
 require_relative '../support/host'
 
 RSpec.describe PuppetX::DockerDigest::Agent do
@@ -11,7 +10,11 @@ RSpec.describe PuppetX::DockerDigest::Agent do
 
   after { client.close }
 
-  it 'greets once, serves every request from one child, and leaves none behind' do
+  def interrupt(client, operation)
+    interrupt_when(-> { agent.requests(operation).any? }) { client.request(operation) }
+  end
+
+  it 'sends hello once, uses one child for every request, and stops it' do
     2.times { client.request('instances') }
     client.close
 
@@ -26,7 +29,7 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect(File.read("/proc/#{pid}/stat").split[4]).to eq(pid)
   end
 
-  it 'gives the child a HOME where Puppet has none' do
+  it 'gives the child a HOME if Puppet has none' do
     ENV.delete('HOME')
     client.request('instances')
 
@@ -49,21 +52,21 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect(agent.starts).to eq(1)
   end
 
-  it 'asks nothing of an agent that speaks another protocol' do
-    agent.on('hello', reply: { protocol: 2, version: '9.0.0' })
+  it 'sends no request to an agent that supports none of its protocols' do
+    agent.on('hello', reply: { error: { kind: 'config', message: '9.0.0 supports protocols 8 and 9' } })
 
-    expect { client.request('plan') }.to raise_error(error, /9\.0\.0 does not speak protocol 1; install matching/)
-    expect([agent.operations, agent.survivors]).to eq([['hello'], []])
+    expect { client.request('plan') }.to raise_error(error, /9\.0\.0 supports protocols 8 and 9/)
+    expect([agent.operations.uniq, agent.survivors]).to eq([['hello'], []])
   end
 
   it 'resolves tags with an older agent, so that the catalog which upgrades it compiles' do
-    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    agent.support_only_protocol1
     agent.on('resolve', reply: { images: [] })
 
     expect(client.request('resolve', {}, 10)).to eq('images' => [])
   end
 
-  it 'reports a crash with its status and last lines, and starts anew' do
+  it 'reports a crash with its status and last lines, and starts a new child' do
     agent.on('plan', stderr: "#{(1..30).map { |n| "line #{n}\n" }.join}out of memory", exit: 3)
 
     expect { client.request('plan') }.to raise_error(error, /status 3 before it answered: line 22\n.*memory\z/m)
@@ -96,7 +99,7 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     end
   end
 
-  it 'kills a hung agent and its helpers at the deadline, though they ignore TERM' do
+  it 'kills a hung agent and its children at the deadline, though they ignore TERM' do
     agent.on('plan', hang: true)
     client.request('instances')
 
@@ -104,20 +107,21 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect(agent.survivors).to be_empty
   end
 
-  it 'waits only once for an agent that never greets' do
-    agent.install("#!/bin/sh\necho $$ >> #{directory}/pids\nexec /bin/sleep 60\n")
+  it 'waits only once for an agent that never answers hello' do
+    agent.install("#!/bin/sh\nexec /bin/sleep 60\n")
     impatient = described_class.new('hello' => 0.3, 'plan' => 60)
 
-    2.times { expect { impatient.request('plan') }.to raise_error(error, /no answer within 0.3 seconds/) }
-    expect(agent.starts).to eq(1)
+    errors = []
+    2.times { expect { impatient.request('plan') }.to raise_error(error, /no answer within 0.3 s/) { errors << _1 } }
+    expect(errors.last).to be(errors.first)
   end
 
   it 'does not take a late reply for the next answer after an interruption' do
     agent.on('prefetch', hang: true)
     client.request('instances')
 
-    expect { Timeout.timeout(0.2) { client.request('prefetch') } }.to raise_error(Timeout::Error)
-    expect(client.request('instances', {}, 10)).to eq('instances' => [])
+    expect { interrupt(client, 'prefetch') }.to raise_error(Timeout::Error)
+    expect(client.request('instances')).to eq('instances' => [])
   end
 
   it 'lets an agent finish its update at the deadline' do
@@ -129,18 +133,20 @@ RSpec.describe PuppetX::DockerDigest::Agent do
   end
 
   it 'never kills an agent whose update outlasts the wait after an interruption' do
-    agent.on('apply', busy: 2)
+    agent.on('apply', busy: 0)
     impatient = described_class.new('finish' => 0.1)
     impatient.request('instances')
 
-    expect { Timeout.timeout(0.3) { impatient.request('apply') } }.to raise_error(Timeout::Error)
-    impatient.close
+    agent.keep_busy do
+      expect { interrupt(impatient, 'apply') }.to raise_error(Timeout::Error)
+      impatient.close
+    end
     Timeout.timeout(30) { sleep 0.05 until agent.survivors.empty? }
     expect(agent.finished).to eq(['apply'])
   end
 
-  it 'moves to an agent that was upgraded during the run' do
-    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+  it 'switches to an agent that was upgraded during the run' do
+    agent.support_only_protocol1
     expect { client.request('instances') }.to raise_error(error, /upgrade the agent/)
     agent.on('hello', **ScriptedAgent::SCRIPT['hello'])
     agent.install
@@ -149,7 +155,7 @@ RSpec.describe PuppetX::DockerDigest::Agent do
     expect([agent.starts, agent.survivors.size]).to eq([2, 1])
   end
 
-  it 'does so too where only the jar beside the launcher is new' do
+  it 'also switches if only the jar was replaced' do
     client.request('instances')
     File.write("#{agent.command}.jar", '')
     client.request('instances')

@@ -2,7 +2,7 @@
 
 require_relative '../support/puppet_run'
 
-RSpec.describe 'the class docker_image_digest' do
+RSpec.describe 'the class docker_image_digest', :compiler do
   include_context 'with Puppet'
 
   let(:catalog) { compile(PuppetRun::WITHOUT_AGENT) }
@@ -52,6 +52,24 @@ RSpec.describe 'the class docker_image_digest' do
       'state-dir' => '/srv/a: #b', 'timeout' => '5s', 'keep' => 2, 'no-rollback' => false,
       'allow-insecure-registry' => ['no', '[::1]:5000']
     )
+  end
+
+  it 'writes `parallel`, and `images` as a list or as a map' do
+    [%w[nginx:1.27], { 'nginx:1.27' => { 'min-age' => '2h', 'rollback' => false }, 'redis:7' => nil }].each do |images|
+      hiera('docker_image_digest::settings' => { 'parallel' => 4, 'images' => images })
+      file = compile(PuppetRun::WITHOUT_AGENT).resource('File[/etc/docker-digest/config.yaml]')
+
+      expect(YAML.safe_load(file[:content])).to eq('parallel' => 4, 'images' => images)
+    end
+  end
+
+  it 'passes every policy key to the agent' do
+    keys = { 'platform' => 'linux/arm64', 'min_age' => '2h', 'splay' => '1h', 'window' => 'Sun', 'keep' => 2,
+             'health_timeout' => '90s', 'settle' => 30, 'rollback' => false, 'unit_prefix' => '', 'action' => 'pull' }
+    hiera('docker_image_digest::images' => { 'nginx' => keys })
+    apply(PuppetRun::WITHOUT_AGENT)
+
+    expect(agent.planned).to match([include(keys.merge('settle' => '30s', 'keep' => '2'))])
   end
 
   it 'names a mistyped attribute' do

@@ -27,7 +27,7 @@ RSpec.describe 'the type docker_image_copy' do
     expect(agent.survivors).to be_empty
   end
 
-  it 'reports a copy in the words of the agent, and refreshes once' do
+  it "reports a copy with the agent's message, and refreshes once" do
     outdated
     report = apply(subscribed)
 
@@ -36,7 +36,7 @@ RSpec.describe 'the type docker_image_copy' do
     expect(report.metrics['resources']['restarted']).to eq(1)
   end
 
-  it 'says under noop what it would copy, or check once there is an agent' do
+  it 'reports under noop what it would copy, or check once there is an agent' do
     outdated
     apply(subscribed, noop: true)
     expect([logs(:notice), copies('apply_copy')]).to match([include(/would copy it/), []])
@@ -46,7 +46,7 @@ RSpec.describe 'the type docker_image_copy' do
     expect(logs(:notice)).to include(%r{would check r.example/b:latest once the agent can run})
   end
 
-  it "gives each side's password to the agent and to no log or report, even where the agent prints it" do
+  it "gives each side's password to the agent and to no log or report, even if the agent prints it" do
     outdated
     agent.on('apply_copy', echo: true, exit: 1)
     report = apply(<<~PUPPET)
@@ -59,7 +59,7 @@ RSpec.describe 'the type docker_image_copy' do
     expect(logs.join + report.to_yaml).not_to include('hunter')
   end
 
-  it 'runs after the copy that feeds it, and before the image that it feeds' do
+  it 'runs after the copy to its source, and before the image of its target' do
     apply(<<~PUPPET)
       docker_image_digest { 'c': }
       docker_image_copy { 'c:latest': source => 'docker.io/b'; 'b': source => 'a' }
@@ -93,7 +93,7 @@ RSpec.describe 'the type docker_image_copy' do
       )
     end
 
-    it 'is listed for the resident agent only where that can do all that the entry says, or is told to' do
+    it 'is listed for the resident agent only if the entry needs nothing from Puppet, or has between_runs' do
       login = { 'target_username' => 'w', 'target_password' => 'hunter2' }
       entries = { 'plain' => {}, 'off' => { 'between_runs' => false }, 'login' => login,
                   'gated' => { 'schedule' => 'daily' }, 'told' => login.merge('between_runs' => true),
@@ -104,7 +104,7 @@ RSpec.describe 'the type docker_image_copy' do
       expect(list[:content]).not_to include('hunter2')
     end
 
-    it 'is no longer listed once the last entry has gone' do
+    it 'is no longer listed once the last entry is removed' do
       expect(list[:ensure]).to eq('absent')
     end
   end

@@ -11,8 +11,9 @@ RSpec.describe 'the fact docker_image_digests' do
 
   before { agent.on('facts', reply: { fact: checked }) }
 
-  def fact(*arguments)
-    PuppetX::DockerDigest::Fact.value(*arguments)
+  # The default deadline would depend on the load of the machine.
+  def fact(seconds = 60)
+    PuppetX::DockerDigest::Fact.value(PuppetX::DockerDigest::Agent.shared, seconds)
   end
 
   def store(age: 0, under: 'state', text: nil, **fields)
@@ -27,7 +28,7 @@ RSpec.describe 'the fact docker_image_digests' do
   end
 
   it 'comes from an agent that the run has yet to upgrade' do
-    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    agent.support_only_protocol1
 
     expect(fact).to eq(checked)
   end
@@ -48,7 +49,7 @@ RSpec.describe 'the fact docker_image_digests' do
     'is over an hour old' => { age: 3601 }, 'is from the future' => { age: -3600 }, 'has no time' => { swept_at: nil },
     'has another version' => { version: 3 }, 'is cut short' => { text: '{"version":' }, 'is a list' => { text: '[]' }
   }.each do |flaw, fields|
-    it "asks the agent where the file #{flaw}" do
+    it "asks the agent if the file #{flaw}" do
       store(**fields)
 
       expect(fact).to eq(checked)
@@ -76,7 +77,7 @@ RSpec.describe 'the fact docker_image_digests' do
     expect(fact).to eq(stored)
   end
 
-  it 'lets the agent judge broken settings' do
+  it 'leaves it to the agent to report broken settings' do
     ENV.delete('DOCKER_DIGEST_STATE_DIR')
     File.write("#{directory}/config.yaml", "a: [\n")
     agent.on('facts', reply: { error: { kind: 'config', message: 'line 1' } })
@@ -84,7 +85,7 @@ RSpec.describe 'the fact docker_image_digests' do
     expect(fact).to include('degraded' => true, 'error_kind' => 'config')
   end
 
-  it 'is absent without the agent, whatever it left on disk' do
+  it 'is absent without the agent, even if a result is stored' do
     store
     agent.uninstall
 
@@ -103,17 +104,17 @@ RSpec.describe 'the fact docker_image_digests' do
     expect(fact).to be_nil
   end
 
-  it 'is degraded where the agent prints nothing' do
+  it 'is degraded if the agent prints nothing' do
     agent.install("#!/bin/sh\n")
 
     expect(fact).to eq('updates_available' => 0, 'degraded' => true, 'error_kind' => 'agent', 'images' => {})
   end
 
-  it 'is degraded where the agent hangs, keeps the last results but no trials, and leaves no child' do
+  it 'is degraded if the agent hangs, keeps the last results but no trials, and leaves no child' do
     store(age: 7200, fact: { images: { app: { status: 'outdated', trials: [{ healthy: true }] } } })
     agent.on('facts', hang: true)
 
-    expect(fact(PuppetX::DockerDigest::Agent.shared, 0.5)).to eq(
+    expect(fact(0.5)).to eq(
       'updates_available' => 1, 'degraded' => true, 'error_kind' => 'timeout',
       'images' => { 'app' => { 'status' => 'outdated' } }
     )

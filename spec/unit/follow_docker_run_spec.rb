@@ -2,7 +2,7 @@
 
 require_relative '../support/puppet_run'
 
-RSpec.describe 'follow_docker_run' do
+RSpec.describe 'follow_docker_run', :compiler do
   include_context 'with Puppet'
 
   def follow(yaml)
@@ -56,7 +56,7 @@ RSpec.describe 'follow_docker_run' do
       .to eq('redis' => { containers: [] })
   end
 
-  it 'leaves alone what is built here, verified by digest or on another engine' do
+  it 'skips images that are built locally, verified by digest or on another engine' do
     expect(follow(<<~YAML).keys).to eq(['app:2'])
       docker::images:
         app: { image_tag: '1', docker_dir: /src }
@@ -74,7 +74,7 @@ RSpec.describe 'follow_docker_run' do
     YAML
   end
 
-  it 'lets images win, attribute by attribute' do
+  it 'lets `images` override each derived attribute' do
     expected = { 'nginx:latest' => { containers: ['web'], unit_prefix: 'docker-', min_age: '2h' } }
 
     expect(follow(<<~YAML)).to eq(expected)
@@ -109,7 +109,7 @@ RSpec.describe 'follow_docker_run' do
       expect(logs(:warning).grep(/\ADocker::/)).to be_empty
     end
 
-    it 'closes no cycle where class docker comes first' do
+    it 'creates no cycle if class docker comes first' do
       expect(graph("#{classes} Class['docker'] -> Class['docker_image_digest']").find_cycles_in_graph).to be_empty
     end
   end

@@ -3,7 +3,7 @@
 require_relative '../support/puppet_run'
 
 # What the class does to a host is in spec/acceptance. These cover the systems and the mistakes that the lab lacks.
-RSpec.describe 'installing the agent' do
+RSpec.describe 'installing the agent', :compiler do
   include_context 'with Puppet'
 
   let(:system) { %w[Debian 12] }
@@ -22,7 +22,7 @@ RSpec.describe 'installing the agent' do
     catalog.resources.select { |resource| resource.type == type }.map(&:title)
   end
 
-  # The module as its tarball has it.
+  # The module as it is in the tarball.
   def add_jar
     root = "#{directory}/modules/docker_image_digest"
     FileUtils.mkdir_p("#{root}/files")
@@ -49,18 +49,18 @@ RSpec.describe 'installing the agent' do
   end
 
   context 'from the jar' do
-    it 'says what to set where the module has none' do
+    it 'names the parameters to set if the module has no jar' do
       expect { declare }.to raise_error(/has no files.docker-digest.jar.*package_source.*manage_agent to false/)
     end
 
-    it 'leaves out Java and the service where told to' do
+    it 'leaves out Java and the service if they are not to be managed' do
       add_jar
       catalog = declare('manage_java => false, manage_service => false')
 
       expect([titles(catalog, 'Package'), titles(catalog, 'Service')]).to eq([['docker-digest'], []])
     end
 
-    it 'keeps the installed one with `present`' do
+    it 'keeps the installed jar with `present`' do
       add_jar
 
       expect(declare('package_ensure => present').resource('File[/usr/lib/docker-digest/docker-digest.jar]')[:replace])
@@ -68,7 +68,7 @@ RSpec.describe 'installing the agent' do
     end
   end
 
-  context 'on a system that the module does not know' do
+  context 'on a system that the module has no data for' do
     let(:system) { %w[Archlinux 6] }
 
     it 'asks for the name of Java, and then installs the jar' do
@@ -91,7 +91,7 @@ RSpec.describe 'installing the agent' do
 
       expect(titles(catalog, 'Package')).to eq(['docker-digest'])
       expect(catalog.resource('Package[docker-digest]').to_hash)
-        .to include(ensure: 'present', provider: 'rpm', source: '/var/cache/docker-digest.rpm')
+        .to include(ensure: 'present', provider: 'rpm', source: '/./var/cache/docker-digest.rpm')
     end
   end
 

@@ -19,23 +19,39 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
     [script.parameter(:content).actual_content.include?('pull nginx'), exec[:unless].nil?]
   end
 
-  # The commands that a `docker::run` with `restart` gives to Docker.
-  def commands(attributes)
-    File.write("#{directory}/bin/docker", "#!/bin/sh\necho $1 >> #{directory}/commands\n", perm: 0o755)
-    PuppetX::DockerDigest::RunPulls.watch
-    apply(<<~PUPPET)
+  # The commands that a `docker::run` with `restart` sends to Docker.
+  def commands(attributes, missing: false, late: true)
+    File.write("#{directory}/bin/docker", <<~SHELL, perm: 0o755)
+      #!/bin/sh
+      [ $1 != image ] || exec /usr/bin/test #{missing} = false -o -s #{directory}/requests -a ! -e #{directory}/unpullable
+      echo $1 >> #{directory}/commands
+    SHELL
+    File.write("#{directory}/commands", '')
+    PuppetX::DockerDigest::RunPulls.install
+    apply(<<~PUPPET, late: late)
       docker::run { 'web': image => 'nginx', restart => 'always', ports => ['80:80'] }
       docker_image_digest { 'nginx': #{attributes} }
     PUPPET
     File.readlines("#{directory}/commands", chomp: true)
   end
 
-  ['ensure => latest', 'ensure => present', 'noop => false'].each do |attributes|
+  ['ensure => latest', 'ensure => present', 'noop => false', 'staged => true, noop => true'].each do |attributes|
     it "are removed with #{attributes}, with a warning" do
       expect(pulls(attributes)).to eq([false, false])
       expect(logs(:warning)).to include(/does not pull at its start/, /no longer pulls/)
       expect(commands(attributes)).to eq(%w[container rm run])
     end
+  end
+
+  it 'wait for a missing image, even if Puppet resolves Deferred values before the run' do
+    expect(commands('', missing: true, late: false)).to eq(%w[container rm run])
+  end
+
+  it 'leave the container alone if the image could not be pulled' do
+    FileUtils.touch("#{directory}/unpullable")
+
+    expect(commands('', missing: true)).to be_empty
+    expect(commands('discovered => true', missing: true)).to eq(%w[container rm run])
   end
 
   it "stay with the resource's own noop" do

@@ -42,7 +42,7 @@ RSpec.describe 'the puppet command, with LANG=C and no HOME', if: RUBY_ENGINE ==
     end
   end
 
-  it "changes one image without passing it off as the host's whole catalog" do
+  it "changes one image and does not send it as the host's whole catalog" do
     agent.changes
     puppet('resource', 'docker_image_digest', 'nginx', 'ensure=absent')
 

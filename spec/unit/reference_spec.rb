@@ -2,7 +2,7 @@
 
 require_relative '../../lib/puppet_x/docker_digest/reference'
 
-RSpec.describe PuppetX::DockerDigest::Reference do
+RSpec.describe PuppetX::DockerDigest::Reference, :compiler do
   digest = "sha256:#{'a' * 64}"
 
   {
@@ -18,14 +18,14 @@ RSpec.describe PuppetX::DockerDigest::Reference do
     "nginx@#{digest}" => "docker.io/library/nginx@#{digest}",
     "nginx:1@#{digest}" => "docker.io/library/nginx:1@#{digest}"
   }.each do |spelling, canonical|
-    it "spells #{spelling} in full, for good" do
+    it "qualifies #{spelling}, and is idempotent" do
       expect([spelling, canonical].map { |text| described_class.canonical(text) }).to all(eq(canonical))
     end
   end
 
   ['', 'Nginx', ' nginx', "nginx\n", 'https://example.com/app', 'nginx:', 'nginx@sha256:abc', 'app:1+2', 'a//b',
    'ngïnx', "\xFF", digest, 'a' * 64].each do |mistake|
-    it "leaves #{mistake.inspect} for the agent to explain" do
+    it "leaves #{mistake.inspect} unchanged, for the agent to report" do
       expect(described_class.canonical(mistake)).to eq(mistake)
     end
   end

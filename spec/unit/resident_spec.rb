@@ -8,8 +8,8 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
 
   let(:shared) { PuppetX::DockerDigest::Agent.shared }
   let(:server) { UNIXServer.new(ENV.fetch('DOCKER_DIGEST_SOCKET')) }
-  let(:heard) { [] }
-  let(:greeting) { { protocol: 1, version: '0.10.0' } }
+  let(:received) { [] }
+  let(:hello) { { protocol: 2, version: '0.2.0' } }
 
   after { server.close }
 
@@ -29,33 +29,34 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
     replies.each do |reply|
       break unless (line = client.gets)
 
-      heard << JSON.parse(line)
+      received << JSON.parse(line)
       client.puts(JSON.generate(reply))
     end
   end
 
-  it 'answers with no child process, and hears which engine is meant' do
+  it "answers with no child process, and receives the client's Docker variables" do
     ENV['DOCKER_HOST'] = 'unix:///elsewhere'
-    serve([greeting, { instances: ['resident'] }])
+    serve([hello, { instances: ['resident'] }])
 
     expect(shared.request('instances')).to eq('instances' => ['resident'])
-    expect(heard.first['environment']).to include('DOCKER_HOST' => 'unix:///elsewhere', 'DOCKER_CONTEXT' => '')
+    expect(received.first['environment']).to include('DOCKER_HOST' => 'unix:///elsewhere', 'DOCKER_CONTEXT' => '')
     expect(agent.starts).to eq(0)
   end
 
-  it 'is asked again where it was restarted between two requests' do
-    serve([greeting, { instances: [1] }], [greeting, { instances: [2] }])
+  it 'is asked again if it was restarted between two requests' do
+    serve([hello, { instances: [1] }], [hello, { instances: [2] }])
 
     expect(Array.new(2) { shared.request('instances')['instances'] }).to eq([[1], [2]])
   end
 
+  refusal = { error: { kind: 'config', message: 'another DOCKER_HOST or protocol' } }
   {
-    'is older than the module' => [{ protocol: 1, version: '0.1.0' }, { instances: ['resident'] }],
-    'speaks another protocol' => [{ protocol: 2, version: '9.0.0' }],
-    'refuses the greeting' => [{ error: { kind: 'config', message: 'another DOCKER_HOST' } }],
-    'hangs up' => []
-  }.each do |fault, replies|
-    it "gives way to a child process where it #{fault}" do
+    'is older than the module' => [refusal, { protocol: 1, version: '0.1.0' }, { instances: ['resident'] }],
+    'answers with another protocol' => [{ protocol: 9, version: '9.0.0' }],
+    'rejects hello' => [refusal, refusal],
+    'closes the connection' => []
+  }.each do |problem, replies|
+    it "is replaced by a child process if it #{problem}" do
       serve(replies)
 
       expect(shared.request('instances')).to eq('instances' => [])
@@ -63,21 +64,15 @@ RSpec.describe PuppetX::DockerDigest::Resident, if: RUBY_ENGINE == 'ruby' do
     end
   end
 
-  it 'gives way where it never answers' do
+  it 'is replaced if it never answers' do
     server
 
     expect(shared.request('instances')).to eq('instances' => [])
   end
 
-  it 'gives way where only its socket is left' do
+  it 'is replaced if only its socket is left' do
     server.close
 
     expect(shared.request('instances')).to eq('instances' => [])
-  end
-
-  it 'must be as new as the module' do
-    metadata = JSON.parse(File.read(File.expand_path('../../metadata.json', __dir__)))
-
-    expect(PuppetX::DockerDigest::Client::OLDEST).to eq(metadata['version'])
   end
 end

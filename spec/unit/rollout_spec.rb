@@ -2,7 +2,7 @@
 
 require_relative '../support/puppet_run'
 
-RSpec.describe 'a staged rollout in the class' do
+RSpec.describe 'a staged rollout in the class', :compiler do
   include_context 'with Puppet'
 
   let(:images) { images_in(compile(PuppetRun::WITHOUT_AGENT)) }
@@ -11,7 +11,7 @@ RSpec.describe 'a staged rollout in the class' do
     hiera('docker_image_digest::images' => given, 'docker_image_digest::rollout' => rollout)
   end
 
-  it 'asks once for all images that follow a tag, each with its own terms' do
+  it 'asks once for all images that follow a tag, each with its own options' do
     stage({ 'a' => { 'containers' => ['web'] }, 'b' => { 'rollout' => { 'quorum' => 2 } },
             'c' => { 'rollout' => false }, 'd' => { 'ensure' => 'present' } })
     agent.on('stage', reply: { images: [{ ensure: ScriptedAgent::NEW }, { ensure: 'latest', soak: '10m' }],
@@ -24,7 +24,7 @@ RSpec.describe 'a staged rollout in the class' do
     expect(logs(:warning)).to eq(['Staged rollout: too few canaries'])
   end
 
-  it "changes nothing where the compiler's agent cannot be asked" do
+  it "changes nothing if the compiler's agent is unavailable" do
     stage({ 'a' => {} })
     agent.uninstall
 
@@ -40,13 +40,13 @@ RSpec.describe 'a staged rollout in the class' do
     expect(agent.requests('stage').first['images']).to match([include('image' => 'nginx:1.27')])
   end
 
-  it 'names a mistyped term' do
+  it 'names a mistyped option' do
     stage({ 'a' => {} }, { 'canaries' => 'q', 'sokk' => '1h' })
 
     expect { images }.to raise_error(/unrecognized key 'sokk'/)
   end
 
-  it 'needs no agent without one' do
+  it 'needs no agent if there is no rollout' do
     stage({ 'a' => {} }, {})
 
     expect(images).to eq('a' => {})

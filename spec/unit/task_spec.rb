@@ -1,10 +1,9 @@
 # frozen_string_literal: true
 
-require 'timeout'
 require_relative '../support/host'
 require_relative '../../lib/puppet_x/docker_digest/task'
 
-# What the real agent answers is in spec/acceptance/tasks_spec.rb.
+# The real agent's answers are tested in spec/acceptance/tasks_spec.rb.
 RSpec.describe PuppetX::DockerDigest::Task do
   include_context 'with a host'
 
@@ -17,7 +16,7 @@ RSpec.describe PuppetX::DockerDigest::Task do
   end
 
   PuppetX::DockerDigest::TaskParameters::NAMES.each do |task, names|
-    it "takes what the metadata of #{task} declares" do
+    it "takes the parameters in the metadata of #{task}" do
       metadata = JSON.parse(File.read(File.expand_path("../../tasks/#{task}.json", __dir__)))
 
       expect(metadata['parameters'].keys).to eq(names)
@@ -27,7 +26,7 @@ RSpec.describe PuppetX::DockerDigest::Task do
     end
   end
 
-  it 'lets no value pass for an option' do
+  it 'never lets a value be read as an option' do
     given = { images: ['--restart'], containers: ['-x'], services: ['a b'], local_tags: nil, offline: true, _task: 'x' }
 
     expect(PuppetX::DockerDigest::TaskParameters.new('sync', JSON.generate(given)).arguments)
@@ -51,7 +50,7 @@ RSpec.describe PuppetX::DockerDigest::Task do
     end
   end
 
-  it 'says where the agent or its Java is not installed' do
+  it 'reports that the agent or its Java is not installed' do
     agent.install("#!/bin/sh\necho 'java is not installed' >&2\nexit 127\n")
     expect(error_of('check', '{}')).to include(kind('not_installed')).and include('msg' => /java is not installed/)
 
@@ -59,7 +58,7 @@ RSpec.describe PuppetX::DockerDigest::Task do
     expect(error_of('check', '{}')).to include(kind('not_installed')).and include('msg' => /not on PATH/)
   end
 
-  it 'gives the last words of an agent that crashed' do
+  it 'reports the last output of an agent that crashed' do
     agent.install("#!/bin/sh\necho '{\"images\":'\necho 'out of memory' >&2\nexit 3\n")
 
     expect(error_of('check', '{}')).to include(kind('agent')).and include('msg' => /exit 3.*out of memory/)
@@ -68,11 +67,12 @@ RSpec.describe PuppetX::DockerDigest::Task do
   it 'lets the agent finish its update when the task is interrupted' do
     agent.install(<<~SHELL)
       #!/bin/sh
-      trap '/bin/sleep 1; echo sync >#{directory}/finished; exit' TERM
+      trap '/bin/sleep 0.5; echo sync >#{directory}/finished; exit' TERM
+      echo $$ >#{directory}/pids
       while :; do /bin/sleep 0.1; done
     SHELL
 
-    expect { Timeout.timeout(1) { error_of('sync', '{}') } }.to raise_error(Timeout::Error)
+    expect { interrupt_when(-> { agent.starts == 1 }) { error_of('sync', '{}') } }.to raise_error(Timeout::Error)
     expect(agent.finished).to eq(['sync'])
   end
 

@@ -25,22 +25,11 @@ RSpec.describe 'the type docker_image_digest' do
   end
 
   it 'fails each resource with one message that asks for an upgrade if the agent is older than the module' do
-    agent.on('hello', reply: { protocol: 1, version: '0.1.0' })
+    agent.support_only_protocol1
     apply("docker_image_digest { ['nginx', 'redis:7']: }")
 
-    expect(logs(:warning, :err)).to match([/0\.1\.0 is older than this module; upgrade the agent to \d/] * 2)
-    expect(agent.operations).to eq(['hello'])
-  end
-
-  it 'says that a plan is undisturbed only until a resource of another type has had its turn' do
-    apply(<<~PUPPET)
-      class middle { docker_image_digest { 'b': } }
-      include middle
-      subscriber { 'before': } -> docker_image_digest { 'a': } -> Class['middle']
-      -> subscriber { 'between': } -> docker_image_digest { 'c': } -> docker_image_digest { 'd': }
-    PUPPET
-
-    expect(agent.requests('plan').map { |request| request['undisturbed'] }).to eq([true, true, false, false])
+    expect(logs(:warning, :err)).to match([/0\.1\.0 does not support protocol 2; upgrade the agent/] * 2)
+    expect(agent.operations.uniq).to eq(['hello'])
   end
 
   it 'sends only what the resource sets' do
@@ -57,7 +46,7 @@ RSpec.describe 'the type docker_image_digest' do
     )
   end
 
-  it 'sends what to restart, and when, in the shapes of the protocol' do
+  it 'sends what to restart, and when, in the types of the protocol' do
     apply(<<~PUPPET)
       docker_image_digest { 'a': containers => 'web', services => ['x', Deferred('downcase', ['Y'])], unit_prefix => '',
                                  min_age => 7200, splay => '1h', health_timeout => '90', window => 'Sun 02:00-04:00',
@@ -72,7 +61,7 @@ RSpec.describe 'the type docker_image_digest' do
     )
   end
 
-  it 'reports a change in the words of the agent, refreshes once, and does not call it drift' do
+  it "reports a change with the agent's message, refreshes once, and does not count it as corrective" do
     apply(subscribed)
     agent.changes('would pull')
     agent.on('apply', reply: { verdict: 'change', message: 'a → b (new content)' })
@@ -84,7 +73,7 @@ RSpec.describe 'the type docker_image_digest' do
     expect([report.exit_status, refreshes(report)]).to eq([2, 1])
   end
 
-  it 'says under noop what would change, and applies nothing' do
+  it 'reports under noop what would change, and applies nothing' do
     agent.changes
     report = apply(subscribed, noop: true)
 
@@ -94,7 +83,7 @@ RSpec.describe 'the type docker_image_digest' do
     expect(agent.requests('prefetch').first).not_to include('catalog')
   end
 
-  it 'lets noop => false beat --noop' do
+  it 'lets noop => false override --noop' do
     agent.changes
     apply("docker_image_digest { 'nginx': noop => false }", noop: true)
 
@@ -110,7 +99,7 @@ RSpec.describe 'the type docker_image_digest' do
     expect(logs(:debug)).to include('tried twice', 'docker-digest: a log line')
   end
 
-  it 'fails, and refreshes nothing, where the change fails' do
+  it 'fails, and refreshes nothing, if the change fails' do
     agent.changes
     agent.on('apply', reply: { verdict: 'fail', message: 'a blob is gone' })
     report = apply(subscribed)
@@ -135,7 +124,7 @@ RSpec.describe 'the type docker_image_digest' do
     end
   end
 
-  it 'fails only the resource whose value has the wrong shape' do
+  it 'fails only the resource whose value has the wrong type' do
     report = apply("docker_image_digest { 'app': platform => ['a', 'b']; 'db': rollback => 'never'; 'nginx': }")
 
     expect(logs(:err)).to match([/platform takes a single value/, /rollback must be true or false, not 'never'/])
@@ -155,12 +144,12 @@ RSpec.describe 'the type docker_image_digest' do
       expect([apply(subscribed).exit_status, logs(:err)]).to match([4, [/not on PATH.*install the agent/]])
     end
 
-    it 'says under noop what it would check' do
+    it 'reports under noop what it would check' do
       expect(apply(subscribed, noop: true).exit_status).to eq(0)
       expect(logs(:notice)).to include(%r{would check docker.io/library/nginx:latest once the agent can run})
     end
 
-    it 'uses an agent that the same run installs, wherever the manifest has it' do
+    it 'uses an agent that the same run installs, in any manifest order' do
       File.write("#{directory}/download", agent.launcher)
       report = apply(<<~PUPPET)
         #{subscribed}
@@ -180,7 +169,7 @@ RSpec.describe 'the type docker_image_digest' do
       'Deferred, late, to a Sensitive' => ["Deferred('new', [Sensitive, 'hunter\"2é'])", true, 1],
       'a Sensitive around a late Deferred' => ["Sensitive(#{deferred})", true, 1]
     }.each do |kind, (expression, late, prefetched)|
-      it "that is #{kind} reaches the agent and no log or report, even where the agent prints it" do
+      it "that is #{kind} reaches the agent and no log or report, even if the agent prints it" do
         agent.changes
         agent.on('apply', echo: true, exit: 1)
         report = apply("docker_image_digest { 'nginx': username => 'ci', password => #{expression}; 'app': }",

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative '../../puppet_x/docker_digest/copy_neighbours'
-require_relative '../../puppet_x/docker_digest/judged_by_agent'
+require_relative '../../puppet_x/docker_digest/related_to_copy'
+require_relative '../../puppet_x/docker_digest/agent_property'
 require_relative '../../puppet_x/docker_digest/reference'
 
 Puppet::Type.newtype(:docker_image_copy) do
@@ -12,7 +12,7 @@ Puppet::Type.newtype(:docker_image_copy) do
     A signature that is added later is copied too, and refreshes no subscriber.
 
     **Autorequires:** the agent's package, command and settings file, every `docker::registry`, and the copy whose
-    target is this one's source. The resource comes before the `docker_image_digest` and each `docker::run` of its target.
+    target is this resource's source. The resource comes before the `docker_image_digest` and each `docker::run` of its target.
 
     @example Follow a tag
       docker_image_copy { 'registry2.example.org/ns/foo:success':
@@ -32,7 +32,7 @@ Puppet::Type.newtype(:docker_image_copy) do
   newproperty(:ensure, idempotent: false) do
     desc "`latest`, the only value, keeps the target on the source's digest. Nothing is ever deleted from a registry."
 
-    include PuppetX::DockerDigest::JudgedByAgent
+    include PuppetX::DockerDigest::AgentProperty
 
     newvalues :latest
     defaultto :latest
@@ -71,7 +71,7 @@ Puppet::Type.newtype(:docker_image_copy) do
   end
 
   newparam(:source_password) do
-    desc 'The password of `source_username`. It may be `Sensitive` or `Deferred`, and reaches no log or report.'
+    desc 'The password of `source_username`. It may be `Sensitive` or `Deferred`, and appears in no log or report.'
 
     sensitive true
   end
@@ -81,21 +81,21 @@ Puppet::Type.newtype(:docker_image_copy) do
   end
 
   newparam(:target_password) do
-    desc 'The password of `target_username`. It may be `Sensitive` or `Deferred`, and reaches no log or report.'
+    desc 'The password of `target_username`. It may be `Sensitive` or `Deferred`, and appears in no log or report.'
 
     sensitive true
   end
 
   newparam(:on_error) do
     desc <<~DOC
-      What it means that the source's tag cannot be resolved while the target has an image. `warn`, the default, logs a
-      warning and lets dependants run. `fail` fails the resource. Any other failure always does.
+      How to treat a failure to resolve the source's tag if the target has an image. `warn`, the default, logs a
+      warning and lets dependants run. `fail` fails the resource. Any other error always fails the resource.
     DOC
   end
 
   # The type given here only has to exist: the blocks return resources of any type, defined ones included.
-  autorequire(:component) { PuppetX::DockerDigest::CopyNeighbours.new(self).earlier }
-  autobefore(:component) { PuppetX::DockerDigest::CopyNeighbours.new(self).later }
+  autorequire(:component) { PuppetX::DockerDigest::RelatedToCopy.new(self).earlier }
+  autobefore(:component) { PuppetX::DockerDigest::RelatedToCopy.new(self).later }
 
   private
 

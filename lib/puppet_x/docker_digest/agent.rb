@@ -5,20 +5,20 @@ require_relative 'client'
 require_relative 'deadline'
 require_relative 'launcher'
 require_relative 'resident'
-require_relative 'transcript'
+require_relative 'stderr_log'
 
 module PuppetX
   module DockerDigest
-    # The agent as the fact and the type see it: the resident one, or else a child process. It is reached on first use,
-    # and again where it has died or been upgraded.
+    # The connection that the fact and the types use: to the resident agent if one runs, or else to a child process.
+    # It is opened on first use, and again if the agent has exited or been upgraded.
     class Agent
-      # The agent bounds its own waits. These only catch one that has stopped working.
+      # The agent has timeouts of its own. These only catch an agent that hangs.
       SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600,
                   'plan_copy' => 600, 'apply_copy' => 6 * 3600, 'finish' => ChildProcess::FINISH_SECONDS }.freeze
-      # These come before the catalog that upgrades the agent, so they cannot demand the upgrade.
+      # These run before the catalog that upgrades the agent, so they must work with protocol 1.
       BEFORE_CATALOG = %w[facts resolve].freeze
 
-      # One for the whole process, so that a Puppet run starts one JVM.
+      # One instance for the whole process, so that a Puppet run starts one JVM.
       def self.shared
         @shared ||= new.tap { |agent| at_exit { agent.close } }
       end
@@ -27,14 +27,14 @@ module PuppetX
         @seconds = SECONDS.merge(seconds)
       end
 
-      # `within` bounds the whole request, the agent's start included.
+      # `within` limits the whole request, including the agent's start.
       def request(operation, fields = {}, within = nil)
         deadline = Deadline.new(within || @seconds.fetch(operation))
         request = { 'op' => operation }.merge(fields)
         begin
           call(request, deadline)
-        rescue Hangup
-          # An earlier resource may have restarted it. Every operation is safe to repeat.
+        rescue ConnectionClosed
+          # An earlier resource may have restarted the resident agent. Every operation is safe to repeat.
           call(request, deadline)
         end
       end
@@ -45,22 +45,22 @@ module PuppetX
 
       # Whether a request would be answered without starting a JVM.
       def resident?
-        forget_inherited
-        @client = resident unless @client&.open?
+        release_if_forked
+        @client = connect_to_resident unless @client&.open?
         @resident
       end
 
       def close
-        forget_inherited
+        release_if_forked
         @client&.close
-        @client = @no_greeting = nil
+        @client = @hello_timeout = nil
       end
 
       private
 
       def call(request, deadline)
         connection = client(deadline)
-        connection.require_current unless BEFORE_CATALOG.include?(request['op'])
+        connection.require_current_protocol unless BEFORE_CATALOG.include?(request['op'])
         connection.call(request, deadline)
       end
 
@@ -71,41 +71,41 @@ module PuppetX
         identity = Launcher.identity(path)
         close unless identity == @identity
         @identity = identity
-        raise @no_greeting if @no_greeting
+        raise @hello_timeout if @hello_timeout
 
-        @client = connect(path, deadline) unless @client&.open?
+        @client = start_child(path, deadline) unless @client&.open?
         @client
       end
 
-      def resident
-        client = Resident.client(new_transcript) { |why| debug("docker-digest: #{why}") }
+      def connect_to_resident
+        client = Resident.client(new_stderr_log) { |reason| debug("docker-digest: #{reason}") }
         @resident = !client.nil?
         client
       end
 
-      def new_transcript
-        Transcript.new { |line| debug("docker-digest: #{line}") }
+      def new_stderr_log
+        StderrLog.new { |line| debug("docker-digest: #{line}") }
       end
 
-      def connect(path, deadline)
-        transcript = new_transcript
-        client = Client.new(ChildTransport.new(path, transcript), transcript, @seconds.fetch('finish'))
-        client.greet([deadline, Deadline.new(@seconds.fetch('hello'))].min_by(&:remaining))
+      def start_child(path, deadline)
+        stderr_log = new_stderr_log
+        client = Client.new(ChildTransport.new(path, stderr_log), stderr_log, @seconds.fetch('finish'))
+        client.hello([deadline, Deadline.new(@seconds.fetch('hello'))].min_by(&:remaining))
         client
       rescue Error => e
         client&.kill
-        # Otherwise every resource would wait as long again.
-        @no_greeting = e if e.kind == 'timeout'
+        # Remembered, or every resource would wait for the same timeout.
+        @hello_timeout = e if e.kind == 'timeout'
         raise
       end
 
-      # A daemonised Puppet forks for each run. The parent's agent is not the fork's to use or to stop.
-      def forget_inherited
-        return if @owner == Process.pid
+      # The Puppet daemon forks for each run. A fork must neither use nor stop its parent's agent.
+      def release_if_forked
+        return if @pid == Process.pid
 
         @client&.release
-        @client = @no_greeting = nil
-        @owner = Process.pid
+        @client = @hello_timeout = nil
+        @pid = Process.pid
       end
 
       # Facter also runs without Puppet.

@@ -4,7 +4,7 @@ require 'digest'
 
 module PuppetX
   module DockerDigest
-    # Where this run's catalog came from, in the protocol's fields. The agent decides whether it speaks for the host.
+    # The protocol's fields for the origin of this run's catalog. The agent uses them to recognise the host's catalog.
     module CatalogSource
       class << self
         def fields

@@ -5,9 +5,9 @@ require_relative 'launcher'
 
 module PuppetX
   module DockerDigest
-    # A run of the agent. It has its own process group, so a signal to Puppet's group cannot cut an update short.
+    # An agent process. It has its own process group, so a signal to Puppet's group cannot interrupt an update.
     class ChildProcess
-      # The agent gives the update in hand 30 minutes.
+      # After a signal, the agent allows the update in progress 30 minutes.
       FINISH_SECONDS = 31 * 60
       SIGNAL_SECONDS = 0.3
       POLL_SECONDS = 0.005
@@ -26,19 +26,19 @@ module PuppetX
         exited?
       end
 
-      # Asks the agent to exit, which it does once the update in hand is finished or undone. Only the agent is
-      # signalled, as it still needs the Compose or systemctl that it started.
+      # Asks the agent to exit, which it does once the update in progress is finished or rolled back. The signal goes
+      # to the agent alone, because the update still needs the Compose or systemctl that the agent started.
       def stop(seconds = FINISH_SECONDS)
         return if exited?
 
         signal('TERM', @pid)
         return if exited_within?(SIGNAL_SECONDS)
 
-        say("waiting up to #{seconds} s for docker-digest (process #{@pid}) to finish or undo its update")
-        say("docker-digest (process #{@pid}) has not ended its update") unless exited_within?(seconds)
+        log_warning("waiting up to #{seconds} s for docker-digest (process #{@pid}) to finish or roll back its update")
+        log_warning("docker-digest (process #{@pid}) has not finished its update") unless exited_within?(seconds)
       end
 
-      # Ends the agent and everything that it started.
+      # Kills the agent and everything that it started.
       def kill
         %w[TERM KILL].each do |name|
           signal(name, -@pid)
@@ -62,7 +62,7 @@ module PuppetX
       end
 
       # A task runs without Puppet, and after a HUP the terminal may be gone.
-      def say(message)
+      def log_warning(message)
         defined?(::Puppet.warning) ? ::Puppet.warning(message) : warn(message)
       rescue SystemCallError, IOError
         nil

@@ -7,16 +7,16 @@ require_relative 'line_stream'
 
 module PuppetX
   module DockerDigest
-    # Reaches the agent by running `docker-digest api`. A transport has `exchange`, `close`, `stop`, `kill` and
+    # Connects to the agent by running `docker-digest api`. A transport has `exchange`, `close`, `stop`, `kill` and
     # `release`.
     class ChildTransport
       EXIT_SECONDS = 5
 
-      def initialize(path, transcript)
+      def initialize(path, stderr_log)
         @path = path
-        @transcript = transcript
+        @stderr_log = stderr_log
         start
-        @stream = LineStream.new(@stdout, @stdin, @stderr => transcript)
+        @stream = LineStream.new(@stdout, @stdin, @stderr => stderr_log)
       end
 
       def exchange(line, deadline)
@@ -24,16 +24,16 @@ module PuppetX
       rescue LineStream::Closed
         @process.exited_within?([deadline.remaining, 1].min)
         kill
-        raise death
+        raise crash_error
       end
 
-      # Lets the agent finish: it exits when its input ends.
+      # The agent exits when its standard input is closed.
       def close
         @stdin.close
         @process.exited_within?(EXIT_SECONDS) ? finish : kill
       end
 
-      # Waits for the agent to end the update in hand, and never kills it.
+      # Waits for the update in progress, and never kills the agent.
       def stop(seconds)
         @process.stop(seconds) unless @stdout.closed?
       end
@@ -45,7 +45,7 @@ module PuppetX
         finish
       end
 
-      # Lets go of the pipes and leaves the agent running, as a forked process must.
+      # Closes the pipes and leaves the agent running. A forked process uses this for its parent's agent.
       def release
         [@stdin, @stdout, @stderr].each(&:close)
       end
@@ -64,15 +64,15 @@ module PuppetX
 
       def finish
         @stream.read_side_channels
-        @transcript.finish
+        @stderr_log.finish
         release
       end
 
-      def death
+      def crash_error
         status = @process.status&.exitstatus
-        ending = status ? "exited with status #{status}" : "ended by signal #{@process.status&.termsig}"
-        last_words = @transcript.tail.empty? ? '; run it by hand to see why' : ": #{@transcript.tail}"
-        Launcher.error_for(status).new("#{@path} api #{ending} before it answered#{last_words}")
+        ending = status ? "exited with status #{status}" : "was ended by signal #{@process.status&.termsig}"
+        last_lines = @stderr_log.tail.empty? ? '; run it by hand to see why' : ": #{@stderr_log.tail}"
+        Launcher.error_for(status).new("#{@path} api #{ending} before it answered#{last_lines}")
       end
     end
   end

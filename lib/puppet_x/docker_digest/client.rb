@@ -6,18 +6,16 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # One conversation with the agent, in the protocol of docs/protocol.md, over any transport.
+    # One connection to the agent, over any transport. See docs/protocol.md.
     class Client
-      PROTOCOL = 1
-      # The module's own version. An older agent rejects the fields that it does not know.
-      OLDEST = '0.2.0'
-      # `plan` finishes an update that an earlier run left.
+      PROTOCOL = 2
+      # `plan` resumes an update that an earlier run left unfinished.
       UPDATING = %w[plan apply].freeze
 
-      def initialize(transport, transcript, finish_seconds = ChildProcess::FINISH_SECONDS)
+      def initialize(transport, stderr_log, finish_seconds = ChildProcess::FINISH_SECONDS)
         @finish_seconds = finish_seconds
         @transport = transport
-        @transcript = transcript
+        @stderr_log = stderr_log
         @open = true
       end
 
@@ -25,26 +23,26 @@ module PuppetX
         @open
       end
 
-      def greet(deadline, fields = {})
-        reply = call({ 'op' => 'hello', 'protocol' => PROTOCOL }.merge(fields), deadline)
-        @version = reply['version']
-        return reply if reply['protocol'] == PROTOCOL
-
-        raise Error, "docker-digest #{@version} does not speak protocol #{PROTOCOL}; " \
-                     'install matching versions of the agent and the module'
+      # An agent that rejects the current protocol may accept protocol 1, which is enough for facts and compiling.
+      def hello(deadline, fields = {})
+        request = { 'op' => 'hello' }.merge(fields)
+        @hello = call(request.merge('protocol' => PROTOCOL), deadline)
+      rescue RequestFailed
+        @hello = call(request.merge('protocol' => 1), deadline)
       end
 
-      def require_current
-        return unless (numbers(@version) <=> numbers(OLDEST)).negative?
+      def require_current_protocol
+        return if @hello['protocol'] == PROTOCOL
 
-        raise Error, "docker-digest #{@version} is older than this module; upgrade the agent to #{OLDEST} or later"
+        raise Error, "docker-digest #{@hello['version']} does not support protocol #{PROTOCOL}; " \
+                     "upgrade the agent to the module's version"
       end
 
       def call(request, deadline)
         line = encode(request)
-        reply = in_step(request['op']) { decode(@transport.exchange(line, deadline)) }
+        reply = closing_on_failure(request['op']) { decode(@transport.exchange(line, deadline)) }
         error = reply['error']
-        raise Refused.new(error['message'], kind: error['kind'] || 'agent') if error.is_a?(Hash)
+        raise RequestFailed.new(error['message'], kind: error['kind'] || 'agent') if error.is_a?(Hash)
 
         reply
       end
@@ -66,12 +64,8 @@ module PuppetX
 
       private
 
-      def numbers(version)
-        version.to_s.split('.').map(&:to_i)
-      end
-
-      # After an interruption of any kind, a late reply would be taken for the answer to the next request.
-      def in_step(operation)
+      # After an interruption of any kind, a late reply would be mistaken for the answer to the next request.
+      def closing_on_failure(operation)
         reply = yield
       rescue Error
         @transport.stop(@finish_seconds) if operation == 'apply'
@@ -93,7 +87,7 @@ module PuppetX
 
       def encode(request)
         fields = [request['resource'], request['copy'], *request['resources']].compact.flat_map(&:to_a)
-        fields.each { |name, value| @transcript.conceal(value.to_s) if name.end_with?('password') }
+        fields.each { |name, value| @stderr_log.redact(value.to_s) if name.end_with?('password') }
         JSON.generate(request)
       end
 
@@ -101,7 +95,7 @@ module PuppetX
         reply = parse(line.dup.force_encoding(Encoding::UTF_8).scrub)
         return reply if reply.is_a?(Hash)
 
-        raise Error, "docker-digest answered with something other than a JSON object: #{@transcript.printable(line)}"
+        raise Error, "docker-digest answered with something other than a JSON object: #{@stderr_log.printable(line)}"
       end
 
       def parse(text)

@@ -2,7 +2,7 @@
 
 module PuppetX
   module DockerDigest
-    # A moment on the monotonic clock, shared by all the waits of one request.
+    # A point in time on the monotonic clock, shared by all the waits of one request.
     class Deadline
       attr_reader :seconds
 

@@ -6,10 +6,14 @@ require_relative 'state_file'
 
 module PuppetX
   module DockerDigest
-    # Tells the agent when the last `docker_image_digest` has left the catalog. Puppet calls no provider then, and
-    # has no hook for a finished catalog, so this wraps `Catalog#apply`: only on a host where Puppet names images.
+    # Tells the agent when the last `docker_image_digest` has left the catalog.
+    #
+    # This patches `Catalog#apply`, because no public interface can do it. Puppet calls no provider for such a catalog.
+    # A resource in the class would miss a catalog that drops the class too, or never had it. The `resourcefile` is
+    # also written under noop, and by default not by `puppet apply`. The patch is installed only while the agent's
+    # state has images from Puppet.
     module EmptyCatalog
-      MARK = 'catalog.json'
+      STATE_FILE = 'catalog.json'
 
       # Prepended to Puppet's catalog.
       module Hook
@@ -20,16 +24,16 @@ module PuppetX
       end
 
       class << self
-        def watch
-          Puppet::Resource::Catalog.prepend(Hook) if StateFile.exist?(MARK)
+        def install
+          Puppet::Resource::Catalog.prepend(Hook) if StateFile.exist?(STATE_FILE)
         end
 
-        # It never fails the run. The mark stays until the agent has heard, so the next run tries again.
+        # Never fails the run. Only the agent removes the state file, so after an error the next run tries again.
         def report(catalog)
           request = Request.whole_catalog(catalog, [])
-          return if request.empty? || names_images?(catalog) || !news?(request)
+          return if request.empty? || images?(catalog) || !replaces_last?(request)
 
-          tell(request)
+          send_to_agent(request)
         rescue NotInstalled => e
           Puppet.debug("docker_image_digest: #{e.message}")
         rescue StandardError => e
@@ -38,17 +42,17 @@ module PuppetX
 
         private
 
-        def names_images?(catalog)
+        def images?(catalog)
           catalog.resources.any? { |resource| resource.type == :docker_image_digest }
         end
 
-        # A `puppet apply` of anything but the manifest that named the images says nothing about them.
-        def news?(request)
-          last = (StateFile.read(MARK) || {}).slice('run_mode', 'manifest')
-          StateFile.exist?(MARK) && (request['run_mode'] == 'agent' || last <= request)
+        # A `puppet apply` counts only if it has the manifest that declared the images.
+        def replaces_last?(request)
+          last = (StateFile.read(STATE_FILE) || {}).slice('run_mode', 'manifest')
+          StateFile.exist?(STATE_FILE) && (request['run_mode'] == 'agent' || last <= request)
         end
 
-        def tell(request)
+        def send_to_agent(request)
           warning = Agent.shared.request('prefetch', request.merge('resources' => [])).fetch('warnings', []).first
           Puppet.warning("docker_image_digest: #{warning}") if warning
         ensure

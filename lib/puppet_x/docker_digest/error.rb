@@ -4,7 +4,7 @@ module PuppetX
   module DockerDigest
     # A request that got no usable answer.
     class Error < StandardError
-      # One of the agent's own kinds, `timeout`, or `agent` where the agent itself is broken.
+      # One of the agent's error kinds, `timeout`, or `agent` if the agent itself is broken.
       attr_reader :kind
 
       def initialize(message, kind: 'agent')
@@ -16,10 +16,10 @@ module PuppetX
     # The agent or its Java is missing, which is normal on a new host.
     class NotInstalled < Error; end
 
-    # The resident agent has gone, as it does when it is restarted.
-    class Hangup < Error; end
+    # The resident agent closed the connection, for example because it was restarted.
+    class ConnectionClosed < Error; end
 
     # The agent answered with an error, and keeps serving.
-    class Refused < Error; end
+    class RequestFailed < Error; end
   end
 end

@@ -9,9 +9,9 @@ module PuppetX
     # The value of the fact `docker_image_digests`.
     module Fact
       CHECK_SECONDS = 6
-      # On a busy host the JVM starts slowly, and the check gives way so that its results are still recorded.
+      # On a busy host the JVM starts slowly, so the check is shortened to leave time for its reply.
       REPLY_SECONDS = 1.5
-      # Leaves a second of the promised ten for stopping an agent that hangs.
+      # The fact takes ten seconds at most, and one of them is for stopping an agent that hangs.
       WAIT_SECONDS = 9
 
       class << self
@@ -21,13 +21,13 @@ module PuppetX
         rescue Error => e
           Facter.debug("docker_image_digests: #{e.message}")
           # An agent that was too slow for the fact may still be quick enough for the resources.
-          agent.close unless e.is_a?(Refused)
+          agent.close unless e.is_a?(RequestFailed)
           degraded(e.kind) unless e.is_a?(NotInstalled)
         end
 
         private
 
-        # What an agent left behind is no fact once it has been removed.
+        # The stored fact is ignored if the agent has been uninstalled.
         def stored
           Launcher.find && StoredFact.read
         end
@@ -47,7 +47,7 @@ module PuppetX
           { 'updates_available' => outdated, 'degraded' => true, 'error_kind' => kind, 'images' => images }
         end
 
-        # Puppet would turn a null into an empty string, which manifests take for true.
+        # Puppet would turn a null into an empty string, which is true in a manifest.
         def without_nulls(value)
           value.is_a?(Hash) ? value.compact.transform_values { |item| without_nulls(item) } : value
         end

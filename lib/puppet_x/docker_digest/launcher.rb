@@ -5,7 +5,7 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # Where the `docker-digest` command is, and the environment that it needs.
+    # Finds the `docker-digest` command, and the environment that it needs.
     module Launcher
       COMMAND = 'docker-digest'
       # Cron and some service managers give Puppet a PATH without these.
@@ -24,7 +24,7 @@ module PuppetX
                                 'install the agent on this host')
         end
 
-        # Differs once the agent has been installed anew. An upgrade may replace the jar and leave its launcher.
+        # Changes when the agent is reinstalled. An upgrade may replace the jar and keep the launcher.
         def identity(path)
           jar = File.join(File.dirname(File.realpath(path)), "#{COMMAND}.jar")
           stats = [path, jar].select { |file| File.exist?(file) }.map { |file| File.stat(file) }

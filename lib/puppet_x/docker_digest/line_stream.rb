@@ -9,11 +9,11 @@ module PuppetX
       MAX_LINE_BYTES = 8 * 1024 * 1024
       CHUNK_BYTES = 64 * 1024
 
-      # The other side has gone.
+      # The peer closed the connection.
       class Closed < StandardError; end
 
-      # `side_channels` maps further streams to what takes their bytes. They are read during every wait,
-      # so the other side never blocks on them.
+      # `side_channels` maps further streams to the objects that receive their bytes. They are read during every
+      # wait, so the peer never blocks on them.
       def initialize(reader, writer, side_channels = {})
         @reader = reader
         @writer = writer

@@ -4,7 +4,7 @@ require 'set'
 
 module PuppetX
   module DockerDigest
-    # Drops the automatic relationships that would close a cycle. Puppet itself only drops one that a direct
+    # Drops the automatic relationships that would create a cycle. Puppet itself only drops one that a direct
     # relationship contradicts, so `Class['docker'] -> Class['profile::images']` would fail the whole run.
     class Ordering
       def initialize(resource)
@@ -22,7 +22,7 @@ module PuppetX
 
       private
 
-      # The search from the candidates is the short one: little comes before an engine or after a container.
+      # Searching from the candidates is cheaper: few resources come before an engine or after a container.
       def unreached(candidates, direction, opposite)
         return candidates unless reached_from(candidates, opposite).include?(@resource)
 
@@ -38,8 +38,8 @@ module PuppetX
         seen.map(&:first)
       end
 
-      # The catalog's own edges are containment. Entering a class enters what it holds; leaving a resource
-      # leads to its relationships, and out of its class.
+      # The catalog's own edges are containment. Entering a class enters the resources that it contains.
+      # Leaving a resource follows its relationships, and leaves its class.
       def steps_after(resource, phase, direction)
         if phase == :entering
           [[resource, :leaving]] + @catalog.adjacent(resource, direction: :out).product([:entering])

@@ -1,24 +1,33 @@
 # frozen_string_literal: true
 
+require_relative 'compose_pulls'
 require_relative 'reference'
 require_relative 'settings'
+require_relative 'swarm_pulls'
 
 module PuppetX
   module DockerDigest
-    # Takes the pulls of a resource's tag out of puppetlabs-docker's resources, as they would pass every pin, hold and
-    # quarantine. Those resources still pull an image that is missing.
+    # Stops puppetlabs-docker's resources from pulling a tag that a `docker_image_digest` manages, because such a pull
+    # would bypass every pin, hold and quarantine. Those resources still pull an image that is missing.
     module OtherPulls
       class << self
         # `present` counts, or each switch to and from it would rewrite the start script and restart the container.
-        # The resource's own `noop` does not, as nothing would update the image. That of the whole run does, so that
-        # it shows what a real run would change.
-        def replaced_by?(resource)
-          resource[:ensure] != 'absent' && resource[:noop].to_s != 'true' && tags?(resource)
+        # A whole run under `--noop` counts too, so that it shows what a real run would change.
+        def controlled_by?(resource)
+          resource[:ensure] != 'absent' && !report_only?(resource) && tags?(resource)
         end
 
-        def remove(neighbours)
-          neighbours.images.select { |image| always_pulls?(image) }.each { |image| pull_if_missing(image) }
-          neighbours.runs.select { |run| run[:pull_on_start] }.each { |run| drop_from_start_script(run) }
+        # A staged rollout also sets `noop`, if PuppetDB is down. That must keep the image as it is.
+        def report_only?(resource)
+          resource[:noop].to_s == 'true' && resource[:staged].to_s != 'true'
+        end
+
+        def remove(resource)
+          related = resource.related
+          related.images.select { |image| always_pulls?(image) }.each { |image| pull_if_missing(image) }
+          related.runs.select { |run| run[:pull_on_start] }.each { |run| drop_from_start_script(run) }
+          related.compose_projects.each { |project| intercept(project, ComposePulls, resource) }
+          intercept_swarm(resource) if Reference.tag?(resource[:image])
         end
 
         def builds?(image)
@@ -47,6 +56,26 @@ module PuppetX
           end
         end
 
+        # A service with `host_socket` is in another swarm.
+        def intercept_swarm(resource)
+          related = resource.related
+          related.all(:docker_stack).each { |stack| intercept(stack, SwarmPulls::Stack, resource) }
+          defines = related.defined('Docker::Services') + related.defined('Docker::Stack')
+          execs = defines.reject { |define| define[:host_socket] }.flat_map { |define| parts(define, :exec) }
+          execs.each { |exec| intercept(exec, SwarmPulls::Exec, resource) }
+        end
+
+        # Extends the provider of `other` with `patch`, which reads `resource.managed_images`. Puppet selects no
+        # provider until Docker is installed, so the provider is extended whenever it is asked for.
+        def intercept(other, patch, resource)
+          unless other.respond_to?(:managed_images)
+            images = []
+            other.define_singleton_method(:managed_images) { images }
+            other.define_singleton_method(:provider) { super()&.extend(patch) }
+          end
+          other.managed_images << resource
+        end
+
         def pull_if_missing(image)
           name = [image[:image], image[:image_tag]].compact.join(':')
           parts(image, :exec).reject { |exec| exec[:refreshonly] }
@@ -67,8 +96,8 @@ module PuppetX
           /^[ \t]*\S+ pull #{Regexp.escape(run[:image])}\n/
         end
 
-        def parts(defined, type)
-          defined.catalog.adjacent(defined, direction: :out).select { |resource| resource.type == type }
+        def parts(define, type)
+          define.catalog.adjacent(define, direction: :out).select { |resource| resource.type == type }
         end
       end
     end

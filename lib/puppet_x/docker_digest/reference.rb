@@ -2,7 +2,8 @@
 
 module PuppetX
   module DockerDigest
-    # Tells when two spellings name one image. Judging a reference is left to the agent.
+    # Normalises image references, so that two spellings of one image compare equal. The agent validates them.
+    # See https://github.com/distribution/reference/blob/main/reference.go for the grammar.
     module Reference
       LABEL = /[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*/.freeze
       HOST = /\A(?:#{LABEL}(?:\.#{LABEL})*|\[[\h:]+\])(?::\d+)?\z/.freeze
@@ -13,12 +14,12 @@ module PuppetX
       HUB = 'docker.io'
 
       class << self
-        # The fully qualified spelling, or the value untouched where it is no valid reference.
+        # The fully qualified spelling, or the unchanged value if it is not a valid reference.
         def canonical(text)
           qualify(text) || text
         end
 
-        # Whether this is a valid reference that can move.
+        # Whether this is a valid reference without a digest.
         def tag?(text)
           !qualify(text).nil? && !text.include?('@')
         end

@@ -2,29 +2,28 @@
 
 require_relative 'catalog_source'
 require_relative 'error'
+require_relative 'policy'
 
 module PuppetX
   module DockerDigest
-    # Turns a Puppet resource into the protocol's RESOURCE or COPY. It shapes the values, and the agent judges them,
-    # so that a mistake fails one resource and not the catalog.
+    # Turns a Puppet resource into the protocol's RESOURCE or COPY, with only the attributes that it sets. This converts
+    # the values and the agent validates them, so that a mistake fails one resource and not the catalog.
     module Request
       FIELDS = {
-        image: :text, ensure: :text, local_tags: :list, platform: :text,
-        username: :text, password: :text, on_error: :text,
-        containers: :list, services: :list, unit_prefix: :text,
-        min_age: :duration, splay: :duration, window: :text, health_timeout: :duration, rollback: :boolean,
-        between_runs: :boolean, soak: :duration, staged: :boolean, discovered: :boolean
-      }.freeze
+        image: :text, ensure: :text, local_tags: :list, username: :text, password: :text, on_error: :text,
+        containers: :list, services: :list, between_runs: :boolean, soak: :duration, staged: :boolean,
+        discovered: :boolean
+      }.merge(Policy::KEYS.transform_values(&:type)).freeze
       COPY_FIELDS = %i[source target platform source_username source_password target_username target_password on_error]
                     .to_h { |name| [name, :text] }.freeze
 
       class << self
         def for(resource)
-          shaped(resource, FIELDS).merge(related(resource), 'noop' => resource.noop?)
+          convert(resource, FIELDS).merge(related(resource), 'noop' => resource.noop?)
         end
 
         def copy(resource)
-          shaped(resource, COPY_FIELDS)
+          convert(resource, COPY_FIELDS)
         end
 
         def prefetch(resources)
@@ -44,11 +43,11 @@ module PuppetX
         private
 
         def related(resource)
-          { 'docker_runs' => resource[:containers] ? resource.neighbours.containers : [],
-            'docker_composes' => resource.neighbours.compose_projects }.reject { |_name, names| names.empty? }
+          { 'docker_runs' => resource[:containers] ? resource.related.containers : [],
+            'docker_composes' => resource.related.compose_projects.map(&:name) }.reject { |_name, names| names.empty? }
         end
 
-        # One that is not fails when its own turn comes.
+        # A malformed resource is left out here, and fails when Puppet evaluates it.
         def well_formed(resources)
           resources.filter_map do |resource|
             yield resource
@@ -57,15 +56,15 @@ module PuppetX
           end
         end
 
-        def shaped(resource, shapes)
-          fields = shapes.to_h do |name, shape|
+        def convert(resource, types)
+          fields = types.to_h do |name, type|
             value = plain(resource[name])
-            [name.to_s, value.nil? ? nil : send(shape, value, name)]
+            [name.to_s, value.nil? ? nil : send(type, value, name)]
           end
           fields.compact
         end
 
-        # Puppet 8 resolves a Deferred value only when the resource's turn comes.
+        # Puppet 8 resolves a Deferred value only when it evaluates the resource.
         def deferred?(resource)
           FIELDS.keys.flat_map { |name| resource[name] }.any? { |value| value.respond_to?(:resolve) }
         end

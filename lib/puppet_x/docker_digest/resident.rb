@@ -7,20 +7,20 @@ require_relative 'socket_transport'
 
 module PuppetX
   module DockerDigest
-    # Finds a resident agent that can stand in for a child process.
+    # Connects to a resident agent that has the environment which a child process would get.
     module Resident
-      GREETING_SECONDS = 2
-      # Where one of these is unset, that is meant too.
+      HELLO_SECONDS = 2
+      # These are sent even if they are unset, because the resident agent must then not have them either.
       ENGINE_VARIABLES = %w[DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG].freeze
       OTHER_VARIABLES = /\A(DOCKER_(?!DIGEST_SOCKET\z)\w+|(?i:https?|no)_(?i:proxy))\z/.freeze
 
       class << self
-        # Nil where there is none that fits. The block hears why.
-        def client(transcript)
+        # Nil if no suitable agent is running. The block receives the reason.
+        def client(stderr_log)
           path = Settings.socket
           return unless File.socket?(path)
 
-          greet(client = Client.new(SocketTransport.new(path), transcript))
+          hello(client = Client.new(SocketTransport.new(path), stderr_log))
         rescue Error, *Settings::UNREADABLE => e
           client&.close
           yield "not using the resident agent: #{e.message}"
@@ -29,10 +29,10 @@ module PuppetX
 
         private
 
-        def greet(client)
-          client.greet(Deadline.new(GREETING_SECONDS), 'environment' => environment)
+        def hello(client)
+          client.hello(Deadline.new(HELLO_SECONDS), 'environment' => environment)
           # After an upgrade, the agent that is still running may be older than the one on disk.
-          client.require_current
+          client.require_current_protocol
           client
         end
 

@@ -4,12 +4,12 @@ require_relative 'agent'
 
 module PuppetX
   module DockerDigest
-    # The agent as a compiler sees it. Puppet Server has only the resident one, on the socket that changes nothing.
+    # A compiler's connection to the agent. Puppet Server uses only the resident agent's read-only socket.
     module Resolver
-      # The agent bounds its own waits. This only catches one that has stopped working.
+      # The agent has timeouts of its own. This only catches an agent that hangs.
       SECONDS = 120
-      GREETING_SECONDS = 10
-      # One connection for each compile at a time, kept between calls.
+      HELLO_SECONDS = 10
+      # A pool of idle connections. Concurrent compiles each take their own.
       IDLE = Queue.new
 
       class << self
@@ -24,8 +24,8 @@ module PuppetX
 
         def call(client, request)
           client.call(request, Deadline.new(SECONDS))
-        rescue Hangup
-          (client = greet(socket)).call(request, Deadline.new(SECONDS))
+        rescue ConnectionClosed
+          (client = open_client(socket)).call(request, Deadline.new(SECONDS))
         ensure
           IDLE << client if client.open?
         end
@@ -38,18 +38,18 @@ module PuppetX
 
         def connect
           path = socket
-          ours = !Process.euid.zero? && File.socket?(path) && File.writable?(path)
-          greet(path) if ours || defined?(::Puppet::Server)
+          usable = !Process.euid.zero? && File.socket?(path) && File.writable?(path)
+          open_client(path) if usable || defined?(::Puppet::Server)
         end
 
-        def greet(path)
+        def open_client(path)
           unless File.socket?(path)
             raise NotInstalled, "no agent listens on #{path}; run `docker-digest serve` on this compiler, " \
                                 "with resolver-user set to Puppet Server's user"
           end
 
-          Client.new(SocketTransport.new(path), Transcript.new { nil }).tap do |client|
-            client.greet(Deadline.new(GREETING_SECONDS))
+          Client.new(SocketTransport.new(path), StderrLog.new { nil }).tap do |client|
+            client.hello(Deadline.new(HELLO_SECONDS))
           end
         end
 

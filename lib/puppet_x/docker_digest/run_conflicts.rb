@@ -4,7 +4,7 @@ require_relative 'settings'
 
 module PuppetX
   module DockerDigest
-    # What in one `docker::run` defeats the resource that follows its image.
+    # Warnings about the parameters of one `docker::run` that prevent a safe update of its image.
     class RunConflicts
       DEFAULT_PREFIX = 'docker-'
 
@@ -38,8 +38,13 @@ module PuppetX
           'is in containers and also subscribes, so it restarts twice, the second time unchecked; drop the ' \
           'notification' => subscribed?,
           "has a unit that the agent will not find; set unit_prefix => '#{prefix}' here" =>
-            prefix != (@resource[:unit_prefix] || Settings.unit_prefix || DEFAULT_PREFIX)
+            prefix != agents_prefix
         }
+      end
+
+      def agents_prefix
+        label = Array(@run[:labels]).join("\n")[/^docker-digest\.unit-prefix=(.*)$/, 1]
+        @resource[:unit_prefix] || label || Settings.unit_prefix(@resource[:image]) || DEFAULT_PREFIX
       end
 
       def subscribed?
@@ -54,7 +59,7 @@ module PuppetX
       end
 
       def container
-        @resource.neighbours.container_of(@run)
+        @resource.related.container_of(@run)
       end
     end
   end

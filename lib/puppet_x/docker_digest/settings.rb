@@ -2,6 +2,7 @@
 
 require 'yaml'
 require_relative 'launcher'
+require_relative 'reference'
 
 module PuppetX
   module DockerDigest
@@ -9,9 +10,9 @@ module PuppetX
     module Settings
       FILE = '/etc/docker-digest/config.yaml'
       MAX_BYTES = 8 * 1024 * 1024
-      # Ruby alone reads `listen: :9464` as a symbol.
+      # Unlike the agent, Ruby reads `listen: :9464` as a symbol.
       SCALARS = %w[Symbol Date Time].freeze
-      # The agent then has the last word, and explains what is wrong.
+      # Callers ignore these errors, because the agent reads the same file and reports them.
       UNREADABLE = [Psych::Exception, SystemCallError, EncodingError, ArgumentError].freeze
 
       class << self
@@ -33,16 +34,19 @@ module PuppetX
           value('socket') || File.join(runtime || '/run', 'docker-digest', 'agent.sock')
         end
 
-        def unit_prefix
-          value('unit-prefix')
+        def unit_prefix(image)
+          images = in_file(file, 'images')
+          _, keys = images.find { |name, _| Reference.canonical(name) == image } if images.is_a?(Hash)
+          lookup(keys, 'unit-prefix') || value('unit-prefix')
         rescue *UNREADABLE
           nil
         end
 
         # Regular files only: reading a pipe could wait for ever.
         def text_of(path)
-          bytes = File.binread(path, MAX_BYTES) if File.file?(path)
-          String.new(bytes.to_s, encoding: Encoding::UTF_8).scrub.delete_prefix("\uFEFF")
+          return '' unless File.file?(path)
+
+          File.open(path, 'rb:BOM|UTF-8') { |io| io.gets(nil, MAX_BYTES) }.to_s.scrub.encode(Encoding::UTF_8)
         end
 
         private
@@ -59,7 +63,10 @@ module PuppetX
         end
 
         def in_file(path, name)
-          settings = YAML.safe_load(text_of(path), aliases: true, permitted_classes: SCALARS)
+          lookup(YAML.safe_load(text_of(path), aliases: true, permitted_classes: SCALARS), name)
+        end
+
+        def lookup(settings, name)
           settings.values_at(name, name.tr('-', '_')).compact.first if settings.is_a?(Hash)
         end
 

@@ -6,9 +6,9 @@ require_relative 'line_stream'
 
 module PuppetX
   module DockerDigest
-    # Reaches the resident agent.
+    # Connects to the resident agent.
     class SocketTransport
-      # Requests can hold passwords, so the socket must be root's or our own.
+      # Requests can hold passwords, so the socket must belong to root or to this user.
       def initialize(path)
         raise Error, "#{path} belongs to another user" unless [0, Process.euid].include?(File.stat(path).uid)
 
@@ -24,7 +24,7 @@ module PuppetX
       def exchange(line, deadline)
         @stream.exchange(line, deadline)
       rescue LineStream::Closed
-        raise Hangup, 'the resident agent closed the connection; see its log'
+        raise ConnectionClosed, 'the resident agent closed the connection; see its log'
       end
 
       # The resident agent finishes an update whether or not its client is still there.

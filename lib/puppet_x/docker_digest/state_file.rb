@@ -17,9 +17,9 @@ module PuppetX
           false
         end
 
-        # Nil where the file is missing, damaged or of another version, or another user could have written it.
+        # Nil if the file is missing, damaged or of another version, or if another user could have written it.
         def read(name)
-          return unless own?(File.lstat(path(name)))
+          return unless trusted?(File.lstat(path(name)))
 
           document = JSON.parse(Settings.text_of(path(name)))
           document if document.is_a?(Hash) && VERSIONS.include?(document['version'])
@@ -33,7 +33,7 @@ module PuppetX
           File.join(Settings.state_directory, name)
         end
 
-        def own?(stat)
+        def trusted?(stat)
           stat.file? && stat.uid == Process.euid && stat.mode.nobits?(OTHERS_WRITE)
         end
       end

@@ -4,19 +4,19 @@ require_relative 'state_file'
 
 module PuppetX
   module DockerDigest
-    # The agent's last result on disk, which spares Facter a JVM.
+    # The agent's last result on disk, so that Facter need not start a JVM.
     module StoredFact
       # The lower bound allows for a clock that was set back a little.
       FRESH_SECONDS = (-60...3600).freeze
 
       class << self
-        # Nil where the file is missing, old or damaged, or the settings are.
+        # Nil if the file is missing, old or damaged, or if the settings cannot be read.
         def read
           document = StateFile.read('fact.json')
           document['fact'] if document && fresh?(document) && document['fact'].is_a?(Hash)
         end
 
-        # Of any age, for when the agent does not answer in time. A canary's trials would pass for present health.
+        # The stored images of any age, for use after a timeout. Old `trials` would be mistaken for current health.
         def last_known
           images = StateFile.read('fact.json')&.dig('fact', 'images') || {}
           images.transform_values { |image| image.reject { |field, _| field == 'trials' } }

@@ -11,7 +11,7 @@ module PuppetX
   module DockerDigest
     # A Bolt task: parameters on stdin, one command of the agent, and its JSON on stdout.
     class Task
-      # The agent bounds its own waits. This only catches one that has stopped working.
+      # The agent has timeouts of its own. This only catches an agent that hangs.
       SECONDS = 3600
       MAX_BYTES = 16 * 1024 * 1024
       LAST_LINES = 10
@@ -44,7 +44,7 @@ module PuppetX
         Tempfile.create do |out|
           Tempfile.create do |err|
             status = run(path, *arguments, out: out, err: err)
-            parse(text_of(out)) || raise(death(path, status, text_of(err)))
+            parse(text_of(out)) || raise(crash_error(path, status, text_of(err)))
           end
         end
       rescue SystemCallError => e
@@ -57,10 +57,10 @@ module PuppetX
 
         process.kill
         raise Error.new("docker-digest #{@command} did not end within #{@seconds} s, and was stopped; " \
-                        'its next run repairs what it left', kind: 'timeout')
+                        'its next run resumes any unfinished update', kind: 'timeout')
       end
 
-      # Whether the time is up or the task is signalled, the agent gets to end the update in hand.
+      # After a timeout or a signal, the agent may still finish the update in progress.
       def ends_in_time?(process)
         process.exited_within?(@seconds)
       ensure
@@ -78,9 +78,9 @@ module PuppetX
         nil
       end
 
-      def death(path, status, log)
-        last_words = log.lines.last(LAST_LINES).join.strip
-        Launcher.error_for(status.exitstatus).new("#{path} #{@command} gave no result (#{status}): #{last_words}")
+      def crash_error(path, status, log)
+        last_lines = log.lines.last(LAST_LINES).join.strip
+        Launcher.error_for(status.exitstatus).new("#{path} #{@command} gave no result (#{status}): #{last_lines}")
       end
 
       # A container may print anything, and Bolt keeps `_sensitive` out of its logs.
@@ -91,10 +91,10 @@ module PuppetX
 
       def failure_in(report)
         failed = report['images'].select { |image| image['error'] }
-        problems = [report, *failed].filter_map { |entry| entry['error'] }
-        return {} if problems.empty?
+        errors = [report, *failed].filter_map { |entry| entry['error'] }
+        return {} if errors.empty?
 
-        error(problems.first['kind'], problems.map { |problem| problem['message'] }.join("\n"),
+        error(errors.first['kind'], errors.map { |entry| entry['message'] }.join("\n"),
               'images' => failed.map { |image| image['image'] })
       end
 

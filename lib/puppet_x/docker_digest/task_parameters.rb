@@ -6,7 +6,7 @@ require_relative 'error'
 module PuppetX
   module DockerDigest
     # Turns a task's parameters into the agent's arguments. Bolt checks their types, but a task also runs without it,
-    # and a mistyped name must not turn the sync of one image into that of all.
+    # and a mistyped name must not turn the sync of one image into a sync of all images.
     class TaskParameters
       NAMES = {
         'check' => %w[images offline],

@@ -10,9 +10,10 @@ module Lab
   CHECKOUT = File.expand_path('../..', SCRIPTS)
   CACHE = ENV.fetch('LAB_CACHE', nil)
 
-  # Returns once the block is true.
-  def self.await(what, seconds: 60)
-    Timeout.timeout(seconds) { sleep 0.1 until yield }
+  # Returns once the block is true. Most checks start a program, so the pause grows to a second to save processor time.
+  def self.await(what, seconds: 120)
+    pause = 0.05
+    Timeout.timeout(seconds) { sleep(pause = [pause * 1.5, 1].min) until yield }
   rescue Timeout::Error
     raise Error, "Waited #{seconds} s for #{what}"
   end

@@ -5,27 +5,24 @@ require 'json'
 require 'tmpdir'
 require_relative '../../../scripts/lab/lib/lab'
 
-# Each group plays one story on an engine, a registry and a Puppet node of its own, in `before(:context)`.
-# Its examples then read what happened. Independent images share a catalog, because starting Puppet is the cost.
+# Each group runs one scenario in `before(:context)`, with its own engine, registry and Puppet node. Its examples then
+# check the results. Independent images share a catalog, because starting Puppet is the main cost.
 module Acceptance
   OLDEST = ['classic', 7].freeze
   NEWEST = ['containerd', 8].freeze
-  # For stories that need no particular store, to even out the labs.
-  CLASSIC_ON_8 = ['classic', 8].freeze
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
+  ALL = ENV.key?('LAB_ALL')
 
-  # For a slow story that does not depend on the store: only `scripts/test --all` plays it on both.
+  # The pairs of an image store and a Puppet version to run on: the given pair, or both with `scripts/test --all`.
   def self.by_default(pair)
-    ENV.key?('LAB_ALL') ? [OLDEST, NEWEST] : [pair]
+    ALL ? [OLDEST, NEWEST] : [pair]
   end
 
-  # `lab` picks one of the labs that run side by side: by default the store's.
-  def self.describe(subject, pairs: [OLDEST, NEWEST], lab: nil, &examples)
+  def self.describe(subject, pairs:, &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
-      tag = lab || (store == 'podman' ? 'classic' : store)
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", lab: tag, caller: origin) do
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", caller: origin) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }
@@ -74,6 +71,16 @@ module Acceptance
   # Pushes an image whose containers stop when they are asked to.
   def release(name, version, **options)
     registry.push(name, version, Cmd: SERVER, **options)
+  end
+
+  # The result of `puppet facts show`. On a busy machine the fact's check can time out, and the next run continues it.
+  def show_facts(*names)
+    result = nil
+    Lab.await('a complete fact', seconds: 240) do
+      result = host.puppet('facts', 'show', *names, '--render-as', 'json')
+      JSON.parse(result.stdout).dig('docker_image_digests', 'error_kind') != 'timeout'
+    end
+    result
   end
 
   def versions_running_in(*containers)

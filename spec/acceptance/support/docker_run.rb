@@ -2,7 +2,7 @@
 
 require_relative 'acceptance'
 
-# For stories on a host with systemd, whose `docker::run` instances are in Hiera and are followed.
+# For scenarios on a host with systemd, whose `docker::run` instances are in Hiera and are followed.
 module DockerRun
   SITE = 'include docker, docker::run_instance, docker_image_digest'
   COMMON = {

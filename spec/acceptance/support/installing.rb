@@ -2,14 +2,14 @@
 
 require_relative 'acceptance'
 
-# For stories in which the class installs the agent on a bare host, where the container `web` runs version 1 of `app`.
+# For scenarios in which the class installs the agent on a bare host, where the container `web` runs version 1 of `app`.
 module Installing
   NAME, VERSION = JSON.parse(File.read("#{Lab::CHECKOUT}/metadata.json")).values_at('name', 'version')
   UNIT = 'docker-digest.service'
   SETTINGS = { 'settle' => '1s', 'tag-resolution-interval' => '2s' }.freeze
   PATHS = '/{usr/{bin,lib,lib/systemd/system},etc/systemd/system/*.wants,var/cache}/docker-digest{,.*}'
 
-  # A Puppet run, and what the host has after it. `service` is new at each start, and nil where none runs.
+  # A Puppet run, and the host's state after it. `service` is new at each start, and nil if it is not running.
   Step = Struct.new(:run, :service, :web, :package, :paths, :settings) do
     def status
       run.status
@@ -43,7 +43,7 @@ module Installing
     Step.new(run, service, engine.version_running_in('web'), package, installed_paths, settings_file)
   end
 
-  # Reboots, and then leaves a new version to the service alone. Gives who, by the history, deployed each version.
+  # Reboots, pushes a new version and waits for the service to deploy it. Returns the history's `by` fields.
   def release_after_reboot
     host.machine.reboot
     release('app', '3')

@@ -20,7 +20,7 @@ module ExpiredCanary
     sleep 1 # The compiler uses an answer of PuppetDB for a second.
   end
 
-  # What another node is told, for each way of naming the canaries.
+  # The `ensure` that another node gets, for each kind of canary query.
   def stages_beside_the_expired_canary
     reply = ask_as_puppet(Fleet::RESOLVER, op: 'stage', certname: 'other', fact: fact_with(pinned_digest: RUNNING),
                                            images: QUERIES.map { |query| { image: IMAGE, canaries: query } })

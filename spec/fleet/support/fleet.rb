@@ -31,18 +31,18 @@ module Fleet
     registry.push('app', version, Cmd: command)
   end
 
-  # Runs Puppet on these nodes side by side.
+  # Runs Puppet on these nodes in parallel.
   def round(*names)
-    results = names.map { |name| Thread.new { visit(nodes.fetch(name)) } }.map(&:value)
+    results = names.map { |name| Thread.new { run_puppet(nodes.fetch(name)) } }.map(&:value)
     runs, versions, starts = results.transpose.map { |column| names.zip(column).to_h }
     Round.new(runs, versions, starts.reject { |_, started| started.empty? }.keys)
   end
 
   # Returns once PuppetDB has the facts that the nodes sent for this run.
   def reported_round(*names)
-    before = names.to_h { |name| [name, heard_from(name)] }
+    before = names.to_h { |name| [name, last_report_time(name)] }
     round(*names).tap do
-      Lab.await('PuppetDB to store the facts') { before.none? { |name, time| heard_from(name) == time } }
+      Lab.await('PuppetDB to store the facts') { before.none? { |name, time| last_report_time(name) == time } }
     end
   end
 
@@ -53,7 +53,7 @@ module Fleet
 
   def await_soak
     started = nodes['canary'].engine.docker('inspect', '--format', '{{.State.StartedAt}}', 'web')
-    # The count begins when the container has passed the gate.
+    # The soak begins when the container has passed its health check.
     Lab.await('the soak') { Time.now > Time.iso8601(started) + SOAK_SECONDS + 5 }
   end
 
@@ -77,13 +77,13 @@ module Fleet
 
   private
 
-  def visit(node)
+  def run_puppet(node)
     run = nil
     starts = node.engine.starts_during { run = node.agent }
     [run, node.engine.version_of(registry['app']), starts]
   end
 
-  def heard_from(name)
+  def last_report_time(name)
     site.query(%(inventory[timestamp] { certname = "#{name}" }))
   end
 

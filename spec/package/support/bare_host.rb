@@ -2,8 +2,8 @@
 
 require_relative 'dist'
 
-# A root directory with a shell, the basic tools, Docker's client and the libraries that the packages ask for: no Java.
-# Its service manager only writes down what it is told. Its mounts and files end with the lab.
+# A root directory with a shell, the basic tools, Docker's client and the libraries that the packages require: no Java.
+# Its service manager only records its arguments. Its mounts and files end with the lab.
 class BareHost
   PROGRAMS = %w[bash docker flock nice stat].freeze
   LIBRARIES = %w[libm.so.6 libgcc_s.so.1 libstdc++.so.6 libz.so.1].freeze
@@ -14,7 +14,7 @@ class BareHost
     FileUtils.mkdir_p(%w[bin proc root tmp run/systemd/system var/lib/dpkg].map { |dir| path(dir) })
     copy_programs
     copy_busybox
-    %w[systemctl deb-systemd-invoke].each { |name| write("bin/#{name}", %(#!/bin/sh\necho "$*" >>/told\n), 0o755) }
+    %w[systemctl deb-systemd-invoke].each { |name| write("bin/#{name}", %(#!/bin/sh\necho "$*" >>/calls\n), 0o755) }
     write('etc/passwd', "root:x:0:0::/root:/bin/sh\n")
     write('etc/hosts', "127.0.0.1 localhost registry.test\n")
     mount(engine)
@@ -38,11 +38,11 @@ class BareHost
     Lab::Daemon.new('/usr/bin/env', *inside(command), log: log) { File.read(log).include?(until_logged) }
   end
 
-  # Runs dpkg or rpm on this root, and gives what the package's scripts told the service manager.
+  # Runs dpkg or rpm on this root, and returns the calls that the package's scripts made to the service manager.
   def manage(program, *arguments)
-    write('told', '')
+    write('calls', '')
     Dist.run(program, "--root=#{@root}", *arguments)
-    File.readlines(path('told'), chomp: true)
+    File.readlines(path('calls'), chomp: true)
   end
 
   private

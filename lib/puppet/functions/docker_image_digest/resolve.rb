@@ -2,14 +2,14 @@
 
 require_relative '../../../puppet_x/docker_digest/resolver'
 
-# @summary Gives the digest that a tag has now, so that every node gets the same one.
+# @summary Returns a tag's current digest, so that every node gets the same digest.
 #
-# The agent on the compiler looks each tag up once per `tag-resolution-interval`. Where the registry fails, this gives
-# the digest that the node was last given, or else the last known one, and warns. If the compiler knows none, the
-# compile fails, unless there is a block.
+# The agent on the compiler looks each tag up once per `tag-resolution-interval`. If the registry fails, this warns
+# and returns the digest that the node was last given, or else the compiler's cached digest. If the compiler has no
+# cached digest, the compile fails, unless there is a block.
 Puppet::Functions.create_function(:'docker_image_digest::resolve') do
   # @param image An image reference.
-  # @param fallback Takes the reason why no digest is known, and gives a value to use instead.
+  # @param fallback Receives the reason why no digest is known, and returns a value to use instead.
   # @return The top-level digest, which covers every platform.
   # @example For a resource of your own
   #   docker_image_digest { 'nginx:1.27':
@@ -21,7 +21,7 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
     return_type 'Any'
   end
 
-  # @param images Image references, which are looked up side by side.
+  # @param images Image references, which are looked up in parallel.
   # @param fallback As for one image.
   # @return Each reference, with its digest.
   dispatch :many do
@@ -50,7 +50,7 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
     answer['warning'].sub('the last known digest', "the node's pinned digest #{digest}")
   end
 
-  # Another compiler may have given the node a later digest than the last one that this compiler knows.
+  # Another compiler may have given the node a later digest than the one in this compiler's cache.
   def digest_for_node(answer)
     given = ['docker_image_digests', 'images', answer['image'], 'pinned_digest']
             .reduce(closure_scope['facts']) { |facts, key| facts[key] if facts.is_a?(Hash) }
@@ -59,7 +59,7 @@ Puppet::Functions.create_function(:'docker_image_digest::resolve') do
 
   def answers(images)
     PuppetX::DockerDigest::Resolver.request('resolve', 'images' => images).fetch('images')
-  rescue PuppetX::DockerDigest::Refused => e
+  rescue PuppetX::DockerDigest::RequestFailed => e
     raise Puppet::Error, e.message
   rescue PuppetX::DockerDigest::Error => e
     images.map { |image| { 'warning' => "no digest of #{image} is known: #{e.message}" } }

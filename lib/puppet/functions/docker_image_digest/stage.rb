@@ -2,14 +2,14 @@
 
 require_relative '../../../puppet_x/docker_digest/resolver'
 
-# @summary Gives this node's part in a staged rollout, as attributes for the image's resource.
+# @summary Returns this node's attributes for an image in a staged rollout.
 #
-# A canary follows the tag, and any other node gets the digest that the canaries have promoted. Where PuppetDB or the
-# compiler's agent cannot be asked, this warns, and the attributes keep everything as it is. The class calls it for
+# A canary follows the tag, and any other node gets the digest that the canaries have promoted. If PuppetDB or the
+# compiler's agent is unavailable, this warns, and the attributes keep everything as it is. The class calls it for
 # `docker_image_digest::rollout`.
 Puppet::Functions.create_function(:'docker_image_digest::stage') do
   # @param image An image reference.
-  # @param rollout The terms of its rollout.
+  # @param rollout The options of its rollout.
   # @return Attributes of `docker_image_digest`.
   # @example For a resource of your own
   #   docker_image_digest { 'nginx:1.27':
@@ -22,7 +22,7 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
     return_type 'Hash[String, Data]'
   end
 
-  # @param rollouts Image references, each with the terms of its rollout. They cost one request.
+  # @param rollouts Image references, each with the options of its rollout. All are sent in one request.
   # @return Each reference, with its attributes.
   dispatch :many do
     param 'Hash[String, Docker_image_digest::Rollout]', :rollouts
@@ -36,24 +36,24 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
   def many(rollouts)
     return {} if rollouts.empty?
 
-    reply = ask(rollouts.map { |image, rollout| terms(rollout).merge('image' => image) })
+    reply = request_stages(rollouts.map { |image, rollout| options(rollout).merge('image' => image) })
     reply.fetch('warnings').each { |message| Puppet.warning("Staged rollout: #{message}") }
     rollouts.keys.zip(reply.fetch('images')).to_h
   end
 
   # As in the type, a duration that is a bare number means seconds.
-  def terms(rollout)
+  def options(rollout)
     rollout.to_h { |name, value| [name, value.is_a?(Integer) && name != 'quorum' ? "#{value}s" : value] }
   end
 
-  def ask(images)
+  def request_stages(images)
     fact = closure_scope['facts']['docker_image_digests']
     PuppetX::DockerDigest::Resolver.request('stage', 'certname' => certname, 'fact' => fact, 'images' => images)
-  rescue PuppetX::DockerDigest::Refused => e
+  rescue PuppetX::DockerDigest::RequestFailed => e
     raise Puppet::Error, e.message
   rescue PuppetX::DockerDigest::Error => e
-    still = { 'ensure' => 'present', 'staged' => true, 'noop' => true }
-    { 'warnings' => ["no image is updated: #{e.message}"], 'images' => images.map { still } }
+    unchanged = { 'ensure' => 'present', 'staged' => true, 'noop' => true }
+    { 'warnings' => ["no image is updated: #{e.message}"], 'images' => images.map { unchanged } }
   end
 
   def certname

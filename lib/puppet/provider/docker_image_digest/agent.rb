@@ -1,16 +1,15 @@
 # frozen_string_literal: true
 
 require_relative '../../../puppet_x/docker_digest/agent'
-require_relative '../../../puppet_x/docker_digest/asks_agent'
+require_relative '../../../puppet_x/docker_digest/agent_provider'
 require_relative '../../../puppet_x/docker_digest/reference'
 require_relative '../../../puppet_x/docker_digest/request'
-require_relative '../../../puppet_x/docker_digest/turns'
 
 # Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
 Puppet::Type.type(:docker_image_digest).provide(:agent) do
   desc 'Leaves every decision to `docker-digest`, which is started once for the whole run.'
 
-  include PuppetX::DockerDigest::AsksAgent
+  include PuppetX::DockerDigest::AgentProvider
 
   def self.agent
     PuppetX::DockerDigest::Agent.shared
@@ -24,34 +23,28 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
     raise Puppet::Error, e.message
   end
 
-  # Whatever goes wrong here is met again, and reported, by the resource that it concerns.
+  # An error here occurs again, and is reported, when Puppet evaluates the affected resource.
   def self.prefetch(resources)
-    @turns = PuppetX::DockerDigest::Turns.new
     reply = agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
     reply.fetch('warnings', []).each { |warning| Puppet.warning("docker_image_digest: #{warning}") }
   rescue PuppetX::DockerDigest::Error => e
     Puppet.debug("docker_image_digest: nothing was prefetched: #{e.message}")
   end
 
-  def self.undisturbed?
-    @turns ? @turns.only_ours? : false
-  end
-
   def self.post_resource_eval
-    @turns = nil
     agent.close
   end
 
-  # `resources { 'docker_image_digest': purge => true }` knows only the catalog's titles.
+  # `resources { 'docker_image_digest': purge => true }` compares only the catalog's titles.
   def plan
-    return super unless resource.purging? && resource.neighbours.wanted?
+    return super unless resource.purging? && resource.related.wanted?
 
-    @verdict = PuppetX::DockerDigest::Verdict.new('verdict' => 'in_sync')
+    @result = PuppetX::DockerDigest::ResourceResult.new('verdict' => 'in_sync')
     'present'
   end
 
   def apply
-    ask('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource))
+    request('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource))
   end
 
   def local_state
@@ -63,13 +56,13 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   private
 
-  # `instances` lists tags alone. This also lets the agent explain a mistyped name.
+  # `instances` lists only tags. This also lets the agent explain a mistyped name.
   def pinned_state
-    verdict = ask_to_plan('image' => resource[:image], 'ensure' => 'present', 'noop' => true)
-    { ensure: verdict.in_sync? ? verdict.local_digest || 'present' : 'absent' }
+    result = request_plan('image' => resource[:image], 'ensure' => 'present', 'noop' => true)
+    { ensure: result.in_sync? ? result.local_digest || 'present' : 'absent' }
   end
 
-  def ask_to_plan(fields = PuppetX::DockerDigest::Request.for(resource))
-    ask('plan', 'resource' => fields, 'undisturbed' => self.class.undisturbed?)
+  def request_plan(fields = PuppetX::DockerDigest::Request.for(resource))
+    request('plan', 'resource' => fields)
   end
 end

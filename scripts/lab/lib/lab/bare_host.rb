@@ -4,7 +4,7 @@ require_relative 'systemd_host'
 
 module Lab
   # A SystemdHost with nothing but Puppet and Docker: no agent, no Java, no module, and of the checkout only the
-  # script that starts Puppet. Its apt has the lab's folder with Java as its one source.
+  # script that starts Puppet. Its apt has the lab's folder with Java as its only source.
   class BareHost < SystemdHost
     def initialize(puppet_version, docker_host, dir)
       super(puppet_version, docker_host, dir, agent: false)
@@ -16,7 +16,7 @@ module Lab
 
     private
 
-    def leave_agent_to_lab; end
+    def disable_agent_management; end
 
     def shares
       super.transform_keys { |dir| dir == CHECKOUT ? SCRIPTS : dir }

@@ -3,7 +3,7 @@
 require 'tempfile'
 
 module Lab
-  # Runs a command to its end, within a deadline.
+  # Runs a command until it exits, within a deadline.
   module Command
     DEADLINE_SECONDS = 120
 

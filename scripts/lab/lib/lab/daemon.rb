@@ -8,7 +8,7 @@ module Lab
   class Daemon
     DEADLINE_SECONDS = 60
 
-    # Returns once the block says that the server is ready.
+    # Returns once the block is true, which means that the server is ready.
     def initialize(script, *arguments, log:, env: {}, within: DEADLINE_SECONDS, &ready)
       FileUtils.mkdir_p(File.dirname(log))
       program = File.expand_path(script, SCRIPTS)

@@ -23,7 +23,7 @@ module Lab
       docker('images', '--digests', '--format', '{{.Repository}}:{{.Tag}} {{.Digest}} {{.ID}}').lines(chomp: true).sort
     end
 
-    # The version label of a local image, or nil where the engine does not have the image.
+    # The version label of a local image, or nil if the engine does not have the image.
     def version_of(image)
       result = run('image', 'inspect', '--format', '{{index .Config.Labels "org.opencontainers.image.version"}}', image)
       result.stdout.strip if result.status.zero?

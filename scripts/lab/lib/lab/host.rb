@@ -7,7 +7,7 @@ require_relative 'daemon'
 require_relative 'puppet_run'
 
 module Lab
-  # A node with Puppet, the checkout's module and the checkout's agent. A new one starts with no state.
+  # A node with Puppet, the checkout's module and the checkout's agent. A new host starts with no state.
   class Host
     AGENT = File.join(CHECKOUT, 'bin/docker-digest')
     # The lab has an /etc of its own.
@@ -26,7 +26,7 @@ module Lab
       File.symlink(CHECKOUT, path('modules/docker_image_digest'))
       FileUtils.rm_f(SETTINGS)
       write('puppet/puppet.conf', puppet_conf(real_modules))
-      leave_agent_to_lab
+      disable_agent_management
       install_agent
     end
 
@@ -61,12 +61,12 @@ module Lab
       Command.run(environment, *command)
     end
 
-    # Puts a `docker-digest` on PATH that notes each start, and then runs the given shell code.
+    # Puts a `docker-digest` on PATH that records each start, and then runs the given shell code.
     def install_agent(code = "exec #{AGENT.shellescape} \"$@\"")
       write('bin/docker-digest', "#!/bin/sh\necho \"$*\" >>#{path('starts').shellescape}\n#{code}\n", perm: 0o755)
     end
 
-    # Starts the resident agent, and returns once it has looked at every image.
+    # Starts the resident agent, and returns once it has checked every image.
     def serve(*options)
       log = path('serve.log')
       write('serve.log', '')
@@ -88,8 +88,8 @@ module Lab
 
     private
 
-    # The environment's Hiera, so that a story's own data still wins.
-    def leave_agent_to_lab
+    # In the environment's Hiera layer, so that a scenario's own data still overrides it.
+    def disable_agent_management
       production = 'puppet/codedir/environments/production'
       write("#{production}/hiera.yaml", "version: 5\n")
       write("#{production}/data/common.yaml", "docker_image_digest::manage_agent: false\n")
@@ -110,7 +110,9 @@ module Lab
       folders = %w[codedir logdir publicdir rundir ssldir vardir vendormoduledir]
       <<~CONF
         [main]
+        certname = lab
         color = false
+        manage_internal_file_permissions = false
         exclude_unchanged_resources = false
         basemodulepath = #{[path('modules'), *real_modules, STAND_INS].join(':')}
         lastrunreport = #{path('report.yaml')}

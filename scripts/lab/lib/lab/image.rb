@@ -21,7 +21,7 @@ module Lab
     def initialize(name, version, architecture, compression, settings = {})
       @settings = { Cmd: %w[/busybox sleep 3600], Labels: { VERSION_LABEL => version } }.merge(settings)
       @platform = { os: 'linux', architecture: architecture }
-      # The name keeps the top layers of two repositories apart, so damage to one spares the other.
+      # The name keeps the top layers of two repositories apart, so damaging one does not affect the other.
       @layers = [*base(compression), Layer.new({ 'name' => name, 'version' => version }, compression)]
     end
 

@@ -5,7 +5,7 @@ require_relative 'image'
 
 module Lab
   # What a multi-platform build pushes: an image for this host, one for another platform, and an attestation.
-  # Only `version` and the Image's `settings` change what this host runs. Every other argument moves the digest alone.
+  # Only `version` and the Image's `settings` change what this host runs. Every other argument changes only the digest.
   class Index
     MEDIA_TYPE = 'application/vnd.oci.image.index.v1+json'
     NATIVE, FOREIGN = Etc.uname[:machine] == 'aarch64' ? %w[arm64 amd64] : %w[amd64 arm64]

@@ -4,11 +4,11 @@ require 'fileutils'
 require_relative 'command'
 
 module Lab
-  # A Debian that boots systemd in an unprivileged container, on the lab's network. Its disk outlasts a reboot.
+  # A Debian that boots systemd in an unprivileged container, on the lab's network. Its disk survives a reboot.
   class Machine
     NAME = 'machine'
 
-    # `shares` are paths that the machine sees too, each with `ro` or `rw`.
+    # `shares` are paths that are also mounted in the machine, each with `ro` or `rw`.
     def initialize(dir, shares)
       @dir = dir
       @shares = shares
@@ -17,7 +17,7 @@ module Lab
       Command.output({}, 'mount', '--types', 'overlay', '--options', layers, 'lab', file('/'))
     end
 
-    # Where the lab finds a file of the machine's disk.
+    # The lab's path for a file on the machine's disk.
     def file(path)
       File.join(@dir, 'root', path)
     end

@@ -15,7 +15,7 @@ module Lab
     end
     LOG_LINE = %r{"([A-Z]+) /v2/(\S+)/(manifests|blobs)/(\S+) HTTP}.freeze
 
-    # `login` is a user name and a password that the registry then demands.
+    # `login` is a user name and a password that the registry then requires.
     def initialize(dir, port: TCPServer.open('127.0.0.1', 0) { |server| server.addr[1] }, login: nil)
       @dir = dir
       @port = port
@@ -49,7 +49,7 @@ module Lab
       File.read(log, nil, start).scan(LOG_LINE).map { |fields| Request.new(*fields) }
     end
 
-    # Where the registry keeps a blob or a manifest, for a test that damages it.
+    # The file in which the registry stores a blob or a manifest, for a test that damages it.
     def file_of(blob)
       hex = blob.digest.delete_prefix('sha256:')
       File.join(@dir, 'data/docker/registry/v2/blobs/sha256', hex[0, 2], hex, 'data')

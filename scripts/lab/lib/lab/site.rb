@@ -4,13 +4,13 @@ require 'json'
 require 'net/http'
 require 'time'
 require 'yaml'
-require_relative 'authority'
+require_relative 'certificate_authority'
 require_relative 'daemon'
 require_relative 'node'
 
 module Lab
   # Puppet Server, PuppetDB and PostgreSQL, with the checkout's module. They have the lab's /etc/puppet and the usual
-  # ports, so a lab holds one site.
+  # ports, so a lab can run only one site.
   class Site
     CONFDIR = '/etc/puppet'
     MODULE = %w[data functions hiera.yaml lib manifests metadata.json types].freeze
@@ -19,8 +19,8 @@ module Lab
     # Starts the servers in the background; `await` waits for them.
     def initialize(dir)
       @dir = dir
-      @authority = Authority.new
-      furnish
+      @authority = CertificateAuthority.new
+      prepare_files
       postgres = start('postgres', 'ready to accept connections')
       @servers = { 'puppetserver' => Thread.new { start('puppetserver', 'ready to handle requests') },
                    'puppetdb' => Thread.new { start('puppetdb', 'disabling maintenance mode') },
@@ -53,14 +53,14 @@ module Lab
       post('query/v4', query: pql)
     end
 
-    # Gives PuppetDB a command, as Puppet Server would at `time`, and waits until it is stored.
+    # Sends PuppetDB a command, as Puppet Server would at `time`, and waits until it is stored.
     def submit(command, version, certname, time, payload = {})
       query = URI.encode_www_form(command: command, version: version, certname: certname,
                                   secondsToWaitForCompletion: 60)
       post("cmd/v1?#{query}", payload.merge(certname: certname, producer_timestamp: time.utc.iso8601))
     end
 
-    # Starts what PuppetDB does once an hour to nodes that have been silent for `node-ttl`.
+    # Starts PuppetDB's hourly expiry of the nodes that have not reported for `node-ttl`.
     def expire_nodes
       post('admin/v1/cmd', command: 'clean', version: 1, payload: ['expire_nodes'])
     end
@@ -83,7 +83,7 @@ module Lab
       JSON.parse(response.body)
     end
 
-    def furnish
+    def prepare_files
       system('id puppet >/dev/null 2>&1 || useradd --system --user-group puppet', exception: true)
       FileUtils.cp_r("#{SCRIPTS}/site/.", CONFDIR)
       FileUtils.mkdir_p([@dir, copy = "#{CONFDIR}/code/modules/docker_image_digest"])

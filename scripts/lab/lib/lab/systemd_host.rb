@@ -5,7 +5,7 @@ require_relative 'machine'
 
 module Lab
   # A Host that is a Machine of its own, with real systemd and with everything at its default path.
-  # The engine runs beside it, and a stand-in for docker.service links its socket in.
+  # The engine runs outside the machine, and a stand-in for docker.service creates a link to its socket.
   class SystemdHost < Host
     attr_reader :machine
 
@@ -15,7 +15,7 @@ module Lab
       @java = agent ? File.dirname(File.realpath(Command.output({}, 'sh', '-c', 'command -v java'))) : nil
       remove_agent unless agent
       @machine = Machine.new("#{dir}-machine", shares)
-      furnish
+      prepare_files
       machine.boot
     end
 
@@ -60,7 +60,7 @@ module Lab
       FileUtils.mkdir_p(['/run/lab/compiled'])
     end
 
-    def furnish
+    def prepare_files
       File.symlink("#{CACHE}/client/usr/bin/docker", machine.file('/usr/bin/docker'))
       FileUtils.cp_r(Dir['/etc/{facter,puppetlabs}'], machine.file('/etc'))
       File.write(machine.file('/etc/group'), "docker:x:900:\n", mode: 'a')

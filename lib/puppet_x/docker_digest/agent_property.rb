@@ -2,8 +2,8 @@
 
 module PuppetX
   module DockerDigest
-    # The property that does all of a resource's syncing, by way of the agent's verdict.
-    module JudgedByAgent
+    # An `ensure` property that leaves comparing and syncing to the agent.
+    module AgentProperty
       def retrieve
         provider.plan
       end
@@ -20,7 +20,7 @@ module PuppetX
         provider.message
       end
 
-      # Puppet 7 words a noop event itself, and this is the only part of it that a type can fill.
+      # Puppet 7 builds a noop event's message itself, and this is the only part of it that a type can set.
       def should_to_s(value)
         noop && provider.message ? "#{super}: #{provider.message}" : super
       end

@@ -17,7 +17,7 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       PUPPET
     end
 
-    it 'comes after the agent, the engine and logins, and before what uses the image' do
+    it 'comes after the agent, the engine and logins, and before the resources that use the image' do
       manifest = "#{others} docker_image_digest { 'nginx': local_tags => 'web:current' }"
       earlier, later = order_of(graph(manifest), 'nginx')
 
@@ -27,14 +27,20 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       expect(later).not_to include('Service[docker-db]')
     end
 
-    it 'removes an image after what used it' do
+    it 'does not come before other resources with its own noop, so its failure skips none' do
+      _, later = order_of(graph("#{others} docker_image_digest { 'nginx': noop => true }"), 'nginx')
+
+      expect(later).not_to include('Service[docker-web]', 'Docker_compose[shop]')
+    end
+
+    it 'removes an image after the resources that used it' do
       earlier, = order_of(graph("#{others} docker_image_digest { 'nginx': ensure => absent }"), 'nginx')
 
       expect(earlier).to include('Service[docker-web]', 'Docker_compose[shop]')
     end
 
     ['->', '<-'].each do |arrow|
-      it "closes no cycle where classes are ordered with #{arrow}" do
+      it "creates no cycle if classes are ordered with #{arrow}" do
         relationships = graph(<<~PUPPET)
           class others { #{others.sub(PuppetRun::DOCKER, '')} }
           class images { docker_image_digest { 'nginx': } }
@@ -48,7 +54,7 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
     end
   end
 
-  it 'purges no tag that another resource would put back' do
+  it 'purges no tag that another resource would create again' do
     tags = %w[nginx:latest web:current redis:latest old:1].map { |tag| { image: "docker.io/library/#{tag}" } }
     agent.on('instances', reply: { instances: tags })
     apply(<<~PUPPET)
@@ -64,13 +70,12 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
   describe 'warnings' do
     def warnings(manifest, attributes = '')
       graph("#{PuppetRun::DOCKER} #{manifest} docker_image_digest { 'nginx': #{attributes} }")
-      logs(:warning).grep(/\A(Docker::|Docker_stack|Service\[)/)
+      logs(:warning).grep(/\A(Docker::|Service\[)/)
     end
 
     {
       "docker::image { 'nginx': image_tag => 'latest' }" => /Image\[nginx\] .*no longer pulls; remove it/,
       "docker::image { 'a': image => 'library/nginx', ensure => latest }" => /Image\[a\] .*no longer pulls/,
-      "docker::services { 'a': image => 'nginx', create => false, update => true }" => /deploys this tag in every run/,
       "docker::image { 'nginx': ensure => absent }" => /removes the image/,
       "docker::image { 'nginx': docker_dir => '/src' }" => /builds or loads/,
       "docker::run { 'web': image => 'nginx', pull_on_start => true }" => /Run\[web\].*pull_on_start => false/,
@@ -90,22 +95,22 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       "containers => 'my-web', before => Docker::Run['my web']" => [],
       "containers => 'other', notify => Docker::Run['my web']" => []
     }.each do |attributes, expected|
-      it "#{expected.empty? ? 'accepts' : 'questions'} #{attributes}" do
+      it "#{expected.empty? ? 'accepts' : 'warns about'} #{attributes}" do
         expect(warnings("docker::run { 'my web': image => 'nginx' }", attributes)).to match(expected)
       end
     end
 
-    it 'names a stack that resolves the tag of one of its services' do
-      stacks = "docker_stack { 'a': ; 'b': up_args => '--resolve-image=changed'; 'c': }"
+    {
+      'the settings' => ["unit-prefix: app-\n", ''],
+      "the image's entry in the settings" => ["images: {nginx: {unit-prefix: app-}}\n", ''],
+      'a label' => ['', "labels => ['docker-digest.unit-prefix=app-']"]
+    }.each do |source, (settings, parameters)|
+      it "uses the unit-prefix from #{source}" do
+        File.write("#{directory}/config.yaml", settings)
+        run = "docker::run { 'web': image => 'nginx', service_prefix => 'app-', #{parameters} }"
 
-      expect(warnings(stacks, "services => ['a_web', 'b_web']")).to match([/stack\[a\] resolves this tag/])
-    end
-
-    it "knows the agent's own unit-prefix" do
-      File.write("#{directory}/config.yaml", "unit-prefix: app-\n")
-      run = "docker::run { 'web': image => 'nginx', service_prefix => 'app-' }"
-
-      expect(warnings(run, "containers => 'web'")).to be_empty
+        expect(warnings(run, "containers => 'web'")).to be_empty
+      end
     end
 
     it 'names a container that subscribes by itself' do
@@ -114,7 +119,7 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       expect(warnings(run, "containers => ['web']")).to match([/restarts twice/])
     end
 
-    it 'stays quiet about what does no harm' do
+    it 'does not warn about harmless resources' do
       expect(warnings(<<~PUPPET)).to be_empty
         docker::image { 'nginx': ; 'other': image => 'nginx', image_tag => '1', ensure => latest }
         docker::run { 'web': image => 'nginx'; 'db': image => 'redis', pull_on_start => true;
@@ -122,7 +127,7 @@ RSpec.describe 'docker_image_digest beside puppetlabs-docker' do
       PUPPET
     end
 
-    it 'names only the pulls that it removes if any content will do' do
+    it 'names only the pulls that it removes with `ensure => present`' do
       images = "docker::image { 'nginx': ensure => latest; 'built': image => 'nginx', docker_dir => '/src' }"
 
       expect(warnings(images, 'ensure => present')).to match([/Image\[nginx\] .*no longer pulls/])

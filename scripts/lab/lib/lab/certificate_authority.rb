@@ -4,8 +4,8 @@ require 'fileutils'
 require 'openssl'
 
 module Lab
-  # A Puppet CA. With certificates made beforehand, the servers can start side by side and no node has to enrol.
-  class Authority
+  # A Puppet CA. With certificates made beforehand, the servers can start in parallel and no node has to enrol.
+  class CertificateAuthority
     DAY = 86_400
 
     def initialize

@@ -2,7 +2,7 @@
 
 module Lab
   # Prints the demo, with colour on a terminal only.
-  class Narrator
+  class DemoPrinter
     BOLD = 1
     GREEN = 32
     CYAN = 36

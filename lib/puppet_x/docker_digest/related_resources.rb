@@ -8,40 +8,35 @@ require_relative 'settings'
 
 module PuppetX
   module DockerDigest
-    # The resources in the catalog that bear on one image, most of them from puppetlabs-docker.
-    class Neighbours
+    # The resources in the catalog that affect one image. Most of them are from puppetlabs-docker.
+    class RelatedResources
       def initialize(resource)
         @resource = resource
         @catalog = resource.catalog
       end
 
-      # An image is removed after what used it, and otherwise fetched before.
+      # An image is removed after the resources that used it, and otherwise pulled before them.
       def earlier
         others = absent? ? users : pulling_units
         Ordering.new(@resource).may_precede(agent + engine + defined('Docker::Registry') + others)
       end
 
+      # A resource with its own noop changes nothing, so its failure must not make Puppet skip others.
       def later
-        absent? ? [] : Ordering.new(@resource).may_follow(users - pulling_units + pulling_images)
+        return [] if absent? || OtherPulls.report_only?(@resource)
+
+        Ordering.new(@resource).may_follow(users - pulling_units + pulling_images)
       end
 
       def runs
-        defined('Docker::Run').select { |run| ours?(run[:image]) }
+        defined('Docker::Run').select { |run| same_image?(run[:image]) }
       end
 
       def images
-        defined('Docker::Image').select { |image| ours?([image[:image], image[:image_tag]].compact.join(':')) }
+        defined('Docker::Image').select { |image| same_image?([image[:image], image[:image_tag]].compact.join(':')) }
       end
 
-      def services
-        defined('Docker::Services').select { |service| service[:image].is_a?(String) && ours?(service[:image]) }
-      end
-
-      def stacks
-        all(:docker_stack)
-      end
-
-      # Its title, sanitised as that does it.
+      # The same rule as `docker::sanitised_name`.
       def container_of(run)
         run.ref[/\[(.*)\]\z/m, 1].gsub(/[^\w.-]/, '-')
       end
@@ -51,14 +46,31 @@ module PuppetX
       end
 
       def compose_projects
-        all(:docker_compose).reject { |project| project[:ensure] == :absent }.map(&:name)
+        return [] if OtherPulls.report_only?(@resource)
+
+        all(:docker_compose).reject { |project| project[:ensure] == :absent }
       end
 
-      # Whether another resource would put the tag back.
+      # Whether another resource would create the tag again after a purge.
       def wanted?
         others = all(:docker_image_digest).reject { |other| other[:ensure] == 'absent' }
-        others.flat_map { |other| other[:local_tags] }.grep(String).any? { |tag| ours?(tag) } ||
+        others.flat_map { |other| other[:local_tags] }.grep(String).any? { |tag| same_image?(tag) } ||
           (runs + images).any? { |user| user[:ensure] != 'absent' }
+      end
+
+      def same_image?(reference)
+        @names ||= [@resource[:image], *@resource[:local_tags]].map { |name| Reference.canonical(name) }
+        @names.include?(Reference.canonical(reference))
+      end
+
+      # The instances of a defined type.
+      def defined(type)
+        all(:component).select { |resource| resource.ref.start_with?("#{type}[") }
+      end
+
+      def all(type)
+        @by_type ||= @catalog.resources.group_by(&:type)
+        @by_type.fetch(type, [])
       end
 
       private
@@ -87,23 +99,9 @@ module PuppetX
         runs + all(:docker_compose)
       end
 
-      def defined(type)
-        all(:component).select { |resource| resource.ref.start_with?("#{type}[") }
-      end
-
       # Asking the catalog for a package that it lacks would load every package provider, which takes a second.
       def named(type, *names)
         all(type).select { |resource| names.include?(resource.title) || names.include?(resource.name) }
-      end
-
-      def all(type)
-        @by_type ||= @catalog.resources.group_by(&:type)
-        @by_type.fetch(type, [])
-      end
-
-      def ours?(reference)
-        @names ||= [@resource[:image], *@resource[:local_tags]].map { |name| Reference.canonical(name) }
-        @names.include?(Reference.canonical(reference))
       end
     end
   end

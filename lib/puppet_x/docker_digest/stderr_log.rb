@@ -4,9 +4,9 @@ require 'json'
 
 module PuppetX
   module DockerDigest
-    # What the agent prints beside its replies. It goes to the debug log, and its end explains a crash.
-    # A crash may print anything, so the passwords that the agent was sent are taken out.
-    class Transcript
+    # The agent's standard error. It goes to the debug log, and its last lines go into the error for a crash.
+    # A crash may print anything, so the passwords that were sent to the agent are redacted.
+    class StderrLog
       TAIL_LINES = 10
       SHOWN_CHARACTERS = 500
       MAX_LINE_BYTES = 64 * 1024
@@ -18,7 +18,7 @@ module PuppetX
         @partial = String.new
       end
 
-      def conceal(secret)
+      def redact(secret)
         forms = [JSON.generate(secret)[1..-2], *secret.lines(chomp: true)]
         @secrets |= forms.reject(&:empty?).map(&:b)
       end

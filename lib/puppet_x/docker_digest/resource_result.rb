@@ -5,11 +5,11 @@ require_relative 'error'
 module PuppetX
   module DockerDigest
     # The agent's answer to `plan` or `apply`.
-    class Verdict
+    class ResourceResult
       DEFAULT_MESSAGES = {
         'in_sync' => 'was brought up to date by someone else in the meantime',
         'change' => 'changed',
-        'fail' => 'docker-digest failed without saying why'
+        'fail' => 'docker-digest failed without a message'
       }.freeze
 
       attr_reader :message, :local_digest, :remote_digest, :warnings

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require_relative 'agent'
+require_relative 'resource_result'
+
+module PuppetX
+  module DockerDigest
+    # Shared by the providers. Each defines `request_plan` and `apply`, which call `request`.
+    module AgentProvider
+      # Returns the current value of `ensure`.
+      def plan
+        request_plan.local_digest || 'no digest'
+      rescue NotInstalled => e
+        raise unless resource.noop?
+
+        @result = ResourceResult.new(
+          'verdict' => 'change', 'message' => "would check #{resource.name} once the agent can run (#{e.message})"
+        )
+        'unknown'
+      end
+
+      def in_sync?
+        @result.in_sync?
+      end
+
+      def message
+        @result&.message
+      end
+
+      private
+
+      def request(operation, fields)
+        logged = @result ? @result.warnings : []
+        @result = ResourceResult.new(Agent.shared.request(operation, fields))
+        @result.log_to(resource, except: logged)
+        raise Puppet::Error, @result.message if @result.failed?
+
+        @result
+      end
+    end
+  end
+end

@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+module PuppetX
+  module DockerDigest
+    # The per-image policy keys. Each entry becomes a parameter of `docker_image_digest`, a key of the class's `images`
+    # and a field of the protocol's RESOURCE. No key has a default here: if a resource leaves a key out, the agent
+    # takes it from the container's label or the settings.
+    module Policy
+      # `type` names the method of `Request` that converts the value.
+      Key = Struct.new(:type, :doc)
+
+      KEYS = {
+        platform: Key.new(:text, <<~DOC),
+          The platform to follow, such as `linux/arm64`. By default the local image's, or else the engine's.
+        DOC
+        min_age: Key.new(:duration, <<~DOC),
+          How long this host must have seen new content before deploying it, such as `2h`. A number means seconds.
+        DOC
+        splay: Key.new(:duration, <<~DOC),
+          Adds up to this much to `min_age`, by a fixed amount for each host, so that a fleet does not update all at once.
+        DOC
+        window: Key.new(:text, <<~DOC),
+          When updates and restarts may happen, such as `Mon-Fri 02:00-04:00 Europe/Berlin`. By default at any time.
+        DOC
+        health_timeout: Key.new(:duration, <<~DOC),
+          How long a restarted container's health check may take to pass, such as `90s`. A number means seconds.
+        DOC
+        settle: Key.new(:duration, <<~DOC),
+          How long a restarted container without a health check must stay up, such as `30s`. A number means seconds.
+        DOC
+        rollback: Key.new(:boolean, <<~DOC),
+          Whether a failed update is rolled back, as it is by default. Turn it off if the image migrates data at its start.
+        DOC
+        keep: Key.new(:text, <<~DOC),
+          How many previous images to keep on the host for rollbacks.
+        DOC
+        unit_prefix: Key.new(:text, <<~DOC),
+          The `service_prefix` of the `docker::run` units that run `containers`. The agent's default is `docker-`.
+        DOC
+        action: Key.new(:text, <<~DOC)
+          What the resident agent may do between Puppet runs: `report`, `pull` or `restart`. Overrides `between_runs`.
+        DOC
+      }.freeze
+    end
+  end
+end
