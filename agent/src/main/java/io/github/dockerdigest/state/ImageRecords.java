@@ -13,8 +13,8 @@ import java.util.function.UnaryOperator;
 public final class ImageRecords {
   private static final String DIRECTORY = "images";
   private static final int LIMIT = 1000;
-  private static final Duration IN_USE = Duration.ofDays(7);
-  private static final Duration FORGOTTEN = Duration.ofDays(90);
+  private static final Duration MAX_AGE_OVER_LIMIT = Duration.ofDays(7);
+  private static final Duration MAX_AGE = Duration.ofDays(90);
 
   private final StateFiles files;
   private final RecordStore<ImageRecord> store;
@@ -55,7 +55,7 @@ public final class ImageRecords {
     files.exclusively(
         () -> {
           if (before.equals(ImageRecord.blank(image)) && !pruned.getAndSet(true)) {
-            dropUnused();
+            removeUnused();
           }
           ImageRecord after = change.apply(get(image));
           store.write(store.nameOf(image), StoredImage.of(after));
@@ -64,26 +64,26 @@ public final class ImageRecords {
   }
 
   /** Runs when a record is added, as nothing else makes the directory grow. */
-  private void dropUnused() {
+  private void removeUnused() {
     List<StateFiles.Entry> entries = files.newestFirst(store.names());
     for (int rank = 0; rank < entries.size(); rank++) {
       StateFiles.Entry entry = entries.get(rank);
-      boolean surplus = rank >= LIMIT;
-      if (age(entry).compareTo(surplus ? IN_USE : FORGOTTEN) > 0) {
-        files.warnings().ifPossible(() -> dropUnlessNeeded(entry.name(), surplus));
+      boolean overLimit = rank >= LIMIT;
+      if (age(entry).compareTo(overLimit ? MAX_AGE_OVER_LIMIT : MAX_AGE) > 0) {
+        files.warnings().ifPossible(() -> removeUnlessNeeded(entry.name(), overLimit));
       }
     }
   }
 
-  private void dropUnlessNeeded(String name, boolean surplus) {
+  private void removeUnlessNeeded(String name, boolean overLimit) {
     store
         .read(name)
-        .filter(record -> record.puppet() == null && (surplus || record.isDispensable()))
+        .filter(record -> record.puppet() == null && (overLimit || record.isDispensable()))
         .filter(record -> new Journal(files).of(record.image()).isEmpty())
         .ifPresent(record -> store.delete(name));
   }
 
-  /** Once a day at most, and not at all on a read-only disk. */
+  /** Updates the modification time at most once a day. A read-only disk is not an error. */
   private void markUsed(String name) {
     if (age(files.entry(name)).abs().toDays() > 0) {
       files.path(name).toFile().setLastModified(clock.millis());

@@ -34,7 +34,7 @@ public final class ManifestCache {
     store(name(digest), document);
   }
 
-  /** Whether the registry has already said that it does not have this manifest. */
+  /** Whether the registry has already answered 404 for this manifest. */
   public boolean isGone(Reference manifest) {
     return load(goneName(manifest)).isPresent();
   }
@@ -59,7 +59,7 @@ public final class ManifestCache {
     files.warnings().ifPossible(() -> files.exclusively(write));
   }
 
-  /** Leaves room for what is written until the next trim. */
+  /** Leaves room for the bytes that are written before the next trim. */
   private void dropOldest(long incoming) {
     long total = incoming + BYTES_BETWEEN_TRIMS;
     for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY))) {

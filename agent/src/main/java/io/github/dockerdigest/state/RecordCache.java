@@ -1,22 +1,32 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.base.Deadline;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Avoids parsing an image's record many times in one run. The file is still read each time, as
- * another process may have changed it.
- */
+/** What the requests of one process share: parsed image records, and recently logged warnings. */
 public final class RecordCache {
   private static final int LIMIT = 2000;
+  private static final Duration REPEAT_WARNING_AFTER = Duration.ofHours(1);
 
   @SuppressWarnings("ArrayRecordComponent") // It never leaves this class.
   private record Parsed(byte[] bytes, ImageRecord record) {}
 
   private final Map<String, Parsed> byName = new ConcurrentHashMap<>();
 
+  private final Map<String, Deadline> logged = new HashMap<>();
+
+  /** The resident agent reads the state every second, and must not repeat a warning that often. */
+  synchronized boolean shouldLog(String warning) {
+    logged.values().removeIf(Deadline::passed);
+    return logged.putIfAbsent(warning, Deadline.after(REPEAT_WARNING_AFTER)) == null;
+  }
+
+  /** Parses only if the bytes have changed. The caller reads them, as another process may write. */
   ImageRecord parse(String name, byte[] bytes) throws IOException {
     Parsed cached = byName.get(name);
     if (cached == null || !Arrays.equals(cached.bytes(), bytes)) {

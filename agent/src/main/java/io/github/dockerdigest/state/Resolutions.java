@@ -9,7 +9,7 @@ import java.util.List;
 public final class Resolutions {
   private static final String FILE = "resolutions.json";
 
-  /** One tag, and when a catalog last needed it. */
+  /** A tag's digest, and when a catalog last asked for it. */
   public record Resolution(Reference tag, Digest digest, Instant askedAt) {}
 
   record StoredTag(Reference tag, Digest digest, Instant askedAt) {}

@@ -15,7 +15,7 @@ public final class State {
   private final ImageRecords images;
 
   public State(Path directory, Clock clock, RecordCache cache) {
-    this.files = new StateFiles(directory);
+    this.files = new StateFiles(directory, cache);
     this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
   }
@@ -89,12 +89,12 @@ public final class State {
     }
   }
 
-  /** For what only saves work later: a check must still answer on a full disk. Warns once. */
+  /** Runs an optional write. A failure is only a warning, as a check must work on a full disk. */
   public void ifPossible(Runnable write) {
     files.warnings().ifPossible(write);
   }
 
-  /** What has been logged about this directory so far, for a door whose log nobody reads. */
+  /** The warnings so far. Puppet gets them in a reply, as it does not show the agent's log. */
   public List<String> warnings() {
     return files.warnings().all();
   }

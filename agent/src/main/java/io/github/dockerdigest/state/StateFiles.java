@@ -47,11 +47,12 @@ final class StateFiles {
 
   private final Path root;
   private final StatePermissions permissions;
-  private final Warnings warnings = new Warnings();
+  private final Warnings warnings;
   private final Migration migration = new Migration(this);
   private volatile @Nullable Thread writer;
 
-  StateFiles(Path root) {
+  StateFiles(Path root, RecordCache cache) {
+    this.warnings = new Warnings(cache::shouldLog);
     this.root = root.toAbsolutePath();
     this.permissions = new StatePermissions(this.root);
   }

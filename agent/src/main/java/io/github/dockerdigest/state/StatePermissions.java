@@ -20,15 +20,15 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Makes sure that no other user can have written the state, or can redirect it. Whoever writes the
- * journal chooses what root runs. Nothing is mended with chmod: it may be too late for that, and
- * {@code --state-dir} may name a directory that is not ours to change.
+ * Verifies that no other user can write the state or redirect it with a link: a user who can write
+ * the journal can choose what root runs. Wrong permissions are not fixed with chmod, as the files
+ * may already have been changed, and {@code --state-dir} may name a shared directory.
  */
 final class StatePermissions {
   static final FileAttribute<?> PRIVATE_FILE = permissions("rw-------");
 
   private static final FileAttribute<?> PRIVATE_DIRECTORY = permissions("rwx------");
-  private static final int MOST_LINKS = 40;
+  private static final int LINK_LIMIT = 40;
   private static final int TYPE = 0170000;
   private static final int LINK = 0120000;
   private static final int FILE = 0100000;
@@ -38,19 +38,19 @@ final class StatePermissions {
   private static final int OTHERS_WRITE = 02;
 
   private final Path root;
-  private final Set<Path> vetted = ConcurrentHashMap.newKeySet();
+  private final Set<Path> verified = ConcurrentHashMap.newKeySet();
 
   StatePermissions(Path root) {
     this.root = root;
   }
 
-  /** False where it is absent, or closed to this user. */
+  /** False if the directory is missing, or this user may not read it. */
   boolean hasDirectory(Path directory) throws IOException {
     try {
-      if (!vetted.contains(directory) && walk(directory, false, 0)) {
-        vetted.add(directory);
+      if (!verified.contains(directory) && walk(directory, false, 0)) {
+        verified.add(directory);
       }
-      return vetted.contains(directory);
+      return verified.contains(directory);
     } catch (AccessDeniedException e) {
       return false;
     }
@@ -65,7 +65,7 @@ final class StatePermissions {
       Optional<Integer> type =
           hasDirectory(requireNonNull(file.getParent())) ? typeOf(file) : Optional.empty();
       if (type.isPresent() && type.get() != FILE) {
-        throw unsafe(file, "is a link, or no regular file", "remove it");
+        throw untrusted(file, "is a link, or is not a regular file", "remove it");
       }
       return type.isPresent();
     } catch (AccessDeniedException e) {
@@ -73,7 +73,7 @@ final class StatePermissions {
     }
   }
 
-  /** From the top down, so that each step is taken through a directory that is already trusted. */
+  /** Verifies each directory from the root down, so that its parent is already trusted. */
   private boolean walk(Path directory, boolean create, int links) throws IOException {
     Path parent = directory.getParent();
     if (parent != null && !walk(parent, create, links)) {
@@ -81,14 +81,14 @@ final class StatePermissions {
     }
     Optional<Integer> found = typeOf(directory);
     if (found.isEmpty() && create) {
-      found = make(directory);
+      found = create(directory);
     }
     int type = found.orElse(0);
     if (type == LINK) {
       if (root.equals(parent)) {
-        throw unsafe(directory, "is a link", "remove it");
+        throw untrusted(directory, "is a link", "remove it");
       }
-      if (links == MOST_LINKS) {
+      if (links == LINK_LIMIT) {
         throw new FileSystemException(directory.toString(), null, "the links form a loop");
       }
       return walk(directory.resolveSibling(Files.readSymbolicLink(directory)), create, links + 1);
@@ -99,11 +99,11 @@ final class StatePermissions {
     return type == DIRECTORY;
   }
 
-  private Optional<Integer> make(Path directory) throws IOException {
+  private Optional<Integer> create(Path directory) throws IOException {
     try {
       Files.createDirectory(directory, PRIVATE_DIRECTORY);
     } catch (FileAlreadyExistsException e) {
-      // Whoever was quicker, what they made is vetted next.
+      // Another process created it first. The next line verifies its owner and mode.
     }
     return typeOf(directory);
   }
@@ -119,24 +119,24 @@ final class StatePermissions {
     int type = mode & TYPE;
     Object owner = requireNonNull(stat.get("uid"));
     if (!isTrusted(owner)) {
-      throw unsafe(path, "belongs to user " + owner, "remove it, or check it and use chown");
+      throw untrusted(path, "belongs to user " + owner, "remove it, or check it and use chown");
     }
     // In a sticky directory, such as /tmp, others can add names but cannot replace ours.
-    boolean exposed = type == FILE || (type == DIRECTORY && (mode & STICKY) == 0);
-    if (exposed && othersCanWrite(path, mode)) {
-      throw unsafe(path, "can be written by other users", "check it and use chmod go-w");
+    boolean writeMatters = type == FILE || (type == DIRECTORY && (mode & STICKY) == 0);
+    if (writeMatters && othersCanWrite(path, mode)) {
+      throw untrusted(path, "can be written by other users", "check it and use chmod go-w");
     }
     return Optional.of(type);
   }
 
-  /** In a user namespace, root's files show another number: that of the owner of {@code /}. */
+  /** In a user namespace, root's files have another uid, which is also the owner of {@code /}. */
   private static boolean isTrusted(Object uid) throws IOException {
     return uid.equals(0)
         || uid.equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"))
         || uid.equals(Files.getAttribute(Path.of("/"), "unix:uid"));
   }
 
-  /** A group with its owner's name is that user's private one. */
+  /** A group with the owner's name is that user's private group, and may write. */
   private static boolean othersCanWrite(Path path, int mode) throws IOException {
     if ((mode & OTHERS_WRITE) != 0 || (mode & GROUP_WRITES) == 0) {
       return (mode & OTHERS_WRITE) != 0;
@@ -145,11 +145,11 @@ final class StatePermissions {
     return !names.group().getName().equals(names.owner().getName());
   }
 
-  private StateFailure unsafe(Path path, String flaw, String remedy) {
+  private StateFailure untrusted(Path path, String problem, String remedy) {
     return new StateFailure(
         ErrorCode.STATE_UNTRUSTED,
-        "will not trust the state in %s: %s %s; %s, or use another --state-dir"
-            .formatted(root, path, flaw, remedy),
+        "refusing to use the state in %s: %s %s; %s, or use another --state-dir"
+            .formatted(root, path, problem, remedy),
         null);
   }
 

@@ -1,17 +1,24 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.base.ErrorCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/** The faults of the state directory that one request went on without. Each is logged once. */
+/** The errors of the state directory that one request continued after. */
 final class Warnings {
   private final Map<String, String> bySubject = new LinkedHashMap<>();
+  private final Predicate<String> shouldLog;
+
+  Warnings(Predicate<String> shouldLog) {
+    this.shouldLog = shouldLog;
+  }
 
   synchronized void add(String subject, String message) {
-    if (bySubject.putIfAbsent(subject, message) == null) {
+    if (bySubject.putIfAbsent(subject, message) == null && shouldLog.test(message)) {
       LoggerFactory.getLogger(Warnings.class).warn("{}", message);
     }
   }
@@ -29,12 +36,14 @@ final class Warnings {
         false);
   }
 
-  /** A full disk fails every write, and only the first is worth telling. */
+  /** All I/O errors count as one warning, as a full disk fails every write. */
   <T> T orElse(Supplier<T> work, T fallback) {
     try {
       return work.get();
     } catch (StateFailure failure) {
-      add(failure.getCause() == null ? failure.getMessage() : "disk", failure.getMessage());
+      add(
+          failure.code() == ErrorCode.STATE_IO_FAILED ? "disk" : failure.getMessage(),
+          failure.getMessage());
       return fallback;
     }
   }

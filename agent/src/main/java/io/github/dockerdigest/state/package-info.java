@@ -1,4 +1,4 @@
-/** The state directory: cached documents, what is known of each image, the journal and history. */
+/** The state directory: cached manifests, a record for each image, the journal and the history. */
 @NullMarked
 package io.github.dockerdigest.state;
 

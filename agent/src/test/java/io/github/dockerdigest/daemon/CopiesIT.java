@@ -26,7 +26,7 @@ class CopiesIT extends DaemonTest {
   }
 
   @Test
-  void eachIntervalPutsTheTargetRightAndOnlyAFailingCopyDegradesTheAgent() throws IOException {
+  void eachIntervalUpdatesTheTargetAndOnlyAFailingCopyDegradesTheAgent() throws IOException {
     TestImage image = app.push(app.image("1"));
     serve(copies + "tag-resolution-interval: 300ms\n");
     awaitNotifications("copied");

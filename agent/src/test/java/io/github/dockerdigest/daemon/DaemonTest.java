@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A test with a resident agent in a JVM of its own. */
+/** A test with a resident agent in a separate JVM. */
 abstract class DaemonTest extends LabTest {
   static final String SECRET = "correct-horse-battery";
 
@@ -25,7 +25,7 @@ abstract class DaemonTest extends LabTest {
   final AtomicInteger deliveriesToRefuse = new AtomicInteger();
   Child daemon;
 
-  /** Returns once the first round has ended. {@code yaml} adds to the settings. */
+  /** Returns once the first check has ended. {@code yaml} adds to the settings. */
   void serve(String yaml) {
     ScriptedServer receiver =
         closeLater(
@@ -61,7 +61,7 @@ abstract class DaemonTest extends LabTest {
     Lab.await(pointer + " is " + value).until(() -> status().at(pointer).asText().equals(value));
   }
 
-  /** Waits until the old container has made way, and the update is at its gate. */
+  /** Waits until the old container has been renamed, and the health check is about to start. */
   void awaitSwap() {
     Lab.await("the swap")
         .until(() -> engine.containerNames().stream().anyMatch(name -> name.contains("-old-")));
@@ -74,7 +74,7 @@ abstract class DaemonTest extends LabTest {
         .containsExactly(events);
   }
 
-  /** Waits until the registry has been asked this many more times. */
+  /** Waits until the tag has been resolved this many more times. */
   void awaitCycles(int count) {
     for (int cycle = 0; cycle < count; cycle++) {
       String last = status().at("/images/0/last_resolution_time").asText();

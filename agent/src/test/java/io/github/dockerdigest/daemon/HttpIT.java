@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class HttpIT extends DaemonTest {
   @Test
-  void metricsPassPromtoolAndSoDoTheExampleRules() throws IOException {
+  void servesMetricsHealthAndWebhooks() throws IOException {
     deploy();
     app.push(app.image("2"));
     app.front()
@@ -31,6 +31,13 @@ class HttpIT extends DaemonTest {
                     .withHeader("ratelimit-remaining", "76;w=21600"));
     String copy = "{source: '%s', target: '%s'}".formatted(app.latest(), repository().latest());
     serve("action: pull\ncopies: [" + copy + "]\n");
+    awaitStatus("/copies/0/status", "current");
+
+    metricsPassPromtoolAndSoDoTheExampleRules();
+    webhookNeedsTheSecretAndIsLimitedInSizeAndRate();
+  }
+
+  private void metricsPassPromtoolAndSoDoTheExampleRules() throws IOException {
 
     String metrics = http(WireRequest.of("GET", "/metrics")).ok().text();
 
@@ -55,25 +62,23 @@ class HttpIT extends DaemonTest {
     assertThat(http(WireRequest.of("GET", "/healthz")).ok().text()).isEqualTo("ok\n");
   }
 
-  @Test
-  void aWebhookNeedsTheSecretAndIsLimitedInSizeAndRate() throws IOException {
-    deploy();
-    serve("");
+  private void webhookNeedsTheSecretAndIsLimitedInSizeAndRate() throws IOException {
+
     closeLater(SocketChannel.open(listen))
         .write(UTF_8.encode("POST /webhook HTTP/1.1\r\nContent-Le"));
     WireRequest post = WireRequest.of("POST", "/webhook?secret=" + SECRET);
-    WireRequest stranger =
+    WireRequest unrelated =
         post.withBody("application/json", "{\"repository\":\"someone/else\"}".getBytes(UTF_8));
 
     assertThat(http(post.withTarget("/webhook?secret=wrong")).status()).isEqualTo(401);
     assertThat(http(WireRequest.of("GET", "/webhook")).status()).isEqualTo(405);
     assertThat(http(post.withBody("application/json", new byte[(256 << 10) + 1])).status())
         .isEqualTo(413);
-    assertThat(http(stranger).text()).isEqualTo("images to check: 0\n");
+    assertThat(http(unrelated).text()).isEqualTo("images to check: 0\n");
     assertThat(http(post).text()).isEqualTo("images to check: 1\n");
     Lab.await("the limit")
         .pollInterval(Duration.ofMillis(1))
         .until(() -> http(post).status() == 429);
-    assertThat(http(stranger).status()).isEqualTo(202);
+    assertThat(http(unrelated).status()).isEqualTo(202);
   }
 }

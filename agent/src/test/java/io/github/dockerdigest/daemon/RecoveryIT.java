@@ -8,12 +8,12 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
-/** {@code serve} ends the updates of processes that were killed, although it only reports. */
+/** {@code serve} finishes the updates of killed processes, even with {@code action: report}. */
 class RecoveryIT extends DaemonTest {
   private static final String START = "POST /containers/\\w+/start";
 
   @Test
-  void atItsStartAndAfterAnotherProcessHasDied() {
+  void resumesUpdatesAtItsStartAndWhenAnotherProcessIsKilled() {
     deploy();
     app.push(app.image("2"));
     killSyncAfterTheStop();
@@ -31,16 +31,16 @@ class RecoveryIT extends DaemonTest {
   }
 
   @Test
-  void itIsDegradedUntilThen() {
+  void isDegradedUntilTheUpdateHasEnded() {
     deploy();
     app.push(app.image("2"));
     killSyncAfterTheStop();
-    CountDownLatch looked = new CountDownLatch(1);
+    CountDownLatch statusChecked = new CountDownLatch(1);
     ScriptedServer proxy = proxyEngine();
     proxy.on(
         START,
         request -> {
-          looked.await();
+          statusChecked.await();
           return proxy.forward(request);
         });
     proxy.on("GET /events.*", ScriptedServer::stall);
@@ -50,7 +50,7 @@ class RecoveryIT extends DaemonTest {
     assertThat(status().at("/causes/0/message").asText())
         .contains("interrupted", "web may be down");
 
-    looked.countDown();
+    statusChecked.countDown();
     awaitOnlyWebRunning("2");
   }
 

@@ -30,7 +30,7 @@ class ResolverIT extends DaemonTest {
   }
 
   @Test
-  void manyCatalogsAtOnceShareOneLookupUntilAWebhookEndsIt() throws IOException {
+  void catalogsShareOneLookupAndFollowAPushOrARevertButNotAStaleReplica() throws IOException {
     TestImage first = app.push(app.image("1"));
     serve(COMPILER);
 
@@ -45,16 +45,6 @@ class ResolverIT extends DaemonTest {
     assertThat(digest()).isEqualTo(first.digest());
     http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
     assertThat(digest()).isEqualTo(second.digest());
-  }
-
-  @Test
-  void aStaleReplicaDoesNotTakeCatalogsBackButARevertDoes() throws IOException {
-    TestImage first = app.push(app.image("1"));
-    serve(COMPILER);
-    digest();
-    TestImage second = app.push(app.image("2"));
-    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
-    assertThat(digest()).isEqualTo(second.digest());
 
     app.answerStale(first, 4);
     http(WireRequest.of("POST", "/webhook?secret=" + SECRET)).ok();
@@ -66,10 +56,21 @@ class ResolverIT extends DaemonTest {
   }
 
   @Test
-  void anOutageGivesTheLastKnownDigestAlsoAfterARestart() {
+  void aBrokenPushOrAnOutageGivesTheLastGoodDigestAlsoAfterARestart() {
     TestImage image = app.push(app.image("1"));
     serve(OFTEN);
     digest();
+
+    TestImage broken = app.push("broken", app.image("2"));
+    app.deleteBlob(broken.topLayer());
+    app.front()
+        .on(
+            ".*/manifests/latest",
+            request ->
+                app.front()
+                    .forward(request.withTarget(request.target().replace("latest", "broken"))));
+    Lab.await("a warning").until(() -> resolve().has("warning"));
+    assertThat(digest()).isEqualTo(image.digest());
     daemon.stop();
     app.front().on(".*", request -> WireResponse.of(404));
     serve(OFTEN);
@@ -81,29 +82,7 @@ class ResolverIT extends DaemonTest {
   }
 
   @Test
-  void aDigestThatCannotBePulledIsNeverGiven() {
-    TestImage good = app.push(app.image("1"));
-    serve(OFTEN);
-    digest();
-    app.deleteBlob(app.push(app.image("2")).topLayer());
-
-    Lab.await("a warning").until(() -> resolve().has("warning"));
-
-    assertThat(digest()).isEqualTo(good.digest());
-  }
-
-  @Test
-  void theSocketRefusesAllThatCouldChangeTheHost() {
-    serve(COMPILER);
-
-    for (String operation : List.of("prefetch", "plan", "apply", "apply_copy", "facts", "status")) {
-      assertThat(ask("{'op':'%s'}", operation).at("/error/message").asText())
-          .contains("only resolves");
-    }
-  }
-
-  @Test
-  void withoutPuppetDbANodeIsToldToChangeNothing() {
+  void theSocketRefusesChangesAndWithoutPuppetDbStagesNone() {
     serve(COMPILER + "puppetdb-url: http://127.0.0.1:1\n");
 
     JsonNode reply = ask("{'op':'stage','certname':'web','images':[{'image':'a','canaries':'q'}]}");
@@ -112,6 +91,11 @@ class ResolverIT extends DaemonTest {
         .isEqualTo(Lab.json("{'ensure':'present','staged':true,'noop':true}"));
     assertThat(reply.at("/warnings/0").asText())
         .startsWith("no image is updated: could not query PuppetDB");
+
+    for (String operation : List.of("prefetch", "plan", "apply", "apply_copy", "facts", "status")) {
+      assertThat(ask("{'op':'%s'}", operation).at("/error/message").asText())
+          .contains("only resolves");
+    }
   }
 
   private String digest() {

@@ -20,12 +20,12 @@ import org.junit.jupiter.api.Test;
 
 @Order(2)
 class ServeIT extends DaemonTest {
-  private static final String EAGER = "tag-resolution-interval: 300ms\naction: restart\n";
+  private static final String RESTART_OFTEN = "tag-resolution-interval: 300ms\naction: restart\n";
 
   @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aContainerFollowsItsTagAndABadImageIsRolledBackOnce() {
     deploy();
-    serve(EAGER);
+    serve(RESTART_OFTEN);
 
     app.push(app.image("2"));
     awaitNotifications("updated");
@@ -41,7 +41,7 @@ class ServeIT extends DaemonTest {
   }
 
   @Test
-  void aNotificationIsTriedAgainAndALabelCannotCallTheChannel() {
+  void aNotificationIsRetriedAndALabelCannotMentionTheChannel() {
     deploy();
     app.push(app.image("<!channel>@here"));
     deliveriesToRefuse.set(1);
@@ -81,7 +81,7 @@ class ServeIT extends DaemonTest {
     app.front().on(request -> true, request -> registry.get().send(request));
     deploy();
     String id = engine.containerId("web");
-    serve(EAGER + "timeout: 500ms\n");
+    serve(RESTART_OFTEN + "timeout: 500ms\n");
 
     registry.get().close();
     awaitStatus("/degraded", "true");
@@ -143,9 +143,9 @@ class ServeIT extends DaemonTest {
   }
 
   @Test
-  void sigtermWaitsForTheUpdateInHand() {
+  void sigtermWaitsForARollback() {
     deploy();
-    serve(EAGER);
+    serve(RESTART_OFTEN);
 
     app.push(
         app.image("2")
@@ -163,7 +163,7 @@ class ServeIT extends DaemonTest {
   @Test
   void sigtermLetsAGoodUpdateFinish() {
     deploy();
-    serve(EAGER);
+    serve(RESTART_OFTEN);
     app.push(
         app.image("2").with("{'Healthcheck':{'Test':['CMD-SHELL','true'],'Interval':1000000000}}"));
     awaitSwap();

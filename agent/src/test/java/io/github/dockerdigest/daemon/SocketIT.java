@@ -32,7 +32,7 @@ class SocketIT extends DaemonTest {
     app.push(app.image("2"));
     Lab.await("the resident agent's pull").until(() -> engine.hasImage(app.at(app.image("2"))));
 
-    // Puppet still holds the answer from before the push, which must not take the container back.
+    // Puppet still holds the answer from before the push, which must not downgrade the container.
     JsonNode verdict = ask(puppet, "{\"op\":\"apply\",\"resource\":" + resource + "}");
 
     assertThat(verdict.path("message").asText()).endsWith("(changed outside Puppet)");
@@ -42,7 +42,7 @@ class SocketIT extends DaemonTest {
   }
 
   @Test
-  void aRequestUnderNewSettingsLeavesTheUpdateInHandAlone() throws IOException {
+  void aRequestWithNewSettingsDoesNotDisturbARunningUpdate() throws IOException {
     deploy();
     serve("tag-resolution-interval: 300ms\naction: restart\n");
     app.push(
@@ -58,7 +58,7 @@ class SocketIT extends DaemonTest {
   }
 
   @Test
-  void slowAndGarbledClientsDoNotBlockTheOthers() throws IOException {
+  void badClientsAndASecondAgentAreRefusedAndAStaleSocketIsReplaced() throws IOException {
     serve("");
     for (int client = 0; client < 100; client++) {
       connect().write(UTF_8.encode("{\"op\": \"hel"));
@@ -68,6 +68,21 @@ class SocketIT extends DaemonTest {
     assertThat(ask(garbled, "\0\u00ff not JSON").at("/error/kind").asText()).isEqualTo("config");
     assertThat(ask(garbled, "x".repeat(9 << 20)).at("/error/message").asText()).contains("8 MiB");
     assertThat(ask(garbled, "{\"op\":\"facts\"}").at("/fact/degraded").asText()).isEqualTo("false");
+    assertThat(status().path("degraded").asText()).isEqualTo("false");
+
+    assertThat(
+            ask(
+                    connect(),
+                    "{\"op\":\"hello\",\"protocol\":1,\"environment\":{\"DOCKER_HOST\":\"tcp://other\"}}")
+                .at("/error/message")
+                .asText())
+        .contains("another DOCKER_HOST");
+    assertThat(agent.start("serve").finish().exits(1).stderr())
+        .contains("another agent is serving it");
+
+    daemon.kill();
+    serve("");
+
     assertThat(status().path("degraded").asText()).isEqualTo("false");
   }
 
@@ -95,25 +110,6 @@ class SocketIT extends DaemonTest {
     assertThat(as.apply("65534").stderr()).contains("Permission denied");
     Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-rw-rw-"));
     assertThat(as.apply("65534").succeeds().stdout()).isEmpty();
-  }
-
-  @Test
-  void aSecondAgentIsRefusedAndADeadOnesSocketIsTakenOver() throws IOException {
-    serve("");
-    assertThat(
-            ask(
-                    connect(),
-                    "{\"op\":\"hello\",\"protocol\":1,\"environment\":{\"DOCKER_HOST\":\"tcp://other\"}}")
-                .at("/error/message")
-                .asText())
-        .contains("another DOCKER_HOST");
-    assertThat(agent.start("serve").finish().exits(1).stderr())
-        .contains("another agent is serving it");
-
-    daemon.kill();
-    serve("");
-
-    assertThat(status().path("degraded").asText()).isEqualTo("false");
   }
 
   private SocketChannel connect() throws IOException {

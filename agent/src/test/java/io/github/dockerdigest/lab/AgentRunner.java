@@ -34,11 +34,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Runs the agent on a host of its own: its state, settings and credentials start empty. */
+/** Runs the agent with its own state, settings and credentials, which all start empty. */
 public final class AgentRunner implements AutoCloseable {
   private final Path home = Lab.directory("host");
   private final Map<String, String> variables = new HashMap<>();
-  private final List<Unchecked.Action> endings = new CopyOnWriteArrayList<>();
+  private final List<Unchecked.Action> cleanups = new CopyOnWriteArrayList<>();
   private final ByteArrayOutputStream apiLog = new ByteArrayOutputStream();
   private Clock clock = Clock.systemUTC();
   private boolean terminal;
@@ -83,19 +83,19 @@ public final class AgentRunner implements AutoCloseable {
     Lab.write(home.resolve("docker/config.json"), config.toString());
   }
 
-  /** Leaves what {@code docker login} would. */
+  /** Stores credentials as {@code docker login} does. */
   public void login(String registry, String user, String password) {
     String auth = Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     dockerConfig(Lab.json("{'auths':{'%s':{'auth':'%s'}}}", registry, auth));
   }
 
-  /** Stops the clock of later runs in this JVM at that time. */
+  /** Fixes the clock of later runs in this JVM at the given time. */
   public AgentRunner at(Instant now) {
     clock = Clock.fixed(now, ZoneOffset.UTC);
     return this;
   }
 
-  /** Tells later runs in this JVM that they write to a terminal. */
+  /** Makes later runs in this JVM behave as on a terminal. */
   public AgentRunner onTerminal() {
     terminal = true;
     return env("TERM", "xterm");
@@ -140,7 +140,7 @@ public final class AgentRunner implements AutoCloseable {
               }
             });
     serving.start();
-    endings.add(
+    cleanups.add(
         () -> {
           requests.sink().close();
           serving.join(Lab.PATIENCE.toMillis());
@@ -167,7 +167,7 @@ public final class AgentRunner implements AutoCloseable {
     return ran;
   }
 
-  /** Starts the agent in a JVM of its own, which ends with the test at the latest. */
+  /** Starts the agent in a separate JVM, which ends with the test at the latest. */
   public Child start(String... arguments) {
     return start(List.of(), arguments);
   }
@@ -177,13 +177,13 @@ public final class AgentRunner implements AutoCloseable {
     List<String> command = new ArrayList<>(List.of("env", "--default-signal=HUP,INT"));
     command.addAll(ShippedJar.command(jvmFlags, arguments));
     Child child = new Child(command, variables);
-    endings.add(child::close);
+    cleanups.add(child::close);
     return child;
   }
 
   /**
-   * Runs in a JVM of its own, which gets SIGKILL just before or after its nth change to the engine.
-   * A run with fewer changes ends by itself.
+   * Runs in a separate JVM, which gets SIGKILL just before or after its nth change to the engine. A
+   * run with fewer changes exits normally.
    */
   public Ran killedAt(ScriptedServer proxy, int change, boolean after, String... arguments) {
     AtomicInteger changes = new AtomicInteger();
@@ -195,33 +195,33 @@ public final class AgentRunner implements AutoCloseable {
   }
 
   public Ran killedAt(
-      ScriptedServer proxy, Predicate<WireRequest> fatal, boolean after, String... arguments) {
-    CompletableFuture<Child> victim = new CompletableFuture<>();
+      ScriptedServer proxy, Predicate<WireRequest> when, boolean after, String... arguments) {
+    CompletableFuture<Child> running = new CompletableFuture<>();
     proxy.on(
-        fatal,
+        when,
         request -> {
           if (after) {
             proxy.forward(request);
           }
-          victim.join().kill();
+          running.join().kill();
           throw new IOException("killed");
         });
-    victim.complete(start(arguments));
-    Ran ran = victim.join().finish();
+    running.complete(start(arguments));
+    Ran ran = running.join().finish();
     proxy.clearScript();
     return ran;
   }
 
   /**
-   * Runs in a JVM of its own, which gets a signal, such as {@code TERM}, at its first such request
-   * to the engine. The request waits until the agent has noticed.
+   * Runs in a separate JVM, which gets a signal, such as {@code TERM}, at its first matching
+   * request to the engine. The request is held until the agent has logged the signal.
    */
   public Ran signalledAt(
       ScriptedServer proxy, Predicate<WireRequest> when, String signal, String... arguments) {
     CompletableFuture<Child> started = new CompletableFuture<>();
-    AtomicBoolean due = new AtomicBoolean(true);
+    AtomicBoolean first = new AtomicBoolean(true);
     proxy.on(
-        request -> when.test(request) && due.getAndSet(false),
+        request -> when.test(request) && first.getAndSet(false),
         request -> {
           Child child = started.join();
           Child.run("kill", "-" + signal, String.valueOf(child.process().pid())).succeeds();
@@ -237,7 +237,7 @@ public final class AgentRunner implements AutoCloseable {
 
   @Override
   public void close() {
-    endings.forEach(Unchecked::run);
+    cleanups.forEach(Unchecked::run);
   }
 
   private static int runMain(List<String> arguments, Invocation invocation) {

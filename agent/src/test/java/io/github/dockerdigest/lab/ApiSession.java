@@ -52,7 +52,7 @@ public final class ApiSession {
     return new Verdict(ask("{'op':'apply','resource':" + resource + "}", arguments));
   }
 
-  /** Does what a Puppet run does with one resource, and gives the last verdict. */
+  /** Sends the requests of a Puppet run with one resource, and returns the last verdict. */
   public Verdict converge(String resource, Object... arguments) {
     assertThat(ask("{'op':'prefetch','resources':[" + resource + "]}", arguments)).isEmpty();
     Verdict plan = plan(resource, arguments);

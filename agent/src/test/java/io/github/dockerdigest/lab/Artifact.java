@@ -2,7 +2,7 @@ package io.github.dockerdigest.lab;
 
 import java.util.List;
 
-/** What a tag can point at. */
+/** An image or an index. */
 public interface Artifact {
   Blob manifest();
 

@@ -16,7 +16,7 @@ public final class Child implements AutoCloseable {
   private final Path output = Lab.directory("child");
   private final Process process;
 
-  /** Starts {@code command} with the lab's environment and these further variables. */
+  /** Starts {@code command} with the lab's environment and these extra variables. */
   public Child(List<String> command, Map<String, String> variables) {
     this.command = List.copyOf(command);
     ProcessBuilder builder =
@@ -27,7 +27,7 @@ public final class Child implements AutoCloseable {
     this.process = Unchecked.get(builder::start);
   }
 
-  /** Runs one of the lab's tools, such as crane or htpasswd, to its end. */
+  /** Runs one of the lab's tools, such as crane or htpasswd, until it exits. */
   public static Ran run(String... command) {
     return new Child(List.of(command), Map.of()).finish();
   }
@@ -44,7 +44,7 @@ public final class Child implements AutoCloseable {
     return read("stderr");
   }
 
-  /** Closes stdin and waits for the end. */
+  /** Closes stdin and waits for the program to exit. */
   public Ran finish() {
     Unchecked.run(process.getOutputStream()::close);
     if (!Unchecked.get(() -> process.waitFor(Lab.PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
@@ -66,7 +66,7 @@ public final class Child implements AutoCloseable {
     return finish();
   }
 
-  /** Waits until a server is up, and fails at once where it exits. */
+  /** Waits until a server is up, and fails at once if it exits. */
   public void awaitReady(Callable<Boolean> ready) {
     Lab.await(command + " is ready")
         .ignoreExceptionsInstanceOf(IOException.class)

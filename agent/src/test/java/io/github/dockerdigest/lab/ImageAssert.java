@@ -18,7 +18,7 @@ public final class ImageAssert extends AbstractAssert<ImageAssert, JsonNode> {
     return new ImageAssert(image);
   }
 
-  /** On the only image of a run. */
+  /** Asserts on the only image of a run. */
   public static ImageAssert assertThatImage(Ran ran) {
     return new ImageAssert(ran.image());
   }
@@ -31,7 +31,7 @@ public final class ImageAssert extends AbstractAssert<ImageAssert, JsonNode> {
     return is(status).has("reason", reason);
   }
 
-  /** The field must be there, also where the value is null. */
+  /** The field must be present, even if the value is null. */
   public ImageAssert has(String field, String value) {
     assertThat(actual.has(field)).as("%s is in %s", field, actual).isTrue();
     assertThat(actual.get(field).textValue()).as("%s of %s", field, actual).isEqualTo(value);

@@ -18,7 +18,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** The namespaces that scripts/lab/isolate makes for the integration tests. */
 public final class Lab {
-  /** How long any one step may take, on a busy machine. */
+  /** The timeout for any one step, long enough for a busy machine. */
   public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("lab.patience", 90));
 
   private static final AtomicInteger COUNTER = new AtomicInteger();
@@ -41,7 +41,7 @@ public final class Lab {
     return prefix + COUNTER.incrementAndGet();
   }
 
-  /** A new directory, short enough to hold sockets. It ends with the lab. */
+  /** A new directory, with a path short enough for Unix sockets. It is removed with the lab. */
   public static Path directory(String prefix) {
     if (System.getenv("DOCKER_DIGEST_LAB") == null) {
       throw new IllegalStateException("this test needs the lab: run it with Failsafe, as an *IT");
@@ -50,14 +50,16 @@ public final class Lab {
         () -> Files.createDirectory(Path.of(System.getenv("TMPDIR"), unique(prefix))));
   }
 
-  /** Never the same twice, and below those that the kernel hands out, so nobody else takes it. */
+  /**
+   * A new port each time, below the kernel's ephemeral range, so that no other process takes it.
+   */
   public static int freePort() {
     while (true) {
       try (ServerSocket socket =
           new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
         return socket.getLocalPort();
       } catch (BindException taken) {
-        // The next one, then.
+        // Try the next port.
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -72,7 +74,7 @@ public final class Lab {
         .atMost(PATIENCE);
   }
 
-  /** Parses JSON, in which single quotes stand for double ones. */
+  /** Parses JSON, in which single quotes stand for double quotes. */
   public static JsonNode json(String template, Object... arguments) {
     return parse(template.replace('\'', '"').formatted(arguments));
   }

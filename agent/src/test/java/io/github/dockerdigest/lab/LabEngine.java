@@ -25,7 +25,7 @@ public final class LabEngine implements AutoCloseable {
   private Child process;
   private boolean inSwarm;
 
-  /** Starts an engine of the caller's own, with further arguments for dockerd. */
+  /** Starts a separate engine, with extra arguments for dockerd. */
   public LabEngine(ImageStore store, String... arguments) {
     this(store, Map.of(), arguments);
   }
@@ -38,7 +38,7 @@ public final class LabEngine implements AutoCloseable {
     start();
   }
 
-  /** Test classes run side by side, and those of one thread take turns on its engines. */
+  /** Test classes run in parallel. The classes on one thread share its engines. */
   public static LabEngine shared(ImageStore store) {
     return SHARED.get().computeIfAbsent(store, LabEngine::new);
   }
@@ -52,7 +52,7 @@ public final class LabEngine implements AutoCloseable {
     return "unix://" + directory.resolve("sock");
   }
 
-  /** Runs the docker CLI, which must succeed, and gives its stdout without the last newline. */
+  /** Runs the docker CLI, which must succeed, and returns its stdout without the last newline. */
   public String docker(String... arguments) {
     return tryDocker(arguments).succeeds().stdout().strip();
   }
@@ -61,7 +61,7 @@ public final class LabEngine implements AutoCloseable {
     return new Child(concat(List.of("docker"), arguments), Map.of("DOCKER_HOST", host())).finish();
   }
 
-  /** Starts a container, pulling its image where that is missing, and gives its id. */
+  /** Starts a container, pulling its image if it is missing, and returns its id. */
   public String run(String name, String image, String... options) {
     List<String> run = List.of("run", "--detach", "--stop-timeout=1", "--name", name);
     return docker(concat(concat(run, options), image).toArray(String[]::new));
@@ -117,7 +117,9 @@ public final class LabEngine implements AutoCloseable {
     }
   }
 
-  /** As {@code docker system prune --volumes}, which before Docker 23 also takes named volumes. */
+  /**
+   * As {@code docker system prune --volumes}, which before Docker 23 also removes named volumes.
+   */
   public void prune(boolean allImages) {
     call("POST", "/containers/prune").ok();
     call("POST", "/networks/prune").ok();
@@ -139,7 +141,7 @@ public final class LabEngine implements AutoCloseable {
     }
   }
 
-  /** Removes all that a test made. */
+  /** Removes everything that a test created. */
   public void reset() {
     if (inSwarm) {
       docker("swarm", "leave", "--force");
@@ -156,7 +158,7 @@ public final class LabEngine implements AutoCloseable {
     process.stop();
   }
 
-  /** Asks again until the list is empty, because the engine may be removing an entry itself. */
+  /** Repeats until the list is empty, because the engine may be removing an entry itself. */
   private void removeAll(String list, String pointer, String target, String key) {
     Lab.await(list + " is empty")
         .until(

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import java.util.List;
 
-/** Other tests prove nothing unless the lab's images and records mean what they say. */
+/** Checks the lab's own test images and request records, which the other tests rely on. */
 class LabIT extends LabTest {
   @OnBothStores
   void theEngineRunsAnImageFromTheRegistry() {

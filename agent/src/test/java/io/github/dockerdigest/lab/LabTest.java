@@ -23,14 +23,14 @@ public abstract class LabTest {
   protected LabEngine engine;
   protected AgentRunner agent;
 
-  /** Moves to the shared engine with that store, and to a new agent. */
+  /** Switches to the shared engine with that store, and to a new agent. */
   protected void use(ImageStore store) {
     engine = LabEngine.shared(store);
     opened.push(engine::reset);
     agent = closeLater(new AgentRunner(engine.host()));
   }
 
-  /** Another repository, with a front of its own. */
+  /** Another repository, with its own proxy. */
   protected final TestRepository repository() {
     return closeLater(new TestRepository(LabRegistry.shared()));
   }
@@ -40,11 +40,11 @@ public abstract class LabTest {
     return connect(ScriptedServer.onUnixSocket(engine::send));
   }
 
-  /** Lets the first such request take effect, then restarts the engine and hangs up. */
+  /** Forwards the first matching request, then restarts the engine and closes the connection. */
   protected final void restartEngineAfterFirst(ScriptedServer proxy, String regex) {
-    AtomicBoolean due = new AtomicBoolean(true);
+    AtomicBoolean first = new AtomicBoolean(true);
     proxy.on(
-        request -> request.line().matches(regex) && due.getAndSet(false),
+        request -> request.line().matches(regex) && first.getAndSet(false),
         request -> {
           engine.send(request);
           engine.restart();
@@ -52,11 +52,11 @@ public abstract class LabTest {
         });
   }
 
-  /** Lets the first such request take effect, and runs {@code action} before it is answered. */
+  /** Forwards the first matching request, and runs {@code action} before sending the response. */
   protected static void afterFirst(ScriptedServer proxy, String regex, Runnable action) {
-    AtomicBoolean due = new AtomicBoolean(true);
+    AtomicBoolean first = new AtomicBoolean(true);
     proxy.on(
-        request -> request.line().matches(regex) && due.getAndSet(false),
+        request -> request.line().matches(regex) && first.getAndSet(false),
         request -> {
           WireResponse response = proxy.forward(request);
           action.run();

@@ -15,12 +15,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 
-/** Layers that come out the same, byte for byte, each time. */
+/** Builds reproducible layers. */
 final class Layers {
   private static final int BLOCK = 512;
   private static final Map<Integer, Blob> GZIPPED_BUSYBOX = new ConcurrentHashMap<>();
 
-  /** It is in every image, and slow to hash, so its digests are kept. */
+  /** This layer is in every image and is slow to hash, so it is built once. */
   static final Blob BUSYBOX = new Blob("application/x-tar", busybox());
 
   private Layers() {}

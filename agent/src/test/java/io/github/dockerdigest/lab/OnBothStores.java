@@ -13,6 +13,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @TestTemplate
 @ExtendWith(EachStore.class)
 public @interface OnBothStores {
-  /** For a slow test whose subject is not the store: only {@code scripts/test --all} runs both. */
+  /** Set this if the store does not matter. Only {@code scripts/test --all} then runs both. */
   ImageStore[] byDefault() default {ImageStore.CLASSIC, ImageStore.CONTAINERD};
 }

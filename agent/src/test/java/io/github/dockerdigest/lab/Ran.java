@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import java.util.List;
 
-/** What a finished command left. */
+/** The exit status and output of a command. */
 public record Ran(List<String> command, int status, String stdout, String stderr) {
   /** Fails, showing all output, unless the exit status is this one. */
   public Ran exits(int expected) {
@@ -22,7 +22,7 @@ public record Ran(List<String> command, int status, String stdout, String stderr
     return status == 128 + 9;
   }
 
-  /** Both streams, for text whose place is not part of the contract. */
+  /** Both streams, for text that may be on either. */
   public String output() {
     return stdout + stderr;
   }

@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An Engine API with no engine behind it, for what no real engine at hand will say. */
+/** A fake Engine API, for responses that the lab's real engines cannot produce. */
 public final class ScriptedEngine {
   private static final Pattern VERSIONED = Pattern.compile("/v1\\.(\\d+)/.*");
 
   private ScriptedEngine() {}
 
-  /** An empty engine that speaks API 1.{@code oldest} to 1.{@code newest}. */
+  /** An empty engine that supports API 1.{@code oldest} to 1.{@code newest}. */
   public static ScriptedServer speaking(int oldest, int newest) {
     return advertise(ScriptedServer.onUnixSocket(ScriptedEngine::empty), oldest, newest);
   }

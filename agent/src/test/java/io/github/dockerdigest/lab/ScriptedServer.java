@@ -17,11 +17,11 @@ import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 
 /**
- * An HTTP server that records every request and answers from a script. What the script leaves open
- * goes to the real server behind it, if there is one.
+ * An HTTP server that records every request and answers from a script. Requests that match no rule
+ * go to the real server behind it, if there is one.
  */
 public final class ScriptedServer implements AutoCloseable {
-  /** Answers a request. Throwing an IOException hangs up. */
+  /** Answers a request. Throwing an IOException closes the connection. */
   public interface Handler {
     WireResponse answer(WireRequest request) throws IOException, InterruptedException;
   }
@@ -90,7 +90,7 @@ public final class ScriptedServer implements AutoCloseable {
     return List.copyOf(requests);
   }
 
-  /** For a long test, which would otherwise keep them all. */
+  /** Frees the recorded requests, in a long test. */
   public void forgetRequests() {
     requests.clear();
   }
@@ -102,7 +102,7 @@ public final class ScriptedServer implements AutoCloseable {
     return requests.stream().skip(before).toList();
   }
 
-  /** Refuses connections from now on, and fails the test where a handler threw. */
+  /** Refuses connections from now on, and fails the test if a handler threw. */
   @Override
   public void close() {
     Unchecked.run(listener::close);

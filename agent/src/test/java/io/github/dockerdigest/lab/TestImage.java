@@ -63,7 +63,7 @@ public record TestImage(
   }
 
   /**
-   * Exits with status 3. Its health check is not due for an hour, so the gate waits for the exit
+   * Exits with status 3. Its health check is not due for an hour, so the agent waits for the exit
    * however busy the machine is.
    */
   public TestImage exiting() {
@@ -116,7 +116,7 @@ public record TestImage(
 
   /** The layer that holds {@code /version}. */
   public Blob topLayer() {
-    // A small layer compresses alike at most levels, so the gzip header's time tells them apart.
+    // A small layer compresses alike at most levels, so the gzip header's time is changed too.
     byte[] gzipped = Layers.gzip(Layers.files(files), compression);
     gzipped[4] = (byte) compression;
     return new Blob(layerType(), gzipped);

@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /**
- * A repository of one test's own. The agent and the engine reach it through a {@link #front} that
- * records their requests and can be scripted; the test's own pushes go around it.
+ * A repository for one test. The agent and the engine reach it through a proxy, {@link #front},
+ * that records their requests and can be scripted. The test's own pushes bypass the proxy.
  */
 public final class TestRepository implements AutoCloseable {
   private final String path = Lab.unique("team/app");
@@ -66,7 +66,7 @@ public final class TestRepository implements AutoCloseable {
     return artifact;
   }
 
-  /** As behind a balancer: all but each {@code period}th lookup of latest gets {@code stale}. */
+  /** Simulates stale replicas: only every {@code period}th lookup of latest gets the new digest. */
   public void answerStale(Artifact stale, int period) {
     AtomicInteger lookups = new AtomicInteger();
     front.on(
@@ -92,12 +92,12 @@ public final class TestRepository implements AutoCloseable {
     Unchecked.run(() -> Files.write(registry.storage(document), bytes));
   }
 
-  /** What the agent asked during an action, shortened: {@code HEAD manifests/latest}. */
+  /** The agent's requests during an action, shortened: {@code HEAD manifests/latest}. */
   public List<String> agentRequestsDuring(Runnable action) {
     return linesDuring(action, WireRequest::fromAgent);
   }
 
-  /** What the engine asked during an action: nothing, unless it pulled. */
+  /** The engine's requests during an action. There are none unless it pulled. */
   public List<String> engineRequestsDuring(Runnable action) {
     return linesDuring(action, request -> !request.fromAgent());
   }
@@ -106,7 +106,7 @@ public final class TestRepository implements AutoCloseable {
     return linesDuring(action, request -> true);
   }
 
-  /** Takes the registry down, as this repository's users see it. */
+  /** Closes the proxy, which looks like an outage of the registry. */
   @Override
   public void close() {
     front.close();

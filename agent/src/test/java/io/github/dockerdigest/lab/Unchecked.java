@@ -2,7 +2,7 @@ package io.github.dockerdigest.lab;
 
 import java.util.concurrent.Callable;
 
-/** In a test, a checked exception is just a failure. */
+/** Wraps checked exceptions, so that tests can use lambdas. */
 public final class Unchecked {
   /** Work that may throw anything. */
   public interface Action {

@@ -17,15 +17,15 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Just enough HTTP for TCP and unix sockets alike, which no server in the test libraries offers.
- * Each connection carries one exchange, and bodies are not streamed.
+ * A minimal HTTP client and server. No server in the test libraries supports Unix sockets. Each
+ * connection carries one exchange, and bodies are not streamed.
  */
 public final class Wire {
   private static final int TLS_HANDSHAKE = 0x16;
 
   private Wire() {}
 
-  /** Speaks HTTP/1.0, so that the answer is never chunked. */
+  /** Uses HTTP/1.0, so that the response is never chunked. */
   public static WireResponse send(SocketAddress server, WireRequest request) throws IOException {
     try (SocketChannel channel = SocketChannel.open(server)) {
       write(
@@ -99,7 +99,7 @@ public final class Wire {
     return body.toByteArray();
   }
 
-  /** A request that breaks off is none. */
+  /** Throws if the body is incomplete. */
   private static byte[] whole(InputStream in, int size) throws IOException {
     byte[] bytes = in.readNBytes(size);
     if (bytes.length < size) {

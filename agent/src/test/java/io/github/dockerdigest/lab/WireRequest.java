@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 
-/** An HTTP request as it crossed a socket. Header names are in lower case. */
+/** An HTTP request as it was sent. Header names are in lower case. */
 public record WireRequest(String method, String target, Map<String, String> headers, byte[] body) {
   public static WireRequest of(String method, String target) {
     return new WireRequest(method, target, Map.of("host", "lab"), new byte[0]);

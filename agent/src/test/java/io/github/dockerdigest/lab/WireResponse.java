@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** An HTTP response, held whole. Header names are in lower case. */
+/** An HTTP response, held in memory. Header names are in lower case. */
 public record WireResponse(int status, Map<String, String> headers, byte[] body) {
   public static WireResponse of(int status) {
     return new WireResponse(status, Map.of(), new byte[0]);
@@ -28,7 +28,7 @@ public record WireResponse(int status, Map<String, String> headers, byte[] body)
     return new WireResponse(status, headers, bytes).withHeader("content-length", "" + bytes.length);
   }
 
-  /** Promises the whole body, and sends half. */
+  /** Declares the full length, but sends half of the body. */
   public WireResponse cutShort() {
     return new WireResponse(status, headers, Arrays.copyOf(body, body.length / 2))
         .withHeader("content-length", "" + body.length);

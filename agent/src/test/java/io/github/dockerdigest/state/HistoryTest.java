@@ -17,7 +17,7 @@ class HistoryTest {
   @TempDir Path directory;
 
   @Test
-  void anEventThatIsAddedTwiceInARowIsEnteredOnce() {
+  void anEventThatIsAddedTwiceInARowIsRecordedOnce() {
     Event first = event(1, "new content");
     Event second = event(2, "new content");
 
@@ -40,7 +40,7 @@ class HistoryTest {
   }
 
   @Test
-  void itKeepsFewerWhereTheyAreLong() {
+  void itKeepsFewerEventsIfTheyAreLong() {
     List<Event> events =
         IntStream.range(0, 5).mapToObj(at -> event(at, "x".repeat(500_000))).toList();
 

@@ -18,10 +18,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * {@code state-v1} is what a canary left that had one update and one rollback behind it, and was
- * killed during the next. Every release must open it, so it is never edited.
+ * {@code state-v1} is the state of a canary after one update and one rollback. Its agent was killed
+ * during the next update. These tests read it without a migration.
  */
-class FirstFormatTest {
+class Version1Test {
   private static final Path STORED = Path.of("src/test/resources/state-v1");
 
   @TempDir Path directory;
@@ -48,7 +48,7 @@ class FirstFormatTest {
   }
 
   @Test
-  void theImagesRecordOpens() {
+  void theImageRecordOpens() {
     assertThat(app.quarantine()).hasSize(1);
     assertThat(app.puppet().containers()).containsExactly("web");
     assertThat(app.puppet().soak()).isEqualTo(Duration.ofHours(1));
@@ -76,7 +76,7 @@ class FirstFormatTest {
   }
 
   @Test
-  void theHistoryGoesOn() {
+  void eventsCanBeAddedToTheHistory() {
     List<Event> events = new ArrayList<>(state.history().events());
     Event next = events.get(0).endingAs(Event.Action.REMOVED, "it is no longer wanted");
     events.add(next);
@@ -87,7 +87,7 @@ class FirstFormatTest {
   }
 
   @Test
-  void whatWasLearnedFromRegistriesOpens() {
+  void theRegistryCachesOpen() {
     Digest latest = state.resolutions().all().get(0).digest();
 
     assertThat(state.documents().get(latest)).isPresent();
