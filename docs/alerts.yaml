@@ -5,11 +5,11 @@ groups:
       - alert: DockerDigestRolledBack
         expr: increase(docker_digest_rollbacks_total[15m]) > 0
         annotations:
-          summary: An update was undone on {{ $labels.instance }}; `docker-digest history` says why.
+          summary: An update was rolled back on {{ $labels.instance }}; `docker-digest history` shows why.
       - alert: DockerDigestUpdateFailed
         expr: increase(docker_digest_failed_updates_total[15m]) > 0
         annotations:
-          summary: An update failed on {{ $labels.instance }} and was not undone, so a service may be down.
+          summary: An update failed on {{ $labels.instance }} and was not rolled back, so a service may be down.
       - alert: DockerDigestQuarantined
         expr: docker_digest_image_quarantined == 1
         for: 1d
@@ -19,12 +19,12 @@ groups:
         expr: docker_digest_degraded == 1
         for: 30m
         annotations:
-          summary: Checks fail on {{ $labels.instance }}; `docker-digest status` names the cause.
+          summary: Checks fail on {{ $labels.instance }}; `docker-digest status` shows the cause.
       - alert: DockerDigestStalled
         expr: time() - docker_digest_last_round_timestamp_seconds > 3600
         for: 5m
         annotations:
-          summary: The agent on {{ $labels.instance }} has not finished a round for an hour.
+          summary: The agent on {{ $labels.instance }} has not finished a check for an hour.
       - alert: DockerDigestOutdated
         expr: docker_digest_image_status{status="outdated"} == 1
         for: 1d
@@ -39,7 +39,7 @@ groups:
         expr: docker_digest_copy_current == 0
         for: 1h
         annotations:
-          summary: The copy {{ $labels.image }} has not followed {{ $labels.source }} for an hour.
+          summary: The copy {{ $labels.image }} has not matched {{ $labels.source }} for an hour.
       - alert: DockerDigestQuotaLow
         expr: docker_digest_registry_quota_remaining / docker_digest_registry_quota_limit < 0.1
         annotations:
