@@ -81,6 +81,24 @@ Acceptance.describe 'The launcher', pairs: [Acceptance::OLDEST] do
     expect(result.stderr).not_to match(/TieredStopAtLevel|error|warning/i)
   end
 
+  it 'gives a large copy for Puppet the optimising compiler too, in a child process that has the logins' do
+    target = Lab::Registry.new(host.path('../target'), login: %w[writer secret])
+    config = Lab::Blob.json(Lab::Image::CONFIG, { os: 'linux', architecture: Lab::Index::NATIVE })
+    manifest = Lab::Image.manifest(config, [Lab::Blob.new(Lab::Layer::TYPE, 'x' * 50_000_000)])
+    registry.publish('large', manifest)
+    copy = { source: registry['large'], target: target['large'], target_username: 'writer', target_password: 'secret' }
+    host.write('request', "#{JSON.generate(op: 'apply_copy', copy: copy)}\n")
+
+    result = host.run('sh', '-c', '_JAVA_OPTIONS=-XX:+PrintCommandLineFlags docker-digest api --debug <"$0"',
+                      host.path('request'))
+
+    expect(JSON.parse(result.stdout)).to include('local_digest' => manifest.digest, 'message' => /50.0 MB/)
+    expect(result.stderr).to match(/copy process: .*SHA2::implCompress/)
+    expect(result.output).not_to include('secret')
+  ensure
+    target&.stop
+  end
+
   it 'loads nothing that the command does not use' do
     expect(@cold.keys).not_to include(start_with('sun.security.ssl.', 'org.yaml.', 'com.sun.net.httpserver.'))
     expect(@cold.keys.grep(/dockerdigest\.(copy|doctor|fleet|pin)\.(?!CopyProgress)/)).to be_empty

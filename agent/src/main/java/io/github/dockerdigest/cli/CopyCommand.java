@@ -3,14 +3,17 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.copy.CopyProgress;
 import io.github.dockerdigest.copy.CopyReport;
 import io.github.dockerdigest.copy.CopySpecs;
+import io.github.dockerdigest.copy.CopyWorker;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -47,9 +50,16 @@ final class CopyCommand extends DetailingCommand {
       description = "Check that the target has every blob and manifest, even if the digests match.")
   boolean recheck;
 
+  /** Set by the parent process; see {@link CopyWorker}. */
+  @Option(names = "--worker", hidden = true)
+  boolean worker;
+
   @Override
   int run(Wiring wiring, Output output) {
     Invocation invocation = wiring.invocation();
+    if (worker) {
+      return runAsWorker(wiring);
+    }
     Copier copier =
         new Copier(
             wiring.host().resolver(),
@@ -74,6 +84,18 @@ final class CopyCommand extends DetailingCommand {
   List<Setting<?>> settingsInHelp() {
     return List.of(
         Setting.TIMEOUT, Setting.PLATFORM, Setting.ALLOW_INSECURE_REGISTRY, Setting.CERTS_DIR);
+  }
+
+  private static int runAsWorker(Wiring wiring) {
+    try {
+      CopyReport report = CopyWorker.handle(wiring.invocation().in(), wiring.host().resolver());
+      wiring.invocation().out().println(Json.string(report));
+      return 0;
+    } catch (IOException e) {
+      // Jackson's message could quote the credentials in the request.
+      throw new AgentException(
+          ErrorCode.INVALID_REQUEST, "could not read the copy request on stdin");
+    }
   }
 
   private List<Copy> copies(Settings settings) {

@@ -10,10 +10,12 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
+import io.github.dockerdigest.copy.CopyWorker;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import okhttp3.ConnectionSpec;
 import okhttp3.OkHttpClient;
 import picocli.CommandLine;
@@ -124,6 +127,7 @@ public final class Main {
         return 1;
       }
       CommandLine.ParseResult chosen = parsed.subcommand();
+      installCopyWorker(args, invocation.environment());
       return ((AgentCommand) chosen.commandSpec().userObject()).execute(chosen, invocation);
     } catch (ParameterException usage) {
       process.err().println("error: " + Text.printable(requireNonNull(usage.getMessage())));
@@ -132,6 +136,16 @@ public final class Main {
           .err()
           .println("See `" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
       return 1;
+    }
+  }
+
+  /** The launcher passes its own path. {@code copy} accepts every option of the two commands. */
+  private static void installCopyWorker(List<String> args, Environment environment) {
+    String launcher = System.getProperty("dockerdigest.launcher");
+    if (launcher != null && List.of("api", "serve").contains(args.get(0))) {
+      Stream<String> worker =
+          Stream.of(Path.of(launcher).toAbsolutePath().toString(), "copy", "--worker");
+      new CopyWorker(Stream.concat(worker, args.stream().skip(1)).toList(), environment).install();
     }
   }
 

@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.Digest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -75,7 +76,8 @@ public final class TrainingRun {
 
   /** Returns the commands' exit statuses. */
   static List<Integer> runCommands(Path directory, PrintStream output) throws IOException {
-    HttpServer stub = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer stub =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     String address = "127.0.0.1:" + stub.getAddress().getPort();
     String image = address + "/app:1";
     Path settings =

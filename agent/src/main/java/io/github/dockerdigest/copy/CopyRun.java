@@ -34,6 +34,7 @@ final class CopyRun {
   private final Supplier<DirectRepository> source;
   private final Supplier<DirectRepository> target;
   private final String tag;
+  private final Copier.Logins logins;
   private final CopyHistory history;
   private final Copier.Mode mode;
   private final boolean recheck;
@@ -44,12 +45,14 @@ final class CopyRun {
   private boolean targetReadable;
   private @Nullable String hold;
   private BlobCounts counts = BlobCounts.NONE;
+  private @Nullable CopyReport workerReport;
 
   CopyRun(Copier copier, Copy copy, Copier.Logins logins, Copier.Mode mode, boolean recheck) {
     this.mode = mode;
     this.recheck = recheck;
     this.copier = copier;
     this.copy = copy;
+    this.logins = logins;
     this.tag = requireNonNull(copy.target().tag());
     this.remote = copier.resolver().remote();
     this.history = new CopyHistory(copier.resolver().state(), copy);
@@ -67,6 +70,9 @@ final class CopyRun {
     } catch (RuntimeException bug) {
       LOG.debug("unexpected failure", bug);
       error = ErrorInfo.of(AgentException.unexpected(bug));
+    }
+    if (workerReport != null) {
+      return workerReport;
     }
     return new CopyReport(
         copy.target(),
@@ -167,6 +173,11 @@ final class CopyRun {
       return complete
           ? List.of()
           : List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
+    }
+    Optional<CopyWorker> worker = CopyWorker.toSend(plan.estimate());
+    if (worker.isPresent()) {
+      workerReport = worker.get().run(copy, logins, copier.caller(), recheck);
+      return workerReport.changes();
     }
     if (!complete) {
       counts = plan.send(source.get(), wanted, copier.progress());

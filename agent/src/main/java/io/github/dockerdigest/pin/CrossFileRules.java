@@ -30,11 +30,11 @@ final class CrossFileRules {
       Pattern.compile("(?:Docker_image_digest|Docker::Image)\\[([^\\]]{1,2000})]");
   private static final Pattern IMAGE_NAME = Pattern.compile("[\\w.:/@-]+");
 
-  private record ServiceId(Path folder, String name) {}
+  private record ServiceId(Path directory, String name) {}
 
   private final NavigableSet<String> registries = new ConcurrentSkipListSet<>();
   private final Map<Repository, String> renamed = new ConcurrentHashMap<>();
-  private final Map<Reference, String> keepUnpinnedReason = new ConcurrentHashMap<>();
+  private final Map<Reference, String> unpinnedImages = new ConcurrentHashMap<>();
   private final Map<Reference, String> unpinnedTitles = new ConcurrentHashMap<>();
   private final Set<Reference> referencedTitles = ConcurrentHashMap.newKeySet();
   private final Map<ServiceId, String> builtServices = new ConcurrentHashMap<>();
@@ -68,7 +68,7 @@ final class CrossFileRules {
           && occurrence.skipReason() != null) {
         String why = "as in " + file + ", " + occurrence.skipReason();
         if (occurrence.appliesToOtherFiles()) {
-          keepUnpinnedReason.put(occurrence.image(), why);
+          unpinnedImages.put(occurrence.image(), why);
         } else if (occurrence.title()) {
           // Hiera merges only keys that are equal.
           unpinnedTitles.put(occurrence.image(), why);
@@ -94,15 +94,14 @@ final class CrossFileRules {
     }
   }
 
-  /**
-   * Skips a name without a digest if there is any doubt about it. No old digest exists that could
-   * confirm the repository.
-   */
   ScannedFile apply(ScannedFile scanned) {
     return new ScannedFile(
         scanned.file(), scanned.source(), scanned.occurrences().stream().map(this::apply).toList());
   }
 
+  /**
+   * Skips a name without a digest if in doubt, because no old digest can confirm its repository.
+   */
   private Occurrence apply(Occurrence occurrence) {
     Reference image = occurrence.image();
     if (image == null) {
@@ -123,7 +122,7 @@ final class CrossFileRules {
     }
     Occurrence result =
         occurrence
-            .skipFor(keepUnpinnedReason.get(image))
+            .skipFor(unpinnedImages.get(image))
             .skipFor(occurrence.title() ? unpinnedTitles.get(image) : null);
     for (ServiceId service : servicesByImage.getOrDefault(image, Set.of())) {
       result = result.skipFor(builtServices.get(service));
