@@ -2,7 +2,7 @@
 
 require_relative 'support/bare_host'
 
-# For each format: where its kind of host keeps its CA certificates, and how it is installed, installed again and removed.
+# For each format: the host's CA bundle, the package manager, and its options to install, reinstall and remove.
 # The bare host has the libraries as files, and not as packages, so dependencies are not checked.
 formats = {
   deb: ['etc/ssl/certs/ca-certificates.crt', %w[dpkg --log=/dev/null --force-depends], '-i', '-i', '--purge'],
@@ -81,7 +81,8 @@ RSpec.describe 'A package on a host with no Java' do
 
       it 'stops the service when it is removed, and leaves only the settings and the state' do
         calls = host.manage(*manager, remove, 'docker-digest')
-        expect(calls).to match([/\A(stop|disable --now) docker-digest.service\z/, *['daemon-reload'] * (calls.size - 1)])
+        expect(calls.first).to match(/\A(stop|disable --now) docker-digest.service\z/)
+        expect(calls.drop(1)).to all(eq('daemon-reload'))
         left = Dir.glob('{etc,usr,var/cache,var/lib}/**/*docker-digest*', base: host.path)
         expect(left).to contain_exactly('etc/docker-digest', 'var/lib/docker-digest')
       end

@@ -2,7 +2,7 @@
 
 require_relative '../support/puppet_run'
 
-RSpec.describe 'follow_docker_run', :compiler do
+RSpec.describe 'follow_docker_run' do
   include_context 'with Puppet'
 
   def follow(yaml)
@@ -22,7 +22,7 @@ RSpec.describe 'follow_docker_run', :compiler do
     expect(images_in(compile(PuppetRun::WITHOUT_AGENT))).to be_empty
   end
 
-  it 'gives the instances of one image one resource, across both keys and all spellings' do
+  it 'gives the instances of one image one resource, across both keys and all spellings', :compiler do
     expect(follow(<<~YAML)).to eq('nginx' => { containers: %w[shop-web-1.a_b edge], unit_prefix: 'docker-' })
       docker::run_instance::instance:
         shop/web 1.a_b: { image: nginx }

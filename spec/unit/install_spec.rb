@@ -3,7 +3,7 @@
 require_relative '../support/puppet_run'
 
 # What the class does to a host is in spec/acceptance. These cover the systems and the mistakes that the lab lacks.
-RSpec.describe 'installing the agent', :compiler do
+RSpec.describe 'installing the agent' do
   include_context 'with Puppet'
 
   let(:system) { %w[Debian 12] }
@@ -119,7 +119,7 @@ RSpec.describe 'installing the agent', :compiler do
     expect(catalog.resource('Package[docker-digest]')[:notify]).to eq(['Service[docker-digest]'])
   end
 
-  it 'writes secrets to a file that only root can read, and shows no diff' do
+  it 'writes secrets to a file that only root can read, and shows no diff', :compiler do
     catalog = declare(<<~PUPPET)
       manage_agent => false,
       settings     => { timeout => '5s', notify_url => 'https://example.com/hook', listen => Sensitive(':9464') },

@@ -40,6 +40,13 @@ RSpec.describe 'a staged rollout in the class', :compiler do
     expect(agent.requests('stage').first['images']).to match([include('image' => 'nginx:1.27')])
   end
 
+  it 'reads the socket from settings that begin with a byte order mark' do
+    ENV.delete('DOCKER_DIGEST_SOCKET')
+    File.binwrite("#{directory}/config.yaml", "\uFEFFsocket: #{directory}/é.sock\n")
+
+    expect(PuppetX::DockerDigest::Settings.socket).to eq("#{directory}/é.sock")
+  end
+
   it 'names a mistyped option' do
     stage({ 'a' => {} }, { 'canaries' => 'q', 'sokk' => '1h' })
 
