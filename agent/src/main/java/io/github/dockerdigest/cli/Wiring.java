@@ -192,7 +192,8 @@ final class Wiring implements Dependencies, AutoCloseable {
     EngineAddress address = EngineAddress.find(invocation.environment());
     Duration timeout = settings.get(Setting.TIMEOUT);
     return engines.computeIfAbsent(
-        new Connection(address.uri(), timeout), unmet -> new Engine(address, timeout));
+        new Connection(address.uri(), timeout),
+        unmet -> new Engine(address, timeout, invocation.clock()));
   }
 
   /** Requests share connections and tokens for as long as the settings stay the same. */

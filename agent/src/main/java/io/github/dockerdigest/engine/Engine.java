@@ -9,6 +9,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Platform;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,12 +26,14 @@ public final class Engine implements AutoCloseable {
   private record Cached(Api.Ping ping, EngineInfo info, boolean sameClock) {}
 
   private final Api api;
+  private final Clock clock;
 
   private final KnownImages knownImages = new KnownImages();
   private @Nullable Cached cached;
 
   /** {@code timeout} applies to each call, except for slow calls such as a pull or a stop. */
-  public Engine(EngineAddress address, Duration timeout) {
+  public Engine(EngineAddress address, Duration timeout, Clock clock) {
+    this.clock = clock;
     this.api = new Api(address, timeout);
   }
 
@@ -72,10 +75,10 @@ public final class Engine implements AutoCloseable {
   private synchronized Cached cached() {
     Api.Ping ping = api.ping();
     if (cached == null || cached.ping() != ping) {
-      Instant sent = Instant.now();
+      Instant sent = clock.instant();
       JsonNode info = api.json(Call.to("describe itself", "GET", "/info"));
       Instant engineTime = Content.creationTime(Json.text(info.path("SystemTime")));
-      boolean sameClock = !engineTime.isBefore(sent) && !engineTime.isAfter(Instant.now());
+      boolean sameClock = !engineTime.isBefore(sent) && !engineTime.isAfter(clock.instant());
       Call version = Call.to("give its version", "GET", "/version");
       cached = new Cached(ping, EngineInfo.read(ping, info, () -> api.json(version)), sameClock);
     }
@@ -131,7 +134,7 @@ public final class Engine implements AutoCloseable {
    * most.
    */
   public void watch(Runnable changed) {
-    new Events(api).watch(changed);
+    new Events(api, clock).watch(changed);
   }
 
   /**
@@ -139,7 +142,7 @@ public final class Engine implements AutoCloseable {
    * engine's state, and pass the result to {@link #changedSince}.
    */
   public Instant lastEventTime() {
-    return hasUsableEvents() ? new Events(api).lastTime() : Instant.EPOCH;
+    return hasUsableEvents() ? new Events(api, clock).lastTime() : Instant.EPOCH;
   }
 
   /**
@@ -151,7 +154,7 @@ public final class Engine implements AutoCloseable {
    */
   public boolean changedSince(Instant lastEvent) {
     try {
-      return !hasUsableEvents() || new Events(api).changedSince(lastEvent);
+      return !hasUsableEvents() || new Events(api, clock).changedSince(lastEvent);
     } catch (AgentException unknown) {
       return true;
     }

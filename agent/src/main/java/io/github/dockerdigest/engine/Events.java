@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
 import java.math.BigDecimal;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,8 +25,10 @@ final class Events {
           "delete");
 
   private final Api api;
+  private final Clock clock;
 
-  Events(Api api) {
+  Events(Api api, Clock clock) {
+    this.clock = clock;
     this.api = api;
   }
 
@@ -61,7 +64,7 @@ final class Events {
 
   private List<JsonNode> since(Instant start) {
     return api.stream(
-        call().query("since", timestamp(start)).query("until", timestamp(Instant.now())),
+        call().query("since", timestamp(start)).query("until", timestamp(clock.instant())),
         body -> {
           List<JsonNode> events = new ArrayList<>();
           Lines lines = new Lines(body, LINE_LIMIT);

@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A container, as far as a listing shows it.
+ * A container, as {@code docker ps} lists it.
  *
- * @param image the reference or id that it was made from, as typed
- * @param reference the name that it follows; empty where it was made from an id
- * @param stopped whether it has exited or was never started; a paused or restarting one is not
- * @param listedByName whether a listing gave that name, which Docker does only while the name still
- *     stands for {@code imageId}
+ * @param image the reference or id that it was created from, as typed
+ * @param reference the image name that it follows; empty if it was created from an id
+ * @param stopped whether it has exited or was never started; false if it is paused or restarting
+ * @param listedByName whether the list showed that name, which Docker does only while the name
+ *     still points to {@code imageId}
  */
 public record Container(
     String id,
@@ -49,21 +49,19 @@ public record Container(
     return new Container(id, name, image, reference, imageId, labels, stopped, true);
   }
 
-  /** Empty unless Compose made it. */
+  /** Empty unless Compose created it. */
   public String composeProject() {
     return label("com.docker.compose.project");
   }
 
-  /**
-   * Empty unless it is a replica of a Compose service, which a job of {@code compose run} is not.
-   */
+  /** Empty unless it is a replica of a Compose service; also empty for {@code compose run}. */
   public String composeService() {
     return label("com.docker.compose.oneoff").equalsIgnoreCase("true")
         ? ""
         : label("com.docker.compose.service");
   }
 
-  /** Empty where it has no such label. */
+  /** Empty if it has no such label. */
   public String label(String key) {
     return labels.getOrDefault(key, "");
   }

@@ -35,7 +35,7 @@ public record LocalImage(
         .toList();
   }
 
-  /** The digest to show for it: {@code preferred} where it has that one. */
+  /** The digest to show for it: {@code preferred} if it has that digest. */
   public Optional<Digest> digestIn(Repository repository, @Nullable Digest preferred) {
     List<Digest> digests = digestsIn(repository);
     return digests.stream()
@@ -56,7 +56,7 @@ public record LocalImage(
     return content.fingerprint().equals(id);
   }
 
-  /** Its own platform; {@code wanted} stands in where the engine does not show it. */
+  /** Its platform, or {@code wanted} if the engine does not show it. */
   public Platform platformOr(@Nullable Platform wanted) {
     return blank() && wanted != null ? wanted : content.platform();
   }

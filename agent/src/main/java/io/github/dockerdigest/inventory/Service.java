@@ -7,7 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A swarm service, as the engine gave it. */
+/** A swarm service, as the engine returns it. */
 public record Service(JsonNode json) {
   private static final Duration DEFAULT_STOP_GRACE = Duration.ofSeconds(10);
   private static final Duration DEFAULT_MONITOR = Duration.ofSeconds(5);
@@ -29,24 +29,24 @@ public record Service(JsonNode json) {
     return Reference.tryParse(image()).map(Reference::digest);
   }
 
-  /** Its tag; or its digest, where it was given no tag. */
+  /** Its tag, or its digest if it has no tag. */
   public Optional<Reference> follows() {
     return Reference.tryParse(image()).map(image -> image.tagOnly().orElse(image));
   }
 
-  /** Empty where it has no such label. */
+  /** Empty if it has no such label. */
   public String label(String key) {
     return Json.text(json.at("/Spec/Labels").path(key));
   }
 
-  /** Its image with another digest, and the name spelt as it was. */
+  /** Its image with another digest, and with the name written as before. */
   public String imageAt(Digest digest) {
     String name = image().replaceFirst("@.*", "");
     boolean impliedTag = digest().isEmpty() && name.lastIndexOf(':') <= name.lastIndexOf('/');
     return name + (impliedTag ? ":latest@" : "@") + digest;
   }
 
-  /** What a rollback would give it; empty where there is nothing to roll back to. */
+  /** The image of its previous spec; empty if there is none. */
   public String previousImage() {
     return Json.text(json.at("/PreviousSpec/TaskTemplate/ContainerSpec/Image"));
   }
@@ -64,7 +64,7 @@ public record Service(JsonNode json) {
     return json.at("/Spec/Mode/Replicated/Replicas").asLong();
   }
 
-  /** Such as {@code paused} or {@code rollback_started}; empty until a new spec is taken up. */
+  /** Such as {@code paused} or {@code rollback_started}; empty until the swarm starts an update. */
   public String updateState() {
     return Json.text(json.at("/UpdateStatus/State"));
   }
@@ -73,7 +73,7 @@ public record Service(JsonNode json) {
     return updateState().equals("updating") || updateState().equals("rollback_started");
   }
 
-  /** Tells one update from another. */
+  /** Identifies one update. */
   public String updateStartedAt() {
     return Json.text(json.at("/UpdateStatus/StartedAt"));
   }
@@ -91,11 +91,11 @@ public record Service(JsonNode json) {
     return rolloutSettings().path("MaxFailureRatio").asDouble();
   }
 
-  /** What its own settings let one step of an update take, besides the start of a task. */
+  /** The longest that one step of an update can take by its settings, without the task's start. */
   public Duration pace() {
     long monitor = rolloutSettings().path("Monitor").asLong();
     JsonNode grace = json.at("/Spec/TaskTemplate/ContainerSpec/StopGracePeriod");
-    // The swarm monitors for longer than the delay, and also sits the delay out after the last
+    // The swarm monitors for longer than the delay, and also waits for the delay after the last
     // task.
     return Duration.ofNanos(rolloutSettings().path("Delay").asLong())
         .multipliedBy(2)

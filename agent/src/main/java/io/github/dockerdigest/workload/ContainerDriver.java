@@ -30,7 +30,7 @@ final class ContainerDriver implements WorkloadDriver {
     ContainerNotes notes = new ContainerNotes(workload);
     ContainerSwap swap = swap(workload);
     if (swap.current().map(notes::isOld).orElse(true)) {
-      swap.swap();
+      swap.replaceOld();
     }
     Inspection replacement =
         swap.current().orElseThrow(() -> new Removed("container " + workload.name()));

@@ -60,7 +60,7 @@ final class ContainerSwap {
   }
 
   /** Stops the old container, and gives its name to the replacement. */
-  void swap() {
+  void replaceOld() {
     Inspection next = next();
     stopOld();
     if (supervisorReplaces(notes.oldId())) {

@@ -148,7 +148,8 @@ class ParallelUpdatesIT extends ComposeLabTest {
 
   private Engine client(String host) {
     return closeLater(
-        new Engine(new EngineAddress(URI.create(host), null), Duration.ofSeconds(60)));
+        new Engine(
+            new EngineAddress(URI.create(host), null), Duration.ofSeconds(60), Clock.systemUTC()));
   }
 
   private WorkloadDrivers drivers(Engine client, String path) {
