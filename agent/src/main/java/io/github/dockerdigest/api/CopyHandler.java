@@ -12,8 +12,9 @@ import io.github.dockerdigest.copy.CopyReport;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Verdict;
+import io.github.dockerdigest.puppet.ResourceResult;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.spec.Caller;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class CopyHandler {
 
   private CopyHandler() {}
 
-  static Verdict verdict(@Nullable JsonNode json, Host host, Copier.Mode mode) {
+  static ResourceResult verdict(@Nullable JsonNode json, Resolver resolver, Copier.Mode mode) {
     try {
       Request request = Requests.bind(json, Request.class);
       Platform platform =
@@ -45,18 +46,18 @@ final class CopyHandler {
               Requests.credentials("target_", request.targetUsername(), request.targetPassword()));
       boolean strict = Requests.failsOnError(request.onError());
       CopyReport report =
-          new Copier(host.resolver(), host.door(), CopyProgress.SILENT)
+          new Copier(resolver, Caller.PUPPET.toString(), CopyProgress.SILENT)
               .run(copy, logins, mode, false);
       // If the digests agree, a plan can only have failed in its search for later signatures.
       boolean targetUsable =
           report.onlySourceFailed() || (mode == Copier.Mode.CHECK && report.isCurrent());
       return verdict(report, targetUsable && !strict);
     } catch (AgentException failure) {
-      return Verdict.failure(failure, List.of());
+      return ResourceResult.failure(failure, List.of());
     }
   }
 
-  private static Verdict verdict(CopyReport report, boolean onlyWarn) {
+  private static ResourceResult verdict(CopyReport report, boolean onlyWarn) {
     ErrorInfo error = report.error();
     if (error != null && !onlyWarn) {
       throw new AgentException(error.code(), error.message());
@@ -68,6 +69,7 @@ final class CopyHandler {
     if (error != null) {
       warnings.add("the target is unchanged: " + error.message());
     }
-    return Verdict.of(report.changes(), warnings, report.targetDigest(), report.sourceDigest());
+    return ResourceResult.of(
+        report.changes(), warnings, report.targetDigest(), report.sourceDigest());
   }
 }

@@ -14,24 +14,27 @@ import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.puppet.Catalog;
+import io.github.dockerdigest.puppet.FactFinder;
+import io.github.dockerdigest.puppet.Prefetch;
+import io.github.dockerdigest.puppet.Resource;
+import io.github.dockerdigest.puppet.ResourceHandler;
+import io.github.dockerdigest.puppet.ResourceResult;
+import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.resolve.DigestCache;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.state.LastCatalog.Source;
-import io.github.dockerdigest.sync.Catalog;
-import io.github.dockerdigest.sync.FactFinder;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Prefetch;
-import io.github.dockerdigest.sync.Resource;
-import io.github.dockerdigest.sync.ResourceSync;
-import io.github.dockerdigest.sync.Verdict;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one client's requests. It remembers what the registries said in that client's run. */
+/** Answers one client's requests. It caches the registries' answers for that client's run. */
 public final class RequestHandler extends RpcServer {
   private record NoFields() {}
 
@@ -45,6 +48,7 @@ public final class RequestHandler extends RpcServer {
       @Nullable String runMode,
       @Nullable String manifest) {}
 
+  /** {@code undisturbed} is a hint that protocol 1 allows. The agent asks the engine instead. */
   private record PlanRequest(@Nullable JsonNode resource, @Nullable Boolean undisturbed) {}
 
   private record ApplyRequest(@Nullable JsonNode resource) {}
@@ -53,24 +57,23 @@ public final class RequestHandler extends RpcServer {
 
   private record FactsRequest(@Nullable Double deadlineSeconds) {}
 
-  private final Supplier<Host> hosts;
+  private final Components components;
   private final @Nullable Resident resident;
-  private final ResolveHandler resolving;
-  private DigestCache answers = new DigestCache();
-  private Prefetch standing = Prefetch.NONE;
+  private final ResolveHandler resolveHandler;
+  private DigestCache digests = new DigestCache();
+  private Prefetch prefetched = Prefetch.NONE;
 
-  /** {@code hosts} is asked for each request, as an earlier resource may have written settings. */
-  public RequestHandler(Supplier<Host> hosts, FleetCache resolver, @Nullable Resident resident) {
-    this.resolving = new ResolveHandler(resolver);
+  public RequestHandler(Components components, FleetCache fleet, @Nullable Resident resident) {
+    this.resolveHandler = new ResolveHandler(fleet);
     this.resident = resident;
-    this.hosts = hosts;
+    this.components = components;
   }
 
   @Override
   Object handle(String operation, JsonNode request) {
     return switch (operation) {
       case "hello" -> hello(Requests.bind(request, Hello.class));
-      case "resolve", "stage" -> resolving.handle(operation, request);
+      case "resolve", "stage" -> resolveHandler.handle(operation, request);
       case "status" -> status(request);
       case "prefetch" -> prefetch(Requests.bind(request, PrefetchRequest.class));
       case "plan" -> plan(Requests.bind(request, PlanRequest.class));
@@ -95,7 +98,7 @@ public final class RequestHandler extends RpcServer {
 
   /** A client with another engine, login or state directory must start an agent of its own. */
   private void requireSameVariable(String name, String value) {
-    if (!hosts.get().environment().get(name).orElse("").equals(value)) {
+    if (!components.environment().get(name).orElse("").equals(value)) {
       throw new AgentException(
           ErrorCode.ENVIRONMENT_MISMATCH, "this agent runs with another " + Text.printable(name));
     }
@@ -113,19 +116,27 @@ public final class RequestHandler extends RpcServer {
 
   private Object instances(JsonNode request) {
     Requests.bind(request, NoFields.class);
-    return Map.of("instances", new Catalog(hosts.get()).instances());
+    return Map.of("instances", catalog(components.reconciler(components.settings())).instances());
   }
 
   private Object prefetch(PrefetchRequest request) {
-    answers = new DigestCache();
-    standing = Prefetch.NONE;
+    digests = new DigestCache();
+    prefetched = Prefetch.NONE;
     List<Resource> resources =
         request.resources().stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
-    Host host = host();
-    Catalog run = new Catalog(host);
-    if (request.catalog() != null
-        && !(resources.stream().allMatch(Resource::noop) && !resources.isEmpty())) {
-      run.retainOnly(
+    Settings settings = components.settings();
+    Resolver resolver = components.resolver(settings, digests);
+    Catalog catalog;
+    try {
+      catalog = catalog(components.reconciler(settings, resolver, Resource.logins(resources)));
+    } catch (AgentException invalidEngineAddress) {
+      // Each resource reports this, unless an earlier one has fixed it by then.
+      return Map.of();
+    }
+    List<String> warnings = new ArrayList<>();
+    boolean noop = !resources.isEmpty() && resources.stream().allMatch(Resource::noop);
+    if (request.catalog() != null && !noop) {
+      catalog.retainOnly(
           request.catalog().stream()
               .flatMap(name -> Reference.tryParse(name).stream())
               .collect(Collectors.toSet()),
@@ -133,58 +144,66 @@ public final class RequestHandler extends RpcServer {
               Text.printable(requireNonNullElse(request.runMode(), Source.AGENT)),
               request.manifest()));
     }
-    standing = run.prefetch(resources);
-    answers.forgetFailures();
-    List<String> warnings = host.state().warnings();
+    if (!resources.stream().allMatch(Resource::noop)) {
+      warnings.addAll(catalog.resumeUnmanaged(resources));
+    }
+    prefetched = catalog.prefetch(resources);
+    digests.forgetFailures();
+    warnings.addAll(resolver.state().warnings());
     return warnings.isEmpty() ? Map.of() : Map.of("warnings", warnings);
   }
 
   private Object plan(PlanRequest request) {
-    if (!requireNonNullElse(request.undisturbed(), false)) {
-      standing = Prefetch.NONE;
-    }
-    return verdict(request.resource(), false);
+    return handle(request.resource(), handler -> handler.plan(prefetched));
   }
 
   private Object apply(ApplyRequest request) {
-    standing = Prefetch.NONE;
-    return verdict(request.resource(), true);
+    prefetched = Prefetch.NONE;
+    return handle(request.resource(), ResourceHandler::apply);
   }
 
-  private Object verdict(@Nullable JsonNode json, boolean apply) {
-    Host host = host();
+  /** The settings are read for each request, as an earlier resource may have written them. */
+  private ResourceResult handle(
+      @Nullable JsonNode json, Function<ResourceHandler, ResourceResult> operation) {
+    Settings settings = components.settings();
     try {
       Resource resource = Resources.read(json);
-      if (apply || !resource.declared().services().isEmpty()) {
-        // An earlier resource may have restarted the engine, or made it a swarm manager.
-        host.engine().requireAnswer();
-      }
-      ResourceSync sync = new ResourceSync(host, resource);
-      return apply ? sync.apply() : sync.plan(standing);
-    } catch (AgentException failure) {
-      return Verdict.failure(failure, List.of());
+      Resolver resolver = components.resolver(settings, digests);
+      Reconciler reconciler =
+          components.reconciler(settings, resolver, Resource.logins(List.of(resource)));
+      return operation.apply(new ResourceHandler(reconciler, resolver.state(), resource));
+    } catch (AgentException error) {
+      return ResourceResult.failure(error, List.of());
     }
   }
 
   private Object copy(CopyRequest request, Copier.Mode mode) {
     if (mode == Copier.Mode.COPY) {
       // A later resource may follow the target, whose prefetched answer is about to be wrong.
-      answers = new DigestCache();
+      digests = new DigestCache();
+      prefetched = Prefetch.NONE;
     }
-    return CopyHandler.verdict(request.copy(), host(), mode);
+    return CopyHandler.verdict(
+        request.copy(), components.resolver(components.settings(), digests), mode);
   }
 
   private Object facts(FactsRequest request) {
     double seconds = requireNonNullElse(request.deadlineSeconds(), 8.0);
-    Duration allowed = Duration.ofMillis((long) (Math.max(0, Math.min(seconds, 600)) * 1000));
-    FactFinder finder = new FactFinder(allowed);
-    Host host = hosts.get().by("puppet");
+    FactFinder finder =
+        new FactFinder(Duration.ofMillis((long) (Math.max(0, Math.min(seconds, 600)) * 1000)));
+    Settings settings = components.settings();
+    Resolver resolver = components.resolver(settings);
+    Optional<JsonNode> known = resident == null ? Optional.empty() : resident.fact();
     return Json.object()
-        .set("fact", finder.find(host, resident == null ? Optional.empty() : resident.fact()));
+        .set(
+            "fact",
+            finder.find(
+                () -> components.reconciler(settings, resolver, Map.of()),
+                resolver.state(),
+                known));
   }
 
-  private Host host() {
-    Host host = hosts.get();
-    return host.with(host.remote().withCache(answers)).by("puppet");
+  private static Catalog catalog(Reconciler reconciler) {
+    return new Catalog(reconciler, reconciler.recorder().state());
   }
 }

@@ -10,17 +10,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.puppet.Resource;
 import io.github.dockerdigest.spec.Ensure;
-import io.github.dockerdigest.spec.Window;
-import io.github.dockerdigest.state.Declared;
-import io.github.dockerdigest.sync.Resource;
-import java.util.HashMap;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a RESOURCE of docs/protocol.md. */
@@ -45,6 +43,7 @@ final class Resources {
       @Nullable Boolean staged,
       @Nullable Boolean discovered,
       @Nullable Boolean noop,
+      @Nullable Boolean betweenRuns,
       @JsonAnySetter Map<String, JsonNode> policy) {}
 
   private Resources() {}
@@ -53,7 +52,7 @@ final class Resources {
     Request request = Requests.bind(json, Request.class);
     return new Resource(
         request.image(),
-        declared(request),
+        attributes(request),
         Requests.credentials("", request.username(), request.password()),
         Requests.failsOnError(request.onError()),
         requireNonNullElse(request.noop(), false));
@@ -68,50 +67,39 @@ final class Resources {
     }
   }
 
-  private static Declared declared(Request request) {
-    Map<String, JsonNode> policy = new HashMap<>(request.policy());
-    Declared declared =
-        new Declared(
-            Requests.parse("ensure", request.ensure(), Ensure::parse).orElse(Ensure.LATEST),
-            request.localTags(),
-            requireNonNullElse(request.containers(), List.of()),
-            requireNonNullElse(request.services(), List.of()),
-            List.of().equals(request.containers()),
-            List.of().equals(request.services()),
-            take(policy, "platform", Platform::parse).orElse(null),
-            take(policy, "min_age", Durations::parse).orElse(null),
-            take(policy, "splay", Durations::parse).orElse(null),
-            take(policy, "window", Window::parse).orElse(null),
-            take(policy, "health_timeout", Durations::parsePositive).orElse(null),
-            take(policy, "rollback", Requests::parseBoolean).orElse(null),
-            take(policy, "unit_prefix", Function.identity()).orElse(null),
-            Requests.parse("soak", request.soak(), Durations::parse).orElse(null),
-            requireNonNullElse(request.staged(), false),
-            take(policy, "between_runs", Requests::parseBoolean).orElse(false),
-            request.username() != null,
-            requireNonNullElse(request.discovered(), false),
-            related(request),
-            null);
-    if (!policy.isEmpty()) {
-      throw Requests.unknownField(policy.keySet().iterator().next());
-    }
-    return declared;
-  }
-
-  private static <T> Optional<T> take(
-      Map<String, JsonNode> policy, String field, Function<String, T> parser) {
-    JsonNode value = policy.remove(field);
-    if (value != null && value.isContainerNode()) {
-      throw Requests.invalid(field + ": must be a single value");
-    }
-    return Requests.parse(field, value == null ? null : value.asText(null), parser);
-  }
-
-  private static Declared.@Nullable Related related(Request request) {
-    Declared.Related related =
-        new Declared.Related(
+  private static PuppetSpec attributes(Request request) {
+    return new PuppetSpec(
+        Requests.parse("ensure", request.ensure(), Ensure::parse).orElse(Ensure.LATEST),
+        request.localTags(),
+        request.containers(),
+        request.services(),
+        policy(request),
+        Requests.parse("soak", request.soak(), Durations::parse).orElse(null),
+        requireNonNullElse(request.staged(), false),
+        request.username() != null,
+        requireNonNullElse(request.discovered(), false),
+        new PuppetSpec.Related(
             request.dockerRuns().stream().map(Text::printable).toList(),
-            request.dockerComposes().stream().map(Text::printable).toList());
-    return related.equals(Declared.Related.NOTHING) ? null : related;
+            request.dockerComposes().stream().map(Text::printable).toList()),
+        null);
+  }
+
+  private static UpdatePolicy policy(Request request) {
+    UpdatePolicy policy = UpdatePolicy.EMPTY;
+    if (request.betweenRuns() != null) {
+      policy = policy.with(PolicyKey.ACTION, request.betweenRuns() ? "restart" : "report");
+    }
+    for (Map.Entry<String, JsonNode> field : request.policy().entrySet()) {
+      String name = field.getKey();
+      PolicyKey<?> key = PolicyKey.named(name).orElseThrow(() -> Requests.unknownField(name));
+      if (field.getValue().isContainerNode()) {
+        throw Requests.invalid(name + ": must be a single value");
+      }
+      UpdatePolicy before = policy;
+      policy =
+          Requests.parse(name, field.getValue().asText(null), text -> before.with(key, text))
+              .orElse(before);
+    }
+    return policy;
   }
 }

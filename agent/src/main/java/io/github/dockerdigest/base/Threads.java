@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Daemon threads, which do not keep the JVM alive. */
 public final class Threads {
@@ -49,6 +50,11 @@ public final class Threads {
           task.accept(input);
           return input;
         });
+  }
+
+  /** Runs {@code task} on a new thread. */
+  public static <R> CompletableFuture<R> start(Supplier<R> task) {
+    return CompletableFuture.supplyAsync(task, each -> daemon(each).start());
   }
 
   /** Returns the result, or rethrows the task's exception unwrapped. */

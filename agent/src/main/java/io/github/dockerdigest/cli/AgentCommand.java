@@ -89,9 +89,9 @@ abstract class AgentCommand {
             || setting.equals(Setting.STATE_DIR)
             || setting.equals(Setting.DEBUG);
     String help =
-        toggle || setting.fallback().isEmpty()
+        toggle || setting.defaultValue().isEmpty()
             ? setting.help()
-            : setting.help().replaceFirst("\\.$", " (default: " + setting.fallback() + ").");
+            : setting.help().replaceFirst("\\.$", " (default: " + setting.defaultValue() + ").");
     return OptionSpec.builder(setting.flag())
         .type(
             toggle

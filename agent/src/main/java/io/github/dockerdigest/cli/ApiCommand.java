@@ -17,7 +17,7 @@ final class ApiCommand extends AgentCommand {
   int run(Wiring wiring, Output output) {
     try {
       new RequestHandler(
-              wiring::host, FleetCache.forOneRun(() -> wiring.sources(wiring.settings())), null)
+              wiring, FleetCache.forOneRun(() -> wiring.sources(wiring.settings())), null)
           .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {

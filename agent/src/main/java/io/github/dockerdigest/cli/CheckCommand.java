@@ -1,8 +1,9 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Sync;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,14 +30,19 @@ final class CheckCommand extends ReportingCommand {
   boolean offline;
 
   @Override
-  List<ImageReport> reports(Wiring wiring) {
-    return new Sync(wiring.host(offline)).check(images);
+  int run(Wiring wiring, Output output) {
+    return show(
+        wiring.reconciler(offline).check(Request.of(Caller.COMMAND, images)), wiring, output);
   }
 
   @Override
   List<Setting<?>> settingsInHelp() {
     return Stream.concat(
-            REGISTRY_SETTINGS.stream(), Stream.of(Setting.MIN_AGE, Setting.SPLAY, Setting.WINDOW))
+            REGISTRY_SETTINGS.stream(),
+            Stream.of(
+                Setting.of(PolicyKey.MIN_AGE),
+                Setting.of(PolicyKey.SPLAY),
+                Setting.of(PolicyKey.WINDOW)))
         .toList();
   }
 }

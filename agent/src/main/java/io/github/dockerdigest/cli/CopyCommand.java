@@ -62,7 +62,7 @@ final class CopyCommand extends DetailingCommand {
     }
     Copier copier =
         new Copier(
-            wiring.host().resolver(),
+            wiring.resolver(),
             "command",
             invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
     Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;

@@ -6,11 +6,13 @@ import io.github.dockerdigest.doctor.Diagnosis;
 import io.github.dockerdigest.doctor.Doctor;
 import io.github.dockerdigest.doctor.Step;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Sync;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.Caller;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,14 +38,14 @@ final class DoctorCommand extends AgentCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    Host host = wiring.host();
+    Settings settings = wiring.settings();
     Diagnosis found =
         new Doctor(
-                host::engine,
-                host.environment(),
-                host.resolver(),
-                host.options().policy().platform())
-            .examine(images, () -> followed(host));
+                () -> wiring.engine(settings),
+                wiring.environment(),
+                wiring.resolver(settings),
+                settings.find(Setting.PLATFORM).orElse(null))
+            .examine(images, () -> followed(wiring.reconciler(settings)));
     Map<String, Quota> quotas = wiring.quotas();
     Map<String, Object> fields = new HashMap<>(Output.images(found.images(), quotas));
     fields.put("engine", found.engine());
@@ -57,12 +59,11 @@ final class DoctorCommand extends AgentCommand {
     return REGISTRY_SETTINGS;
   }
 
-  private static List<String> followed(Host host) {
-    return new Sync(host)
-        .check(List.of()).stream()
-            .filter(report -> report.status() != Status.LOCAL)
-            .map(ImageReport::image)
-            .toList();
+  private static List<String> followed(Reconciler reconciler) {
+    return reconciler.check(Request.allImages(Caller.COMMAND)).stream()
+        .filter(report -> report.status() != Status.LOCAL)
+        .map(ImageReport::image)
+        .toList();
   }
 
   private static List<String> lines(Diagnosis found, Map<String, Quota> quotas, boolean colour) {

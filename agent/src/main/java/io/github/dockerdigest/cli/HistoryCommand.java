@@ -2,8 +2,8 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.state.Event;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ final class HistoryCommand extends AgentCommand {
   int run(Wiring wiring, Output output) {
     List<Reference> wanted = images.stream().map(Reference::parse).toList();
     List<Event> events =
-        wiring.host().state().history().events().stream()
+        wiring.state(wiring.settings()).history().events().stream()
             .filter(event -> wanted.isEmpty() || wanted.contains(event.image()))
             .toList();
     Table table = new Table("TIME", "IMAGE", "ACTION", "FROM", "TO", "WORKLOADS", "BY", "WHY");

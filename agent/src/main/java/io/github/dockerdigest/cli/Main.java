@@ -56,6 +56,7 @@ public final class Main {
 
   static {
     COMMANDS.put("check", CheckCommand::new);
+    COMMANDS.put("plan", PlanCommand::new);
     COMMANDS.put("sync", SyncCommand::new);
     COMMANDS.put("resolve", ResolveCommand::new);
     COMMANDS.put("pin", PinCommand::new);

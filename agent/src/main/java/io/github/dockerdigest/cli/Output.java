@@ -3,8 +3,8 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.registry.Quota;
-import io.github.dockerdigest.sync.ImageReport;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,8 +46,7 @@ final class Output {
     invocation.out().flush();
   }
 
-  void reports(List<ImageReport> reports, Map<String, Quota> quotas) {
-    result(images(reports, quotas), () -> ReportTable.lines(reports, colour()));
+  void errorsOf(List<ImageReport> reports) {
     Set<ErrorInfo> shown = new HashSet<>();
     for (ImageReport report : reports) {
       if (report.error() != null && shown.add(report.error())) {

@@ -58,7 +58,7 @@ final class PinCommand extends DetailingCommand {
   int run(Wiring wiring, Output output) {
     Pin.Report report =
         new Pin(
-                wiring.host().resolver(),
+                wiring.resolver(),
                 wiring.invocation().environment(),
                 new Pin.Request(
                     paths,

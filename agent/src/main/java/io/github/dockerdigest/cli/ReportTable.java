@@ -3,36 +3,65 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.PlannedUpdate;
+import io.github.dockerdigest.reconcile.Reconciler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Images for people: how each stands and why, then what was done. */
+/** Renders reports as text: a table of statuses, and then what was or would be done. */
 final class ReportTable {
   private ReportTable() {}
 
   static List<String> lines(List<ImageReport> reports, boolean colour) {
+    List<String> changes = new ArrayList<>();
+    for (ImageReport report : reports) {
+      report
+          .changes()
+          .forEach(change -> changes.add(name(report.image()) + ": " + abbreviated(change)));
+    }
+    return join(table(reports, colour), changes);
+  }
+
+  /** Each update with its numbered steps, after the table. */
+  static List<String> lines(Reconciler.Plan plan, boolean colour) {
+    List<String> steps = new ArrayList<>();
+    for (PlannedUpdate update : plan.updates()) {
+      steps.add(String.join(", ", update.images().stream().map(ReportTable::name).toList()) + ":");
+      int number = 1;
+      for (Change step : update.steps()) {
+        String reason =
+            step.description().contains(step.reason()) ? "" : " (" + step.reason() + ")";
+        steps.add("  " + number++ + ". " + abbreviated(step.planned() + reason));
+      }
+    }
+    return join(table(plan.images(), colour), steps);
+  }
+
+  private static List<String> table(List<ImageReport> reports, boolean colour) {
     if (reports.isEmpty()) {
       return List.of(
           "No container, service or setting names an image. Name one: docker-digest check"
               + " nginx:1.27");
     }
     Table table = new Table("IMAGE", "STATUS", "CONTAINERS", "WHY");
-    List<String> changes = new ArrayList<>();
     for (ImageReport report : reports) {
-      String name = name(report.image());
       table.add(
-          name,
+          name(report.image()),
           colourOf(report).on(report.status().toString(), colour),
           workloads(report),
           why(report));
-      report.changes().forEach(change -> changes.add(name + ": " + abbreviated(change)));
     }
-    return changes.isEmpty()
-        ? table.lines()
-        : Stream.of(table.lines(), List.of(""), changes).flatMap(List::stream).toList();
+    return table.lines();
+  }
+
+  private static List<String> join(List<String> table, List<String> below) {
+    return below.isEmpty()
+        ? table
+        : Stream.of(table, List.of(""), below).flatMap(List::stream).toList();
   }
 
   static String name(String image) {

@@ -1,17 +1,30 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.sync.ImageReport;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.Reconciler;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A command whose result is a list of images. */
 abstract class ReportingCommand extends DetailingCommand {
 
-  abstract List<ImageReport> reports(Wiring wiring);
+  /** Prints the reports, and returns the exit status. */
+  final int show(List<ImageReport> reports, Wiring wiring, Output output) {
+    output.result(
+        Output.images(reports, wiring.quotas()), () -> ReportTable.lines(reports, output.colour()));
+    return finish(reports, output);
+  }
 
-  @Override
-  final int run(Wiring wiring, Output output) {
-    List<ImageReport> reports = reports(wiring);
-    output.reports(reports, wiring.quotas());
+  final int show(Reconciler.Plan plan, Wiring wiring, Output output) {
+    Map<String, Object> fields = new HashMap<>(Output.images(plan.images(), wiring.quotas()));
+    fields.put("updates", plan.updates());
+    output.result(fields, () -> ReportTable.lines(plan, output.colour()));
+    return finish(plan.images(), output);
+  }
+
+  private int finish(List<ImageReport> reports, Output output) {
+    output.errorsOf(reports);
     boolean failed = reports.stream().anyMatch(report -> report.error() != null);
     boolean changed =
         reports.stream().anyMatch(report -> report.pending() || !report.changes().isEmpty());

@@ -2,8 +2,9 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.resolve.Resolve;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,9 +32,13 @@ final class ResolveCommand extends DetailingCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    Host host = wiring.host(offline);
+    Settings settings = wiring.settings();
+    Resolver resolver = wiring.resolver(settings);
     List<Resolve.Result> results =
-        new Resolve(host.resolver(), host.options().policy().platform()).all(images);
+        new Resolve(
+                offline ? resolver.offline() : resolver,
+                settings.find(Setting.PLATFORM).orElse(null))
+            .all(images);
     output.result(
         Output.images(results, wiring.quotas()),
         () -> results.stream().map(Resolve.Result::pinned).filter(Objects::nonNull).toList());

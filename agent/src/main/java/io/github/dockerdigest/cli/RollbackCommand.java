@@ -2,8 +2,7 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Rollback;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -18,13 +17,16 @@ final class RollbackCommand extends ReportingCommand {
   String image = "";
 
   @Override
-  List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Rollback(wiring.host(), Reference.parse(image)).goBack());
+  int run(Wiring wiring, Output output) {
+    return show(List.of(wiring.reconciler(false).rollback(Reference.parse(image))), wiring, output);
   }
 
   @Override
   List<Setting<?>> settingsInHelp() {
     return List.of(
-        Setting.HEALTH_TIMEOUT, Setting.SETTLE, Setting.LOCK_TIMEOUT, Setting.UNIT_PREFIX);
+        Setting.of(PolicyKey.HEALTH_TIMEOUT),
+        Setting.of(PolicyKey.SETTLE),
+        Setting.LOCK_TIMEOUT,
+        Setting.of(PolicyKey.UNIT_PREFIX));
   }
 }

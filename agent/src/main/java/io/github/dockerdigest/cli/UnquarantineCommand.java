@@ -2,8 +2,6 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Unquarantine;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -16,8 +14,9 @@ final class UnquarantineCommand extends ReportingCommand {
   String image = "";
 
   @Override
-  List<ImageReport> reports(Wiring wiring) {
-    return List.of(new Unquarantine(wiring.host(), Reference.parse(image)).lift());
+  int run(Wiring wiring, Output output) {
+    return show(
+        List.of(wiring.reconciler(false).unquarantine(Reference.parse(image))), wiring, output);
   }
 
   @Override

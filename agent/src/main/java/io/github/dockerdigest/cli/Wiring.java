@@ -1,5 +1,6 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.auth.Keychain;
 import io.github.dockerdigest.auth.TrustManagers;
 import io.github.dockerdigest.base.AgentException;
@@ -7,17 +8,28 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Log;
+import io.github.dockerdigest.base.Progress;
 import io.github.dockerdigest.base.ShutdownGuard;
 import io.github.dockerdigest.daemon.Dependencies;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineAddress;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.EngineProxy;
-import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.execute.ImageRetention;
+import io.github.dockerdigest.execute.Puller;
+import io.github.dockerdigest.execute.UpdateImages;
+import io.github.dockerdigest.execute.UpdateQueue;
+import io.github.dockerdigest.execute.UpdateRunner;
 import io.github.dockerdigest.fleet.PuppetDb;
 import io.github.dockerdigest.fleet.PuppetFiles;
 import io.github.dockerdigest.fleet.Sources;
-import io.github.dockerdigest.plan.Timing;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.reconcile.Canary;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.reconcile.Recorder;
+import io.github.dockerdigest.reconcile.Recovery;
+import io.github.dockerdigest.reconcile.Updater;
 import io.github.dockerdigest.registry.BackoffStore;
 import io.github.dockerdigest.registry.EngineRegistryConfig;
 import io.github.dockerdigest.registry.Quota;
@@ -25,14 +37,15 @@ import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.registry.RegistrySettings;
 import io.github.dockerdigest.registry.RequestMetrics;
 import io.github.dockerdigest.resolve.DigestCache;
+import io.github.dockerdigest.resolve.Logins;
 import io.github.dockerdigest.resolve.Remote;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.state.RecordCache;
-import io.github.dockerdigest.state.Safeguards;
 import io.github.dockerdigest.state.State;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Policy;
+import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,16 +56,18 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the parts for each request, from the settings as they are at that moment. */
+/** Builds the components for each request, from the settings as they are at that moment. */
 final class Wiring implements Dependencies, AutoCloseable {
-  private static final Duration ENGINE_GLANCE = Duration.ofSeconds(2);
+  private static final Duration ENGINE_INFO_TIMEOUT = Duration.ofSeconds(2);
 
   private record Connection(URI address, Duration timeout) {}
 
   private final Invocation invocation;
   private final Supplier<Settings> settingsSource;
-  private final ShutdownGuard quiescence = new ShutdownGuard();
-  private final RequestMetrics traffic = new RequestMetrics();
+  private final ShutdownGuard shutdownGuard = new ShutdownGuard();
+  private final UpdateQueue updateQueue = new UpdateQueue();
+  private final Progress progress;
+  private final RequestMetrics requestMetrics = new RequestMetrics();
   private final RecordCache records = new RecordCache();
   private final Map<Connection, Engine> engines = new HashMap<>();
   private @Nullable Registries registries;
@@ -61,6 +76,7 @@ final class Wiring implements Dependencies, AutoCloseable {
   Wiring(Invocation invocation, Supplier<Settings> settingsSource) {
     this.invocation = invocation;
     this.settingsSource = settingsSource;
+    this.progress = invocation.terminal() ? new ProgressLine(invocation.err()) : Progress.SILENT;
   }
 
   Invocation invocation() {
@@ -74,49 +90,78 @@ final class Wiring implements Dependencies, AutoCloseable {
     return settings;
   }
 
-  Host host() {
-    return host(settings());
+  @Override
+  public Environment environment() {
+    return invocation.environment();
   }
 
-  Host host(boolean offline) {
-    Host host = host();
-    return offline ? host.with(host.remote().fromCacheOnly()) : host;
+  Resolver resolver() {
+    return resolver(settings());
+  }
+
+  Reconciler reconciler(boolean offline) {
+    Reconciler reconciler = reconciler(settings());
+    return offline ? reconciler.offline() : reconciler;
   }
 
   @Override
-  public Host host(Settings settings) {
-    Environment environment = invocation.environment();
+  public Resolver resolver(Settings settings, DigestCache digests) {
     State state = state(settings);
-    Supplier<Engine> engine = Lazy.of(() -> engine(settings));
     Remote remote =
         new Remote(
             Lazy.of(
-                () -> registries(settings, state, withMirrors(registryConfig(engine), settings))),
-            new Keychain(environment),
+                () -> registries(settings, state, withMirrors(registryConfig(settings), settings))),
+            new Keychain(environment()),
             state.documents(),
-            new DigestCache(),
+            digests,
             settings.get(Setting.TIMEOUT),
             null,
             false);
-    PullProgress progress =
-        invocation.terminal() ? new ProgressLine(invocation.err()) : PullProgress.SILENT;
-    return new Host(
-        engine,
-        state,
-        remote,
-        options(settings),
-        environment,
-        invocation.clock(),
-        progress,
-        quiescence,
-        "command");
+    return new Resolver(remote, state, invocation.clock());
+  }
+
+  @Override
+  public Reconciler reconciler(
+      Settings settings, Resolver resolver, Map<Reference, Credentials> own) {
+    Engine engine = engine(settings);
+    State state = resolver.state();
+    Duration pullTimeout = settings.get(Setting.PULL_TIMEOUT);
+    Logins logins = new Logins(resolver.remote(), own);
+    HostImages images = new HostImages(engine, state.documents());
+    Observer observer = new Observer(engine, images, resolver, logins, settings.policies());
+    WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
+    ImageRetention retention = new ImageRetention(engine, images, state.images());
+    UpdateRunner runner =
+        new UpdateRunner(
+            engine,
+            state,
+            drivers,
+            new UpdateImages(engine.images(), retention, logins, pullTimeout),
+            updateQueue,
+            shutdownGuard,
+            progress,
+            settings.get(Setting.PARALLEL),
+            settings.get(Setting.LOCK_TIMEOUT));
+    Recovery recovery = new Recovery(state, runner);
+    Recorder recorder = new Recorder(state, invocation.clock(), new Canary(observer, state));
+    Puller puller = new Puller(observer, retention, pullTimeout, progress);
+    return new Reconciler(
+        observer,
+        new Updater(observer, drivers, puller, runner, recovery, recorder),
+        recovery,
+        recorder);
+  }
+
+  @Override
+  public ShutdownGuard shutdownGuard() {
+    return shutdownGuard;
   }
 
   @Override
   public Sources sources(Settings settings) {
     return new Sources(
         state(settings),
-        () -> host(settings).resolver(),
+        () -> resolver(settings),
         () -> puppetDb(settings),
         invocation.clock(),
         settings.get(Setting.TAG_RESOLUTION_INTERVAL),
@@ -141,8 +186,8 @@ final class Wiring implements Dependencies, AutoCloseable {
   }
 
   @Override
-  public RequestMetrics traffic() {
-    return traffic;
+  public RequestMetrics requestMetrics() {
+    return requestMetrics;
   }
 
   @Override
@@ -158,42 +203,22 @@ final class Wiring implements Dependencies, AutoCloseable {
     }
   }
 
-  private State state(Settings settings) {
+  @Override
+  public State state(Settings settings) {
     return new State(settings.stateDirectory(), invocation.clock(), records);
   }
 
-  private static Host.Options options(Settings settings) {
-    Policy policy =
-        new Policy(
-            settings.find(Setting.PLATFORM).orElse(null),
-            new Timing(
-                settings.get(Setting.MIN_AGE),
-                settings.get(Setting.SPLAY),
-                settings.get(Setting.WINDOW)),
-            new Safeguards(
-                settings.get(Setting.HEALTH_TIMEOUT),
-                settings.get(Setting.SETTLE),
-                !settings.get(Setting.NO_ROLLBACK),
-                settings.get(Setting.KEEP)),
-            settings.get(Setting.UNIT_PREFIX),
-            false);
-    return new Host.Options(
-        policy,
-        settings.all(Setting.IMAGES),
-        settings.get(Setting.PULL_TIMEOUT),
-        settings.get(Setting.LOCK_TIMEOUT));
-  }
-
   /**
-   * One engine serves request after request, so that it is asked about itself once. New settings
-   * close none: another thread may be in the middle of an update with it.
+   * The engine is cached, so that its info is requested once. New settings do not close the old
+   * one, as another thread may be using it for an update.
    */
-  private synchronized Engine engine(Settings settings) {
+  @Override
+  public synchronized Engine engine(Settings settings) {
     EngineAddress address = EngineAddress.find(invocation.environment());
     Duration timeout = settings.get(Setting.TIMEOUT);
     return engines.computeIfAbsent(
         new Connection(address.uri(), timeout),
-        unmet -> new Engine(address, timeout, invocation.clock()));
+        connection -> new Engine(address, timeout, invocation.clock()));
   }
 
   /** Requests share connections and tokens for as long as the settings stay the same. */
@@ -210,20 +235,21 @@ final class Wiring implements Dependencies, AutoCloseable {
         registries.close();
       }
       registries =
-          new Registries(own, engine, new StoredBackoffs(state), invocation.clock(), traffic);
+          new Registries(
+              own, engine, new StoredBackoffs(state), invocation.clock(), requestMetrics);
       registriesMadeFor = inputs;
     }
     return registries;
   }
 
-  /** Registries are reached as the engine reaches them, where there is an engine. */
-  private EngineRegistryConfig registryConfig(Supplier<Engine> engine) {
+  /** Registries are reached as the engine reaches them, if there is an engine. */
+  private EngineRegistryConfig registryConfig(Settings settings) {
     try {
       EngineAddress address = EngineAddress.find(invocation.environment());
       if (address.isMissingSocket()) {
         return EngineRegistryConfig.NONE;
       }
-      EngineInfo info = engine.get().infoBy(Deadline.after(ENGINE_GLANCE));
+      EngineInfo info = engine(settings).infoBy(Deadline.after(ENGINE_INFO_TIMEOUT));
       return new EngineRegistryConfig(
           info.insecureHosts(),
           info.insecureCidrs(),

@@ -2,7 +2,7 @@ package io.github.dockerdigest.copy;
 
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -7,8 +7,9 @@ import io.github.dockerdigest.copy.CopyReport;
 import io.github.dockerdigest.copy.CopySpecs;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.spec.Caller;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.List;
@@ -26,16 +27,17 @@ final class CopyScheduler {
   private static final int PARALLEL_COPIES = 3;
 
   private final CopyStatusCache statuses;
-  private final Supplier<Host> hosts;
+  private final Supplier<Resolver> resolvers;
   private final Clock clock;
   private final Runnable onCrash;
   private final Executor workers = Executors.newFixedThreadPool(PARALLEL_COPIES, Threads::daemon);
   private String revision = "";
 
-  CopyScheduler(CopyStatusCache statuses, Supplier<Host> hosts, Clock clock, Runnable onCrash) {
+  CopyScheduler(
+      CopyStatusCache statuses, Supplier<Resolver> resolvers, Clock clock, Runnable onCrash) {
     this.onCrash = onCrash;
     this.statuses = statuses;
-    this.hosts = hosts;
+    this.resolvers = resolvers;
     this.clock = clock;
   }
 
@@ -71,9 +73,10 @@ final class CopyScheduler {
       for (Optional<Copy> due = statuses.next(target);
           due.isPresent();
           due = statuses.next(target)) {
-        Host host = hosts.get();
+
         CopyReport report =
-            new Copier(host.resolver(), host.door(), CopyProgress.SILENT).copy(due.get());
+            new Copier(resolvers.get(), Caller.RESIDENT.toString(), CopyProgress.SILENT)
+                .copy(due.get());
         statuses.record(due.get(), report, clock.instant());
       }
     } catch (RuntimeException | Error fatal) {

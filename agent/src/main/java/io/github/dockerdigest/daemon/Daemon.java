@@ -8,10 +8,11 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.sync.Host;
-import io.github.dockerdigest.sync.Round;
+import io.github.dockerdigest.state.State;
 import java.io.PrintStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -26,68 +27,72 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * {@code serve}. One thread runs the rounds and starts the copies; the doors only read the board,
- * or wake that thread.
+ * The resident agent. One thread checks the images and starts updates and copies. The servers only
+ * read the status cache, or wake that thread.
  */
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
   private static final Duration TICK = Duration.ofSeconds(1);
-  private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+  private static final Duration NOTIFY_TIMEOUT = Duration.ofSeconds(5);
 
-  private final Dependencies parts;
+  private final Dependencies dependencies;
   private final Clock clock;
-  private final WorkQueue wakeups = new WorkQueue();
-  private final Recovery recovery = new Recovery(this::host);
-  private final StatusCache board = new StatusCache(recovery::problems);
+  private final WorkQueue workQueue = new WorkQueue();
+  private final ImageLoop images = new ImageLoop(workQueue);
+  private final RecoveryLoop recovery = new RecoveryLoop(this::state, this::reconciler);
+  private final StatusCache statuses = new StatusCache(recovery::errors);
   private final EventLog log;
   private final Notifier notifier;
-  private final EventPublisher announcer;
+  private final EventPublisher publisher;
   private final CopyScheduler copies;
-  private final FleetCache resolver;
-  private final ResolverServer resolverDoor;
-  private final Scheduler pace = new Scheduler(new Random());
+  private final FleetCache fleet;
+  private final ResolverServer resolverServer;
+  private final Scheduler scheduler = new Scheduler(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
 
-  public Daemon(Dependencies parts, Clock clock, PrintStream err) {
-    this.parts = parts;
+  public Daemon(Dependencies dependencies, Clock clock, PrintStream err) {
+    this.dependencies = dependencies;
     this.clock = clock;
-    this.settings = parts.settings();
+    this.settings = dependencies.settings();
     this.log = new EventLog(err, clock, () -> settings.get(Setting.LOG_FORMAT));
     this.notifier =
         new Notifier(
             () -> settings.find(Setting.NOTIFY_URL),
-            () -> host().remote().registries().get().web());
-    this.announcer = new EventPublisher(log, notifier, host().state().history());
-    this.resolver = FleetCache.resident(() -> parts.sources(settings));
-    this.resolverDoor = new ResolverServer(resolver);
+            () -> dependencies.resolver(settings).remote().registries().get().web());
+    this.publisher = new EventPublisher(log, notifier, state().history());
+    this.fleet = FleetCache.resident(() -> dependencies.sources(settings));
+    this.resolverServer = new ResolverServer(fleet);
     this.copies =
-        new CopyScheduler(board.copies(), this::host, clock, () -> stopping.complete(false));
+        new CopyScheduler(
+            statuses.copies(),
+            () -> dependencies.resolver(settings),
+            clock,
+            () -> stopping.complete(false));
   }
 
   /** Serves until SIGTERM or SIGINT, and gives the exit status. */
   public int serve() {
     Log.sendTo(log::plain);
-    Signals.on("HUP", wakeups::reload);
+    Signals.on("HUP", workQueue::reload);
     Stream.of("TERM", "INT").forEach(name -> Signals.on(name, () -> stopping.complete(true)));
     Path socket = settings.socket();
-    try (SocketServer door =
-            SocketServer.open(
-                socket,
-                () -> new RequestHandler(() -> parts.host(parts.settings()), resolver, board));
-        resolverDoor) {
-      resolverDoor.configure(settings);
+    try (SocketServer server =
+            SocketServer.open(socket, () -> new RequestHandler(dependencies, fleet, statuses));
+        resolverServer) {
+      resolverServer.configure(settings);
       settings.find(Setting.LISTEN).ifPresent(this::listen);
       log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
-      Threads.daemon(new EngineWatch(() -> host().engine(), wakeups::engineChanged)).start();
+      Threads.daemon(new EngineWatch(() -> dependencies.engine(settings), workQueue::engineChanged))
+          .start();
       Threads.daemon(recovery).start();
-      Threads.daemon(() -> loop(door)).start();
+      Threads.daemon(() -> loop(server)).start();
       boolean asked = Threads.join(stopping);
-      log.info("stopping", "finishing the update in hand, if any");
-      door.stopListening();
-      host().quiescence().await();
-      announcer.publishHistory(host().state().history());
-      notifier.flush(Deadline.after(LAST_WORDS));
+      log.info("stopping", "finishing the updates in progress, if any");
+      server.stopListening();
+      dependencies.shutdownGuard().await();
+      publisher.publishHistory(state().history());
+      notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
       return asked ? 0 : 1;
     }
   }
@@ -97,28 +102,33 @@ public final class Daemon {
         new Webhook(
             () -> settings.find(Setting.WEBHOOK_SECRET_FILE),
             () ->
-                Stream.concat(board.followed().stream(), resolver.tags().known().stream())
+                Stream.concat(statuses.followed().stream(), fleet.tags().known().stream())
                     .distinct()
                     .toList(),
             pushed -> {
-              resolver.tags().expire(pushed);
-              wakeups.pushed(pushed);
+              fleet.tags().expire(pushed);
+              workQueue.pushed(pushed);
             });
     webhook.requireReadableSecret();
     HttpApiServer.open(
         address,
-        board,
-        () -> Metrics.render(board.snapshot(), announcer.counts(), parts.traffic(), parts.quotas()),
+        statuses,
+        () ->
+            Metrics.render(
+                statuses.snapshot(),
+                publisher.counts(),
+                dependencies.requestMetrics(),
+                dependencies.quotas()),
         webhook);
   }
 
-  private void loop(SocketServer door) {
+  private void loop(SocketServer server) {
     try {
       while (!stopping.isDone()) {
-        WorkQueue.Reasons reasons = wakeups.await(pace.nextCheck(TICK));
+        WorkQueue.Reasons reasons = workQueue.await(scheduler.nextCheck(TICK));
         try {
-          turn(reasons);
-          door.dropIdleClients();
+          handle(reasons);
+          server.dropIdleClients();
         } catch (AgentException failure) {
           LOG.warn("{}", failure.getMessage());
         } catch (RuntimeException bug) {
@@ -131,12 +141,12 @@ public final class Daemon {
     }
   }
 
-  private void turn(WorkQueue.Reasons reasons) {
+  private void handle(WorkQueue.Reasons reasons) {
     boolean reloaded = reasons.reload() && reload();
     if (reasons.engineChanged()) {
-      pace.engineChanged();
+      scheduler.engineChanged();
     }
-    if (reloaded || pace.isCycleDue()) {
+    if (reloaded || scheduler.isCycleDue()) {
       cycle();
     } else {
       betweenCycles(reasons.pushed());
@@ -145,51 +155,56 @@ public final class Daemon {
 
   private void cycle() {
     copies.startAll(settings);
-    board.nextCycleAt(
-        clock.instant().plus(pace.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
-    round(image -> true);
+    statuses.nextCycleAt(
+        clock.instant().plus(scheduler.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
+    checkImages(image -> true);
   }
 
   private void betweenCycles(Set<Reference> pushed) {
     copies.startPushedAndNew(settings, pushed);
     if (!pushed.isEmpty()) {
       log.info("webhook", "checking " + pushed.stream().map(Reference::familiar).sorted().toList());
-      round(pushed::contains);
-    } else if (pace.isEngineCheckDue()) {
-      round(image -> false);
+      checkImages(pushed::contains);
+    } else if (scheduler.isEngineCheckDue()) {
+      checkImages(image -> false);
     } else {
-      announce();
+      publish();
     }
   }
 
-  private void round(Predicate<Reference> due) {
-    StatusCache.Snapshot before = board.snapshot();
-    Host host = host();
-    Round round = new Round(host, settings.get(Setting.ACTION), due, before.reports());
-    pace.timed(
+  private void checkImages(Predicate<Reference> due) {
+    StatusCache.Snapshot before = statuses.snapshot();
+    scheduler.timed(
         () -> {
           try {
-            board.record(round.run(), null, clock.instant());
-          } catch (AgentException failure) {
-            board.record(round.runWithout(failure), failure, clock.instant());
+            statuses.record(images.run(reconciler(), due, before.reports()), null, clock.instant());
+          } catch (AgentException noEngine) {
+            Resolver resolver = dependencies.resolver(settings);
+            statuses.record(
+                ImageLoop.runWithoutEngine(
+                    noEngine, resolver, settings.all(Setting.IMAGES), due, before.reports()),
+                noEngine,
+                clock.instant());
           }
         });
-    announce();
+    publish();
     if (before.roundEndedAt() == null) {
-      log.info("ready", "the agent follows " + board.followed().size() + " tags");
+      log.info("ready", "the agent follows " + statuses.followed().size() + " tags");
     }
   }
 
-  /** The board is read first, so that no result is announced before the event that led to it. */
-  private void announce() {
-    StatusCache.Snapshot now = board.snapshot();
-    announcer.publishHistory(host().state().history());
-    announcer.publishChanges(now);
+  /**
+   * The statuses are read first, so that no status is published before the event that caused it.
+   */
+  private void publish() {
+    StatusCache.Snapshot now = statuses.snapshot();
+    publisher.publishHistory(state().history());
+    publisher.publishChanges(now);
   }
 
   private boolean reload() {
     try {
-      Settings fresh = parts.settings();
+      Settings fresh = dependencies.settings();
       if (!fresh.stateDirectory().equals(settings.stateDirectory())) {
         LOG.warn("keeping the old settings: a new state-dir needs a restart of the agent");
         return false;
@@ -199,9 +214,9 @@ public final class Daemon {
         LOG.warn("a new socket or listen address takes effect when the agent is restarted");
       }
       settings = fresh;
-      parts.reconnect();
-      resolver.expire();
-      resolverDoor.configure(fresh);
+      dependencies.reconnect();
+      fleet.expire();
+      resolverServer.configure(fresh);
       log.info("reloaded", "the settings were read again");
       return true;
     } catch (AgentException failure) {
@@ -210,7 +225,11 @@ public final class Daemon {
     }
   }
 
-  private Host host() {
-    return parts.host(settings).by("resident");
+  private Reconciler reconciler() {
+    return dependencies.reconciler(settings);
+  }
+
+  private State state() {
+    return dependencies.state(settings);
   }
 }

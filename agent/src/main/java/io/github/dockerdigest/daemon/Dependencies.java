@@ -1,25 +1,29 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.api.Components;
+import io.github.dockerdigest.base.ShutdownGuard;
+import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.RequestMetrics;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.sync.Host;
+import io.github.dockerdigest.state.State;
 import java.util.Map;
 
-/** What the resident agent needs from whoever wires it. */
-public interface Dependencies {
-  /** Reads the settings as they are now. */
-  Settings settings();
+/** What the resident agent needs in addition to the components of a request. */
+public interface Dependencies extends Components {
+  State state(Settings settings);
 
-  Host host(Settings settings);
+  Engine engine(Settings settings);
 
   Sources sources(Settings settings);
+
+  ShutdownGuard shutdownGuard();
 
   /** Drops connections, so that certificates are read again. */
   void reconnect();
 
   Map<String, Quota> quotas();
 
-  RequestMetrics traffic();
+  RequestMetrics requestMetrics();
 }

@@ -7,10 +7,10 @@ import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.state.Event;
+import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.state.History;
-import io.github.dockerdigest.sync.ImageReport;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import java.util.List;
@@ -136,7 +136,7 @@ final class EventPublisher {
     if (LOG_ONLY.contains(event.action())) {
       log.write("info", fields, message);
     } else {
-      logAndNotify(event.action().isSetback() ? "error" : "info", fields, message);
+      logAndNotify(event.action().isFailure() ? "error" : "info", fields, message);
     }
   }
 

@@ -12,10 +12,9 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.reconcile.Fact;
+import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.state.StateFailure;
-import io.github.dockerdigest.sync.Fact;
-import io.github.dockerdigest.sync.ImageReport;
-import io.github.dockerdigest.sync.Round;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -110,12 +109,12 @@ final class StatusCache implements Resident {
     nextCycle = time;
   }
 
-  void record(List<Round.Result> results, @Nullable AgentException roundFailure, Instant now) {
+  void record(List<ImageLoop.Result> results, @Nullable AgentException roundFailure, Instant now) {
     Snapshot before = snapshot;
     Map<String, Entry> earlier = new HashMap<>();
     before.entries().forEach(entry -> earlier.put(entry.report().image(), entry));
     List<Entry> entries = new ArrayList<>();
-    for (Round.Result result : results) {
+    for (ImageLoop.Result result : results) {
       Entry last = earlier.get(result.report().image());
       entries.add(
           new Entry(

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 
 /** A swarm service, as the engine returns it. */
@@ -49,6 +50,10 @@ public record Service(JsonNode json) {
   /** The image of its previous spec; empty if there is none. */
   public String previousImage() {
     return Json.text(json.at("/PreviousSpec/TaskTemplate/ContainerSpec/Image"));
+  }
+
+  public Map<String, String> labels() {
+    return Json.stringMap(json.at("/Spec/Labels"));
   }
 
   public boolean isJob() {

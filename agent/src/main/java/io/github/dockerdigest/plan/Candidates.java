@@ -1,5 +1,6 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.ImageVersion;
 import java.time.Duration;
 import java.time.Instant;
@@ -8,52 +9,75 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps the list of what may yet be deployed, oldest first, so that a busy tag is not starved. */
+/**
+ * Maintains the list of contents that may still be deployed, oldest first. Without it, a tag that
+ * moves more often than the minimum age would never be deployed.
+ */
 public final class Candidates {
   static final int LIMIT = 64;
 
   private Candidates() {}
 
-  /**
-   * The list after the registry has answered {@code latest}.
-   *
-   * @param floor what was deployed or has failed: going to anything older would be a downgrade
-   */
+  /** The list after the registry has answered {@code latest}. */
   public static List<Candidate> after(
-      List<Candidate> before, ImageVersion latest, Predicate<ImageVersion> floor, Instant now) {
-    List<Candidate> sightings = new ArrayList<>();
+      TagState.@Nullable Waiting before,
+      @Nullable Content deployed,
+      ImageVersion latest,
+      Holds holds) {
+    // Deploying anything older than what runs, or than what has failed, would be a downgrade.
+    Predicate<ImageVersion> supersedesOlder =
+        version -> version.content().sameAs(deployed) || holds.quarantines(version);
+    Instant now = holds.now().toInstant();
+    List<Candidate> candidates = new ArrayList<>();
     Instant firstSeen = now;
-    for (Candidate sighting : before) {
-      if (sighting.release().sameAs(latest)) {
-        // Whatever came after it has been withdrawn.
-        firstSeen = sighting.firstSeen().isAfter(now) ? now : sighting.firstSeen();
+    for (Candidate candidate : newerThan(deployed, before, latest)) {
+      if (candidate.version().sameAs(latest)) {
+        // The tag has moved back, so later candidates were withdrawn.
+        firstSeen = candidate.firstSeen().isAfter(now) ? now : candidate.firstSeen();
         break;
       }
-      sightings.add(sighting);
-      if (floor.test(sighting.release())) {
-        sightings.clear();
+      candidates.add(candidate);
+      if (supersedesOlder.test(candidate.version())) {
+        candidates.clear();
       }
     }
-    if (floor.test(latest)) {
-      sightings.clear();
+    if (supersedesOlder.test(latest)) {
+      candidates.clear();
     }
-    sightings.add(new Candidate(latest, firstSeen));
-    if (sightings.size() > LIMIT) {
-      sightings.remove(mostCrowded(sightings));
+    candidates.add(new Candidate(latest, firstSeen));
+    if (candidates.size() > LIMIT) {
+      candidates.remove(closestToItsNeighbours(candidates));
     }
-    return List.copyOf(sightings);
+    return List.copyOf(candidates);
   }
 
-  private static int mostCrowded(List<Candidate> sightings) {
-    return IntStream.range(1, sightings.size() - 1)
+  /** If someone has deployed content that was never seen here, the list may be older than that. */
+  private static List<Candidate> newerThan(
+      @Nullable Content deployed, TagState.@Nullable Waiting before, ImageVersion latest) {
+    if (before == null) {
+      return List.of();
+    }
+    boolean orderIsKnown =
+        deployed == null
+            || deployed.sameAs(before.deployed())
+            || before.candidates().stream()
+                .anyMatch(each -> deployed.sameAs(each.version().content()));
+    return before.candidates().stream()
+        .filter(each -> orderIsKnown || each.version().sameAs(latest))
+        .toList();
+  }
+
+  private static int closestToItsNeighbours(List<Candidate> candidates) {
+    return IntStream.range(1, candidates.size() - 1)
         .boxed()
         .min(
             Comparator.comparing(
                 index ->
                     Duration.between(
-                        sightings.get(index - 1).firstSeen(),
-                        sightings.get(index + 1).firstSeen())))
+                        candidates.get(index - 1).firstSeen(),
+                        candidates.get(index + 1).firstSeen())))
         .orElseThrow();
   }
 }

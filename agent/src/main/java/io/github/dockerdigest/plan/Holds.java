@@ -1,8 +1,13 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.spec.Window;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,9 +18,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that can keep new content back, at one moment on one host.
+ * The rules that can hold new content back, at one moment on one host.
  *
- * @param staged whether a rollout chose {@code ensure}; only a person's digest beats the window
+ * @param staged whether a staged rollout chose {@code ensure}; only a digest that the user chose
+ *     ignores the window
+ * @param minAge with this host's splay
  */
 public record Holds(
     Ensure ensure,
@@ -25,53 +32,69 @@ public record Holds(
     List<ImageVersion> quarantine,
     ZonedDateTime now) {
 
+  public static Holds of(ImageSpec spec, ImageRecord record, ObservedImage.Host host) {
+    UpdatePolicy policy = spec.policy();
+    PuppetSpec puppet = spec.puppet();
+    return new Holds(
+        spec.ensure(),
+        puppet != null && puppet.staged(),
+        policy.get(PolicyKey.MIN_AGE).plus(splay(policy.get(PolicyKey.SPLAY), host.identity())),
+        policy.get(PolicyKey.WINDOW),
+        record.quarantine(),
+        host.now());
+  }
+
+  /** A fraction of {@code limit} that is always the same for one host. */
+  static Duration splay(Duration limit, String host) {
+    double fraction = Long.parseLong(Digest.of(host).abbreviated(), 16) / 0x1p48;
+    return Duration.ofSeconds((long) (limit.toSeconds() * fraction));
+  }
+
   /**
-   * Chooses what to move to, where the registry has other content than {@code have}.
+   * Chooses what to deploy, if the tag has other content than {@code deployed}.
    *
-   * @param sightings from {@link Candidates#after}; the last is what the tag has now
+   * @param candidates from {@link Candidates#after}; the last is what the tag has now
    */
-  public Decision decide(@Nullable Content have, List<Candidate> sightings) {
-    Candidate latest = sightings.get(sightings.size() - 1);
-    String change = Difference.inContent(have, latest.release().content());
+  public Decision decide(@Nullable Content deployed, List<Candidate> candidates) {
+    Candidate latest = candidates.get(candidates.size() - 1);
+    String change = Difference.inContent(deployed, latest.version().content());
     if (!ensure.is(Ensure.State.LATEST)) {
       return Decision.held(Reason.DECLARED, change + "; Puppet says ensure => " + ensure);
     }
-    if (quarantines(latest.release())) {
+    if (quarantines(latest.version())) {
       return Decision.held(Reason.QUARANTINED, change + "; quarantined until the tag moves on");
     }
-    Optional<Candidate> ripe =
-        sightings.stream()
-            .filter(sighting -> !ripensAt(sighting).isAfter(now.toInstant()))
+    Optional<Candidate> oldEnough =
+        candidates.stream()
+            .filter(candidate -> !oldEnoughAt(candidate).isAfter(now.toInstant()))
             .reduce((older, newer) -> newer);
-    if (ripe.isEmpty()) {
+    if (oldEnough.isEmpty()) {
       return Decision.held(
           Reason.MIN_AGE,
-          change + "; too young until " + ripensAt(latest).truncatedTo(ChronoUnit.SECONDS));
+          change + "; too young until " + oldEnoughAt(latest).truncatedTo(ChronoUnit.SECONDS));
     }
     if (!window.isOpenAt(now)) {
       return Decision.held(Reason.WINDOW, change + "; outside the window " + window);
     }
-    return Decision.outdated(have, ripe.get().release());
+    return Decision.outdated(deployed, oldEnough.get().version());
   }
 
-  /** Where the host has other content than that of the digest that is wanted. */
-  public Decision decide(@Nullable Content have, ImageVersion pinned) {
+  /** Decides on a pinned digest that has other content than {@code deployed}. */
+  Decision decide(@Nullable Content deployed, ImageVersion pinned) {
     return staged && !window.isOpenAt(now)
         ? Decision.held(
             Reason.WINDOW,
-            Difference.inContent(have, pinned.content()) + "; outside the window " + window)
-        : Decision.outdated(have, pinned);
+            Difference.inContent(deployed, pinned.content()) + "; outside the window " + window)
+        : Decision.outdated(deployed, pinned);
   }
 
-  /**
-   * What keeps stale containers from moving to {@code release}, which the host has or will have.
-   */
-  public Optional<Decision> onRestart(ImageVersion release) {
+  /** Why stale containers may not be restarted on {@code version}, which the local tag has. */
+  Optional<Decision> onRestart(ImageVersion version) {
     boolean pinned = ensure.is(Ensure.State.DIGEST);
     if (pinned && !staged) {
       return Optional.empty();
     }
-    if (!pinned && quarantines(release)) {
+    if (!pinned && quarantines(version)) {
       return Optional.of(
           Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"));
     }
@@ -80,11 +103,11 @@ public record Holds(
         : Optional.of(Decision.held(Reason.WINDOW, "restarts wait for the window " + window));
   }
 
-  public boolean quarantines(ImageVersion release) {
-    return quarantine.stream().anyMatch(release::sameAs);
+  public boolean quarantines(ImageVersion version) {
+    return quarantine.stream().anyMatch(version::sameAs);
   }
 
-  private Instant ripensAt(Candidate sighting) {
-    return sighting.firstSeen().plus(minAge);
+  private Instant oldEnoughAt(Candidate candidate) {
+    return candidate.firstSeen().plus(minAge);
   }
 }

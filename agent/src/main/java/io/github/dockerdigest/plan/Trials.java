@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * What a canary has run of one image, oldest first. The trials change only when the image or its
  * health does.
  *
- * @param seenAt the time of the last look
- * @param upSince as at that look
+ * @param seenAt the time of the last observation
+ * @param upSince as at that observation
  */
 public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSince) {
   public static final Trials NONE = new Trials(List.of(), Instant.EPOCH, null);
@@ -23,12 +23,12 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
   private static final int MOST_CUT_SHORT = 2;
 
   /**
-   * One look at the image.
+   * One observation at the image.
    *
    * @param offered the tag's digest, where that has the same content
    * @param upSince the latest start of a workload; null unless all are healthy on this content
    */
-  public record Look(
+  public record Observation(
       Digest content,
       Digest local,
       @Nullable Digest offered,
@@ -36,54 +36,62 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       Instant time) {}
 
   /** Until a trial has lasted for {@code soak}, ill health or a restart begins it anew. */
-  public Trials after(Look look, Duration soak) {
-    boolean healthy = look.upSince() != null;
+  public Trials after(Observation observation, Duration soak) {
+    boolean healthy = observation.upSince() != null;
     List<Trial> next = new ArrayList<>();
     for (Trial trial : trials) {
-      boolean same = trial.content().equals(look.content());
+      boolean same = trial.content().equals(observation.content());
       if (trial.until() != null) {
         next.add(trial);
-      } else if (same && (trial.lasted(soak, seenAt) || isUnbroken(look))) {
-        next.add(open(look, trial.digests(), trial.since(), healthy));
+      } else if (same && (trial.lasted(soak, seenAt) || isUnbroken(observation))) {
+        next.add(open(observation, trial.digests(), trial.since(), healthy));
       } else {
         boolean well = trial.healthy() && !same;
         next.add(new Trial(trial.content(), trial.digests(), trial.since(), seenAt, well));
       }
     }
-    if (healthy && isFollowing(look) && next.stream().allMatch(trial -> trial.until() != null)) {
-      next.removeIf(trial -> trial.content().equals(look.content()));
-      next.add(open(look, List.of(), look.time().truncatedTo(ChronoUnit.SECONDS), true));
+    if (healthy
+        && isFollowing(observation)
+        && next.stream().allMatch(trial -> trial.until() != null)) {
+      next.removeIf(trial -> trial.content().equals(observation.content()));
+      next.add(
+          open(observation, List.of(), observation.time().truncatedTo(ChronoUnit.SECONDS), true));
     }
     // A tag that moves often must not push out what the rest of the fleet runs.
     keepNewest(next, true, MOST_PASSED, soak);
     keepNewest(next, false, MOST_CUT_SHORT, soak);
-    return new Trials(List.copyOf(next), look.time(), look.upSince());
+    return new Trials(List.copyOf(next), observation.time(), observation.upSince());
   }
 
   /** What a new canary is still behind on would pass for the newest content. */
-  private boolean isFollowing(Look look) {
-    return look.offered() != null
+  private boolean isFollowing(Observation observation) {
+    return observation.offered() != null
         || !trials.isEmpty()
-        || (upSince != null && look.upSince() != null && look.upSince().isAfter(upSince));
+        || (upSince != null
+            && observation.upSince() != null
+            && observation.upSince().isAfter(upSince));
   }
 
-  private boolean isUnbroken(Look look) {
-    return look.upSince() != null && upSince != null && !look.upSince().isAfter(upSince);
+  private boolean isUnbroken(Observation observation) {
+    return observation.upSince() != null
+        && upSince != null
+        && !observation.upSince().isAfter(upSince);
   }
 
-  private static Trial open(Look look, List<Digest> before, Instant since, boolean healthy) {
+  private static Trial open(
+      Observation observation, List<Digest> before, Instant since, boolean healthy) {
     List<Digest> digests = new ArrayList<>(before);
-    if (!digests.contains(look.local())) {
-      digests.add(look.local());
+    if (!digests.contains(observation.local())) {
+      digests.add(observation.local());
     }
-    if (look.offered() != null) {
-      digests.remove(look.offered());
-      digests.add(look.offered());
+    if (observation.offered() != null) {
+      digests.remove(observation.offered());
+      digests.add(observation.offered());
     }
     while (digests.size() > MOST_DIGESTS) {
-      digests.remove(digests.get(0).equals(look.local()) ? 1 : 0);
+      digests.remove(digests.get(0).equals(observation.local()) ? 1 : 0);
     }
-    return new Trial(look.content(), List.copyOf(digests), since, null, healthy);
+    return new Trial(observation.content(), List.copyOf(digests), since, null, healthy);
   }
 
   private void keepNewest(List<Trial> all, boolean passed, int most, Duration soak) {

@@ -7,15 +7,15 @@ import io.github.dockerdigest.image.Reference;
 import java.util.Optional;
 
 /**
- * One workload's part in an update.
+ * A container, unit, Compose service or swarm service that an update replaces.
  *
- * @param image what it is to run: a local tag, or for a swarm service {@code tag@digest}
+ * @param image what it is to run: a local tag, or {@code tag@digest} for a swarm service
  * @param running false for a stopped workload, which is replaced but not started
- * @param notes whatever its owner needs to go on after a crash
+ * @param notes what its driver needs to replace or restore it, also after a crash
  */
 public record Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
 
-  /** Who owns a workload, and so who restarts it. */
+  /** What manages the workload, and so which driver restarts it. */
   public enum Kind {
     CONTAINER,
     SYSTEMD,
@@ -23,25 +23,19 @@ public record Workload(Kind kind, String name, Reference image, boolean running,
     SWARM
   }
 
-  /** Empty where there is no such note. */
+  /** Empty if there is no such note. */
   public String note(String key) {
     return Json.text(notes.path(key));
   }
 
-  /** The image that the workload had before the update, if its owner has noted that. */
+  /** The image that the workload had before the update, if its driver noted that. */
   public Optional<Digest> oldImage() {
     return Digest.tryParse(note("old_image"));
   }
 
-  /** In words: as done, or as it would be. */
-  public String describe(boolean done) {
-    return running
-        ? restartOf(name, done)
-        : (done ? "replaced " : "would replace ") + name + ", which stays stopped";
-  }
-
-  public static String restartOf(String name, boolean done) {
-    return (done ? "restarted " : "would restart ") + name;
+  /** Whether a unit or a script creates the container from the tag, also in a rollback. */
+  boolean isCreatedFromTag() {
+    return running && (kind == Kind.SYSTEMD || notes.path("attached").asBoolean());
   }
 
   /** For a workload that is stopped only because an earlier update failed. */

@@ -1,4 +1,4 @@
-/** Pure decisions: observations, policy and the time go in; a status and a target come out. */
+/** Pure decisions: a spec and the observed state go in, and a plan comes out. */
 @NullMarked
 package io.github.dockerdigest.plan;
 

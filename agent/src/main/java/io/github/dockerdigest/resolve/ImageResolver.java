@@ -9,9 +9,9 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
-import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +37,7 @@ public final class ImageResolver {
   private final RemoteImages images;
 
   /** Read once, so that what one follower stores does not affect the next in the same run. */
-  private final Supplier<Observed> stored;
+  private final Supplier<TagState> stored;
 
   ImageResolver(Resolver resolver, Reference image, Optional<Credentials> login) {
     this.resolver = resolver;
@@ -45,7 +45,7 @@ public final class ImageResolver {
     this.state = resolver.state();
     this.image = image;
     this.images = new RemoteImages(remote, image.repository(), login);
-    this.stored = Lazy.of(() -> state.images().get(image).observed());
+    this.stored = Lazy.of(() -> state.images().get(image).tag());
   }
 
   /** Reads manifests and configs of the image's repository. */
@@ -111,7 +111,7 @@ public final class ImageResolver {
     } else {
       // A digest that is verified for one platform must not be stored as the whole tag's answer.
       Reference key = Resolver.keyOf(image, "resolve " + platform);
-      Digest known = state.images().get(key).observed().answer();
+      Digest known = state.images().get(key).tag().lastAnswer();
       top = followKnown(key, known == null ? lastAnswer() : known, wanted);
       verifyAndStore(top, wanted, key);
     }
@@ -222,7 +222,7 @@ public final class ImageResolver {
   private void verifyAndStore(Digest top, Platforms wanted, Reference key) {
     verify(top, wanted);
     state.ifPossible(
-        () -> state.images().update(key, record -> record.observing(seen -> seen.answered(top))));
+        () -> state.images().update(key, record -> record.with(record.tag().withAnswer(top))));
   }
 
   private TagTracker tracker(Reference key, Function<Digest, TagVersion> reader) {
@@ -242,6 +242,6 @@ public final class ImageResolver {
   }
 
   private @Nullable Digest lastAnswer() {
-    return stored.get().answer();
+    return stored.get().lastAnswer();
   }
 }

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.resolve;
 
 import io.github.dockerdigest.auth.Credentials;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
@@ -18,6 +19,16 @@ public record Resolver(Remote remote, State state, Clock clock) {
   /** Starts the deadline for one image. {@code login} replaces Docker's own credentials. */
   public ImageResolver open(Reference image, Optional<Credentials> login) {
     return new ImageResolver(this, image, login);
+  }
+
+  /** The same resolver, with the registries' last answers instead of new ones. */
+  public Resolver offline() {
+    return new Resolver(remote.fromCacheOnly(), state, clock);
+  }
+
+  /** The same resolver, which waits for no registry beyond {@code end}. */
+  public Resolver until(Deadline end) {
+    return new Resolver(remote.until(end), state, clock);
   }
 
   public ImageResolver open(Reference image) {

@@ -10,8 +10,8 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagHistory;
 import io.github.dockerdigest.plan.TagHistory.Direction;
 import io.github.dockerdigest.plan.TagHistory.Outcome;
+import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.plan.TagVersion;
-import io.github.dockerdigest.state.Observed;
 import io.github.dockerdigest.state.State;
 import java.time.Clock;
 import java.util.LinkedHashSet;
@@ -48,11 +48,11 @@ final class TagTracker {
    *     revert that waits for a window, or is quarantined, is then not confirmed in every run.
    */
   TagTarget follow(TagAnswer answer, List<Digest> deployed, boolean queued) {
-    Observed observed = state.images().get(tag).observed();
+    TagState observed = state.images().get(tag).tag();
     TagHistory stored = requireNonNullElse(observed.history(), TagHistory.EMPTY);
     List<Digest> others =
         Stream.concat(
-                Stream.ofNullable(stored.current() == null ? observed.answer() : null),
+                Stream.ofNullable(stored.current() == null ? observed.lastAnswer() : null),
                 deployed.stream())
             .filter(digest -> !digest.equals(answer.digest()))
             .distinct()
@@ -74,7 +74,7 @@ final class TagTracker {
           () ->
               state
                   .images()
-                  .update(tag, record -> record.observing(seen -> seen.with(outcome.history()))));
+                  .update(tag, record -> record.with(record.tag().with(outcome.history()))));
     }
     return new TagTarget(outcome.digest(), outcome.hold(), outcome.awaited());
   }

@@ -1,19 +1,26 @@
 package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.spec.UpdatePolicy;
 
 /**
  * One value as the user wrote it.
  *
  * @param place the flag, the variable, or the file and line
+ * @param policy the keys under an entry of {@code images}
  */
-record RawValue(String text, String place) {
+record RawValue(String text, String place, UpdatePolicy policy) {
+  RawValue(String text, String place) {
+    this(text, place, UpdatePolicy.EMPTY);
+  }
+
   <T> T as(Setting<T> setting) {
     try {
       return setting.parser().apply(text);
-    } catch (AgentException failure) {
-      throw new AgentException(ErrorKind.CONFIG, place + ": " + failure.getMessage(), failure);
+    } catch (AgentException invalid) {
+      throw new AgentException(
+          ErrorCode.INVALID_SETTING, place + ": " + invalid.getMessage(), invalid);
     }
   }
 }

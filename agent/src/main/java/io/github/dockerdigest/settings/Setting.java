@@ -4,8 +4,8 @@ import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.spec.Action;
-import io.github.dockerdigest.spec.Window;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Values;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -13,17 +13,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One setting: a flag, an environment variable and a key in the file, all of one name.
  *
- * @param fallback the default, as a user would write it; empty for none
+ * @param defaultValue as a user would write it; empty for none
  */
 public record Setting<T>(
     String name,
     Form form,
     String label,
-    String fallback,
+    String defaultValue,
     String help,
     Function<String, T> parser) {
 
@@ -42,7 +43,7 @@ public record Setting<T>(
           "",
           "Where results, history and the journal are kept (default: /var/lib/docker-digest for"
               + " root, else the XDG state directory).",
-          Values::path);
+          SettingValues::path);
   public static final Setting<Duration> TIMEOUT =
       time(
           "timeout",
@@ -64,7 +65,7 @@ public record Setting<T>(
           "HOST",
           "",
           "A registry that may use an unverified certificate, or HTTP. Repeatable.",
-          Values::registry);
+          SettingValues::registry);
   public static final Setting<Path> CERTS_DIR =
       new Setting<>(
           "certs-dir",
@@ -72,7 +73,7 @@ public record Setting<T>(
           "DIR",
           "/etc/docker/certs.d",
           "Registries' CAs and client certificates.",
-          Values::path);
+          SettingValues::path);
   public static final Setting<String> REGISTRY_MIRROR =
       new Setting<>(
           "registry-mirror",
@@ -80,68 +81,25 @@ public record Setting<T>(
           "URL",
           "",
           "A mirror of Docker Hub to ask in place of the engine's, or 'none'. Repeatable.",
-          Values::mirror);
-  public static final Setting<Platform> PLATFORM =
-      new Setting<>(
-          "platform",
-          Form.VALUE,
-          "OS/ARCH",
-          "",
-          "The platform to follow (default: the local image's, else the engine's).",
-          Platform::parse);
-  public static final Setting<Duration> MIN_AGE =
-      time(
-          "min-age",
-          "0s",
-          "Deploy only content that this host has seen for this long.",
-          Durations::parse);
-  public static final Setting<Duration> SPLAY =
-      time(
-          "splay",
-          "0s",
-          "Add a share of this, fixed per host, to the minimum age.",
-          Durations::parse);
-  public static final Setting<Window> WINDOW =
-      new Setting<>(
-          "window",
-          Form.VALUE,
-          "WHEN",
-          "always",
-          "When updates may go out, such as 'Mon-Fri 02:00-04:00 Europe/Berlin'.",
-          Window::parse);
-  public static final Setting<Duration> HEALTH_TIMEOUT =
-      time(
-          "health-timeout",
-          "60s",
-          "How long a new container's health check may take to pass.",
-          Durations::parsePositive);
-  public static final Setting<Duration> SETTLE =
-      time(
-          "settle",
-          "2s",
-          "How long a new container without a health check must stay up.",
-          Durations::parse);
+          SettingValues::mirror);
+  public static final Setting<Platform> PLATFORM = of(PolicyKey.PLATFORM);
   public static final Setting<Boolean> NO_ROLLBACK =
-      toggle(
-          "no-rollback", "Leave a failed update in place, for images whose start migrates data.");
-  public static final Setting<Integer> KEEP =
+      toggle("no-rollback", "The same as --rollback=false, for images whose start migrates data.");
+  public static final Setting<Integer> PARALLEL =
       new Setting<>(
-          "keep", Form.VALUE, "N", "1", "How many earlier images stay on the host.", Values::count);
-  public static final Setting<String> UNIT_PREFIX =
-      new Setting<>(
-          "unit-prefix",
+          "parallel",
           Form.VALUE,
-          "TEXT",
-          "docker-",
-          "What comes before a container's name in its systemd unit's name.",
-          Values::unitPrefix);
+          "N",
+          "8",
+          "How many independent updates run at the same time.",
+          Values::parsePositiveCount);
   public static final Setting<Reference> IMAGES =
       new Setting<>(
           "images",
           Form.LIST,
           "IMAGE",
           "",
-          "Images to follow even where no container uses them.",
+          "Images to follow even if no container uses them.",
           Reference::parse);
   public static final Setting<Path> SOCKET =
       new Setting<>(
@@ -150,21 +108,13 @@ public record Setting<T>(
           "PATH",
           "",
           "The resident agent's socket (default: /run/docker-digest/agent.sock).",
-          Values::path);
+          SettingValues::path);
   public static final Setting<Duration> TAG_RESOLUTION_INTERVAL =
       time(
           "tag-resolution-interval",
           "5m",
           "How often each tag is resolved.",
           Durations::parsePositive);
-  public static final Setting<Action> ACTION =
-      new Setting<>(
-          "action",
-          Form.VALUE,
-          "ACTION",
-          "report",
-          "What to do about a real change: report, pull or restart.",
-          Action::parse);
   public static final Setting<InetSocketAddress> LISTEN =
       new Setting<>(
           "listen",
@@ -172,7 +122,7 @@ public record Setting<T>(
           "HOST:PORT",
           "",
           "Serve /healthz, /metrics and /webhook here.",
-          Values::address);
+          SettingValues::address);
   public static final Setting<Path> WEBHOOK_SECRET_FILE =
       new Setting<>(
           "webhook-secret-file",
@@ -180,7 +130,7 @@ public record Setting<T>(
           "FILE",
           "",
           "Accept webhooks that have the secret in this file.",
-          Values::path);
+          SettingValues::path);
   public static final Setting<Path> SECRETS_FILE =
       new Setting<>(
           "secrets-file",
@@ -188,7 +138,7 @@ public record Setting<T>(
           "FILE",
           "",
           "Read more settings from this file, unless this user may not.",
-          Values::path);
+          SettingValues::path);
   public static final Setting<URI> NOTIFY_URL =
       new Setting<>(
           "notify-url",
@@ -196,7 +146,7 @@ public record Setting<T>(
           "URL",
           "",
           "Post updates, rollbacks and degradations here, as JSON.",
-          Values::secretUrl);
+          SettingValues::secretUrl);
   public static final Setting<String> LOG_FORMAT =
       new Setting<>(
           "log-format",
@@ -204,7 +154,7 @@ public record Setting<T>(
           "FORMAT",
           "text",
           "The log's form: text or json.",
-          Values::logFormat);
+          SettingValues::logFormat);
   public static final Setting<Copy> COPIES =
       new Setting<>(
           "copies",
@@ -220,7 +170,7 @@ public record Setting<T>(
           "USER",
           "puppet",
           "Who compiles catalogs, and gets a socket that only resolves; or 'none'.",
-          Values::user);
+          SettingValues::user);
   public static final Setting<URI> PUPPETDB_URL =
       new Setting<>(
           "puppetdb-url",
@@ -228,7 +178,7 @@ public record Setting<T>(
           "URL",
           "",
           "Where PuppetDB is (default: server_urls in puppetdb.conf). Repeatable.",
-          Values::server);
+          SettingValues::server);
   public static final Setting<Path> PUPPET_CONFDIR =
       new Setting<>(
           "puppet-confdir",
@@ -237,58 +187,53 @@ public record Setting<T>(
           "",
           "Where puppet.conf and puppetdb.conf are (default: /etc/puppetlabs/puppet or"
               + " /etc/puppet).",
-          Values::path);
+          SettingValues::path);
   public static final Setting<Boolean> DEBUG = toggle("debug", "Log each request on stderr.");
 
-  public static final List<Setting<?>> ALL =
+  /** The per-image keys. As settings, they apply to every image. */
+  public static final List<Setting<?>> POLICY =
+      PolicyKey.ALL.stream().<Setting<?>>map(Setting::of).toList();
+
+  /** The settings for how this host reaches registries and runs updates. */
+  public static final List<Setting<?>> UPDATES =
       List.of(
           STATE_DIR,
           TIMEOUT,
           PULL_TIMEOUT,
           LOCK_TIMEOUT,
+          PARALLEL,
           ALLOW_INSECURE_REGISTRY,
           CERTS_DIR,
           REGISTRY_MIRROR,
-          PLATFORM,
-          MIN_AGE,
-          SPLAY,
-          WINDOW,
-          HEALTH_TIMEOUT,
-          SETTLE,
-          NO_ROLLBACK,
-          KEEP,
-          UNIT_PREFIX,
-          IMAGES,
-          COPIES,
-          SOCKET,
-          TAG_RESOLUTION_INTERVAL,
-          ACTION,
-          LISTEN,
-          WEBHOOK_SECRET_FILE,
-          NOTIFY_URL,
-          SECRETS_FILE,
-          LOG_FORMAT,
-          RESOLVER_USER,
-          PUPPETDB_URL,
-          PUPPET_CONFDIR,
-          DEBUG);
+          NO_ROLLBACK);
 
-  /** Those of the resident agent and of a fleet, which mean nothing to a sync. */
-  public static final List<Setting<?>> RESIDENT_AND_FLEET =
-      List.of(
-          SOCKET,
-          TAG_RESOLUTION_INTERVAL,
-          ACTION,
-          LISTEN,
-          WEBHOOK_SECRET_FILE,
-          NOTIFY_URL,
-          SECRETS_FILE,
-          LOG_FORMAT,
-          RESOLVER_USER,
-          PUPPETDB_URL,
-          PUPPET_CONFDIR);
+  public static final List<Setting<?>> ALL =
+      Stream.<List<Setting<?>>>of(
+              UPDATES,
+              POLICY,
+              List.of(
+                  IMAGES,
+                  COPIES,
+                  SOCKET,
+                  TAG_RESOLUTION_INTERVAL,
+                  LISTEN,
+                  WEBHOOK_SECRET_FILE,
+                  NOTIFY_URL,
+                  SECRETS_FILE,
+                  LOG_FORMAT,
+                  RESOLVER_USER,
+                  PUPPETDB_URL,
+                  PUPPET_CONFDIR,
+                  DEBUG))
+          .flatMap(List::stream)
+          .toList();
 
   static final String VARIABLE_PREFIX = "DOCKER_DIGEST_";
+
+  public static <T> Setting<T> of(PolicyKey<T> key) {
+    return new Setting<>(
+        key.name(), Form.VALUE, key.label(), key.defaultValue(), key.help(), key.parser());
+  }
 
   public String flag() {
     return "--" + name;
@@ -299,11 +244,11 @@ public record Setting<T>(
   }
 
   private static Setting<Duration> time(
-      String name, String fallback, String help, Function<String, Duration> parser) {
-    return new Setting<>(name, Form.VALUE, "TIME", fallback, help, parser);
+      String name, String defaultValue, String help, Function<String, Duration> parser) {
+    return new Setting<>(name, Form.VALUE, "TIME", defaultValue, help, parser);
   }
 
   private static Setting<Boolean> toggle(String name, String help) {
-    return new Setting<>(name, Form.SWITCH, "", "false", help, Values::toggle);
+    return new Setting<>(name, Form.SWITCH, "", "false", help, Values::parseBoolean);
   }
 }

@@ -2,9 +2,12 @@ package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,27 +25,36 @@ public final class Settings {
   private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
 
   private final Map<Setting<?>, List<RawValue>> given;
+  private final Map<Reference, UpdatePolicy> entries;
   private final Path file;
   private final Environment environment;
 
-  private Settings(Map<Setting<?>, List<RawValue>> given, Path file, Environment environment) {
+  private Settings(
+      Map<Setting<?>, List<RawValue>> given,
+      Map<Reference, UpdatePolicy> entries,
+      Path file,
+      Environment environment) {
     this.given = given;
+    this.entries = entries;
     this.file = file;
     this.environment = environment;
   }
 
   /**
-   * A wrong value is an error even where another source overrides it.
+   * A wrong value is an error even if another source overrides it.
    *
    * @param file from {@code --config}; only this one must exist, as Puppet may yet write the others
    */
   public static Settings load(
       Map<Setting<?>, List<String>> flags, @Nullable Path file, Environment environment) {
     Path path =
-        file != null ? file : environment.get(CONFIG_VARIABLE).map(Values::path).orElse(USUAL_FILE);
+        file != null
+            ? file
+            : environment.get(CONFIG_VARIABLE).map(SettingValues::path).orElse(USUAL_FILE);
     Map<Setting<?>, List<RawValue>> fromFlags = new HashMap<>();
     flags.forEach((setting, texts) -> fromFlags.put(setting, at(setting.flag(), texts)));
     Map<Setting<?>, List<RawValue>> given = new HashMap<>();
+    Map<Reference, UpdatePolicy> entries = new HashMap<>();
     for (Map<Setting<?>, List<RawValue>> source :
         List.of(
             file == null && Files.notExists(path)
@@ -52,15 +64,20 @@ public final class Settings {
             fromFlags)) {
       source.forEach((setting, values) -> values.forEach(value -> value.as(setting)));
       given.putAll(source);
+      // A flag or a variable replaces the list of images, but not the file's keys for each.
+      source
+          .getOrDefault(Setting.IMAGES, List.of())
+          .forEach(
+              image -> entries.merge(image.as(Setting.IMAGES), image.policy(), UpdatePolicy::over));
     }
     secrets(given).forEach(source -> source.forEach(given::putIfAbsent));
     requireDistinctTargets(given.getOrDefault(Setting.COPIES, List.of()));
-    return new Settings(given, path, environment);
+    return new Settings(given, entries, path, environment);
   }
 
   /** For a setting that has a default. */
   public <T> T get(Setting<T> setting) {
-    return find(setting).orElseGet(() -> setting.parser().apply(setting.fallback()));
+    return find(setting).orElseGet(() -> setting.parser().apply(setting.defaultValue()));
   }
 
   public <T> Optional<T> find(Setting<T> setting) {
@@ -69,6 +86,17 @@ public final class Settings {
 
   public <T> List<T> all(Setting<T> setting) {
     return given.getOrDefault(setting, List.of()).stream().map(value -> value.as(setting)).toList();
+  }
+
+  public PolicySettings policies() {
+    Map<String, String> general = new HashMap<>();
+    for (Setting<?> key : Setting.POLICY) {
+      given.getOrDefault(key, List.of()).forEach(value -> general.put(key.name(), value.text()));
+    }
+    if (get(Setting.NO_ROLLBACK)) {
+      general.put(PolicyKey.ROLLBACK.name(), "false");
+    }
+    return new PolicySettings(new UpdatePolicy(general), all(Setting.IMAGES), entries);
   }
 
   /** Empty unless the command line itself gives it. */
@@ -143,7 +171,7 @@ public final class Settings {
         Optional<String> meant = Spelling.nearest(variable.substring(prefix), known);
         if (meant.isPresent()) {
           throw new AgentException(
-              ErrorKind.CONFIG,
+              ErrorCode.INVALID_SETTING,
               variable
                   + " is not a setting; did you mean "
                   + Setting.VARIABLE_PREFIX
@@ -161,7 +189,7 @@ public final class Settings {
       Reference target = copy.as(Setting.COPIES).target();
       if (!targets.add(target)) {
         throw new AgentException(
-            ErrorKind.CONFIG,
+            ErrorCode.INVALID_SETTING,
             "%s: %s is the target of two copies; remove one"
                 .formatted(copy.place(), target.familiar()));
       }

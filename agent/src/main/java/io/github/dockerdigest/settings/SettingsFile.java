@@ -1,20 +1,28 @@
 package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.YamlErrors;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.Values;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
@@ -50,7 +58,8 @@ final class SettingsFile {
     if (root instanceof MappingNode mapping) {
       mapping.getValue().forEach(reader::add);
     } else if (root != null && !isEmpty(root)) {
-      throw reader.wrong(root, "write each setting as `name: value`, with a space after the colon");
+      throw reader.invalid(
+          root, "write each setting as `name: value`, with a space after the colon");
     }
     return reader.given;
   }
@@ -60,13 +69,13 @@ final class SettingsFile {
       byte[] bytes = input.readNBytes(SIZE_LIMIT + 1);
       if (bytes.length > SIZE_LIMIT) {
         throw new AgentException(
-            ErrorKind.CONFIG, file + " is over 1 MiB; check that it is the settings file");
+            ErrorCode.INVALID_SETTING, file + " is over 1 MiB; check that it is the settings file");
       }
       return new String(bytes, Text.charsetOf(bytes));
     } catch (IOException e) {
       throw new AgentException(
-          ErrorKind.CONFIG,
-          "could not read the settings in %s: %s; mend that, or name another file with --config"
+          ErrorCode.INVALID_SETTING,
+          "could not read the settings in %s: %s; fix that, or name another file with --config"
               .formatted(file, Text.cause(e)));
     }
   }
@@ -76,7 +85,7 @@ final class SettingsFile {
     for (int number = 0; number < lines.size(); number++) {
       Optional<String> stray = StraySpace.lookalikeIn(lines.get(number));
       if (stray.isPresent()) {
-        throw wrong(number, stray.get());
+        throw invalid(number, stray.get());
       }
     }
     LoaderOptions options = new LoaderOptions();
@@ -86,15 +95,16 @@ final class SettingsFile {
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
       if (mark.getLine() < lines.size() && lines.get(mark.getLine()).contains("\t")) {
-        throw wrong(mark.getLine(), "YAML allows no tab here; use spaces");
+        throw invalid(mark.getLine(), "YAML allows no tab here; use spaces");
       }
-      throw wrong(YamlErrors.mark(e).getLine(), YamlErrors.cause(e));
+      throw invalid(YamlErrors.mark(e).getLine(), YamlErrors.cause(e));
     } catch (ReaderException e) {
       long line =
           text.codePoints().limit(e.getPosition()).filter(character -> character == '\n').count();
-      throw wrong(line, "it has a control character; save the file as UTF-8 text");
+      throw invalid(line, "it has a control character; save the file as UTF-8 text");
     } catch (YAMLException e) {
-      throw new AgentException(ErrorKind.CONFIG, file + " is not valid YAML: " + Text.cause(e));
+      throw new AgentException(
+          ErrorCode.INVALID_SETTING, file + " is not valid YAML: " + Text.cause(e));
     }
   }
 
@@ -103,15 +113,16 @@ final class SettingsFile {
     Node value = entry.getValueNode();
     boolean list = setting.form() == Setting.Form.LIST;
     if (isEmpty(value) && !list) {
-      throw wrong(
+      throw invalid(
           entry.getKeyNode(), setting.name() + " has no value; give one, or remove the line");
     }
     List<Node> items =
         list && value instanceof SequenceNode sequence
             ? sequence.getValue()
             : isEmpty(value) ? List.of() : List.of(value);
-    if (given.put(setting, items.stream().map(item -> value(setting, item)).toList()) != null) {
-      throw wrong(entry.getKeyNode(), setting.name() + " is set twice; remove one");
+    if (given.put(setting, items.stream().flatMap(item -> values(setting, item)).toList())
+        != null) {
+      throw invalid(entry.getKeyNode(), setting.name() + " is set twice; remove one");
     }
   }
 
@@ -121,7 +132,7 @@ final class SettingsFile {
     int index = names.indexOf(typed.replace('_', '-'));
     if (index < 0) {
       String suggestion = Spelling.suggestion(typed, names);
-      throw wrong(
+      throw invalid(
           key,
           Text.quoted(typed)
               + " is not a setting"
@@ -130,19 +141,69 @@ final class SettingsFile {
     return Setting.ALL.get(index);
   }
 
+  private Stream<RawValue> values(Setting<?> setting, Node item) {
+    if (!setting.equals(Setting.IMAGES) || !(item instanceof MappingNode images)) {
+      return Stream.of(value(setting, item));
+    }
+    Set<Reference> seen = new HashSet<>();
+    List<RawValue> values = new ArrayList<>();
+    for (NodeTuple entry : images.getValue()) {
+      RawValue image = value(setting, entry.getKeyNode());
+      if (PolicyKey.named(image.text()).isPresent()) {
+        throw invalid(
+            entry.getKeyNode(),
+            image.text() + " is a key, not an image; indent it under its image");
+      }
+      if (!seen.add(image.as(Setting.IMAGES))) {
+        throw invalid(entry.getKeyNode(), image.text() + " is listed twice; merge its entries");
+      }
+      values.add(new RawValue(image.text(), image.place(), policy(entry.getValueNode())));
+    }
+    return values.stream();
+  }
+
+  /** The keys under one entry of {@code images}. */
+  private UpdatePolicy policy(Node keys) {
+    UpdatePolicy policy = UpdatePolicy.EMPTY;
+    if (isEmpty(keys)) {
+      return policy;
+    }
+    if (!(keys instanceof MappingNode mapping)) {
+      throw invalid(
+          keys,
+          "an image takes keys, such as {min-age: 2h}; write its name as name:tag, with no space");
+    }
+    for (NodeTuple entry : mapping.getValue()) {
+      String name = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
+      try {
+        PolicyKey<?> key = PolicyKey.parse(name);
+        if (policy.find(key).isPresent()) {
+          throw Values.invalid(name, "is set twice; remove one");
+        }
+        if (!(entry.getValueNode() instanceof ScalarNode value) || isEmpty(value)) {
+          throw Values.invalid(name, "takes a single value");
+        }
+        policy = policy.with(key, value.getValue());
+      } catch (AgentException error) {
+        throw invalid(entry.getKeyNode(), name + ": " + error.getMessage());
+      }
+    }
+    return policy;
+  }
+
   private RawValue value(Setting<?> setting, Node item) {
     String text =
         setting.equals(Setting.COPIES) && item instanceof MappingNode entry
             ? copy(entry)
             : scalar(setting, item);
     if (text.contains("\uFFFD")) {
-      throw wrong(item, "this is not UTF-8; save the file as UTF-8");
+      throw invalid(item, "this is not UTF-8; save the file as UTF-8");
     }
     RawValue value =
         new RawValue(text, place(item.getStartMark().getLine()) + ": " + setting.name());
     // Puppet and a shell start in different directories.
     if (value.as(setting) instanceof Path path && !path.isAbsolute()) {
-      throw wrong(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
+      throw invalid(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
     }
     return value;
   }
@@ -151,7 +212,7 @@ final class SettingsFile {
     if (item instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
-    throw wrong(
+    throw invalid(
         item,
         setting.name()
             + (setting.form() == Setting.Form.LIST
@@ -165,7 +226,7 @@ final class SettingsFile {
     for (NodeTuple field : entry.getValue()) {
       String key = field.getKeyNode() instanceof ScalarNode name ? name.getValue() : "";
       if (!COPY_FIELDS.contains(key)) {
-        throw wrong(
+        throw invalid(
             field.getKeyNode(),
             "a copy has a source, a target and perhaps a platform, but no "
                 + Text.quoted(key)
@@ -174,12 +235,12 @@ final class SettingsFile {
       if (!(field.getValueNode() instanceof ScalarNode value)
           || value.getValue().contains("=")
           || fields.put(key, value.getValue()) != null) {
-        throw wrong(
+        throw invalid(
             field.getKeyNode(), "a copy takes one " + key + "; start each with `- source:`");
       }
     }
     if (!fields.containsKey("source") || !fields.containsKey("target")) {
-      throw wrong(entry, "a copy needs both a source and a target");
+      throw invalid(entry, "a copy needs both a source and a target");
     }
     return COPY_FIELDS.stream()
         .filter(fields::containsKey)
@@ -191,12 +252,12 @@ final class SettingsFile {
     return node.getTag().equals(Tag.NULL);
   }
 
-  private AgentException wrong(Node node, String why) {
-    return wrong(node.getStartMark().getLine(), why);
+  private AgentException invalid(Node node, String why) {
+    return invalid(node.getStartMark().getLine(), why);
   }
 
-  private AgentException wrong(long lineFromZero, String why) {
-    return new AgentException(ErrorKind.CONFIG, place(lineFromZero) + ": " + why);
+  private AgentException invalid(long lineFromZero, String why) {
+    return new AgentException(ErrorCode.INVALID_SETTING, place(lineFromZero) + ": " + why);
   }
 
   private String place(long lineFromZero) {

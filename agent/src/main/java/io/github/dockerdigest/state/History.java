@@ -3,6 +3,7 @@ package io.github.dockerdigest.state;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.plan.Event;
 import java.util.List;
 
 /** What changed, when and why: the newest thousand events. */

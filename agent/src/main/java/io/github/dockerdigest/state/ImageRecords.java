@@ -1,6 +1,7 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.ImageRecord;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
@@ -36,7 +37,7 @@ public final class ImageRecords {
     String name = store.nameOf(image);
     Optional<ImageRecord> stored = store.read(name);
     stored.ifPresent(record -> markUsed(name));
-    return stored.orElseGet(() -> ImageRecord.blank(image));
+    return stored.orElseGet(() -> ImageRecord.empty(image));
   }
 
   /** Skips unreadable records, with a warning. Does not count as a use. */
@@ -54,7 +55,7 @@ public final class ImageRecords {
     }
     files.exclusively(
         () -> {
-          if (before.equals(ImageRecord.blank(image)) && !pruned.getAndSet(true)) {
+          if (before.equals(ImageRecord.empty(image)) && !pruned.getAndSet(true)) {
             removeUnused();
           }
           ImageRecord after = change.apply(get(image));
@@ -79,7 +80,7 @@ public final class ImageRecords {
     store
         .read(name)
         .filter(record -> record.puppet() == null && (overLimit || record.isDispensable()))
-        .filter(record -> new Journal(files).of(record.image()).isEmpty())
+        .filter(record -> !new Journal(files).has(record.image()))
         .ifPresent(record -> store.delete(name));
   }
 

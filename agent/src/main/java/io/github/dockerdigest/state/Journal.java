@@ -1,75 +1,95 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Update;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Updates that have begun and not ended, one for each image at most. */
+/** The updates that have begun and not ended. An image is part of at most one. */
 public final class Journal {
-  private static final String RESERVE = "journal/reserve";
   private static final int RESERVE_MARGIN = 32 << 10;
 
   private final StateFiles files;
-  private final RecordStore<Update> store;
+  private final RecordStore<JournalEntry> store;
 
   Journal(StateFiles files) {
     this.files = files;
     this.store =
         new RecordStore<>(
-            files, "journal", StateFiles.Parser.of(StoredUpdate.class, StoredUpdate::toUpdate));
+            files, "journal", StateFiles.Parser.of(StoredUpdate.class, StoredUpdate::toEntry));
   }
 
   /** Skips unreadable entries, with a warning. */
   public List<Update> unfinished() {
-    return store.readAll();
+    return store.readAll().stream().map(JournalEntry::update).toList();
   }
 
   /** Throws if the image's entry is unreadable. */
-  public Optional<Update> of(Reference image) {
-    return store.read(store.nameOf(image));
+  public boolean has(Reference image) {
+    return store.read(store.nameOf(image)).isPresent()
+        || unfinished().stream().anyMatch(update -> update.references().contains(image));
   }
 
-  /** An update begins only with room set aside to record how it ends. */
-  public Update begin(Update update) {
-    Optional<Update> earlier = of(update.image());
+  /** Throws if the image's entry is unreadable, as its workloads may be in any state. */
+  public void requireReadable(Reference image) {
+    Optional<JournalEntry> unused = store.read(store.nameOf(image));
+  }
 
+  /** Empty if that update has ended. */
+  public Optional<JournalEntry> entryOf(Update update) {
+    return store.read(nameOf(update)).filter(entry -> entry.update().equals(update));
+  }
+
+  /** An update begins only after disk space is reserved to record how it ends. */
+  public JournalEntry begin(JournalEntry entry) {
     try {
-      files.replace(RESERVE, filler(update), false);
-      return save(update);
+      files.replace(reserveOf(entry.update()), filler(entry), false);
+      save(entry);
+      return entry;
     } catch (StateFailure failure) {
-      if (earlier.isEmpty()) {
-        files.warnings().ifPossible(() -> close(update));
-      }
+      files.warnings().ifPossible(() -> remove(entry.update()));
       throw failure;
     }
   }
 
-  public Update save(Update update) {
-    if (update.phase() == Update.Phase.REVERTING || update.phase() == Update.Phase.FINISHING) {
-      files.delete(RESERVE);
+  public void save(JournalEntry entry) {
+    if (entry.phase() != JournalEntry.Phase.UPDATING) {
+      files.delete(reserveOf(entry.update()));
     }
-    store.write(store.nameOf(update.image()), StoredUpdate.of(update));
-    return update;
+    store.write(nameOf(entry.update()), StoredUpdate.of(entry));
   }
 
-  public void close(Update update) {
-    files.delete(RESERVE);
-    store.delete(store.nameOf(update.image()));
+  public void remove(Update update) {
+    files.delete(reserveOf(update));
+    store.delete(nameOf(update));
   }
 
-  /** A pattern for the shell, for someone who has to give the update up. */
-  public String filesOf(Update update) {
-    return files.path(store.nameOf(update.image())) + "*";
+  /** For a user who has to abandon the update. */
+  public Path fileOf(Update update) {
+    return files.path(nameOf(update));
   }
 
-  /** Random, as a file system that compresses would set no room aside for zeros. */
-  private byte[] filler(Update update) {
-    long record = ImageRecords.sizeOf(files, update.image());
+  private String nameOf(Update update) {
+    return store.nameOf(update.references().get(0));
+  }
+
+  private String reserveOf(Update update) {
+    return nameOf(update) + ".reserve";
+  }
+
+  /** Random, because a file system that compresses would reserve no space for zeros. */
+  private byte[] filler(JournalEntry entry) {
+    long records =
+        entry.update().references().stream()
+            .mapToLong(image -> ImageRecords.sizeOf(files, image))
+            .sum();
     byte[] noise =
         new byte
-            [(int) (2 * (StateCodec.encode(StoredUpdate.of(update)).length + record))
+            [(int) (2 * (StateCodec.encode(StoredUpdate.of(entry)).length + records))
                 + RESERVE_MARGIN];
     ThreadLocalRandom.current().nextBytes(noise);
     return Base64.getMimeEncoder().encode(noise);

@@ -2,7 +2,7 @@ package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -16,23 +16,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** A lock on a file, which the kernel lifts when its process dies. */
-public final class Lock implements AutoCloseable {
+/** A lock on a file, which the kernel releases when its process dies. */
+final class Lock implements AutoCloseable {
   private static final Duration RETRY = Duration.ofMillis(20);
   // Closing any channel to a file drops the whole process's lock on it, so threads queue here.
   private static final Map<Path, Semaphore> IN_PROCESS = new ConcurrentHashMap<>();
 
-  private final Semaphore turn;
+  private final Semaphore inProcess;
   private final FileChannel channel;
 
-  private Lock(Semaphore turn, FileChannel channel) {
-    this.turn = turn;
+  private Lock(Semaphore inProcess, FileChannel channel) {
+    this.inProcess = inProcess;
     this.channel = channel;
   }
 
   static Lock take(Path file, Deadline deadline) throws IOException {
-    Semaphore turn = IN_PROCESS.computeIfAbsent(file, path -> new Semaphore(1, true));
-    awaitTurn(turn, file, deadline);
+    Semaphore inProcess = IN_PROCESS.computeIfAbsent(file, path -> new Semaphore(1, true));
+    awaitOtherThreads(inProcess, file, deadline);
     FileChannel channel;
     try {
       channel =
@@ -42,14 +42,14 @@ public final class Lock implements AutoCloseable {
                   StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
               StatePermissions.PRIVATE_FILE);
     } catch (IOException e) {
-      turn.release();
+      inProcess.release();
       throw e;
     }
-    Lock lock = new Lock(turn, channel);
+    Lock lock = new Lock(inProcess, channel);
     try {
       while (channel.tryLock() == null) {
         if (deadline.passed()) {
-          throw busy(file, deadline);
+          throw timedOut(file, deadline);
         }
         deadline.sleep(RETRY);
       }
@@ -67,25 +67,25 @@ public final class Lock implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      turn.release();
+      inProcess.release();
     }
   }
 
-  private static void awaitTurn(Semaphore turn, Path file, Deadline deadline) {
+  private static void awaitOtherThreads(Semaphore inProcess, Path file, Deadline deadline) {
     try {
-      if (!turn.tryAcquire(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
-        throw busy(file, deadline);
+      if (!inProcess.tryAcquire(deadline.remaining().toNanos(), TimeUnit.NANOSECONDS)) {
+        throw timedOut(file, deadline);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw busy(file, deadline);
+      throw timedOut(file, deadline);
     }
   }
 
-  private static AgentException busy(Path file, Deadline deadline) {
+  private static AgentException timedOut(Path file, Deadline deadline) {
     return new AgentException(
-        ErrorKind.TIMEOUT,
-        "another docker-digest has held %s for %s; let it finish, or raise --lock-timeout"
-            .formatted(file, deadline));
+        ErrorCode.LOCK_TIMEOUT,
+        "timed out after %s waiting for lock %s; let the docker-digest process that holds it finish, or raise --lock-timeout"
+            .formatted(deadline, file));
   }
 }

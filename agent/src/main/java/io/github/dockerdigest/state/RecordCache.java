@@ -1,6 +1,7 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.plan.ImageRecord;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;

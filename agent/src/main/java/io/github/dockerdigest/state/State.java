@@ -1,12 +1,13 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.plan.Update;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Set;
 
 /** One state directory. Nothing is created until something is stored. */
 public final class State {
@@ -56,37 +57,13 @@ public final class State {
     return new LastCatalog(files);
   }
 
-  /**
-   * Converts the files of release 0.1.0, and waits for its running update first. Taking a lock does
-   * this too, but a write alone waits only briefly. So call it before a write that must succeed.
-   */
-  public void migrate(Duration wait) {
-    files.migrate(Deadline.after(wait));
+  public Locks locks() {
+    return new Locks(files);
   }
 
-  /** Orders all who change anything in the engine. */
-  public <T> T withHostLock(Duration wait, Supplier<T> change) {
-    Lock lock = files.lock("host.lock", Deadline.after(wait));
-    try (lock) {
-      return change.get();
-    }
-  }
-
-  /**
-   * The unfinished updates whose process has died. An update holds the host lock, which ends with
-   * its process.
-   */
+  /** The unfinished updates whose process has died. A running update holds its locks. */
   public List<Update> interruptedUpdates() {
-    if (journal().unfinished().isEmpty()) {
-      return List.of();
-    }
-    try {
-      return withHostLock(Duration.ZERO, journal()::unfinished);
-    } catch (StateFailure readOnly) {
-      return journal().unfinished();
-    } catch (AgentException held) {
-      return List.of();
-    }
+    return journal().unfinished().stream().filter(this::isInterrupted).toList();
   }
 
   /** Runs an optional write. A failure is only a warning, as a check must work on a full disk. */
@@ -97,5 +74,15 @@ public final class State {
   /** The warnings so far. Puppet gets them in a reply, as it does not show the agent's log. */
   public List<String> warnings() {
     return files.warnings().all();
+  }
+
+  private boolean isInterrupted(Update update) {
+    Set<String> lock = Set.of(Update.lockOf(update.references().get(0)));
+    try {
+      return locks().holding(lock, Duration.ZERO, () -> journal().entryOf(update).isPresent());
+    } catch (AgentException error) {
+      // On a read-only disk no lock can be taken, and no update can be running.
+      return error.code() == ErrorCode.STATE_IO_FAILED;
+    }
   }
 }

@@ -180,13 +180,9 @@ final class StateFiles {
     }
   }
 
-  void migrate(Deadline deadline) {
-    migration.run(deadline);
-  }
-
   /** Migrates first, so the lock's holder never sees the journal of a running 0.1.0 update. */
   Lock lock(String name, Deadline deadline) {
-    migrate(deadline);
+    migration.run(deadline);
     return openLock(name, deadline);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Event;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

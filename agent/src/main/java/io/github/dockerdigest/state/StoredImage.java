@@ -6,6 +6,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Candidate;
+import io.github.dockerdigest.plan.DeployState;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.state.StoredVersion.StoredContent;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -24,7 +27,7 @@ record StoredImage(
   static StoredImage of(ImageRecord record) {
     return new StoredImage(
         record.image(),
-        StoredObserved.of(record.observed()),
+        StoredObserved.of(record.tag()),
         StoredDeployed.of(record.deployed()),
         StoredVersion.ofAll(record.quarantine()),
         Nullables.map(record.puppet(), StoredResource::of));
@@ -33,10 +36,10 @@ record StoredImage(
   ImageRecord toRecord() {
     return new ImageRecord(
         requireNonNull(image),
-        observed.toObserved(),
+        observed.toTagState(),
         deployed.toDeployed(),
         StoredVersion.toVersions(quarantine),
-        Nullables.map(puppet, StoredResource::toDeclared));
+        Nullables.map(puppet, StoredResource::toSpec));
   }
 
   record StoredObserved(
@@ -44,33 +47,33 @@ record StoredImage(
       @Nullable Digest confirmedDigest,
       Map<String, StoredQueue> waiting,
       @Nullable StoredTagHistory history) {
-    static StoredObserved of(Observed observed) {
+    static StoredObserved of(TagState observed) {
       Map<String, StoredQueue> waiting = new TreeMap<>();
       observed.waiting().forEach((name, queue) -> waiting.put(name, StoredQueue.of(queue)));
       return new StoredObserved(
-          observed.answer(),
+          observed.lastAnswer(),
           observed.confirmed(),
           waiting,
           Nullables.map(observed.history(), StoredTagHistory::of));
     }
 
-    Observed toObserved() {
-      Map<String, Observed.Waiting> queues = new TreeMap<>();
+    TagState toTagState() {
+      Map<String, TagState.Waiting> queues = new TreeMap<>();
       waiting.forEach((name, queue) -> queues.put(name, queue.toWaiting()));
-      return new Observed(
+      return new TagState(
           lastDigest, confirmedDigest, queues, Nullables.map(history, StoredTagHistory::toHistory));
     }
   }
 
   record StoredQueue(@Nullable StoredContent running, List<StoredCandidate> candidates) {
-    static StoredQueue of(Observed.Waiting queue) {
+    static StoredQueue of(TagState.Waiting queue) {
       return new StoredQueue(
-          Nullables.map(queue.behind(), StoredContent::of),
-          queue.sightings().stream().map(StoredCandidate::of).toList());
+          Nullables.map(queue.deployed(), StoredContent::of),
+          queue.candidates().stream().map(StoredCandidate::of).toList());
     }
 
-    Observed.Waiting toWaiting() {
-      return new Observed.Waiting(
+    TagState.Waiting toWaiting() {
+      return new TagState.Waiting(
           Nullables.map(running, StoredContent::toContent),
           candidates.stream().map(StoredCandidate::toCandidate).toList());
     }
@@ -78,7 +81,7 @@ record StoredImage(
 
   record StoredCandidate(StoredVersion version, Instant firstSeen) {
     static StoredCandidate of(Candidate candidate) {
-      return new StoredCandidate(StoredVersion.of(candidate.release()), candidate.firstSeen());
+      return new StoredCandidate(StoredVersion.of(candidate.version()), candidate.firstSeen());
     }
 
     Candidate toCandidate() {
@@ -91,7 +94,7 @@ record StoredImage(
       List<Digest> pulled,
       Map<String, Reference> servicesBefore,
       List<String> leftDown) {
-    static StoredDeployed of(Deployed deployed) {
+    static StoredDeployed of(DeployState deployed) {
       return new StoredDeployed(
           deployed.kept().stream().map(each -> new StoredKept(each.name(), each.id())).toList(),
           deployed.pulled(),
@@ -99,9 +102,9 @@ record StoredImage(
           deployed.leftDown());
     }
 
-    Deployed toDeployed() {
-      return new Deployed(
-          kept.stream().map(each -> new Deployed.Kept(each.name(), each.id())).toList(),
+    DeployState toDeployed() {
+      return new DeployState(
+          kept.stream().map(each -> new DeployState.Kept(each.name(), each.id())).toList(),
           List.copyOf(pulled),
           new LinkedHashMap<>(servicesBefore),
           List.copyOf(leftDown));

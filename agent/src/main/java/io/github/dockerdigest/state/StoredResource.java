@@ -1,16 +1,12 @@
 package io.github.dockerdigest.state;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.github.dockerdigest.base.Durations;
-import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.Ensure;
-import io.github.dockerdigest.spec.Window;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,63 +31,35 @@ record StoredResource(
     @Nullable StoredVersion notified) {
   record Related(List<String> containers, List<String> composeProjects) {}
 
-  static StoredResource of(Declared declared) {
+  static StoredResource of(PuppetSpec spec) {
     return new StoredResource(
-        declared.ensure().toString(),
-        declared.localTags(),
-        declared.limitsContainers() ? declared.containers() : null,
-        declared.limitsServices() ? declared.services() : null,
-        policyOf(declared),
-        declared.soak(),
-        declared.staged(),
-        declared.ownLogin(),
-        declared.discovered(),
-        Nullables.map(
-            declared.related(), each -> new Related(each.containers(), each.composeProjects())),
-        Nullables.map(declared.announced(), StoredVersion::of));
+        spec.ensure().toString(),
+        spec.localTags(),
+        spec.containers(),
+        spec.services(),
+        spec.policy().values(),
+        spec.soak(),
+        spec.staged(),
+        spec.ownLogin(),
+        spec.discovered(),
+        new Related(spec.related().containers(), spec.related().composeProjects()),
+        Nullables.map(spec.announced(), StoredVersion::of));
   }
 
-  Declared toDeclared() {
-    return new Declared(
+  PuppetSpec toSpec() {
+    return new PuppetSpec(
         Ensure.parse(ensure),
         List.copyOf(localTags),
-        requireNonNullElse(containers, List.of()),
-        requireNonNullElse(services, List.of()),
-        containers != null && containers.isEmpty(),
-        services != null && services.isEmpty(),
-        Nullables.map(policy.get("platform"), Platform::parse),
-        Nullables.map(policy.get("min-age"), Durations::parse),
-        Nullables.map(policy.get("splay"), Durations::parse),
-        Nullables.map(policy.get("window"), Window::parse),
-        Nullables.map(policy.get("health-timeout"), Durations::parse),
-        Nullables.map(policy.get("rollback"), Boolean::valueOf),
-        policy.get("unit-prefix"),
+        containers,
+        services,
+        UpdatePolicy.parse(policy),
         soak,
         staged,
-        "restart".equals(policy.get("action")),
         hasCredentials,
         discovered,
-        Nullables.map(
-            related, each -> new Declared.Related(each.containers(), each.composeProjects())),
+        related == null
+            ? PuppetSpec.Related.NONE
+            : new PuppetSpec.Related(related.containers(), related.composeProjects()),
         Nullables.map(notified, StoredVersion::toVersion));
-  }
-
-  private static Map<String, String> policyOf(Declared declared) {
-    Map<String, String> policy = new TreeMap<>();
-    putIfSet(policy, "platform", declared.platform());
-    putIfSet(policy, "min-age", Nullables.map(declared.minAge(), Durations::format));
-    putIfSet(policy, "splay", Nullables.map(declared.splay(), Durations::format));
-    putIfSet(policy, "window", declared.window());
-    putIfSet(policy, "health-timeout", Nullables.map(declared.healthTimeout(), Durations::format));
-    putIfSet(policy, "rollback", declared.rollback());
-    putIfSet(policy, "unit-prefix", declared.unitPrefix());
-    putIfSet(policy, "action", declared.betweenRuns() ? "restart" : null);
-    return policy;
-  }
-
-  private static void putIfSet(Map<String, String> policy, String key, @Nullable Object value) {
-    if (value != null) {
-      policy.put(key, value.toString());
-    }
   }
 }

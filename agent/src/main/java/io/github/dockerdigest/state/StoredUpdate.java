@@ -1,90 +1,142 @@
 package io.github.dockerdigest.state;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Failure;
+import io.github.dockerdigest.plan.JournalEntry.Phase;
+import io.github.dockerdigest.plan.JournalEntry.Source;
+import io.github.dockerdigest.plan.Step;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.plan.Update.Retag;
 import io.github.dockerdigest.plan.Workload;
-import java.time.Duration;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An {@link Update} on disk: one journal entry. */
+/** A {@link JournalEntry} on disk. Enum values are stored in lower case. */
 record StoredUpdate(
-    StoredEvent event,
-    List<StoredTag> tags,
-    List<StoredMove> moves,
-    List<StoredVersion> deploys,
-    List<StoredVersion> withdraws,
-    StoredSafeguards safeguards,
+    List<StoredChange> images,
+    List<StoredWorkload> workloads,
+    List<StoredStep> steps,
+    List<StoredStep> rollback,
+    Map<String, String> policy,
+    List<StoredSource> sources,
     String phase,
-    @Nullable StoredFailure failure,
-    List<StoredSource> sources) {
-  record StoredTag(Reference name, Digest to, @Nullable Digest back) {}
+    int step,
+    @Nullable StoredFailure failure) {
 
-  record StoredMove(String kind, String name, Reference image, boolean running, ObjectNode notes) {}
+  record StoredChange(
+      StoredEvent event,
+      List<StoredTag> tags,
+      List<StoredVersion> deploys,
+      List<StoredVersion> withdraws) {
+    static StoredChange of(ImageChange change) {
+      return new StoredChange(
+          StoredEvent.of(change.event()),
+          map(change.tags(), tag -> new StoredTag(tag.name(), tag.to(), tag.previous())),
+          StoredVersion.ofAll(change.deploys()),
+          StoredVersion.ofAll(change.withdraws()));
+    }
 
-  record StoredSafeguards(Duration healthTimeout, Duration settle, boolean rollback, int keep) {}
+    ImageChange toChange() {
+      return new ImageChange(
+          event.toEvent(),
+          map(tags, tag -> new Retag(tag.name(), tag.to(), tag.previous())),
+          StoredVersion.toVersions(deploys),
+          StoredVersion.toVersions(withdraws));
+    }
+  }
 
-  record StoredFailure(ErrorKind kind, String message, String workload) {}
+  record StoredTag(Reference name, Digest to, @Nullable Digest previous) {}
+
+  record StoredWorkload(
+      String kind, String name, Reference image, boolean running, ObjectNode notes) {
+    static StoredWorkload of(Workload workload) {
+      return new StoredWorkload(
+          text(workload.kind()),
+          workload.name(),
+          workload.image(),
+          workload.running(),
+          workload.notes());
+    }
+
+    Workload toWorkload() {
+      return new Workload(parse(Workload.Kind.class, kind), name, image, running, notes);
+    }
+  }
+
+  record StoredStep(String kind, int target) {
+    static StoredStep of(Step step) {
+      return new StoredStep(text(step.kind()), step.target());
+    }
+
+    Step toStep() {
+      return new Step(parse(Step.Kind.class, kind), target);
+    }
+  }
 
   record StoredSource(Digest id, Platform platform, List<Reference> digests) {}
 
-  static StoredUpdate of(Update update) {
-    Safeguards limits = update.safeguards();
+  record StoredFailure(String code, String message, String workload, boolean quarantine) {}
+
+  static StoredUpdate of(JournalEntry entry) {
+    Update update = entry.update();
     return new StoredUpdate(
-        StoredEvent.of(update.event()),
-        update.tags().stream().map(tag -> new StoredTag(tag.name(), tag.to(), tag.back())).toList(),
-        update.moves().stream()
-            .map(
-                move ->
-                    new StoredMove(
-                        move.kind().name(),
-                        move.name(),
-                        move.image(),
-                        move.running(),
-                        move.notes()))
-            .toList(),
-        StoredVersion.ofAll(update.deploys()),
-        StoredVersion.ofAll(update.withdraws()),
-        new StoredSafeguards(
-            limits.healthTimeout(), limits.settle(), limits.rollback(), limits.keep()),
-        update.phase().name(),
+        map(update.images(), StoredChange::of),
+        map(update.workloads(), StoredWorkload::of),
+        map(update.steps(), StoredStep::of),
+        map(update.rollback(), StoredStep::of),
+        update.policy().values(),
+        map(
+            entry.sources(),
+            source -> new StoredSource(source.id(), source.platform(), source.digests())),
+        text(entry.phase()),
+        entry.step(),
         Nullables.map(
-            update.setback(),
-            cause -> new StoredFailure(cause.kind(), cause.message(), cause.workload())),
-        update.sources().stream()
-            .map(source -> new StoredSource(source.id(), source.platform(), source.digests()))
-            .toList());
+            entry.failure(),
+            cause ->
+                new StoredFailure(
+                    text(cause.code()), cause.message(), cause.workload(), cause.quarantine())));
   }
 
-  Update toUpdate() {
-    return new Update(
-        event.toEvent(),
-        tags.stream().map(tag -> new Update.Retag(tag.name(), tag.to(), tag.back())).toList(),
-        moves.stream()
-            .map(
-                move ->
-                    new Workload(
-                        Workload.Kind.valueOf(move.kind()),
-                        move.name(),
-                        move.image(),
-                        move.running(),
-                        move.notes()))
-            .toList(),
-        StoredVersion.toVersions(deploys),
-        StoredVersion.toVersions(withdraws),
-        new Safeguards(
-            safeguards.healthTimeout(),
-            safeguards.settle(),
-            safeguards.rollback(),
-            safeguards.keep()),
-        Update.Phase.valueOf(phase),
+  JournalEntry toEntry() {
+    return new JournalEntry(
+        new Update(
+            map(images, StoredChange::toChange),
+            map(workloads, StoredWorkload::toWorkload),
+            map(steps, StoredStep::toStep),
+            map(rollback, StoredStep::toStep),
+            UpdatePolicy.parse(policy)),
+        map(sources, source -> new Source(source.id(), source.platform(), source.digests())),
+        parse(Phase.class, phase),
+        step,
         Nullables.map(
-            failure, cause -> new Update.Setback(cause.kind(), cause.message(), cause.workload())),
-        sources.stream()
-            .map(source -> new Update.Source(source.id(), source.platform(), source.digests()))
-            .toList());
+            failure,
+            cause ->
+                new Failure(
+                    parse(ErrorCode.class, cause.code()),
+                    cause.message(),
+                    cause.workload(),
+                    cause.quarantine())));
+  }
+
+  private static <A, B> List<B> map(List<A> list, Function<A, B> function) {
+    return list.stream().map(function).toList();
+  }
+
+  private static String text(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static <E extends Enum<E>> E parse(Class<E> type, String text) {
+    return Enum.valueOf(type, text.toUpperCase(Locale.ROOT));
   }
 }

@@ -3,13 +3,16 @@ package io.github.dockerdigest.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Json;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
 /**
@@ -47,8 +50,7 @@ final class Version1 {
     if (name.startsWith("images/")) {
       upgradeImage(tree);
     } else if (name.startsWith("journal/")) {
-      rename(tree, "setback", "failure");
-      tree.withArrayProperty("sources");
+      return upgradeJournalEntry(tree);
     }
     return tree;
   }
@@ -96,6 +98,47 @@ final class Version1 {
     puppet.remove(POLICY_FIELDS).remove(List.of("between_runs", "no_containers", "no_services"));
     rename(puppet, "own_login", "has_credentials");
     rename(puppet, "announced", "notified");
+  }
+
+  /** An update had one image, and a phase that it repeated for all workloads after a crash. */
+  private static ObjectNode upgradeJournalEntry(ObjectNode old) {
+    ObjectNode entry = Json.object();
+    old.path("tags").forEach(tag -> rename(tag, "back", "previous"));
+    entry.putArray("images").add(old.deepCopy().retain("event", "tags", "deploys", "withdraws"));
+    entry.set("workloads", old.path("moves"));
+    entry.set("sources", old.withArrayProperty("sources"));
+    ObjectNode policy = entry.putObject("policy");
+    old.path("safeguards")
+        .properties()
+        .forEach(key -> policy.put(key.getKey().replace('_', '-'), key.getValue().asText()));
+    int workloads = old.path("moves").size();
+    addSteps(entry.putArray("steps"), workloads, "tag", "prepare", "replace", "verify");
+    addSteps(entry.putArray("rollback"), workloads, "restore_tag", "restore", "verify_restored");
+    switch (old.path("phase").asText()) {
+      case "PREPARING" -> entry.put("phase", "updating").put("step", 0);
+      case "ADVANCING" ->
+          entry.put("phase", "updating").put("step", workloads == 0 ? 0 : 1 + workloads);
+      case "REVERTING" -> entry.put("phase", "rolling_back").put("step", 0);
+      case "FINISHING" -> entry.put("phase", "cleaning_up").put("step", entry.path("steps").size());
+      default -> throw new IllegalArgumentException("unknown phase");
+    }
+    if (old.path("setback") instanceof ObjectNode failure) {
+      boolean unhealthy = failure.remove("kind").asText().equals("unhealthy");
+      entry.set(
+          "failure",
+          failure
+              .put("code", unhealthy ? "unhealthy" : "update_interrupted")
+              .put("quarantine", unhealthy));
+    }
+    return entry;
+  }
+
+  private static void addSteps(ArrayNode steps, int workloads, String tagStep, String... kinds) {
+    steps.addObject().put("kind", tagStep).put("target", 0);
+    for (String kind : kinds) {
+      IntStream.range(0, workloads)
+          .forEach(index -> steps.addObject().put("kind", kind).put("target", index));
+    }
   }
 
   private static void rename(JsonNode node, String from, String to) {

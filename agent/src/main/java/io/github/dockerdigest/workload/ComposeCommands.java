@@ -144,7 +144,6 @@ final class ComposeCommands {
   }
 
   private Deadline deadline() {
-    return Deadline.after(
-        notes.stopTimeout().plus(health.safeguards().healthTimeout()).plus(MARGIN));
+    return Deadline.after(notes.stopTimeout().plus(health.policy().healthTimeout()).plus(MARGIN));
   }
 }

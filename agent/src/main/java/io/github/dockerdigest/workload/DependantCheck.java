@@ -3,6 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.spec.Selection;
 import java.util.Optional;
 
 /**

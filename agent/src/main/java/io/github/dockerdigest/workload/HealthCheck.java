@@ -3,7 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.state.Safeguards;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -15,15 +15,15 @@ final class HealthCheck {
   private static final int LOG_LINES = 20;
 
   private final Containers containers;
-  private final Safeguards safeguards;
+  private final UpdatePolicy policy;
 
-  HealthCheck(Containers containers, Safeguards safeguards) {
+  HealthCheck(Containers containers, UpdatePolicy policy) {
     this.containers = containers;
-    this.safeguards = safeguards;
+    this.policy = policy;
   }
 
-  Safeguards safeguards() {
-    return safeguards;
+  UpdatePolicy policy() {
+    return policy;
   }
 
   /**
@@ -32,7 +32,7 @@ final class HealthCheck {
   void await(Inspection started) {
     Inspection first = inspect(started);
     boolean checked = !first.health().isEmpty();
-    Deadline deadline = Deadline.after(checked ? safeguards.healthTimeout() : safeguards.settle());
+    Deadline deadline = Deadline.after(checked ? policy.healthTimeout() : policy.settle());
     Duration interval = SHORTEST_INTERVAL;
     for (Inspection now = first; ; now = inspect(started)) {
       requireUp(first, now);

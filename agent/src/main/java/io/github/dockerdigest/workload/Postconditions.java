@@ -1,17 +1,18 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
-import io.github.dockerdigest.state.Update;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Looks at what the workloads run, before an update or a rollback is reported as done. */
+/**
+ * Checks in the engine what a workload runs, before an update or a rollback is reported as done.
+ */
 final class Postconditions {
   private final Update update;
   private final HostImages images;
@@ -24,101 +25,97 @@ final class Postconditions {
     this.containers = containers;
   }
 
-  /** Why the workload does not count as updated; empty if it does. */
-  Optional<AgentException> afterUpdate(Workload move) {
-    if (!hasContainers(move)) {
-      return Optional.empty();
+  void requireUpdated(Workload workload) {
+    if (hasContainers(workload)) {
+      List<Inspection> found = containers.apply(workload);
+      requireNotSuperseded(workload, found);
+      requireRunning(workload, found);
+      requireNone(found, each -> !runsNew(workload, each), "old");
     }
-    List<Inspection> found = containers.apply(move);
-    if (isSuperseded(move, found)) {
-      return Optional.of(superseded(move));
-    }
-    return notRunning(move, found)
-        .or(() -> runningOther(found, each -> !runsNew(move, each), "old"));
   }
 
-  /** Why the workload does not count as rolled back; empty if it does. */
-  Optional<AgentException> afterRollback(Workload move) {
-    if (!hasContainers(move)) {
-      return Optional.empty();
+  void requireRestored(Workload workload) {
+    if (hasContainers(workload)) {
+      List<Inspection> found = containers.apply(workload);
+      requireRunning(workload, found);
+      requireNone(found, each -> runsNew(workload, each) && !runsOld(workload, each), "new");
     }
-    List<Inspection> found = containers.apply(move);
-    return notRunning(move, found)
-        .or(() -> runningOther(found, each -> runsNew(move, each) && !runsOld(move, each), "new"));
   }
 
-  /** Whether a workload that is meant to run is stopped or gone, for whatever reason. */
-  boolean isDown(Workload move) {
-    if (!move.running() || !hasContainers(move)) {
+  /** Whether a workload that should be running is stopped or gone, for any reason. */
+  boolean isDown(Workload workload) {
+    if (!workload.running() || !hasContainers(workload)) {
       return false;
     }
-    List<Inspection> found = containers.apply(move);
-    return !isSuperseded(move, found)
+    List<Inspection> found = containers.apply(workload);
+    return !isSuperseded(workload, found)
         && (found.isEmpty() || !found.stream().allMatch(Inspection::running));
   }
 
-  /** A rollback must not replace what someone has deployed by hand since. */
-  void requireNotSuperseded(Workload move) {
-    if (isSuperseded(move, containers.apply(move))) {
-      throw superseded(move);
+  /** A rollback must not replace what someone has deployed by hand since the update began. */
+  void requireNotSuperseded(Workload workload) {
+    requireNotSuperseded(workload, containers.apply(workload));
+  }
+
+  private void requireNotSuperseded(Workload workload, List<Inspection> found) {
+    if (isSuperseded(workload, found)) {
+      throw new Superseded("given container " + workload.name() + " another image");
     }
   }
 
   /** A stopped unit creates its container only when it starts. */
-  private static boolean hasContainers(Workload move) {
-    return move.kind() != Workload.Kind.SWARM
-        && (move.running() || move.kind() != Workload.Kind.SYSTEMD);
+  private static boolean hasContainers(Workload workload) {
+    return workload.kind() != Workload.Kind.SWARM
+        && (workload.running() || workload.kind() != Workload.Kind.SYSTEMD);
   }
 
-  private static Optional<AgentException> notRunning(Workload move, List<Inspection> found) {
-    String container = "container " + move.name();
+  private static void requireRunning(Workload workload, List<Inspection> found) {
+    String name = "container " + workload.name();
     if (found.isEmpty()) {
-      return Optional.of(
-          move.running()
-              ? new Unhealthy(container + " exited, and was removed", List.of())
-              : new Superseded("removed " + container));
+      throw workload.running()
+          ? new Unhealthy(name + " exited, and was removed", List.of())
+          : new Superseded("removed " + name);
     }
-    // A job that has passed the gate may end, with status 0.
-    return found.stream()
-        .filter(
-            each ->
-                move.running()
-                    && (each.state().equals("restarting")
-                        || (!each.running() && each.exitCode() != 0)))
-        .findFirst()
-        .map(each -> new Unhealthy(each + " exited with status " + each.exitCode(), List.of()));
+    for (Inspection container : found) {
+      // A job that has passed the health check may exit with status 0.
+      boolean failed =
+          container.state().equals("restarting")
+              || (!container.running() && container.exitCode() != 0);
+      if (workload.running() && failed) {
+        throw new Unhealthy(container + " exited with status " + container.exitCode(), List.of());
+      }
+    }
   }
 
-  private static Optional<AgentException> runningOther(
-      List<Inspection> found, Predicate<Inspection> wrong, String which) {
-    return found.stream()
-        .filter(wrong)
-        .findFirst()
-        .map(
-            each ->
-                new AgentException(ErrorKind.ENGINE, each + " still has the " + which + " image"));
+  private static void requireNone(
+      List<Inspection> found, Predicate<Inspection> wrongImage, String which) {
+    for (Inspection container : found) {
+      if (wrongImage.test(container)) {
+        throw new AgentException(
+            ErrorCode.WRONG_IMAGE, container + " still has the " + which + " image");
+      }
+    }
   }
 
-  private boolean isSuperseded(Workload move, List<Inspection> found) {
+  private boolean isSuperseded(Workload workload, List<Inspection> found) {
     return !found.isEmpty()
-        && found.stream().noneMatch(each -> runsNew(move, each) || runsOld(move, each));
+        && found.stream().noneMatch(each -> runsNew(workload, each) || runsOld(workload, each));
   }
 
-  private static Superseded superseded(Workload move) {
-    return new Superseded("given container " + move.name() + " another image");
+  private boolean runsNew(Workload workload, Inspection container) {
+    Object desired =
+        update
+            .retagOf(workload.image())
+            .<Object>map(Update.Retag::to)
+            .orElse(workload.image().localName());
+    return images.haveSameContent(container.container().imageId(), desired);
   }
 
-  private boolean runsNew(Workload move, Inspection container) {
-    Object wanted =
-        update.retagOf(move.image()).<Object>map(Update.Retag::to).orElse(move.image().localName());
-    return images.haveSameContent(container.container().imageId(), wanted);
-  }
-
-  private boolean runsOld(Workload move, Inspection container) {
-    return container.id().equals(move.note("old"))
+  private boolean runsOld(Workload workload, Inspection container) {
+    return container.id().equals(workload.note("old"))
         || Stream.concat(
-                move.oldImage().stream(),
-                update.retagOf(move.image()).map(Update.Retag::back).stream())
+                workload.oldImage().stream(),
+                update.retagOf(workload.image()).map(Update.Retag::previous).stream())
             .anyMatch(id -> images.haveSameContent(container.container().imageId(), id));
   }
 }

@@ -5,7 +5,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.EngineRefusal;
 
 /** Something that an update needs was removed, for example by a prune. The step can be retried. */
-final class Removed extends AgentException {
+public final class Removed extends AgentException {
   Removed(String what) {
     super(
         ErrorCode.REMOVED_DURING_UPDATE,
@@ -14,7 +14,7 @@ final class Removed extends AgentException {
             + " prune`");
   }
 
-  static boolean explains(AgentException failure) {
+  public static boolean explains(AgentException failure) {
     return failure instanceof Removed
         || (failure instanceof EngineRefusal refusal && refusal.isForRemovedObject());
   }

@@ -7,7 +7,7 @@ import io.github.dockerdigest.base.ErrorCode;
  * Someone else replaced or removed a workload after the update was planned. Their change is kept:
  * the update fails, with no rollback and no quarantine.
  */
-final class Superseded extends AgentException {
+public final class Superseded extends AgentException {
   /** {@code what} completes "someone else has". */
   Superseded(String what) {
     super(

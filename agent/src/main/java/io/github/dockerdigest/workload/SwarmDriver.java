@@ -30,7 +30,7 @@ final class SwarmDriver implements WorkloadDriver {
   public void replace(Workload workload, HealthCheck health) {
     SwarmNotes notes = new SwarmNotes(workload);
     Repository repository = workload.image().repository();
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), health.safeguards());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), health.policy());
     edit(
         notes,
         service -> {
@@ -54,7 +54,7 @@ final class SwarmDriver implements WorkloadDriver {
     if (notes.isUntouched(found)) {
       return;
     }
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), health.safeguards());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), health.policy());
     edit(
         notes,
         service -> {

@@ -6,7 +6,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Swarm;
 import io.github.dockerdigest.engine.Task;
 import io.github.dockerdigest.inventory.Service;
-import io.github.dockerdigest.state.Safeguards;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,16 +28,16 @@ final class SwarmWatch {
   private final SwarmNotes notes;
   private final String id;
   private final String image;
-  private final Safeguards safeguards;
+  private final UpdatePolicy policy;
   private final Set<String> diedEarlier;
 
   /** Create it before changing the spec. */
-  SwarmWatch(Swarm swarm, SwarmNotes notes, String image, Safeguards safeguards) {
+  SwarmWatch(Swarm swarm, SwarmNotes notes, String image, UpdatePolicy policy) {
     this.swarm = swarm;
     this.notes = notes;
     this.id = notes.id();
     this.image = image;
-    this.safeguards = safeguards;
+    this.policy = policy;
     this.diedEarlier =
         swarm.find(id).stream()
             .flatMap(service -> swarm.tasks(service).stream())
@@ -51,7 +51,7 @@ final class SwarmWatch {
     long mostRunning = -1;
     Deadline pull = Deadline.after(PULL);
     Deadline step = pull;
-    Deadline settled = Deadline.after(safeguards.settle());
+    Deadline settled = Deadline.after(policy.settle());
     while (true) {
       Service service = swarm.find(id).orElseThrow(notes::removed);
       List<Task> tasks = swarm.tasks(service);
@@ -69,7 +69,7 @@ final class SwarmWatch {
         step = stepFor(service);
       }
       if (running < desired.size() || running < service.replicas()) {
-        settled = Deadline.after(safeguards.settle());
+        settled = Deadline.after(policy.settle());
       } else if (!service.isUpdating() && (settled.passed() || desired.isEmpty())) {
         return;
       }
@@ -81,8 +81,7 @@ final class SwarmWatch {
   }
 
   private Deadline stepFor(Service service) {
-    return Deadline.after(
-        service.pace().plus(safeguards.healthTimeout()).plus(safeguards.settle()));
+    return Deadline.after(service.pace().plus(policy.healthTimeout()).plus(policy.settle()));
   }
 
   private void requireNoFailure(Service service, List<Task> tasks) {

@@ -55,7 +55,7 @@ final class SystemdDriver implements WorkloadDriver {
     if (!systemd.show(workload.note("unit")).isLoaded()) {
       throw new Superseded("removed or masked unit " + workload.note("unit"));
     }
-    Duration timeout = health.safeguards().healthTimeout();
+    Duration timeout = health.policy().healthTimeout();
     try {
       // An interrupted run, or the restart of a unit that it requires, may have updated it already.
       health.await(

@@ -1,22 +1,21 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
-import io.github.dockerdigest.state.Update;
+import io.github.dockerdigest.resolve.Logins;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 
 /**
  * Finds the driver for each workload. Planning changes nothing, and refuses unsafe updates. One
@@ -26,36 +25,27 @@ import java.util.function.Function;
 public final class WorkloadDrivers {
   private final Engine engine;
   private final HostImages images;
-  private final Tools tools;
+  private final Environment environment;
+  private final Logins logins;
   private final ComposeProgram compose;
   private final Dependants dependants;
 
-  /**
-   * What the drivers need besides the engine.
-   *
-   * @param unitPrefix the text before a container's name in the name of its systemd unit
-   * @param logins the credentials that swarm nodes use to pull from a repository
-   */
-  public record Tools(
-      Environment environment,
-      String unitPrefix,
-      Function<Repository, Optional<Credentials>> logins) {}
-
-  public WorkloadDrivers(Engine engine, HostImages images, Tools tools) {
+  public WorkloadDrivers(Engine engine, HostImages images, Environment environment, Logins logins) {
     this.engine = engine;
     this.images = images;
-    this.tools = tools;
-    this.compose = new ComposeProgram(tools.environment());
+    this.environment = environment;
+    this.logins = logins;
+    this.compose = new ComposeProgram(environment);
     this.dependants = new Dependants(engine.containers());
   }
 
   /** The workloads to restart for {@code containers}, including dependants, in restart order. */
-  public List<Workload> plan(List<Inspection> containers) {
+  public List<Workload> plan(List<Inspection> containers, UpdatePolicy policy) {
     if (containers.isEmpty()) {
       return List.of();
     }
     dependants.refresh();
-    SystemdPlanner units = systemdPlanner();
+    SystemdPlanner units = systemdPlanner(policy);
     ComposePlanner projects = new ComposePlanner(engine, images, compose, dependants);
     List<Workload> supervised = new ArrayList<>();
     List<Inspection> composed = new ArrayList<>();
@@ -77,6 +67,9 @@ public final class WorkloadDrivers {
         new ContainerPlanner(
                 engine, images, dependants, other -> !projects.owns(other) && !units.owns(other))
             .plan(plain));
+    if (!policy.get(PolicyKey.ROLLBACK)) {
+      Preconditions.requireSafeWithoutRollback(workloads);
+    }
     return workloads;
   }
 
@@ -90,11 +83,11 @@ public final class WorkloadDrivers {
    * Lock names. Two containers whose updates must not overlap share at least one. They stay the
    * same if a container is replaced, and can contain spaces and slashes.
    */
-  public Set<String> related(Container container) {
+  public Set<String> related(Container container, UpdatePolicy policy) {
     Set<String> keys = new TreeSet<>(dependants.lockKeys(container));
     keys.add(container.name());
     if (ComposeService.of(container).isEmpty()) {
-      keys.addAll(systemdPlanner().lockKeys(container));
+      keys.addAll(systemdPlanner(policy).lockKeys(container));
     } else if (engine.info().store() == EngineInfo.Store.PODMAN) {
       keys.add("Compose project " + container.composeProject());
     }
@@ -111,7 +104,7 @@ public final class WorkloadDrivers {
       case CONTAINER -> new ContainerDriver(engine, images);
       case SYSTEMD -> new SystemdDriver(engine, images, systemd());
       case COMPOSE -> new ComposeDriver(engine, images, compose);
-      case SWARM -> new SwarmDriver(engine, tools.logins());
+      case SWARM -> new SwarmDriver(engine, logins::forEngine);
     };
   }
 
@@ -126,17 +119,16 @@ public final class WorkloadDrivers {
     };
   }
 
-  Postconditions postconditions(Update update) {
-    return new Postconditions(update, images, this::containersOf);
+  public WorkloadSteps stepsOf(Update update) {
+    return new WorkloadSteps(this, engine, images, update);
   }
 
-  private SystemdPlanner systemdPlanner() {
-    return new SystemdPlanner(engine, systemd(), images, tools.unitPrefix());
+  private SystemdPlanner systemdPlanner(UpdatePolicy policy) {
+    return new SystemdPlanner(engine, systemd(), images, policy.get(PolicyKey.UNIT_PREFIX));
   }
 
   private Systemd systemd() {
     return new Systemd(
-        tools.environment(),
-        engine.info().store() == EngineInfo.Store.PODMAN && !Environment.isRoot());
+        environment, engine.info().store() == EngineInfo.Store.PODMAN && !Environment.isRoot());
   }
 }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.acceptance;
 
+import io.github.dockerdigest.plan.JournalEntry;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,10 +13,10 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.state.Journal;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
-import io.github.dockerdigest.state.Update;
 import java.time.Clock;
 import java.util.List;
 import java.util.stream.Stream;
@@ -190,14 +191,14 @@ class InterruptedIT extends RestartTest {
     Journal journal =
         new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).journal();
     Update update = journal.unfinished().get(0);
-    ObjectNode notes = update.moves().get(0).notes();
+    ObjectNode notes = update.workloads().get(0).notes();
     String volume = notes.at("/mounts/0/Name").asText();
     notes
         .withObject("/request/HostConfig")
         .putArray("Mounts")
         .add(Lab.json("{'Type':'volume','Source':'%s','Target':'/data'}", volume));
     notes.retain("old", "attached", "restart_policy", autoRemove ? "request" : "old");
-    journal.save(update.with(update.tags(), List.of()));
+    journal.save(new JournalEntry(update, List.of(), JournalEntry.Phase.UPDATING, 2, null));
   }
 
   @Test

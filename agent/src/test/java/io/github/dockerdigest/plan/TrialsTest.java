@@ -53,8 +53,10 @@ class TrialsTest {
   void aNewCanaryThatIsBehindItsTagVouchesForNothingUntilItHasMoved() {
     Digest old = Digest.of("old");
     Digest ripe = Digest.of("ripe");
-    Trials behind = trials.after(new Trials.Look(old, old, null, minute(0), minute(1)), SOAK);
-    Trials moved = behind.after(new Trials.Look(ripe, ripe, null, minute(5), minute(6)), SOAK);
+    Trials behind =
+        trials.after(new Trials.Observation(old, old, null, minute(0), minute(1)), SOAK);
+    Trials moved =
+        behind.after(new Trials.Observation(ripe, ripe, null, minute(5), minute(6)), SOAK);
 
     assertThat(behind.trials()).isEmpty();
     assertThat(moved.trials()).extracting(Trial::content).containsExactly(ripe);
@@ -86,7 +88,8 @@ class TrialsTest {
   private List<Trial> look(int now, String content, Integer upSince) {
     Instant up = upSince == null ? null : minute(upSince);
     Digest top = Digest.of("index of " + content);
-    trials = trials.after(new Trials.Look(Digest.of(content), top, top, up, minute(now)), SOAK);
+    trials =
+        trials.after(new Trials.Observation(Digest.of(content), top, top, up, minute(now)), SOAK);
     return trials.trials();
   }
 

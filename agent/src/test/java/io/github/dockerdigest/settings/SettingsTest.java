@@ -1,5 +1,6 @@
 package io.github.dockerdigest.settings;
 
+import io.github.dockerdigest.spec.PolicyKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,7 +37,7 @@ class SettingsTest {
     Settings settings = Settings.load(Map.of(Setting.TIMEOUT, List.of("3s")), file, environment);
 
     assertThat(
-            Stream.of(Setting.TIMEOUT, Setting.SETTLE, Setting.SPLAY, Setting.HEALTH_TIMEOUT)
+            Stream.of(Setting.TIMEOUT, Setting.of(PolicyKey.SETTLE), Setting.of(PolicyKey.SPLAY), Setting.of(PolicyKey.HEALTH_TIMEOUT))
                 .map(settings::get)
                 .map(Duration::toSeconds))
         .containsExactly(3L, 2L, 1L, 60L);
@@ -54,7 +55,7 @@ class SettingsTest {
     Files.writeString(secrets, "splay: 2s\nnotify-url: https://example.com/hook\n");
     Settings settings = Settings.load(Map.of(), file, none);
 
-    assertThat(settings.get(Setting.SPLAY)).hasSeconds(1);
+    assertThat(settings.get(Setting.of(PolicyKey.SPLAY))).hasSeconds(1);
     assertThat(settings.get(Setting.NOTIFY_URL)).hasPath("/hook");
   }
 
@@ -68,7 +69,7 @@ class SettingsTest {
 
     Settings settings = Settings.load(Map.of(), file, new Environment(Map.of()));
 
-    assertThat(settings.get(Setting.SPLAY)).hasSeconds(1);
+    assertThat(settings.get(Setting.of(PolicyKey.SPLAY))).hasSeconds(1);
     assertThat(settings.get(Setting.TIMEOUT)).hasSeconds(3);
   }
 
@@ -85,7 +86,7 @@ class SettingsTest {
         load((mark + SAMPLE.replace("\n", lineEnd.translateEscapes())).getBytes(charset));
 
     assertThat(settings.get(Setting.TIMEOUT)).hasSeconds(10);
-    assertThat(settings.get(Setting.MIN_AGE)).hasHours(2);
+    assertThat(settings.get(Setting.of(PolicyKey.MIN_AGE))).hasHours(2);
     assertThat(settings.all(Setting.IMAGES)).containsExactly(Reference.parse("nginx:1.27"));
   }
 

@@ -3,6 +3,7 @@ package io.github.dockerdigest.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Event;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,9 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.plan.ImageRecord;
+import java.util.Set;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,9 +58,10 @@ class MigrationTest {
     assertThat(state.journal().unfinished())
         .singleElement()
         .satisfies(
-            update ->
-                assertThat(update.moves().get(0).kind() + "-" + update.phase())
-                    .isEqualToIgnoringCase(name));
+            update -> {
+ assertThat(update.workloads().get(0).kind() + "-" + oldPhase(state.journal().entryOf(update).orElseThrow())).isEqualToIgnoringCase(name);
+ assertThat(update).isEqualTo(Update.of(update.images(), update.workloads(), update.policy()));
+ });
     assertThat(Fixtures.read(directory))
         .containsOnlyKeys(before.keySet().stream().filter(file -> file.endsWith(".json")).toList())
         .allSatisfy(
@@ -156,7 +161,7 @@ class MigrationTest {
     Fixtures.write(directory, released);
     State state = Fixtures.open(directory);
 
-    state.migrate(Duration.ZERO);
+    takeALock(state);
 
     assertThatThrownBy(() -> state.images().get(IMAGE)).hasMessageContainingAll(RECORD, "damaged");
     assertThat(Fixtures.read(directory))
@@ -167,9 +172,21 @@ class MigrationTest {
 
   private State migrate() {
     State state = Fixtures.open(directory);
-    state.migrate(Duration.ZERO);
+    takeALock(state);
     assertThat(state.warnings()).isEmpty();
     return state;
+  }
+
+  private static void takeALock(State state) {
+    state.locks().holding(Set.of("image"), Duration.ZERO, () -> true);
+  }
+
+  private static String oldPhase(JournalEntry entry) {
+    return switch (entry.phase()) {
+      case UPDATING -> entry.step() == 0 ? "preparing" : "advancing";
+      case ROLLING_BACK -> "reverting";
+      case CLEANING_UP -> "finishing";
+    };
   }
 
   private List<Object> contents() {

@@ -1,8 +1,15 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Step;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Update;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +59,7 @@ class Version1Test {
     assertThat(app.quarantine()).hasSize(1);
     assertThat(app.puppet().containers()).containsExactly("web");
     assertThat(app.puppet().soak()).isEqualTo(Duration.ofHours(1));
-    assertThat(app.puppet().window()).hasToString("Mon-Sun 00:00-24:00 UTC");
+    assertThat(app.puppet().policy().get(PolicyKey.WINDOW)).hasToString("Mon-Sun 00:00-24:00 UTC");
     assertThat(state.trials().get(app.image()).trials()).isNotEmpty();
   }
 
@@ -62,8 +69,9 @@ class Version1Test {
         .singleElement()
         .satisfies(
             update -> {
-              assertThat(update.phase()).isEqualTo(Update.Phase.ADVANCING);
-              assertThat(update.moves()).hasSize(1);
+              JournalEntry entry = state.journal().entryOf(update).orElseThrow();
+ assertThat(update.steps().get(entry.step())).isEqualTo(new Step(Step.Kind.REPLACE, 0));
+              assertThat(update.workloads()).hasSize(1);
               assertThat(update.tags()).hasSize(2);
             });
   }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.state;
 
+import io.github.dockerdigest.plan.ImageRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -67,7 +68,7 @@ class Version2Test {
     Fixtures.write(directory, fixture);
     State state = Fixtures.open(directory);
     List<ImageVersion> bad = state.images().get(IMAGE).quarantine();
-    state.images().update(other, record -> record.quarantining(bad));
+    state.images().update(other, record -> record.withQuarantined(bad));
     JsonNode damaged = Lab.parse(fixture.get(RECORD));
     ((ObjectNode) damaged.at(parent)).remove(field);
     Path file = Lab.write(directory.resolve(RECORD), damaged.toString());
@@ -96,7 +97,7 @@ class Version2Test {
                   new PrintStream(log, true, UTF_8), () -> state.journal().unfinished().size()))
           .isEqualTo(1);
       assertThat(state.warnings()).hasSize(1);
-      assertThatThrownBy(() -> state.journal().of(IMAGE))
+      assertThatThrownBy(() -> state.journal().has(IMAGE))
           .hasMessageContainingAll(file.toString(), "remove it");
     }
 

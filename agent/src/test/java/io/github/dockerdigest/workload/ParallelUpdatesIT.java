@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.spec.UpdatePolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,7 +59,7 @@ class ParallelUpdatesIT extends ComposeLabTest {
     List<String> pairs = new ArrayList<>();
     for (Container one : all) {
       for (Container other : all.subList(all.indexOf(one) + 1, all.size())) {
-        if (!Collections.disjoint(drivers.related(one), drivers.related(other))) {
+        if (!Collections.disjoint(drivers.related(one, UpdatePolicy.EMPTY), drivers.related(other, UpdatePolicy.EMPTY))) {
           pairs.add(one.name() + " " + other.name());
         }
       }
@@ -91,16 +92,16 @@ class ParallelUpdatesIT extends ComposeLabTest {
     WorkloadDrivers drivers = drivers(client, project.toString());
     List<Inspection> services = client.containers().inspectAll(client.containers().ids());
 
-    Threads.map(services, 2, service -> drivers.plan(List.of(service)));
-    assertThat(drivers.plan(services)).hasSize(2);
+    Threads.map(services, 2, service -> drivers.plan(List.of(service), UpdatePolicy.EMPTY));
+    assertThat(drivers.plan(services, UpdatePolicy.EMPTY)).hasSize(2);
     assertThat(Files.readAllLines(calls)).as("--help and config").hasSize(2);
 
     write(file + " # edited");
-    drivers.plan(services);
+    drivers.plan(services, UpdatePolicy.EMPTY);
     assertThat(Files.readAllLines(calls)).hasSize(3);
 
     create("late", "--pid=container:" + WEB);
-    assertThatThrownBy(() -> drivers.plan(services)).hasMessageContaining("container late");
+    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY)).hasMessageContaining("container late");
   }
 
   @OnBothStores
@@ -159,6 +160,6 @@ class ParallelUpdatesIT extends ComposeLabTest {
         new HostImages(
             client,
             new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).documents()),
-        new WorkloadDrivers.Tools(environment, "docker-", repository -> Optional.empty()));
+        environment, null);
   }
 }

@@ -1,0 +1,168 @@
+package io.github.dockerdigest.daemon;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.reconcile.Fact;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.reconcile.Recorder;
+import io.github.dockerdigest.reconcile.Request;
+import io.github.dockerdigest.reconcile.Target;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The resident agent's passes over all images. Only an image that is due costs a request, and only
+ * then can it be updated. Updates run in the background, so a stalled pull delays no other image.
+ * One thread calls this class.
+ */
+final class ImageLoop {
+  /** Nobody waits for a pass, and each image in progress costs the memory of three threads. */
+  private static final int CONCURRENT_CHECKS = 8;
+
+  /** One image's report, and whether its registry was asked for it. */
+  record Result(ImageReport report, boolean asked) {}
+
+  private final WorkQueue workQueue;
+  private final Map<Reference, CompletableFuture<ImageReport>> updates = new ConcurrentHashMap<>();
+  private final Set<Reference> dueAgain = ConcurrentHashMap.newKeySet();
+
+  ImageLoop(WorkQueue workQueue) {
+    this.workQueue = workQueue;
+  }
+
+  /**
+   * Throws if the engine cannot be asked.
+   *
+   * @param previous the reports of the last pass, by image
+   */
+  List<Result> run(
+      Reconciler reconciler, Predicate<Reference> due, Map<String, ImageReport> previous) {
+    // Collected before the containers are listed, so that the listing shows each update's result.
+    Map<Reference, ImageReport> finished = takeFinished();
+    Inventory inventory = reconciler.inventory();
+    List<Result> results =
+        Threads.map(
+            reconciler.targets(Request.allImages(Caller.RESIDENT), inventory),
+            CONCURRENT_CHECKS,
+            target -> {
+              if (!(target instanceof Target.Image image)) {
+                return new Result(((Target.Reported) target).report(), false);
+              }
+              Reference name = image.spec().image();
+              if (finished.containsKey(name)) {
+                if (dueAgain.remove(name) || due.test(name)) {
+                  workQueue.pushed(List.of(name));
+                }
+                return new Result(finished.get(name), true);
+              }
+              return check(
+                  reconciler, image.spec(), inventory, due.test(name), previous.get(target.name()));
+            });
+    Recorder recorder = reconciler.recorder();
+    recorder.canary().watch(recorder.state().images().all());
+    recorder.recordFact(results.stream().map(Result::report).toList(), Fact.Scope.ALL_IMAGES);
+    return results;
+  }
+
+  /** Without an engine, the images in the settings are still resolved. */
+  static List<Result> runWithoutEngine(
+      AgentException noEngine,
+      Resolver resolver,
+      Collection<Reference> images,
+      Predicate<Reference> due,
+      Map<String, ImageReport> previous) {
+    return Threads.map(
+        images,
+        CONCURRENT_CHECKS,
+        image -> {
+          ImageReport before = previous.get(image.toString());
+          if (before != null && !due.test(image)) {
+            return new Result(before, false);
+          }
+          try {
+            return new Result(
+                ImageReport.failed(image, noEngine)
+                    .withRemoteDigest(resolver.open(image).resolve()),
+                true);
+          } catch (AgentException error) {
+            return new Result(ImageReport.failed(image, error), true);
+          }
+        });
+  }
+
+  private Result check(
+      Reconciler reconciler,
+      ImageSpec spec,
+      Inventory inventory,
+      boolean due,
+      @Nullable ImageReport before) {
+    if (updates.containsKey(spec.image()) && before != null) {
+      if (due) {
+        dueAgain.add(spec.image());
+      }
+      return new Result(before, false);
+    }
+    try {
+      if (!due && before != null && before.platform() != null) {
+        // The last answer holds for as long as the local tag has not moved.
+        ImageReport now = ImageReport.of(reconciler.offline().plan(spec, inventory));
+        if (Objects.equals(before.localDigest(), now.localDigest())) {
+          return new Result(before.withWorkloadsOf(now), false);
+        }
+      }
+      ImagePlan plan = reconciler.plan(spec, inventory);
+      if (due && plan.hasWork()) {
+        updates.computeIfAbsent(spec.image(), image -> startUpdate(reconciler, spec, plan));
+      }
+      return new Result(ImageReport.of(plan), true);
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      return new Result(ImageReport.failed(spec.image(), error), true);
+    }
+  }
+
+  private CompletableFuture<ImageReport> startUpdate(
+      Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
+    CompletableFuture<ImageReport> update =
+        Threads.start(
+                () ->
+                    reconciler.reportAfter(
+                        spec, reconciler.apply(spec, plan), reconciler::inventory))
+            .exceptionally(
+                bug ->
+                    ImageReport.failed(
+                        spec.image(), AgentException.unexpected(new IllegalStateException(bug))));
+    Future<?> unused = update.thenRun(workQueue::engineChanged);
+    return update;
+  }
+
+  private Map<Reference, ImageReport> takeFinished() {
+    Map<Reference, ImageReport> finished = new HashMap<>();
+    updates.forEach(
+        (image, update) -> {
+          if (update.isDone()) {
+            finished.put(image, update.join());
+          }
+        });
+    updates.keySet().removeAll(finished.keySet());
+    return finished;
+  }
+}

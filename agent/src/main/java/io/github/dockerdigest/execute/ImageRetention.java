@@ -1,0 +1,134 @@
+package io.github.dockerdigest.execute;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineRefusal;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.DeployState;
+import io.github.dockerdigest.plan.DeployState.Kept;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.state.ImageRecords;
+import io.github.dockerdigest.workload.HostImages;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps previous images for a rollback, and removes older ones that the agent itself pulled. */
+public record ImageRetention(Engine engine, HostImages images, ImageRecords records) {
+  /**
+   * No such host can exist (https://www.rfc-editor.org/rfc/rfc2606#section-2), so nothing pulls
+   * from it.
+   */
+  public static final String HOST = "docker-digest.invalid";
+
+  private static final Logger LOG = LoggerFactory.getLogger(ImageRetention.class);
+  private static final int PULLED_LIMIT = 100;
+
+  void notePulled(Reference image, Digest id) {
+    change(image, deployed -> deployed.withPulled(prepend(id, deployed.pulled(), PULLED_LIMIT)));
+  }
+
+  /** Gives the image a name, which protects it from {@code docker image prune}. */
+  void keep(Reference image, Digest id) {
+    Kept kept = new Kept(nameFor(image, id), id);
+    change(image, deployed -> deployed.withKept(prepend(kept, deployed.kept(), Integer.MAX_VALUE)));
+    engine.images().tag(id, kept.name());
+  }
+
+  /** Releases all kept images but the newest {@code count} that a rollback could use. */
+  public void trim(Reference image, int count) {
+    ImageRecord record = records.get(image);
+    LocalImage current = images.find(image.localName(), null).orElse(null);
+    Content currentContent = current == null ? null : current.content();
+    List<Kept> staying =
+        record.deployed().kept().stream()
+            .filter(
+                kept ->
+                    images
+                        .find(kept.name(), null)
+                        .filter(found -> record.canRollBackTo(found.content(), currentContent))
+                        .isPresent())
+            .limit(count)
+            .toList();
+    for (Kept kept : record.deployed().kept()) {
+      if (!staying.contains(kept)) {
+        // Removing an image's last name removes the image, so the name is moved off it first.
+        if (current != null) {
+          engine.images().tag(current.id(), kept.name());
+        }
+        tryRemoving(() -> engine.images().remove(kept.name()));
+      }
+    }
+    change(image, deployed -> deployed.withKept(staying));
+  }
+
+  /** Pulls hold no lock, so an image that another run has pulled, and not yet tagged, stays. */
+  public void removeUnused(Reference image) {
+    ImageRecord record = records.get(image);
+    Set<Digest> gone = new HashSet<>();
+    for (Digest id : record.deployed().pulled()) {
+      Optional<LocalImage> found = engine.images().find(id);
+      if (found.isEmpty()
+          || (isUnused(found.get(), record) && tryRemoving(() -> remove(found.get())))) {
+        gone.add(id);
+      }
+    }
+    change(
+        image,
+        deployed ->
+            deployed.withPulled(
+                deployed.pulled().stream().filter(id -> !gone.contains(id)).toList()));
+  }
+
+  private boolean isUnused(LocalImage image, ImageRecord record) {
+    return image.tags().isEmpty()
+        && !record.mayDeploy(image)
+        && image.names().stream().noneMatch(name -> records.get(name).puppet() != null)
+        && engine.containers().list().stream().noneMatch(user -> user.imageId().equals(image.id()));
+  }
+
+  private void remove(LocalImage image) {
+    image.names().forEach(engine.images()::remove);
+    engine.images().remove(image.id());
+  }
+
+  private void change(Reference image, UnaryOperator<DeployState> change) {
+    records.update(image, record -> record.with(change.apply(record.deployed())));
+  }
+
+  private static boolean tryRemoving(Runnable removal) {
+    try {
+      removal.run();
+      return true;
+    } catch (EngineRefusal refusal) {
+      LOG.debug("leaving an old image: {}", refusal.getMessage());
+      return false;
+    }
+  }
+
+  private static <T> List<T> prepend(T newest, List<T> rest, int limit) {
+    return Stream.concat(Stream.of(newest), rest.stream()).distinct().limit(limit).toList();
+  }
+
+  /** Such as {@code docker-digest.invalid/docker-io/library/nginx:1.27-0123456789ab}. */
+  private static Reference nameFor(Reference image, Digest id) {
+    String host = image.repository().host().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+    String path = host.replaceAll("^-|-$", "") + "/" + image.repository().path();
+    String tag = requireNonNullElse(image.tag(), "pin");
+    return new Reference(
+        new Repository(HOST, path.length() > 200 ? Digest.of(path).abbreviated() : path),
+        tag.substring(0, Math.min(tag.length(), 100)) + "-" + id.abbreviated(),
+        null);
+  }
+}

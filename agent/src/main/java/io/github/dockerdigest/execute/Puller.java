@@ -1,0 +1,142 @@
+package io.github.dockerdigest.execute;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Progress;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** Pulls a plan's content by digest, and verifies it. No tag moves, so no lock is needed. */
+public final class Puller {
+  private static final int ATTEMPTS = 2;
+
+  /** For each registry, so that one that stalls does not block the others. */
+  private static final int CONCURRENT_PULLS = 16;
+
+  private final Observer observer;
+  private final Engine engine;
+  private final ImageRetention retention;
+  private final Duration timeout;
+  private final Progress progress;
+  private final Map<String, Semaphore> slots = new ConcurrentHashMap<>();
+
+  public Puller(Observer observer, ImageRetention retention, Duration timeout, Progress progress) {
+    this.observer = observer;
+    this.engine = observer.engine();
+    this.retention = retention;
+    this.timeout = timeout;
+    this.progress = progress;
+  }
+
+  /** Fails unless the registry has, now, all that the plan needs from it. */
+  public void verify(ImagePlan plan) {
+    plan.pull()
+        .filter(target -> findPulled(plan).isEmpty())
+        .ifPresent(target -> verify(plan, target));
+    verifyServices(plan);
+  }
+
+  /** Empty if the plan has no pull. */
+  public Optional<LocalImage> pull(ImagePlan plan) {
+    verifyServices(plan);
+    return plan.pull().map(target -> findPulled(plan).orElseGet(() -> pullInSlot(plan, target)));
+  }
+
+  private void verifyServices(ImagePlan plan) {
+    for (ServicePlan service : plan.servicesDue()) {
+      ImageVersion target = service.decision().target();
+      if (target != null && plan.spec().origin() != Origin.ROLLBACK) {
+        observer
+            .open(plan.spec().image())
+            .verify(target.digest(), Platforms.eachOf(engine.swarm().nodes().platforms()));
+      }
+    }
+  }
+
+  private LocalImage pullInSlot(ImagePlan plan, ImageVersion target) {
+    Semaphore slot =
+        slots.computeIfAbsent(
+            plan.spec().repository().host(), host -> new Semaphore(CONCURRENT_PULLS, true));
+    // Each pull that holds a slot has a deadline.
+    slot.acquireUninterruptibly();
+    try {
+      return pull(plan, target);
+    } finally {
+      progress.clear(plan.spec().image());
+      slot.release();
+    }
+  }
+
+  /** An image that is pulled by digest has no tag yet, so a prune may remove it at once. */
+  private LocalImage pull(ImagePlan plan, ImageVersion target) {
+    Reference image = plan.spec().image();
+    PlatformImage verified = verify(plan, target);
+    Reference source = sourceOf(image.repository(), verified);
+    String activity = "pulling " + image.familiar();
+    progress.show(image, activity);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      engine
+          .images()
+          .pull(
+              source,
+              verified.platform(),
+              observer.logins().forEngine(image.repository()),
+              timeout,
+              (pulled, done, total) -> progress.show(image, activity, done, total));
+      Optional<LocalImage> pulled = find(source, target);
+      if (pulled.isPresent()) {
+        retention.notePulled(image, pulled.get().id());
+        return pulled.get();
+      }
+    }
+    throw new AgentException(
+        ErrorCode.PULL_MISMATCH,
+        "the engine reported a pull of %s, but does not have that content for %s; see its log and its mirrors"
+            .formatted(source.familiar(), target.content().platform()));
+  }
+
+  private PlatformImage verify(ImagePlan plan, ImageVersion target) {
+    Platform local = plan.tag().local() == null ? null : plan.tag().platform();
+    return observer
+        .open(plan.spec().image())
+        .verify(target.digest(), observer.platformsToPull(plan.spec(), local))
+        .get(0);
+  }
+
+  /**
+   * The classic store gives an index's digest to one image, and refuses it to a second platform.
+   */
+  private Reference sourceOf(Repository repository, PlatformImage image) {
+    Reference index = repository.at(image.version().digest());
+    boolean taken =
+        engine.info().store().idIsConfigDigest() && engine.images().find(index).isPresent();
+    return taken ? repository.at(image.manifestDigest()) : index;
+  }
+
+  private Optional<LocalImage> findPulled(ImagePlan plan) {
+    return plan.pull()
+        .flatMap(target -> find(plan.spec().repository().at(target.digest()), target));
+  }
+
+  private Optional<LocalImage> find(Reference name, ImageVersion target) {
+    return observer
+        .images()
+        .find(name, target.content().platform())
+        .filter(image -> image.content().sameAs(target.content()));
+  }
+}

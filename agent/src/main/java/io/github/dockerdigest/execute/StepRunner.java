@@ -1,0 +1,28 @@
+package io.github.dockerdigest.execute;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Step;
+
+/** The effects of one update on the host. The {@link Executor} decides when each happens. */
+interface StepRunner {
+  /** Throws if the step fails. */
+  void run(Step step);
+
+  /** Whether the workload of a step should be running, but is stopped or gone. */
+  boolean isDown(Step step);
+
+  /** Removes temporary containers, and sets any tag again that a prune has removed. */
+  void cleanUp(boolean rolledBack);
+
+  /** Removes previous images beyond the newest {@code keep}. */
+  void trimKeptImages(Reference image, int keep);
+
+  /** Removes the images that the agent pulled for {@code image}, and that nothing uses any more. */
+  void removeUnusedImages(Reference image);
+
+  /** Throws if the engine does not answer. */
+  void requireEngine();
+
+  /** Waits for an engine that is being restarted. False if it has not come back in time. */
+  boolean awaitEngine();
+}

@@ -1,0 +1,194 @@
+package io.github.dockerdigest.execute;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.engine.Images;
+import io.github.dockerdigest.engine.PullProgress;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Source;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.plan.Update.Retag;
+import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.resolve.Logins;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves the tags of an update. An image that a prune has removed is pulled again, by digest. */
+public record UpdateImages(
+    Images images, ImageRetention retention, Logins logins, Duration pullTimeout) {
+  private static final Logger LOG = LoggerFactory.getLogger(UpdateImages.class);
+  private static final int DIGESTS_PER_IMAGE = 4;
+
+  /**
+   * The journal entry for an update, with what it takes to get every image and tag back. That
+   * includes those of containers that are only recreated because they depend on an updated one.
+   */
+  JournalEntry entryFor(Update update) {
+    Map<Digest, Repository> origins = new LinkedHashMap<>();
+    for (ImageChange change : update.images()) {
+      for (Retag tag : change.tags()) {
+        Stream.of(tag.to(), tag.previous())
+            .filter(Objects::nonNull)
+            .forEach(id -> origins.put(id, change.image().repository()));
+      }
+    }
+    Map<Reference, Retag> unchanged = new LinkedHashMap<>();
+    for (Workload workload : update.workloads()) {
+      Reference name = workload.image();
+      boolean retagged = update.retagOf(name).isPresent();
+      Reference origin = retagged ? update.imagesOf(workload.name()).get(0).image() : name;
+      workload.oldImage().ifPresent(id -> origins.putIfAbsent(id, origin.repository()));
+      if (!retagged && name.digest() == null) {
+        images
+            .find(name)
+            .ifPresent(
+                image -> {
+                  unchanged.put(name, new Retag(name, image.id(), image.id()));
+                  origins.putIfAbsent(image.id(), name.repository());
+                });
+      }
+    }
+    List<Source> sources = new ArrayList<>();
+    origins.forEach(
+        (id, repository) ->
+            images
+                .find(id)
+                .map(image -> source(image, repository))
+                .or(() -> justPulled(update, id))
+                .ifPresent(sources::add));
+    return JournalEntry.of(update.withTags(unchanged.values()), sources);
+  }
+
+  void setTags(JournalEntry entry) {
+    entry.update().images().forEach(change -> setTags(entry, change));
+  }
+
+  /** Points the tags at the new images. */
+  void setTags(JournalEntry entry, ImageChange change) {
+    Set<Digest> replaced = idsOfMovedTags(entry.update(), Retag::previous);
+    for (Source source : entry.sources()) {
+      if (change.tags().stream().anyMatch(tag -> tag.to().equals(source.id()))) {
+        pullIfMissing(source);
+      } else if (!replaced.contains(source.id())) {
+        tryPullIfMissing(source);
+      }
+    }
+    for (Retag tag : change.tags()) {
+      Digest previous = tag.previous();
+      if (tag.name().equals(change.image())
+          && previous != null
+          && !previous.equals(tag.to())
+          && images.find(previous).isPresent()) {
+        retention.keep(change.image(), previous);
+      }
+      images.tag(tag.to(), tag.name());
+    }
+  }
+
+  void restoreTags(JournalEntry entry) {
+    entry.update().images().forEach(change -> restoreTags(entry, change));
+  }
+
+  /** Points the tags at the previous images, as far as those are available. */
+  void restoreTags(JournalEntry entry, ImageChange change) {
+    Set<Digest> withdrawn = idsOfMovedTags(entry.update(), Retag::to);
+    entry.sources().stream()
+        .filter(source -> !withdrawn.contains(source.id()))
+        .forEach(this::tryPullIfMissing);
+    for (Retag tag : change.tags()) {
+      // A driver may have moved a tag temporarily, in a run that was killed.
+      Digest desired =
+          tag.previous() == null && !entry.update().workloads().isEmpty()
+              ? tag.to()
+              : tag.previous();
+      if (desired != null && images.find(desired).isPresent()) {
+        images.tag(desired, tag.name());
+      }
+    }
+  }
+
+  /** {@code prune --all} also removes names from an image that is in use, if it has several. */
+  boolean hasLostTag(Update update) {
+    return update.tags().stream().anyMatch(tag -> images.find(tag.name()).isEmpty());
+  }
+
+  private static Set<Digest> idsOfMovedTags(Update update, Function<Retag, @Nullable Digest> side) {
+    return update.tags().stream()
+        .filter(tag -> tag.previous() != null && !tag.previous().equals(tag.to()))
+        .map(side)
+        .collect(Collectors.toSet());
+  }
+
+  private static Source source(LocalImage image, Repository repository) {
+    List<Reference> digests =
+        image.digestsIn(repository).stream().limit(DIGESTS_PER_IMAGE).map(repository::at).toList();
+    return new Source(image.id(), image.content().platform(), digests);
+  }
+
+  /** The source of a new image that a prune has already removed. */
+  private static Optional<Source> justPulled(Update update, Digest id) {
+    return update.images().stream()
+        .filter(change -> change.tags().stream().anyMatch(tag -> tag.to().equals(id)))
+        .flatMap(
+            change ->
+                change.deploys().stream()
+                    .map(
+                        version ->
+                            new Source(
+                                id,
+                                version.content().platform(),
+                                List.of(change.image().repository().at(version.digest())))))
+        .findFirst();
+  }
+
+  /** If a driver needs the image, it reports that the image is missing. */
+  private void tryPullIfMissing(Source source) {
+    try {
+      pullIfMissing(source);
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      LOG.warn("{}", error.getMessage());
+    }
+  }
+
+  /** The registry may have deleted some of an image's digests. */
+  private void pullIfMissing(Source source) {
+    Iterator<Reference> digests = source.digests().iterator();
+    while (digests.hasNext() && images.find(source.id()).isEmpty()) {
+      Reference digest = digests.next();
+      try {
+        images.pull(
+            digest,
+            source.platform(),
+            logins.forEngine(digest.repository()),
+            pullTimeout,
+            PullProgress.SILENT);
+      } catch (EngineUnavailableException lost) {
+        throw lost;
+      } catch (AgentException error) {
+        if (!digests.hasNext()) {
+          throw error.within("an image was removed during the update");
+        }
+      }
+    }
+  }
+}

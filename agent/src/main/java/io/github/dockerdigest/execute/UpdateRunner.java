@@ -1,0 +1,127 @@
+package io.github.dockerdigest.execute;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Progress;
+import io.github.dockerdigest.base.ShutdownGuard;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.execute.UpdateQueue.Slot;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.WorkloadDrivers;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and resumes updates. It takes their locks, and keeps a signal from ending them halfway.
+ *
+ * @param parallel how many updates may run at the same time
+ */
+public record UpdateRunner(
+    Engine engine,
+    State state,
+    WorkloadDrivers drivers,
+    UpdateImages images,
+    UpdateQueue queue,
+    ShutdownGuard shutdown,
+    Progress progress,
+    int parallel,
+    Duration lockTimeout) {
+
+  /**
+   * How an update ended.
+   *
+   * @param error null if it succeeded
+   * @param retryAlone whether it failed beside other updates, so that its image is not blamed yet
+   */
+  public record Result(@Nullable AgentException error, boolean retryAlone) {}
+
+  /**
+   * Waits for the locks, and then runs the update that {@code replan} returns.
+   *
+   * @param planned the update as planned without the locks
+   * @param replan empty if the update cannot start now
+   */
+  public Optional<Result> run(
+      Update planned, Set<String> locks, boolean alone, Supplier<Optional<Update>> replan) {
+    progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
+    // An update that cannot be rolled back cannot be tried a second time either.
+    boolean exclusive = alone || !planned.policy().get(PolicyKey.ROLLBACK);
+    try (Slot slot = queue.enter(locks, !planned.workloads().isEmpty(), exclusive, parallel)) {
+      progress.clear(planned.name());
+      return state
+          .locks()
+          .holding(
+              locks,
+              lockTimeout,
+              () ->
+                  replan
+                      .get()
+                      .map(
+                          update ->
+                              execute(
+                                  update,
+                                  slot,
+                                  () -> state.journal().begin(images.entryFor(update)))));
+    }
+  }
+
+  /**
+   * Finishes or rolls back an unfinished update. If its process is still running it, this waits for
+   * that, and returns empty.
+   */
+  public Optional<Result> resume(Update update) {
+    return state
+        .locks()
+        .holding(
+            update.locks(),
+            lockTimeout,
+            () ->
+                state
+                    .journal()
+                    .entryOf(update)
+                    .map(
+                        entry -> {
+                          try (Slot slot = queue.enterNow(update.locks())) {
+                            return execute(update, slot, () -> entry);
+                          }
+                        }));
+  }
+
+  /** For a change that is not an update, such as the removal of an image. */
+  public <T> T locked(Reference image, Supplier<T> change) {
+    return state.locks().holding(Set.of(Update.lockOf(image)), lockTimeout, change);
+  }
+
+  private Result execute(Update update, Slot slot, Supplier<JournalEntry> journalled) {
+    AtomicReference<@Nullable Executor> executor = new AtomicReference<>();
+    try {
+      shutdown.protect(
+          "the update of " + update.name(),
+          () -> {
+            JournalEntry entry = journalled.get();
+            StepRunner steps =
+                new EngineSteps(
+                    engine,
+                    entry,
+                    drivers.stepsOf(entry.update()),
+                    images,
+                    images.retention(),
+                    progress);
+            Executor started = new Executor(entry, state, steps, slot::ranAlone);
+            executor.set(started);
+            started.execute();
+          });
+      return new Result(null, false);
+    } catch (AgentException error) {
+      Executor failed = executor.get();
+      return new Result(error, failed != null && failed.needsRetryAlone());
+    }
+  }
+}

@@ -1,0 +1,233 @@
+package io.github.dockerdigest.observe;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineInfo;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.EffectiveSpec;
+import io.github.dockerdigest.plan.Holds;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.ObservedImage;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import io.github.dockerdigest.plan.ObservedImage.ObservedService;
+import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.RestartScope;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicyLabels;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.HostImages;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one observation of one image: its record, its workloads and its local tags. */
+final class ImageObserver {
+  private final Observer observer;
+  private final Engine engine;
+  private final HostImages images;
+  private final Inventory inventory;
+  private final ImageRecord record;
+  private final List<Container> containers;
+  private final List<Service> services;
+  private final Map<String, UpdatePolicy> labels = new TreeMap<>();
+  private final EffectiveSpec sources;
+  private final ImageSpec spec;
+  private final ObservedImage.Host host;
+  private final UpstreamReader upstream;
+  private final Map<Digest, Optional<LocalImage>> imagesById = new HashMap<>();
+
+  ImageObserver(Observer observer, ImageSpec requested, Inventory inventory) {
+    State state = observer.resolver().state();
+    this.observer = observer;
+    this.engine = observer.engine();
+    this.images = observer.images();
+    this.inventory = inventory;
+    state.journal().requireReadable(requested.image());
+    this.record = state.images().get(requested.image());
+    this.sources = new EffectiveSpec(requested.withStored(record.puppet()), observer.settings());
+    this.containers = inventory.createdFrom(sources.spec().names());
+    this.services = inventory.servicesOf(requested.image());
+    readLabels();
+    this.spec = sources.with(labels, inventory);
+    this.host = host(engine.info(), observer);
+    this.upstream =
+        new UpstreamReader(
+            observer.open(spec.image()),
+            state,
+            record,
+            Holds.of(spec, record, host),
+            host.offline());
+  }
+
+  ObservedImage observe() {
+    if (needsServices()) {
+      inventory.requireServices();
+    }
+    List<ObservedService> observedServices = observeServices();
+    LocalImage local =
+        images.find(spec.image().localName(), spec.policy().platform(), containers).orElse(null);
+    boolean hasTag = local != null || !containers.isEmpty() || !Planner.needsNoTag(spec, services);
+    ObservedTag tag = hasTag ? new TagObserver(observer, spec, upstream, local).observe() : null;
+    List<ObservedContainer> observedContainers =
+        tag == null
+            ? List.of()
+            : containers.stream().map(container -> observe(container, tag)).toList();
+    return new ObservedImage(
+        spec,
+        host,
+        record,
+        tag,
+        tag == null || local != null ? null : untagged(tag, observedContainers),
+        localTags(),
+        observedContainers,
+        observedServices,
+        spec.origin() == Origin.ROLLBACK ? keptImages() : List.of(),
+        inventory);
+  }
+
+  private static ObservedImage.Host host(EngineInfo info, Observer observer) {
+    ZonedDateTime now =
+        ZonedDateTime.now(observer.resolver().clock()).truncatedTo(ChronoUnit.MILLIS);
+    return new ObservedImage.Host(
+        now,
+        info.identity(),
+        info.platform(),
+        info.store().repoDigestProvesPull(),
+        observer.isOffline());
+  }
+
+  /** The labels of stopped containers count only if nothing runs, as those are often leftovers. */
+  private void readLabels() {
+    boolean anyRunning = !services.isEmpty() || !containers.stream().allMatch(Container::stopped);
+    try {
+      for (Container container : containers) {
+        if (!container.stopped() || !anyRunning) {
+          String name = "container " + container.name();
+          labels.put(name, PolicyLabels.parse(name, container.labels(), imageLabels(container)));
+        }
+      }
+      for (Service service : services) {
+        labels.put(
+            service.toString(), PolicyLabels.parse(service.toString(), service.labels(), Map.of()));
+      }
+      UpdatePolicy unused = PolicyLabels.merge(labels);
+    } catch (AgentException invalid) {
+      // Nothing blocks a rollback.
+      if (invalid.code() != ErrorCode.INVALID_LABEL || sources.spec().origin() != Origin.ROLLBACK) {
+        throw invalid;
+      }
+      labels.clear();
+    }
+  }
+
+  private Map<String, String> imageLabels(Container container) {
+    return PolicyLabels.anyIn(container.labels())
+        ? images
+            .find(container.imageId(), null)
+            .map(image -> Json.stringMap(image.defaults().path("Labels")))
+            .orElse(Map.of())
+        : Map.of();
+  }
+
+  private UpdatePolicy labelsOf(String workload) {
+    return labels.getOrDefault(workload, UpdatePolicy.EMPTY);
+  }
+
+  /** Whether a swarm that cannot be asked must fail this image, instead of counting as empty. */
+  private boolean needsServices() {
+    PuppetSpec puppet = spec.puppet();
+    return switch (spec.origin()) {
+      case RESOURCE -> !spec.selection().services().isEmpty();
+      case ROLLBACK -> !record.deployed().servicesBefore().isEmpty();
+      default -> spec.selection().onlyServices() && (puppet == null || !puppet.forbidsContainers());
+    };
+  }
+
+  private List<ObservedService> observeServices() {
+    if (services.isEmpty()) {
+      return List.of();
+    }
+    ServiceObserver reader = new ServiceObserver(engine, images, spec, upstream);
+    return services.stream()
+        .map(each -> reader.observe(each, sources.actionOf(labelsOf(each.toString()))))
+        .toList();
+  }
+
+  private ObservedContainer observe(Container container, ObservedTag tag) {
+    LocalImage local = tag.local();
+    boolean onTag = local != null && container.imageId().equals(local.id());
+    LocalImage image =
+        onTag ? local : imagesById.computeIfAbsent(container.imageId(), this::find).orElse(null);
+    boolean mayBeReplaced =
+        spec.selection().containers().contains(Selection.ALL)
+            && (!onTag || tag.upstream().offered() != null || spec.origin() == Origin.ROLLBACK);
+    // A container that has just disappeared was probably interactive too.
+    boolean interactive =
+        mayBeReplaced
+            && engine.containers().find(container.id()).map(Inspection::interactive).orElse(true);
+    UpdatePolicy own = labelsOf("container " + container.name());
+    return new ObservedContainer(container, image, own, sources.actionOf(own), interactive);
+  }
+
+  private Optional<LocalImage> find(Digest id) {
+    Platform wanted = spec.policy().platform();
+    return images
+        .find(id, wanted)
+        .map(image -> image.blank() ? upstream.complete(image, images, wanted) : image);
+  }
+
+  /**
+   * The image of the newest running container, if the tag is missing and the registry has another.
+   */
+  private @Nullable ObservedTag untagged(ObservedTag missing, List<ObservedContainer> observed) {
+    if (missing.upstream().offered() == null || spec.image().digest() != null) {
+      return null;
+    }
+    RestartScope scope = RestartScope.of(spec, record);
+    return observed.stream()
+        .filter(each -> !each.container().stopped() && !scope.skips(each))
+        .flatMap(each -> engine.containers().find(each.container().id()).stream())
+        .max(Comparator.comparing(Inspection::createdAt))
+        .flatMap(newest -> images.find(newest.container().imageId(), spec.policy().platform()))
+        .filter(running -> missing.upstream().differsFrom(running.content()))
+        .map(running -> new TagObserver(observer, spec, upstream, running).observe())
+        .orElse(null);
+  }
+
+  private Map<Reference, Content> localTags() {
+    Map<Reference, Content> contents = new HashMap<>();
+    for (Reference name : spec.localTags()) {
+      images
+          .find(name, spec.policy().platform())
+          .ifPresent(image -> contents.put(name, image.content()));
+    }
+    return contents;
+  }
+
+  private List<LocalImage> keptImages() {
+    return record.deployed().kept().stream()
+        .flatMap(kept -> images.find(kept.id(), null).stream())
+        .toList();
+  }
+}

@@ -1,0 +1,72 @@
+package io.github.dockerdigest.observe;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.ObservedImage;
+import io.github.dockerdigest.plan.ObservedImage.ObservedService;
+import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.plan.Upstream;
+import io.github.dockerdigest.resolve.ImageResolver;
+import io.github.dockerdigest.resolve.Logins;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.workload.HostImages;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects what the planner needs to know about an image. It changes nothing in the engine. A
+ * registry's error is part of the result, and an engine's error is thrown.
+ */
+public record Observer(
+    Engine engine, HostImages images, Resolver resolver, Logins logins, PolicySettings settings) {
+
+  /** The same observer, with the registries' last answers instead of new ones. */
+  public Observer offline() {
+    return new Observer(engine, images, resolver.offline(), logins, settings);
+  }
+
+  /** The same observer, which waits for no registry beyond {@code end}. */
+  public Observer until(Deadline end) {
+    return new Observer(engine, images, resolver.until(end), logins, settings);
+  }
+
+  public boolean isOffline() {
+    return resolver.remote().offline();
+  }
+
+  public ObservedImage observe(ImageSpec spec, Inventory inventory) {
+    ObservedImage observed = new ImageObserver(this, spec, inventory).observe();
+    PuppetSpec puppet = observed.spec().puppet();
+    // Only Puppet has this image's password, so its last answer is the best one available.
+    return puppet != null && puppet.ownLogin() && !spec.isResource() && isUnauthorized(observed)
+        ? new ImageObserver(offline(), spec, inventory).observe()
+        : observed;
+  }
+
+  /** The platforms to pull, in order of preference. {@code local} is the local image's. */
+  public Platforms platformsToPull(ImageSpec spec, @Nullable Platform local) {
+    Platform chosen = spec.policy().platform();
+    return Platforms.firstOf(chosen == null ? engine.platformsToPull(local) : List.of(chosen));
+  }
+
+  public ImageResolver open(Reference image) {
+    return resolver.open(image, logins.ownFor(image));
+  }
+
+  private static boolean isUnauthorized(ObservedImage observed) {
+    return Stream.concat(
+            Stream.ofNullable(observed.tag()).map(ObservedTag::upstream),
+            observed.services().stream().map(ObservedService::upstream))
+        .map(Upstream::error)
+        .anyMatch(error -> error != null && error.kind() == ErrorKind.UNAUTHORIZED);
+  }
+}

@@ -1,0 +1,128 @@
+package io.github.dockerdigest.plan;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * A step as users see it, in {@code plan}, a dry run, Puppet's noop and the report of a run. The
+ * fields are public, as JSON.
+ *
+ * @param target an image, a tag or a workload
+ * @param description what is done, after the verb
+ */
+public record Change(Verb action, String target, String description, String reason) {
+
+  /** What a step does. The names are public. */
+  public enum Verb {
+    PULL("pull", "pulled"),
+    TAG("tag", "tagged"),
+    RESTART("restart", "restarted"),
+    /** For a stopped container, which is not started. */
+    REPLACE("replace", "replaced"),
+    /** For a swarm service. */
+    UPDATE("update", "updated"),
+    ROLL_BACK("roll back", "rolled back"),
+    RESUME("resume", "resumed");
+
+    private final String present;
+    private final String past;
+
+    Verb(String present, String past) {
+      this.present = present;
+      this.past = past;
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public String planned() {
+    return "would " + action.present + " " + description;
+  }
+
+  public String done() {
+    return action.past + " " + description;
+  }
+
+  /** The changes of a plan, in order. Workloads that its drivers have added are included. */
+  public static List<Change> of(ImagePlan plan, List<Workload> workloads) {
+    List<Change> changes = new ArrayList<>();
+    String image = plan.spec().image().toString();
+    boolean rollback = plan.spec().origin() == Origin.ROLLBACK;
+    if (rollback) {
+      String move = UpdatePlanner.from(plan) + " → " + UpdatePlanner.to(plan);
+      changes.add(new Change(Verb.ROLL_BACK, image, move, "by command"));
+    }
+    String why = rollback ? "by command" : plan.tag().decision().detail();
+    plan.pull()
+        .ifPresent(
+            target ->
+                changes.add(
+                    new Change(
+                        Verb.PULL,
+                        image,
+                        plan.tag()
+                            .localVersion()
+                            .map(local -> move(local.digest(), target, why))
+                            .orElse(target.digest() + " (was missing)"),
+                        why)));
+    for (Reference tag : plan.tagsToMove()) {
+      changes.add(new Change(Verb.TAG, tag.toString(), tag.familiar(), "it has other content"));
+    }
+    changes.addAll(
+        ofContainers(
+            plan, workloads, plan.pull().isPresent() || rollback ? why : "behind the local tag"));
+    for (ServicePlan service : plan.servicesDue()) {
+      String name = service.service().name();
+      ImageVersion target = service.decision().target();
+      String detail = service.decision().detail();
+      Object before = service.service().digest().<Object>map(digest -> digest).orElse("unpinned");
+      changes.add(
+          rollback || target == null
+              ? new Change(Verb.RESTART, name, name, why)
+              : new Change(
+                  Verb.UPDATE,
+                  name,
+                  service.service() + ": " + move(before, target, detail),
+                  detail));
+    }
+    return changes;
+  }
+
+  /** A Compose service is one workload, with the name of its first container. */
+  private static Collection<Change> ofContainers(
+      ImagePlan plan, List<Workload> workloads, String why) {
+    List<String> due = plan.containersDue().stream().map(Container::name).toList();
+    Map<String, Change> changes = new LinkedHashMap<>();
+    for (Workload workload : workloads) {
+      String name = workload.name();
+      String reason = due.contains(name) ? why : "it depends on a container that is replaced";
+      if (workload.kind() != Workload.Kind.SWARM) {
+        changes.put(
+            name,
+            workload.running()
+                ? new Change(Verb.RESTART, name, name, reason)
+                : new Change(Verb.REPLACE, name, name + ", which stays stopped", reason));
+      }
+    }
+    due.forEach(name -> changes.putIfAbsent(name, new Change(Verb.RESTART, name, name, why)));
+    return changes.values();
+  }
+
+  private static String move(Object before, ImageVersion target, String why) {
+    return before + " → " + target.digest() + " (" + why + ")";
+  }
+}

@@ -1,0 +1,75 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.spec.Action;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PolicyLabels;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
+
+/**
+ * Merges the sources of an image's policy. The most specific wins: Puppet, then labels, then the
+ * image's entry in the settings, then the general settings.
+ */
+public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
+
+  /**
+   * The spec with its merged policy, and with every container that it selects indirectly.
+   *
+   * @param labels the policy in the labels of each workload
+   */
+  public ImageSpec with(Map<String, UpdatePolicy> labels, Inventory inventory) {
+    Action action = imageAction(labels.values());
+    UpdatePolicy policy =
+        puppetPolicy()
+            .over(PolicyLabels.merge(labels))
+            .over(settings.entryOf(spec.image()))
+            .over(settings.general())
+            .with(PolicyKey.ACTION, action.toString());
+    boolean residentRestarts =
+        spec.caller() == Caller.RESIDENT && spec.puppet() == null && action == Action.RESTART;
+    Selection selection =
+        residentRestarts ? Selection.EVERYTHING : new WorkloadNames(spec, inventory).resolved();
+    return spec.with(selection, policy);
+  }
+
+  /**
+   * The action for a workload with these labels. The general setting and Puppet's attribute apply
+   * only to the resident agent, as the other callers are told what to do by their arguments.
+   */
+  public Action actionOf(UpdatePolicy labels) {
+    UpdatePolicy entry = settings.entryOf(spec.image());
+    if (spec.caller() == Caller.RESIDENT) {
+      UpdatePolicy general = spec.puppet() == null ? settings.general() : UpdatePolicy.EMPTY;
+      return puppetPolicy().over(labels).over(entry).over(general).get(PolicyKey.ACTION);
+    }
+    return (isNamed() ? labels : labels.over(entry)).find(PolicyKey.ACTION).orElse(Action.RESTART);
+  }
+
+  /** The image is pulled if any of its workloads asks for that. */
+  private Action imageAction(Collection<UpdatePolicy> labels) {
+    return isNamed()
+        ? Action.RESTART
+        : labels.stream()
+            .map(this::actionOf)
+            .max(Comparator.naturalOrder())
+            .orElseGet(() -> actionOf(UpdatePolicy.EMPTY));
+  }
+
+  private boolean isNamed() {
+    return spec.origin() != Origin.DISCOVERED && spec.origin() != Origin.CONFIGURED;
+  }
+
+  private UpdatePolicy puppetPolicy() {
+    PuppetSpec puppet = spec.puppet();
+    return puppet == null ? UpdatePolicy.EMPTY : puppet.policy();
+  }
+}

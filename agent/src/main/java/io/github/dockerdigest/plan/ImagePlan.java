@@ -1,0 +1,180 @@
+package io.github.dockerdigest.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import io.github.dockerdigest.plan.ObservedImage.ObservedService;
+import io.github.dockerdigest.spec.ImageSpec;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The decisions for one image: its status, and what this run would change.
+ *
+ * @param tagsToMove the local tags that do not have the desired content
+ * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
+ * @param rollbackTo the previous image that the {@code rollback} command restores
+ */
+public record ImagePlan(
+    ObservedImage observed,
+    TagPlan tag,
+    List<Reference> tagsToMove,
+    List<ContainerPlan> containers,
+    List<ServicePlan> services,
+    boolean restartsHeld,
+    @Nullable LocalImage rollbackTo) {
+
+  /**
+   * The decision for the local tag.
+   *
+   * @param error why the registry gave no usable answer
+   */
+  public record TagPlan(
+      @Nullable LocalImage local,
+      Platform platform,
+      Decision decision,
+      @Nullable Digest localDigest,
+      @Nullable Digest remoteDigest,
+      @Nullable AgentException error) {
+
+    /** An image that came from no registry has only its id as a digest. */
+    public Optional<ImageVersion> localVersion() {
+      return Optional.ofNullable(local)
+          .map(
+              image ->
+                  new ImageVersion(requireNonNullElse(localDigest, image.id()), image.content()));
+    }
+
+    /** What the tag has after this run. */
+    public Optional<ImageVersion> desired() {
+      return Optional.ofNullable(decision.target()).or(this::localVersion);
+    }
+
+    TagPlan with(Decision other) {
+      return new TagPlan(local, platform, other, localDigest, remoteDigest, error);
+    }
+  }
+
+  /**
+   * The decision for a container.
+   *
+   * @param stale whether its content differs from the local tag's
+   * @param skipped whether it is stale, but is only restarted if someone names it
+   * @param due whether this run restarts it
+   */
+  public record ContainerPlan(
+      ObservedContainer observed, boolean stale, boolean skipped, boolean due) {
+    public Container container() {
+      return observed.container();
+    }
+
+    boolean awaitsRestart() {
+      return stale && !skipped;
+    }
+  }
+
+  /**
+   * The decision for a swarm service.
+   *
+   * @param target the image that this run gives it; null if this run leaves it alone
+   */
+  public record ServicePlan(
+      ObservedService observed, Decision decision, @Nullable Reference target) {
+    public Service service() {
+      return observed.service();
+    }
+
+    public boolean stale() {
+      return decision.status() == Status.OUTDATED || decision.status() == Status.HELD;
+    }
+  }
+
+  public ImageSpec spec() {
+    return observed.spec();
+  }
+
+  public Optional<ImageVersion> pull() {
+    return Optional.ofNullable(tag.decision().target());
+  }
+
+  public List<Container> containersDue() {
+    return containers.stream().filter(ContainerPlan::due).map(ContainerPlan::container).toList();
+  }
+
+  public List<ServicePlan> servicesDue() {
+    return services.stream().filter(service -> service.target() != null).toList();
+  }
+
+  public boolean hasWork() {
+    return pull().isPresent()
+        || rollbackTo != null
+        || !tagsToMove.isEmpty()
+        || !containersDue().isEmpty()
+        || !servicesDue().isEmpty();
+  }
+
+  /** Whether something is out of date and not held back, whether or not this run updates it. */
+  public boolean isBehind() {
+    return tag.decision().awaitsPull()
+        || services.stream().anyMatch(service -> service.decision().status() == Status.OUTDATED)
+        || (tag.decision().status() != Status.HELD
+            && containers.stream().anyMatch(ContainerPlan::awaitsRestart));
+  }
+
+  public Optional<AgentException> error() {
+    return Stream.concat(
+            Stream.of(tag.error()),
+            services.stream().map(each -> each.observed().upstream().error()))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  /** The same plan, in which the containers and services with these ids are no longer due. */
+  public ImagePlan without(Predicate<String> ids) {
+    return new ImagePlan(
+        observed,
+        tag,
+        tagsToMove,
+        containers.stream()
+            .map(
+                each ->
+                    ids.test(each.container().id())
+                        ? new ContainerPlan(each.observed(), each.stale(), each.skipped(), false)
+                        : each)
+            .toList(),
+        services.stream()
+            .map(
+                each ->
+                    ids.test(each.service().id())
+                        ? new ServicePlan(each.observed(), each.decision(), null)
+                        : each)
+            .toList(),
+        restartsHeld,
+        rollbackTo);
+  }
+
+  /** The same statuses, with nothing to do in this run. */
+  public ImagePlan postponed() {
+    ImagePlan idle = without(id -> true);
+    return new ImagePlan(
+        observed,
+        tag.with(tag.decision().withoutTarget()),
+        List.of(),
+        idle.containers,
+        idle.services,
+        restartsHeld,
+        null);
+  }
+}

@@ -1,0 +1,54 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An update that has begun, with all that is needed to finish it or roll it back.
+ *
+ * @param sources where to pull the update's images again, if a prune removes them
+ * @param step the index of the last step that is known to have started; all before it are done
+ * @param failure null unless a step has failed
+ */
+public record JournalEntry(
+    Update update, List<Source> sources, Phase phase, int step, @Nullable Failure failure) {
+
+  /** Which list of steps is being run. */
+  public enum Phase {
+    UPDATING,
+    ROLLING_BACK,
+    /** The workloads stay as they are, and temporary containers are removed. */
+    CLEANING_UP
+  }
+
+  /** A local image, and the references by digest that pull it. */
+  public record Source(Digest id, Platform platform, List<Reference> digests) {}
+
+  /**
+   * Why the update failed.
+   *
+   * @param workload empty if no workload was involved
+   * @param quarantine whether the new content is quarantined for it
+   */
+  public record Failure(ErrorCode code, String message, String workload, boolean quarantine) {}
+
+  public static JournalEntry of(Update update, List<Source> sources) {
+    return new JournalEntry(update, sources, Phase.UPDATING, 0, null);
+  }
+
+  public JournalEntry at(int index) {
+    return new JournalEntry(update, sources, Phase.UPDATING, index, null);
+  }
+
+  public JournalEntry succeeded() {
+    return new JournalEntry(update, sources, Phase.CLEANING_UP, update.steps().size(), null);
+  }
+
+  public JournalEntry failed(Failure cause, Phase next) {
+    return new JournalEntry(update, sources, next, step, cause);
+  }
+}

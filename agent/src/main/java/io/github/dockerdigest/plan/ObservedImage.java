@@ -1,0 +1,111 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.spec.Action;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the {@link Planner} knows about one image.
+ *
+ * @param spec with the stored Puppet attributes, the labels and the settings merged in
+ * @param tag null if only swarm services use the image, so that it needs no local tag
+ * @param untagged set if the tag is missing but a container still runs an older image, as after a
+ *     prune: that image, observed as if it had the tag
+ * @param localTags the content of each of the spec's local tags that exists
+ * @param kept the previous images, newest first; observed only for a rollback
+ */
+public record ObservedImage(
+    ImageSpec spec,
+    Host host,
+    ImageRecord record,
+    @Nullable ObservedTag tag,
+    @Nullable ObservedTag untagged,
+    Map<Reference, Content> localTags,
+    List<ObservedContainer> containers,
+    List<ObservedService> services,
+    List<LocalImage> kept,
+    Inventory inventory) {
+
+  /**
+   * The host at the time of the observation.
+   *
+   * @param identity never changes for one host
+   * @param recordsPulls whether only a pulled image has a repository digest, as in Docker's classic
+   *     image store
+   * @param offline whether registry answers came from the cache, so that nothing may be pulled
+   */
+  public record Host(
+      ZonedDateTime now,
+      String identity,
+      Platform platform,
+      boolean recordsPulls,
+      boolean offline) {}
+
+  /**
+   * A local tag, and the registry's answer for it.
+   *
+   * @param local null if the tag is missing
+   * @param upstream the answer for the pinned digest if there is one, and else for the tag
+   * @param tagOfPin where the tag of a pinned image points now, which is only reported
+   * @param pulled false if the local image may have been built on this host
+   */
+  public record ObservedTag(
+      @Nullable LocalImage local,
+      Platform platform,
+      @Nullable Digest localDigest,
+      Upstream upstream,
+      Upstream tagOfPin,
+      boolean pulled) {}
+
+  /**
+   * A container that was created from one of the image's names.
+   *
+   * @param image null if the engine no longer has it
+   * @param labels the policy in the container's own labels
+   * @param action the most that this caller may do to the container without naming it
+   * @param interactive whether it is someone's {@code docker run --rm -i}
+   */
+  public record ObservedContainer(
+      Container container,
+      @Nullable LocalImage image,
+      UpdatePolicy labels,
+      Action action,
+      boolean interactive) {
+
+    public boolean runs(Content content) {
+      return image != null && content.sameAs(image.content());
+    }
+  }
+
+  /**
+   * A swarm service, and the registry's answer for it on all platforms of the swarm.
+   *
+   * @param running null if neither the registry nor this node can tell
+   * @param job whether an update would run a finished job again
+   * @param leader whether this node leads the swarm
+   */
+  public record ObservedService(
+      Service service,
+      Action action,
+      @Nullable ImageVersion running,
+      Upstream upstream,
+      boolean job,
+      boolean leader) {}
+
+  public Holds holds() {
+    return Holds.of(spec, record, host);
+  }
+}

@@ -1,0 +1,160 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
+import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.plan.ImagePlan.TagPlan;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.spec.Action;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Selection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides what to pull, tag and restart for one image. */
+public final class Planner {
+  private static final List<Status> WORST_FIRST =
+      List.of(Status.UNKNOWN, Status.OUTDATED, Status.HELD, Status.CURRENT);
+
+  private final ObservedImage observed;
+  private final ImageSpec spec;
+  private final RestartScope scope;
+
+  private Planner(ObservedImage observed) {
+    this.observed = observed;
+    this.spec = observed.spec();
+    this.scope = RestartScope.of(observed);
+  }
+
+  public static ImagePlan plan(ObservedImage observed) {
+    ImagePlan plan = new Planner(observed).plan();
+    if (observed.spec().origin() == Origin.ROLLBACK) {
+      return RollbackPlanner.plan(plan);
+    }
+    return observed.spec().policy().get(PolicyKey.ACTION) == Action.REPORT
+        ? plan.postponed()
+        : plan;
+  }
+
+  /** Whether only swarm services use the image, so that this node needs no local tag for it. */
+  public static boolean needsNoTag(ImageSpec spec, List<Service> services) {
+    Selection selection = spec.selection();
+    return spec.localTags().isEmpty()
+        && ((selection.onlyServices() && (spec.isResource() || !services.isEmpty()))
+            || services.stream()
+                .anyMatch(
+                    service -> spec.origin() == Origin.DISCOVERED || selection.includes(service)));
+  }
+
+  private ImagePlan plan() {
+    List<ServicePlan> services =
+        observed.services().stream()
+            .map(service -> ServicePlanner.plan(observed, service))
+            .toList();
+    if (observed.tag() == null) {
+      return new ImagePlan(
+          observed, summarize(services), List.of(), List.of(), services, false, null);
+    }
+    // Nothing holds back a missing image. But if a prune has only removed the tag of an image that
+    // still runs, the holds apply as before, and the tag goes back on that image.
+    Optional<TagPlan> untagged =
+        Optional.ofNullable(observed.untagged())
+            .map(running -> TagPlanner.plan(observed, running))
+            .filter(running -> running.decision().target() == null);
+    ObservedTag observedTag = observed.tag();
+    TagPlan tag =
+        limitPull(untagged.orElseGet(() -> TagPlanner.plan(observed, observedTag)), observedTag);
+
+    Optional<Decision> hold = tag.desired().flatMap(observed.holds()::onRestart);
+    List<ContainerPlan> containers =
+        observed.containers().stream().map(each -> plan(each, tag, hold.isEmpty())).toList();
+    boolean onlyRestartsRemain =
+        tag.decision().status() == Status.CURRENT
+            && containers.stream().anyMatch(ContainerPlan::awaitsRestart);
+    return new ImagePlan(
+        observed,
+        onlyRestartsRemain ? hold.map(tag::with).orElse(tag) : tag,
+        tagsToMove(tag, untagged.isPresent() ? spec.names() : spec.localTags()),
+        containers,
+        services,
+        hold.isPresent(),
+        null);
+  }
+
+  /** Without a local tag, the image has the status of the service that is furthest behind. */
+  private TagPlan summarize(List<ServicePlan> services) {
+    Platform platform = observed.host().platform();
+    return services.stream()
+        .min(Comparator.comparingInt(each -> WORST_FIRST.indexOf(each.decision().status())))
+        .map(
+            worst ->
+                new TagPlan(
+                    null,
+                    platform,
+                    worst.decision().withoutTarget(),
+                    worst.service().digest().orElse(null),
+                    worst.observed().upstream().digest(),
+                    worst.observed().upstream().error()))
+        .orElseGet(
+            () ->
+                new TagPlan(
+                    null,
+                    platform,
+                    Decision.local("no service here follows it"),
+                    null,
+                    null,
+                    null));
+  }
+
+  /** Drops a pull that this run must not make. */
+  private TagPlan limitPull(TagPlan tag, ObservedTag observedTag) {
+    Decision decision = tag.decision();
+    if (decision.target() == null) {
+      return tag;
+    }
+    if (observed.host().offline()) {
+      return tag.with(decision.withoutTarget());
+    }
+    if (spec.isDiscovered() && spec.pin() == null && !observedTag.pulled()) {
+      // A third party may own the same name in a public registry.
+      return tag.with(decision.skip("it may have been built here, so name it to pull it"));
+    }
+    if (spec.caller() != Caller.RESIDENT && spec.policy().get(PolicyKey.ACTION) == Action.REPORT) {
+      return tag.with(decision.skip("its action is report, so name it to pull it"));
+    }
+    return tag.with(DockerComposeGuard.of(observed).limit(decision));
+  }
+
+  private ContainerPlan plan(ObservedContainer container, TagPlan tag, boolean mayRestart) {
+    LocalImage local = tag.local();
+    ImageVersion target = tag.decision().target();
+    boolean stale =
+        local != null
+            && !container.container().imageId().equals(local.id())
+            && !container.runs(local.content());
+    boolean behind = target == null ? stale : !container.runs(target.content());
+    return new ContainerPlan(
+        container,
+        stale,
+        stale && scope.skips(container),
+        behind && mayRestart && scope.includes(container));
+  }
+
+  private List<Reference> tagsToMove(TagPlan tag, List<Reference> names) {
+    return tag.desired().stream()
+        .flatMap(
+            desired ->
+                names.stream()
+                    .filter(name -> !desired.content().sameAs(observed.localTags().get(name))))
+        .toList();
+  }
+}

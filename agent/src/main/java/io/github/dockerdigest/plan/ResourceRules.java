@@ -1,0 +1,94 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
+import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.ImageSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a plan means for a Puppet resource: a warning, a change event or a failure. */
+public final class ResourceRules {
+  private static final Set<ErrorKind> OUTAGES =
+      Set.of(
+          ErrorKind.UNREACHABLE, ErrorKind.TIMEOUT, ErrorKind.RATE_LIMITED, ErrorKind.BAD_RESPONSE);
+
+  private ResourceRules() {}
+
+  /**
+   * Gives the resource's warnings to {@code warn}, and throws if the resource must fail. A
+   * registry's error is only a warning if the host can continue with the image that it has.
+   */
+  public static void check(
+      ImagePlan plan, Optional<AgentException> error, boolean failOnError, Consumer<String> warn) {
+    ImageSpec spec = plan.spec();
+    boolean present = plan.tag().local() != null || spec.selection().onlyServices();
+    if (error.isPresent() && !present && spec.isDiscovered() && spec.pin() == null) {
+      // A later resource may build the image. Otherwise docker::run pulls it.
+      warn.accept("missing, and left to docker::run: " + error.get().getMessage());
+    } else if (error.isPresent()) {
+      // A wrong digest stays wrong, but an outage ends.
+      boolean mayRecover = spec.pin() == null || OUTAGES.contains(error.get().kind());
+      if (failOnError || !present || !mayRecover) {
+        throw error.get();
+      }
+      warn.accept("keeping what this host has: " + error.get().getMessage());
+    }
+    ObservedTag tag = plan.observed().tag();
+    new WorkloadNames(spec, plan.observed().inventory())
+        .warnings(tag != null && tag.local() != null)
+        .forEach(warn);
+    if (!spec.ensure().is(Ensure.State.PRESENT)) {
+      DockerComposeGuard.of(plan.observed()).warning().ifPresent(warn);
+    }
+    if (plan.tag().decision().skipped() && plan.tag().local() != null) {
+      warn.accept("not updated: " + plan.tag().decision().detail());
+    }
+    DockerComposeGuard.requireNoneLeftStale(plan);
+  }
+
+  /**
+   * Content that someone else has put under the tag is a change too, so that subscribers are
+   * refreshed: once, and as soon as they may restart.
+   */
+  public static Optional<String> outsideChange(ImagePlan plan, @Nullable ImageVersion announced) {
+    if (announced == null
+        || plan.pull().isPresent()
+        || plan.restartsHeld()
+        || plan.spec().ensure().is(Ensure.State.PRESENT)) {
+      return Optional.empty();
+    }
+    return plan.tag()
+        .localVersion()
+        .filter(local -> !announced.sameAs(local))
+        .map(local -> announced.digest() + " → " + local.digest() + " (changed outside Puppet)");
+  }
+
+  /**
+   * Whether the update includes a container only because {@code docker_compose} manages it. A
+   * refusal must then not fail the resource: Puppet would skip the project, and so never apply the
+   * edit that causes the refusal.
+   */
+  public static boolean mayPostponeIfRefused(ImagePlan plan) {
+    return plan.containers().stream().noneMatch(ContainerPlan::stale)
+        && plan.containersDue().stream().anyMatch(each -> !plan.spec().selection().includes(each));
+  }
+
+  /** Once Puppet has planned a change, only a failure keeps it from refreshing the subscribers. */
+  public static void requireNotHeldSincePlanned(ImagePlan plan, List<String> changes) {
+    Decision decision = plan.tag().decision();
+    if (changes.isEmpty() && decision.status() == Status.HELD) {
+      throw new AgentException(
+          decision.reason() == Reason.QUARANTINED ? ErrorCode.UNHEALTHY : ErrorCode.UPDATE_HELD,
+          "the update of %s was held back after this run had planned it (%s); nothing has changed, and the next run is quiet"
+              .formatted(plan.spec().image().familiar(), decision.detail()));
+    }
+  }
+}

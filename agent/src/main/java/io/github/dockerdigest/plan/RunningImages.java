@@ -1,0 +1,31 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The images of running containers. The tag can be ahead of all of them, on content that has never
+ * run and may be broken.
+ */
+record RunningImages(List<LocalImage> images) {
+
+  static RunningImages of(Stream<ObservedContainer> containers) {
+    return new RunningImages(
+        containers
+            .filter(each -> !each.container().stopped())
+            .flatMap(each -> Stream.ofNullable(each.image()))
+            .toList());
+  }
+
+  boolean includes(LocalImage tagged) {
+    return images.stream().anyMatch(image -> image.content().sameAs(tagged.content()));
+  }
+
+  /** What runs instead of the tag's content; empty if that content runs too. */
+  Optional<LocalImage> insteadOf(LocalImage tagged) {
+    return includes(tagged) ? Optional.empty() : images.stream().findFirst();
+  }
+}

@@ -1,0 +1,126 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Step.Kind;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change to one or more images and their workloads, which succeeds or is rolled back as a whole.
+ *
+ * @param steps in order of execution
+ * @param rollback the steps to take if one of {@code steps} fails
+ */
+public record Update(
+    List<ImageChange> images,
+    List<Workload> workloads,
+    List<Step> steps,
+    List<Step> rollback,
+    UpdatePolicy policy) {
+
+  /**
+   * One image's part of an update.
+   *
+   * @param event the entry for the history, if the update succeeds
+   * @param deploys the new content, which is quarantined if it makes a workload fail
+   * @param withdraws the content that the {@code rollback} command leaves, and then quarantines
+   */
+  public record ImageChange(
+      Event event, List<Retag> tags, List<ImageVersion> deploys, List<ImageVersion> withdraws) {
+    public Reference image() {
+      return event.image();
+    }
+  }
+
+  /**
+   * A tag, and the id of the image that it gets.
+   *
+   * @param previous the id that it gets in a rollback; null if it is not moved back
+   */
+  public record Retag(Reference name, Digest to, @Nullable Digest previous) {}
+
+  /** Orders the steps: nothing stops until every tag is set and every workload is prepared. */
+  public static Update of(List<ImageChange> images, List<Workload> workloads, UpdatePolicy policy) {
+    return new Update(
+        images,
+        workloads,
+        steps(images, workloads, Kind.TAG, Kind.PREPARE, Kind.REPLACE, Kind.VERIFY),
+        steps(images, workloads, Kind.RESTORE_TAG, Kind.RESTORE, Kind.VERIFY_RESTORED),
+        policy);
+  }
+
+  public List<Reference> references() {
+    return images.stream().map(ImageChange::image).toList();
+  }
+
+  /** Whether the {@code rollback} command started it. */
+  public boolean isRollback() {
+    return images.get(0).event().action() == Event.Action.ROLLED_BACK;
+  }
+
+  /** Adds tags to the first image. */
+  public Update withTags(Collection<Retag> added) {
+    List<ImageChange> changed = new ArrayList<>(images);
+    ImageChange first = images.get(0);
+    List<Retag> tags = Stream.concat(first.tags().stream(), added.stream()).toList();
+    changed.set(0, new ImageChange(first.event(), tags, first.deploys(), first.withdraws()));
+    return new Update(changed, workloads, steps, rollback, policy);
+  }
+
+  /** The images, for messages. */
+  public String name() {
+    return String.join(", ", references().stream().map(Reference::familiar).toList());
+  }
+
+  public List<Retag> tags() {
+    return images.stream().flatMap(image -> image.tags().stream()).toList();
+  }
+
+  public Optional<Retag> retagOf(Reference name) {
+    return tags().stream().filter(tag -> tag.name().equals(name)).findFirst();
+  }
+
+  /** The images that a failure of this workload is attributed to. */
+  public List<ImageChange> imagesOf(String workload) {
+    List<ImageChange> own =
+        images.stream().filter(each -> each.event().workloads().contains(workload)).toList();
+    return own.isEmpty() ? images : own;
+  }
+
+  /** The names of the locks for all that the update touches. */
+  public Set<String> locks() {
+    return Stream.of(
+            references().stream().map(Update::lockOf),
+            tags().stream().map(tag -> lockOf(tag.name())),
+            workloads.stream()
+                .map(workload -> lockOf(workload.image().tagOnly().orElse(workload.image()))),
+            workloads.stream().map(workload -> "workload " + workload.name()))
+        .flatMap(names -> names)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  public static String lockOf(Reference image) {
+    return "image " + image.familiar();
+  }
+
+  private static List<Step> steps(
+      List<ImageChange> images, List<Workload> workloads, Kind... kinds) {
+    return Stream.of(kinds)
+        .flatMap(
+            kind ->
+                IntStream.range(0, (kind.isForTags() ? images : workloads).size())
+                    .mapToObj(index -> new Step(kind, index)))
+        .toList();
+  }
+}

@@ -1,0 +1,137 @@
+package io.github.dockerdigest.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.plan.Update.Retag;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the decisions for an image into an {@link Update}. */
+public final class UpdatePlanner {
+  private UpdatePlanner() {}
+
+  /**
+   * Throws if a workload could not be rolled back.
+   *
+   * @param workloads the due containers and services, and those that depend on them
+   * @param pulled the id of the image that was pulled, if the plan has a pull
+   */
+  public static Update plan(ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
+    boolean rollback = plan.spec().origin() == Origin.ROLLBACK;
+    ImageChange change =
+        new ImageChange(
+            event(plan, workloads),
+            tags(plan, workloads, pulled),
+            rollback ? List.of() : deploys(plan),
+            rollback ? withdraws(plan) : List.of());
+    return Update.of(List.of(change), workloads, plan.spec().policy());
+  }
+
+  /** The digest that the history shows as replaced. */
+  static @Nullable Digest from(ImagePlan plan) {
+    return plan.spec().origin() == Origin.ROLLBACK
+        ? withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null)
+        : plan.tag().localDigest();
+  }
+
+  /** The digest that the history shows as deployed. */
+  static @Nullable Digest to(ImagePlan plan) {
+    if (plan.spec().origin() != Origin.ROLLBACK) {
+      return deploys(plan).stream()
+          .findFirst()
+          .map(ImageVersion::digest)
+          .orElse(plan.tag().localDigest());
+    }
+    LocalImage previous = plan.rollbackTo();
+    return previous == null
+        ? requireNonNull(plan.servicesDue().get(0).target()).digest()
+        : digestOf(previous, plan);
+  }
+
+  private static List<Retag> tags(
+      ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
+    LocalImage local = plan.tag().local();
+    Digest current = local == null ? null : local.id();
+    if (plan.rollbackTo() != null) {
+      return retag(plan.spec().names(), plan.rollbackTo().id(), current);
+    }
+    Digest desired = pulled == null ? current : pulled;
+    if (desired == null) {
+      return List.of();
+    }
+    return pulled == null && plan.containersDue().isEmpty()
+        ? retag(plan.tagsToMove(), desired, null)
+        : retag(plan.spec().names(), desired, RollbackTarget.of(plan, workloads));
+  }
+
+  private static List<Retag> retag(List<Reference> names, Digest to, @Nullable Digest previous) {
+    return names.stream()
+        .filter(name -> name.digest() == null)
+        .map(name -> new Retag(name, to, previous))
+        .toList();
+  }
+
+  private static List<ImageVersion> deploys(ImagePlan plan) {
+    Optional<ImageVersion> local =
+        plan.containersDue().isEmpty() ? plan.pull() : plan.tag().desired();
+    return Stream.concat(
+            local.stream(),
+            plan.servicesDue().stream()
+                .flatMap(each -> Stream.ofNullable(each.decision().target())))
+        .distinct()
+        .toList();
+  }
+
+  private static List<ImageVersion> withdraws(ImagePlan plan) {
+    return Stream.concat(
+            Stream.ofNullable(plan.rollbackTo() == null ? null : plan.tag().local())
+                .map(current -> new ImageVersion(digestOf(current, plan), current.content())),
+            plan.servicesDue().stream()
+                .flatMap(each -> Stream.ofNullable(each.observed().running())))
+        .toList();
+  }
+
+  private static Digest digestOf(LocalImage image, ImagePlan plan) {
+    return image
+        .digestIn(plan.spec().repository(), plan.observed().record().tag().confirmed())
+        .orElse(image.id());
+  }
+
+  private static Event event(ImagePlan plan, List<Workload> workloads) {
+    Event.Action action;
+    String why;
+    if (plan.spec().origin() == Origin.ROLLBACK) {
+      action = Event.Action.ROLLED_BACK;
+      why = "by command";
+    } else if (plan.pull().isPresent()) {
+      action = workloads.isEmpty() ? Event.Action.PULLED : Event.Action.UPDATED;
+      why = plan.tag().decision().detail();
+    } else if (!plan.servicesDue().isEmpty()) {
+      action = Event.Action.UPDATED;
+      why = plan.servicesDue().get(0).decision().detail();
+    } else if (workloads.isEmpty()) {
+      action = Event.Action.TAGGED;
+      why = String.join(", ", Change.of(plan, workloads).stream().map(Change::done).toList());
+    } else {
+      action = Event.Action.RESTARTED;
+      why = "behind the local tag";
+    }
+    return new Event(
+        plan.observed().host().now().toInstant(),
+        plan.spec().image(),
+        action,
+        from(plan),
+        to(plan),
+        why,
+        workloads.stream().map(Workload::name).toList(),
+        plan.spec().caller().toString());
+  }
+}

@@ -1,0 +1,146 @@
+package io.github.dockerdigest.puppet;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.execute.ImageRetention;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.reconcile.Fact;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.state.LastCatalog;
+import io.github.dockerdigest.state.State;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Work on all {@code docker_image_digest} resources of a Puppet run. */
+public record Catalog(Reconciler reconciler, State state) {
+
+  /** A tag on the host, for {@code puppet resource}. */
+  public record Instance(Reference image, @Nullable Digest digest, Platform platform) {}
+
+  /** Forgets the stored attributes of every image but these. No image is deleted. */
+  public void retainOnly(Set<Reference> images, LastCatalog.Source source) {
+    state.ifPossible(
+        () -> {
+          if (!state
+              .lastCatalog()
+              .source()
+              .map(last -> source.replaces(last, !images.isEmpty()))
+              .orElse(true)) {
+            return;
+          }
+          state.images().all().stream()
+              .filter(record -> record.puppet() != null && !images.contains(record.image()))
+              .map(ImageRecord::image)
+              .forEach(this::forget);
+          if (images.isEmpty()) {
+            state.lastCatalog().namedNone();
+          } else {
+            state.lastCatalog().namedImages(source);
+          }
+        });
+  }
+
+  /** Resumes the interrupted updates that no resource would, and returns a warning for each. */
+  public List<String> resumeUnmanaged(List<Resource> resources) {
+    List<Update> unmanaged =
+        reconciler.recovery().interrupted().stream()
+            .filter(
+                update ->
+                    resources.stream()
+                        .map(Resource::image)
+                        .noneMatch(update.references()::contains))
+            .toList();
+    List<String> warnings = new ArrayList<>();
+    reconciler
+        .recovery()
+        .resume(unmanaged)
+        .forEach((update, outcome) -> warnings.add(update.name() + ": " + outcome.summary()));
+    return warnings;
+  }
+
+  /**
+   * Asks the registries about all resources at once. An error is reported when the resource is
+   * applied, as an earlier resource may still fix it.
+   */
+  public Prefetch prefetch(List<Resource> resources) {
+    try {
+      boolean noUpdateInProgress = state.journal().unfinished().isEmpty();
+      Instant lastEvent = reconciler.observer().engine().lastEventTime();
+      Inventory inventory = reconciler.inventory();
+      Map<Resource, ImagePlan> plans = new ConcurrentHashMap<>();
+      Threads.map(
+          resources,
+          Reconciler.CONCURRENT_CHECKS,
+          resource -> tryPlan(resource, inventory).map(plan -> plans.put(resource, plan)));
+      // The registry was not asked about a pin, so the fact keeps what a check found.
+      reconciler
+          .recorder()
+          .recordFact(
+              plans.values().stream()
+                  .filter(plan -> plan.tag().decision().reason() != Reason.PINNED)
+                  .map(plan -> ImageReport.of(plan, false))
+                  .toList(),
+              Fact.Scope.PUPPET);
+      plans
+          .values()
+          .removeIf(plan -> !noUpdateInProgress || plan.hasWork() || plan.error().isPresent());
+      return new Prefetch(plans, lastEvent, reconciler.observer().settings());
+    } catch (AgentException noEngineYet) {
+      // Docker may be installed later in this run.
+      return Prefetch.NONE;
+    }
+  }
+
+  public List<Instance> instances() {
+    List<Reference> tags =
+        reconciler.observer().engine().images().tags().stream()
+            .filter(tag -> !tag.repository().host().equals(ImageRetention.HOST))
+            .toList();
+    return Threads.map(tags, Reconciler.CONCURRENT_CHECKS, this::instance).stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private void forget(Reference image) {
+    state.images().update(image, record -> record.withPuppet(null));
+    reconciler.recorder().forgetIfUnused(image);
+  }
+
+  private Optional<Instance> instance(Reference tag) {
+    Digest confirmed = state.images().get(tag).tag().confirmed();
+    return reconciler
+        .observer()
+        .images()
+        .find(tag, null)
+        .map(
+            image ->
+                new Instance(
+                    tag,
+                    image.digestIn(tag.repository(), confirmed).orElse(null),
+                    image.content().platform()));
+  }
+
+  private Optional<ImagePlan> tryPlan(Resource resource, Inventory inventory) {
+    try {
+      return resource.isAbsent()
+          ? Optional.empty()
+          : Optional.of(reconciler.plan(resource.spec(), inventory));
+    } catch (AgentException error) {
+      return Optional.empty();
+    }
+  }
+}

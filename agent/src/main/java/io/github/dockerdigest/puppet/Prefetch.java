@@ -1,0 +1,33 @@
+package io.github.dockerdigest.puppet;
+
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.state.State;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plans of the resources that were in sync when the Puppet run began.
+ *
+ * @param lastEvent the engine's latest event before they were made
+ */
+public record Prefetch(
+    Map<Resource, ImagePlan> inSync, Instant lastEvent, @Nullable PolicySettings settings) {
+  public static final Prefetch NONE = new Prefetch(Map.of(), Instant.EPOCH, null);
+
+  /** Empty if anything that the plan depends on has changed since, as by an earlier resource. */
+  Optional<ImagePlan> planOf(Resource resource, Observer observer, State state) {
+    return Optional.ofNullable(inSync.get(resource))
+        .filter(plan -> observer.settings().equals(settings))
+        .filter(
+            plan ->
+                plan.observed()
+                    .record()
+                    .quarantine()
+                    .equals(state.images().get(resource.image()).quarantine()))
+        .filter(plan -> !observer.engine().changedSince(lastEvent));
+  }
+}

@@ -1,0 +1,230 @@
+package io.github.dockerdigest.puppet;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ResourceRules;
+import io.github.dockerdigest.plan.WorkloadNames;
+import io.github.dockerdigest.reconcile.Fact;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.reconcile.Outcome;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.reconcile.Updater;
+import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.InventoryReader;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans or applies one Puppet resource with the {@link Reconciler}, and renders the result. */
+public final class ResourceHandler {
+  private final Reconciler reconciler;
+  private final Engine engine;
+  private final State state;
+  private final Resource resource;
+  private final Reference image;
+  private final Set<String> warnings = new LinkedHashSet<>();
+
+  public ResourceHandler(Reconciler reconciler, State state, Resource resource) {
+    this.reconciler = reconciler;
+    this.engine = reconciler.observer().engine();
+    this.state = state;
+    this.resource = resource;
+    this.image = resource.image();
+  }
+
+  /** Changes nothing in the engine. */
+  public ResourceResult plan(Prefetch prefetch) {
+    try {
+      if (!resource.attributes().selection().services().isEmpty()) {
+        // An earlier resource may have made the engine a swarm manager.
+        engine.requireAnswer();
+      }
+      PuppetSpec before = state.images().get(image).puppet();
+      storeAttributes();
+      if (state.journal().has(image)) {
+        return result(List.of("would finish an interrupted update"), null);
+      }
+      if (resource.isAbsent()) {
+        return result(
+            new ImageRemoval(reconciler, resource.spec()).plan(resource.noop(), warnings::add),
+            null);
+      }
+      ImagePlan plan = decide(prefetch);
+      if (!resource.noop() && changesRoleInRollout(before)) {
+        reconciler.recorder().watchCanary(image);
+        reconciler.recorder().recordFact(List.of(), Fact.Scope.PUPPET);
+      }
+      return result(withOutsideChange(plan, plannedChanges(plan)), plan);
+    } catch (AgentException error) {
+      return resource.noop() && EngineUnavailableException.isAbsence(error)
+          ? result(List.of("would check " + image.familiar() + " once Docker runs"), null)
+          : ResourceResult.failure(error, List.copyOf(warnings));
+    }
+  }
+
+  public ResourceResult apply() {
+    try {
+      // An earlier resource may have restarted the engine.
+      engine.requireAnswer();
+      storeAttributes();
+      List<String> changes =
+          new ArrayList<>(reconciler.recovery().resumeAll(image).requireSuccess());
+      if (resource.isAbsent()) {
+        changes.addAll(new ImageRemoval(reconciler, resource.spec()).apply());
+        state.ifPossible(() -> storeAnnounced(null));
+        return result(changes, null);
+      }
+      Updater.Applied applied = reconciler.apply(resource.spec(), decide(Prefetch.NONE));
+      ImagePlan plan = applied.plan();
+      changes.addAll(withOutsideChange(plan, applied.outcome().requireSuccess()));
+      // This write must not be lost, or every run would report the change and refresh subscribers.
+      if (plan.pull().isPresent() || !plan.restartsHeld()) {
+        plan.tag().desired().ifPresent(this::storeAnnounced);
+      }
+      ResourceRules.requireNotHeldSincePlanned(plan, changes);
+      recordFact(Outcome.NOTHING);
+      return result(changes, plan);
+    } catch (AgentException error) {
+      recordFact(Outcome.failed(error));
+      return ResourceResult.failure(error, List.copyOf(warnings));
+    }
+  }
+
+  private ImagePlan decide(Prefetch prefetch) {
+    requirePromotedDigest();
+    ImagePlan plan =
+        prefetch
+            .planOf(resource, reconciler.observer(), state)
+            .orElseGet(() -> reconciler.plan(resource.spec(), inventory()));
+    Optional<AgentException> error = plan.error();
+    Optional<AgentException> unpullable = reconciler.whyNotPullable(plan);
+    if (unpullable.isPresent()) {
+      error = unpullable;
+      plan = reconciler.offline().plan(resource.spec(), plan.observed().inventory());
+    }
+    if (ResourceRules.mayPostponeIfRefused(plan)) {
+      AgentException refusal = reconciler.preview(plan).refusal();
+      if (refusal != null && refusal.kind() != ErrorKind.CONFIG) {
+        throw refusal;
+      } else if (refusal != null) {
+        warnings.add("the update waits for a later run: " + refusal.getMessage());
+        plan = plan.postponed();
+      }
+    }
+    ResourceRules.check(plan, error, resource.failOnError(), warnings::add);
+    if (!resource.noop() && announced() == null) {
+      // What the host has when Puppet first manages the image is not a change.
+      plan.tag()
+          .localVersion()
+          .ifPresent(version -> state.ifPossible(() -> storeAnnounced(version)));
+    }
+    return plan;
+  }
+
+  /** Noop shows the whole plan. A refusal does not fail it, as an earlier resource may fix that. */
+  private List<String> plannedChanges(ImagePlan plan) {
+    if (!resource.noop() || !plan.hasWork()) {
+      return Change.of(plan, List.of()).stream().map(Change::planned).toList();
+    }
+    Outcome preview = reconciler.preview(plan).outcome();
+    return Stream.concat(
+            preview.changes().stream(),
+            Stream.ofNullable(preview.error()).map(error -> "would fail: " + error.getMessage()))
+        .toList();
+  }
+
+  private List<String> withOutsideChange(ImagePlan plan, List<String> changes) {
+    return Stream.concat(ResourceRules.outsideChange(plan, announced()).stream(), changes.stream())
+        .toList();
+  }
+
+  /** Listing all containers is slow on a busy host, so they are first looked up by name. */
+  private Inventory inventory() {
+    ImageSpec spec = resource.spec();
+    InventoryReader reader = new InventoryReader(engine);
+    Inventory named = reader.of(spec.selection());
+    return spec.related().composeProjects().isEmpty()
+            && new WorkloadNames(spec, named).unmatched().isEmpty()
+        ? named
+        : reader.of(spec.selection().andContainers(List.of(Selection.ALL)));
+  }
+
+  /**
+   * If the resource succeeded, a resource that depends on it would pull the latest content itself.
+   */
+  private void requirePromotedDigest() {
+    PuppetSpec attributes = resource.attributes();
+    if (attributes.staged()
+        && attributes.ensure().is(Ensure.State.PRESENT)
+        && attributes.needsLocalImage()
+        && engine.images().find(image).isEmpty()) {
+      throw new AgentException(
+          ErrorCode.UPDATE_HELD,
+          "%s is missing, and its rollout has no digest for this host yet; wait for the canaries, or see Puppet Server's log"
+              .formatted(image.familiar()));
+    }
+  }
+
+  /** The next facts must show a new role in a staged rollout. */
+  private boolean changesRoleInRollout(@Nullable PuppetSpec before) {
+    PuppetSpec now = resource.attributes();
+    return !Objects.equals(now.soak(), before == null ? null : before.soak())
+        || !Objects.equals(now.ensure().digest(), before == null ? null : before.ensure().digest());
+  }
+
+  private @Nullable ImageVersion announced() {
+    PuppetSpec stored = state.images().get(image).puppet();
+    return stored == null ? null : stored.announced();
+  }
+
+  private void storeAttributes() {
+    if (!resource.noop()) {
+      state.ifPossible(() -> storeAnnounced(announced()));
+    }
+  }
+
+  private void storeAnnounced(@Nullable ImageVersion version) {
+    state
+        .images()
+        .update(image, record -> record.withPuppet(resource.attributes().withAnnounced(version)));
+  }
+
+  private void recordFact(Outcome outcome) {
+    if (resource.isAbsent() || outcome.error() instanceof EngineUnavailableException) {
+      return;
+    }
+    try {
+      ImageReport report =
+          ImageReport.of(reconciler.plan(resource.spec(), reconciler.inventory()), false);
+      reconciler.recorder().recordFact(List.of(report.after(outcome)), Fact.Scope.PUPPET);
+    } catch (AgentException notObserved) {
+      // The result stands, and the next check corrects the fact.
+    }
+  }
+
+  private ResourceResult result(List<String> changes, @Nullable ImagePlan plan) {
+    warnings.addAll(state.warnings());
+    return ResourceResult.of(
+        changes,
+        List.copyOf(warnings),
+        plan == null ? null : plan.tag().localDigest(),
+        plan == null ? null : plan.tag().remoteDigest());
+  }
+}

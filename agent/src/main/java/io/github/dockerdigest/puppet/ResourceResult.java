@@ -1,0 +1,51 @@
+package io.github.dockerdigest.puppet;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.workload.Unhealthy;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of one resource, as the protocol's VERDICT.
+ *
+ * @param details only for Puppet's debug log, as they can hold a container's output
+ */
+public record ResourceResult(
+    Kind verdict,
+    String message,
+    List<String> warnings,
+    List<String> details,
+    @Nullable Digest localDigest,
+    @Nullable Digest remoteDigest) {
+
+  /** No event, one change event, or a failed resource. */
+  public enum Kind {
+    IN_SYNC,
+    CHANGE,
+    FAIL;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public static ResourceResult failure(AgentException error, List<String> warnings) {
+    List<String> log = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
+    String hint = log.isEmpty() ? "" : " (--debug shows the container's last log lines)";
+    return new ResourceResult(Kind.FAIL, error.getMessage() + hint, warnings, log, null, null);
+  }
+
+  public static ResourceResult of(
+      List<String> changes,
+      List<String> warnings,
+      @Nullable Digest local,
+      @Nullable Digest remote) {
+    Kind kind = changes.isEmpty() ? Kind.IN_SYNC : Kind.CHANGE;
+    return new ResourceResult(kind, String.join("; ", changes), warnings, List.of(), local, remote);
+  }
+}

@@ -1,0 +1,146 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.Task;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
+import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.plan.ImagePlan.TagPlan;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.plan.Trials;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.state.Journal;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.InventoryReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Records the {@link Trials} of images whose Puppet resource has a {@code soak}. It asks no
+ * registry.
+ */
+public record Canary(Observer observer, State state) {
+  private static final Logger LOG = LoggerFactory.getLogger(Canary.class);
+
+  /** Never fails: a missed observation only delays a promotion. */
+  public void watch(List<ImageRecord> records) {
+    Supplier<Inventory> inventory = Lazy.of(new InventoryReader(observer.engine())::all);
+    for (ImageRecord record : records) {
+      PuppetSpec puppet = record.puppet();
+      try {
+        if (puppet != null && puppet.soak() != null) {
+          record(record.image(), puppet, puppet.soak(), inventory.get());
+        }
+      } catch (AgentException error) {
+        LOG.debug("could not observe the canary of {}: {}", record.image(), error.getMessage());
+        if (error instanceof EngineUnavailableException) {
+          return;
+        }
+      }
+    }
+  }
+
+  /** During an update, neither the old content nor the new is judged. */
+  private void record(Reference image, PuppetSpec puppet, Duration soak, Inventory inventory) {
+    Selection selection =
+        puppet.selection().equals(Selection.NONE) ? Selection.EVERYTHING : puppet.selection();
+    if (!selection.services().isEmpty()) {
+      inventory.requireServices();
+    }
+    Journal journal = state.journal();
+    if (!journal.has(image)) {
+      ImageSpec spec =
+          new ImageSpec(
+              image,
+              Caller.PUPPET,
+              Origin.CONFIGURED,
+              puppet.localTags(),
+              selection,
+              puppet,
+              UpdatePolicy.EMPTY);
+      observe(Planner.plan(observer.offline().observe(spec, inventory)))
+          .filter(observation -> !journal.has(image))
+          .ifPresent(
+              observation ->
+                  state.trials().update(image, trials -> trials.after(observation, soak)));
+    }
+  }
+
+  private Optional<Trials.Observation> observe(ImagePlan plan) {
+    TagPlan tag = plan.tag();
+    Digest local = tag.localDigest();
+    if (local == null) {
+      return Optional.empty();
+    }
+    Selection selection = plan.spec().selection();
+    // For each container and task, when it started; empty unless it is healthy on the tag's
+    // content.
+    List<Optional<Instant>> healthySince =
+        Stream.concat(
+                plan.containers().stream().flatMap(each -> healthySince(each, selection)),
+                plan.services().stream().flatMap(each -> healthySince(each, selection, local)))
+            .toList();
+    return Optional.of(
+        new Trials.Observation(
+            tag.local() == null ? local : tag.local().content().fingerprint(),
+            local,
+            tag.decision().status() == Status.CURRENT ? tag.remoteDigest() : null,
+            healthySince.contains(Optional.<Instant>empty())
+                ? null
+                : healthySince.stream()
+                    .flatMap(Optional::stream)
+                    .max(Comparator.naturalOrder())
+                    .orElse(null),
+            plan.observed().host().now().toInstant()));
+  }
+
+  /** A job that has succeeded, or has not started, does not count unless the resource names it. */
+  private Stream<Optional<Instant>> healthySince(ContainerPlan plan, Selection selection) {
+    if (!selection.includes(plan.container())) {
+      return Stream.empty();
+    }
+    return observer.engine().containers().find(plan.container().id()).stream()
+        .filter(now -> selection.names(plan.container()) || now.running() || now.exitCode() != 0)
+        .map(now -> Optional.of(now.startedAt()).filter(any -> isHealthy(now) && !plan.stale()));
+  }
+
+  private Stream<Optional<Instant>> healthySince(
+      ServicePlan plan, Selection selection, Digest local) {
+    Service service = plan.service();
+    if (!selection.includes(service) || service.isJob()) {
+      return Stream.empty();
+    }
+    boolean stable =
+        !service.isUpdating() && (!plan.stale() || service.digest().equals(Optional.of(local)));
+    return observer.engine().swarm().tasks(service).stream()
+        .filter(Task::desired)
+        .map(task -> Optional.of(task.createdAt()).filter(any -> stable && task.running()));
+  }
+
+  private static boolean isHealthy(Inspection container) {
+    String health = container.health();
+    return container.state().equals("running") && (health.isEmpty() || health.equals("healthy"));
+  }
+}

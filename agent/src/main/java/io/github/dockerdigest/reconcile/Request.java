@@ -1,0 +1,27 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.Selection;
+import java.util.List;
+
+/**
+ * What a command asks for.
+ *
+ * @param images as typed
+ */
+public record Request(
+    Caller caller, List<String> images, List<Reference> localTags, Selection selection) {
+
+  public static Request of(Caller caller, List<String> images) {
+    return new Request(caller, images, List.of(), Selection.NONE);
+  }
+
+  public static Request allImages(Caller caller) {
+    return of(caller, List.of());
+  }
+
+  boolean isForAllImages() {
+    return images.isEmpty() && !selection.hasNames();
+  }
+}

@@ -1,0 +1,194 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Builds the specs for a request.
+ *
+ * @param configured the images in the settings
+ */
+record Targets(
+    Engine engine,
+    State state,
+    Collection<Reference> configured,
+    Inventory inventory,
+    Request request) {
+  private static final Pattern IMAGE_ID = Pattern.compile("(?:sha256:)?([0-9a-f]{12,64})");
+
+  /** In the order of the arguments, or else sorted by name. */
+  List<Target> list() {
+    Stream<Target> unknownServices =
+        inventory.swarmError().stream()
+            .filter(any -> request.isForAllImages() || !request.selection().services().isEmpty())
+            .map(error -> new Target.Reported(ImageReport.failed("swarm services", error)));
+    return Stream.concat(images().stream(), unknownServices).toList();
+  }
+
+  private List<Target> images() {
+    if (request.isForAllImages()) {
+      return discover();
+    }
+    List<Reference> ofWorkloads = imagesOfNamedWorkloads();
+    if (request.images().isEmpty()) {
+      return ofWorkloads.stream()
+          .map(this::followedBy)
+          .distinct()
+          .map(image -> target(image, Origin.ARGUMENT))
+          .toList();
+    }
+    List<Target> targets = request.images().stream().map(this::named).toList();
+    if (!ofWorkloads.isEmpty() && targets.stream().allMatch(Target.Image.class::isInstance)) {
+      requireNamed(ofWorkloads, targets);
+    }
+    return targets;
+  }
+
+  private void requireNamed(List<Reference> ofWorkloads, List<Target> targets) {
+    Set<Reference> named = new HashSet<>();
+    for (Target target : targets) {
+      ImageSpec spec = ((Target.Image) target).spec();
+      named.addAll(spec.withStored(state.images().get(spec.image()).puppet()).names());
+    }
+    for (Reference image : ofWorkloads) {
+      if (!named.contains(image)) {
+        throw new AgentException(
+            ErrorCode.INVALID_ARGUMENTS,
+            "a workload that was named runs %s, which was not; name that image too, or name no image"
+                .formatted(image.familiar()));
+      }
+    }
+  }
+
+  private Target named(String text) {
+    try {
+      Matcher id = IMAGE_ID.matcher(text);
+      Optional<LocalImage> byId =
+          id.matches()
+              ? engine.images().find(text).filter(image -> image.id().hex().startsWith(id.group(1)))
+              : Optional.empty();
+      if (byId.isEmpty()) {
+        return target(Reference.parse(text), Origin.ARGUMENT);
+      }
+      List<Container> users =
+          inventory.containers().stream()
+              .filter(user -> user.imageId().equals(byId.get().id()))
+              .toList();
+      return new Target.Reported(ImageReport.byId(text, byId.get().content().platform(), users));
+    } catch (AgentException error) {
+      return new Target.Reported(ImageReport.failed(Reference.asTyped(text), error));
+    }
+  }
+
+  private List<Target> discover() {
+    Map<Reference, Origin> images = new TreeMap<>(Comparator.comparing(Reference::toString));
+    Stream.of(
+            inventory.containers().stream().flatMap(container -> container.reference().stream()),
+            inventory.services().stream().flatMap(service -> service.follows().stream()),
+            // The containers of an unfinished update may have temporary names, or be gone.
+            state.journal().unfinished().stream().flatMap(update -> update.references().stream()))
+        .flatMap(references -> references)
+        .forEach(image -> images.put(image, Origin.DISCOVERED));
+    configured.forEach(image -> images.put(image, Origin.CONFIGURED));
+    for (ImageRecord record : state.images().all()) {
+      PuppetSpec puppet = record.puppet();
+      if (puppet != null && puppet.needsLocalImage()) {
+        puppet.localTags().forEach(images::remove);
+        images.put(record.image(), puppet.discovered() ? Origin.DISCOVERED : Origin.CONFIGURED);
+      }
+    }
+    List<Target> targets = new ArrayList<>();
+    images.forEach((image, origin) -> targets.add(target(image, origin)));
+    inventory.containers().stream()
+        .filter(container -> container.reference().isEmpty())
+        .collect(Collectors.groupingBy(Container::image, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (id, users) -> targets.add(new Target.Reported(ImageReport.byId(id, null, users))));
+    return targets;
+  }
+
+  private Target target(Reference image, Origin origin) {
+    try {
+      return new Target.Image(
+          ImageSpec.of(image, request.caller(), origin, request.localTags(), request.selection()));
+    } catch (AgentException error) {
+      return new Target.Reported(ImageReport.failed(image, error));
+    }
+  }
+
+  /** One of a Puppet resource's local tags follows that resource's image, and not a registry. */
+  private Reference followedBy(Reference name) {
+    return state.images().all().stream()
+        .filter(record -> record.puppet() != null && record.puppet().localTags().contains(name))
+        .map(ImageRecord::image)
+        .findFirst()
+        .orElse(name);
+  }
+
+  private List<Reference> imagesOfNamedWorkloads() {
+    Map<String, Optional<Reference>> containers = new TreeMap<>();
+    // Another run may be replacing the container right now.
+    state.journal().unfinished().stream()
+        .flatMap(update -> update.workloads().stream())
+        .filter(workload -> workload.kind() != Workload.Kind.SWARM)
+        .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
+    inventory.containers().forEach(each -> containers.put(each.name(), each.reference()));
+    Map<String, Optional<Reference>> services = new TreeMap<>();
+    inventory.services().forEach(each -> services.put(each.name(), each.follows()));
+    List<String> namedServices =
+        inventory.swarmError().isEmpty() ? request.selection().services() : List.of();
+    return Stream.concat(
+            imagesOf("container", request.selection().containers(), containers, "docker ps --all"),
+            imagesOf("service", namedServices, services, "docker service ls"))
+        .toList();
+  }
+
+  private static Stream<Reference> imagesOf(
+      String kind, List<String> names, Map<String, Optional<Reference>> known, String listCommand) {
+    return names.stream()
+        .filter(name -> !name.equals(Selection.ALL))
+        .map(
+            name -> {
+              Optional<Reference> image = known.get(name);
+              if (image == null) {
+                throw new AgentException(
+                    ErrorCode.WORKLOAD_NOT_FOUND,
+                    "this engine has no %s named %s (see `%s`)%s"
+                        .formatted(
+                            kind, name, listCommand, Spelling.suggestion(name, known.keySet())));
+              }
+              return image.orElseThrow(
+                  () ->
+                      new AgentException(
+                          ErrorCode.INVALID_ARGUMENTS,
+                          "%s %s was made from an image id, so it follows no tag; make it from a name"
+                              .formatted(kind, name)));
+            });
+  }
+}

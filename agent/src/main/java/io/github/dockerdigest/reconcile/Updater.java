@@ -1,0 +1,173 @@
+package io.github.dockerdigest.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.execute.Puller;
+import io.github.dockerdigest.execute.UpdateRunner;
+import io.github.dockerdigest.execute.UpdateRunner.Result;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.DueWorkloads;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.UpdatePlanner;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.workload.InventoryReader;
+import io.github.dockerdigest.workload.WorkloadDrivers;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the plan for one image. It pulls without a lock. Then it takes the locks, observes and
+ * plans again, and executes only that second plan.
+ */
+public record Updater(
+    Observer observer,
+    WorkloadDrivers drivers,
+    Puller puller,
+    UpdateRunner runner,
+    Recovery recovery,
+    Recorder recorder) {
+
+  /** An attempt ends early if the plan changes between the pull and the locks. */
+  private static final int ATTEMPTS = 5;
+
+  /** The plan that was executed last, and what came of it. */
+  public record Applied(ImagePlan plan, Outcome outcome) {}
+
+  /** An update with its locks, before it runs. */
+  private record Draft(
+      Update update, Set<String> locks, List<Change> changes, @Nullable AgentException refusal) {}
+
+  /** Finds the same steps and refusals as {@link #apply}, and changes nothing. */
+  PlannedUpdate preview(ImagePlan plan) {
+    List<String> images = List.of(plan.spec().image().toString());
+    try {
+      puller.verify(plan);
+      Draft draft = draftBeforePull(plan);
+      return new PlannedUpdate(images, draft.changes(), draft.refusal());
+    } catch (AgentException refusal) {
+      return new PlannedUpdate(images, List.of(), refusal);
+    }
+  }
+
+  /** {@code plan} was made for {@code spec}, some time ago. */
+  Applied apply(ImageSpec spec, ImagePlan plan) {
+    Run run = new Run(spec, plan);
+    try {
+      run.reconcile();
+    } catch (AgentException error) {
+      run.outcome = run.outcome.then(Outcome.failed(error));
+    }
+    return new Applied(run.plan, run.outcome);
+  }
+
+  private Draft draftBeforePull(ImagePlan plan) {
+    // The image has no id yet. This update is never run, so its digest can stand in.
+    return draft(plan, plan.pull().map(ImageVersion::digest).orElse(null));
+  }
+
+  private Draft draft(ImagePlan plan, @Nullable Digest pulled) {
+    DueWorkloads due = DueWorkloads.of(observer.engine(), drivers, plan);
+    Update update = UpdatePlanner.plan(due.remainingPlan(), due.workloads(), pulled);
+    Set<String> locks = new TreeSet<>(update.locks());
+    locks.addAll(due.relatedLocks());
+    return new Draft(update, locks, Change.of(due.remainingPlan(), due.workloads()), due.refusal());
+  }
+
+  private final class Run {
+    private final ImageSpec spec;
+    private final InventoryReader inventories = new InventoryReader(observer.engine());
+    private ImagePlan plan;
+    private Outcome outcome = Outcome.NOTHING;
+    private @Nullable Draft started;
+
+    Run(ImageSpec spec, ImagePlan plan) {
+      this.spec = spec;
+      this.plan = plan;
+    }
+
+    void reconcile() {
+      Set<String> locks = Set.of(Update.lockOf(spec.image()));
+      AgentException failedBesideOthers = null;
+      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (recovery.anyUnfinished(locks) || attempt > 0) {
+          outcome = outcome.then(recovery.resumeAll(locks));
+          outcome.requireSuccess();
+          replan(inventories.all());
+        }
+        if (!plan.hasWork()) {
+          outcome = outcome.then(new Outcome(List.of(), failedBesideOthers));
+          return;
+        }
+        Draft planned = draftBeforePull(plan);
+        locks = planned.locks();
+        Optional<LocalImage> pulled = puller.pull(plan);
+        Optional<Result> result =
+            runner.run(
+                planned.update(),
+                locks,
+                failedBesideOthers != null,
+                () -> replanWithLocks(planned.locks(), pulled));
+        if (result.isPresent()) {
+          recorder.watchCanary(spec.image());
+          if (!result.get().retryAlone()) {
+            finish(requireNonNull(started), result.get());
+            return;
+          }
+          failedBesideOthers = result.get().error();
+        }
+      }
+      throw new AgentException(
+          ErrorCode.UPDATE_CONFLICT,
+          "could not update %s: its tag or its workloads keep changing; try again later"
+              .formatted(spec.image().familiar()));
+    }
+
+    /** Empty if the new plan has no work, or needs another pull or other locks. */
+    private Optional<Update> replanWithLocks(Set<String> held, Optional<LocalImage> pulled) {
+      if (recovery.anyUnfinished(held)) {
+        return Optional.empty();
+      }
+      replan(inventories.refresh(plan.observed().inventory(), plan.spec()));
+      Optional<LocalImage> usable =
+          plan.pull()
+              .flatMap(target -> pulled.filter(image -> image.content().sameAs(target.content())));
+      if (!plan.hasWork() || (plan.pull().isPresent() && usable.isEmpty())) {
+        return Optional.empty();
+      }
+      Draft draft = draft(plan, usable.map(LocalImage::id).orElse(null));
+      if (!held.containsAll(draft.locks())) {
+        return Optional.empty();
+      }
+      started = draft;
+      recorder.watchCanary(spec.image());
+      return Optional.of(draft.update());
+    }
+
+    private void replan(Inventory inventory) {
+      Observer same = plan.observed().host().offline() ? observer.offline() : observer;
+      plan = Planner.plan(same.observe(spec, inventory));
+    }
+
+    private void finish(Draft draft, Result result) {
+      AgentException error = result.error();
+      outcome =
+          outcome.then(
+              error == null
+                  ? new Outcome(
+                      draft.changes().stream().map(Change::done).toList(), draft.refusal())
+                  : Outcome.failed(error));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.github.dockerdigest.spec;
+
+import io.github.dockerdigest.base.Durations;
+import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.image.Platform;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One per-image key. Each key in {@link #ALL} works as a Puppet attribute, a label, a key in the
+ * settings file, a flag and an environment variable.
+ *
+ * @param label names the value in {@code --help}
+ * @param defaultValue as a user would write it; empty if the key has no default
+ */
+public record PolicyKey<T>(
+    String name, String label, String defaultValue, String help, Function<String, T> parser) {
+
+  public static final PolicyKey<Platform> PLATFORM =
+      new PolicyKey<>(
+          "platform",
+          "OS/ARCH",
+          "",
+          "The platform to follow (default: the local image's, else the engine's).",
+          Platform::parse);
+  public static final PolicyKey<Duration> MIN_AGE =
+      new PolicyKey<>(
+          "min-age",
+          "TIME",
+          "0s",
+          "Deploy only content that this host has seen for this long.",
+          Durations::parse);
+  public static final PolicyKey<Duration> SPLAY =
+      new PolicyKey<>(
+          "splay",
+          "TIME",
+          "0s",
+          "Add a fraction of this time, fixed for each host, to the minimum age.",
+          Durations::parse);
+  public static final PolicyKey<Window> WINDOW =
+      new PolicyKey<>(
+          "window",
+          "WHEN",
+          "always",
+          "When updates may be deployed, such as 'Mon-Fri 02:00-04:00 Europe/Berlin'.",
+          Window::parse);
+  public static final PolicyKey<Duration> HEALTH_TIMEOUT =
+      new PolicyKey<>(
+          "health-timeout",
+          "TIME",
+          "60s",
+          "How long a new container's health check may take to pass.",
+          Durations::parsePositive);
+  public static final PolicyKey<Duration> SETTLE =
+      new PolicyKey<>(
+          "settle",
+          "TIME",
+          "2s",
+          "How long a new container without a health check must stay up.",
+          Durations::parse);
+  public static final PolicyKey<Boolean> ROLLBACK =
+      new PolicyKey<>(
+          "rollback",
+          "BOOLEAN",
+          "true",
+          "Whether to roll back a failed update.",
+          Values::parseBoolean);
+  public static final PolicyKey<Integer> KEEP =
+      new PolicyKey<>(
+          "keep", "N", "1", "How many previous images stay on the host.", Values::parseCount);
+  public static final PolicyKey<String> UNIT_PREFIX =
+      new PolicyKey<>(
+          "unit-prefix",
+          "TEXT",
+          "docker-",
+          "The prefix before a container's name in the name of its systemd unit.",
+          Values::parseUnitPrefix);
+  public static final PolicyKey<Action> ACTION =
+      new PolicyKey<>(
+          "action",
+          "ACTION",
+          "report",
+          "What the resident agent does about a real change: report, pull or restart.",
+          Action::parse);
+
+  public static final List<PolicyKey<?>> ALL =
+      List.of(
+          PLATFORM,
+          MIN_AGE,
+          SPLAY,
+          WINDOW,
+          HEALTH_TIMEOUT,
+          SETTLE,
+          ROLLBACK,
+          KEEP,
+          UNIT_PREFIX,
+          ACTION);
+
+  /** Accepts {@code _} for {@code -}, as Puppet spells the keys. */
+  public static Optional<PolicyKey<?>> named(String name) {
+    return ALL.stream().filter(key -> key.name.equals(name.replace('_', '-'))).findFirst();
+  }
+
+  public static PolicyKey<?> parse(String name) {
+    return named(name)
+        .orElseThrow(
+            () -> {
+              String suggestion = Spelling.suggestion(name, names());
+              return Values.invalid(
+                  name,
+                  "is not a per-image key"
+                      + (suggestion.isEmpty()
+                          ? "; they are " + String.join(", ", names())
+                          : suggestion));
+            });
+  }
+
+  static List<String> names() {
+    return ALL.stream().<String>map(PolicyKey::name).toList();
+  }
+}

@@ -1,0 +1,92 @@
+package io.github.dockerdigest.spec;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Spelling;
+import io.github.dockerdigest.base.Text;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads per-image keys from {@code docker-digest.KEY} labels. */
+public final class PolicyLabels {
+  private static final String PREFIX = "docker-digest.";
+
+  private PolicyLabels() {}
+
+  public static boolean anyIn(Map<String, String> labels) {
+    return labels.keySet().stream().anyMatch(name -> name.startsWith(PREFIX));
+  }
+
+  /**
+   * The policy of one container or service. A label that it inherits from its image is ignored,
+   * because whoever pushes an image must not control how it is deployed.
+   */
+  public static UpdatePolicy parse(
+      String workload, Map<String, String> labels, Map<String, String> imageLabels) {
+    UpdatePolicy policy = UpdatePolicy.EMPTY;
+    for (Map.Entry<String, String> label : labels.entrySet()) {
+      String name = label.getKey();
+      if (name.startsWith(PREFIX) && !label.getValue().equals(imageLabels.get(name))) {
+        try {
+          policy = add(policy, name.substring(PREFIX.length()), label.getValue().strip());
+        } catch (AgentException invalid) {
+          throw new AgentException(
+              ErrorCode.INVALID_LABEL,
+              "label %s of %s: %s".formatted(Text.printable(name), workload, invalid.getMessage()));
+        }
+      }
+    }
+    return policy;
+  }
+
+  /**
+   * Merges the policies of the workloads that share an image, by workload. They share one tag, so
+   * they need one value for each key: the greatest if values have an order, such as the longest
+   * minimum age. Other differences are an error.
+   */
+  public static UpdatePolicy merge(Map<String, UpdatePolicy> policies) {
+    UpdatePolicy merged = UpdatePolicy.EMPTY;
+    for (PolicyKey<?> key : PolicyKey.ALL) {
+      Optional<String> winner =
+          policies.keySet().stream()
+              .filter(workload -> requireNonNull(policies.get(workload)).find(key).isPresent())
+              .reduce((first, second) -> choose(key, first, second, policies));
+      if (winner.isPresent()) {
+        merged = merged.with(key, text(key, winner.get(), policies));
+      }
+    }
+    return merged;
+  }
+
+  /** Other labels with the prefix are ignored, unless they look like a misspelt key. */
+  private static UpdatePolicy add(UpdatePolicy policy, String name, String value) {
+    return Spelling.nearest(name, PolicyKey.names()).isEmpty()
+        ? policy
+        : policy.with(PolicyKey.parse(name), value);
+  }
+
+  @SuppressWarnings("unchecked") // Both values come from one parser.
+  private static <T> String choose(
+      PolicyKey<T> key, String first, String second, Map<String, UpdatePolicy> policies) {
+    T one = key.parser().apply(text(key, first, policies));
+    T other = key.parser().apply(text(key, second, policies));
+    if (one.equals(other)) {
+      return first;
+    }
+    if (one instanceof Duration || one instanceof Integer || one instanceof Action) {
+      return ((Comparable<T>) one).compareTo(other) > 0 ? first : second;
+    }
+    throw new AgentException(
+        ErrorCode.INVALID_LABEL,
+        "%s and %s share an image, but their labels %s%s differ (%s and %s); give them the same value"
+            .formatted(first, second, PREFIX, key.name(), one, other));
+  }
+
+  private static String text(
+      PolicyKey<?> key, String workload, Map<String, UpdatePolicy> policies) {
+    return requireNonNull(requireNonNull(policies.get(workload)).values().get(key.name()));
+  }
+}

@@ -1,0 +1,18 @@
+package io.github.dockerdigest.spec;
+
+import io.github.dockerdigest.image.Reference;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The policies from flags, environment variables and the settings file.
+ *
+ * @param images the images that are followed even if no container uses them
+ * @param entries the keys that the settings file has for single images
+ */
+public record PolicySettings(
+    UpdatePolicy general, List<Reference> images, Map<Reference, UpdatePolicy> entries) {
+  public UpdatePolicy entryOf(Reference image) {
+    return entries.getOrDefault(image, UpdatePolicy.EMPTY);
+  }
+}

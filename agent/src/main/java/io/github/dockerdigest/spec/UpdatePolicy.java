@@ -1,0 +1,66 @@
+package io.github.dockerdigest.spec;
+
+import io.github.dockerdigest.image.Platform;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The per-image keys that one source sets, or several sources merged with {@link #over}.
+ *
+ * @param values as the user wrote them, by key name
+ */
+public record UpdatePolicy(Map<String, String> values) {
+  public static final UpdatePolicy EMPTY = new UpdatePolicy(Map.of());
+
+  public UpdatePolicy {
+    values = Collections.unmodifiableMap(new TreeMap<>(values));
+  }
+
+  /** Throws if a key is unknown, or its value is not valid. */
+  public static UpdatePolicy parse(Map<String, String> values) {
+    UpdatePolicy policy = EMPTY;
+    for (Map.Entry<String, String> entry : values.entrySet()) {
+      policy = policy.with(PolicyKey.parse(entry.getKey()), entry.getValue());
+    }
+    return policy;
+  }
+
+  /** Throws if {@code value} is not valid for the key. */
+  public UpdatePolicy with(PolicyKey<?> key, String value) {
+    Object unused = key.parser().apply(value);
+    return new UpdatePolicy(Map.of(key.name(), value)).over(this);
+  }
+
+  /** Merges two policies. If both set a key, this one wins. */
+  public UpdatePolicy over(UpdatePolicy lessSpecific) {
+    Map<String, String> merged = new TreeMap<>(lessSpecific.values);
+    merged.putAll(values);
+    return new UpdatePolicy(merged);
+  }
+
+  public <T> Optional<T> find(PolicyKey<T> key) {
+    return Optional.ofNullable(values.get(key.name())).map(key.parser());
+  }
+
+  /** For a key that has a default. */
+  public <T> T get(PolicyKey<T> key) {
+    return key.parser().apply(values.getOrDefault(key.name(), key.defaultValue()));
+  }
+
+  public Duration healthTimeout() {
+    return get(PolicyKey.HEALTH_TIMEOUT);
+  }
+
+  public Duration settle() {
+    return get(PolicyKey.SETTLE);
+  }
+
+  /** Null for the platform of the local image, or else of the engine. */
+  public @Nullable Platform platform() {
+    return find(PolicyKey.PLATFORM).orElse(null);
+  }
+}

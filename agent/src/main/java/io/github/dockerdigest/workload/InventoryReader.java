@@ -1,0 +1,74 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.Selection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads the host's workloads from the engine. */
+public record InventoryReader(Engine engine) {
+
+  public Inventory all() {
+    List<Container> all = engine.containers().list();
+    List<Container> containers = workloads(all.stream());
+    List<String> temporary =
+        all.stream().map(Container::name).filter(TempNames::isTemporary).toList();
+    try {
+      return new Inventory(containers, engine.swarm().services(), temporary, Optional.empty());
+    } catch (AgentException swarmError) {
+      engine.requireAnswer();
+      return new Inventory(containers, List.of(), temporary, Optional.of(swarmError));
+    }
+  }
+
+  /** Only what {@code selection} can include, which is much cheaper on a busy host. */
+  public Inventory of(Selection selection) {
+    Stream<Container> containers =
+        selection.containers().contains(Selection.ALL)
+            ? engine.containers().list().stream()
+            : selection.containers().stream().distinct().flatMap(this::named);
+    List<Service> services = selection.services().isEmpty() ? List.of() : engine.swarm().services();
+    return new Inventory(workloads(containers), services, List.of(), Optional.empty());
+  }
+
+  /**
+   * Reads the workloads of one image again. Listing all containers for each update would make a
+   * run's time grow with the square of their number.
+   */
+  public Inventory refresh(Inventory earlier, ImageSpec spec) {
+    List<Container> own = earlier.createdFrom(spec.names());
+    List<Service> ownServices = earlier.servicesOf(spec.image());
+    return new Inventory(
+        earlier.containers().stream()
+            .flatMap(each -> own.contains(each) ? named(each.name()) : Stream.of(each))
+            .toList(),
+        earlier.services().stream()
+            .flatMap(
+                each ->
+                    ownServices.contains(each)
+                        ? engine.swarm().find(each.id()).stream()
+                        : Stream.of(each))
+            .toList(),
+        earlier.temporary(),
+        earlier.swarmError());
+  }
+
+  private Stream<Container> named(String name) {
+    return engine.containers().named(name).stream().map(Inspection::container);
+  }
+
+  /** A swarm task belongs to its service, and a temporary container to its update. */
+  private static List<Container> workloads(Stream<Container> containers) {
+    return containers
+        .filter(container -> container.label("com.docker.swarm.task.id").isEmpty())
+        .filter(container -> !TempNames.isTemporary(container.name()))
+        .toList();
+  }
+}

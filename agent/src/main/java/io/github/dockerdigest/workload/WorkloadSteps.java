@@ -1,0 +1,60 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Workload;
+
+/** Runs the steps of one update on its workloads, each through its driver. */
+public final class WorkloadSteps {
+  private final WorkloadDrivers drivers;
+  private final Update update;
+  private final HealthCheck health;
+  private final Postconditions postconditions;
+  private final PauseContainers pauseContainers;
+
+  WorkloadSteps(WorkloadDrivers drivers, Engine engine, HostImages images, Update update) {
+    this.drivers = drivers;
+    this.update = update;
+    this.health = new HealthCheck(engine.containers(), update.policy());
+    this.postconditions = new Postconditions(update, images, drivers::containersOf);
+    this.pauseContainers = new PauseContainers(engine.containers());
+  }
+
+  public void prepare(Workload workload) {
+    if (workload.running()) {
+      drivers
+          .containersOf(workload)
+          .forEach(container -> pauseContainers.start(workload, container));
+    }
+    drivers.of(workload).prepare(workload);
+  }
+
+  public void replace(Workload workload) {
+    drivers.of(workload).replace(workload, health);
+  }
+
+  public void verify(Workload workload) {
+    postconditions.requireUpdated(workload);
+  }
+
+  public void restore(Workload workload) {
+    postconditions.requireNotSuperseded(workload);
+    drivers.of(workload).restore(workload, health);
+  }
+
+  public void verifyRestored(Workload workload) {
+    postconditions.requireRestored(workload);
+  }
+
+  public boolean isDown(Workload workload) {
+    return postconditions.isDown(workload);
+  }
+
+  /** Removes the containers that were kept for a rollback. A rollback removes its own. */
+  public void cleanUp(boolean rolledBack) {
+    if (!rolledBack) {
+      update.workloads().forEach(workload -> drivers.of(workload).cleanUp(workload));
+    }
+    pauseContainers.removeAll(update.workloads());
+  }
+}
