@@ -88,7 +88,7 @@ final class CopyCommand extends DetailingCommand {
 
   private static int runAsWorker(Wiring wiring) {
     try {
-      CopyReport report = CopyWorker.handle(wiring.invocation().in(), wiring.host().resolver());
+      CopyReport report = CopyWorker.handle(wiring.invocation().in(), wiring.resolver());
       wiring.invocation().out().println(Json.string(report));
       return 0;
     } catch (IOException e) {

@@ -80,7 +80,9 @@ public record ImageSpec(
         UpdatePolicy.EMPTY);
   }
 
-  /** Applies the attributes that the last Puppet run stored, unless the spec has attributes already. */
+  /**
+   * Applies the attributes that the last Puppet run stored, unless the spec has attributes already.
+   */
   public ImageSpec withStored(@Nullable PuppetSpec stored) {
     if (stored == null || puppet != null) {
       return this;

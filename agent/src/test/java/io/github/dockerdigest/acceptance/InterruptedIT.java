@@ -1,6 +1,5 @@
 package io.github.dockerdigest.acceptance;
 
-import io.github.dockerdigest.plan.JournalEntry;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +12,7 @@ import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.state.Journal;
 import io.github.dockerdigest.state.RecordCache;

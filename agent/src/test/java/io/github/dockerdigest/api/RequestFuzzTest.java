@@ -1,30 +1,29 @@
 package io.github.dockerdigest.api;
 
-import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.auth.Credentials;
-import io.github.dockerdigest.puppet.Resource;
-import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.resolve.DigestCache;
-import java.util.Map;
-import io.github.dockerdigest.resolve.Resolver;
-import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.reconcile.Reconciler;
-import io.github.dockerdigest.spec.UpdatePolicy;
-import io.github.dockerdigest.base.Environment;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.fuzz.FuzzTest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.puppet.Resource;
+import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.resolve.DigestCache;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -54,8 +53,7 @@ class RequestFuzzTest extends FuzzTest {
   @Override
   protected boolean check(byte[] input) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    new RequestHandler(
-            new NoComponents(), FleetCache.forOneRun(RequestFuzzTest::noHost), null)
+    new RequestHandler(new NoComponents(), FleetCache.forOneRun(RequestFuzzTest::noHost), null)
         .serve(new ByteArrayInputStream(input), output);
 
     List<String> requests = List.of(new String(input, ISO_8859_1).split("(?<=\n)"));
@@ -84,18 +82,37 @@ class RequestFuzzTest extends FuzzTest {
       return false;
     }
     Optional<Resource> resource = accepted(() -> Resources.read(json));
-    resource.map(each -> each.attributes().policy()).ifPresent(policy -> assertThat(UpdatePolicy.parse(policy.values())).isEqualTo(policy));
+    resource
+        .map(each -> each.attributes().policy())
+        .ifPresent(policy -> assertThat(UpdatePolicy.parse(policy.values())).isEqualTo(policy));
     return resource.isPresent() || json.isMissingNode();
   }
 
   private static <T> T noHost() {
-    throw new AgentException(ErrorCode.ENGINE_UNREACHABLE, "this test has no engine and no registry");
+    throw new AgentException(
+        ErrorCode.ENGINE_UNREACHABLE, "this test has no engine and no registry");
   }
 
   private static final class NoComponents implements Components {
-    @Override public Settings settings() { return noHost(); }
-    @Override public Environment environment() { return noHost(); }
-    @Override public Resolver resolver(Settings settings, DigestCache digests) { return noHost(); }
-    @Override public Reconciler reconciler(Settings settings, Resolver resolver, Map<Reference, Credentials> logins) { return noHost(); }
+    @Override
+    public Settings settings() {
+      return noHost();
+    }
+
+    @Override
+    public Environment environment() {
+      return noHost();
+    }
+
+    @Override
+    public Resolver resolver(Settings settings, DigestCache digests) {
+      return noHost();
+    }
+
+    @Override
+    public Reconciler reconciler(
+        Settings settings, Resolver resolver, Map<Reference, Credentials> logins) {
+      return noHost();
+    }
   }
 }

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.plan;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.image.Content;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -100,7 +100,8 @@ class HoldsTest {
 
   @Test
   void splaySpreadsAFleetAndIsFixedForEachHost() {
-    Function<String, Duration> minAgeOn = host -> Holds.splay(Duration.ofHours(4), host).plusHours(1);
+    Function<String, Duration> minAgeOn =
+        host -> Holds.splay(Duration.ofHours(4), host).plusHours(1);
 
     assertThat(minAgeOn.apply("web1")).isEqualTo(minAgeOn.apply("web1"));
     assertThat(
@@ -114,7 +115,10 @@ class HoldsTest {
     Holds holds = holds(Ensure.LATEST, minute);
     candidates =
         Candidates.after(
-            new TagState.Waiting(deployed.content(), candidates), deployed.content(), latest, holds);
+            new TagState.Waiting(deployed.content(), candidates),
+            deployed.content(),
+            latest,
+            holds);
     return holds.decide(deployed.content(), candidates);
   }
 

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.settings;
 
-import io.github.dockerdigest.spec.PolicyKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,11 @@ class SettingsTest {
     Settings settings = Settings.load(Map.of(Setting.TIMEOUT, List.of("3s")), file, environment);
 
     assertThat(
-            Stream.of(Setting.TIMEOUT, Setting.of(PolicyKey.SETTLE), Setting.of(PolicyKey.SPLAY), Setting.of(PolicyKey.HEALTH_TIMEOUT))
+            Stream.of(
+                    Setting.TIMEOUT,
+                    Setting.of(PolicyKey.SETTLE),
+                    Setting.of(PolicyKey.SPLAY),
+                    Setting.of(PolicyKey.HEALTH_TIMEOUT))
                 .map(settings::get)
                 .map(Duration::toSeconds))
         .containsExactly(3L, 2L, 1L, 60L);

@@ -1,9 +1,5 @@
 package io.github.dockerdigest.state;
 
-import io.github.dockerdigest.plan.ImageRecord;
-import java.util.Set;
-import io.github.dockerdigest.plan.JournalEntry;
-import io.github.dockerdigest.plan.Update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,10 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Update;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -59,9 +59,14 @@ class MigrationTest {
         .singleElement()
         .satisfies(
             update -> {
- assertThat(update.workloads().get(0).kind() + "-" + oldPhase(state.journal().entryOf(update).orElseThrow())).isEqualToIgnoringCase(name);
- assertThat(update).isEqualTo(Update.of(update.images(), update.workloads(), update.policy()));
- });
+              assertThat(
+                      update.workloads().get(0).kind()
+                          + "-"
+                          + oldPhase(state.journal().entryOf(update).orElseThrow()))
+                  .isEqualToIgnoringCase(name);
+              assertThat(update)
+                  .isEqualTo(Update.of(update.images(), update.workloads(), update.policy()));
+            });
     assertThat(Fixtures.read(directory))
         .containsOnlyKeys(before.keySet().stream().filter(file -> file.endsWith(".json")).toList())
         .allSatisfy(

@@ -1,15 +1,13 @@
 package io.github.dockerdigest.state;
 
-import io.github.dockerdigest.spec.PolicyKey;
-import io.github.dockerdigest.plan.JournalEntry;
-import io.github.dockerdigest.plan.Step;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.Step;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +68,8 @@ class Version1Test {
         .satisfies(
             update -> {
               JournalEntry entry = state.journal().entryOf(update).orElseThrow();
- assertThat(update.steps().get(entry.step())).isEqualTo(new Step(Step.Kind.REPLACE, 0));
+              assertThat(update.steps().get(entry.step()))
+                  .isEqualTo(new Step(Step.Kind.REPLACE, 0));
               assertThat(update.workloads()).hasSize(1);
               assertThat(update.tags()).hasSize(2);
             });

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.state;
 
-import io.github.dockerdigest.plan.ImageRecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +10,7 @@ import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.plan.ImageRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import io.github.dockerdigest.spec.UpdatePolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.WireResponse;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
 import java.io.IOException;
@@ -28,7 +28,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,7 +58,8 @@ class ParallelUpdatesIT extends ComposeLabTest {
     List<String> pairs = new ArrayList<>();
     for (Container one : all) {
       for (Container other : all.subList(all.indexOf(one) + 1, all.size())) {
-        if (!Collections.disjoint(drivers.related(one, UpdatePolicy.EMPTY), drivers.related(other, UpdatePolicy.EMPTY))) {
+        if (!Collections.disjoint(
+            drivers.related(one, UpdatePolicy.EMPTY), drivers.related(other, UpdatePolicy.EMPTY))) {
           pairs.add(one.name() + " " + other.name());
         }
       }
@@ -101,7 +101,8 @@ class ParallelUpdatesIT extends ComposeLabTest {
     assertThat(Files.readAllLines(calls)).hasSize(3);
 
     create("late", "--pid=container:" + WEB);
-    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY)).hasMessageContaining("container late");
+    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY))
+        .hasMessageContaining("container late");
   }
 
   @OnBothStores
@@ -160,6 +161,7 @@ class ParallelUpdatesIT extends ComposeLabTest {
         new HostImages(
             client,
             new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).documents()),
-        environment, null);
+        environment,
+        null);
   }
 }
