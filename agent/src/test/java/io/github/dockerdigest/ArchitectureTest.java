@@ -4,61 +4,98 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.SmallFiles;
+import io.github.dockerdigest.base.Subprocess;
+import io.github.dockerdigest.base.Threads;
+import java.time.Clock;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the code to the table of packages in docs/architecture.md. */
 class ArchitectureTest {
-  private static final String ROOT = "io.github.dockerdigest.";
+  private static final String ROOT = "io.github.dockerdigest";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("io.github.dockerdigest");
+          .importPackages(ROOT);
+  private static final List<String> PACKAGES =
+      List.of(
+          "base",
+          "image",
+          "inventory",
+          "spec",
+          "plan",
+          "auth",
+          "registry",
+          "engine",
+          "state",
+          "settings",
+          "resolve",
+          "workload",
+          "observe",
+          "execute",
+          "reconcile",
+          "puppet",
+          "pin",
+          "copy",
+          "doctor",
+          "fleet",
+          "api",
+          "daemon",
+          "cli");
 
   @Test
-  void packagesUseOnlyWhatTheManualAllows() throws IOException {
-    Map<String, List<String>> allowed = documentedArrows();
-    assertThat(SOURCE.stream().map(type -> type.getPackageName().replace(ROOT, "")).distinct())
-        .containsExactlyInAnyOrderElementsOf(allowed.keySet());
-    allowed.forEach(
-        (name, others) -> {
-          String[] packages =
-              Stream.concat(Stream.of(name, "base", "image", "inventory", "spec"), others.stream())
-                  .filter(other -> !name.equals("base") || other.equals("base"))
-                  .map(other -> ROOT + other)
-                  .toArray(String[]::new);
-          classes()
-              .that()
-              .resideInAPackage(ROOT + name)
-              .should()
-              .onlyDependOnClassesThat(
-                  resideOutsideOfPackage(ROOT + ".").or(resideInAnyPackage(packages)))
-              .check(SOURCE);
-        });
+  void eachPackageUsesOnlyEarlierOnes() {
+    classes().should().resideInAnyPackage(named(PACKAGES.stream())).check(SOURCE);
+    for (int index = 0; index < PACKAGES.size(); index++) {
+      classes()
+          .that()
+          .resideInAnyPackage(named(Stream.of(PACKAGES.get(index))))
+          .should()
+          .onlyDependOnClassesThat(
+              resideOutsideOfPackage(ROOT + "..")
+                  .or(resideInAnyPackage(named(PACKAGES.stream().limit(index + 1L)))))
+          .check(SOURCE);
+    }
   }
 
   @Test
-  void valuesAndDecisionsDoNoInputOrOutput() {
+  void commandsThatChangeNoHostDoNotUseTheReconciler() {
     noClasses()
         .that()
-        .resideInAnyPackage(ROOT + "image", ROOT + "inventory", ROOT + "spec", ROOT + "plan")
+        .resideInAnyPackage(named(Stream.of("pin", "copy", "doctor", "fleet")))
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("java.nio.file..", "java.net..", "okhttp3..", "org.slf4j..")
+        .resideInAnyPackage(
+            named(Stream.of("workload", "observe", "execute", "reconcile", "puppet")))
+        .check(SOURCE);
+  }
+
+  @Test
+  void valuesAndDecisionsArePure() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(named(Stream.of("image", "inventory", "spec", "plan")))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.nio.file..", "java.net..", "java.util.concurrent..", "okhttp3..", "org.slf4j..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            Clock.class,
+            Deadline.class,
+            Environment.class,
+            SmallFiles.class,
+            Subprocess.class,
+            Threads.class)
         .check(SOURCE);
   }
 
@@ -78,24 +115,7 @@ class ArchitectureTest {
         .check(SOURCE);
   }
 
-  /** Each row names only packages of rows above it, so there can be no cycle. */
-  private static Map<String, List<String>> documentedArrows() throws IOException {
-    Map<String, List<String>> arrows = new LinkedHashMap<>();
-    Matcher row =
-        Pattern.compile("(?m)^\\| `([a-z.]+)` \\|[^|]*\\|([^|]*)\\|$")
-            .matcher(Files.readString(Path.of("../docs/architecture.md")));
-    while (row.find()) {
-      List<String> others =
-          row.group(2).contains("all above")
-              ? List.copyOf(arrows.keySet())
-              : Pattern.compile("`([a-z.]+)`")
-                  .matcher(row.group(2))
-                  .results()
-                  .map(name -> name.group(1))
-                  .toList();
-      assertThat(others).isSubsetOf(arrows.keySet());
-      arrows.put(row.group(1), others);
-    }
-    return arrows;
+  private static String[] named(Stream<String> packages) {
+    return packages.map(name -> ROOT + "." + name + "..").toArray(String[]::new);
   }
 }

@@ -48,7 +48,7 @@ public final class History {
                       .readOrDiscard(FILE, StateCodec::fields)
                       .orElseGet(Json::object)
                       .path("events"));
-          if (events.isEmpty() || !events.get(events.size() - 1).equals(added)) {
+          if (!events.contains(added)) {
             events.add(added);
             files.replace(FILE, encodeNewest(events, LIMIT), true);
           }

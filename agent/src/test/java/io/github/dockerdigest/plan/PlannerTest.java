@@ -1,0 +1,192 @@
+package io.github.dockerdigest.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.image.Digest;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Specs and observed state in, the printed plan out. {@link Scenario} explains the words. */
+class PlannerTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=1                         | current same_digest
+          tag=1 registry=1b web=1 select=*         | current same_content
+          tag=1 registry=2                         | outdated new_content: pull 2
+          registry=2                               | missing: pull 2
+          tag=1 registry=2 offline                 | outdated new_content
+          tag=1 registry=1 flapping                | held flapping
+          tag=1 registry=unreachable               | unknown
+          tag=1 registry=not_found built           | local
+          tag=1 registry=not_found                 | unknown
+          tag=1 registry=2 built origin=discovered | outdated new_content
+          tag=1 registry=2 built                   | outdated new_content: pull 2
+          tag=1 registry=1 alias                   | current same_digest: tag alias:latest
+          tag=1 registry=1 alias=1                 | current same_digest
+          tag=1 registry=2 alias=1                 | outdated new_content: pull 2, tag alias:latest
+          """)
+  void onlyNewContentIsPulled(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 web=1                                | outdated new_content: pull 2
+          tag=1 registry=2 web=1 worker=1 select=web            | outdated new_content: pull 2, restart web
+          tag=1 registry=2 web=1 worker=2 select=*              | outdated new_content: pull 2, restart web
+          tag=2 registry=2 web=1 select=*                       | current same_digest: restart web
+          tag=2 registry=unreachable web=1 select=*             | unknown: restart web
+          tag=2 registry=2 web=1,stopped select=*               | current same_digest
+          tag=2 registry=2 web=1,stopped select=web             | current same_digest: restart web
+          tag=2 registry=2 web=1,stopped select=* left-down=web | current same_digest: restart web
+          tag=2 registry=2 web=1,interactive select=*           | current same_digest
+          tag=2 registry=2 web=1,enable:false select=*          | current same_digest
+          tag=2 registry=2 web=1,enable:false select=web        | current same_digest: restart web
+          tag=2 registry=2 web=1,compose select=web-service     | current same_digest: restart web
+          """)
+  void onlySelectedContainersOnOtherContentRestart(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 set.min-age=1h age=59m        | held min_age
+          tag=1 registry=2 set.min-age=1h age=1h         | outdated new_content: pull 2
+          tag=1 registry=2 set.window=Tue                | held window
+          tag=2 registry=2 web=1 select=* set.window=Tue | held window
+          tag=1 registry=2 quarantined=2                 | held quarantined
+          tag=1 registry=2b quarantined=2                | held quarantined
+          tag=1 registry=3 quarantined=2                 | outdated new_content: pull 3
+          tag=2 registry=2 web=1 select=* quarantined=2  | held quarantined
+          registry=2 set.min-age=1h set.window=Tue       | missing: pull 2
+          untagged=1 registry=2 web=1 set.window=Tue     | held window: tag example.com/app:latest
+          """)
+  void holdsStopPullsAndRestartsButNotAMissingImage(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 ensure=present origin=resource                                  | current pinned
+          tag=1 registry=2 ensure=present                                                  | held declared
+          registry=2 ensure=absent                                                         | held declared
+          tag=1 registry=3 ensure=2 set.window=Tue                                         | outdated new_content: pull 2
+          tag=1 registry=3 ensure=2 set.window=Tue staged                                  | held window
+          tag=2 registry=3 ensure=2                                                        | current pinned
+          tag=2 registry=2 web=1 worker=1 select=* ensure=latest containers=web            | current same_digest: restart web
+          tag=2 registry=2 web=1 select=* ensure=latest containers                         | current same_digest
+          tag=1 registry=2 web=1,compose ensure=latest origin=resource docker_compose=shop | outdated new_content: pull 2, restart web
+          tag=1 registry=2 web=1,compose ensure=latest containers docker_compose=shop      | held declared
+          """)
+  void puppetsAttributesAlsoApplyToOtherCallers(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 set.min-age=1h entry.min-age=0s                  | outdated new_content: pull 2
+          tag=1 registry=2 entry.min-age=0s web=1,min-age:1h                | held min_age
+          tag=1 registry=2 entry.min-age=1h web=1,min_age:0s                | outdated new_content: pull 2
+          tag=1 registry=2 web=1,min-age:1h ensure=latest puppet.min-age=0s | outdated new_content: pull 2
+          tag=1 registry=2 web=1,min-age:1h ensure=latest                   | held min_age
+          tag=1 registry=2 web=1,min-age:0s worker=1,min-age:1h             | held min_age
+          tag=1 registry=2 web=1,window:Mon worker=1,window:Tue             | error invalid_label
+          tag=1 registry=2 web=1,min-agee:1h                                | error invalid_label
+          tag=1 registry=2 web=1,min-age:soon                               | error invalid_label
+          tag=1 registry=2 web=1,owner:ops                                  | outdated new_content: pull 2
+          """)
+  void theMostSpecificSourceOfAKeyWins(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          resident tag=1 registry=2 web=1                                                                  | outdated new_content
+          resident tag=1 registry=2 web=1 set.action=pull                                                  | outdated new_content: pull 2
+          resident tag=1 registry=2 web=1 entry.action=restart                                             | outdated new_content: pull 2, restart web
+          resident tag=1 registry=2 web=1,action:restart worker=1                                          | outdated new_content: pull 2, restart web
+          resident tag=1 registry=2 web=1,action:report set.action=restart                                 | outdated new_content
+          resident tag=1 registry=2 web=1 set.action=restart ensure=latest containers=web                  | outdated new_content
+          resident tag=1 registry=2 web=1 worker=1 ensure=latest containers=web puppet.action=restart      | outdated new_content: pull 2, restart web
+          resident tag=1 registry=2 web=1,action:restart ensure=latest containers=web puppet.action=report | outdated new_content
+          origin=discovered select=* tag=1 registry=2 web=1 entry.action=report                            | outdated new_content
+          origin=discovered select=* tag=1 registry=2 web=1,action:pull                                    | outdated new_content: pull 2
+          select=* tag=1 registry=2 web=1 entry.action=report                                              | outdated new_content: pull 2, restart web
+          select=web tag=1 registry=2 web=1,action:report                                                  | outdated new_content: pull 2, restart web
+          """)
+  void theActionLimitsWhatHappensToWorkloadsThatNobodyNames(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          svc.api=1 registry=2 select=*               | outdated new_content: update api
+          svc.api=1 registry=1b select=*              | current same_content
+          svc.api=1 registry=2                        | outdated new_content
+          svc.api=1,follower registry=2 select=api    | outdated new_content
+          svc.api=1,job registry=2 select=*           | outdated new_content
+          svc.api=1 registry=2 select=* quarantined=2 | held quarantined
+          """)
+  void onlyTheLeaderUpdatesAService(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          origin=rollback select=* tag=2 registry=2 web=2 kept=1 set.window=Tue  | current same_digest: roll_back to 1, restart web
+          origin=rollback select=* tag=2 registry=2 web=2,action:report kept=1   | current same_digest: roll_back to 1, restart web
+          origin=rollback select=* tag=2 registry=2 web=2 kept=1,0 quarantined=1 | current same_digest: roll_back to 0, restart web
+          origin=rollback select=* tag=3 registry=3 web=2 kept=1                 | current same_digest: roll_back to 2
+          origin=rollback select=* tag=2 registry=2 web=2                        | error no_previous_image
+          origin=rollback select=* tag=2 registry=2 kept=1 ensure=2              | error image_pinned
+          """)
+  void aRollbackIgnoresHolds(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 web=1 select=*            | 1
+          tag=2 registry=3 web=1 select=*            | 1
+          tag=2 registry=2 web=1 select=*            | 1
+          tag=2 registry=2 web=1 worker=2 select=*   | none
+          tag=2 registry=2 web=1,image-gone select=* | none
+          """)
+  void aFailedUpdateSetsTheTagBackToWhatRan(String given, String expected) {
+    ImagePlan plan = new Scenario(given).plan();
+    Digest pulled = plan.pull().map(target -> target.content().config()).orElse(null);
+
+    Update update = UpdatePlanner.plan(plan, List.of(), pulled);
+
+    assertThat(Scenario.versionOf(update.retagOf(Scenario.IMAGE).orElseThrow().previous()))
+        .isEqualTo(expected);
+  }
+}
