@@ -20,14 +20,6 @@ public class AgentException extends RuntimeException {
     this.code = code;
   }
 
-  public AgentException(ErrorKind kind, String message) {
-    this(kind, message, null);
-  }
-
-  public AgentException(ErrorKind kind, String message, @Nullable Throwable cause) {
-    this(ErrorCode.valueOf(kind.name()), message, cause);
-  }
-
   /** Wraps a bug. The bug's own message is left out, because it could contain a secret. */
   public static AgentException unexpected(RuntimeException bug) {
     return new AgentException(

@@ -8,10 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What updates have left behind.
+ * What previous updates of an image have done on this host.
  *
- * @param kept earlier content, newest first
- * @param pulled what the agent itself pulled, and so may remove
+ * @param kept the previous images, newest first
+ * @param pulled the ids of the images that the agent pulled, and so may remove
  * @param servicesBefore the image that each swarm service had before its last update
  * @param leftDown workloads that a failed update left stopped, for the next one to start
  */
@@ -24,7 +24,7 @@ public record DeployState(
 
   private static final int WORKLOAD_LIMIT = 1000;
 
-  /** An earlier image, and the name that saves it from {@code docker image prune}. */
+  /** A previous image, and the name that protects it from {@code docker image prune}. */
   public record Kept(Reference name, Digest id) {}
 
   public DeployState withKept(List<Kept> images) {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Says in a few words what moved when a tag's digest did. */
+/** Describes in a few words what changed between two digests of a tag. */
 public final class Difference {
   public static final String UNEXPLAINED = "metadata only";
 
@@ -33,7 +33,7 @@ public final class Difference {
     return "new content: " + (before.isEmpty() ? "" : before + " → ") + to.version();
   }
 
-  /** For a move that left this host's content as it was. */
+  /** For a new digest with the same content on this host's platform. */
   public static String inMetadata(PlatformImage before, PlatformImage after) {
     if (!layers(before).equals(layers(after))) {
       return "layers recompressed";

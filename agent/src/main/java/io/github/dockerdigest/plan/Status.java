@@ -3,7 +3,7 @@ package io.github.dockerdigest.plan;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** How a host's image stands against the registry. The names are public. */
+/** The result of comparing a host's image with the registry. The names are public. */
 public enum Status {
   CURRENT,
   OUTDATED,

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * like a revert, so a move back needs confirmation.
  *
  * @param versions in the order in which they were first accepted
- * @param current what the tag is taken to point at
- * @param revert the last move back that was accepted, or that repeated it
- * @param pending a move back that has had to wait, with no other answer since
+ * @param current the version that the agent accepts as the tag's current one
+ * @param revert the last move to an older version, accepted or repeated
+ * @param pending a move to an older version that is waiting to be accepted
  */
 public record TagHistory(
     List<TagVersion> versions,
@@ -30,18 +30,18 @@ public record TagHistory(
     @Nullable Revert pending) {
   public static final TagHistory EMPTY = new TagHistory(List.of(), null, null, null);
 
-  /** How long a doubtful move back must stand before it is accepted. */
-  private static final Duration STEADY = Duration.ofHours(1);
+  /** How long an unconfirmed or repeated revert must last before it is accepted. */
+  private static final Duration STABLE_PERIOD = Duration.ofHours(1);
 
   /** The same move back twice within this time is flapping. */
-  private static final Duration MEMORY = Duration.ofDays(7);
+  private static final Duration FLAPPING_PERIOD = Duration.ofDays(7);
 
   private static final int LIMIT = 32;
 
-  /** Where an answer leads, seen from the current version. */
+  /** Whether an answer is newer or older than the current version. */
   public enum Direction {
     FORWARD,
-    /** A new digest whose creation time does not tell. */
+    /** A new digest whose creation time is unknown, or equal. */
     UNCLEAR,
     BACK
   }
@@ -63,14 +63,14 @@ public record TagHistory(
   /**
    * The history after an answer.
    *
-   * @param hold why the answer was not followed, for people
+   * @param hold why the answer was not followed, in words
    */
   public record Outcome(TagHistory history, @Nullable String hold) {
     public Digest digest() {
       return requireNonNull(history.current).digest();
     }
 
-    /** The earlier answer that is held until it has stood long enough. */
+    /** The older digest that is held until the registry has returned it for long enough. */
     public @Nullable Digest awaited() {
       return hold == null || history.pending == null ? null : history.pending.to().digest();
     }
@@ -80,7 +80,9 @@ public record TagHistory(
     return versions.stream().filter(version -> version.digest().equals(digest)).findFirst();
   }
 
-  /** Adds what was deployed by other means, as the tag may have pointed at it unseen. */
+  /**
+   * Adds versions that were deployed by other means, as the tag may have had them between checks.
+   */
   public TagHistory including(List<TagVersion> deployed, TagVersion answer) {
     TagHistory history = this;
     for (TagVersion version :
@@ -94,7 +96,7 @@ public record TagHistory(
 
   /**
    * The newest deployed version that an accepted revert has left. Either that revert is not
-   * deployed yet, or the tag has returned unseen and the answer is stale.
+   * deployed yet, or the tag has moved forward again between checks and the answer is stale.
    */
   public Optional<TagVersion> revertedAmong(List<TagVersion> deployed, TagVersion answer) {
     return deployed.stream()
@@ -103,7 +105,7 @@ public record TagHistory(
         .max(Comparator.comparing(TagVersion::created));
   }
 
-  /** Takes the tag to point at {@code version} again. */
+  /** Makes {@code version} the current one again. */
   public TagHistory returnedTo(TagVersion version) {
     return at(version, revert);
   }
@@ -141,7 +143,7 @@ public record TagHistory(
     boolean repeated =
         revert != null
             && revert.matches(current, answer)
-            && revert.since().plus(MEMORY).isAfter(now);
+            && revert.since().plus(FLAPPING_PERIOD).isAfter(now);
     Revert latest = new Revert(current, answer, now);
     return repeated
         ? new TagHistory(versions, current, latest, pending)
@@ -156,7 +158,7 @@ public record TagHistory(
         : new Outcome(accepting(answer), null);
   }
 
-  /** The same, for an answer that leads back from {@code from}. */
+  /** The same, for an answer that is older than {@code from}. */
   public Outcome afterUnconfirmed(TagVersion from, TagVersion answer, Instant now) {
     return waitFor(from, answer, "a mirror has gone back, and the registry cannot be asked", now);
   }
@@ -166,10 +168,10 @@ public record TagHistory(
         pending != null && pending.matches(from, answer) && !pending.since().isAfter(now)
             ? pending.since()
             : now;
-    Instant due = since.plus(STEADY);
+    Instant due = since.plus(STABLE_PERIOD);
     Revert waiting = new Revert(from, answer, since);
     if (!due.isAfter(now)) {
-      // The wait stays on record, so that a caller that deploys later does not wait again.
+      // The wait stays stored, so that a caller that deploys later does not wait again.
       TagHistory accepted =
           answer.equals(current) ? this : at(answer, new Revert(from, answer, now));
       return new Outcome(accepted.withPending(waiting), null);
@@ -181,8 +183,8 @@ public record TagHistory(
   }
 
   private TagHistory accepting(TagVersion answer) {
-    boolean stillStands = answer.equals(current) && pending != null && pending.to().equals(answer);
-    return stillStands ? this : at(answer, revert);
+    boolean stillPending = answer.equals(current) && pending != null && pending.to().equals(answer);
+    return stillPending ? this : at(answer, revert);
   }
 
   private TagHistory withPending(@Nullable Revert move) {

@@ -9,9 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A canary's time with one content. Its fields are public, in the fact.
+ * The period in which a canary ran one content. The fields are public, in the fact.
  *
- * @param content equal on all hosts that run the same thing
+ * @param content the fingerprint, which is equal on all hosts that run the same content
  * @param digests top-level digests that have this content here, the tag's latest last
  * @param since when it was first seen healthy
  * @param until when it was last seen; null while the canary runs it
@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 public record Trial(
     Digest content, List<Digest> digests, Instant since, @Nullable Instant until, boolean healthy) {
 
-  /** {@code lastSeen} ends a trial that is still open: time that nobody saw does not count. */
+  /**
+   * {@code lastSeen} ends a trial that is still open: time after the last observation does not
+   * count.
+   */
   public boolean lasted(Duration soak, Instant lastSeen) {
     return !since.plus(soak).isAfter(requireNonNullElse(until, lastSeen));
   }

@@ -9,23 +9,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a canary has run of one image, oldest first. The trials change only when the image or its
- * health does.
+ * The contents of one image that a canary has run, oldest first. The list changes only if the
+ * content or its health changes.
  *
  * @param seenAt the time of the last observation
- * @param upSince as at that observation
+ * @param upSince {@link Observation#upSince} of that observation
  */
 public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSince) {
   public static final Trials NONE = new Trials(List.of(), Instant.EPOCH, null);
 
-  private static final int MOST_DIGESTS = 4;
-  private static final int MOST_PASSED = 4;
-  private static final int MOST_CUT_SHORT = 2;
+  private static final int MAX_DIGESTS = 4;
+  private static final int MAX_PASSED = 4;
+  private static final int MAX_UNFINISHED = 2;
 
   /**
-   * One observation at the image.
+   * One observation of the image's workloads.
    *
-   * @param offered the tag's digest, where that has the same content
+   * @param offered the tag's digest, if that has the same content
    * @param upSince the latest start of a workload; null unless all are healthy on this content
    */
   public record Observation(
@@ -35,7 +35,9 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       @Nullable Instant upSince,
       Instant time) {}
 
-  /** Until a trial has lasted for {@code soak}, ill health or a restart begins it anew. */
+  /**
+   * Until a trial has lasted for {@code soak}, an unhealthy or restarted workload starts it again.
+   */
   public Trials after(Observation observation, Duration soak) {
     boolean healthy = observation.upSince() != null;
     List<Trial> next = new ArrayList<>();
@@ -43,11 +45,11 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       boolean same = trial.content().equals(observation.content());
       if (trial.until() != null) {
         next.add(trial);
-      } else if (same && (trial.lasted(soak, seenAt) || isUnbroken(observation))) {
+      } else if (same && (trial.lasted(soak, seenAt) || isUninterrupted(observation))) {
         next.add(open(observation, trial.digests(), trial.since(), healthy));
       } else {
-        boolean well = trial.healthy() && !same;
-        next.add(new Trial(trial.content(), trial.digests(), trial.since(), seenAt, well));
+        boolean stillHealthy = trial.healthy() && !same;
+        next.add(new Trial(trial.content(), trial.digests(), trial.since(), seenAt, stillHealthy));
       }
     }
     if (healthy
@@ -57,13 +59,16 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       next.add(
           open(observation, List.of(), observation.time().truncatedTo(ChronoUnit.SECONDS), true));
     }
-    // A tag that moves often must not push out what the rest of the fleet runs.
-    keepNewest(next, true, MOST_PASSED, soak);
-    keepNewest(next, false, MOST_CUT_SHORT, soak);
+    // A tag that moves often must not evict the trial of the content that the rest of the fleet
+    // runs.
+    keepNewest(next, true, MAX_PASSED, soak);
+    keepNewest(next, false, MAX_UNFINISHED, soak);
     return new Trials(List.copyOf(next), observation.time(), observation.upSince());
   }
 
-  /** What a new canary is still behind on would pass for the newest content. */
+  /**
+   * A new canary that is behind must not start a trial: its old content would look like the newest.
+   */
   private boolean isFollowing(Observation observation) {
     return observation.offered() != null
         || !trials.isEmpty()
@@ -72,7 +77,7 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
             && observation.upSince().isAfter(upSince));
   }
 
-  private boolean isUnbroken(Observation observation) {
+  private boolean isUninterrupted(Observation observation) {
     return observation.upSince() != null
         && upSince != null
         && !observation.upSince().isAfter(upSince);
@@ -88,17 +93,17 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       digests.remove(observation.offered());
       digests.add(observation.offered());
     }
-    while (digests.size() > MOST_DIGESTS) {
+    while (digests.size() > MAX_DIGESTS) {
       digests.remove(digests.get(0).equals(observation.local()) ? 1 : 0);
     }
     return new Trial(observation.content(), List.copyOf(digests), since, null, healthy);
   }
 
-  private void keepNewest(List<Trial> all, boolean passed, int most, Duration soak) {
+  private void keepNewest(List<Trial> all, boolean passed, int limit, Duration soak) {
     List<Trial> ended =
         all.stream()
             .filter(trial -> trial.until() != null && trial.lasted(soak, seenAt) == passed)
             .toList();
-    all.removeAll(ended.subList(0, Math.max(0, ended.size() - most)));
+    all.removeAll(ended.subList(0, Math.max(0, ended.size() - limit)));
   }
 }

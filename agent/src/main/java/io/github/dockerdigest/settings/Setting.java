@@ -56,7 +56,7 @@ public record Setting<T>(
       time(
           "lock-timeout",
           "10m",
-          "How long to wait for another run that is changing this host.",
+          "How long to wait for another run that is changing the same image or workload.",
           Durations::parse);
   public static final Setting<String> ALLOW_INSECURE_REGISTRY =
       new Setting<>(
@@ -153,7 +153,7 @@ public record Setting<T>(
           Form.VALUE,
           "FORMAT",
           "text",
-          "The log's form: text or json.",
+          "The log format: text or json.",
           SettingValues::logFormat);
   public static final Setting<Copy> COPIES =
       new Setting<>(
@@ -169,7 +169,7 @@ public record Setting<T>(
           Form.VALUE,
           "USER",
           "puppet",
-          "Who compiles catalogs, and gets a socket that only resolves; or 'none'.",
+          "The user who compiles catalogs, and gets a socket that only resolves tags; or 'none'.",
           SettingValues::user);
   public static final Setting<URI> PUPPETDB_URL =
       new Setting<>(

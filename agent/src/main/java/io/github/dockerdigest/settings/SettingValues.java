@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the kinds of value that only settings have. */
+/** Parsers for the values that only settings have. */
 final class SettingValues {
   private static final Pattern REGISTRY =
       Pattern.compile(

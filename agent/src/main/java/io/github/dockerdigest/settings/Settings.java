@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The value of every setting, all of them known to be valid. */
+/** The validated value of every setting. */
 public final class Settings {
   private static final String CONFIG_VARIABLE = "DOCKER_DIGEST_CONFIG";
   private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
@@ -41,9 +41,10 @@ public final class Settings {
   }
 
   /**
-   * A wrong value is an error even if another source overrides it.
+   * An invalid value is an error even if another source overrides it.
    *
-   * @param file from {@code --config}; only this one must exist, as Puppet may yet write the others
+   * @param file from {@code --config}; only such a file must exist, as Puppet may not have written
+   *     the default one yet
    */
   public static Settings load(
       Map<Setting<?>, List<String>> flags, @Nullable Path file, Environment environment) {
@@ -158,7 +159,7 @@ public final class Settings {
     return given;
   }
 
-  /** The environment is shared, so only a near miss is taken for a mistake. */
+  /** The environment is shared, so only a name that is close to a setting counts as a typo. */
   private static void requireNoTypos(Environment environment) {
     int prefix = Setting.VARIABLE_PREFIX.length();
     List<String> known =

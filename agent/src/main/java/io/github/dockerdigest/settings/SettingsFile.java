@@ -40,7 +40,7 @@ import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** The YAML file. Values stay text, so YAML's own guesses at their types play no part. */
+/** The YAML file. Values are read as text, so YAML's implicit types do not apply. */
 final class SettingsFile {
   private static final int SIZE_LIMIT = 1 << 20;
   private static final List<String> COPY_FIELDS = List.of("source", "target", "platform");
@@ -185,7 +185,10 @@ final class SettingsFile {
         }
         policy = policy.with(key, value.getValue());
       } catch (AgentException error) {
-        throw invalid(entry.getKeyNode(), name + ": " + error.getMessage());
+        throw invalid(
+            entry.getKeyNode(),
+            (error.getMessage().startsWith(Text.quoted(name)) ? "" : name + ": ")
+                + error.getMessage());
       }
     }
     return policy;

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.spec;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import java.util.Arrays;
@@ -18,7 +18,7 @@ public enum Action {
     List<String> names = Arrays.stream(values()).map(Action::toString).toList();
     if (!names.contains(text)) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_VALUE,
           Text.quoted(text)
               + " is none of report, pull and restart"
               + Spelling.suggestion(text, names));

@@ -3,7 +3,7 @@ package io.github.dockerdigest.spec;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Digest;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What is wanted of a tag: the Puppet attribute of that name. */
+/** The desired state of a tag, from Puppet's attribute {@code ensure}. */
 public record Ensure(State state, @Nullable Digest digest) {
   public static final Ensure LATEST = new Ensure(State.LATEST, null);
 
@@ -31,7 +31,7 @@ public record Ensure(State state, @Nullable Digest digest) {
     List<String> words = List.of("latest", "present", "absent");
     if (!words.contains(text)) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_VALUE,
           Text.quoted(text)
               + " is none of latest, present, absent or a digest"
               + Spelling.suggestion(text, words));

@@ -3,14 +3,14 @@ package io.github.dockerdigest.spec;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The times at which updates may go out: {@code always}, or spans separated by {@code ;}. */
+/** The times at which updates may be deployed: {@code always}, or spans separated by {@code ;}. */
 public final class Window {
   public static final Window ALWAYS = new Window("always", List.of());
 
@@ -30,11 +30,11 @@ public final class Window {
     try {
       return new Window(
           text.strip(), Arrays.stream(text.split(";", -1)).map(WindowSpan::parse).toList());
-    } catch (AgentException fault) {
+    } catch (AgentException invalid) {
       throw new AgentException(
-          ErrorKind.CONFIG,
+          ErrorCode.INVALID_VALUE,
           "%s is not a window: %s. An example is \"Mon-Fri 02:00-04:00 Europe/Berlin\""
-              .formatted(Text.quoted(text), fault.getMessage()));
+              .formatted(Text.quoted(text), invalid.getMessage()));
     }
   }
 

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.spec;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
 import java.time.DateTimeException;
@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code [days] [HH:MM-HH:MM] [zone]}, by the clock on the wall. A span that passes midnight
- * belongs to the day on which it starts.
+ * {@code [days] [HH:MM-HH:MM] [zone]}, in wall-clock time. A span that passes midnight belongs to
+ * the day on which it starts.
  */
 record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullable ZoneId zone) {
   private static final Pattern FORM =
@@ -36,16 +36,17 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
   private static final int LONGEST_TEXT = 200;
 
   static WindowSpan parse(String text) {
-    String tidy = text.strip().replaceAll("\\s+", " ");
-    Matcher form = FORM.matcher(tidy);
-    if (tidy.isEmpty() || tidy.length() > LONGEST_TEXT || !form.matches()) {
-      throw fault("write days, then times, then a time zone; days or times may be left out");
+    String normalized = text.strip().replaceAll("\\s+", " ");
+    Matcher form = FORM.matcher(normalized);
+    if (normalized.isEmpty() || normalized.length() > LONGEST_TEXT || !form.matches()) {
+      throw invalid("write days, then times, then a time zone; days or times may be left out");
     }
     Duration from = form.group("from") == null ? Duration.ZERO : time(form.group("from"));
     Duration to = form.group("to") == null ? DAY : time(form.group("to"));
     Duration length = to.compareTo(from) > 0 ? to.minus(from) : to.plus(DAY).minus(from);
     if (from.equals(to) || from.equals(DAY)) {
-      throw fault("it must start before 24:00 and end at another time; a whole day is 00:00-24:00");
+      throw invalid(
+          "it must start before 24:00 and end at another time; a whole day is 00:00-24:00");
     }
     return new WindowSpan(
         form.group("days") == null ? EnumSet.allOf(DayOfWeek.class) : days(form.group("days")),
@@ -62,7 +63,7 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
   }
 
   private boolean contains(LocalDateTime opening, ZonedDateTime now) {
-    // Where the clocks jump over the whole span, it opens just after the jump instead of never.
+    // If daylight saving time skips the whole span, the span opens right after the change.
     ZoneOffsetTransition jump = now.getZone().getRules().getTransition(opening);
     boolean skipped =
         jump != null && jump.isGap() && !opening.plus(length).isAfter(jump.getDateTimeAfter());
@@ -74,7 +75,7 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
   private static Duration time(String text) {
     Matcher time = TIME.matcher(text);
     if (!time.matches()) {
-      throw fault(Text.quoted(text) + " is not a time from 00:00 to 24:00");
+      throw invalid(Text.quoted(text) + " is not a time from 00:00 to 24:00");
     }
     return time.group(1) == null
         ? DAY
@@ -100,21 +101,21 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
         .filter(day -> name.length() >= 3 && day.name().startsWith(name.toUpperCase(Locale.ROOT)))
         .findFirst()
         .orElseThrow(
-            () -> fault(Text.quoted(name) + " is none of Mon, Tue, Wed, Thu, Fri, Sat and Sun"));
+            () -> invalid(Text.quoted(name) + " is none of Mon, Tue, Wed, Thu, Fri, Sat and Sun"));
   }
 
   private static ZoneId zone(String name) {
     try {
       return ZoneId.of(name);
     } catch (DateTimeException e) {
-      throw fault(
+      throw invalid(
           Text.quoted(name)
               + " is not a time zone"
               + Spelling.suggestion(name, new TreeSet<>(ZoneId.getAvailableZoneIds())));
     }
   }
 
-  private static AgentException fault(String why) {
-    return new AgentException(ErrorKind.CONFIG, why);
+  private static AgentException invalid(String why) {
+    return new AgentException(ErrorCode.INVALID_VALUE, why);
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
@@ -69,7 +70,7 @@ class LoginTest extends RegistryFixture {
   void anUnreadableLoginIsAnErrorOnlyIfTheRegistryRequiresOne() {
     CredentialProvider broken =
         deadline -> {
-          throw new AgentException(ErrorKind.CONFIG, "the file is broken");
+          throw new AgentException(ErrorCode.INVALID_DOCKER_CONFIG, "the file is broken");
         };
     RemoteRepository repository = registries().open(Reference.parse(app()).repository(), broken);
     demandToken("{'token':'good'}");

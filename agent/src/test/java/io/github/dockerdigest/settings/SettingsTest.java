@@ -8,6 +8,8 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +118,13 @@ class SettingsTest {
           keep: 1\\ntimeout:5s\\n\\nsplay: 1s  | line 2: this line needs a colon and a space
           images: [a\\nkeep: 1\\nsplay: 1s    | line 1: a quote or a bracket on this line
           images:\\n  - Nginx                | line 2: images: "Nginx" is not an image reference
-          images:\\n  nginx: {}              | takes a list of plain values
+          copies: [[a]]                      | takes a list of plain values
+          images:\\n  a: {min-aeg: 1h}       | line 2: "min-aeg" is not a per-image key; did you mean "min-age"?
+          images:\\n  a:\\n    keep: many     | line 3: keep: "many" is not a whole number
+          images:\\n  a:\\n  min-age: 1h      | line 3: min-age is a key, not an image; indent it
+          images:\\n  a:\\n  a:latest:        | line 3: a:latest is listed twice
+          images:\\n  - nginx: 1.27          | write its name as name:tag, with no space
+          parallel: 0                        | from 1 to 999
           state-dir: state                   | must start with /
           no-rollback: maybe                 | neither true nor false
           allow-insecure-registry: http://r/ | did you mean "r"?
@@ -132,6 +140,17 @@ class SettingsTest {
   @ValueSource(strings = {"", "# nothing\n", "---\n", "--- {}\n", "images:\n"})
   void anEmptyFileSetsNothing(String content) throws IOException {
     assertThat(load(content.getBytes(UTF_8)).all(Setting.IMAGES)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"images:\n  a:1:\n    min_age: 2h\n  b:\n", "images: [{'a:1': {min-age: 2h}}, b]"})
+  void anImageCanHaveItsOwnKeys(String content) throws IOException {
+    PolicySettings policies = load(content.getBytes(UTF_8)).policies();
+
+    assertThat(policies.images()).containsExactly(Reference.parse("a:1"), Reference.parse("b"));
+    assertThat(policies.entryOf(Reference.parse("a:1")).get(PolicyKey.MIN_AGE)).hasHours(2);
+    assertThat(policies.entryOf(Reference.parse("b"))).isEqualTo(UpdatePolicy.EMPTY);
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.github.dockerdigest.pin.scan;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Reference;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -213,7 +213,7 @@ final class Findings {
                 "",
                 position,
                 new AgentException(
-                    ErrorKind.CONFIG,
+                    ErrorCode.INVALID_VALUE,
                     why + "; or exempt the file with the comment `docker-digest: ignore-file`"))
             : Occurrence.skipped(position, why));
   }
