@@ -89,17 +89,18 @@ final class Executor {
       return;
     }
     // A workload that someone else has replaced fails the update, but does not stop the others.
-    Map<Step, Superseded> superseded = new LinkedHashMap<>();
+    Map<String, Superseded> superseded = new LinkedHashMap<>();
     for (int index = 0; index < steps.size(); index++) {
       Step step = steps.get(index);
       try {
         // Tags are always set again, as a prune may have removed them since.
-        if (index >= first || step.kind().isForTags()) {
+        if ((index >= first || step.kind().isForTags())
+            && !superseded.containsKey(workloadOf(step))) {
           markStarted(index);
           runner.run(step);
         }
       } catch (Superseded change) {
-        superseded.put(step, change);
+        superseded.put(workloadOf(step), change);
         if (step.kind() == Kind.PREPARE) {
           fail(step, change, Phase.ROLLING_BACK);
           return;
@@ -111,11 +112,18 @@ final class Executor {
         return;
       }
     }
-    superseded.entrySet().stream()
-        .findFirst()
-        .ifPresentOrElse(
-            change -> fail(change.getKey(), change.getValue(), Phase.CLEANING_UP),
-            () -> saveIfPossible(entry.succeeded()));
+    saveIfPossible(
+        superseded.entrySet().stream()
+            .findFirst()
+            .map(
+                change ->
+                    new Failure(
+                        change.getValue().code(),
+                        change.getValue().getMessage(),
+                        change.getKey(),
+                        false))
+            .map(failure -> entry.failed(failure, Phase.CLEANING_UP))
+            .orElseGet(entry::succeeded));
   }
 
   /** Steps that are done are skipped, unless their workload has stopped since, as in a reboot. */

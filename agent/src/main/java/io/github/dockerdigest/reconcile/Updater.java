@@ -139,7 +139,9 @@ public record Updater(
       if (recovery.anyUnfinished(held)) {
         return Optional.empty();
       }
-      replan(inventories.refresh(plan.observed().inventory(), plan.spec()));
+      if (pulled.filter(this::isUnderItsNameAlready).isEmpty()) {
+        replan(inventories.refresh(plan.observed().inventory(), plan.spec()));
+      }
       Optional<LocalImage> usable =
           plan.pull()
               .flatMap(target -> pulled.filter(image -> image.content().sameAs(target.content())));
@@ -153,6 +155,15 @@ public record Updater(
       started = draft;
       recorder.watchCanary(spec.image());
       return Optional.of(draft.update());
+    }
+
+    /**
+     * A pull changes what a name refers to if the name is a digest, or if it adds a platform to an
+     * image in the containerd store. A new plan would no longer show that change.
+     */
+    private boolean isUnderItsNameAlready(LocalImage pulled) {
+      LocalImage before = plan.tag().local();
+      return spec.image().digest() != null || (before != null && before.id().equals(pulled.id()));
     }
 
     private void replan(Inventory inventory) {

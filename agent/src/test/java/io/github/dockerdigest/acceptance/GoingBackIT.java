@@ -24,7 +24,7 @@ class GoingBackIT extends RestartTest {
   void rollbackNeedsNoRegistrySurvivesAPruneAndHoldsUntilUnquarantine() {
     runFirstVersion();
     assertThat(agent.run("rollback", app.latest()).exits(1).output())
-        .contains(app.latest(), "no earlier content");
+        .contains(app.latest(), "no previous content");
     app.push(app.image("2"));
     update().exits(2);
     engine.docker("image", "prune", "--force");

@@ -43,7 +43,8 @@ class NoRollbackIT extends RestartTest {
     engine.run("twin", app.latest(), "--network=container:web");
     app.push(exiting("2"));
 
-    assertThatImage(update("--no-rollback")).failedWith("config", "container web", "strand");
+    assertThatImage(update("--no-rollback"))
+        .failedWith("config", "container web", "share its namespaces");
 
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
   }

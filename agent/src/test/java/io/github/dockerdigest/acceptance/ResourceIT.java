@@ -68,7 +68,7 @@ class ResourceIT extends LabTest {
   }
 
   @OnBothStores
-  void whatAPrefetchSawStandsOnlyUntilAnotherResourceHasHadATurn() {
+  void aPrefetchedPlanIsUsedUntilTheEngineChanges() {
     app.push("other", app.push(app.image("other")));
     app.push(app.image("1"));
     engine.docker("pull", app.tag("other"));
@@ -78,7 +78,8 @@ class ResourceIT extends LabTest {
     int requests = proxy.requests().size();
 
     planUndisturbed(api).is("in_sync");
-    assertThat(proxy.requests()).hasSize(requests);
+    assertThat(proxy.requests().stream().skip(requests))
+        .allMatch(request -> request.line().startsWith("GET /events"));
 
     engine.docker("tag", app.tag("other"), app.latest());
     api.plan(resource("")).is("change");
