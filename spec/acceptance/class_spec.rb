@@ -2,7 +2,8 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'The class with Hiera data', pairs: Acceptance.by_default(Acceptance::OLDEST) do
+# By default, the install specs and the unit specs cover this.
+Acceptance.describe_with_all 'The class with Hiera data' do
   def hiera(level, images, settings)
     data = { 'docker_image_digest::images' => images, 'docker_image_digest::settings' => settings }
     host.write("puppet/data/#{level}.yaml", YAML.dump(data))

@@ -3,7 +3,8 @@
 require_relative 'support/acceptance'
 
 # The lab has a /root of its own.
-Acceptance.describe "Docker's logins, in a run with no HOME", pairs: [Acceptance::NEWEST] do
+# By default, credentials_spec.rb and the agent's RealLoginIT cover this.
+Acceptance.describe_with_all "Docker's logins, in a run with no HOME" do
   accepted = %w[login helper variable podman]
   refused = %w[expired failing]
   password = ->(source) { "planted-in-#{source}" }

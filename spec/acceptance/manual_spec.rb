@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'support/docker_run'
-require_relative 'support/manual'
+require_relative '../support/manual'
 
 Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
   include DockerRun
@@ -20,10 +20,9 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
     SHELL
   end
 
-  # What the examples assume: the class docker, a docker::run, and Vault.
-  def with_prerequisites(manifest)
-    app = "docker::run { 'app': image => '#{registry['registry.example.com/app:latest']}' }"
-    ['include docker', (app if manifest.include?("Docker::Run['app']")), manifest].join("\n")
+  # By default only the first example is applied, and spec/unit/manual_spec.rb compiles them all.
+  def sample(examples)
+    Acceptance::ALL ? examples : examples.first(1)
   end
 
   before(:context) do
@@ -59,8 +58,8 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
     hiera({})
 
     expect(@manual.manifests).not_to be_empty
-    @manual.manifests.each do |example|
-      expect(host.apply(with_prerequisites(example.text))).to have_attributes(status: 0).or have_attributes(status: 2)
+    sample(@manual.manifests).each do |manifest|
+      expect(host.apply(manifest)).to have_attributes(status: 0).or have_attributes(status: 2)
     end
   end
 
@@ -69,7 +68,7 @@ Acceptance.describe "The manual's examples", pairs: [Acceptance::OLDEST] do
     %w[nginx:1.27 postgres:17].each { |name| engine.docker('pull', registry[name]) }
 
     expect(@manual.hiera_data).not_to be_empty
-    @manual.hiera_data.each do |example|
+    sample(@manual.hiera_data).each do |example|
       hiera(YAML.safe_load(example.text))
       expect(step.run).to have_attributes(status: 0).or have_attributes(status: 2)
     end

@@ -2,7 +2,8 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A host that has no agent yet', pairs: Acceptance.by_default(Acceptance::OLDEST) do
+# By default, install_from_tarball_spec.rb and the unit specs cover this.
+Acceptance.describe_with_all 'A host that has no agent yet' do
   before(:context) do
     registry.push('app', '1')
     host.remove_agent

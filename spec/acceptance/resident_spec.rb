@@ -11,7 +11,7 @@ Acceptance.describe 'Puppet beside the resident agent', pairs: [Acceptance::NEWE
     %w[eager patient].each { |name| push_and_pull(name, '1') && run_container(name, registry[name]) }
     manifest = <<~PUPPET
       #{declare('eager', "containers => ['eager'], between_runs => true")}
-      #{declare('patient', "containers => ['patient'], between_runs => false")}
+      #{declare('patient', "containers => ['patient'], between_runs => true, action => report")}
       notice("images in the fact: ${facts['docker_image_digests']['images'].size}")
     PUPPET
     @resident = host.serve('--tag-resolution-interval', '1s', '--action', 'restart', '--settle', '100ms')

@@ -2,7 +2,8 @@
 
 require_relative 'support/acceptance'
 
-Acceptance.describe 'A tag that moves to the same content', pairs: Acceptance.by_default(Acceptance::NEWEST) do
+# By default, the agent's SameContentIT covers this.
+Acceptance.describe_with_all 'A tag that moves to the same content' do
   moves = {
     'attested' => { build: 2 },
     'other-platform' => { foreign_version: '2' },

@@ -21,10 +21,12 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
     start_workloads
     Lab.await('the service') { tasks.any? }
     manifest = <<~PUPPET
-      class { 'docker_image_digest': settings => { 'settle' => '100ms' } }
+      class { 'docker_image_digest':
+        settings => { settle => '100ms', parallel => 2, images => { '#{registry['young']}' => { min_age => '1h' } } },
+      }
       #{declare('some', "containers => ['named', 'not-yet']")}
-      #{declare('all', "containers => '*'")}
-      #{declare('young', "containers => 'young', min_age => '1h'")}
+      #{declare('all', "containers => '*', settle => 1, keep => 0, action => pull")}
+      #{declare('young', "containers => 'young'")}
       #{declare('mature', "containers => 'mature', min_age => '1s'")}
       #{declare('api', "services => 'api'")}
     PUPPET
@@ -46,9 +48,15 @@ Acceptance.describe 'The workloads of docker_image_digest', pairs: [Acceptance::
     expect(versions_running_in('named', 'unnamed', 'any', 'opted-out')).to eq(%w[2 1 2 1])
   end
 
-  it 'holds new content back for `min_age`, which is no change' do
+  it 'holds new content back for the `min_age` of the resource or the settings, which is no change' do
     expect(%w[young mature].map { |name| @update.outcome(image(name)) }).to eq(%i[unchanged changed])
     expect(versions_running_in('young', 'mature')).to eq(%w[1 2])
+  end
+
+  it 'keeps the previous image, except with `keep => 0`' do
+    kept = %w[mature all].map { |name| engine.images.grep(%r{\Adocker-digest\S*/#{name}\b}).any? }
+
+    expect(kept).to eq([true, false]), engine.images.join("\n")
   end
 
   it 'puts a service on the tag and its new digest' do

@@ -19,10 +19,15 @@ module Acceptance
     ALL ? [OLDEST, NEWEST] : [pair]
   end
 
-  def self.describe(subject, pairs:, &examples)
+  # For a scenario whose behaviour other tests cover by default.
+  def self.describe_with_all(subject, &examples)
+    describe(subject, pairs: [OLDEST, NEWEST], skip: !ALL && 'runs with scripts/test --all', &examples)
+  end
+
+  def self.describe(subject, pairs:, **metadata, &examples)
     origin = caller
     pairs.map { |store, puppet| [store, ENV.fetch('LAB_PUPPET', puppet)] }.uniq.each do |store, puppet|
-      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", caller: origin) do
+      RSpec.describe("#{subject} (#{store} store, Puppet #{puppet})", caller: origin, **metadata) do
         include Acceptance
         before(:context) { open_lab(store, puppet) }
         after(:context) { close_lab }

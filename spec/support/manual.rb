@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# The examples in the README and in docs/, with their images moved to the lab's registry.
+# The examples in the README and in docs/, with each image renamed by `registry[image]`.
 class Manual
   Example = Struct.new(:page, :language, :text)
 
@@ -13,7 +13,7 @@ class Manual
 
   def initialize(registry)
     @registry = registry
-    @examples = Dir["#{Lab::CHECKOUT}/{README,docs/*}.md"].sort.flat_map do |page|
+    @examples = Dir[File.expand_path('../../{README,docs/*}.md', __dir__)].sort.flat_map do |page|
       File.read(page, encoding: 'UTF-8').scan(FENCE).map { |block| Example.new(File.basename(page), *block) }
     end
   end
@@ -31,8 +31,12 @@ class Manual
     end
   end
 
+  # Each with the resources that it assumes.
   def manifests
-    written_in('puppet')
+    app = "docker::run { 'app': image => '#{@registry['registry.example.com/app:latest']}' }"
+    written_in('puppet').map do |example|
+      ['include docker', (app if example.text.include?("Docker::Run['app']")), example.text].join("\n")
+    end
   end
 
   def hiera_data
