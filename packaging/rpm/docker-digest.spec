@@ -37,7 +37,7 @@ fi
 
 %postun
 if [ "$1" -eq 0 ]; then
-  # Version 0.2.0 kept its class-data archive here.
+  # Earlier versions kept their class-data archive here.
   rm -rf /var/cache/docker-digest
 fi
 if [ -d /run/systemd/system ]; then
