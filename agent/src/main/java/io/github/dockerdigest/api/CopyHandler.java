@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Handles {@code plan_copy} and {@code apply_copy}. */
 final class CopyHandler {
-  /** A COPY of docs/protocol.md. */
+  /** The COPY object that docs/protocol.md describes. */
   private record Request(
       @JsonSetter(nulls = FAIL) Reference source,
       @JsonSetter(nulls = FAIL) Reference target,

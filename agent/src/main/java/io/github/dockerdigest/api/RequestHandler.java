@@ -58,12 +58,13 @@ public final class RequestHandler extends RpcServer {
   private record FactsRequest(@Nullable Double deadlineSeconds) {}
 
   private final Components components;
-  private final @Nullable Resident resident;
+  private final @Nullable ResidentStatus resident;
   private final ResolveHandler resolveHandler;
   private DigestCache digests = new DigestCache();
   private Prefetch prefetched = Prefetch.NONE;
 
-  public RequestHandler(Components components, FleetCache fleet, @Nullable Resident resident) {
+  public RequestHandler(
+      Components components, FleetCache fleet, @Nullable ResidentStatus resident) {
     this.resolveHandler = new ResolveHandler(fleet);
     this.resident = resident;
     this.components = components;
@@ -130,7 +131,7 @@ public final class RequestHandler extends RpcServer {
     try {
       catalog = catalog(components.reconciler(settings, resolver, Resource.logins(resources)));
     } catch (AgentException invalidEngineAddress) {
-      // Each resource reports this, unless an earlier one has fixed it by then.
+      // Each resource reports this error, unless an earlier resource has fixed its cause by then.
       return Map.of();
     }
     List<String> warnings = new ArrayList<>();
@@ -179,7 +180,8 @@ public final class RequestHandler extends RpcServer {
 
   private Object copy(CopyRequest request, Copier.Mode mode) {
     if (mode == Copier.Mode.COPY) {
-      // A later resource may follow the target, whose prefetched answer is about to be wrong.
+      // A later resource may use the target tag, and the copy makes its prefetched digest out of
+      // date.
       digests = new DigestCache();
       prefetched = Prefetch.NONE;
     }

@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a RESOURCE of docs/protocol.md. */
+/** Reads the RESOURCE object that docs/protocol.md describes. */
 final class Resources {
   /**
    * The fields of a resource.

@@ -31,7 +31,9 @@ public final class TrustManagers implements X509TrustManager {
           "/etc/ssl/ca-bundle.pem",
           "/etc/ssl/cert.pem");
 
-  /** Go, and so Docker, also trusts each file in these. See crypto/x509/root_linux.go. */
+  /**
+   * Go, and so Docker, also trusts each file in these directories. See crypto/x509/root_linux.go.
+   */
   private static final String SYSTEM_DIRECTORIES = "/etc/ssl/certs:/etc/pki/tls/certs";
 
   private interface Check {
@@ -70,8 +72,8 @@ public final class TrustManagers implements X509TrustManager {
   }
 
   /**
-   * Accepts what either accepts. If both reject, the error comes from this one, which has the
-   * user's own CAs.
+   * Accepts a certificate if either trust manager does. If both reject it, the error comes from
+   * this trust manager, which has the user's own CAs.
    */
   TrustManagers or(TrustManagers others) {
     return new TrustManagers(

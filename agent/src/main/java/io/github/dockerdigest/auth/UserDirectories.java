@@ -23,7 +23,10 @@ public final class UserDirectories {
         .orElseGet(() -> Path.of("/run/user", uid()));
   }
 
-  /** Podman needs {@code /proc}, so without it any value that names no directory is fine. */
+  /**
+   * Podman needs {@code /proc}, so if that is missing, any uid that matches no directory can be
+   * returned.
+   */
   static String uid() {
     try {
       return Files.getAttribute(Path.of("/proc/self"), "unix:uid").toString();

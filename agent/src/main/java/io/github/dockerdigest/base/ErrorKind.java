@@ -3,7 +3,9 @@ package io.github.dockerdigest.base;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** Why something failed. The names are public: they appear in JSON output and in the fact. */
+/**
+ * Why something failed. The names are public: they appear in JSON output and in the Puppet fact.
+ */
 public enum ErrorKind {
   INVALID_REFERENCE,
   NOT_FOUND,

@@ -116,7 +116,7 @@ public final class Log implements SLF4JServiceProvider {
       return "";
     }
 
-    /** Of an exception only the frames are shown: its message may hold a secret. */
+    /** Only an exception's stack frames are logged: its message may hold a secret. */
     @Override
     protected void handleNormalizedLoggingCall(
         Level level,

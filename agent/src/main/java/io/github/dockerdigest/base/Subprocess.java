@@ -35,7 +35,7 @@ public final class Subprocess {
     return run(command, environment, input, deadline, OUTPUT_LIMIT);
   }
 
-  /** The same, for a program whose stdout may be up to {@code limit} bytes long. */
+  /** Runs a program whose stdout may be up to {@code limit} bytes long. */
   public static Result run(
       List<String> command, Environment environment, String input, Deadline deadline, int limit)
       throws IOException, TimeoutException {

@@ -27,9 +27,9 @@ public final class Text {
 
   /** In quotes, with invisible characters spelt out so that the user can find them. */
   public static String quoted(String text) {
-    StringBuilder shown = new StringBuilder("\"");
-    text.codePoints().limit(LONGEST).forEach(character -> shown.append(visible(character)));
-    return shown.append(text.length() > LONGEST ? "...\"" : "\"").toString();
+    StringBuilder result = new StringBuilder("\"");
+    text.codePoints().limit(LONGEST).forEach(character -> result.append(visible(character)));
+    return result.append(text.length() > LONGEST ? "...\"" : "\"").toString();
   }
 
   /** Describes the innermost cause, which has the most specific message. */

@@ -84,7 +84,7 @@ abstract class AgentCommand {
 
   private OptionSpec option(Setting<?> setting) {
     boolean toggle = setting.form() == Setting.Form.SWITCH;
-    boolean shown =
+    boolean inHelp =
         settingsInHelp().contains(setting)
             || setting.equals(Setting.STATE_DIR)
             || setting.equals(Setting.DEBUG);
@@ -99,7 +99,7 @@ abstract class AgentCommand {
                 : setting.form() == Setting.Form.LIST ? String[].class : String.class)
         .paramLabel(toggle ? "BOOLEAN" : setting.label())
         .description(help)
-        .hidden(!shown)
+        .hidden(!inHelp)
         .build();
   }
 }

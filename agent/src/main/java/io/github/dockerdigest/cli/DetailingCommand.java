@@ -3,8 +3,8 @@ package io.github.dockerdigest.cli;
 import picocli.CommandLine.Option;
 
 /**
- * A command with {@code --detailed-exitcodes}, which tells changes from failures as Puppet's option
- * does.
+ * A command with {@code --detailed-exitcodes}, which distinguishes changes from failures as
+ * Puppet's option does.
  */
 abstract class DetailingCommand extends AgentCommand {
   static final int CHANGES = 2;

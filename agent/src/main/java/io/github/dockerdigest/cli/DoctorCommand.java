@@ -45,7 +45,7 @@ final class DoctorCommand extends AgentCommand {
                 wiring.environment(),
                 wiring.resolver(settings),
                 settings.find(Setting.PLATFORM).orElse(null))
-            .examine(images, () -> followed(wiring.reconciler(settings)));
+            .examine(images, () -> watchedImages(wiring.reconciler(settings)));
     Map<String, Quota> quotas = wiring.quotas();
     Map<String, Object> fields = new HashMap<>(Output.images(found.images(), quotas));
     fields.put("engine", found.engine());
@@ -59,7 +59,7 @@ final class DoctorCommand extends AgentCommand {
     return REGISTRY_SETTINGS;
   }
 
-  private static List<String> followed(Reconciler reconciler) {
+  private static List<String> watchedImages(Reconciler reconciler) {
     return reconciler.check(Request.allImages(Caller.COMMAND)).stream()
         .filter(report -> report.status() != Status.LOCAL)
         .map(ImageReport::image)
@@ -81,14 +81,15 @@ final class DoctorCommand extends AgentCommand {
   }
 
   private static String line(Step step, boolean colour) {
-    Colour shade =
+    Colour statusColour =
         switch (step.status()) {
           case OK -> Colour.GREEN;
           case WARNING -> Colour.YELLOW;
           case FAILED -> Colour.RED;
         };
     return "%s  %-11s  %s"
-        .formatted(shade.on("%-7s".formatted(step.status()), colour), step.step(), step.detail());
+        .formatted(
+            statusColour.on("%-7s".formatted(step.status()), colour), step.step(), step.detail());
   }
 
   private static String line(String registry, Quota quota) {

@@ -6,7 +6,7 @@ import java.io.PrintStream;
 import java.time.Clock;
 
 /**
- * Everything that one run of the command line takes from its process.
+ * The parts of the process that a command uses, such as its environment and standard streams.
  *
  * @param terminal whether the output is a terminal, which enables colour and progress
  */

@@ -140,7 +140,10 @@ public final class Main {
     }
   }
 
-  /** The launcher passes its own path. {@code copy} accepts every option of the two commands. */
+  /**
+   * The launcher passes its own path. {@code copy} accepts every option of {@code api} and {@code
+   * serve}.
+   */
   private static void installCopyWorker(List<String> args, Environment environment) {
     String launcher = System.getProperty("dockerdigest.launcher");
     if (launcher != null && List.of("api", "serve").contains(args.get(0))) {

@@ -47,9 +47,9 @@ final class Output {
   }
 
   void errorsOf(List<ImageReport> reports) {
-    Set<ErrorInfo> shown = new HashSet<>();
+    Set<ErrorInfo> printedErrors = new HashSet<>();
     for (ImageReport report : reports) {
-      if (report.error() != null && shown.add(report.error())) {
+      if (report.error() != null && printedErrors.add(report.error())) {
         problem(report.error());
         report.logLines().forEach(line -> invocation.err().println("  | " + line));
       }

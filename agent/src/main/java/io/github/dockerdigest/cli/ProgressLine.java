@@ -23,7 +23,7 @@ final class ProgressLine implements Progress, CopyProgress {
   private final PrintStream terminal;
   private final AtomicLong megabytes = new AtomicLong(-1);
   private final Map<Object, String> activities = new LinkedHashMap<>();
-  private String shown = "";
+  private String currentLine = "";
 
   ProgressLine(PrintStream terminal) {
     this.terminal = terminal;
@@ -64,8 +64,8 @@ final class ProgressLine implements Progress, CopyProgress {
     if (line.length() > WIDTH) {
       line = line.substring(0, 12) + "…" + line.substring(line.length() - WIDTH + 13);
     }
-    if (!line.equals(shown)) {
-      shown = line;
+    if (!line.equals(currentLine)) {
+      currentLine = line;
       terminal.print(CLEAR + line);
       terminal.flush();
     }

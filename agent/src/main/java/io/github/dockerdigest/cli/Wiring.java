@@ -122,11 +122,11 @@ final class Wiring implements Dependencies, AutoCloseable {
 
   @Override
   public Reconciler reconciler(
-      Settings settings, Resolver resolver, Map<Reference, Credentials> own) {
+      Settings settings, Resolver resolver, Map<Reference, Credentials> puppetLogins) {
     Engine engine = engine(settings);
     State state = resolver.state();
     Duration pullTimeout = settings.get(Setting.PULL_TIMEOUT);
-    Logins logins = new Logins(resolver.remote(), own);
+    Logins logins = new Logins(resolver.remote(), puppetLogins);
     HostImages images = new HostImages(engine, state.documents());
     Observer observer = new Observer(engine, images, resolver, logins, settings.policies());
     WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
@@ -171,7 +171,10 @@ final class Wiring implements Dependencies, AutoCloseable {
   /** Puppet's files are read each time, so a renewed certificate needs no reload. */
   PuppetDb puppetDb(Settings settings) {
     PuppetFiles files =
-        settings.find(Setting.PUPPET_CONFDIR).map(PuppetFiles::new).orElseGet(PuppetFiles::usual);
+        settings
+            .find(Setting.PUPPET_CONFDIR)
+            .map(PuppetFiles::new)
+            .orElseGet(PuppetFiles::defaultLocation);
     List<URI> chosen = settings.all(Setting.PUPPETDB_URL);
     return new PuppetDb(
         chosen.isEmpty() ? files.servers(Setting.PUPPETDB_URL.parser()) : chosen,
@@ -224,25 +227,29 @@ final class Wiring implements Dependencies, AutoCloseable {
   /** Requests share connections and tokens for as long as the settings stay the same. */
   private synchronized Registries registries(
       Settings settings, State state, EngineRegistryConfig engine) {
-    RegistrySettings own =
+    RegistrySettings registrySettings =
         new RegistrySettings(
             settings.all(Setting.ALLOW_INSECURE_REGISTRY),
             settings.get(Setting.CERTS_DIR),
             invocation.environment());
-    List<Object> inputs = List.of(own, engine, settings.stateDirectory());
+    List<Object> inputs = List.of(registrySettings, engine, settings.stateDirectory());
     if (registries == null || !inputs.equals(registriesMadeFor)) {
       if (registries != null) {
         registries.close();
       }
       registries =
           new Registries(
-              own, engine, new StoredBackoffs(state), invocation.clock(), requestMetrics);
+              registrySettings,
+              engine,
+              new StoredBackoffs(state),
+              invocation.clock(),
+              requestMetrics);
       registriesMadeFor = inputs;
     }
     return registries;
   }
 
-  /** Registries are reached as the engine reaches them, if there is an engine. */
+  /** The agent uses the engine's mirrors, insecure registries and proxy, if there is an engine. */
   private EngineRegistryConfig registryConfig(Settings settings) {
     try {
       EngineAddress address = EngineAddress.find(invocation.environment());

@@ -44,10 +44,10 @@ record Attachments(
         .ifPresent(list -> wanted.put(referrersTag(subject), list));
     Map<String, RawManifest> missing = new TreeMap<>();
     wanted.forEach(
-        (tag, ours) -> {
+        (tag, atSource) -> {
           try {
-            Optional<RawManifest> theirs = target.probe(tag).map(reader.from(target)::read);
-            replacement(tag, ours, theirs).ifPresent(merged -> missing.put(tag, merged));
+            Optional<RawManifest> atTarget = target.probe(tag).map(reader.from(target)::read);
+            replacement(tag, atSource, atTarget).ifPresent(merged -> missing.put(tag, merged));
           } catch (AgentException refused) {
             if (!DirectRepository.isReadRefused(refused)) {
               throw refused;
@@ -61,12 +61,13 @@ record Attachments(
   }
 
   private Optional<RawManifest> replacement(
-      String tag, RawManifest ours, Optional<RawManifest> theirs) {
+      String tag, RawManifest atSource, Optional<RawManifest> atTarget) {
     // A registry that returns the subject itself for this tag would never show what was pushed.
-    if (theirs.filter(manifest -> manifest.hasDigest(subject)).isPresent()) {
+    if (atTarget.filter(manifest -> manifest.hasDigest(subject)).isPresent()) {
       return Optional.empty();
     }
-    RawManifest merged = tag.endsWith(SBOM) ? ours : theirs.map(ours::mergedWith).orElse(ours);
-    return theirs.filter(merged::sameAs).isPresent() ? Optional.empty() : Optional.of(merged);
+    RawManifest merged =
+        tag.endsWith(SBOM) ? atSource : atTarget.map(atSource::mergedWith).orElse(atSource);
+    return atTarget.filter(merged::sameAs).isPresent() ? Optional.empty() : Optional.of(merged);
   }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The result of one copy. Its fields are JSON output.
  *
  * @param image the target
- * @param reason set, together with {@code detail}, if the source is flapping
+ * @param reason set, together with {@code detail}, if the source tag is flapping (alternating
+ *     between digests)
  * @param sourceDigest what the target should point to; with a platform, that platform's manifest
  * @param targetDigest what the target points to after the run
  * @param changes descriptions of what was or would be done
@@ -33,7 +34,7 @@ public record CopyReport(
     List<String> changes,
     @Nullable ErrorInfo error) {
 
-  /** Before the first attempt. */
+  /** The report for a copy that has not been attempted yet. */
   public static CopyReport untried(Copy copy) {
     return new CopyReport(
         copy.target(),

@@ -102,7 +102,9 @@ final class CopyRun {
     return update(sourceTag, Threads.join(latest));
   }
 
-  /** Returns false if a pull policy hides the target's tag. */
+  /**
+   * Returns false if the target's tag is hidden: the registry's pull policy refuses to serve it.
+   */
   private boolean readTarget() {
     try {
       targetDigest = target.get().find(tag).orElse(null);

@@ -36,7 +36,9 @@ public record CopyWorker(List<String> command, Environment environment) {
   /** Below this size, starting a JVM takes longer than the faster hashes and ciphers save. */
   private static final long MIN_BYTES = 50_000_000;
 
-  /** The child has its own timeout for each request. This one only catches a child that hangs. */
+  /**
+   * The child has its own timeout for each request. This timeout only detects a child that hangs.
+   */
   private static final Duration TIMEOUT = Duration.ofDays(1);
 
   private static final int REQUEST_LIMIT = 8 << 20;
@@ -61,7 +63,7 @@ public record CopyWorker(List<String> command, Environment environment) {
   @SuppressWarnings("FutureReturnValueIgnored") // Halting cannot fail.
   public static CopyReport handle(InputStream input, Resolver resolver) throws IOException {
     Request request = Json.bind(Json.parse(input.readNBytes(REQUEST_LIMIT)), Request.class);
-    // If the parent is killed, its successor starts the same copy again.
+    // If the parent is killed, the next agent process starts the same copy again.
     ProcessHandle.current()
         .parent()
         .ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));

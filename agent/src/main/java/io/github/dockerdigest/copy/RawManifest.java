@@ -81,15 +81,15 @@ final class RawManifest {
    * Merges two lists of signatures or referrers. If one list already has every entry, it is
    * returned byte for byte.
    */
-  RawManifest mergedWith(RawManifest theirs) {
-    if (isIndex() != theirs.isIndex()) {
+  RawManifest mergedWith(RawManifest otherList) {
+    if (isIndex() != otherList.isIndex()) {
       return this;
     }
-    List<JsonNode> onlyTheirs = theirs.entriesNotIn(this);
-    if (!onlyTheirs.isEmpty() && entriesNotIn(theirs).isEmpty()) {
-      return theirs;
+    List<JsonNode> onlyInOther = otherList.entriesNotIn(this);
+    if (!onlyInOther.isEmpty() && entriesNotIn(otherList).isEmpty()) {
+      return otherList;
     }
-    return withEntries(Stream.concat(entries().stream(), onlyTheirs.stream()).toList());
+    return withEntries(Stream.concat(entries().stream(), onlyInOther.stream()).toList());
   }
 
   private List<JsonNode> entriesNotIn(RawManifest other) {

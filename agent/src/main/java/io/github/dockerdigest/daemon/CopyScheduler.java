@@ -80,7 +80,8 @@ final class CopyScheduler {
         statuses.record(due.get(), report, clock.instant());
       }
     } catch (RuntimeException | Error fatal) {
-      // A failed copy returns a report, so this is a bug. The target would never be copied again.
+      // A failed copy returns a report, so an exception is a bug. Without this worker the target
+      // would never be copied again, so it is treated as a crash.
       onCrash.run();
       throw fatal;
     }

@@ -71,7 +71,7 @@ public final class Daemon {
             () -> stopping.complete(false));
   }
 
-  /** Serves until SIGTERM or SIGINT, and gives the exit status. */
+  /** Serves until SIGTERM or SIGINT, and returns the exit status. */
   public int serve() {
     Log.sendTo(log::plain);
     Signals.on("HUP", workQueue::reload);
@@ -87,13 +87,13 @@ public final class Daemon {
           .start();
       Threads.daemon(recovery).start();
       Threads.daemon(() -> loop(server)).start();
-      boolean asked = Threads.join(stopping);
+      boolean stopRequested = Threads.join(stopping);
       log.info("stopping", "finishing the updates in progress, if any");
       server.stopListening();
       dependencies.shutdownGuard().await();
       publisher.publishHistory(state().history());
       notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
-      return asked ? 0 : 1;
+      return stopRequested ? 0 : 1;
     }
   }
 
@@ -102,7 +102,7 @@ public final class Daemon {
         new Webhook(
             () -> settings.find(Setting.WEBHOOK_SECRET_FILE),
             () ->
-                Stream.concat(statuses.followed().stream(), fleet.tags().known().stream())
+                Stream.concat(statuses.watchedTags().stream(), fleet.tags().known().stream())
                     .distinct()
                     .toList(),
             pushed -> {
@@ -146,21 +146,23 @@ public final class Daemon {
     if (reasons.engineChanged()) {
       scheduler.engineChanged();
     }
-    if (reloaded || scheduler.isCycleDue()) {
-      cycle();
+    if (reloaded || scheduler.isFullCheckDue()) {
+      runFullCheck();
     } else {
-      betweenCycles(reasons.pushed());
+      runPartialCheck(reasons.pushed());
     }
   }
 
-  private void cycle() {
+  private void runFullCheck() {
     copies.startAll(settings);
-    statuses.nextCycleAt(
-        clock.instant().plus(scheduler.startCycle(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
+    statuses.nextFullCheckAt(
+        clock
+            .instant()
+            .plus(scheduler.startFullCheck(settings.get(Setting.TAG_RESOLUTION_INTERVAL))));
     checkImages(image -> true);
   }
 
-  private void betweenCycles(Set<Reference> pushed) {
+  private void runPartialCheck(Set<Reference> pushed) {
     copies.startPushedAndNew(settings, pushed);
     if (!pushed.isEmpty()) {
       log.info("webhook", "checking " + pushed.stream().map(Reference::familiar).sorted().toList());
@@ -188,8 +190,8 @@ public final class Daemon {
           }
         });
     publish();
-    if (before.roundEndedAt() == null) {
-      log.info("ready", "the agent follows " + statuses.followed().size() + " tags");
+    if (before.checkEndedAt() == null) {
+      log.info("ready", "the agent follows " + statuses.watchedTags().size() + " tags");
     }
   }
 

@@ -28,16 +28,19 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The resident agent's passes over all images. Only an image that is due costs a request, and only
- * then can it be updated. Updates run in the background, so a stalled pull delays no other image.
- * One thread calls this class.
+ * Runs the resident agent's checks of all images. A registry request is sent only for an image that
+ * is due, and only such an image can be updated. Updates run in the background, so a stalled pull
+ * delays no other image. One thread calls this class.
  */
 final class ImageLoop {
-  /** Nobody waits for a pass, and each image in progress costs the memory of three threads. */
+  /**
+   * Kept low: no client waits for a check, and each image in progress uses the memory of three
+   * threads.
+   */
   private static final int CONCURRENT_CHECKS = 8;
 
   /** One image's report, and whether its registry was asked for it. */
-  record Result(ImageReport report, boolean asked) {}
+  record Result(ImageReport report, boolean askedRegistry) {}
 
   private final WorkQueue workQueue;
   private final Map<Reference, CompletableFuture<ImageReport>> updates = new ConcurrentHashMap<>();
@@ -50,7 +53,7 @@ final class ImageLoop {
   /**
    * Throws if the engine cannot be asked.
    *
-   * @param previous the reports of the last pass, by image
+   * @param previous the reports of the last check, by image
    */
   List<Result> run(
       Reconciler reconciler, Predicate<Reference> due, Map<String, ImageReport> previous) {
@@ -121,7 +124,7 @@ final class ImageLoop {
     }
     try {
       if (!due && before != null && before.platform() != null) {
-        // The last answer holds for as long as the local tag has not moved.
+        // The last report stays valid while the local tag points to the same image.
         ImageReport now = ImageReport.of(reconciler.offline().plan(spec, inventory));
         if (Objects.equals(before.localDigest(), now.localDigest())) {
           return new Result(before.withWorkloadsOf(now), false);

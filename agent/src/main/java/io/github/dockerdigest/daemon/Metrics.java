@@ -63,7 +63,7 @@ final class Metrics {
   }
 
   private void addAgent(StatusCache.Snapshot status) {
-    Instant checked = status.roundEndedAt();
+    Instant checked = status.checkEndedAt();
     gauge("build_info", "The agent's version.", Map.of(Labels.of("version", Version.NUMBER), 1));
     gauge(
         "degraded",
@@ -158,12 +158,12 @@ final class Metrics {
   private static HistogramDataPointSnapshot histogram(
       String registry, RequestMetrics.Latency latency) {
     ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
-    long faster = 0;
+    long previousCumulative = 0;
     for (int i = 0; i < RequestMetrics.BOUNDS.size(); i++) {
-      buckets.bucket(RequestMetrics.BOUNDS.get(i), latency.within().get(i) - faster);
-      faster = latency.within().get(i);
+      buckets.bucket(RequestMetrics.BOUNDS.get(i), latency.within().get(i) - previousCumulative);
+      previousCumulative = latency.within().get(i);
     }
-    buckets.bucket(Double.POSITIVE_INFINITY, latency.count() - faster);
+    buckets.bucket(Double.POSITIVE_INFINITY, latency.count() - previousCumulative);
     return HistogramDataPointSnapshot.builder()
         .labels(Labels.of("registry", registry))
         .classicHistogramBuckets(buckets.build())

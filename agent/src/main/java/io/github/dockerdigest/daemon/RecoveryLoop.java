@@ -110,7 +110,7 @@ final class RecoveryLoop implements Runnable {
                   pending.putIfAbsent(update, Pending.of(Recovery.errorOf(update), Duration.ZERO)));
       pending.keySet().retainAll(state.journal().unfinished());
     } catch (StateFailure unreadable) {
-      // Each check of the images reports this.
+      // Each check of the images reports this error.
     }
     return Map.copyOf(pending);
   }

@@ -8,8 +8,8 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when the next check is due. A cycle resolves all tags, once in each interval. An engine
- * check follows an engine event, and sends no request to a registry.
+ * Decides when the next check is due. A full check resolves all tags, once in each interval. An
+ * engine check follows an engine event, and sends no request to a registry.
  */
 final class Scheduler {
   private static final double JITTER = 0.1;
@@ -21,7 +21,7 @@ final class Scheduler {
   private static final Duration MAX_IDLE = Duration.ofSeconds(5);
 
   private final Random random;
-  private Deadline cycle = Deadline.after(Duration.ZERO);
+  private Deadline nextFullCheck = Deadline.after(Duration.ZERO);
   private Deadline idle = Deadline.after(Duration.ZERO);
   private @Nullable Deadline engineCheck;
 
@@ -29,8 +29,8 @@ final class Scheduler {
     this.random = random;
   }
 
-  boolean isCycleDue() {
-    return cycle.passed();
+  boolean isFullCheckDue() {
+    return nextFullCheck.passed();
   }
 
   boolean isEngineCheckDue() {
@@ -38,13 +38,13 @@ final class Scheduler {
   }
 
   /**
-   * Returns the time until the next cycle. Jitter shortens it by up to a tenth, so that hosts do
-   * not all send their requests at once.
+   * Returns the time until the next full check. Jitter shortens it by up to a tenth, so that hosts
+   * do not all send their requests at once.
    */
-  Duration startCycle(Duration interval) {
+  Duration startFullCheck(Duration interval) {
     Duration next =
         interval.minusMillis((long) (interval.toMillis() * JITTER * random.nextDouble()));
-    cycle = Deadline.after(next);
+    nextFullCheck = Deadline.after(next);
     return next;
   }
 
@@ -64,7 +64,7 @@ final class Scheduler {
   }
 
   Deadline nextCheck(Duration atMost) {
-    Deadline next = cycle.orSooner(Deadline.after(atMost));
+    Deadline next = nextFullCheck.orSooner(Deadline.after(atMost));
     return engineCheck == null ? next : next.orSooner(engineCheck);
   }
 }

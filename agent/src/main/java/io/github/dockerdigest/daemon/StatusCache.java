@@ -3,7 +3,7 @@ package io.github.dockerdigest.daemon;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.api.Resident;
+import io.github.dockerdigest.api.ResidentStatus;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Json;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The latest results. Any thread can read them without waiting for a check. */
-final class StatusCache implements Resident {
+final class StatusCache implements ResidentStatus {
   /** An image's result, and when its tag was last resolved. */
   record Entry(ImageReport report, @Nullable Instant resolvedAt) {}
 
@@ -36,16 +36,16 @@ final class StatusCache implements Resident {
    * The results of one check of all images.
    *
    * @param interrupted the updates whose process was killed, by image
-   * @param roundFailure why the check as a whole failed
+   * @param checkFailure why the check as a whole failed
    * @param engineNeeded false on a host that has never had an engine or an image
    */
   record Snapshot(
       List<Entry> entries,
       List<CopyStatusCache.Entry> copies,
       Map<String, ErrorInfo> interrupted,
-      @Nullable AgentException roundFailure,
+      @Nullable AgentException checkFailure,
       boolean engineNeeded,
-      @Nullable Instant roundEndedAt) {
+      @Nullable Instant checkEndedAt) {
     static final Snapshot EMPTY = new Snapshot(List.of(), List.of(), Map.of(), null, false, null);
 
     Map<String, ImageReport> reports() {
@@ -60,9 +60,9 @@ final class StatusCache implements Resident {
      */
     Map<String, ErrorInfo> problems() {
       Map<String, ErrorInfo> problems = new LinkedHashMap<>();
-      ErrorInfo general = roundFailure != null && engineNeeded ? ErrorInfo.of(roundFailure) : null;
+      ErrorInfo general = checkFailure != null && engineNeeded ? ErrorInfo.of(checkFailure) : null;
       if (general != null) {
-        problems.put(roundFailure instanceof StateFailure ? "state" : "engine", general);
+        problems.put(checkFailure instanceof StateFailure ? "state" : "engine", general);
       }
       for (Entry entry : entries) {
         ErrorInfo error = entry.report().error();
@@ -84,32 +84,32 @@ final class StatusCache implements Resident {
   private final CopyStatusCache copies = new CopyStatusCache();
   private final Supplier<Map<String, ErrorInfo>> interrupted;
   private volatile Snapshot snapshot = Snapshot.EMPTY;
-  private volatile @Nullable Instant nextCycle;
+  private volatile @Nullable Instant nextFullCheck;
 
   StatusCache(Supplier<Map<String, ErrorInfo>> interrupted) {
     this.interrupted = interrupted;
   }
 
   Snapshot snapshot() {
-    Snapshot round = snapshot;
+    Snapshot latest = snapshot;
     return new Snapshot(
-        round.entries(),
+        latest.entries(),
         copies.entries(),
         interrupted.get(),
-        round.roundFailure(),
-        round.engineNeeded(),
-        round.roundEndedAt());
+        latest.checkFailure(),
+        latest.engineNeeded(),
+        latest.checkEndedAt());
   }
 
   CopyStatusCache copies() {
     return copies;
   }
 
-  void nextCycleAt(Instant time) {
-    nextCycle = time;
+  void nextFullCheckAt(Instant time) {
+    nextFullCheck = time;
   }
 
-  void record(List<ImageLoop.Result> results, @Nullable AgentException roundFailure, Instant now) {
+  void record(List<ImageLoop.Result> results, @Nullable AgentException checkFailure, Instant now) {
     Snapshot before = snapshot;
     Map<String, Entry> earlier = new HashMap<>();
     before.entries().forEach(entry -> earlier.put(entry.report().image(), entry));
@@ -118,17 +118,18 @@ final class StatusCache implements Resident {
       Entry last = earlier.get(result.report().image());
       entries.add(
           new Entry(
-              result.report(), result.asked() ? now : last == null ? null : last.resolvedAt()));
+              result.report(),
+              result.askedRegistry() ? now : last == null ? null : last.resolvedAt()));
     }
     boolean needed =
         before.engineNeeded()
-            || !EngineUnavailableException.isAbsence(roundFailure)
+            || !EngineUnavailableException.isEngineMissing(checkFailure)
             || !entries.isEmpty();
-    snapshot = new Snapshot(List.copyOf(entries), List.of(), Map.of(), roundFailure, needed, now);
+    snapshot = new Snapshot(List.copyOf(entries), List.of(), Map.of(), checkFailure, needed, now);
   }
 
   /** The tags that a webhook can trigger a check of. */
-  List<Reference> followed() {
+  List<Reference> watchedTags() {
     return Stream.concat(
             snapshot.entries().stream().flatMap(entry -> tagOf(entry.report()).stream()),
             copies.copies().stream().map(Copy::source).filter(source -> source.digest() == null))
@@ -139,8 +140,8 @@ final class StatusCache implements Resident {
   @Override
   public Optional<JsonNode> fact() {
     Snapshot now = snapshot;
-    AgentException failure = now.roundFailure();
-    if (now.roundEndedAt() == null) {
+    AgentException failure = now.checkFailure();
+    if (now.checkEndedAt() == null) {
       return Optional.empty();
     }
     if (failure != null) {
@@ -168,7 +169,7 @@ final class StatusCache implements Resident {
               .put("last_resolution_time", timestamp(entry.resolvedAt()))
               .put(
                   "next_resolution_time",
-                  tagOf(entry.report()).isEmpty() ? null : timestamp(nextCycle)));
+                  tagOf(entry.report()).isEmpty() ? null : timestamp(nextFullCheck)));
     }
     status.putArray("copies").addAll(now.copies().stream().map(this::statusOf).toList());
     return status;
@@ -179,7 +180,7 @@ final class StatusCache implements Resident {
         .<ObjectNode>without(List.of("changes", "blobs"))
         .put("in_progress", copies.isRunning(entry.copy()))
         .put("last_resolution_time", timestamp(entry.resolvedAt()))
-        .put("next_resolution_time", timestamp(nextCycle));
+        .put("next_resolution_time", timestamp(nextFullCheck));
   }
 
   private static Optional<Reference> tagOf(ImageReport report) {

@@ -23,7 +23,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** Handles a registry's push notification. A caller can only trigger a check of followed tags. */
+/**
+ * Handles a registry's push notification. A caller can only trigger a check of tags that the agent
+ * already watches.
+ */
 final class Webhook {
   private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
   private static final int BODY_LIMIT = 256 << 10;
@@ -32,16 +35,16 @@ final class Webhook {
   private static final long REFILL_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Supplier<Optional<Path>> secretFile;
-  private final Supplier<List<Reference>> followed;
+  private final Supplier<List<Reference>> watchedTags;
   private final Consumer<List<Reference>> check;
   private long bucketFullAt = System.nanoTime();
 
   Webhook(
       Supplier<Optional<Path>> secretFile,
-      Supplier<List<Reference>> followed,
+      Supplier<List<Reference>> watchedTags,
       Consumer<List<Reference>> check) {
     this.secretFile = secretFile;
-    this.followed = followed;
+    this.watchedTags = watchedTags;
     this.check = check;
   }
 
@@ -70,7 +73,8 @@ final class Webhook {
     if (!WebhookAuth.accepts(secret.get(), header, query, body)) {
       return new HttpApiServer.Response(401, "the secret is missing or wrong\n");
     }
-    List<Reference> images = followed.get().stream().filter(PushEvent.imageFilter(body)).toList();
+    List<Reference> images =
+        watchedTags.get().stream().filter(PushEvent.imageFilter(body)).toList();
     if (!images.isEmpty()) {
       if (!tryAcquire()) {
         exchange.getResponseHeaders().set("Retry-After", "1");

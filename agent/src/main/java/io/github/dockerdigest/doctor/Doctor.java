@@ -38,14 +38,14 @@ public final class Doctor {
     this.platform = platform;
   }
 
-  /** Checks the {@code followed} images if there are no names and the engine responds. */
-  public Diagnosis examine(List<String> names, Supplier<List<String>> followed) {
+  /** Checks the {@code defaultImages} if there are no names and the engine responds. */
+  public Diagnosis examine(List<String> names, Supplier<List<String>> defaultImages) {
     Step engineStep = Step.attempt("engine", this::describeEngine);
     List<Platform> platforms =
         Optional.ofNullable(platform)
             .map(List::of)
             .orElseGet(() -> engineStep.failed() ? List.of() : engine.get().platformsToPull(null));
-    List<String> images = names.isEmpty() && !engineStep.failed() ? followed.get() : names;
+    List<String> images = names.isEmpty() && !engineStep.failed() ? defaultImages.get() : names;
     return new Diagnosis(
         engineStep, Threads.map(images, CONCURRENT_IMAGES, name -> examine(name, platforms)));
   }

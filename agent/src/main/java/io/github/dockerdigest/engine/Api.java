@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends requests at the engine's own API version, which can change with an upgrade. Only at that
- * version does a container's inspect include every setting that a replacement must keep. See
- * https://docs.docker.com/reference/api/engine/
+ * version does {@code docker inspect} output include every setting that a replacement must keep.
+ * See https://docs.docker.com/reference/api/engine/
  */
 final class Api implements AutoCloseable {
   private static final int BODY_LIMIT = 32 << 20;
@@ -76,7 +76,10 @@ final class Api implements AutoCloseable {
         response -> Optional.ofNullable(response.getHeader(name)));
   }
 
-  /** For a field that the engine's own version no longer has. */
+  /**
+   * Sends the request at an older API version, for a field that the engine's own version no longer
+   * has.
+   */
   JsonNode jsonAt(ApiVersion older, Call call) {
     return send(call, older, body -> parse(call, body));
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request to the engine.
  *
- * @param action completes "could not" in an error message
+ * @param action follows the words "could not" in an error message
  * @param body JSON, or a binary node for a tar archive
  * @param timeout null for the default
  */

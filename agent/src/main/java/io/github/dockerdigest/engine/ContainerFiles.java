@@ -141,7 +141,8 @@ public final class ContainerFiles {
     ByteBuffer tar = ByteBuffer.allocate(start + archive.length);
     tar.put(0, "././@LongLink".getBytes(UTF_8))
         .put(SIZE_FIELD, "%011o".formatted(name.length).getBytes(UTF_8))
-        // The checksum counts as spaces while it is summed. The type follows it.
+        // The checksum field is filled with spaces while the checksum is computed. The type flag
+        // follows it.
         .put(CHECKSUM_FIELD, "        L".getBytes(UTF_8))
         .put(MAGIC_FIELD, "ustar  ".getBytes(UTF_8));
     int checksum = 0;

@@ -114,25 +114,26 @@ public final class Containers {
   }
 
   public void start(Inspection container) {
-    api.json(act("start", container));
+    api.json(containerCall("start", container));
   }
 
   /** Uses the container's own stop signal and timeout. Succeeds if the container is gone. */
   public void stop(Inspection container) {
     long seconds = container.json().at("/Config/StopTimeout").asLong(DEFAULT_STOP_SECONDS);
     Duration grace = seconds < 0 ? LONGEST_STOP : Duration.ofSeconds(seconds);
-    api.find(act("stop", container).within(grace.plus(api.timeout())));
+    api.find(containerCall("stop", container).within(grace.plus(api.timeout())));
   }
 
   public void rename(Inspection container, String name) {
-    api.json(act("rename", container).query("name", name));
+    api.json(containerCall("rename", container).query("name", name));
   }
 
   public void setRestartPolicy(Inspection container, JsonNode policy) {
-    api.json(act("update", container).sending(Json.object().set("RestartPolicy", policy)));
+    api.json(
+        containerCall("update", container).sending(Json.object().set("RestartPolicy", policy)));
   }
 
-  /** Keeps its volumes. Succeeds if the container is gone. */
+  /** Removes the container and keeps its volumes. Succeeds if the container is gone. */
   public void remove(Inspection container) {
     api.find(delete(container));
   }
@@ -145,7 +146,10 @@ public final class Containers {
     api.find(delete(container).query("v", true).query("force", true));
   }
 
-  /** The last lines of its log; none if the log driver cannot be read or the container is gone. */
+  /**
+   * The last lines of the container's log; none if the log driver cannot be read or the container
+   * is gone.
+   */
   public List<String> lastLogLines(Inspection container, int count) {
     Call call =
         Call.to("read the log of " + container, "GET", "/containers/%s/logs", container.id());
@@ -184,11 +188,14 @@ public final class Containers {
     return Call.to("remove " + container, "DELETE", "/containers/%s", container.id());
   }
 
-  private static Call act(String verb, Inspection container) {
+  private static Call containerCall(String verb, Inspection container) {
     return Call.to(verb + " " + container, "POST", "/containers/%s/" + verb, container.id());
   }
 
-  /** After a tag has moved, the list shows the image's id, and only an inspect shows the tag. */
+  /**
+   * After a tag has moved, {@code docker ps} shows the image's id, and only {@code docker inspect}
+   * shows the tag.
+   */
   private Optional<Container> listed(JsonNode entry) {
     String name =
         Json.strings(entry.path("Names")).stream()

@@ -53,7 +53,7 @@ public final class Engine implements AutoCloseable {
     return new Networks(api);
   }
 
-  /** Whether it is reached through a unix socket, and so runs on this machine. */
+  /** Whether the engine is reached through a unix socket, and so runs on this machine. */
   public boolean isLocal() {
     return api.address().getScheme().equals("unix");
   }
@@ -94,17 +94,17 @@ public final class Engine implements AutoCloseable {
    */
   public List<Platform> platformsToPull(@Nullable Platform current) {
     EngineInfo info = info();
-    Platform usual = requireNonNullElse(current, info.platform());
+    Platform defaultPlatform = requireNonNullElse(current, info.platform());
     // The processor of an engine on another machine is unknown.
-    if (!isLocal() || !usual.architecture().equals("amd64")) {
-      return List.of(usual);
+    if (!isLocal() || !defaultPlatform.architecture().equals("amd64")) {
+      return List.of(defaultPlatform);
     }
-    Platform highest = new Platform(usual.os(), "amd64", AMD64_LEVEL.get());
+    Platform highest = new Platform(defaultPlatform.os(), "amd64", AMD64_LEVEL.get());
     boolean prefersHighest =
         current == null
             && info.store() == EngineInfo.Store.CLASSIC
             && info.api().atLeast(PULLS_HIGHEST_LEVEL);
-    return prefersHighest ? List.of(highest) : List.of(usual, highest);
+    return prefersHighest ? List.of(highest) : List.of(defaultPlatform, highest);
   }
 
   /** The release of Docker or Podman, such as {@code 5.4.2}. */
@@ -146,9 +146,9 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Whether a container, an image or a service has changed since then. It takes one short request.
-   * Also true if that is unknown: if the engine has dropped events, has restarted, does not answer,
-   * has another clock than this host, or is Podman.
+   * Whether a container, an image or a service has changed since {@code lastEvent}. It takes one
+   * short request. Also true if that is unknown: if the engine has dropped events, has restarted,
+   * does not answer, has another clock than this host, or is Podman.
    *
    * @param lastEvent a result of {@link #lastEventTime}, never a time from the agent's clock
    */

@@ -36,13 +36,13 @@ public final class EngineProxy {
     if (address.uri().getScheme().equals("unix")) {
       Path pidFile = Path.of(address.uri().getPath()).resolveSibling("docker.pid");
       variables.replaceAll(
-          (name, shown) ->
-              shown.contains(MASK)
+          (name, reportedUrl) ->
+              reportedUrl.contains(MASK)
                   ? configured(name, pidFile, environment)
-                      .filter(value -> masked(value).equals(shown))
+                      .filter(value -> masked(value).equals(reportedUrl))
                       .findFirst()
-                      .orElse(shown)
-                  : shown);
+                      .orElse(reportedUrl)
+                  : reportedUrl);
     }
     return variables;
   }

@@ -14,8 +14,8 @@ public final class EngineUnavailableException extends AgentException {
     this.absent = absent;
   }
 
-  /** Whether the failure is that nothing listens at the engine's address. */
-  public static boolean isAbsence(@Nullable AgentException failure) {
+  /** Whether the call failed because nothing listens at the engine's address. */
+  public static boolean isEngineMissing(@Nullable AgentException failure) {
     return failure instanceof EngineUnavailableException lost && lost.absent;
   }
 }

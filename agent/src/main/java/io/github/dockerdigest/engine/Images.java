@@ -39,7 +39,7 @@ public final class Images {
     this.info = info;
   }
 
-  /** By name or id. */
+  /** Finds an image by name or id. */
   public Optional<LocalImage> find(Object name) {
     return api.find(inspect(name)).map(this::read);
   }
@@ -71,15 +71,17 @@ public final class Images {
   }
 
   /**
-   * Like {@link #find(Object, Platform)}, but reuses the last inspect if one of {@code containers}
-   * shows that the name still has the same image. The image's other names may then be out of date.
+   * Like {@link #find(Object, Platform)}, but reuses the cached {@code docker inspect} output if
+   * one of {@code containers} shows that the name still has the same image. The image's other names
+   * may then be out of date.
    */
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
     if (info.get().store() != EngineInfo.Store.CONTAINERD) {
       return find(name, wanted);
     }
-    // One id shows another platform once the preferred one has been pulled beside it.
+    // The same image id reports a different platform after the engine's preferred platform has been
+    // pulled too.
     Platform preferred = requireNonNullElse(wanted, info.get().platform());
     return containers.stream()
         .filter(each -> each.listedByName() && each.reference().equals(Optional.of(name)))
@@ -168,7 +170,10 @@ public final class Images {
             .query("tag", requireNonNull(name.tag())));
   }
 
-  /** Removes a name, and the image with its last name. Never forces. Succeeds if it is gone. */
+  /**
+   * Removes a name, and also the image if it has no other name. Never uses force. Succeeds if the
+   * name is already gone.
+   */
   public void remove(Object name) {
     api.find(Call.to("remove " + name, "DELETE", "/images/%s", name.toString()));
   }

@@ -53,7 +53,10 @@ public record Inspection(JsonNode json) {
     return OffsetDateTime.parse(Json.text(json.at("/State/StartedAt"))).toInstant();
   }
 
-  /** The name of the network that it was created on, which {@code NetworkMode} may give by id. */
+  /**
+   * The name of the network that the container was created on, which {@code NetworkMode} may give
+   * by id.
+   */
   public String mainNetwork() {
     String mode = Json.text(json.at("/HostConfig/NetworkMode"));
     return json.at("/NetworkSettings/Networks").properties().stream()
@@ -82,13 +85,14 @@ public record Inspection(JsonNode json) {
   }
 
   /**
-   * Whether it was started in the foreground, so that a script or a person may be waiting for it.
+   * Whether the container was started in the foreground, so that a script or a person may be
+   * waiting for it.
    */
   public boolean attached() {
     return json.at("/Config/AttachStdout").asBoolean();
   }
 
-  /** Whether it is an interactive session, such as {@code docker run --rm -it}. */
+  /** Whether the container is an interactive session, such as {@code docker run --rm -it}. */
   public boolean interactive() {
     return autoRemove() && json.at("/Config/AttachStdin").asBoolean();
   }

@@ -20,7 +20,7 @@ public final class Networks {
     this.api = api;
   }
 
-  /** By name or id. */
+  /** Whether a network with this name or id exists. */
   public boolean exists(String network) {
     return find(network).isPresent();
   }
@@ -43,7 +43,7 @@ public final class Networks {
     api.json(Call.to("create network " + name, "POST", "/networks/create").sending(definition));
   }
 
-  /** An inspect also describes every container on the network, which a list does not. */
+  /** Uses the list call, because the inspect call also describes every container on the network. */
   private Optional<JsonNode> find(String network) {
     String filters = Json.string(Map.of("name", List.of(network), "scope", List.of("local")));
     return Json.elements(

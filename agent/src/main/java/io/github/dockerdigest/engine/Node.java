@@ -28,7 +28,7 @@ public record Node(JsonNode json) {
     return json.at("/ManagerStatus/Leader").asBoolean();
   }
 
-  /** False if it is paused, drained or down. */
+  /** False if the node is paused, drained or down. */
   public boolean acceptsTasks() {
     return Json.text(json.at("/Spec/Availability")).equals("active")
         && Json.text(json.at("/Status/State")).equals("ready");
@@ -44,22 +44,24 @@ public record Node(JsonNode json) {
                     Json.text(platform.path("OS")), Json.text(platform.path("Architecture"))));
   }
 
-  /** Whether it matches a platform of a service's placement. An empty field matches any value. */
+  /**
+   * Whether the node matches a platform of a service's placement. An empty field matches any value.
+   */
   public boolean runs(JsonNode wanted) {
     String os = Json.text(wanted.path("OS"));
     String architecture = Json.text(wanted.path("Architecture"));
     return platform()
-        .filter(own -> os.isEmpty() || os.equals(own.os()))
+        .filter(nodePlatform -> os.isEmpty() || os.equals(nodePlatform.os()))
         .filter(
-            own ->
+            nodePlatform ->
                 architecture.isEmpty()
-                    || EngineInfo.platform(own.os(), architecture)
+                    || EngineInfo.platform(nodePlatform.os(), architecture)
                         .architecture()
-                        .equals(own.architecture()))
+                        .equals(nodePlatform.architecture()))
         .isPresent();
   }
 
-  /** Its total of {@code NanoCPUs} or {@code MemoryBytes}. */
+  /** The node's total of {@code NanoCPUs} or {@code MemoryBytes}. */
   public long capacity(String resource) {
     return json.at("/Description/Resources").path(resource).asLong();
   }

@@ -89,10 +89,10 @@ final class PullStream {
             .findFirst()
             .orElseThrow();
     // Blob URLs can be signed, so their query is a secret.
-    String shown = Text.printable(reason.replaceAll("(https?://[^\\s?\"]*)\\?[^\\s\"]*", "$1"));
+    String redacted = Text.printable(reason.replaceAll("(https?://[^\\s?\"]*)\\?[^\\s\"]*", "$1"));
     return new AgentException(
         cause.code,
-        "the engine could not pull %s: %s; %s".formatted(image.familiar(), shown, cause.remedy));
+        "the engine could not pull %s: %s; %s".formatted(image.familiar(), redacted, cause.remedy));
   }
 
   private void handle(JsonNode message) {

@@ -12,7 +12,7 @@ public record Task(JsonNode json) {
     return Json.text(json.path("ID"));
   }
 
-  /** The same for all attempts at one replica. */
+  /** Identifies the replica. All tasks of one replica have the same slot. */
   public String slot() {
     return Json.text(json.has("Slot") ? json.path("Slot") : json.path("NodeID"));
   }
@@ -26,7 +26,7 @@ public record Task(JsonNode json) {
     return Json.text(json.path("ServiceID"));
   }
 
-  /** Its reservation of {@code NanoCPUs} or {@code MemoryBytes}. */
+  /** The task's reservation of {@code NanoCPUs} or {@code MemoryBytes}. */
   public long reserves(String resource) {
     return json.at("/Spec/Resources/Reservations").path(resource).asLong();
   }
@@ -45,12 +45,12 @@ public record Task(JsonNode json) {
     return state().equals("running");
   }
 
-  /** Whether it ended although the swarm did not stop it. */
+  /** Whether the task ended although the swarm did not stop it. */
   public boolean died() {
     return Set.of("failed", "rejected", "complete").contains(state());
   }
 
-  /** False once the swarm has shut it down or replaced it. */
+  /** False once the swarm has shut the task down or replaced it. */
   public boolean desired() {
     return Set.of("ready", "running").contains(Json.text(json.path("DesiredState")));
   }
@@ -64,7 +64,9 @@ public record Task(JsonNode json) {
     return Set.of("new", "allocated", "pending", "assigned", "accepted", "ready").contains(state());
   }
 
-  /** Whether its container was removed before it started, as by {@code docker system prune}. */
+  /**
+   * Whether the task's container was removed before it started, as by {@code docker system prune}.
+   */
   public boolean lostItsContainer() {
     return died() && error().contains("No such container");
   }

@@ -23,8 +23,8 @@ final class DigestHistory {
   private final Map<Digest, Instant> firstStarts;
 
   /**
-   * If both have a version, {@code current} wins over {@code stale}, because the tag may have been
-   * reverted since.
+   * If both lists have the same version, {@code current} takes precedence over {@code stale},
+   * because the tag may have been reverted since.
    */
   DigestHistory(List<Trial> current, List<Trial> stale) {
     firstStarts = addTrials(stale);

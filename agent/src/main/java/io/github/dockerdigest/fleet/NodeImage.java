@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * fields are empty.
  *
  * @param stale whether a workload runs other content than the local tag
- * @param canary whether the node records trials of this image
+ * @param canary whether the node records when it ran each version of this image
  */
 record NodeImage(
     String status,

@@ -46,11 +46,11 @@ final class NodeQueries {
 
   Canaries canaries(String query) {
     Set<String> names = new TreeSet<>();
-    String whole =
+    String fullQuery =
         WHOLE_QUERY.matcher(query).lookingAt() ? query : "inventory[certname] { " + query + " }";
     Instant time =
         puppetDb.query(
-            whole,
+            fullQuery,
             row -> {
               if (!row.path("certname").isTextual()) {
                 throw invalidQuery(query, "returns no certname; start it with nodes[certname]");
@@ -64,7 +64,7 @@ final class NodeQueries {
       Map<String, Duration> clockSkews = clockSkews(names);
       facts(names, row -> nodes.put(certname(row), node(row, clockSkews)));
     }
-    expiredWithQuarantine(whole).forEach(node -> nodes.putIfAbsent(node.certname(), node));
+    expiredWithQuarantine(fullQuery).forEach(node -> nodes.putIfAbsent(node.certname(), node));
     return new Canaries(nodes, time);
   }
 

@@ -44,7 +44,8 @@ final class Promotion {
    * seldom needed.
    */
   Stage decide(Supplier<Map<Digest, Integer>> digestCounts) {
-    // A canary follows the tag, because an explicit digest would override its own quarantine.
+    // A canary gets the tag and no digest, because an explicit digest would override its own
+    // quarantine.
     if (canaries.nodes().containsKey(node.certname())) {
       return Stage.canary(policy.soak());
     }
@@ -56,7 +57,8 @@ final class Promotion {
     if (deployed == null) {
       return lastPromoted(digestCounts).map(Stage::at).orElse(Stage.NO_CHANGE);
     }
-    // A digest can lose its quorum when a canary disappears. That must not downgrade any node.
+    // When a canary disappears, fewer than `quorum` canaries may be left that have run a digest.
+    // That must not downgrade any node.
     return history.newestFirst().stream()
         .filter(this::isApproved)
         .findFirst()
@@ -99,7 +101,10 @@ final class Promotion {
     return reached || !isStopped(pin) ? pin : null;
   }
 
-  /** If the canaries' trials no longer show a promotion, the digests on the other nodes do. */
+  /**
+   * If the canaries' facts no longer include the last promotion, it is inferred from the digests on
+   * the other nodes.
+   */
   private Optional<Digest> lastPromoted(Supplier<Map<Digest, Integer>> digestCounts) {
     return history.newestFirst().stream()
         .filter(digest -> !isStopped(digest) && !history.isQuarantinedOn(nodeImage, digest))

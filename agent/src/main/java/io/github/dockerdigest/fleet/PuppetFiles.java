@@ -28,7 +28,7 @@ public record PuppetFiles(Path confdir) {
   private static final Pattern SETTING =
       Pattern.compile("(\\w+)\\s*=\\s*[\"']?(.*?)[\"']?\\s*(\\{.*})?");
 
-  public static PuppetFiles usual() {
+  public static PuppetFiles defaultLocation() {
     return new PuppetFiles(Files.exists(UPSTREAM) || !Files.exists(DEBIAN) ? UPSTREAM : DEBIAN);
   }
 

@@ -23,7 +23,10 @@ import java.util.function.Supplier;
 
 /** Runs {@link Promotion} on data from PuppetDB, which is cached briefly for all compilations. */
 public final class Rollouts {
-  /** For this long, compilers can disagree and a new quarantine can go unnoticed. */
+  /**
+   * The maximum age of cached data. For this long, Puppet compilers can disagree and a new
+   * quarantine can go unnoticed.
+   */
   private static final Duration MAX_TTL = Duration.ofSeconds(20);
 
   private static final int MAX_QUERIES = 64;

@@ -86,19 +86,20 @@ public final class TagCache {
     // use.
     Deadline fullWait = Deadline.after(current.timeout().multipliedBy(tags.size() / AT_ONCE + 2L));
     Deadline shortWait = resident ? Deadline.after(WAIT_IF_CACHED) : fullWait;
-    Map<Reference, CachedLookup<Digest>> asked = new HashMap<>();
+    Map<Reference, CachedLookup<Digest>> requestedLookups = new HashMap<>();
     Map<Reference, CachedLookup<Digest>> due = new LinkedHashMap<>();
     for (Reference tag : tags) {
       Entry before = entries.get(tag);
       CachedLookup<Digest> lookup = before == null ? lookup(tag, null) : before.lookup();
       entries.put(tag, new Entry(lookup, now));
-      asked.put(tag, lookup);
+      requestedLookups.put(tag, lookup);
       if (lookup.claim(Duration.ZERO, lookup.known().isPresent() ? shortWait : fullWait)) {
         due.put(tag, lookup);
       }
     }
     if (!due.isEmpty()) {
-      // A manifest requests tags one by one. Refresh them all now, so that in an outage it waits
+      // A Puppet manifest requests tags one by one. Refresh them all now, so that in an outage it
+      // waits
       // only once.
       entries.forEach(
           (tag, entry) -> {
@@ -110,7 +111,7 @@ public final class TagCache {
       Threads.daemon(() -> Threads.map(due.entrySet(), AT_ONCE, each -> fetch(current, each)))
           .start();
     }
-    return asked;
+    return requestedLookups;
   }
 
   private CachedLookup.Answer<Digest> fetch(

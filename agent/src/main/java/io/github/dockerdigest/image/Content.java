@@ -63,7 +63,10 @@ public record Content(
     }
   }
 
-  /** Whether both run the same thing. Every decision to restart is based on this comparison. */
+  /**
+   * Whether both have the same layers and run settings. Every decision to restart is based on this
+   * comparison.
+   */
   public boolean sameAs(@Nullable Content other) {
     if (other == null) {
       return false;

@@ -6,7 +6,7 @@ import io.github.dockerdigest.base.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A target tag that follows a source tag.
+ * A target tag that is kept pointing to the same digest as a source tag.
  *
  * @param platform if set, only that platform's image is copied
  */

@@ -10,11 +10,11 @@ public record Repository(String host, String path) {
 
   /** The short form that {@code docker} shows: {@code nginx}. */
   public String familiar() {
-    String brief = path.replaceFirst("^library/(?=[^/]+$)", "");
+    String shortPath = path.replaceFirst("^library/(?=[^/]+$)", "");
     return onDockerHub()
-            && !ReferenceGrammar.startsWithHost(brief)
-            && !ReferenceGrammar.isImageId(brief)
-        ? brief
+            && !ReferenceGrammar.startsWithHost(shortPath)
+            && !ReferenceGrammar.isImageId(shortPath)
+        ? shortPath
         : toString();
   }
 

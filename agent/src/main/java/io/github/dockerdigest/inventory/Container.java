@@ -10,7 +10,8 @@ import java.util.Set;
  * A container, as {@code docker ps} lists it.
  *
  * @param image the reference or id that it was created from, as typed
- * @param reference the image name that it follows; empty if it was created from an id
+ * @param reference the parsed image name that it was created from; empty if it was created from an
+ *     id
  * @param stopped whether it has exited or was never started; false if it is paused or restarting
  * @param listedByName whether the list showed that name, which Docker does only while the name
  *     still points to {@code imageId}
@@ -61,7 +62,7 @@ public record Container(
         : label("com.docker.compose.service");
   }
 
-  /** Empty if it has no such label. */
+  /** Empty if the container has no such label. */
   public String label(String key) {
     return labels.getOrDefault(key, "");
   }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record LocalImage(
     Digest id, List<Reference> names, Content content, Instant created, JsonNode defaults) {
 
-  /** Its top-level digests in one repository. Their order means nothing. */
+  /** The image's top-level digests in one repository, in no particular order. */
   public List<Digest> digestsIn(Repository repository) {
     return names.stream()
         .filter(name -> name.repository().equals(repository))
@@ -35,7 +35,7 @@ public record LocalImage(
         .toList();
   }
 
-  /** The digest to show for it: {@code preferred} if it has that digest. */
+  /** The digest to display: {@code preferred} if the image has that digest. */
   public Optional<Digest> digestIn(Repository repository, @Nullable Digest preferred) {
     List<Digest> digests = digestsIn(repository);
     return digests.stream()
@@ -49,14 +49,15 @@ public record LocalImage(
   }
 
   /**
-   * The containerd store shows nothing but the id and names of an image that has a layer which it
-   * had already unpacked under another compression. Such an image runs, and equals only itself.
+   * The containerd store reports only an image's id and names if it had already unpacked one of the
+   * layers from a differently compressed blob. Such an image still runs, but its content cannot be
+   * compared, so it equals only itself.
    */
   public boolean blank() {
     return content.fingerprint().equals(id);
   }
 
-  /** Its platform, or {@code wanted} if the engine does not show it. */
+  /** The image's platform, or {@code wanted} if the engine does not show it. */
   public Platform platformOr(@Nullable Platform wanted) {
     return blank() && wanted != null ? wanted : content.platform();
   }

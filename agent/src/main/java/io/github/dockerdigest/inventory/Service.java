@@ -30,17 +30,17 @@ public record Service(JsonNode json) {
     return Reference.tryParse(image()).map(Reference::digest);
   }
 
-  /** Its tag, or its digest if it has no tag. */
+  /** The image's tag, or its digest if it has no tag. */
   public Optional<Reference> follows() {
     return Reference.tryParse(image()).map(image -> image.tagOnly().orElse(image));
   }
 
-  /** Empty if it has no such label. */
+  /** Empty if the service has no such label. */
   public String label(String key) {
     return Json.text(json.at("/Spec/Labels").path(key));
   }
 
-  /** Its image with another digest, and with the name written as before. */
+  /** The service's image with another digest, and with the name written as before. */
   public String imageAt(Digest digest) {
     String name = image().replaceFirst("@.*", "");
     boolean impliedTag = digest().isEmpty() && name.lastIndexOf(':') <= name.lastIndexOf('/');
@@ -96,7 +96,10 @@ public record Service(JsonNode json) {
     return rolloutSettings().path("MaxFailureRatio").asDouble();
   }
 
-  /** The longest that one step of an update can take by its settings, without the task's start. */
+  /**
+   * The longest time that the service's update settings allow for one step, excluding the time to
+   * start the task.
+   */
   public Duration pace() {
     long monitor = rolloutSettings().path("Monitor").asLong();
     JsonNode grace = json.at("/Spec/TaskTemplate/ContainerSpec/StopGracePeriod");

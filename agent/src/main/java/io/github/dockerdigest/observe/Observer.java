@@ -59,7 +59,7 @@ public record Observer(
   }
 
   public ImageResolver open(Reference image) {
-    return resolver.open(image, logins.ownFor(image));
+    return resolver.open(image, logins.puppetLoginFor(image));
   }
 
   private static boolean isUnauthorized(ObservedImage observed) {

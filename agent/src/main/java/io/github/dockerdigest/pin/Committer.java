@@ -85,20 +85,20 @@ final class Committer {
     try (TempDir temp = TempDir.create()) {
       Git committed = git.with("GIT_INDEX_FILE", temp.path().resolve("committed"));
       committed.run("read-tree", "HEAD");
-      Map<String, List<PinUpdate>> made = editor.inIndex(committed, files);
+      Map<String, List<PinUpdate>> updatesByFile = editor.inIndex(committed, files);
       files.forEach(
           (name, file) -> {
-            if (!made.containsKey(name)) {
+            if (!updatesByFile.containsKey(name)) {
               notes.add(
                   Text.printable(file.name())
                       + " is edited but not committed: the last commit does not have its"
                       + " references");
             }
           });
-      files.keySet().retainAll(made.keySet());
-      if (!made.isEmpty()) {
+      files.keySet().retainAll(updatesByFile.keySet());
+      if (!updatesByFile.isEmpty()) {
         String staged = stagedEntries(temp, editor, files);
-        runCommit(committed, CommitMessage.of(made), notes);
+        runCommit(committed, CommitMessage.of(updatesByFile), notes);
         commit = git.run("rev-parse", "HEAD");
         git.runWithInput(staged, "update-index", "-z", "--index-info");
         git.attempt("update-index", "-q", "--refresh");

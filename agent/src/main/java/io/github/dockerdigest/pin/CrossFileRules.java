@@ -100,7 +100,8 @@ final class CrossFileRules {
   }
 
   /**
-   * Skips a name without a digest if in doubt, because no old digest can confirm its repository.
+   * Skips a name without a digest if its registry is uncertain, because no old digest can confirm
+   * its repository.
    */
   private Occurrence apply(Occurrence occurrence) {
     Reference image = occurrence.image();

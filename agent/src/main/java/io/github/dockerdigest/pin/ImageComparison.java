@@ -74,10 +74,12 @@ final class ImageComparison {
     List<String> parts = new ArrayList<>();
     if (before.isPresent() && after.isPresent()) {
       if (!before.get().content().sameAs(after.get().content())) {
-        boolean everywhere = unchanged.isEmpty() && added.isEmpty() && removed.isEmpty();
+        boolean allPlatformsChanged = unchanged.isEmpty() && added.isEmpty() && removed.isEmpty();
         parts.add(
-            Difference.inContent(shown(before.get(), after.get()), shown(after.get(), after.get()))
-                + (everywhere ? "" : names(changed.stream().map(Pair::after).toList())));
+            Difference.inContent(
+                    printableContent(before.get(), after.get()),
+                    printableContent(after.get(), after.get()))
+                + (allPlatformsChanged ? "" : names(changed.stream().map(Pair::after).toList())));
       } else if (changed.size() > 1) {
         parts.add("new manifests" + names(changed.stream().map(Pair::after).toList()));
       } else if (added.isEmpty() && removed.isEmpty() && hasPlainPlatforms()) {
@@ -120,7 +122,7 @@ final class ImageComparison {
   }
 
   /** Removes text that CI could act on. The index has already matched the two platforms. */
-  private static Content shown(PlatformImage image, PlatformImage counterpart) {
+  private static Content printableContent(PlatformImage image, PlatformImage counterpart) {
     Content content = image.content();
     return new Content(
         content.config(),

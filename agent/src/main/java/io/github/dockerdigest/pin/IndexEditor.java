@@ -24,7 +24,7 @@ record IndexEditor(PinResolver resolver, CrossFileRules rules) {
    */
   Map<String, List<PinUpdate>> inIndex(Git git, Map<String, InputFile> files) {
     List<String> tracked = git.list("ls-files", "-z").stream().filter(files::containsKey).toList();
-    Map<String, List<PinUpdate>> made = new TreeMap<>();
+    Map<String, List<PinUpdate>> updatesByFile = new TreeMap<>();
     try (TempDir tree = TempDir.create()) {
       git.runWithInput(
           String.join("\0", tracked),
@@ -35,28 +35,28 @@ record IndexEditor(PinResolver resolver, CrossFileRules rules) {
       for (String name : tracked) {
         Path copy = tree.path().resolve(name);
         if (!Files.isSymbolicLink(copy)) {
-          edit(new InputFile(name, copy, requireNonNull(files.get(name)).kind()), made);
+          edit(new InputFile(name, copy, requireNonNull(files.get(name)).kind()), updatesByFile);
         }
       }
       Path gitDirectory = Path.of(git.run("rev-parse", "--absolute-git-dir"));
       git.with("GIT_DIR", gitDirectory)
           .with("GIT_WORK_TREE", tree.path())
           .in(tree.path())
-          .runWithInput(String.join("\0", made.keySet()), "update-index", "-z", "--stdin");
-      return made;
+          .runWithInput(String.join("\0", updatesByFile.keySet()), "update-index", "-z", "--stdin");
+      return updatesByFile;
     } catch (IOException e) {
       throw TempDir.failure(e);
     }
   }
 
-  private void edit(InputFile copy, Map<String, List<PinUpdate>> made) throws IOException {
+  private void edit(InputFile copy, Map<String, List<PinUpdate>> updatesByFile) throws IOException {
     Optional<ScannedFile> scanned = ScannedFile.read(copy).map(rules::apply);
     Optional<SourceFile> edited = scanned.flatMap(file -> file.edited(resolver));
     if (edited.isPresent()) {
       Files.write(copy.path(), edited.get().bytes());
       // Git would miss an edit that keeps the size and happens within the same second.
       Files.setLastModifiedTime(copy.path(), FileTime.fromMillis(1000));
-      made.put(
+      updatesByFile.put(
           copy.name(),
           scanned.orElseThrow().occurrences().stream()
               .flatMap(occurrence -> resolver.update(occurrence).stream())

@@ -28,8 +28,8 @@ final class PinResolver {
   private static final int TAGS_AT_ONCE = 32;
 
   /**
-   * Docker Hub counts each manifest GET as a pull. Four cover the index and one platform, old and
-   * new.
+   * Docker Hub counts each manifest GET as a pull. Four GETs fetch the old and the new index, and
+   * one platform of each.
    */
   private static final Platforms VERIFIED = new Platforms.All(4);
 
@@ -107,10 +107,10 @@ final class PinResolver {
       TagTarget target = target(lookup, pending);
       Digest wanted = wanted(images, target.digest());
       for (Reference reference : List.copyOf(pending)) {
-        boolean waits = target.awaited() != null && reference.digest() != null;
-        if (waits || wanted.equals(reference.digest())) {
+        boolean awaitsStableTag = target.awaited() != null && reference.digest() != null;
+        if (awaitsStableTag || wanted.equals(reference.digest())) {
           pending.remove(reference);
-          if (target.hold() != null && !(waits && latest.equals(reference.digest()))) {
+          if (target.hold() != null && !(awaitsStableTag && latest.equals(reference.digest()))) {
             outcomes.put(reference, Outcome.unchanged(PinResult.State.HELD, target.hold()));
           }
         }

@@ -67,7 +67,7 @@ public record PinResult(
         outcome.error() == null ? null : ErrorInfo.of(outcome.error()));
   }
 
-  /** A pin is held only if its tag is flapping. */
+  /** A pin is held only if its tag is flapping (alternating between digests). */
   @JsonProperty
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public @Nullable Reason reason() {

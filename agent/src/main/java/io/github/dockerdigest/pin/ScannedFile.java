@@ -85,9 +85,9 @@ record ScannedFile(InputFile file, SourceFile source, List<Occurrence> occurrenc
     }
   }
 
-  private static byte[] bytesOf(Path path, int most) throws IOException {
+  private static byte[] bytesOf(Path path, int maxBytes) throws IOException {
     try (InputStream content = Files.newInputStream(path)) {
-      return content.readNBytes(most);
+      return content.readNBytes(maxBytes);
     }
   }
 }

@@ -73,7 +73,7 @@ public final class ResourceHandler {
       }
       return result(withOutsideChange(plan, plannedChanges(plan)), plan);
     } catch (AgentException error) {
-      return resource.noop() && EngineUnavailableException.isAbsence(error)
+      return resource.noop() && EngineUnavailableException.isEngineMissing(error)
           ? result(List.of("would check " + image.familiar() + " once Docker runs"), null)
           : ResourceResult.failure(error, List.copyOf(warnings));
     }

@@ -36,7 +36,7 @@ public final class Fact {
 
   /** For a check that gave no results at all. The value is a JSON null if no engine runs. */
   public static JsonNode after(AgentException error) {
-    return EngineUnavailableException.isAbsence(error)
+    return EngineUnavailableException.isEngineMissing(error)
         ? NullNode.getInstance()
         : degraded(error.kind(), Map.of());
   }

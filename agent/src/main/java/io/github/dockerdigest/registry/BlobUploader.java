@@ -24,7 +24,8 @@ final class BlobUploader {
   private static final long MIN_CHUNK = 4 << 10;
 
   /**
-   * nginx's default limit. A lost connection is not attributed to the body's size up to this value.
+   * nginx's default limit. If a body is no larger than this, a lost connection is not attributed to
+   * its size.
    */
   private static final long USUALLY_ACCEPTED = 1 << 20;
 
@@ -117,8 +118,8 @@ final class BlobUploader {
   }
 
   private static long minimumChunk(Response session) {
-    String asked = session.header("OCI-Chunk-Min-Length");
-    return Math.max(MIN_CHUNK, asked.matches("[0-9]{1,18}") ? Long.parseLong(asked) : 0);
+    String minLength = session.header("OCI-Chunk-Min-Length");
+    return Math.max(MIN_CHUNK, minLength.matches("[0-9]{1,18}") ? Long.parseLong(minLength) : 0);
   }
 
   private static HttpUrl location(Response response) {

@@ -97,7 +97,7 @@ public final class DirectRepository {
 
   public Presence presenceOf(Digest manifest) {
     try {
-      // If a target wrongly reports a manifest as absent, that only costs a push.
+      // If a target wrongly reports a manifest as absent, the only cost is an unnecessary push.
       return (access.pushes() ? prober : reader).hasManifest(manifest, deadline())
           ? Presence.PRESENT
           : Presence.ABSENT;

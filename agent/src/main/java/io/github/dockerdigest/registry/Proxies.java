@@ -19,21 +19,21 @@ import okhttp3.HttpUrl;
 final class Proxies {
   private static final Pattern WITH_PORT = Pattern.compile("(?:\\[(.+)]|([^:]+))(?::([0-9]+))?");
 
-  private final Environment own;
+  private final Environment agentEnvironment;
   private final Environment engine;
 
   /** The engine's variables apply if the agent has none, because pulls use them. */
-  Proxies(Environment own, Map<String, String> engine) {
-    this.own = own;
+  Proxies(Environment agentEnvironment, Map<String, String> engine) {
+    this.agentEnvironment = agentEnvironment;
     this.engine = new Environment(engine);
   }
 
   Optional<ProxyServer> of(HttpUrl url) {
     String name = url.isHttps() ? "HTTPS_PROXY" : "HTTP_PROXY";
-    if (Hosts.isLoopback(url.host()) || exempts(own, url)) {
+    if (Hosts.isLoopback(url.host()) || exempts(agentEnvironment, url)) {
       return Optional.empty();
     }
-    return variable(own, name)
+    return variable(agentEnvironment, name)
         .map(value -> ProxyServer.parse(value, name))
         .or(
             () ->

@@ -25,7 +25,7 @@ public record Quota(long limit, long remaining, long windowSeconds) {
             Long.parseLong(requireNonNullElse(limit.group(2), "0"))));
   }
 
-  /** Whether the quota is used up, and its window is too long to wait for. */
+  /** Whether the quota is used up, and will not be reset soon enough to wait for it. */
   boolean isExhaustedForLong() {
     return remaining == 0 && windowSeconds > Duration.ofMinutes(1).toSeconds();
   }

@@ -43,7 +43,10 @@ final class Throttle implements Interceptor {
     this.clock = clock;
   }
 
-  /** A time beyond the longest back-off was written before the clock was set back. */
+  /**
+   * Ignores a stored time beyond the longest back-off, as it was written before the clock was set
+   * back.
+   */
   static void requireNoBackoff(String registry, BackoffStore backoffs, Clock clock) {
     Instant now = clock.instant();
     Optional<Instant> until =

@@ -115,8 +115,9 @@ final class Tokens {
                   realm,
                   key,
                   Map.of("grant_type", "refresh_token", "refresh_token", login.identityToken())));
-      boolean declined = UNSUPPORTED_FLOW.contains(response.status()) || response.status() == 401;
-      return declined && login.hasPassword() ? service.apply(get(realm, key, login)) : response;
+      boolean postRejected =
+          UNSUPPORTED_FLOW.contains(response.status()) || response.status() == 401;
+      return postRejected && login.hasPassword() ? service.apply(get(realm, key, login)) : response;
     }
     Response response = service.apply(get(realm, key, login));
     if (response.status() != 405 || !login.hasPassword()) {

@@ -61,9 +61,9 @@ final class TrustPolicy {
     if (registry == Trust.INSECURE && inherits) {
       return Trust.INSECURE;
     }
-    Trust own = of(url, deadline);
-    if (registry.allowsHttp() || own == Trust.INSECURE) {
-      return own;
+    Trust hopTrust = of(url, deadline);
+    if (registry.allowsHttp() || hopTrust == Trust.INSECURE) {
+      return hopTrust;
     }
     return inherits ? registry : Trust.VERIFIED;
   }

@@ -26,7 +26,10 @@ public final class DigestCache {
   private final Map<String, String> running = new ConcurrentHashMap<>();
   private final Set<String> verified = ConcurrentHashMap.newKeySet();
 
-  /** Records the image that a follower has now. True if it had another image earlier in the run. */
+  /**
+   * Records the image that a {@link Follower} has now. True if it had another image earlier in the
+   * run.
+   */
   boolean hasMoved(String follower, String now) {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }

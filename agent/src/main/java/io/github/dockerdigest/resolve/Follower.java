@@ -7,12 +7,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something on this host that follows a tag: the local tag, or a swarm service.
+ * Something on this host that is kept up to date with a registry's tag: the local tag, or a swarm
+ * service.
  *
  * @param name its key in the stored record of the image
  * @param imageId identifies the image that it has now
  * @param digest the top-level digest of that image, if it has one
- * @param present every top-level digest that it would not need to pull
+ * @param present the top-level digests that it already has, and so would not need to pull
  * @param local its image, if that is in the engine and has the right platform
  */
 public record Follower(

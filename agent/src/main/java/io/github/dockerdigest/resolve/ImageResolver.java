@@ -36,7 +36,10 @@ public final class ImageResolver {
   private final Reference image;
   private final RemoteImages images;
 
-  /** Read once, so that what one follower stores does not affect the next in the same run. */
+  /**
+   * Read once, so that the result stored for one {@link Follower} does not affect the next follower
+   * in the same run.
+   */
   private final Supplier<TagState> stored;
 
   ImageResolver(Resolver resolver, Reference image, Optional<Credentials> login) {
@@ -58,7 +61,8 @@ public final class ImageResolver {
     TagTarget target = follow(wanted, follower);
     Digest top = target.digest();
     boolean waiting = target.awaited() != null && target.hold() != null;
-    // An image that was built or loaded has no digest, but also stays while the tag is flapping.
+    // An image that was built or loaded has no digest, but is also kept while the tag is flapping
+    // (alternating between digests).
     if (follower.has(top) || (waiting && follower.local() != null)) {
       return new Resolved(top, List.of(), target.hold(), waiting);
     }
@@ -156,7 +160,8 @@ public final class ImageResolver {
   }
 
   private TagTarget follow(Platforms wanted, Follower follower) {
-    // If someone moved the follower during this run, the cached answer could move it back.
+    // If someone changed the follower's image during this run, the cached digest could undo that
+    // change.
     if (remote.digests().hasMoved(image + " " + follower.name(), follower.imageId())
         && !follower.has(latest())) {
       remote.digests().forget(image);

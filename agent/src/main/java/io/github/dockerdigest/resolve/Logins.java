@@ -10,21 +10,21 @@ import java.util.Optional;
  * The registry credentials of one request. They are kept apart from specs and plans, which are
  * stored and printed.
  *
- * @param own credentials from Puppet resources, which replace Docker's
+ * @param fromPuppet credentials from Puppet resources, which replace Docker's
  */
-public record Logins(Remote remote, Map<Reference, Credentials> own) {
+public record Logins(Remote remote, Map<Reference, Credentials> fromPuppet) {
 
-  public Optional<Credentials> ownFor(Reference image) {
-    return Optional.ofNullable(own.get(image));
+  public Optional<Credentials> puppetLoginFor(Reference image) {
+    return Optional.ofNullable(fromPuppet.get(image));
   }
 
   /** The credentials that the engine pulls with. */
   public Optional<Credentials> forEngine(Repository repository) {
     return remote.credentialsForEngine(
         repository,
-        own.keySet().stream()
+        fromPuppet.keySet().stream()
             .filter(image -> image.repository().equals(repository))
             .findFirst()
-            .map(own::get));
+            .map(fromPuppet::get));
   }
 }

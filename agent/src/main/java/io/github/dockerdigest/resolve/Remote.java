@@ -45,8 +45,8 @@ public record Remote(
   }
 
   public Deadline deadline() {
-    Deadline usual = Deadline.after(timeout);
-    return cutoff == null ? usual : usual.orSooner(cutoff);
+    Deadline imageDeadline = Deadline.after(timeout);
+    return cutoff == null ? imageDeadline : imageDeadline.orSooner(cutoff);
   }
 
   /** The source of a copy. {@code login} replaces Docker's own credentials. */

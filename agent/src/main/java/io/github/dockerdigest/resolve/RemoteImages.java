@@ -73,7 +73,10 @@ public final class RemoteImages {
     return head;
   }
 
-  /** If only the mirror is reachable, the remaining work still needs time, so this takes half. */
+  /**
+   * If only the mirror is reachable, the remaining work still needs time, so this request gets half
+   * of the time that is left.
+   */
   Digest headAtOrigin(String tag, boolean hasMirror) {
     Deadline limit = hasMirror ? Deadline.after(deadline.remaining().dividedBy(2)) : deadline;
     return connection().headAtOrigin(tag, limit).digest();

@@ -51,7 +51,7 @@ public final class Resolve {
   }
 
   private static Result result(String name, Map<Reference, CompletableFuture<Digest>> digests) {
-    String shown =
+    String displayName =
         Reference.tryParse(name).map(Reference::toString).orElse(Reference.asTyped(name));
     try {
       Reference image = Reference.parse(name);
@@ -59,9 +59,9 @@ public final class Resolve {
       String typed = name.replaceFirst("@.*", "");
       boolean implicitTag = image.tag() != null && typed.lastIndexOf(':') <= typed.lastIndexOf('/');
       return new Result(
-          shown, typed + (implicitTag ? ":" + image.tag() : "") + "@" + digest, digest, null);
+          displayName, typed + (implicitTag ? ":" + image.tag() : "") + "@" + digest, digest, null);
     } catch (AgentException failure) {
-      return new Result(shown, null, null, ErrorInfo.of(failure));
+      return new Result(displayName, null, null, ErrorInfo.of(failure));
     }
   }
 

@@ -8,11 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The digest that a follower of a tag should have.
+ * The digest that a {@link Follower} of a tag should have.
  *
  * @param images the digest's images for the requested platforms. Empty if the follower keeps the
  *     image that it has.
- * @param hold why the tag's latest digest is not followed, if the tag is flapping
+ * @param hold why the tag's latest digest is not used, if the tag is flapping (alternating between
+ *     digests)
  * @param waiting whether the hold lasts until the latest digest has been stable for long enough
  */
 public record Resolved(

@@ -21,12 +21,12 @@ public record Resolver(Remote remote, State state, Clock clock) {
     return new ImageResolver(this, image, login);
   }
 
-  /** The same resolver, with the registries' last answers instead of new ones. */
+  /** Returns a resolver that uses the stored digests, and contacts no registry. */
   public Resolver offline() {
     return new Resolver(remote.fromCacheOnly(), state, clock);
   }
 
-  /** The same resolver, which waits for no registry beyond {@code end}. */
+  /** Returns a resolver that stops waiting for registries at {@code end}. */
   public Resolver until(Deadline end) {
     return new Resolver(remote.until(end), state, clock);
   }

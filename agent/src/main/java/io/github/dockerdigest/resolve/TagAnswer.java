@@ -16,7 +16,10 @@ import java.util.function.Supplier;
 public record TagAnswer(
     Digest digest, boolean fromMirror, boolean suspect, Supplier<Digest> origin) {
 
-  /** If half of the replicas are stale, all of these requests reach one once in 65,536 times. */
+  /**
+   * If half of a registry's replicas are stale, the chance that all of these requests reach a stale
+   * replica is 1 in 65,536.
+   */
   private static final int CONFIRMATIONS = 16;
 
   private static final int CONCURRENT_CONFIRMATIONS = 5;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The digest to use for a tag, after the registry's answer was checked against the tag's history.
  *
- * @param hold why the answer is not followed, if the tag is flapping
+ * @param hold why the answer is not used, if the tag is flapping (alternating between digests)
  * @param awaited the registry's answer, if it is held until it has been stable for long enough.
  *     {@code digest} may then have been withdrawn, so use it only if nothing is deployed yet.
  */
@@ -15,7 +15,9 @@ public record TagTarget(Digest digest, @Nullable String hold, @Nullable Digest a
     this(digest, hold, null);
   }
 
-  /** Stays at {@code deployed} while an answer is awaited. */
+  /**
+   * Keeps the {@code deployed} digest until the registry's answer has been stable for long enough.
+   */
   public TagTarget keeping(@Nullable Digest deployed) {
     return awaited == null || deployed == null
         ? this

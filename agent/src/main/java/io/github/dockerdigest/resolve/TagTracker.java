@@ -45,7 +45,8 @@ final class TagTracker {
    *
    * @param deployed the digests that the caller has now
    * @param queued whether the caller accepted this answer earlier, and has not deployed it yet. A
-   *     revert that waits for a window, or is quarantined, is then not confirmed in every run.
+   *     revert that waits for a maintenance window, or is quarantined, is then not confirmed in
+   *     every run.
    */
   TagTarget follow(TagAnswer answer, List<Digest> deployed, boolean queued) {
     TagState observed = state.images().get(tag).tag();
@@ -102,7 +103,8 @@ final class TagTracker {
             : history.afterUnconfirmed(reverted, latest, clock.instant());
       }
     }
-    // If the origin agrees, this is still the revert that was accepted, and no repeat of it.
+    // If the origin agrees, this is still the revert that was accepted, and does not count as a
+    // second revert.
     TagHistory basis = digests.equals(Set.of(answer.digest())) ? history : asDeployed;
     return basis.after(
         digests.stream()

@@ -57,7 +57,7 @@ final class SettingValues {
             + (REGISTRY.matcher(host).matches() ? "; did you mean \"" + host + "\"?" : ""));
   }
 
-  /** Without a host, every address is meant. */
+  /** An address without a host means all interfaces. */
   static InetSocketAddress address(String text) {
     Matcher form =
         Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]*)):([0-9]{1,5})").matcher(text);
@@ -80,7 +80,7 @@ final class SettingValues {
         return url;
       }
     } catch (URISyntaxException e) {
-      // Its message would quote the text.
+      // The exception's message would quote the text.
     }
     throw new AgentException(
         ErrorCode.INVALID_SETTING, "it is not a URL; write https://HOST/PATH, with no spaces");

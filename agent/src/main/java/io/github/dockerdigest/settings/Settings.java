@@ -100,7 +100,7 @@ public final class Settings {
     return new PolicySettings(new UpdatePolicy(general), all(Setting.IMAGES), entries);
   }
 
-  /** Empty unless the command line itself gives it. */
+  /** Empty unless a command-line flag sets the value. */
   public <T> Optional<T> fromFlag(Setting<T> setting) {
     return given.getOrDefault(setting, List.of()).stream()
         .filter(value -> value.place().equals(setting.flag()))
@@ -108,7 +108,7 @@ public final class Settings {
         .findFirst();
   }
 
-  /** Where the Puppet class lists its copies. */
+  /** The file in which the Puppet class {@code docker_image_digest} lists its copies. */
   public Path puppetCopies() {
     return file.resolveSibling("puppet-copies.json");
   }
@@ -159,7 +159,10 @@ public final class Settings {
     return given;
   }
 
-  /** The environment is shared, so only a name that is close to a setting counts as a typo. */
+  /**
+   * Other programs use the same environment, so only a name that is close to a setting counts as a
+   * typo.
+   */
   private static void requireNoTypos(Environment environment) {
     int prefix = Setting.VARIABLE_PREFIX.length();
     List<String> known =
@@ -169,14 +172,14 @@ public final class Settings {
     for (String variable : environment.variables().keySet()) {
       if (variable.startsWith(Setting.VARIABLE_PREFIX)
           && !known.contains(variable.substring(prefix))) {
-        Optional<String> meant = Spelling.nearest(variable.substring(prefix), known);
-        if (meant.isPresent()) {
+        Optional<String> suggestion = Spelling.nearest(variable.substring(prefix), known);
+        if (suggestion.isPresent()) {
           throw new AgentException(
               ErrorCode.INVALID_SETTING,
               variable
                   + " is not a setting; did you mean "
                   + Setting.VARIABLE_PREFIX
-                  + meant.get()
+                  + suggestion.get()
                   + "?");
         }
       }

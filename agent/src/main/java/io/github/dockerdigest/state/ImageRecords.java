@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 
-/** One file for each image that has been checked. Its modification time is its last use. */
+/**
+ * One file for each image that has been checked. A file's modification time records when it was
+ * last used.
+ */
 public final class ImageRecords {
   private static final String DIRECTORY = "images";
   private static final int LIMIT = 1000;
@@ -32,7 +35,10 @@ public final class ImageRecords {
     return files.entry(RecordStore.nameOf(DIRECTORY, image)).size();
   }
 
-  /** Throws if the record is unreadable, as it may hold a quarantine or Puppet's limits. */
+  /**
+   * Throws if the record is unreadable, as it may hold a quarantine or a Puppet resource's
+   * restrictions on updates.
+   */
   public ImageRecord get(Reference image) {
     String name = store.nameOf(image);
     Optional<ImageRecord> stored = store.read(name);

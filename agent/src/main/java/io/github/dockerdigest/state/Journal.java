@@ -68,7 +68,7 @@ public final class Journal {
     store.delete(nameOf(update));
   }
 
-  /** For a user who has to abandon the update. */
+  /** The entry's path, for messages that tell the user how to abandon the update. */
   public Path fileOf(Update update) {
     return files.path(nameOf(update));
   }
@@ -87,11 +87,11 @@ public final class Journal {
         entry.update().references().stream()
             .mapToLong(image -> ImageRecords.sizeOf(files, image))
             .sum();
-    byte[] noise =
+    byte[] randomBytes =
         new byte
             [(int) (2 * (StateCodec.encode(StoredUpdate.of(entry)).length + records))
                 + RESERVE_MARGIN];
-    ThreadLocalRandom.current().nextBytes(noise);
-    return Base64.getMimeEncoder().encode(noise);
+    ThreadLocalRandom.current().nextBytes(randomBytes);
+    return Base64.getMimeEncoder().encode(randomBytes);
   }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The source of the last catalog that had images. The file exists only while Puppet manages an
- * image, so the module knows without starting a JVM whether to report a catalog that has none.
+ * image, so the module can determine without starting a JVM whether to report a catalog that has
+ * none.
  */
 public final class LastCatalog {
   private static final String FILE = "catalog.json";
@@ -50,7 +51,10 @@ public final class LastCatalog {
     this.files = files;
   }
 
-  /** Throws if the file is damaged: without it, any catalog would remove Puppet's limits. */
+  /**
+   * Throws if the file is damaged: without it, any catalog would delete the stored attributes of
+   * Puppet's resources.
+   */
   public Optional<Source> source() {
     return files.read(FILE, StateFiles.Parser.of(Stored.class, Stored::toSource));
   }

@@ -11,9 +11,9 @@ import java.util.function.Supplier;
 /**
  * Rewrites version 1 files as version 2, before this process writes or locks anything else.
  *
- * <p>It holds {@code host.lock}, which release 0.1.0 holds for a whole update. So it never takes a
- * running update's journal entry for an interrupted one, and never gives that update a file that it
- * cannot read. Each file is replaced atomically and both versions stay readable, so the next run
+ * <p>It holds {@code host.lock}, which release 0.1.0 holds for a whole update. So it never mistakes
+ * a running update's journal entry for an interrupted one, and never gives that update a file that
+ * it cannot read. Each file is replaced atomically and both versions stay readable, so the next run
  * continues after a kill or a full disk.
  */
 final class Migration {
@@ -22,7 +22,7 @@ final class Migration {
   private static final List<String> EVERYTHING = List.of("journal", "images", "trials", "");
 
   private final StateFiles files;
-  private final Supplier<Deadline> briefly = Lazy.of(() -> Deadline.after(BRIEF_WAIT));
+  private final Supplier<Deadline> shortDeadline = Lazy.of(() -> Deadline.after(BRIEF_WAIT));
   private boolean attempted;
 
   Migration(StateFiles files) {
@@ -32,7 +32,7 @@ final class Migration {
   /** All the writes of a request share one short wait, as a check must answer without them. */
   synchronized void beforeWrite() {
     if (!attempted) {
-      run(briefly.get());
+      run(shortDeadline.get());
     }
   }
 
@@ -77,7 +77,7 @@ final class Migration {
               .filter(start -> new String(start, UTF_8).equals(Version1.PREFIX))
               .isPresent();
     } catch (StateFailure unreadable) {
-      // The code that needs the file reports this.
+      // The code that needs the file reports this error.
       return false;
     }
   }

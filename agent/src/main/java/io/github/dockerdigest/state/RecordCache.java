@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What the requests of one process share: parsed image records, and recently logged warnings. */
+/**
+ * Data shared by all requests of one process: parsed image records, and recently logged warnings.
+ */
 public final class RecordCache {
   private static final int LIMIT = 2000;
   private static final Duration REPEAT_WARNING_AFTER = Duration.ofHours(1);

@@ -38,7 +38,10 @@ record RecordStore<T>(StateFiles files, String directory, StateFiles.Parser<T> p
     files.write(name, stored);
   }
 
-  /** A copy that a failed migration has left would bring the record back. */
+  /**
+   * Also deletes a backup copy left by a failed migration, which would otherwise restore the
+   * record.
+   */
   void delete(String name) {
     files.delete(name + Version1.COPY);
     files.delete(name);

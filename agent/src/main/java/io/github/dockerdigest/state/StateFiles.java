@@ -57,7 +57,7 @@ final class StateFiles {
     this.permissions = new StatePermissions(this.root);
   }
 
-  /** A file name for any text. */
+  /** Converts any text to a safe file name. */
   static String nameFor(Object key) {
     return Digest.of(key.toString()).hex().substring(0, 32);
   }

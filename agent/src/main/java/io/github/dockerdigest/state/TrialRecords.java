@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One file for each image of which this host has been a canary. Losing it restarts the soak. */
+/**
+ * One file for each image that this host has run as a canary in a staged rollout. If a file is
+ * lost, the soak time (how long the image has run healthily) starts again from zero.
+ */
 public final class TrialRecords {
   record StoredTrial(
       Digest content,

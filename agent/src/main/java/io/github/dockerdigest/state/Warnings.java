@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/** The errors of the state directory that one request continued after. */
+/** Non-fatal state directory errors collected during one request. */
 final class Warnings {
   private final Map<String, String> bySubject = new LinkedHashMap<>();
   private final Predicate<String> shouldLog;

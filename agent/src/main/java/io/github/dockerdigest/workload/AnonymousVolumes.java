@@ -27,9 +27,9 @@ final class AnonymousVolumes {
   }
 
   /**
-   * The template with {@code --volumes-from} the old container. It is unchanged unless a running
-   * pause container holds each volume, as the engine could otherwise delete one with a failed
-   * replacement. {@link VolumeMounts} then mounts them by name.
+   * Adds {@code --volumes-from} the old container to the template. The template is unchanged unless
+   * a running pause container holds each volume, as the engine could otherwise delete one with a
+   * failed replacement. {@link VolumeMounts} then mounts them by name.
    */
   ContainerTemplate inheritedBy(ContainerTemplate template) {
     List<Mount> mounts = Mount.of(template.mounts());
@@ -62,7 +62,8 @@ final class AnonymousVolumes {
   }
 
   /**
-   * A {@code --rm} container is gone once it stops, so a stand-in keeps its mounts for a rollback.
+   * A {@code --rm} container is gone once it stops, so a container that never runs keeps its mounts
+   * for a rollback.
    */
   private Optional<Inspection> source() {
     Optional<Inspection> old = containers.find(notes.oldId());

@@ -75,7 +75,7 @@ final class ComposeCommands {
     }
   }
 
-  /** False if it failed. */
+  /** Returns false if Compose could not stop the service. */
   boolean stop() {
     List<String> stop = ComposeModel.join(notes.options(), List.of("stop", "--", service.name()));
     return compose.change(service, stop, notes.runId(), deadline()).status() == 0;
@@ -108,7 +108,9 @@ final class ComposeCommands {
     }
   }
 
-  /** The image is the cause if the engine could not start it, or if a hook failed in it. */
+  /**
+   * The failure is attributed to the image if the container could not start, or if a hook failed.
+   */
   private AgentException failureOf(Subprocess.Result result) {
     List<Inspection> created =
         service.replicas(containers).stream().filter(each -> !notes.isOld(each)).toList();

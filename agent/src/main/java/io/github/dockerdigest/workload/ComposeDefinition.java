@@ -22,9 +22,7 @@ record ComposeDefinition(JsonNode project, String name) {
   private static final Map<String, String> NAMESPACES =
       Map.of("network_mode", "NetworkMode", "ipc", "IpcMode", "pid", "PidMode");
 
-  /**
-   * The {@code Config} fields that an image has a default for, by their place in a Compose file.
-   */
+  /** The {@code Config} fields that can have an image default, keyed by their Compose field. */
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
           Map.entry("/user", "User"),
@@ -43,7 +41,7 @@ record ComposeDefinition(JsonNode project, String name) {
     return project.path("services").path(name);
   }
 
-  /** The image defaults that it overrides, named as in {@link ImageDefaults#USER_SET}. */
+  /** The image defaults that the service overrides, named as in {@link ImageDefaults#USER_SET}. */
   Stream<String> settings() {
     return Stream.of(
             SETTINGS.entrySet().stream()
@@ -58,7 +56,9 @@ record ComposeDefinition(JsonNode project, String name) {
         .flatMap(Function.identity());
   }
 
-  /** A field that is a map, or a list of {@code KEY=VALUE}. A bare key gives {@code ${KEY}}. */
+  /**
+   * Reads a field that is a map, or a list of {@code KEY=VALUE}. A bare key gives {@code ${KEY}}.
+   */
   Map<String, String> entries(String field) {
     Map<String, String> entries = new LinkedHashMap<>();
     for (String entry :
@@ -75,7 +75,7 @@ record ComposeDefinition(JsonNode project, String name) {
     return entries;
   }
 
-  /** Whether the container has each variable that has a value here. */
+  /** Whether the container has each variable that has a value in this definition. */
   boolean hasEnvironmentOf(Inspection container) {
     Map<String, String> actual = container.environment();
     return entries("environment").entrySet().stream()
@@ -101,7 +101,7 @@ record ComposeDefinition(JsonNode project, String name) {
         Json.string(List.of(deployed, volumes(), networks(), sourceFiles(), generatedFiles())));
   }
 
-  /** The top-level definitions of the volumes that it mounts. */
+  /** The top-level definitions of the volumes that the service mounts. */
   List<JsonNode> volumes() {
     return Json.elements(json().path("volumes")).stream()
         .map(use -> project.path("volumes").path(sourceOf(use).split(":", 2)[0]))
@@ -109,13 +109,13 @@ record ComposeDefinition(JsonNode project, String name) {
         .toList();
   }
 
-  /** The top-level definitions of its networks. */
+  /** The top-level definitions of the service's networks. */
   List<JsonNode> networks() {
     return (json().has("networks") ? entries("networks").keySet() : Set.of("default"))
         .stream().map(project.path("networks")::path).filter(JsonNode::isObject).toList();
   }
 
-  /** Its lifecycle hooks, by their keys. */
+  /** The service's lifecycle hooks, keyed by name, such as {@code post_start}. */
   ObjectNode hooks() {
     return json().<ObjectNode>deepCopy().retain("pre_start", "post_start", "pre_stop");
   }
@@ -157,7 +157,7 @@ record ComposeDefinition(JsonNode project, String name) {
     return contents;
   }
 
-  /** The files on the host that its configs and secrets are mounted from. */
+  /** The files on the host that the service's configs and secrets are mounted from. */
   List<String> sourceFiles() {
     return configsAndSecrets().values().stream()
         .filter(source -> source.has("file"))
@@ -166,8 +166,8 @@ record ComposeDefinition(JsonNode project, String name) {
   }
 
   /**
-   * Its fields that name other services, with the container ids that they resolved to when {@code
-   * replica} was created. Compose hashes them in that form.
+   * The service's fields that name other services, with the container ids that they resolved to
+   * when {@code replica} was created. Compose hashes them in that form.
    */
   ObjectNode references(Inspection replica, Containers containers) {
     ObjectNode references = Json.object();
@@ -189,7 +189,9 @@ record ComposeDefinition(JsonNode project, String name) {
     return "the definition of " + name;
   }
 
-  /** The top-level definitions, by their paths in the container. */
+  /**
+   * The definitions of the service's configs and secrets, keyed by their paths in the container.
+   */
   private Map<String, JsonNode> configsAndSecrets() {
     Map<String, JsonNode> sources = new LinkedHashMap<>();
     for (String kind : List.of("configs", "secrets")) {
@@ -208,7 +210,10 @@ record ComposeDefinition(JsonNode project, String name) {
     return Json.text(use.isTextual() ? use : use.path("source"));
   }
 
-  /** Whether {@code id} can belong to the declared service. This update may have removed it. */
+  /**
+   * Whether container {@code id} can belong to the declared service. This update may already have
+   * removed that container.
+   */
   private static boolean mayBe(String declared, String id, Containers containers) {
     return declared.startsWith("service:")
         && containers

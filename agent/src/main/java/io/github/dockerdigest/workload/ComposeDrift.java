@@ -23,7 +23,7 @@ final class ComposeDrift {
   private static final Pattern RESOURCE_CHANGE =
       Pattern.compile("\\b(Network|Volume) \"?([\\w.-]+)\"? +(?:Creat|Remov)");
 
-  /** Compose and the agent always give these a value. */
+  /** Variables that Compose or the agent always sets. */
   private static final Set<String> ALWAYS_SET = Set.of("COMPOSE_PROJECT_NAME", "PWD");
 
   private final Engine engine;
@@ -42,14 +42,14 @@ final class ComposeDrift {
     this.oldest = Collections.min(replicas, Comparator.comparing(Inspection::createdAt));
   }
 
-  /** Before Compose recreates the service. */
+  /** The checks to run before Compose recreates the service. */
   void requireNone() {
     requireSameDefinition();
     requireSameConfigsAndSecrets();
     requireSameResources();
   }
 
-  /** Before Compose stops and starts the service to run its hooks. */
+  /** The checks to run before Compose stops and starts the service to run its hooks. */
   void requireSameHooks() {
     List<String> unknown = unknownVariables(false);
     if (!(unknown.isEmpty() && files.areUnchangedSince(oldest.createdAt())) && !hasSameHash()) {
@@ -59,9 +59,10 @@ final class ComposeDrift {
   }
 
   /**
-   * The config hash shows that nothing has changed. Another version of Compose can give another
-   * hash, and then the age of the files shows it. That holds only on Podman: on Docker, the agent
-   * may have recreated the container without deploying an earlier edit.
+   * An equal config hash proves that the definition is unchanged. Another version of Compose can
+   * compute another hash; files that are older than the container then count as proof. That is
+   * valid only on Podman: on Docker, the agent may have recreated the container without deploying
+   * an earlier edit.
    */
   void requireSameDefinition() {
     List<String> unknown = unknownVariables(true);
@@ -103,7 +104,8 @@ final class ComposeDrift {
   }
 
   /**
-   * The config hash omits them, and Compose writes them only after it removes the old container.
+   * The config hash omits configs and secrets, and Compose writes them only after it removes the
+   * old container.
    */
   private void requireSameConfigsAndSecrets() {
     Map<String, String> templates = model.uninterpolated().generatedFiles();

@@ -65,7 +65,7 @@ final class ComposeDriver implements WorkloadDriver {
     }
     Runnable replace = () -> deployer(notes, commands, health).replace(outdated);
     if (images.find(notes.oldImage(), null).isPresent()) {
-      // The service may have been behind its tag.
+      // The service may have been running an older image than its tag pointed to.
       images.withTagOn(notes.oldImage(), workload.image(), replace);
     } else {
       replace.run();
@@ -97,7 +97,9 @@ final class ComposeDriver implements WorkloadDriver {
                 each -> !each.running() && (notes.workload().running() || !notes.isOld(each)));
   }
 
-  /** Whether a container or a network that it depends on has been replaced or restarted. */
+  /**
+   * Whether a container or a network that the service depends on has been replaced or restarted.
+   */
   private boolean isDisconnected(Inspection replica, ComposeNotes notes) {
     Containers containers = engine.containers();
     return Dependants.hasLostNamespace(replica, containers)

@@ -56,7 +56,9 @@ record ComposeFiles(ComposeService service) {
     }
   }
 
-  /** Changes if a file that Compose is given, or its {@code .env}, is edited. */
+  /**
+   * Returns a value that changes if a file that Compose is given, or its {@code .env}, is edited.
+   */
   List<Instant> changeTimes() {
     return Stream.concat(composeFiles().stream(), envFiles().stream())
         .map(ComposeFiles::changeTime)
@@ -72,7 +74,10 @@ record ComposeFiles(ComposeService service) {
         .collect(Collectors.toSet());
   }
 
-  /** Whether the Compose files, and the files that they refer to, are older. False if unknown. */
+  /**
+   * Whether the Compose files, and the files that they refer to, are older than the given time.
+   * False if unknown.
+   */
   boolean areUnchangedSince(Instant time) {
     try {
       return composeFiles().stream()

@@ -34,12 +34,12 @@ final class ComposeHooks {
 
   /** Starts the service if it has a start hook. Otherwise returns false. */
   boolean start() {
-    boolean hooked =
+    boolean hasStartHook =
         (notes.hooks().has("pre_start") || notes.hooks().has("post_start")) && areRunnable();
-    if (hooked) {
+    if (hasStartHook) {
       commands.up(false);
     }
-    return hooked;
+    return hasStartHook;
   }
 
   private boolean areRunnable() {

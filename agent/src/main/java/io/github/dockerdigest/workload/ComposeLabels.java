@@ -47,14 +47,20 @@ final class ComposeLabels {
         .ifPresent(hash -> labels.put(ComposeService.HASH, hash));
   }
 
-  /** On the containerd store, Compose 5.4 and later record the platform's manifest. */
+  /**
+   * The image id for Compose's label. On the containerd store, Compose 5.4 and later use the digest
+   * of the platform's manifest.
+   */
   private Digest identity(LocalImage image, JsonNode oldLabel) {
     return Json.text(oldLabel).equals(notes.oldImage().toString())
         ? image.id()
         : engine.images().platformManifest(image).orElse(image.id());
   }
 
-  /** The config hash covers the ids of the containers whose namespaces or volumes it shares. */
+  /**
+   * The config hash covers the ids of the containers whose namespaces or volumes the replica
+   * shares.
+   */
   private Optional<String> rehash(String oldHash, ComposeReplica replica) {
     ObjectNode before = replica.references();
     ObjectNode after = Json.object();

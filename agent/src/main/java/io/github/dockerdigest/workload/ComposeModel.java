@@ -26,10 +26,13 @@ final class ComposeModel {
   private static final List<String> ALL_PROFILES = List.of("--profile=*");
   private static final List<String> CONFIG = List.of("config", "--format=json");
 
-  /** Compose expands {@code ~} even without interpolation. This value shows the places. */
+  /**
+   * Compose expands {@code ~} even without interpolation. Using this value as the home directory
+   * reveals each expansion.
+   */
   private static final String HOME_MARKER = "/docker-digest-home";
 
-  /** Valid as a name, a port, a size or a count. */
+  /** A dummy value for a variable. It is valid as a name, a port, a size or a count. */
   private static final String PLACEHOLDER = "1";
 
   private final ComposeProgram compose;
@@ -76,7 +79,8 @@ final class ComposeModel {
     List<String> command = join(CONFIG, List.of("--", service.name()));
     List<String> options = service.options();
     if (isInvalid(compose.read(service, join(options, command)))) {
-      // No label records the profiles. Naming a service enables its own, but not its dependencies'.
+      // No label records the profiles. Naming a service enables its profiles, but not those of its
+      // dependencies.
       options = join(options, ALL_PROFILES);
     }
     return new ComposeModel(
@@ -84,8 +88,8 @@ final class ComposeModel {
   }
 
   /**
-   * Reads the service again with the variables and the home directory that its container shows.
-   * Required variables that cannot affect the result get a placeholder.
+   * Reads the service again with the variables and the home directory that were recovered from its
+   * container. Required variables that cannot affect the result get a placeholder.
    *
    * @param recreate whether Compose will recreate the service, and not only run its hooks
    */

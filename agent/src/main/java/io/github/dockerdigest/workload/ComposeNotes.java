@@ -105,7 +105,7 @@ record ComposeNotes(Workload workload) {
     return old().size();
   }
 
-  /** Whether a network or a namespace that it needs has been removed. */
+  /** Whether a network or a namespace that the service needs has been removed. */
   boolean hasLostDependency(Inspection container, ContainerFactory factory) {
     return savedReplicas().stream()
         .filter(replica -> replica.isFor(container))

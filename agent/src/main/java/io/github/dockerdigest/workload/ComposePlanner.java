@@ -101,7 +101,8 @@ final class ComposePlanner {
     }
     ComposeModel model = ComposeModel.readShared(compose, service);
     Inspection first = replicas.get(0);
-    // Podman's Docker API omits settings. Without the image's defaults, the user's are unknown.
+    // Podman's Docker API omits settings. Without the image's defaults, the user's settings cannot
+    // be identified.
     if (engine.info().store() == EngineInfo.Store.PODMAN
         || oldImages.values().stream().flatMap(Optional::stream).anyMatch(LocalImage::blank)) {
       ComposeModel asStarted = model.asStarted(first, engine.files(), true);

@@ -36,7 +36,10 @@ final class ComposeProgram {
   private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(60);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
-  /** Compose needs these to reach the engine. Any other variable could leak into a service. */
+  /**
+   * Compose needs these variables to reach the engine. Any other variable could leak into a
+   * service.
+   */
   private static final Pattern INHERITED =
       Pattern.compile(
           "PATH|HOME|TMPDIR|XDG_RUNTIME_DIR|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS|TLS_VERIFY|API_VERSION)");
@@ -77,7 +80,10 @@ final class ComposeProgram {
     return shell;
   }
 
-  /** Runs a command whose output depends only on the files, once until one of them changes. */
+  /**
+   * Runs a command whose output depends only on the files. The output is cached until a file
+   * changes.
+   */
   Subprocess.Result read(ComposeService service, List<String> arguments) {
     Query query = new Query(arguments, shell.variables(), new ComposeFiles(service).changeTimes());
     return cache.computeIfAbsent(query, key -> Lazy.of(() -> query(service, arguments, ""))).get();
@@ -200,7 +206,10 @@ final class ComposeProgram {
         .findFirst();
   }
 
-  /** Compose 2.18 added the option. The version is no guide, as some builds report {@code dev}. */
+  /**
+   * Compose 2.18 added {@code --dry-run}. The version number is unreliable, as some builds report
+   * {@code dev}.
+   */
   private boolean supportsDryRun(List<String> program) {
     try {
       return Subprocess.run(

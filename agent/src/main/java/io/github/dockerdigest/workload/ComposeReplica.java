@@ -62,12 +62,15 @@ record ComposeReplica(JsonNode notes) {
     return notes.path("references").deepCopy();
   }
 
-  /** The names of the containers whose namespaces or volumes it shares, by their old ids. */
+  /**
+   * The names of the containers whose namespaces or volumes the replica shares, keyed by their old
+   * ids.
+   */
   Map<String, String> dependencies() {
     return Json.stringMap(notes.path("ties"));
   }
 
-  /** The configs and secrets that Compose wrote into it, as tar archives by path. */
+  /** The configs and secrets that Compose wrote into the container, as tar archives by path. */
   Map<String, byte[]> files() {
     Map<String, byte[]> files = new LinkedHashMap<>();
     Json.stringMap(notes.path("files"))
@@ -81,7 +84,8 @@ record ComposeReplica(JsonNode notes) {
   }
 
   /**
-   * Marks the settings in the Compose files as the user's, even if they equal the image's defaults.
+   * Marks the settings in the Compose files as set by the user, even if they equal the image's
+   * defaults.
    */
   private static Inspection withUserSet(Inspection old, ComposeDefinition definition) {
     ObjectNode json = old.json().deepCopy();

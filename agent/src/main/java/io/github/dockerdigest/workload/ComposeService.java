@@ -57,7 +57,7 @@ record ComposeService(
         .isPresent();
   }
 
-  /** Its current containers, sorted by name. */
+  /** The service's current containers, sorted by name. */
   List<Inspection> replicas(Containers containers) {
     return containers.withLabels(List.of(PROJECT + "=" + project, SERVICE + "=" + name)).stream()
         .filter(each -> includes(each.container()))

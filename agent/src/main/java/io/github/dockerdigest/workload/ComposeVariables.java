@@ -31,7 +31,7 @@ final class ComposeVariables {
       Pattern.compile("\\$\\$|\\$(\\w+)|\\$\\{(\\w+)(:?\\+)?(?:[^{}]|\\{[^{}]*})*+}");
   private static final Pattern NAME = Pattern.compile("\\$\\$|\\$\\{?(\\w+)");
 
-  /** The place of a setting in the container's inspect, by its place in the definition. */
+  /** Maps a Compose field's JSON path to its path in {@code docker inspect} output. */
   private static final Map<String, String> FIELDS =
       Map.of(
           "/user", "/Config/User",
@@ -53,7 +53,7 @@ final class ComposeVariables {
   private ComposeVariables() {}
 
   /**
-   * Omits a variable that the container does not show, or whose value is ambiguous.
+   * Omits a variable whose value is not visible in the container, or whose value is ambiguous.
    *
    * @param files reads a file of the container
    */
@@ -73,7 +73,8 @@ final class ComposeVariables {
     definition
         .generatedFiles()
         .forEach((path, template) -> all.add(template, files.apply(path).orElse(null)));
-    FIELDS.forEach((field, shown) -> all.addField(service.at(field), container.json().at(shown)));
+    FIELDS.forEach(
+        (field, inspectPath) -> all.addField(service.at(field), container.json().at(inspectPath)));
     all.add(Json.text(service.path("container_name")), container.name());
     all.add(
         withoutDockerHub(Json.text(service.path("image"))),
@@ -98,13 +99,13 @@ final class ComposeVariables {
     }
   }
 
-  private void addField(JsonNode template, JsonNode shown) {
-    List<String> words = Json.strings(shown);
+  private void addField(JsonNode template, JsonNode actual) {
+    List<String> words = Json.strings(actual);
     if (template.isArray() && template.size() == words.size()) {
       IntStream.range(0, words.size())
           .forEach(at -> add(template.path(at).asText(), words.get(at)));
-    } else if (shown.isValueNode() && !shown.isNull()) {
-      add(template.asText(), shown.asText());
+    } else if (actual.isValueNode() && !actual.isNull()) {
+      add(template.asText(), actual.asText());
     } else if (words.size() == 2 && words.get(0).equals("CMD-SHELL")) {
       add(template.asText(), words.get(1));
     } else if (!words.isEmpty()
@@ -222,7 +223,7 @@ final class ComposeVariables {
     return mapping.replaceAll("^(0\\.0\\.0\\.0)?:+|/tcp$", "");
   }
 
-  /** Podman shows the full name of an image. */
+  /** Removes Docker Hub's prefix, because Podman reports the fully qualified name of an image. */
   private static String withoutDockerHub(String image) {
     return image.replaceFirst("^docker\\.io/(library/)?", "");
   }

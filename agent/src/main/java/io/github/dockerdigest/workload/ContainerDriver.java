@@ -62,7 +62,8 @@ final class ContainerDriver implements WorkloadDriver {
     }
     swap.stop(restored);
     if (notes.isOld(restored) && restored.startedAt().isBefore(Instant.EPOCH)) {
-      // An earlier update created it and it has never run, so its image may be the cause of a
+      // An earlier update created this container and it has never run, so its image may be the
+      // cause of a
       // failure.
       swap.startNew(restored, health);
     } else {

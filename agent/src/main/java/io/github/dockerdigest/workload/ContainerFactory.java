@@ -100,7 +100,10 @@ final class ContainerFactory {
         .forEach(volume -> engine.volumes().remove(volume.source()));
   }
 
-  /** Whether a network that it is on, or a container whose namespace it joins, has been removed. */
+  /**
+   * Whether a network that the container is on, or a container whose namespace it joins, has been
+   * removed.
+   */
   boolean hasLostDependency(Inspection container, ContainerTemplate template) {
     JsonNode endpoints = container.json().at("/NetworkSettings/Networks");
     return Dependants.joinedBy(container).stream().anyMatch(id -> containers.find(id).isEmpty())
@@ -122,7 +125,8 @@ final class ContainerFactory {
     LocalImage image = images.find(tag, null).orElseThrow(() -> new Removed("image " + tag));
     ImageDefaults.markUserSet(request, image.defaults(), mounts);
     VolumeMounts.reattach(request.withObjectProperty("HostConfig"), mounts, containers::find);
-    // If it joins a container that is being replaced, it must join the replacement.
+    // If the container joins a namespace of a container that is being replaced, it must join the
+    // replacement.
     rejoin(
         request, old -> containers.named(TempNames.next(old.name(), old.id())).map(Inspection::id));
     if (!engine.info().api().atLeast(ALL_NETWORKS_AT_CREATE)

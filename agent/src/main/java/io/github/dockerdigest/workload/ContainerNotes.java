@@ -42,7 +42,7 @@ record ContainerNotes(Workload workload) {
     return workload.running() && workload.notes().path("attached").asBoolean();
   }
 
-  /** Whether it joins a namespace of the other workload's container. */
+  /** Whether this container joins a namespace of the other workload's container. */
   boolean joins(ContainerNotes other) {
     return Json.strings(workload.notes().path("joins")).stream()
         .anyMatch(joined -> Dependants.names(joined, other.workload.name(), other.oldId()));
@@ -52,7 +52,7 @@ record ContainerNotes(Workload workload) {
     return workload.notes().path("restart_policy");
   }
 
-  /** Release 0.1.0 stored one only for a {@code --rm} container. */
+  /** Release 0.1.0 stored a template only for a {@code --rm} container. */
   Optional<ContainerTemplate> template() {
     return ContainerTemplate.readFrom(workload.notes());
   }

@@ -71,7 +71,7 @@ final class ContainerSwap {
     containers.rename(next, name);
   }
 
-  /** Also clears its restart policy, or a reboot would start both containers. */
+  /** Also clears the old container's restart policy, or a reboot would start both containers. */
   void stopOld() {
     old().ifPresent(this::stop);
     old()
@@ -125,7 +125,10 @@ final class ContainerSwap {
     return current().orElseThrow(() -> new Removed("container " + name));
   }
 
-  /** Recreates a {@code --rm} container that has exited, before its settings leave the journal. */
+  /**
+   * Recreates a {@code --rm} container that has exited, before the journal entry with its settings
+   * is deleted.
+   */
   void keepStopped(Inspection container) {
     Optional<Inspection> now = containers.find(container.id());
     if (now.filter(Inspection::running).isEmpty()) {
@@ -139,7 +142,7 @@ final class ContainerSwap {
   /** Only warns if the engine cannot remove a container, as that would block all later updates. */
   void removeTemporary() {
     if (current().isEmpty() && old().isPresent()) {
-      // With rollback off, a swap that failed halfway ends here.
+      // If rollback is disabled, this also cleans up after a swap that failed halfway.
       containers.rename(next(), name);
     }
     try {
@@ -152,7 +155,7 @@ final class ContainerSwap {
     }
   }
 
-  /** If the engine cannot start it, the failure counts against its image. */
+  /** If the engine cannot start the replacement, the failure is attributed to its image. */
   void startNew(Inspection container, HealthCheck health) {
     try {
       start(container);
@@ -243,8 +246,9 @@ final class ContainerSwap {
   }
 
   /**
-   * Recreates the replacement if it has a dynamic address as a fixed one, which only the stopped
-   * old container shows, or if it joins a container that was itself recreated.
+   * Recreates the replacement in two cases: it was given a dynamic address as a fixed one, which is
+   * visible only once the old container has stopped; or it joins a container that was itself
+   * recreated.
    */
   private Inspection recreatedIfOutdated(Inspection next) {
     Optional<ContainerTemplate> template = template();

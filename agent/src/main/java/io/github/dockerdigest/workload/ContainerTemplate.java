@@ -11,7 +11,7 @@ import java.util.Optional;
  * Everything needed to recreate a container after it is removed. It holds secrets.
  *
  * @param request the body of the create call, without the old image's defaults
- * @param mounts the {@code Mounts} of the old container's inspect
+ * @param mounts the {@code Mounts} in the old container's {@code docker inspect} output
  * @param networks the requests that create its user-defined networks
  */
 record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks) {
@@ -35,7 +35,7 @@ record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks)
   ContainerTemplate withVolumesFrom(String id) {
     ObjectNode changed = request.deepCopy();
     ObjectNode host = changed.withObjectProperty("HostConfig");
-    // Later entries override earlier ones, and the user's own must win.
+    // Later entries override earlier ones, and the user's entries must take precedence.
     host.withArrayProperty("VolumesFrom").insert(0, id);
     if (host.path("Mounts") instanceof ArrayNode declared) {
       declared.removeIf(

@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Converts a container's inspect to the request that recreates it. It copies the raw JSON and
- * removes only inherited and generated values, so fields that the agent does not know are kept.
+ * Converts {@code docker inspect} output to the request that recreates the container. It copies the
+ * raw JSON and removes only inherited and generated values, so fields that the agent does not know
+ * are kept.
  */
 final class CreateRequest {
   /** The settings through which a container joins another's namespace. */
@@ -19,7 +20,7 @@ final class CreateRequest {
   static final String CONTAINER_PREFIX = "container:";
 
   /**
-   * What the inspect does not contain.
+   * The inputs that {@code docker inspect} does not provide.
    *
    * @param defaults the {@code Config} of the container's image
    * @param mac the address that the user set on its main network, or empty
@@ -43,7 +44,8 @@ final class CreateRequest {
       request.remove("MacAddress");
     }
     if (Json.text(host.path("NetworkMode")).startsWith(CONTAINER_PREFIX)) {
-      // Inspect shows the other container's host name and the image's ports, which create rejects.
+      // `docker inspect` reports the joined container's host name and the image's ports, but the
+      // create call rejects both.
       request.remove(List.of("Hostname", "Domainname", "ExposedPorts"));
     } else {
       attach(request, host, Endpoints.of(container, context.mac(), context.api()));

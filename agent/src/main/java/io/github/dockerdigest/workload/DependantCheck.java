@@ -18,7 +18,8 @@ final class DependantCheck {
   }
 
   /**
-   * A dependant is recreated from its tag, which must not give it an update that was not requested.
+   * A dependent container is recreated from its tag. That must not update it to an image that
+   * nobody requested.
    *
    * @param selected whether the update also selects the dependant
    * @param recreatable whether the driver of {@code target} can recreate the dependant

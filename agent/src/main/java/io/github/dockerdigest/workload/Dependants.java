@@ -37,7 +37,7 @@ final class Dependants {
   /** The names or ids that a container's settings refer to, by its id. */
   private final Map<String, List<String>> references = new ConcurrentHashMap<>();
 
-  /** Both of these hold each pair of workloads in both directions. */
+  /** Both fields store each pair of workloads in both directions. */
   private final Map<String, Set<String>> recreatedTogether = new HashMap<>();
 
   private final Map<String, Set<String>> dependent = new HashMap<>();
@@ -99,17 +99,17 @@ final class Dependants {
     added.forEach(this::addDependencies);
   }
 
-  /** The containers that share its network, PID or IPC namespace. */
+  /** The containers that share the given container's network, PID or IPC namespace. */
   List<Inspection> joining(Inspection target) {
     return referringTo(target, Dependants::joinedBy);
   }
 
-  /** The containers with a legacy link to it. */
+  /** The containers with a legacy {@code --link} to the given container. */
   List<Inspection> linking(Inspection target) {
     return referringTo(target, Dependants::links);
   }
 
-  /** The containers that have it in their {@code --volumes-from}. */
+  /** The containers that have the given container in their {@code --volumes-from}. */
   List<Inspection> mountingVolumesOf(Inspection target) {
     return referringTo(target, Dependants::volumesFrom);
   }
@@ -126,9 +126,9 @@ final class Dependants {
   }
 
   /**
-   * One key for each workload that is recreated with it, and one for each of their dependencies. So
-   * two services that depend on one database share a key with the database, but not with each
-   * other.
+   * Returns a lock key for each workload that is recreated with the given container, and for each
+   * of their dependencies. So two services that depend on one database share a key with the
+   * database, but not with each other.
    */
   synchronized Set<String> lockKeys(Container container) {
     if (!seenIds.contains(container.id())) {
@@ -144,7 +144,7 @@ final class Dependants {
     return keys;
   }
 
-  /** The same in either order. */
+  /** A lock key for two workloads, which is the same in either order. */
   static String pairKey(String one, String other) {
     return one.compareTo(other) < 0 ? one + " and " + other : other + " and " + one;
   }

@@ -59,9 +59,10 @@ final class Endpoints {
   }
 
   /**
-   * The networks on which {@code request} fixes an address that {@code stopped} does not. On an
-   * overlay network, the engine shows the address that it chose as a configured one, until the
-   * container stops ({@code IPAMOperational} in moby's {@code daemon/container_operations.go}).
+   * The networks on which {@code request} has a fixed address and the {@code stopped} container has
+   * none. On an overlay network, the engine shows the address that it chose as a configured one,
+   * until the container stops ({@code IPAMOperational} in moby's {@code
+   * daemon/container_operations.go}).
    */
   static List<String> withAssignedAddress(JsonNode request, Inspection stopped) {
     JsonNode networks = stopped.json().at("/NetworkSettings/Networks");
@@ -73,8 +74,9 @@ final class Endpoints {
   }
 
   /**
-   * The same for a running container. A {@code --rm} container is gone once it stops, and no API
-   * call shows the flag, so it is read from the engine's own file. Empty if that is not possible.
+   * The networks on which the engine chose a running container's address. A {@code --rm} container
+   * is gone once it stops, and no API call shows the flag, so it is read from the engine's own
+   * file. Empty if that is not possible.
    */
   static List<String> withAssignedAddress(Inspection running) {
     String hostnameFile = Json.text(running.json().path("HostnamePath"));
@@ -102,11 +104,12 @@ final class Endpoints {
     return api.atLeast(ENDPOINT_MAC);
   }
 
-  private static ObjectNode configured(Inspection container, JsonNode live) {
-    ObjectNode endpoint = live instanceof ObjectNode fields ? fields.deepCopy() : Json.object();
+  private static ObjectNode configured(Inspection container, JsonNode inspected) {
+    ObjectNode endpoint =
+        inspected instanceof ObjectNode fields ? fields.deepCopy() : Json.object();
     endpoint.remove(ASSIGNED);
     if (endpoint.path("Aliases").isArray()) {
-      Json.strings(live.path("Aliases")).stream()
+      Json.strings(inspected.path("Aliases")).stream()
           .filter(alias -> !alias.equals(container.id().substring(0, 12)))
           .forEach(endpoint.putArray("Aliases")::add);
     }
@@ -123,8 +126,8 @@ final class Endpoints {
    * address is kept unless it was derived from the IP address, as it would then clash with the next
    * container to get that IP. Docker 28 and later choose a random address, which is safe to keep.
    */
-  private static boolean isDerived(String mac, JsonNode live) {
-    String address = Json.text(live.path("IPAddress"));
+  private static boolean isDerived(String mac, JsonNode inspected) {
+    String address = Json.text(inspected.path("IPAddress"));
     return address.matches("[0-9]{1,3}(\\.[0-9]{1,3}){3}")
         && Arrays.stream(address.split("\\.", -1))
             .map(octet -> "%02x".formatted(Integer.parseInt(octet)))

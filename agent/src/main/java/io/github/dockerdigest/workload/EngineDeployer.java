@@ -107,7 +107,10 @@ final class EngineDeployer implements ComposeDeployer {
     return container;
   }
 
-  /** If the engine cannot start an image that has run here before, the host is the cause. */
+  /**
+   * If the engine cannot start an image that has run on this host before, the failure is attributed
+   * to the host.
+   */
   private void start(Inspection container) {
     try {
       containers.start(container);

@@ -33,7 +33,7 @@ public final class HostImages {
     this.cached = new ImageTree(document, blob -> document.apply(blob.digest()));
   }
 
-  /** By name or id. */
+  /** Finds an image by name or id. */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
     return engine.images().find(name, wanted).map(image -> exact(image, wanted));
   }
@@ -52,7 +52,10 @@ public final class HostImages {
         .isPresent();
   }
 
-  /** Each is a name or an id. False if their ids differ and either is not on the host. */
+  /**
+   * Compares two images, each given by name or id. False if their ids differ and either is not on
+   * the host.
+   */
   boolean haveSameContent(Object one, Object other) {
     if (one instanceof Digest && one.equals(other)) {
       return true;

@@ -13,7 +13,9 @@ import java.util.stream.Stream;
  * {@code daemon/commit.go}.
  */
 final class ImageDefaults {
-  /** Lists the settings that are the user's although they equal the image's defaults. */
+  /**
+   * The label that lists the settings which the user set, although they equal the image's defaults.
+   */
   static final String USER_SET = "io.github.dockerdigest.user-set";
 
   private static final List<String> MAPS = List.of("Labels", "ExposedPorts", "Healthcheck");
@@ -43,17 +45,18 @@ final class ImageDefaults {
 
   /** Adds the label {@link #USER_SET} if the next update would mistake a setting for a default. */
   static void markUserSet(ObjectNode request, JsonNode image, List<Mount> mounts) {
-    List<String> own = Json.strings(request.path("Env"));
+    List<String> containerEnv = Json.strings(request.path("Env"));
     List<String> defaults = Json.strings(image.path("Env"));
-    List<String> ownNames = own.stream().map(ImageDefaults::nameOf).toList();
+    List<String> containerEnvNames = containerEnv.stream().map(ImageDefaults::nameOf).toList();
     List<String> merged =
         Stream.concat(
-                own.stream(), defaults.stream().filter(each -> !ownNames.contains(nameOf(each))))
+                containerEnv.stream(),
+                defaults.stream().filter(each -> !containerEnvNames.contains(nameOf(each))))
             .toList();
     List<String> recognised = userVariables(merged, defaults, mounts);
 
     List<String> settings = new ArrayList<>();
-    own.stream()
+    containerEnv.stream()
         .filter(each -> !recognised.contains(each))
         .forEach(each -> settings.add("Env." + nameOf(each)));
     for (String field : MAPS) {
@@ -97,7 +100,8 @@ final class ImageDefaults {
 
   /**
    * The engine lists the user's variables first, and then the image's other ones in the image's
-   * order. So only the longest tail that keeps that order can be inherited.
+   * order. So only the longest suffix of the list that is in the image's order can come from the
+   * image.
    */
   private static List<String> userVariables(
       List<String> variables, List<String> defaults, List<Mount> mounts) {
@@ -115,7 +119,7 @@ final class ImageDefaults {
         .toList();
   }
 
-  /** The engine takes the image's command only if the entrypoint is the image's too. */
+  /** The engine takes the image's command only if the entrypoint also comes from the image. */
   private static void subtractCommand(ObjectNode config, JsonNode image) {
     List<String> entrypoint = Json.strings(config.path("Entrypoint"));
     List<String> command = Json.strings(config.path("Cmd"));
@@ -149,9 +153,9 @@ final class ImageDefaults {
     return variable.split("=", 2)[0];
   }
 
-  private static void removeEqual(JsonNode ours, JsonNode theirs) {
-    if (ours instanceof ObjectNode fields) {
-      theirs.properties().stream()
+  private static void removeEqual(JsonNode containerValues, JsonNode imageValues) {
+    if (containerValues instanceof ObjectNode fields) {
+      imageValues.properties().stream()
           .filter(field -> field.getValue().equals(fields.get(field.getKey())))
           .forEach(field -> fields.remove(field.getKey()));
     }

@@ -28,7 +28,10 @@ public record InventoryReader(Engine engine) {
     }
   }
 
-  /** Only what {@code selection} can include, which is much cheaper on a busy host. */
+  /**
+   * Reads only the workloads that {@code selection} can include, which is much cheaper on a busy
+   * host.
+   */
   public Inventory of(Selection selection) {
     Stream<Container> containers =
         selection.containers().contains(Selection.ALL)
@@ -43,11 +46,11 @@ public record InventoryReader(Engine engine) {
    * run's time grow with the square of their number.
    */
   public Inventory refresh(Inventory earlier, ImageSpec spec) {
-    List<Container> own = earlier.createdFrom(spec.names());
+    List<Container> imageContainers = earlier.createdFrom(spec.names());
     List<Service> ownServices = earlier.servicesOf(spec.image());
     return new Inventory(
         earlier.containers().stream()
-            .flatMap(each -> own.contains(each) ? named(each.name()) : Stream.of(each))
+            .flatMap(each -> imageContainers.contains(each) ? named(each.name()) : Stream.of(each))
             .toList(),
         earlier.services().stream()
             .flatMap(

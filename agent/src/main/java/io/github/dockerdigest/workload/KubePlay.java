@@ -25,7 +25,7 @@ import org.yaml.snakeyaml.error.YAMLException;
  * A unit's {@code podman kube play}, as Quadlet writes it for a {@code .kube} file. Whether it
  * pulls at each start is decided by the Kubernetes YAML, and not by the command.
  *
- * @param files the YAML files that it plays; none if it reads a URL or standard input
+ * @param files the YAML files that the command deploys; none if it reads a URL or standard input
  */
 record KubePlay(Systemd.Unit unit, List<Path> files) {
   private static final Pattern COMMAND =
@@ -95,7 +95,10 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
     }
   }
 
-  /** A Pod has them in its spec, and a Deployment, DaemonSet or Job in its template's. */
+  /**
+   * A Pod lists its containers in its spec, and a Deployment, DaemonSet or Job in its template's
+   * spec.
+   */
   private static Stream<Map<?, ?>> containersOf(@Nullable Object document) {
     Object template = field(field(document, "spec"), "template");
     Object spec = field(template == null ? document : template, "spec");

@@ -19,7 +19,7 @@ record Mount(String type, String source, String destination, String driver, bool
     return of(container.json().path("Mounts"));
   }
 
-  /** Without the volumes that another mount hides. */
+  /** The container's mounts, without the volumes that another mount hides. */
   static List<Mount> of(JsonNode mounts) {
     List<Mount> all = all(mounts);
     return all.stream().filter(mount -> !mount.isHiddenIn(all)).toList();
@@ -59,7 +59,7 @@ record Mount(String type, String source, String destination, String driver, bool
     return type.equals("volume");
   }
 
-  /** Whether what is written there outlives the container. */
+  /** Whether data in this mount is kept after the container is removed. */
   boolean isPersistent() {
     return isVolume() || isBind();
   }

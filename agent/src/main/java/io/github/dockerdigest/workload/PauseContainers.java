@@ -90,7 +90,8 @@ final class PauseContainers {
     request.putArray("Entrypoint").add("sleep").add(String.valueOf(Integer.MAX_VALUE));
     request.putObject("Healthcheck").putArray("Test").add("NONE");
     ObjectNode host = request.putObject("HostConfig").put("Init", true).put("NetworkMode", "none");
-    // An image that was given a sandbox, such as gVisor, stays in it.
+    // An image that runs under a sandboxing runtime, such as gVisor, must use that runtime here
+    // too.
     host.put("Runtime", Json.text(container.json().at("/HostConfig/Runtime")));
     host.putObject("RestartPolicy").put("Name", "always");
     host.putObject("LogConfig").put("Type", "none");

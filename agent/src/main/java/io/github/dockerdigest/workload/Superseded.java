@@ -8,7 +8,7 @@ import io.github.dockerdigest.base.ErrorCode;
  * the update fails, with no rollback and no quarantine.
  */
 public final class Superseded extends AgentException {
-  /** {@code what} completes "someone else has". */
+  /** {@code what} follows the words "someone else has" in the message. */
   Superseded(String what) {
     super(
         ErrorCode.WORKLOAD_CHANGED,

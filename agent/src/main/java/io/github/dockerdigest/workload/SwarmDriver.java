@@ -34,7 +34,8 @@ final class SwarmDriver implements WorkloadDriver {
     edit(
         notes,
         service -> {
-          // If the swarm rolled it back while the agent was not running, the watch reports that.
+          // If the swarm rolled the service back while the agent was not running, SwarmWatch
+          // reports that.
           boolean tried =
               !notes.isUntouched(service) && service.updateState().startsWith("rollback");
           if (!service.image().equals(notes.after()) && !notes.isSuperseded(service) && !tried) {

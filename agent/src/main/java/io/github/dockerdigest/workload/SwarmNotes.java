@@ -74,10 +74,12 @@ public record SwarmNotes(Workload workload) {
     return workload.note("before");
   }
 
+  /** The image in the service's spec when the update was planned. */
   String found() {
     return workload.note("found");
   }
 
+  /** The image to update to. */
   String after() {
     return workload.note("after");
   }

@@ -40,11 +40,11 @@ final class SwarmPlacement {
     }
     List<Task> desired = tasks.stream().filter(Task::desired).toList();
     for (Node node : nodes) {
-      boolean stranded =
+      boolean hasTaskOnUnavailableNode =
           !node.acceptsTasks()
               && desired.stream().anyMatch(task -> task.nodeId().equals(node.id()));
       // The tasks on an active node make room for their own replacements.
-      if (stranded && (service.isGlobal() || capacity() < service.replicas())) {
+      if (hasTaskOnUnavailableNode && (service.isGlobal() || capacity() < service.replicas())) {
         throw refusal(node + " takes no new task, and no other node can take over");
       }
     }

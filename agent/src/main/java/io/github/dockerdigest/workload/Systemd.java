@@ -33,7 +33,7 @@ final class Systemd {
       return property("LoadState").equals("loaded");
     }
 
-    /** Also true while it waits to be started again. */
+    /** Also true while the unit waits to be started again. */
     boolean isActive() {
       return Set.of("active", "activating", "reloading").contains(property("ActiveState"));
     }
@@ -42,13 +42,13 @@ final class Systemd {
       return !isActive() || property("SubState").startsWith("auto-restart");
     }
 
-    /** Empty unless its main process has failed. */
+    /** Empty unless the unit's main process has failed. */
     Optional<String> failureStatus() {
       return Optional.of(property("ExecMainStatus"))
           .filter(status -> hasEnded() && status.matches("[1-9][0-9]*"));
     }
 
-    /** Its start and stop commands, as systemd prints them. */
+    /** The unit's start and stop commands, as systemd prints them. */
     String commands() {
       return property("ExecStartPre") + property("ExecStart") + property("ExecStop");
     }

@@ -26,51 +26,56 @@ final class SystemdDriver implements WorkloadDriver {
   @Override
   public void replace(Workload workload, HealthCheck health) {
     if (workload.running()) {
-      restartOnTag(workload, health);
+      restartWithTaggedImage(workload, health);
     }
   }
 
   @Override
   public void restore(Workload workload, HealthCheck health) {
     boolean untouched =
-        containers.find(workload.note("old")).filter(Inspection::running).isPresent()
-            && !systemd.show(workload.note("unit")).hasEnded();
+        containers
+                .find(SystemdNotes.oldContainerId(workload))
+                .filter(Inspection::running)
+                .isPresent()
+            && !systemd.show(SystemdNotes.unitName(workload)).hasEnded();
     if (workload.running() && !untouched) {
-      restartOnTag(workload, health);
+      restartWithTaggedImage(workload, health);
     }
   }
 
-  /** A stopped unit creates a new container when it starts, so the old one is only removed. */
+  /**
+   * A stopped unit creates a new container when it starts, so the old container is only removed.
+   */
   @Override
   public void cleanUp(Workload workload) {
     if (!workload.running()) {
       containers
-          .find(workload.note("old"))
+          .find(SystemdNotes.oldContainerId(workload))
           .filter(old -> !old.running())
           .ifPresent(containers::remove);
     }
   }
 
-  private void restartOnTag(Workload workload, HealthCheck health) {
-    if (!systemd.show(workload.note("unit")).isLoaded()) {
-      throw new Superseded("removed or masked unit " + workload.note("unit"));
+  private void restartWithTaggedImage(Workload workload, HealthCheck health) {
+    if (!systemd.show(SystemdNotes.unitName(workload)).isLoaded()) {
+      throw new Superseded("removed or masked unit " + SystemdNotes.unitName(workload));
     }
     Duration timeout = health.policy().healthTimeout();
     try {
       // An interrupted run, or the restart of a unit that it requires, may have updated it already.
       health.await(
           awaitContainer(workload, Deadline.after(timeout))
-              .filter(container -> runsTag(container, workload))
+              .filter(container -> runsTaggedImage(container, workload))
               .orElseGet(() -> restart(workload, timeout)));
     } catch (Unhealthy unhealthy) {
       throw unhealthy.logLines().isEmpty()
-          ? withUnitStatus(unhealthy, workload.note("unit"))
+          ? withUnitStatus(unhealthy, SystemdNotes.unitName(workload))
           : unhealthy;
     }
   }
 
   private Inspection restart(Workload workload, Duration timeout) {
-    String unit = workload.note("unit");
+    String unit = SystemdNotes.unitName(workload);
     if (!systemd.restart(unit)) {
       throw failure(unit, "could not start");
     }
@@ -80,7 +85,7 @@ final class SystemdDriver implements WorkloadDriver {
       String when = deadline.passed() ? "within " + deadline : "before it ended";
       throw failure(unit, "did not get container " + workload.name() + " running " + when);
     }
-    if (!runsTag(container.get(), workload)) {
+    if (!runsTaggedImage(container.get(), workload)) {
       throw failure(
           unit, "came back on other content than " + workload.image().familiar() + " has");
     }
@@ -94,7 +99,7 @@ final class SystemdDriver implements WorkloadDriver {
           containers.named(workload.name()).filter(Inspection::running);
       if (container.isPresent()
           || deadline.passed()
-          || systemd.show(workload.note("unit")).hasEnded()) {
+          || systemd.show(SystemdNotes.unitName(workload)).hasEnded()) {
         return container;
       }
       deadline.sleep(INTERVAL);
@@ -116,7 +121,7 @@ final class SystemdDriver implements WorkloadDriver {
     return new Unhealthy("unit " + unit + " " + what, List.of());
   }
 
-  private boolean runsTag(Inspection container, Workload workload) {
+  private boolean runsTaggedImage(Inspection container, Workload workload) {
     return images.haveSameContent(container.container().imageId(), workload.image().localName());
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -45,7 +44,7 @@ final class SystemdPlanner {
   private final Systemd systemd;
   private final HostImages images;
   private final String prefix;
-  private final Map<String, Systemd.Unit> shown = new HashMap<>();
+  private final Map<String, Systemd.Unit> unitsByName = new HashMap<>();
 
   SystemdPlanner(Engine engine, Systemd systemd, HostImages images, String prefix) {
     this.engine = engine;
@@ -59,7 +58,10 @@ final class SystemdPlanner {
     return unitOf(container).map(unit -> workload(container, unit));
   }
 
-  /** A container that shares its namespaces would lose them, unless systemd restarts it too. */
+  /**
+   * A container that joins this container's namespaces would lose them, unless systemd restarts
+   * both.
+   */
   void requireDependantsRestart(Inspection container, Dependants dependants) {
     for (Inspection dependant : dependants.joining(container)) {
       Optional<String> unit = unitOf(container).map(Systemd.Unit::name);
@@ -89,7 +91,7 @@ final class SystemdPlanner {
         || unitNamedAfter(container.container()).isPresent();
   }
 
-  /** One key for the container's unit, and one for each dependency of that unit. */
+  /** Returns one lock key for the container's unit, and one for each dependency of that unit. */
   List<String> lockKeys(Container container) {
     if (!systemd.isRunning()) {
       return List.of();
@@ -106,16 +108,16 @@ final class SystemdPlanner {
   private void place(
       Workload workload, List<Workload> all, Set<Workload> seen, List<Workload> ordered) {
     if (seen.add(workload)) {
-      List<String> needs = show(workload.note("unit")).needs();
+      List<String> needs = show(SystemdNotes.unitName(workload)).needs();
       all.stream()
-          .filter(other -> needs.contains(other.note("unit")))
+          .filter(other -> needs.contains(SystemdNotes.unitName(other)))
           .forEach(other -> place(other, all, seen, ordered));
       ordered.add(workload);
     }
   }
 
   private Systemd.Unit show(String unit) {
-    return shown.computeIfAbsent(unit, systemd::show);
+    return unitsByName.computeIfAbsent(unit, systemd::show);
   }
 
   private Optional<Systemd.Unit> unitOf(Inspection container) {
@@ -171,12 +173,7 @@ final class SystemdPlanner {
           "it runs, while its " + unit + " does not",
           "run `systemctl restart " + unit.name() + "` once");
     }
-    return new Workload(
-        Workload.Kind.SYSTEMD,
-        container.name(),
-        container.container().reference().orElseThrow(),
-        unit.isActive(),
-        Json.object().put("unit", unit.name()).put("old", container.id()));
+    return SystemdNotes.of(container, unit);
   }
 
   /** A restart must create a new container from the local tag. */

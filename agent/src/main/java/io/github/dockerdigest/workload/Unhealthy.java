@@ -19,7 +19,7 @@ public final class Unhealthy extends AgentException {
     return refusal.toLowerCase(Locale.ROOT).contains("no command specified");
   }
 
-  /** The end of its log. It can hold secrets, so it is never part of the message. */
+  /** The end of the workload's log. It can hold secrets, so it is never part of the message. */
   public List<String> logLines() {
     return logLines;
   }

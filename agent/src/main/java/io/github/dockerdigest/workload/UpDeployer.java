@@ -23,7 +23,10 @@ final class UpDeployer implements ComposeDeployer {
     this.commands = commands;
   }
 
-  /** Compose keeps such a volume only if the engine shows that the next image declares it. */
+  /**
+   * Compose keeps an image's anonymous volume only if the engine reports that the new image also
+   * declares it.
+   */
   static void requireSameVolumes(Engine engine, ComposeNotes notes) {
     for (String path : notes.imageVolumes()) {
       if (!declares(engine, notes.workload().image().localName(), path)

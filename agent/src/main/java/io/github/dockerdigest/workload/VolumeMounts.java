@@ -84,7 +84,7 @@ final class VolumeMounts {
     return one.source().equals(other.source()) && one.target().equals(other.target());
   }
 
-  /** Each as source, target and options. */
+  /** Splits each bind into its source, target and options. */
   private static Stream<String[]> binds(JsonNode host) {
     return Json.strings(host.path("Binds")).stream()
         .map(bind -> bind.split(":", -1))

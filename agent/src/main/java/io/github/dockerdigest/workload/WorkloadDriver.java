@@ -9,7 +9,10 @@ import io.github.dockerdigest.plan.Workload;
  * inspects the engine first, and does only what is still missing.
  */
 interface WorkloadDriver {
-  /** Does what is possible before anything stops. The tag already has the new image. */
+  /**
+   * Does the preparation that is possible before any container is stopped. The tag already has the
+   * new image.
+   */
   default void prepare(Workload workload) {}
 
   /**

@@ -75,7 +75,7 @@ abstract class DaemonTest extends LabTest {
   }
 
   /** Waits until the tag has been resolved this many more times. */
-  void awaitCycles(int count) {
+  void awaitFullChecks(int count) {
     for (int cycle = 0; cycle < count; cycle++) {
       String last = status().at("/images/0/last_resolution_time").asText();
       Lab.await("a cycle")

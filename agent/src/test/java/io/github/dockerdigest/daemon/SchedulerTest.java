@@ -12,18 +12,18 @@ class SchedulerTest {
 
   @Test
   void cyclesComeUpToATenthEarlyAndNeverLate() {
-    assertThat(Stream.generate(() -> scheduler.startCycle(Duration.ofSeconds(100))).limit(200))
+    assertThat(Stream.generate(() -> scheduler.startFullCheck(Duration.ofSeconds(100))).limit(200))
         .allSatisfy(next -> assertThat(next.toMillis()).isBetween(90_000L, 100_000L))
         .anyMatch(next -> next.toSeconds() < 92)
         .anyMatch(next -> next.toSeconds() >= 98);
   }
 
   @Test
-  void theFirstCycleIsDueAtOnceAndTheNextIsNot() {
-    assertThat(scheduler.isCycleDue()).isTrue();
+  void theFirstFullCheckIsDueAtOnceAndTheNextIsNot() {
+    assertThat(scheduler.isFullCheckDue()).isTrue();
 
-    scheduler.startCycle(Duration.ofHours(1));
+    scheduler.startFullCheck(Duration.ofHours(1));
 
-    assertThat(scheduler.isCycleDue()).isFalse();
+    assertThat(scheduler.isFullCheckDue()).isFalse();
   }
 }

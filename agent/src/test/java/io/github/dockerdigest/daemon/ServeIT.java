@@ -31,7 +31,7 @@ class ServeIT extends DaemonTest {
     awaitNotifications("updated");
     app.push(app.image("3").running("exit 3"));
     awaitNotifications("updated", "rolled_back");
-    awaitCycles(3);
+    awaitFullChecks(3);
 
     assertThat(engine.versionServedBy("web")).isEqualTo("2");
     assertThat(status().at("/images/0/reason").asText()).isEqualTo("quarantined");
@@ -85,7 +85,7 @@ class ServeIT extends DaemonTest {
 
     registry.get().close();
     awaitStatus("/degraded", "true");
-    awaitCycles(2);
+    awaitFullChecks(2);
     assertThat(http(WireRequest.of("GET", "/healthz")).ok().text()).isEqualTo("degraded\n");
     assertThat(agent.run("status").stdout())
         .contains("is degraded", "cannot look up " + app.latest());

@@ -36,7 +36,7 @@ class SocketIT extends DaemonTest {
     JsonNode verdict = ask(puppet, "{\"op\":\"apply\",\"resource\":" + resource + "}");
 
     assertThat(verdict.path("message").asText()).endsWith("(changed outside Puppet)");
-    awaitCycles(2);
+    awaitFullChecks(2);
     awaitNotifications("updated");
     assertThat(engine.versionServedBy("web")).isEqualTo("2");
   }

@@ -18,9 +18,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects what a finder reports about one file, and turns it into occurrences. A reference with a
- * digest is recognised anywhere. A name without one counts only in a context that is known to hold
- * an image.
+ * Collects the values that a file format's finder, such as {@link YamlFinder}, reports about one
+ * file, and turns each into an {@link Occurrence}. A reference with a digest is recognised
+ * anywhere. A name without one counts only in a context that is known to hold an image.
  *
  * <p>Every digest outside a comment ends up in an occurrence, even if the finder did not recognise
  * it.
@@ -239,14 +239,17 @@ final class Findings {
         .toList();
   }
 
-  /** A marker on the line of a syntax error must not hide the pins on other lines. */
+  /**
+   * A {@code docker-digest: ignore} comment on the line of a syntax error must not hide the pins on
+   * other lines.
+   */
   private static boolean isFileError(Occurrence occurrence) {
     return occurrence.error() != null && occurrence.slot().text().isEmpty();
   }
 
   /**
    * Returns the digests that no occurrence covers. An occurrence covers only the first line of its
-   * slot.
+   * digest's text.
    */
   private List<Occurrence> otherDigests(List<Occurrence> found) {
     BitSet covered = (BitSet) ignored.clone();

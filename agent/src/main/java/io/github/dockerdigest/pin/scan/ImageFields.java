@@ -51,7 +51,7 @@ final class ImageFields {
     this.registries = registries;
   }
 
-  /** For a resource type or a Hiera key. */
+  /** Whether the titles under this resource type or Hiera key are image names. */
   static boolean isTitledByImage(String type) {
     return TITLED_BY_IMAGE.contains(type);
   }

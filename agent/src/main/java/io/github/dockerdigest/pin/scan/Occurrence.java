@@ -52,8 +52,8 @@ public record Occurrence(
   }
 
   /**
-   * For a {@code name} that was joined from several values, and so is not the text at {@code
-   * place}.
+   * Creates a skipped occurrence for a {@code name} that was joined from several values, and so is
+   * not the text at {@code place}.
    */
   static Occurrence skipped(String name, Span place, String skipReason) {
     return new Occurrence(printable(name), null, place, "", skipReason, null, false, false);

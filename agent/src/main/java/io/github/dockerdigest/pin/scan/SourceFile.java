@@ -105,8 +105,8 @@ public final class SourceFile {
   }
 
   /**
-   * Dockerfiles and Quadlet files have no trailing comments, so a marker on the line above also
-   * applies.
+   * Dockerfiles and Quadlet files have no trailing comments, so a {@code docker-digest: ignore}
+   * comment on the line above also applies.
    */
   boolean isExempt(int offset) {
     int line = lineAt(offset);

@@ -2,7 +2,10 @@ package io.github.dockerdigest.pin.scan;
 
 import java.util.regex.Pattern;
 
-/** Masks the actions of Go, Jinja, ERB and EPP templates without changing any offset. */
+/**
+ * Masks the actions (embedded code) of Go, Jinja, ERB and EPP templates without changing any
+ * offset.
+ */
 final class Templates {
   private static final String ACTION =
       "(?s:\\{\\{-? */\\*.{0,4000}?\\*/ *-?}})|\\{\\{.{0,1000}?}}|\\{%.{0,1000}?%}|<%.{0,1000}?%>";

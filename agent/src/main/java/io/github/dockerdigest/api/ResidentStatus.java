@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 
 /** The results that a resident agent holds in memory. */
-public interface Resident {
-  /** The value of the fact. Empty until the first check of all images has ended. */
+public interface ResidentStatus {
+  /** The value of the Puppet fact. Empty until the first check of all images has ended. */
   Optional<JsonNode> fact();
 
   ObjectNode status();
