@@ -7,14 +7,11 @@ import com.sun.net.httpserver.HttpServer;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.base.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /** Serves {@code /healthz}, {@code /metrics} and {@code /webhook} until the process ends. */
@@ -46,15 +43,12 @@ final class HttpApiServer {
             "jdk.httpserver.maxConnections",
             "256")
         .forEach(System::setProperty);
-    ThreadPoolExecutor threads =
-        new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Threads::daemon);
-    threads.allowCoreThreadTimeOut(true);
     try {
       HttpServer server =
           HttpServer.create(new InetSocketAddress(address.getHostString(), address.getPort()), 0);
       server.createContext("/", new HttpApiServer(statuses, metrics, webhook)::handle);
-      server.setExecutor(threads);
+      // Unlike a fixed pool, this one starts a thread only if none is idle, which saves memory.
+      server.setExecutor(Executors.newWorkStealingPool(THREADS));
       server.start();
     } catch (IOException e) {
       throw new AgentException(
