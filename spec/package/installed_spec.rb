@@ -66,7 +66,7 @@ RSpec.describe 'A package on a host with no Java' do
         expect(host.run('docker-digest', 'status')).to have_attributes(status: 0, stdout: include(registry[format]))
         expect(Net::HTTP.get(URI('http://127.0.0.1:9464/healthz'))).to start_with('ok')
         agent.stop
-        expect(File.read(host.path('tmp/log'))).to include('finishing the update in hand')
+        expect(File.read(host.path('tmp/log'))).to include('finishing the updates in progress')
       end
 
       it 'starts from the class-data archive that its installation created' do
