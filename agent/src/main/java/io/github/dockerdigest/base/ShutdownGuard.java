@@ -12,10 +12,11 @@ public final class ShutdownGuard {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
   private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock(true);
+  private volatile boolean stopping;
 
   /**
-   * Runs {@code work} to its end, also if the JVM gets INT, TERM or HUP meanwhile. If the process
-   * is already stopping, this never starts the work, and waits for the exit.
+   * Runs {@code work} to its end, also if the JVM gets INT, TERM or HUP meanwhile. Throws without
+   * starting it if the process is already stopping.
    *
    * @param what names the work in the log, such as "the update of nginx:1.27"
    */
@@ -27,10 +28,12 @@ public final class ShutdownGuard {
               log.warn("interrupted: finishing or undoing {} before exiting", what);
               await();
             });
-    if (!changeHooks(runtime -> runtime.addShutdownHook(hook))) {
-      Deadline.after(LONGEST_WAIT).sleep(LONGEST_WAIT);
-    }
     lock.readLock().lock();
+    if (stopping || !changeHooks(runtime -> runtime.addShutdownHook(hook))) {
+      lock.readLock().unlock();
+      throw new AgentException(
+          ErrorCode.UPDATE_INTERRUPTED, "did not start " + what + ", as the process is stopping");
+    }
     String outcome = "finished " + what;
     try {
       work.run();
@@ -48,7 +51,9 @@ public final class ShutdownGuard {
 
   /** Waits for protected work to end, and lets no more begin. The caller then exits. */
   public void await() {
-    Deadline.after(LONGEST_WAIT).acquire("the update in progress", lock.writeLock()::tryLock);
+    stopping = true;
+    Deadline.after(LONGEST_WAIT).acquire("the updates in progress", lock.writeLock()::tryLock);
+    lock.writeLock().unlock();
   }
 
   /** False if the JVM is shutting down. */

@@ -23,7 +23,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -132,7 +131,7 @@ final class ImageLoop {
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
       if (due && plan.hasWork()) {
-        updates.computeIfAbsent(spec.image(), image -> startUpdate(reconciler, spec, plan));
+        startUpdate(reconciler, spec, plan);
       }
       return new Result(ImageReport.of(plan), true);
     } catch (EngineUnavailableException lost) {
@@ -142,19 +141,25 @@ final class ImageLoop {
     }
   }
 
-  private CompletableFuture<ImageReport> startUpdate(
-      Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
-    CompletableFuture<ImageReport> update =
-        Threads.start(
-                () ->
-                    reconciler.reportAfter(
-                        spec, reconciler.apply(spec, plan), reconciler::inventory))
-            .exceptionally(
-                bug ->
-                    ImageReport.failed(
-                        spec.image(), AgentException.unexpected(new IllegalStateException(bug))));
-    Future<?> unused = update.thenRun(workQueue::engineChanged);
-    return update;
+  private void startUpdate(Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
+    CompletableFuture<ImageReport> report = new CompletableFuture<>();
+    if (updates.putIfAbsent(spec.image(), report) == null) {
+      Threads.daemon(
+              () -> {
+                report.complete(update(reconciler, spec, plan));
+                workQueue.engineChanged();
+              })
+          .start();
+    }
+  }
+
+  private static ImageReport update(Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
+    try {
+      return reconciler.reportAfter(spec, reconciler.apply(spec, plan), reconciler::inventory);
+    } catch (RuntimeException | Error bug) {
+      return ImageReport.failed(
+          spec.image(), AgentException.unexpected(new IllegalStateException(bug)));
+    }
   }
 
   private Map<Reference, ImageReport> takeFinished() {

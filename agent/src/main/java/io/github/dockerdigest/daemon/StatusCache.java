@@ -145,7 +145,7 @@ final class StatusCache implements ResidentStatus {
       return Optional.empty();
     }
     if (failure != null) {
-      return Optional.of(Fact.after(failure));
+      return Optional.of(Fact.forFailure(failure));
     }
     return Optional.of(Fact.of(now.entries().stream().map(Entry::report).toList()));
   }

@@ -1,31 +1,39 @@
 package io.github.dockerdigest.execute;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.plan.Update;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides which of this process's updates run at the same time: those that share no lock, up to a
  * limit. An update waits here, and not at its locks, so that it blocks no other process meanwhile.
  */
 public final class UpdateQueue {
+  private static final Duration SILENT_WAIT = Duration.ofSeconds(10);
   private final List<Slot> waiting = new ArrayList<>();
   private final List<Slot> running = new ArrayList<>();
 
   /** One update's place in the queue, until it is closed. */
   public final class Slot implements AutoCloseable {
+    private final String name;
     private final Set<String> locks;
     private final boolean restarts;
     private final boolean exclusive;
     private boolean overlapped;
 
-    private Slot(Set<String> locks, boolean restarts, boolean exclusive) {
-      this.locks = locks;
-      this.restarts = restarts;
+    private Slot(Update update, boolean exclusive) {
+      this.name = update.name();
+      this.locks = update.locks();
+      this.restarts = !update.workloads().isEmpty();
       this.exclusive = exclusive && restarts;
     }
 
@@ -48,13 +56,23 @@ public final class UpdateQueue {
   /**
    * Waits until the update may start. The wait ends because each running update has deadlines.
    *
-   * @param restarts whether the update restarts any workload
-   * @param exclusive whether no other update may run at the same time
+   * @param exclusive whether no other update may restart workloads at the same time
    */
-  synchronized Slot enter(Set<String> locks, boolean restarts, boolean exclusive, int limit) {
-    Slot slot = new Slot(locks, restarts, exclusive);
+  synchronized Slot enter(Update update, boolean exclusive, int limit) {
+    Slot slot = new Slot(update, exclusive);
     waiting.add(slot);
     try {
+      Deadline silence = Deadline.after(SILENT_WAIT);
+      while (!mayStart(slot, limit) && !silence.passed()) {
+        TimeUnit.NANOSECONDS.timedWait(this, silence.remaining().toNanos());
+      }
+      if (!mayStart(slot, limit)) {
+        LoggerFactory.getLogger(UpdateQueue.class)
+            .info(
+                "the update of {} is waiting for that of {}",
+                slot.name,
+                String.join(", ", running.stream().map(other -> other.name).toList()));
+      }
       while (!mayStart(slot, limit)) {
         wait();
       }
@@ -70,8 +88,8 @@ public final class UpdateQueue {
   }
 
   /** For an interrupted update, whose workloads may be down and must not wait. */
-  synchronized Slot enterNow(Set<String> locks) {
-    return start(new Slot(locks, true, false));
+  synchronized Slot enterNow(Update update) {
+    return start(new Slot(update, false));
   }
 
   private boolean mayStart(Slot slot, int limit) {

@@ -51,11 +51,13 @@ record UpdateRecorder(State state, StepRunner runner) {
   /** {@code down} are the workloads that the update leaves stopped. */
   void failed(Update update, Failure failure, boolean rolledBack, List<String> down) {
     for (ImageChange change : update.images()) {
-      List<String> own =
+      List<String> downOfImage =
           down.stream().filter(name -> update.imagesOf(name).contains(change)).toList();
       state.ifPossible(
           () -> {
-            state.images().update(change.image(), record -> Outcomes.withLeftDown(record, own));
+            state
+                .images()
+                .update(change.image(), record -> Outcomes.withLeftDown(record, downOfImage));
             runner.trimKeptImages(change.image(), Math.max(1, update.policy().get(PolicyKey.KEEP)));
           });
       // Content that is not quarantined is tried in every run, and is recorded only the first time.
@@ -71,16 +73,11 @@ record UpdateRecorder(State state, StepRunner runner) {
     state.ifPossible(() -> state.journal().remove(update));
   }
 
-  /** False if the history cannot be read, which must not stop a rollback. */
   boolean failedBefore(ImageChange change) {
-    try {
-      Optional<Event> last =
-          state.history().events().stream()
-              .filter(event -> event.image().equals(change.image()))
-              .reduce((older, newer) -> newer);
-      return Outcomes.failedBefore(change, last);
-    } catch (StateFailure unreadable) {
-      return false;
-    }
+    Optional<Event> last =
+        state.history().readable().stream()
+            .filter(event -> event.image().equals(change.image()))
+            .reduce((older, newer) -> newer);
+    return Outcomes.failedBefore(change, last);
   }
 }

@@ -12,9 +12,11 @@ import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,29 +48,24 @@ public record UpdateRunner(
    * Waits for the locks, and then runs the update that {@code replan} returns.
    *
    * @param planned the update as planned without the locks
+   * @param lastTry whether a failure is final, so that the update must run alone
    * @param replan empty if the update cannot start now
    */
-  public Optional<Result> run(
-      Update planned, Set<String> locks, boolean alone, Supplier<Optional<Update>> replan) {
-    progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
+  public Optional<Result> run(Update planned, boolean lastTry, Supplier<Optional<Update>> replan) {
     // An update that cannot be rolled back cannot be tried a second time either.
-    boolean exclusive = alone || !planned.policy().get(PolicyKey.ROLLBACK);
-    try (Slot slot = queue.enter(locks, !planned.workloads().isEmpty(), exclusive, parallel)) {
+    boolean alone = lastTry || !planned.policy().get(PolicyKey.ROLLBACK);
+    progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
+    try (Slot slot = queue.enter(planned, alone, parallel)) {
+      if (alone && !planned.workloads().isEmpty()) {
+        awaitOtherProcesses();
+      }
       progress.clear(planned.name());
       return state
           .locks()
           .holding(
-              locks,
+              planned.locks(),
               lockTimeout,
-              () ->
-                  replan
-                      .get()
-                      .map(
-                          update ->
-                              execute(
-                                  update,
-                                  slot,
-                                  () -> state.journal().begin(images.entryFor(update)))));
+              () -> replan.get().map(update -> start(update, slot, alone)));
     }
   }
 
@@ -88,8 +85,10 @@ public record UpdateRunner(
                     .entryOf(update)
                     .map(
                         entry -> {
-                          try (Slot slot = queue.enterNow(update.locks())) {
-                            return execute(update, slot, () -> entry);
+                          Slot slot = queue.enterNow(update);
+                          try (slot) {
+                            // No caller would try a resumed update a second time.
+                            return execute(update, () -> true, () -> entry);
                           }
                         }));
   }
@@ -99,7 +98,40 @@ public record UpdateRunner(
     return state.locks().holding(Set.of(Update.lockOf(image)), lockTimeout, change);
   }
 
-  private Result execute(Update update, Slot slot, Supplier<JournalEntry> journalled) {
+  private void awaitOtherProcesses() {
+    for (Update other : state.journal().unfinished()) {
+      locked(other.references().get(0), () -> other);
+    }
+  }
+
+  private Result start(Update update, Slot slot, boolean alone) {
+    boolean startedAlone = !othersAreRestarting(update);
+    BooleanSupplier ranAlone =
+        () ->
+            alone
+                || (startedAlone
+                    && slot.ranAlone()
+                    && !othersAreRestarting(update)
+                    && !othersHaveRestarted(update));
+    return execute(update, ranAlone, () -> state.journal().begin(images.entryFor(update)));
+  }
+
+  /** The journal and the history also show the updates of other processes. */
+  private boolean othersAreRestarting(Update update) {
+    return state.journal().unfinished().stream()
+        .anyMatch(
+            other ->
+                !other.workloads().isEmpty() && !other.references().equals(update.references()));
+  }
+
+  private boolean othersHaveRestarted(Update update) {
+    Instant start = update.images().get(0).event().time();
+    return state.history().readable().stream()
+        .anyMatch(event -> !event.workloads().isEmpty() && event.time().isAfter(start));
+  }
+
+  private Result execute(
+      Update update, BooleanSupplier ranAlone, Supplier<JournalEntry> journalled) {
     AtomicReference<@Nullable Executor> executor = new AtomicReference<>();
     try {
       shutdown.protect(
@@ -114,7 +146,7 @@ public record UpdateRunner(
                     images,
                     images.retention(),
                     progress);
-            Executor started = new Executor(entry, state, steps, slot::ranAlone);
+            Executor started = new Executor(entry, state, steps, ranAlone);
             executor.set(started);
             started.execute();
           });

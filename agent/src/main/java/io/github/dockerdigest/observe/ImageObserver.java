@@ -2,7 +2,6 @@ package io.github.dockerdigest.observe;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
@@ -31,6 +30,7 @@ import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.ImageDefaults;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -131,7 +131,7 @@ final class ImageObserver {
         labels.put(
             service.toString(), PolicyLabels.parse(service.toString(), service.labels(), Map.of()));
       }
-      UpdatePolicy unused = PolicyLabels.merge(labels);
+      PolicyLabels.merge(labels);
     } catch (AgentException invalid) {
       // Nothing blocks a rollback.
       if (invalid.code() != ErrorCode.INVALID_LABEL || sources.spec().origin() != Origin.ROLLBACK) {
@@ -145,7 +145,7 @@ final class ImageObserver {
     return PolicyLabels.anyIn(container.labels())
         ? images
             .find(container.imageId(), null)
-            .map(image -> Json.stringMap(image.defaults().path("Labels")))
+            .map(image -> ImageDefaults.inheritedLabels(container, image.defaults()))
             .orElse(Map.of())
         : Map.of();
   }

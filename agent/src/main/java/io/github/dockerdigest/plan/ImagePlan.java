@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tagsToMove the local tags that do not have the desired content
  * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
- * @param rollbackTo the previous image that the {@code rollback} command restores
+ * @param rollbackTo the previous image that a rollback restores
  */
 public record ImagePlan(
     ObservedImage observed,

@@ -21,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steps in order of execution
  * @param rollback the steps to take if one of {@code steps} fails
+ * @param relatedLocks keep the updates of workloads that depend on each other apart
  */
 public record Update(
     List<ImageChange> images,
     List<Workload> workloads,
     List<Step> steps,
     List<Step> rollback,
-    UpdatePolicy policy) {
+    UpdatePolicy policy,
+    Set<String> relatedLocks) {
 
   /**
    * One image's part of an update.
@@ -57,7 +59,8 @@ public record Update(
         workloads,
         steps(images, workloads, Kind.TAG, Kind.PREPARE, Kind.REPLACE, Kind.VERIFY),
         steps(images, workloads, Kind.RESTORE_TAG, Kind.RESTORE, Kind.VERIFY_RESTORED),
-        policy);
+        policy,
+        Set.of());
   }
 
   public List<Reference> references() {
@@ -75,7 +78,11 @@ public record Update(
     ImageChange first = images.get(0);
     List<Retag> tags = Stream.concat(first.tags().stream(), added.stream()).toList();
     changed.set(0, new ImageChange(first.event(), tags, first.deploys(), first.withdraws()));
-    return new Update(changed, workloads, steps, rollback, policy);
+    return new Update(changed, workloads, steps, rollback, policy, relatedLocks);
+  }
+
+  public Update withRelatedLocks(Set<String> locks) {
+    return new Update(images, workloads, steps, rollback, policy, Set.copyOf(locks));
   }
 
   /** The images, for messages. */
@@ -105,7 +112,8 @@ public record Update(
             tags().stream().map(tag -> lockOf(tag.name())),
             workloads.stream()
                 .map(workload -> lockOf(workload.image().tagOnly().orElse(workload.image()))),
-            workloads.stream().map(workload -> "workload " + workload.name()))
+            workloads.stream().map(workload -> "workload " + workload.name()),
+            relatedLocks.stream())
         .flatMap(names -> names)
         .collect(Collectors.toCollection(TreeSet::new));
   }

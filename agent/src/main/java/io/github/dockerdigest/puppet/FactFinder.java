@@ -47,7 +47,7 @@ public final class FactFinder {
       }
     } catch (AgentException error) {
       LoggerFactory.getLogger(FactFinder.class).debug("no fact: {}", error.getMessage());
-      fact = Fact.after(error);
+      fact = Fact.forFailure(error);
     }
     return fact.isNull() ? RolloutFacts.withoutEngine(state) : fact;
   }

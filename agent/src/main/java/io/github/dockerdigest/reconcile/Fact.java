@@ -35,7 +35,7 @@ public final class Fact {
   }
 
   /** For a check that gave no results at all. The value is a JSON null if no engine runs. */
-  public static JsonNode after(AgentException error) {
+  public static JsonNode forFailure(AgentException error) {
     return EngineUnavailableException.isEngineMissing(error)
         ? NullNode.getInstance()
         : degraded(error.kind(), Map.of());

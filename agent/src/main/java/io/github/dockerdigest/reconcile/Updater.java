@@ -16,6 +16,7 @@ import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.UpdatePlanner;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -24,7 +25,6 @@ import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,9 +45,8 @@ public record Updater(
   /** The plan that was executed last, and what came of it. */
   public record Applied(ImagePlan plan, Outcome outcome) {}
 
-  /** An update with its locks, before it runs. */
-  private record Draft(
-      Update update, Set<String> locks, List<Change> changes, @Nullable AgentException refusal) {}
+  /** An update before it runs. */
+  private record Draft(Update update, List<Change> changes, @Nullable AgentException refusal) {}
 
   /** Finds the same steps and refusals as {@link #apply}, and changes nothing. */
   PlannedUpdate preview(ImagePlan plan) {
@@ -79,10 +78,10 @@ public record Updater(
 
   private Draft draft(ImagePlan plan, @Nullable Digest pulled) {
     DueWorkloads due = DueWorkloads.of(observer.engine(), drivers, plan);
-    Update update = UpdatePlanner.plan(due.remainingPlan(), due.workloads(), pulled);
-    Set<String> locks = new TreeSet<>(update.locks());
-    locks.addAll(due.relatedLocks());
-    return new Draft(update, locks, Change.of(due.remainingPlan(), due.workloads()), due.refusal());
+    Update update =
+        UpdatePlanner.plan(due.remainingPlan(), due.workloads(), pulled)
+            .withRelatedLocks(due.relatedLocks());
+    return new Draft(update, Change.of(due.remainingPlan(), due.workloads()), due.refusal());
   }
 
   private final class Run {
@@ -110,15 +109,14 @@ public record Updater(
           outcome = outcome.then(new Outcome(List.of(), failedBesideOthers));
           return;
         }
-        Draft planned = draftBeforePull(plan);
+        Update planned = draftBeforePull(plan).update();
         locks = planned.locks();
         Optional<LocalImage> pulled = puller.pull(plan);
+        // A rollback takes the tag off an image that was built here, so that gets only one try.
+        boolean lastTry =
+            failedBesideOthers != null || plan.tag().decision().status() == Status.LOCAL;
         Optional<Result> result =
-            runner.run(
-                planned.update(),
-                locks,
-                failedBesideOthers != null,
-                () -> replanWithLocks(planned.locks(), pulled));
+            runner.run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled));
         if (result.isPresent()) {
           recorder.watchCanary(spec.image());
           if (!result.get().retryAlone()) {
@@ -149,7 +147,7 @@ public record Updater(
         return Optional.empty();
       }
       Draft draft = draft(plan, usable.map(LocalImage::id).orElse(null));
-      if (!held.containsAll(draft.locks())) {
+      if (!held.containsAll(draft.update().locks())) {
         return Optional.empty();
       }
       started = draft;

@@ -34,13 +34,6 @@ public final class DigestCache {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }
 
-  /** A cache that requests every tag again, but keeps the verifications. */
-  public DigestCache withoutTags() {
-    DigestCache fresh = new DigestCache();
-    fresh.verified.addAll(verified);
-    return fresh;
-  }
-
   void forget(Reference tag) {
     heads.keySet().removeIf(key -> key.tag().equals(tag));
   }

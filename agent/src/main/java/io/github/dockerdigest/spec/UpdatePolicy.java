@@ -1,5 +1,7 @@
 package io.github.dockerdigest.spec;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.image.Platform;
 import java.time.Duration;
 import java.util.Collections;
@@ -31,7 +33,7 @@ public record UpdatePolicy(Map<String, String> values) {
 
   /** Throws if {@code value} is not valid for the key. */
   public UpdatePolicy with(PolicyKey<?> key, String value) {
-    Object unused = key.parser().apply(value);
+    requireNonNull(key.parser().apply(value));
     return new UpdatePolicy(Map.of(key.name(), value)).over(this);
   }
 

@@ -31,6 +31,15 @@ public final class History {
         .orElse(List.of());
   }
 
+  /** Empty if the file cannot be read, which must not stop a rollback. */
+  public List<Event> readable() {
+    try {
+      return events();
+    } catch (StateFailure unreadable) {
+      return List.of();
+    }
+  }
+
   /** A value that changes whenever the events do. It does not read the file. */
   public String revision() {
     return files.entry(FILE).toString();

@@ -36,7 +36,7 @@ public final class Journal {
 
   /** Throws if the image's entry is unreadable, as its workloads may be in any state. */
   public void requireReadable(Reference image) {
-    Optional<JournalEntry> unused = store.read(store.nameOf(image));
+    store.read(store.nameOf(image));
   }
 
   /** Empty if that update has ended. */

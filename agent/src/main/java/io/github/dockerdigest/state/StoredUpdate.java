@@ -1,5 +1,7 @@
 package io.github.dockerdigest.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
@@ -18,6 +20,7 @@ import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,7 @@ record StoredUpdate(
     List<StoredStep> steps,
     List<StoredStep> rollback,
     Map<String, String> policy,
+    @Nullable List<String> relatedLocks,
     List<StoredSource> sources,
     String phase,
     int step,
@@ -95,6 +99,7 @@ record StoredUpdate(
         map(update.steps(), StoredStep::of),
         map(update.rollback(), StoredStep::of),
         update.policy().values(),
+        update.relatedLocks().stream().sorted().toList(),
         map(
             entry.sources(),
             source -> new StoredSource(source.id(), source.platform(), source.digests())),
@@ -114,7 +119,8 @@ record StoredUpdate(
             map(workloads, StoredWorkload::toWorkload),
             map(steps, StoredStep::toStep),
             map(rollback, StoredStep::toStep),
-            UpdatePolicy.parse(policy)),
+            UpdatePolicy.parse(policy),
+            Set.copyOf(requireNonNullElse(relatedLocks, List.of()))),
         map(sources, source -> new Source(source.id(), source.platform(), source.digests())),
         parse(Phase.class, phase),
         step,

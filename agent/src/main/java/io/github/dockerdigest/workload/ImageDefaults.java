@@ -3,8 +3,10 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.inventory.Container;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -12,7 +14,7 @@ import java.util.stream.Stream;
  * The engine does not record where a setting came from; this reverses {@code merge} in moby's
  * {@code daemon/commit.go}.
  */
-final class ImageDefaults {
+public final class ImageDefaults {
   /**
    * The label that lists the settings which the user set, although they equal the image's defaults.
    */
@@ -23,6 +25,12 @@ final class ImageDefaults {
   private static final List<String> COMMANDS = List.of("Entrypoint", "Cmd");
 
   private ImageDefaults() {}
+
+  /** The image's labels, without those that the user has also set on the container. */
+  public static Map<String, String> inheritedLabels(Container container, JsonNode defaults) {
+    ObjectNode config = Json.object().set("Labels", Json.tree(container.labels()));
+    return Json.stringMap(withoutUserSet(defaults, config).path("Labels"));
+  }
 
   /** Keeps any path on one of {@code mounts}, because the container's data is there. */
   static void subtract(ObjectNode config, JsonNode defaults, List<Mount> mounts) {

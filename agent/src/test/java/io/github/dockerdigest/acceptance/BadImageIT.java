@@ -76,7 +76,7 @@ class BadImageIT extends RestartTest {
     ids.put("first", run("first"));
     ids.put("second", run("second", "--env=FRAGILE=1"));
     ids.put("third", run("third"));
-    app.push(app.image("2").exitingWhereSet("FRAGILE"));
+    app.push(app.image("2").exitingIfSet("FRAGILE"));
     ScriptedServer proxy = proxyEngine();
 
     assertThatImage(agent.json("sync", "--restart").exits(1))
@@ -111,7 +111,7 @@ class BadImageIT extends RestartTest {
   void aStragglerThatFailsTakesNobodyBackWithIt(String selection) {
     app.push(app.image("0"));
     String straggler = run("forgotten", "--env=FRAGILE=1");
-    app.push(app.image("2").exitingWhereSet("FRAGILE"));
+    app.push(app.image("2").exitingIfSet("FRAGILE"));
     engine.docker("pull", app.latest());
     String web = run("web");
 
@@ -128,7 +128,7 @@ class BadImageIT extends RestartTest {
   void aStaleAutoRemovedContainerThatFailsGoesBackAlone() {
     app.push(app.image("0"));
     run("forgotten", "--env=FRAGILE=1", "--rm");
-    app.push(app.image("2").exitingWhereSet("FRAGILE"));
+    app.push(app.image("2").exitingIfSet("FRAGILE"));
     engine.docker("pull", app.latest());
     String web = run("web");
 

@@ -2,8 +2,12 @@ package io.github.dockerdigest.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.Ran;
+import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestRepository;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,27 +35,36 @@ class SignalIT extends RestartTest {
   }
 
   @Test
-  void theImagesThatWereNotBegunAreLeftAlone() {
-    runFirstVersion();
-    TestRepository other = repository();
-    other.push(other.image("1"));
-    String untouched = engine.run("other", other.latest(), "--network=none");
-    app.push(app.image("2"));
-    other.push(other.image("2"));
+  void theRunningUpdatesEndAndTheQueuedOneIsNotStarted() {
+    List<String> names = List.of("one", "two", "three");
+    for (String name : names) {
+      TestRepository repository = repository();
+      repository.push(repository.image("1"));
+      engine.run(name, repository.latest(), "--network=none");
+      repository.push(repository.image("2"));
+    }
+    AtomicInteger stops = new AtomicInteger();
+
+    ScriptedServer proxy = proxyEngine();
+    proxy.on(
+        STOP,
+        request -> {
+          Lab.await("the second update").until(() -> stops.get() > 1);
+          return proxy.forward(request);
+        });
 
     agent
         .signalledAt(
-            proxyEngine(),
-            request -> request.line().matches(STOP),
+            proxy,
+            request -> request.line().matches(STOP) && stops.incrementAndGet() == 2,
             "TERM",
             "sync",
             "--restart",
-            app.latest(),
-            other.latest())
+            "--parallel=2",
+            "--settle=1s")
         .exits(143);
 
-    assertThat(engine.versionServedBy("web")).isEqualTo("2");
-    assertThat(engine.containerId("other")).isEqualTo(untouched);
-    assertThat(engine.versionServedBy("other")).isEqualTo("1");
+    assertThat(names).map(engine::versionServedBy).containsExactlyInAnyOrder("1", "2", "2");
+    assertThat(engine.containerNames()).containsExactlyInAnyOrderElementsOf(names);
   }
 }

@@ -72,7 +72,7 @@ public record TestImage(
   }
 
   /** Exits only in a container that has this variable. */
-  public TestImage exitingWhereSet(String variable) {
+  public TestImage exitingIfSet(String variable) {
     String unset = "test -z \"$" + variable + "\"";
     return running(unset + " || exit 3; " + WAIT).healthyIf(unset);
   }

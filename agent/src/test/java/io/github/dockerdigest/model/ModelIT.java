@@ -271,7 +271,7 @@ class ModelIT extends LabTest {
       case NONE -> image;
       case EXITS -> image.exiting();
       case CANNOT_START -> image.with("{'Entrypoint':['/missing']}");
-      case EXITS_IN_THE_SECOND_CONTAINER -> image.exitingWhereSet("SECOND");
+      case EXITS_IN_THE_SECOND_CONTAINER -> image.exitingIfSet("SECOND");
     };
   }
 
