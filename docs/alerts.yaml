@@ -10,6 +10,11 @@ groups:
         expr: increase(docker_digest_failed_updates_total[15m]) > 0
         annotations:
           summary: An update failed on {{ $labels.instance }} and was not rolled back, so a service may be down.
+      - alert: DockerDigestWorkloadDown
+        expr: docker_digest_down_workloads > 0
+        for: 2m
+        annotations:
+          summary: A workload of {{ $labels.image }} has failed since its update; `docker-digest check` shows which.
       - alert: DockerDigestQuarantined
         expr: docker_digest_image_quarantined == 1
         for: 1d

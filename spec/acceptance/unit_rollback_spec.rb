@@ -11,12 +11,12 @@ Acceptance.describe 'Bad images under systemd', pairs: Acceptance.by_default(Acc
     'unhealthy' => { Healthcheck: { Test: %w[CMD /busybox false], Interval: 3600 * (10**9) } },
     'unstartable' => { Cmd: %w[/missing] }
   }
-  containers = [*bad.keys, 'twin']
+  containers = [*bad.keys, 'twin', 'late']
 
   before(:context) do
-    hiera('docker::runs': instances(exits: {}, twin: { image: 'exits' }, unhealthy: {}, unstartable: {}),
+    hiera('docker::runs': instances(exits: {}, twin: { image: 'exits' }, unhealthy: {}, unstartable: {}, late: {}),
           'docker_image_digest::images': { registry['unhealthy'] => { health_timeout: '8s' } })
-    bad.each_key { |name| release(name, '1') }
+    [*bad.keys, 'late'].each { |name| release(name, '1') }
     step(awaiting: containers)
 
     bad.each { |name, settings| release(name, '2', **settings) }
@@ -27,7 +27,11 @@ Acceptance.describe 'Bad images under systemd', pairs: Acceptance.by_default(Acc
 
     bad.each_key { |name| release(name, '3') }
     release('unstartable', '3', Cmd: crash)
+    release('late', '2', Cmd: ['/busybox', 'sh', '-c', '/busybox sleep 5; echo late output; exit 3'])
     @fixed = step('--debug')
+
+    Lab.await('the crash loop') { host.run('docker-digest', 'check', '--offline').stdout.include?('late (down)') }
+    @probation = step
   end
 
   it 'fails the run, and reports the cause and the outcome for each image' do
@@ -50,8 +54,16 @@ Acceptance.describe 'Bad images under systemd', pairs: Acceptance.by_default(Acc
     expect(@fixed.run.logged('debug', registry['unstartable'])).to include('last output')
   end
 
-  it 'changes nothing in later runs' do
+  it 'changes nothing in later runs, and warns of the quarantine' do
     expect(@later).to all(be_quiet)
+    expect(@later.last.run.logged('warning', registry['exits'])).to include('quarantined')
+  end
+
+  it 'rolls back an image that crashes after the gate, in the next run' do
+    expect(@fixed.run.outcome(image('late'))).to eq(:changed)
+    expect(@probation.run.logged('err', registry['late'])).to match(/probation.*rolled back.*quarantined/)
+    expect(versions_running_in('late')).to eq(%w[1])
+    expect(host.run('docker-digest', 'history').stdout).to include('late output')
   end
 
   it 'deploys the next good push' do

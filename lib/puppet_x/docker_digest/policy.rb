@@ -23,10 +23,18 @@ module PuppetX
           When updates and restarts may happen, such as `Mon-Fri 02:00-04:00 Europe/Berlin`. By default at any time.
         DOC
         health_timeout: Key.new(:duration, <<~DOC),
-          How long a restarted container's health check may take to pass, such as `90s`. A number means seconds.
+          How long a restarted container's health check or probe may take to pass, such as `90s`. A number means seconds.
+          By default as long as the health check allows, and at least a minute.
         DOC
         settle: Key.new(:duration, <<~DOC),
-          How long a restarted container without a health check must stay up, such as `30s`. A number means seconds.
+          How long a restarted container without a health check or a probe must stay up. By default `10s`.
+        DOC
+        probe: Key.new(:probe, <<~DOC),
+          What a restarted container must pass: `'http://:8080/healthz'`, `'https://:8443/'`, `'tcp://:5432'` or
+          `{ exec => ['pg_isready', '-q'] }`.
+        DOC
+        probation: Key.new(:duration, <<~DOC),
+          A failure that begins within this time after an update is rolled back too. By default `10m`; `0` turns it off.
         DOC
         rollback: Key.new(:boolean, <<~DOC),
           Whether a failed update is rolled back, as it is by default. Turn it off if the image migrates data at its start.

@@ -93,6 +93,14 @@ module PuppetX
           text(value, name).sub(/\A\d+\z/, '\0s')
         end
 
+        def probe(value, name)
+          return text(value, name) unless value.is_a?(Hash)
+
+          value.to_h do |kind, given|
+            [text(kind, name), given.is_a?(Array) ? plain(given).map { |item| text(item, name) } : text(given, name)]
+          end
+        end
+
         def boolean(value, name)
           { 'true' => true, 'false' => false }.fetch(text(value, name)) do |other|
             raise Error.new("#{name} must be true or false, not '#{other}'", kind: 'config')

@@ -92,12 +92,16 @@ final class Resources {
     for (Map.Entry<String, JsonNode> field : request.policy().entrySet()) {
       String name = field.getKey();
       PolicyKey<?> key = PolicyKey.named(name).orElseThrow(() -> Requests.unknownField(name));
-      if (field.getValue().isContainerNode()) {
+      JsonNode value = field.getValue();
+      if (value.isArray() || (value.isObject() && !key.equals(PolicyKey.PROBE))) {
         throw Requests.invalid(name + ": must be a single value");
       }
       UpdatePolicy before = policy;
       policy =
-          Requests.parse(name, field.getValue().asText(null), text -> before.with(key, text))
+          Requests.parse(
+                  name,
+                  value.isObject() ? value.toString() : value.asText(null),
+                  text -> before.with(key, text))
               .orElse(before);
     }
     return policy;

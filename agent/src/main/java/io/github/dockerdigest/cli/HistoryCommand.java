@@ -6,8 +6,10 @@ import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.settings.Setting;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -40,13 +42,33 @@ final class HistoryCommand extends AgentCommand {
     }
     output.result(
         Map.of("events", events),
-        () -> events.isEmpty() ? List.of("Nothing has changed yet.") : table.lines());
+        () ->
+            events.isEmpty()
+                ? List.of("Nothing has changed yet.")
+                : Stream.concat(table.lines().stream(), lastOutput(events).stream()).toList());
     return 0;
   }
 
   @Override
   List<Setting<?>> settingsInHelp() {
     return List.of();
+  }
+
+  /** The output of each image's latest failure. {@code --json} has that of every failure. */
+  private static List<String> lastOutput(List<Event> events) {
+    Map<Reference, Event> latest = new LinkedHashMap<>();
+    events.stream()
+        .filter(event -> !event.logLines().isEmpty())
+        .forEach(event -> latest.put(event.image(), event));
+    List<String> lines = new ArrayList<>();
+    for (Event event : latest.values()) {
+      lines.add("");
+      lines.add(
+          "Last output of %s before its failure at %s:"
+              .formatted(event.image().familiar(), event.time().truncatedTo(ChronoUnit.SECONDS)));
+      event.logLines().forEach(line -> lines.add("  | " + line));
+    }
+    return lines;
   }
 
   private static String abbreviated(@Nullable Digest digest) {

@@ -83,13 +83,26 @@ final class ReportTable {
   }
 
   private static String note(ImageReport.Workload workload) {
-    return workload.skipped() ? " (stale, skipped)" : workload.stale() ? " (stale)" : "";
+    List<String> notes = new ArrayList<>();
+    if (workload.down()) {
+      notes.add("down");
+    }
+    if (workload.quarantined()) {
+      notes.add("quarantined");
+    }
+    if (workload.stale()) {
+      notes.add(workload.skipped() ? "stale, skipped" : "stale");
+    }
+    return notes.isEmpty() ? "" : " (" + String.join(", ", notes) + ")";
   }
 
   private static String why(ImageReport report) {
     ErrorInfo error = report.error();
     return error == null || !report.detail().isEmpty()
         ? report.detail()
+            + (report.probationUntil() == null
+                ? ""
+                : "; on probation until " + report.probationUntil())
         : error.kind().toString().replace('_', ' ');
   }
 

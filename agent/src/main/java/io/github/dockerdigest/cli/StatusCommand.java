@@ -49,8 +49,7 @@ final class StatusCommand extends AgentCommand {
           Json.text(image.path("status")),
           time(image.path("last_resolution_time")),
           time(image.path("next_resolution_time")),
-          Json.text(
-              image.path("error").isObject() ? image.at("/error/kind") : image.path("detail")));
+          why(image));
     }
     if (!status.path("images").isEmpty()) {
       lines.add("");
@@ -61,6 +60,14 @@ final class StatusCommand extends AgentCommand {
       lines.addAll(copies(status.path("copies")));
     }
     return lines;
+  }
+
+  private static String why(JsonNode image) {
+    String why =
+        Json.text(image.path("error").isObject() ? image.at("/error/kind") : image.path("detail"));
+    return image.findParents("quarantined").stream()
+        .map(workload -> "; " + Json.text(workload.path("name")) + " runs quarantined content")
+        .reduce(why, String::concat);
   }
 
   private static List<String> copies(JsonNode copies) {

@@ -24,6 +24,7 @@ import io.github.dockerdigest.fleet.PuppetDb;
 import io.github.dockerdigest.fleet.PuppetFiles;
 import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.HealthObserver;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.reconcile.Canary;
 import io.github.dockerdigest.reconcile.Reconciler;
@@ -128,8 +129,9 @@ final class Wiring implements Dependencies, AutoCloseable {
     Duration pullTimeout = settings.get(Setting.PULL_TIMEOUT);
     Logins logins = new Logins(resolver.remote(), puppetLogins);
     HostImages images = new HostImages(engine, state.documents());
-    Observer observer = new Observer(engine, images, resolver, logins, settings.policies());
     WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
+    HealthObserver health = new HealthObserver(images, drivers.replicas(), state);
+    Observer observer = new Observer(engine, images, resolver, logins, settings.policies(), health);
     ImageRetention retention = new ImageRetention(engine, images, state.images());
     UpdateRunner runner =
         new UpdateRunner(

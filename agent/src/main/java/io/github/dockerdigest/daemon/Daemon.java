@@ -86,6 +86,8 @@ public final class Daemon {
       Threads.daemon(new EngineWatch(() -> dependencies.engine(settings), workQueue::engineChanged))
           .start();
       Threads.daemon(recovery).start();
+      Threads.daemon(new ProbationLoop(this::state, this::reconciler, workQueue::engineChanged))
+          .start();
       Threads.daemon(() -> loop(server)).start();
       boolean stopRequested = Threads.join(stopping);
       log.info("stopping", "finishing the updates in progress, if any");

@@ -3,8 +3,8 @@ package io.github.dockerdigest.daemon;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.plan.Event;
@@ -123,7 +123,7 @@ final class EventPublisher {
   private void publish(Event event) {
     counts.merge(event.action(), 1L, Long::sum);
     ObjectNode fields = Json.object().put("event", event.action().toString());
-    fields.setAll(Json.tree(event).<ObjectNode>without(List.of("action", "time")));
+    fields.setAll(Json.tree(event).<ObjectNode>without(List.of("action", "time", "log_lines")));
     String workloads =
         event.workloads().isEmpty() ? "" : " (" + String.join(", ", event.workloads()) + ")";
     String message =
@@ -152,7 +152,7 @@ final class EventPublisher {
   /** Omits failed health checks: their rollback is already published, as a history event. */
   private static Map<String, ErrorInfo> lastingProblems(StatusCache.Snapshot snapshot) {
     Map<String, ErrorInfo> problems = snapshot.problems();
-    problems.values().removeIf(problem -> problem.kind() == ErrorKind.UNHEALTHY);
+    problems.values().removeIf(problem -> problem.code() == ErrorCode.UNHEALTHY);
     return problems;
   }
 

@@ -123,9 +123,13 @@ final class ImageLoop {
     }
     try {
       if (!due && before != null && before.platform() != null) {
-        // The last report stays valid while the local tag points to the same image.
+        // The last report stays valid while the local tag points to the same image, and the same
+        // workloads are down.
         ImageReport now = ImageReport.of(reconciler.offline().plan(spec, inventory));
-        if (Objects.equals(before.localDigest(), now.localDigest())) {
+        if (Objects.equals(before.localDigest(), now.localDigest())
+            && before
+                .workloads(ImageReport.Workload::down)
+                .equals(now.workloads(ImageReport.Workload::down))) {
           return new Result(before.withWorkloadsOf(now), false);
         }
       }

@@ -30,6 +30,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * The body of {@code /metrics}. See https://prometheus.io/docs/instrumenting/exposition_formats/
@@ -93,20 +94,46 @@ final class Metrics {
 
   private void addImages(Collection<ImageReport> reports) {
     Map<Labels, Number> statuses = new HashMap<>();
-    Map<Labels, Number> quarantined = new HashMap<>();
-    Map<Labels, Number> stale = new HashMap<>();
+
     for (ImageReport report : reports) {
       Labels image = Labels.of("image", Text.printable(report.image()));
       for (Status status : Status.values()) {
         statuses.put(image.add("status", status.toString()), report.status() == status ? 1 : 0);
       }
-      quarantined.put(image, report.reason() == Reason.QUARANTINED ? 1 : 0);
-      stale.put(
-          image, report.containers().stream().filter(ImageReport.Workload::awaitsRestart).count());
     }
     gauge("image_status", "1 for the image's status, and 0 for the others.", statuses);
-    gauge("image_quarantined", "1 if the image's newest content is quarantined.", quarantined);
-    gauge("stale_containers", "Containers whose content differs from their local tag.", stale);
+    gauge(
+        "image_quarantined",
+        "1 if the image's newest content is quarantined.",
+        byImage(reports, report -> report.reason() == Reason.QUARANTINED ? 1 : 0));
+    gauge(
+        "stale_containers",
+        "Containers whose content differs from their local tag.",
+        byImage(
+            reports,
+            report ->
+                report.containers().stream().filter(ImageReport.Workload::awaitsRestart).count()));
+    gauge(
+        "down_workloads",
+        "Workloads that have failed since their update, and are still failing.",
+        byImage(reports, report -> report.workloads(ImageReport.Workload::down).size()));
+    gauge(
+        "quarantined_workloads",
+        "Workloads that run quarantined content.",
+        byImage(reports, report -> report.workloads(ImageReport.Workload::quarantined).size()));
+    gauge(
+        "image_on_probation",
+        "1 if a failure of the last update would be rolled back.",
+        byImage(reports, report -> report.probationUntil() == null ? 0 : 1));
+  }
+
+  private static Map<Labels, Number> byImage(
+      Collection<ImageReport> reports, Function<ImageReport, Number> value) {
+    Map<Labels, Number> values = new HashMap<>();
+    reports.forEach(
+        report ->
+            values.put(Labels.of("image", Text.printable(report.image())), value.apply(report)));
+    return values;
   }
 
   private void addCopies(List<CopyStatusCache.Entry> copies) {

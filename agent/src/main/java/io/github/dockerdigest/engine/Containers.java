@@ -124,6 +124,10 @@ public final class Containers {
     api.find(containerCall("stop", container).within(grace.plus(api.timeout())));
   }
 
+  public Exec exec(Inspection container, List<String> command, Duration timeout) {
+    return Exec.run(api, container, command, timeout);
+  }
+
   public void rename(Inspection container, String name) {
     api.json(containerCall("rename", container).query("name", name));
   }

@@ -9,6 +9,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.inventory.Exit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -158,6 +159,18 @@ public final class Engine implements AutoCloseable {
     } catch (AgentException unknown) {
       return true;
     }
+  }
+
+  /** The exits of the containers with this name, as far as the engine's events still show them. */
+  public List<Exit> exitsOf(String container, Instant since) {
+    return hasUsableEvents() && since.isBefore(clock.instant())
+        ? new Events(api, clock).exitsOf(container, since)
+        : List.of();
+  }
+
+  /** The host that has the ports which containers publish. */
+  public String host() {
+    return isLocal() ? "localhost" : api.address().getHost();
   }
 
   /** A query must end at the engine's present time. Podman would read its whole event log. */

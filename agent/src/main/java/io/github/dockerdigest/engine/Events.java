@@ -3,6 +3,7 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
+import io.github.dockerdigest.inventory.Exit;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
@@ -15,6 +16,9 @@ import java.util.Map;
 final class Events {
   /** Docker keeps only this many past events, and only in memory. */
   private static final int BUFFER_SIZE = 256;
+
+  /** A signal that came earlier than this before an exit was probably for a reload. */
+  private static final Duration KILL_TO_EXIT = Duration.ofSeconds(30);
 
   private static final int LINE_LIMIT = 1 << 20;
   private static final Duration LONGEST_WATCH = Duration.ofMinutes(30);
@@ -62,9 +66,49 @@ final class Events {
         || events.stream().anyMatch(event -> !timeOf(event).equals(last) && isChange(event));
   }
 
+  /** The filter also matches the names that begin with {@code name}. */
+  List<Exit> exitsOf(String name, Instant start) {
+    String filters =
+        Json.string(
+            Map.of("container", List.of(name), "event", List.of("kill", "oom", "die", "stop")));
+    List<Exit> exits = new ArrayList<>();
+    Instant killed = Instant.EPOCH;
+    for (JsonNode event : since(call().query("filters", filters), start)) {
+      JsonNode attributes = event.at("/Actor/Attributes");
+      Instant time = timeOf(event);
+      switch (Json.text(attributes.path("name")).equals(name)
+          ? Json.text(event.path("Action"))
+          : "") {
+        case "kill" -> killed = time;
+        case "oom" -> exits.add(Exit.outOfMemory(time));
+        case "die" -> {
+          exits.add(
+              Exit.of(
+                  time,
+                  attributes.path("exitCode").asInt(),
+                  time.isBefore(killed.plus(KILL_TO_EXIT))));
+          killed = Instant.EPOCH;
+        }
+        // This follows the exit, however long the container took to stop.
+        case "stop" ->
+            exits.replaceAll(
+                exit ->
+                    exit.cause() == Exit.Cause.PROCESS && time.isBefore(exit.time().plusSeconds(1))
+                        ? Exit.of(exit.time(), exit.status(), true)
+                        : exit);
+        default -> {}
+      }
+    }
+    return exits;
+  }
+
   private List<JsonNode> since(Instant start) {
+    return since(call(), start);
+  }
+
+  private List<JsonNode> since(Call call, Instant start) {
     return api.stream(
-        call().query("since", timestamp(start)).query("until", timestamp(clock.instant())),
+        call.query("since", timestamp(start)).query("until", timestamp(clock.instant())),
         body -> {
           List<JsonNode> events = new ArrayList<>();
           Lines lines = new Lines(body, LINE_LIMIT);

@@ -1,8 +1,14 @@
 package io.github.dockerdigest.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.HealthCheckConfig;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Map;
@@ -43,6 +49,29 @@ public record Inspection(JsonNode json) {
   /** Empty if there is no health check. */
   public String health() {
     return Json.text(json.at("/State/Health/Status"));
+  }
+
+  public HealthCheckConfig healthCheck() {
+    return HealthCheckConfig.of(json.at("/Config/Healthcheck"));
+  }
+
+  public Instant finishedAt() {
+    return OffsetDateTime.parse(Json.text(json.at("/State/FinishedAt"))).toInstant();
+  }
+
+  /**
+   * The engine's own file for the container, for what no API call shows. It is a missing node
+   * unless the agent is root on the engine's host.
+   */
+  public JsonNode configFile() {
+    String hostnameFile = Json.text(json.path("HostnamePath"));
+    try {
+      return hostnameFile.contains(id())
+          ? Json.parse(SmallFiles.read(Path.of(hostnameFile).resolveSibling("config.v2.json")))
+          : MissingNode.getInstance();
+    } catch (IOException | AgentException unreadable) {
+      return MissingNode.getInstance();
+    }
   }
 
   public Instant createdAt() {

@@ -3,6 +3,8 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Content;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,24 @@ public final class Networks {
               fields.addAll(inherits ? List.of("ConfigFrom") : SETTINGS);
               return inspect.<ObjectNode>deepCopy().retain(fields);
             });
+  }
+
+  /**
+   * When the engine last started, which is when it created its default bridge. Empty without one.
+   */
+  public Optional<Instant> engineStart() {
+    return find("bridge").map(bridge -> Content.creationTime(Json.text(bridge.path("Created"))));
+  }
+
+  /** The container's address on the network; empty unless that is a bridge, and it is connected. */
+  public Optional<String> bridgeAddress(String network, Inspection container) {
+    return api.find(Call.to("inspect network " + network, "GET", "/networks/%s", network))
+        .filter(found -> Json.text(found.path("Driver")).equals("bridge"))
+        .map(
+            found ->
+                Json.text(found.path("Containers").path(container.id()).path("IPv4Address"))
+                    .replaceFirst("/.*", ""))
+        .filter(address -> !address.isEmpty());
   }
 
   public void create(JsonNode definition) {

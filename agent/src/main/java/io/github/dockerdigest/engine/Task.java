@@ -84,4 +84,13 @@ public record Task(JsonNode json) {
   public Instant createdAt() {
     return Instant.parse(Json.text(json.path("CreatedAt")));
   }
+
+  /** When it reached its present state. */
+  public Instant changedAt() {
+    return Instant.parse(Json.text(json.at("/Status/Timestamp")));
+  }
+
+  public int exitCode() {
+    return json.at("/Status/ContainerStatus/ExitCode").asInt();
+  }
 }

@@ -10,7 +10,6 @@ import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Workload;
-import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.workload.Removed;
 import io.github.dockerdigest.workload.Superseded;
 import io.github.dockerdigest.workload.Unhealthy;
@@ -87,7 +86,7 @@ record EngineSteps(
 
   @Override
   public boolean awaitEngine() {
-    return engine.returnsBy(Deadline.after(entry.update().policy().get(PolicyKey.HEALTH_TIMEOUT)));
+    return engine.returnsBy(Deadline.after(entry.update().policy().healthTimeout()));
   }
 
   private void ifTagIsLost(Runnable setTags) {

@@ -1,16 +1,22 @@
 package io.github.dockerdigest.execute;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.plan.Blame;
+import io.github.dockerdigest.plan.FailureMessages;
+import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import io.github.dockerdigest.plan.JournalEntry.Phase;
-import io.github.dockerdigest.plan.Outcomes;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Step.Kind;
 import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.Superseded;
@@ -18,8 +24,11 @@ import io.github.dockerdigest.workload.Unhealthy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the steps of one update, and its rollback if a step fails. Progress is written to the
@@ -35,7 +44,7 @@ final class Executor {
   private final BooleanSupplier ranAlone;
   private final Update update;
   private JournalEntry entry;
-  private List<String> logLines = List.of();
+
   private boolean retry;
   private int timeouts;
 
@@ -75,10 +84,10 @@ final class Executor {
     Failure failure = entry.failure();
     if (failure == null) {
       runner.cleanUp(false);
-      recorder.succeeded(update);
+      recorder.succeeded(entry);
       return;
     }
-    recorder.quarantine(update, failure);
+
     throw entry.phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
   }
 
@@ -88,42 +97,51 @@ final class Executor {
     if (first == steps.size()) {
       return;
     }
-    // A workload that someone else has replaced fails the update, but does not stop the others.
-    Map<String, Superseded> superseded = new LinkedHashMap<>();
+    Map<String, AgentException> skipped = new LinkedHashMap<>();
     for (int index = 0; index < steps.size(); index++) {
       Step step = steps.get(index);
       try {
         // Tags are always set again, as a prune may have removed them since.
-        if ((index >= first || step.kind().isForTags())
-            && !superseded.containsKey(workloadOf(step))) {
+        if ((index >= first || step.kind().isForTags()) && !skipped.containsKey(workloadOf(step))) {
           markStarted(index);
           runner.run(step);
         }
-      } catch (Superseded change) {
-        superseded.put(workloadOf(step), change);
-        if (step.kind() == Kind.PREPARE) {
-          fail(step, change, Phase.ROLLING_BACK);
+      } catch (AgentException error) {
+        if (!letsOthersContinue(step, error)) {
+          fail(step, error);
           return;
         }
-      } catch (AgentException error) {
-        boolean nothingStopped = !hasReplaced(steps, Math.max(index, entry.step()));
-        boolean rollBack = nothingStopped || update.policy().get(PolicyKey.ROLLBACK);
-        fail(step, error, rollBack ? Phase.ROLLING_BACK : Phase.CLEANING_UP);
-        return;
+        runner.requireEngine();
+        skipped.put(workloadOf(step), error);
       }
     }
     saveIfPossible(
-        superseded.entrySet().stream()
-            .findFirst()
-            .map(
-                change ->
-                    new Failure(
-                        change.getValue().code(),
-                        change.getValue().getMessage(),
-                        change.getKey(),
-                        false))
-            .map(failure -> entry.failed(failure, Phase.CLEANING_UP))
-            .orElseGet(entry::succeeded));
+        skipped.isEmpty()
+            ? entry.succeeded()
+            : entry.failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
+  }
+
+  /** Such an error fails the update, but is no reason to move any workload back. */
+  private boolean letsOthersContinue(Step step, AgentException error) {
+    return step.kind() != Kind.PREPARE
+        && (error instanceof Superseded
+            || (error instanceof Unhealthy && update.followsFailedProbation()));
+  }
+
+  private Failure failureOfSkipped(Map<String, AgentException> skipped) {
+    Optional<String> failsOnBoth =
+        update.workloads().stream()
+            .filter(
+                each ->
+                    each.gate().role() == Gate.Role.FAILED_PROBATION
+                        && skipped.get(each.name()) instanceof Unhealthy)
+            .map(Workload::name)
+            .findFirst();
+    String workload = failsOnBoth.orElse(skipped.keySet().iterator().next());
+    Failure failure = failureOf(workload, requireNonNull(skipped.get(workload)));
+    return !update.followsFailedProbation()
+        ? failure
+        : failure.with(failsOnBoth.isPresent() ? Consequence.RETRY_LATER : Consequence.QUARANTINE);
   }
 
   /** Steps that are done are skipped, unless their workload has stopped since, as in a reboot. */
@@ -144,7 +162,7 @@ final class Executor {
         || (index == entry.step() && entry.phase() == Phase.UPDATING)) {
       return;
     }
-    if (hasReplaced(update.steps(), entry.step())) {
+    if (entry.hasStoppedAnything()) {
       saveIfPossible(entry.at(index));
     } else {
       state.journal().save(entry.at(index));
@@ -152,11 +170,7 @@ final class Executor {
     }
   }
 
-  private static boolean hasReplaced(List<Step> steps, int upTo) {
-    return steps.stream().limit(upTo + 1L).anyMatch(step -> step.kind() == Kind.REPLACE);
-  }
-
-  private void fail(Step step, AgentException error, Phase next) {
+  private void fail(Step step, AgentException error) {
     // Repeating a call that always takes too long would keep the workload down.
     boolean repeatedTimeout = error.kind() == ErrorKind.TIMEOUT && ++timeouts > 1;
     if (error instanceof EngineUnavailableException && !repeatedTimeout) {
@@ -165,17 +179,28 @@ final class Executor {
     // An engine that is shutting down stops containers, which is no fault of the image.
     runner.requireEngine();
     String workload = workloadOf(step);
-    boolean blamed =
-        Outcomes.blamesImage(
-            step, error.kind(), recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean deploys =
-        update.imagesOf(workload).stream().anyMatch(image -> !image.deploys().isEmpty());
-    retry = blamed && deploys && next == Phase.ROLLING_BACK && !ranAlone.getAsBoolean();
-    logLines = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
-    ErrorCode code =
-        blamed && error.kind() != ErrorKind.UNHEALTHY ? ErrorCode.UNHEALTHY : error.code();
+    Failure failure = failureOf(workload, error);
+    Consequence consequence =
+        Blame.forStep(
+            failure,
+            update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
+            entry.hasStoppedAnything(),
+            recorder.failedBefore(update.imagesOf(workload).get(0)));
+    boolean rollBack = !entry.hasStoppedAnything() || update.policy().get(PolicyKey.ROLLBACK);
+    retry =
+        consequence == Consequence.QUARANTINE
+            && rollBack
+            && !update.isRollback()
+            && !ranAlone.getAsBoolean();
     saveIfPossible(
-        entry.failed(new Failure(code, error.getMessage(), workload, blamed && !retry), next));
+        entry.failed(
+            failure.with(retry ? Consequence.NONE : consequence),
+            rollBack ? Phase.ROLLING_BACK : Phase.CLEANING_UP));
+  }
+
+  private static Failure failureOf(String workload, AgentException error) {
+    List<String> logLines = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
+    return new Failure(error.code(), error.getMessage(), workload, Consequence.NONE, logLines);
   }
 
   /** Restores every workload that can be restored, even if another cannot. */
@@ -194,27 +219,45 @@ final class Executor {
         errors.put(workloadOf(step), error);
       }
     }
-    String message = Outcomes.describe(entry, failure, errors.values());
+    Failure judged = judge(failure, errors.get(failure.workload()));
+    String message = FailureMessages.of(entry, judged, errors.values());
     if (errors.values().stream().anyMatch(Executor::mayPassLater)) {
+      retry = false;
       return error(
-          failure,
+          judged,
           message
-              + "; each run tries that again, until you remove "
+              + "; each run tries the rollback again, until you remove "
               + state.journal().fileOf(update));
     }
     runner.cleanUp(true);
     List<String> down =
         errors.keySet().stream().filter(name -> !(errors.get(name) instanceof Superseded)).toList();
-    recorder.failed(update, failure, errors.isEmpty(), down);
-    return error(failure, message);
+    recorder.failed(entry, errors.isEmpty(), down);
+    return error(judged, message);
+  }
+
+  /** The new content is not to blame if its workload fails on the previous content too. */
+  private Failure judge(Failure failure, @Nullable AgentException onPrevious) {
+    if (onPrevious == null) {
+      return failure;
+    }
+    Failure suspected = retry ? failure.with(Consequence.QUARANTINE) : failure;
+    Failure judged = failure.with(Blame.afterRollbackError(suspected, onPrevious));
+    retry = false;
+    saveIfPossible(entry.failed(judged, Phase.ROLLING_BACK));
+    return judged;
   }
 
   private AgentException leaveInPlace(Failure failure) {
     runner.cleanUp(false);
-    boolean rollbackIsOff = !update.policy().get(PolicyKey.ROLLBACK);
-    recorder.failed(
-        update, failure, false, rollbackIsOff ? List.of(failure.workload()) : List.of());
-    return error(failure, Outcomes.describe(entry, failure, List.of()));
+    Stream<String> stopped =
+        update.steps().stream()
+            .filter(step -> step.kind() == Kind.REPLACE && runner.isDown(step))
+            .map(this::workloadOf);
+    Stream<String> failed =
+        Stream.of(failure.workload()).filter(any -> failure.code() != ErrorCode.WORKLOAD_CHANGED);
+    recorder.failed(entry, false, Stream.concat(failed, stopped).distinct().toList());
+    return error(failure, FailureMessages.of(entry, failure, List.of()));
   }
 
   /** For example, if a port is taken for now. */
@@ -222,9 +265,9 @@ final class Executor {
     return error.kind() != ErrorKind.UNHEALTHY && !(error instanceof Superseded);
   }
 
-  private AgentException error(Failure failure, String message) {
+  private static AgentException error(Failure failure, String message) {
     return failure.code().kind() == ErrorKind.UNHEALTHY
-        ? new Unhealthy(message, logLines)
+        ? new Unhealthy(message, failure.logLines())
         : new AgentException(failure.code(), message);
   }
 

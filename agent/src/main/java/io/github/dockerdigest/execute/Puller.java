@@ -14,7 +14,6 @@ import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.resolve.Platforms;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +59,7 @@ public final class Puller {
   private void verifyServices(ImagePlan plan) {
     for (ServicePlan service : plan.servicesDue()) {
       ImageVersion target = service.decision().target();
-      if (target != null && plan.spec().origin() != Origin.ROLLBACK) {
+      if (target != null && !plan.spec().isRollback()) {
         observer
             .open(plan.spec().image())
             .verify(target.digest(), Platforms.eachOf(engine.swarm().nodes().platforms()));

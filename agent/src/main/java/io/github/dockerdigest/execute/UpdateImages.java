@@ -1,6 +1,7 @@
 package io.github.dockerdigest.execute;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
 import io.github.dockerdigest.engine.PullProgress;
@@ -160,7 +161,7 @@ public record UpdateImages(
   }
 
   /** If a driver needs the image, it reports that the image is missing. */
-  private void tryPullIfMissing(Source source) {
+  public void tryPullIfMissing(Source source) {
     try {
       pullIfMissing(source);
     } catch (EngineUnavailableException lost) {
@@ -186,7 +187,10 @@ public record UpdateImages(
         throw lost;
       } catch (AgentException error) {
         if (!digests.hasNext()) {
-          throw error.within("an image was removed during the update");
+          throw new AgentException(
+              ErrorCode.REMOVED_DURING_UPDATE,
+              "an image was removed during the update: " + error.getMessage(),
+              error);
         }
       }
     }

@@ -1,7 +1,10 @@
 package io.github.dockerdigest.execute;
 
-import io.github.dockerdigest.base.ErrorKind;
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import io.github.dockerdigest.plan.Outcomes;
 import io.github.dockerdigest.plan.Update;
@@ -14,15 +17,11 @@ import java.util.Optional;
 
 /** Stores how an update ended, and then removes its journal entry. */
 record UpdateRecorder(State state, StepRunner runner) {
-
-  void succeeded(Update update) {
+  void succeeded(JournalEntry entry) {
+    Update update = entry.update();
     try {
       for (ImageChange change : update.images()) {
-        state
-            .images()
-            .update(
-                change.image(),
-                record -> Outcomes.afterSuccess(record, change, update.workloads()));
+        state.images().update(change.image(), outcomes(entry, change, List.of())::applyTo);
         runner.trimKeptImages(change.image(), update.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
           runner.removeUnusedImages(change.image());
@@ -35,39 +34,22 @@ record UpdateRecorder(State state, StepRunner runner) {
     }
   }
 
-  /** This comes before the rollback, which can take long, or fail. */
-  void quarantine(Update update, Failure failure) {
-    if (failure.quarantine()) {
-      for (ImageChange change : update.imagesOf(failure.workload())) {
-        state.ifPossible(
-            () ->
-                state
-                    .images()
-                    .update(change.image(), record -> record.withQuarantined(change.deploys())));
-      }
-    }
-  }
-
-  /** {@code down} are the workloads that the update leaves stopped. */
-  void failed(Update update, Failure failure, boolean rolledBack, List<String> down) {
+  /** {@code down} are the workloads that the update leaves failing. */
+  void failed(JournalEntry entry, boolean rolledBack, List<String> down) {
+    Update update = entry.update();
+    Failure failure = requireNonNull(entry.failure());
     for (ImageChange change : update.images()) {
-      List<String> downOfImage =
-          down.stream().filter(name -> update.imagesOf(name).contains(change)).toList();
+      Outcomes outcomes = outcomes(entry, change, down);
       state.ifPossible(
           () -> {
-            state
-                .images()
-                .update(change.image(), record -> Outcomes.withLeftDown(record, downOfImage));
+            state.images().update(change.image(), outcomes::applyTo);
             runner.trimKeptImages(change.image(), Math.max(1, update.policy().get(PolicyKey.KEEP)));
           });
-      // Content that is not quarantined is tried in every run, and is recorded only the first time.
-      if (failure.code().kind() == ErrorKind.UNHEALTHY || !failedBefore(change)) {
-        Event event =
-            change
-                .event()
-                .endingAs(
-                    rolledBack ? Event.Action.ROLLED_BACK : Event.Action.FAILED, failure.message());
-        state.ifPossible(() -> state.history().add(event));
+      // An update that stops nothing is tried in every run, and is recorded only the first time.
+      if (entry.hasStoppedAnything()
+          || failure.consequence() != Consequence.NONE
+          || !failedBefore(change)) {
+        state.ifPossible(() -> state.history().add(outcomes.event(rolledBack)));
       }
     }
     state.ifPossible(() -> state.journal().remove(update));
@@ -79,5 +61,9 @@ record UpdateRecorder(State state, StepRunner runner) {
             .filter(event -> event.image().equals(change.image()))
             .reduce((older, newer) -> newer);
     return Outcomes.failedBefore(change, last);
+  }
+
+  private Outcomes outcomes(JournalEntry entry, ImageChange change, List<String> down) {
+    return new Outcomes(entry, change, down, state.clock().instant());
   }
 }

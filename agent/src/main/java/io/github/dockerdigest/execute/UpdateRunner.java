@@ -6,9 +6,11 @@ import io.github.dockerdigest.base.ShutdownGuard;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.execute.UpdateQueue.Slot;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.time.Duration;
@@ -91,6 +93,26 @@ public record UpdateRunner(
                             return execute(update, () -> true, () -> entry);
                           }
                         }));
+  }
+
+  /**
+   * Starts a workload that an update left down. Returns false if {@code stillDown} says otherwise
+   * under the locks.
+   */
+  public boolean start(
+      Reference image, DeployedWorkload workload, UpdatePolicy policy, BooleanSupplier stillDown) {
+    return state
+        .locks()
+        .holding(
+            Set.of(Update.lockOf(image), Update.lockOf(workload.workload())),
+            lockTimeout,
+            () -> {
+              boolean down = stillDown.getAsBoolean();
+              if (down) {
+                drivers.start(workload, policy);
+              }
+              return down;
+            });
   }
 
   /** For a change that is not an update, such as the removal of an image. */

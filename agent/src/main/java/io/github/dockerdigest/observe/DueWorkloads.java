@@ -9,6 +9,7 @@ import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.plan.RestartScope;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.workload.WorkloadDrivers;
@@ -28,19 +29,22 @@ public final class DueWorkloads {
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
+  private final Gates gates;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omittedIds = new HashSet<>();
 
-  private DueWorkloads(Engine engine, WorkloadDrivers drivers, ImagePlan plan) {
-    this.engine = engine;
+  private DueWorkloads(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
+    this.engine = observer.engine();
+    this.gates = new Gates(observer, plan);
     this.drivers = drivers;
     this.plan = plan;
   }
 
   /** Throws if every workload is refused, so that nothing is pulled or tagged for them. */
-  public static DueWorkloads of(Engine engine, WorkloadDrivers drivers, ImagePlan plan) {
-    DueWorkloads due = new DueWorkloads(engine, drivers, plan);
+  public static DueWorkloads of(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
+    DueWorkloads due = new DueWorkloads(observer, drivers, plan);
+    plan.recorded().forEach(failed -> due.workloads.add(drivers.plan(failed.deployed())));
     due.addContainers();
     plan.servicesDue().forEach(due::addService);
     if (due.workloads.isEmpty() && !due.refusals.isEmpty()) {
@@ -52,6 +56,11 @@ public final class DueWorkloads {
   /** In the order in which to replace them, with the workloads that depend on them. */
   public List<Workload> workloads() {
     return List.copyOf(workloads);
+  }
+
+  /** The same, with their gates. This runs their probes, so it is left until the update starts. */
+  public List<Workload> withGates() {
+    return gates.addTo(workloads);
   }
 
   /**
@@ -90,17 +99,24 @@ public final class DueWorkloads {
               now ->
                   container.stopped()
                       || !now.container().stopped()
+                      || plan.spec().isRollback()
                       || plan.spec().selection().names(container))
           .ifPresentOrElse(inspected::add, () -> omittedIds.add(container.id()));
     }
-    List<String> leftDown = plan.observed().record().deployed().leftDown();
+    inspected.removeIf(each -> !attempt(() -> gates.requireTimeFor(each), List.of(each.id())));
+    RestartScope scope = RestartScope.of(plan.observed());
     planAllowed(inspected)
-        .forEach(each -> workloads.add(leftDown.contains(each.name()) ? each.started() : each));
+        .forEach(each -> workloads.add(scope.hasFailed(each.name()) ? each.started() : each));
   }
 
   private void addService(ServicePlan service) {
     attempt(
-        () -> workloads.add(drivers.plan(service.service(), requireNonNull(service.target()))),
+        () ->
+            workloads.add(
+                drivers.plan(
+                    service.service(),
+                    requireNonNull(service.target()),
+                    gates.verdictTimeOf(service))),
         List.of(service.service().id()));
   }
 

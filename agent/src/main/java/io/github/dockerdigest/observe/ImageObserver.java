@@ -13,15 +13,20 @@ import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.EffectiveSpec;
 import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
 import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.RestartScope;
+import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.plan.WorkloadHealth;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.PolicyLabels;
@@ -39,6 +44,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one observation of one image: its record, its workloads and its local tags. */
@@ -85,8 +91,10 @@ final class ImageObserver {
       inventory.requireServices();
     }
     List<ObservedService> observedServices = observeServices();
-    LocalImage local =
+    LocalImage tagged =
         images.find(spec.image().localName(), spec.policy().platform(), containers).orElse(null);
+    Optional<LocalImage> displaced = tagged == null ? Optional.empty() : displacedBy(tagged);
+    LocalImage local = displaced.orElse(tagged);
     boolean hasTag = local != null || !containers.isEmpty() || !Planner.needsNoTag(spec, services);
     ObservedTag tag = hasTag ? new TagObserver(observer, spec, upstream, local).observe() : null;
     List<ObservedContainer> observedContainers =
@@ -99,11 +107,56 @@ final class ImageObserver {
         record,
         tag,
         tag == null || local != null ? null : untagged(tag, observedContainers),
+        displaced.isPresent() ? tagged : null,
         localTags(),
         observedContainers,
         observedServices,
-        spec.origin() == Origin.ROLLBACK ? keptImages() : List.of(),
+        spec.isRollback() ? previousImages() : List.of(),
+        health(tag),
         inventory);
+  }
+
+  /**
+   * A workload that is not watched matters only if a crash has stopped it, and it could get other
+   * content.
+   */
+  private List<WorkloadHealth> health(@Nullable ObservedTag tag) {
+    LocalImage local = tag == null ? null : tag.local();
+    boolean offered =
+        tag != null && tag.upstream().differsFrom(local == null ? null : local.content());
+    return observer
+        .health()
+        .observe(
+            record,
+            deployed ->
+                deployed.workload().kind() != Workload.Kind.SWARM
+                    && (spec.isRollback()
+                        || ((offered || local == null || !local.id().equals(deployed.content()))
+                            && containers.stream()
+                                .noneMatch(
+                                    each ->
+                                        each.name().equals(deployed.name()) && !each.stopped()))),
+            spec.caller() != Caller.RESIDENT);
+  }
+
+  /** The image that belongs under the tag, if someone has pulled quarantined content over it. */
+  private Optional<LocalImage> displacedBy(LocalImage tagged) {
+    if (spec.isRollback() || !record.quarantines(tagged.content())) {
+      return Optional.empty();
+    }
+    // Release 0.1.0 did not store what it had tagged. If rollback was off, a container has the
+    // quarantined content.
+    Digest own = record.deployed().last().tagged();
+    Stream<Digest> candidates =
+        own != null
+            ? Stream.of(own)
+            : containers.stream().anyMatch(each -> each.imageId().equals(tagged.id()))
+                ? Stream.empty()
+                : containers.stream().filter(each -> !each.stopped()).map(Container::imageId);
+    return candidates
+        .flatMap(id -> find(id).stream())
+        .filter(image -> !record.quarantines(image.content()))
+        .findFirst();
   }
 
   private static ObservedImage.Host host(EngineInfo info, Observer observer) {
@@ -134,7 +187,7 @@ final class ImageObserver {
       PolicyLabels.merge(labels);
     } catch (AgentException invalid) {
       // Nothing blocks a rollback.
-      if (invalid.code() != ErrorCode.INVALID_LABEL || sources.spec().origin() != Origin.ROLLBACK) {
+      if (invalid.code() != ErrorCode.INVALID_LABEL || !sources.spec().isRollback()) {
         throw invalid;
       }
       labels.clear();
@@ -159,7 +212,7 @@ final class ImageObserver {
     PuppetSpec puppet = spec.puppet();
     return switch (spec.origin()) {
       case RESOURCE -> !spec.selection().services().isEmpty();
-      case ROLLBACK -> !record.deployed().servicesBefore().isEmpty();
+      case ROLLBACK, PROBATION -> !record.deployed().servicesBefore().isEmpty();
       default -> spec.selection().onlyServices() && (puppet == null || !puppet.forbidsContainers());
     };
   }
@@ -170,7 +223,10 @@ final class ImageObserver {
     }
     ServiceObserver reader = new ServiceObserver(engine, images, spec, upstream);
     return services.stream()
-        .map(each -> reader.observe(each, sources.actionOf(labelsOf(each.toString()))))
+        .map(
+            each ->
+                reader.observe(
+                    each, labelsOf(each.toString()), sources.actionOf(labelsOf(each.toString()))))
         .toList();
   }
 
@@ -181,7 +237,7 @@ final class ImageObserver {
         onTag ? local : imagesById.computeIfAbsent(container.imageId(), this::find).orElse(null);
     boolean mayBeReplaced =
         spec.selection().containers().contains(Selection.ALL)
-            && (!onTag || tag.upstream().offered() != null || spec.origin() == Origin.ROLLBACK);
+            && (!onTag || tag.upstream().offered() != null || spec.isRollback());
     // A container that has just disappeared was probably interactive too.
     boolean interactive =
         mayBeReplaced
@@ -204,7 +260,7 @@ final class ImageObserver {
     if (missing.upstream().offered() == null || spec.image().digest() != null) {
       return null;
     }
-    RestartScope scope = RestartScope.of(spec, record);
+    RestartScope scope = RestartScope.of(spec);
     return observed.stream()
         .filter(each -> !each.container().stopped() && !scope.skips(each))
         .flatMap(each -> engine.containers().find(each.container().id()).stream())
@@ -225,9 +281,11 @@ final class ImageObserver {
     return contents;
   }
 
-  private List<LocalImage> keptImages() {
-    return record.deployed().kept().stream()
-        .flatMap(kept -> images.find(kept.id(), null).stream())
-        .toList();
+  private List<LocalImage> previousImages() {
+    Stream<Digest> ids =
+        spec.origin() == Origin.PROBATION
+            ? record.deployed().last().fallbacks().stream().map(JournalEntry.Source::id)
+            : record.deployed().kept().stream().map(DeployState.Kept::id);
+    return ids.flatMap(id -> images.find(id, null).stream()).toList();
   }
 }

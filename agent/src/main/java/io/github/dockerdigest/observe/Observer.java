@@ -27,16 +27,21 @@ import org.jspecify.annotations.Nullable;
  * registry's error is part of the result, and an engine's error is thrown.
  */
 public record Observer(
-    Engine engine, HostImages images, Resolver resolver, Logins logins, PolicySettings settings) {
+    Engine engine,
+    HostImages images,
+    Resolver resolver,
+    Logins logins,
+    PolicySettings settings,
+    HealthObserver health) {
 
   /** The same observer, with the registries' last answers instead of new ones. */
   public Observer offline() {
-    return new Observer(engine, images, resolver.offline(), logins, settings);
+    return new Observer(engine, images, resolver.offline(), logins, settings, health);
   }
 
   /** The same observer, which waits for no registry beyond {@code end}. */
   public Observer until(Deadline end) {
-    return new Observer(engine, images, resolver.until(end), logins, settings);
+    return new Observer(engine, images, resolver.until(end), logins, settings, health);
   }
 
   public boolean isOffline() {

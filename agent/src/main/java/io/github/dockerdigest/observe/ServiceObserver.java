@@ -15,7 +15,7 @@ import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Resolved;
 import io.github.dockerdigest.spec.Action;
 import io.github.dockerdigest.spec.ImageSpec;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.workload.HostImages;
 import io.github.dockerdigest.workload.SwarmNotes;
 import java.util.List;
@@ -40,17 +40,23 @@ final class ServiceObserver {
     this.platforms = Platforms.eachOf(nodes.platforms());
   }
 
-  ObservedService observe(Service service, Action action) {
+  ObservedService observe(Service service, UpdatePolicy labels, Action action) {
     // Read even if nothing has changed, to cache the manifests while the registry still has them.
     Supplier<Optional<ImageVersion>> running = Lazy.of(() -> running(service));
     Upstream upstream = UpstreamReader.attempt(() -> read(service, running));
-    boolean known = upstream.error() == null || spec.origin() == Origin.ROLLBACK;
+    boolean known = upstream.error() == null || spec.isRollback();
     boolean job =
         upstream.offered() != null
             && spec.selection().includes(service)
             && engine.swarm().isJob(service);
     return new ObservedService(
-        service, action, known ? running.get().orElse(null) : null, upstream, job, nodes.leader());
+        service,
+        labels,
+        action,
+        known ? running.get().orElse(null) : null,
+        upstream,
+        job,
+        nodes.leader());
   }
 
   private Upstream read(Service service, Supplier<Optional<ImageVersion>> running) {

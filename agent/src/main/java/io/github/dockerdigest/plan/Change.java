@@ -3,9 +3,7 @@ package io.github.dockerdigest.plan;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -32,7 +30,11 @@ public record Change(Verb action, String target, String description, String reas
     /** For a swarm service. */
     UPDATE("update", "updated"),
     ROLL_BACK("roll back", "rolled back"),
-    RESUME("resume", "resumed");
+    RESUME("resume", "resumed"),
+    /** For a workload that a failed update left down. */
+    START("start", "started"),
+    /** For a failed probation that is not rolled back. */
+    RECORD("record", "recorded");
 
     private final String present;
     private final String past;
@@ -61,12 +63,12 @@ public record Change(Verb action, String target, String description, String reas
   public static List<Change> of(ImagePlan plan, List<Workload> workloads) {
     List<Change> changes = new ArrayList<>();
     String image = plan.spec().image().toString();
-    boolean rollback = plan.spec().origin() == Origin.ROLLBACK;
+    boolean rollback = plan.spec().isRollback();
     if (rollback) {
       String move = UpdatePlanner.from(plan) + " → " + UpdatePlanner.to(plan);
-      changes.add(new Change(Verb.ROLL_BACK, image, move, "by command"));
+      changes.add(new Change(Verb.ROLL_BACK, image, move, UpdatePlanner.whyRollback(plan)));
     }
-    String why = rollback ? "by command" : plan.tag().decision().detail();
+    String why = rollback ? UpdatePlanner.whyRollback(plan) : plan.tag().decision().detail();
     plan.pull()
         .ifPresent(
             target ->
@@ -80,7 +82,14 @@ public record Change(Verb action, String target, String description, String reas
                             .orElse(target.digest() + " (was missing)"),
                         why)));
     for (Reference tag : plan.tagsToMove()) {
-      changes.add(new Change(Verb.TAG, tag.toString(), tag.familiar(), "it has other content"));
+      changes.add(
+          new Change(
+              Verb.TAG,
+              tag.toString(),
+              tag.familiar(),
+              plan.observed().displacing() == null
+                  ? "it has other content"
+                  : "it has quarantined content"));
     }
     changes.addAll(
         ofContainers(
@@ -105,7 +114,7 @@ public record Change(Verb action, String target, String description, String reas
   /** A Compose service is one workload, with the name of its first container. */
   private static Collection<Change> ofContainers(
       ImagePlan plan, List<Workload> workloads, String why) {
-    List<String> due = plan.containersDue().stream().map(Container::name).toList();
+    List<String> due = plan.namesDue();
     Map<String, Change> changes = new LinkedHashMap<>();
     for (Workload workload : workloads) {
       String name = workload.name();

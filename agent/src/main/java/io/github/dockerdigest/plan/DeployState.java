@@ -1,6 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,42 +14,52 @@ import org.jspecify.annotations.Nullable;
  * @param kept the previous images, newest first
  * @param pulled the ids of the images that the agent pulled, and so may remove
  * @param servicesBefore the image that each swarm service had before its last update
- * @param leftDown workloads that a failed update left stopped, for the next one to start
+ * @param failedPins the quarantined content that has failed while Puppet declared it by digest
  */
 public record DeployState(
     List<Kept> kept,
     List<Digest> pulled,
     Map<String, Reference> servicesBefore,
-    List<String> leftDown) {
-  static final DeployState EMPTY = new DeployState(List.of(), List.of(), Map.of(), List.of());
+    Deployment last,
+    Retry retry,
+    List<ImageVersion> failedPins) {
+  static final DeployState EMPTY =
+      new DeployState(List.of(), List.of(), Map.of(), Deployment.NONE, Retry.NONE, List.of());
 
-  private static final int WORKLOAD_LIMIT = 1000;
+  private static final int SERVICE_LIMIT = 1000;
 
   /** A previous image, and the name that protects it from {@code docker image prune}. */
   public record Kept(Reference name, Digest id) {}
 
   public DeployState withKept(List<Kept> images) {
-    return new DeployState(images, pulled, servicesBefore, leftDown);
+    return new DeployState(images, pulled, servicesBefore, last, retry, failedPins);
   }
 
   public DeployState withPulled(List<Digest> ids) {
-    return new DeployState(kept, ids, servicesBefore, leftDown);
+    return new DeployState(kept, ids, servicesBefore, last, retry, failedPins);
   }
 
-  public DeployState withServiceBefore(String service, @Nullable Reference image) {
+  DeployState withServiceBefore(String service, @Nullable Reference image) {
     Map<String, Reference> changed = new LinkedHashMap<>(servicesBefore);
     changed.remove(service);
     if (image != null) {
       changed.put(service, image);
     }
-    if (changed.size() > WORKLOAD_LIMIT) {
+    if (changed.size() > SERVICE_LIMIT) {
       changed.remove(changed.keySet().iterator().next());
     }
-    return new DeployState(kept, pulled, changed, leftDown);
+    return new DeployState(kept, pulled, changed, last, retry, failedPins);
   }
 
-  public DeployState withLeftDown(List<String> workloads) {
-    int surplus = Math.max(0, workloads.size() - WORKLOAD_LIMIT);
-    return new DeployState(kept, pulled, servicesBefore, workloads.stream().skip(surplus).toList());
+  DeployState with(Deployment changed) {
+    return new DeployState(kept, pulled, servicesBefore, changed, retry, failedPins);
+  }
+
+  DeployState with(Retry changed) {
+    return new DeployState(kept, pulled, servicesBefore, last, changed, failedPins);
+  }
+
+  DeployState withFailedPins(List<ImageVersion> versions) {
+    return new DeployState(kept, pulled, servicesBefore, last, retry, versions);
   }
 }

@@ -1,17 +1,22 @@
 package io.github.dockerdigest.plan;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of the history.
  *
+ * @param from what ran before the event
+ * @param to what ran after it
  * @param by {@code puppet}, {@code command} or {@code resident}
+ * @param logLines the last output of a failed workload and of its checks, which can hold secrets
  */
 public record Event(
     Instant time,
@@ -21,7 +26,19 @@ public record Event(
     @Nullable Digest to,
     String why,
     List<String> workloads,
-    String by) {
+    String by,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> logLines) {
+  public Event(
+      Instant time,
+      Reference image,
+      Action action,
+      @Nullable Digest from,
+      @Nullable Digest to,
+      String why,
+      List<String> workloads,
+      String by) {
+    this(time, image, action, from, to, why, workloads, by, List.of());
+  }
 
   /** What happened. The names are public. */
   public enum Action {
@@ -46,7 +63,17 @@ public record Event(
     }
   }
 
-  public Event endingAs(Action outcome, String because) {
-    return new Event(time, image, outcome, from, to, because, workloads, by);
+  /** {@code undone} is true if the update's workloads were moved back. */
+  Event failedAs(Action outcome, boolean undone, String because, List<String> output) {
+    return new Event(
+        time,
+        image,
+        outcome,
+        undone ? to : from,
+        undone ? from : to,
+        because,
+        workloads,
+        by,
+        Stream.concat(logLines.stream(), output.stream()).toList());
   }
 }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param staged whether a staged rollout chose {@code ensure}; only a digest that the user chose
  *     ignores the window
  * @param minAge with this host's splay
+ * @param failedPins see {@link DeployState#failedPins}
  */
 public record Holds(
     Ensure ensure,
@@ -30,6 +31,8 @@ public record Holds(
     Duration minAge,
     Window window,
     List<ImageVersion> quarantine,
+    List<ImageVersion> failedPins,
+    Retry retry,
     ZonedDateTime now) {
 
   public static Holds of(ImageSpec spec, ImageRecord record, ObservedImage.Host host) {
@@ -41,6 +44,8 @@ public record Holds(
         policy.get(PolicyKey.MIN_AGE).plus(splay(policy.get(PolicyKey.SPLAY), host.identity())),
         policy.get(PolicyKey.WINDOW),
         record.quarantine(),
+        record.deployed().failedPins(),
+        record.deployed().retry(),
         host.now());
   }
 
@@ -73,34 +78,45 @@ public record Holds(
           Reason.MIN_AGE,
           change + "; too young until " + oldEnoughAt(latest).truncatedTo(ChronoUnit.SECONDS));
     }
-    if (!window.isOpenAt(now)) {
-      return Decision.held(Reason.WINDOW, change + "; outside the window " + window);
-    }
-    return Decision.outdated(deployed, oldEnough.get().version());
+    ImageVersion chosen = oldEnough.get().version();
+    return delay(chosen, true, change + "; ").orElseGet(() -> Decision.outdated(deployed, chosen));
   }
 
-  /** Decides on a pinned digest that has other content than {@code deployed}. */
+  /** Decides on a pinned digest that has other content than {@code deployed}. It gets one try. */
   Decision decide(@Nullable Content deployed, ImageVersion pinned) {
-    return staged && !window.isOpenAt(now)
-        ? Decision.held(
-            Reason.WINDOW,
-            Difference.inContent(deployed, pinned.content()) + "; outside the window " + window)
-        : Decision.outdated(deployed, pinned);
+    String change = Difference.inContent(deployed, pinned.content());
+    if (forbids(pinned)) {
+      return Decision.held(
+          Reason.QUARANTINED, change + "; quarantined until another digest is declared");
+    }
+    return delay(pinned, staged, change + "; ")
+        .orElseGet(() -> Decision.outdated(deployed, pinned));
   }
 
   /** Why stale containers may not be restarted on {@code version}, which the local tag has. */
   Optional<Decision> onRestart(ImageVersion version) {
-    boolean pinned = ensure.is(Ensure.State.DIGEST);
-    if (pinned && !staged) {
-      return Optional.empty();
-    }
-    if (!pinned && quarantines(version)) {
+    return forbids(version)
+        ? Optional.of(Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"))
+        : delay(version, staged || !ensure.is(Ensure.State.DIGEST), "restarts wait: ");
+  }
+
+  /** Whether a quarantine applies to {@code version}, given how it was chosen. */
+  boolean forbids(ImageVersion version) {
+    return ensure.is(Ensure.State.DIGEST)
+        ? failedPins.stream().anyMatch(version::sameAs)
+        : quarantines(version);
+  }
+
+  private Optional<Decision> delay(ImageVersion version, boolean windowApplies, String prefix) {
+    if (retry.holds(version.content(), now.toInstant())) {
       return Optional.of(
-          Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"));
+          Decision.held(
+              Reason.RETRY,
+              prefix + "the last update failed, and is tried again after " + retry.at()));
     }
-    return window.isOpenAt(now)
-        ? Optional.empty()
-        : Optional.of(Decision.held(Reason.WINDOW, "restarts wait for the window " + window));
+    return windowApplies && !window.isOpenAt(now)
+        ? Optional.of(Decision.held(Reason.WINDOW, prefix + "outside the window " + window))
+        : Optional.empty();
   }
 
   public boolean quarantines(ImageVersion version) {

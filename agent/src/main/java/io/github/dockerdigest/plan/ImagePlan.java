@@ -3,6 +3,7 @@ package io.github.dockerdigest.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * The decisions for one image: its status, and what this run would change.
  *
  * @param tagsToMove the local tags that do not have the desired content
+ * @param recorded the failed workloads that are restarted from their record, as a crash removes
+ *     their container
  * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
  * @param rollbackTo the previous image that a rollback restores
  */
@@ -33,6 +36,7 @@ public record ImagePlan(
     List<Reference> tagsToMove,
     List<ContainerPlan> containers,
     List<ServicePlan> services,
+    List<WorkloadHealth> recorded,
     boolean restartsHeld,
     @Nullable LocalImage rollbackTo) {
 
@@ -113,6 +117,14 @@ public record ImagePlan(
     return containers.stream().filter(ContainerPlan::due).map(ContainerPlan::container).toList();
   }
 
+  /** The names of the containers that this run restarts, also of those that are gone. */
+  public List<String> namesDue() {
+    return Stream.concat(
+            containersDue().stream().map(Container::name),
+            recorded.stream().map(each -> each.workload().name()))
+        .toList();
+  }
+
   public List<ServicePlan> servicesDue() {
     return services.stream().filter(service -> service.target() != null).toList();
   }
@@ -121,13 +133,14 @@ public record ImagePlan(
     return pull().isPresent()
         || rollbackTo != null
         || !tagsToMove.isEmpty()
-        || !containersDue().isEmpty()
+        || !namesDue().isEmpty()
         || !servicesDue().isEmpty();
   }
 
   /** Whether something is out of date and not held back, whether or not this run updates it. */
   public boolean isBehind() {
     return tag.decision().awaitsPull()
+        || observed.displacing() != null
         || services.stream().anyMatch(service -> service.decision().status() == Status.OUTDATED)
         || (tag.decision().status() != Status.HELD
             && containers.stream().anyMatch(ContainerPlan::awaitsRestart));
@@ -139,6 +152,36 @@ public record ImagePlan(
             services.stream().map(each -> each.observed().upstream().error()))
         .filter(Objects::nonNull)
         .findFirst();
+  }
+
+  /** The error for a workload that has failed since its update, and is still failing. */
+  public Optional<AgentException> workloadFailure() {
+    String image = spec().image().familiar();
+    return observed.health().stream()
+        .filter(WorkloadHealth::isFailing)
+        .findFirst()
+        .map(
+            failing ->
+                new AgentException(
+                    ErrorCode.WORKLOAD_DOWN,
+                    failing.problem()
+                        + (failing.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION
+                                ? "; run `docker-digest sync %s` to act on that"
+                                : "; see `docker-digest history %s`, and fix it, roll it back or"
+                                    + " remove it")
+                            .formatted(image)));
+  }
+
+  public boolean runsQuarantined(ContainerPlan container) {
+    LocalImage image = container.observed().image();
+    return image != null
+        && !container.container().stopped()
+        && observed.record().quarantines(image.content());
+  }
+
+  public boolean runsQuarantined(ServicePlan service) {
+    ImageVersion running = service.observed().running();
+    return running != null && observed.record().quarantines(running.content());
   }
 
   /** The same plan, in which the containers and services with these ids are no longer due. */
@@ -161,6 +204,7 @@ public record ImagePlan(
                         ? new ServicePlan(each.observed(), each.decision(), null)
                         : each)
             .toList(),
+        recorded,
         restartsHeld,
         rollbackTo);
   }
@@ -174,6 +218,7 @@ public record ImagePlan(
         List.of(),
         idle.containers,
         idle.services,
+        List.of(),
         restartsHeld,
         null);
   }

@@ -5,7 +5,9 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.spec.PuppetSpec;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,9 @@ public record ImageRecord(
     return puppet == null
         && quarantine.isEmpty()
         && tag.waiting().isEmpty()
-        && deployed.withPulled(List.of()).equals(DeployState.EMPTY);
+        && deployed.kept().isEmpty()
+        && deployed.servicesBefore().isEmpty()
+        && !deployed.last().isWatched();
   }
 
   /** Compares by content, as the containerd store can hold the same content under several ids. */
@@ -62,16 +66,39 @@ public record ImageRecord(
     return new ImageRecord(image, tag, deployed, quarantine, changed);
   }
 
-  public ImageRecord withQuarantined(List<ImageVersion> added) {
-    List<ImageVersion> newestFirst =
-        Stream.concat(added.stream(), quarantine.stream())
-            .distinct()
-            .limit(QUARANTINE_LIMIT)
-            .toList();
-    return new ImageRecord(image, tag, deployed, newestFirst, puppet);
+  /** The next Puppet run then takes the tag's content as known, and refreshes no subscriber. */
+  public ImageRecord withoutAnnounced() {
+    return puppet == null ? this : withPuppet(puppet.withAnnounced(null));
   }
 
+  public ImageRecord with(Deployment changed) {
+    return with(deployed.with(changed));
+  }
+
+  public ImageRecord withQuarantined(List<ImageVersion> added) {
+    boolean pinned = puppet != null && puppet.ensure().digest() != null;
+    DeployState changed =
+        pinned ? deployed.withFailedPins(prepend(added, deployed.failedPins())) : deployed;
+    return new ImageRecord(image, tag, changed, prepend(added, quarantine), puppet);
+  }
+
+  ImageRecord withRetryOf(List<ImageVersion> failed, Instant now) {
+    return failed.isEmpty() ? this : with(deployed.with(deployed.retry().after(failed, now)));
+  }
+
+  ImageRecord withoutQuarantineOf(List<ImageVersion> versions) {
+    Predicate<ImageVersion> stays = version -> versions.stream().noneMatch(version::sameAs);
+    DeployState changed =
+        deployed.withFailedPins(deployed.failedPins().stream().filter(stays).toList());
+    return new ImageRecord(image, tag, changed, quarantine.stream().filter(stays).toList(), puppet);
+  }
+
+  /** Also ends the delay before a failed update is tried again. */
   public ImageRecord withoutQuarantine() {
-    return new ImageRecord(image, tag, deployed, List.of(), puppet);
+    return with(deployed.with(Retry.NONE)).withoutQuarantineOf(quarantine);
+  }
+
+  private static List<ImageVersion> prepend(List<ImageVersion> added, List<ImageVersion> rest) {
+    return Stream.concat(added.stream(), rest.stream()).distinct().limit(QUARANTINE_LIMIT).toList();
   }
 }

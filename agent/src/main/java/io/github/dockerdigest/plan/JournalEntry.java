@@ -32,9 +32,27 @@ public record JournalEntry(
    * Why the update failed.
    *
    * @param workload empty if no workload was involved
-   * @param quarantine whether the new content is quarantined for it
+   * @param logLines the workload's last output, which can hold secrets
    */
-  public record Failure(ErrorCode code, String message, String workload, boolean quarantine) {}
+  public record Failure(
+      ErrorCode code,
+      String message,
+      String workload,
+      Consequence consequence,
+      List<String> logLines) {
+    public Failure with(Consequence other) {
+      return new Failure(code, message, workload, other, logLines);
+    }
+  }
+
+  /** What a failure means for the content that the update deployed. */
+  public enum Consequence {
+    /** The next run may try it again. */
+    NONE,
+    /** It is held for a while, as each try restarts workloads. */
+    RETRY_LATER,
+    QUARANTINE
+  }
 
   public static JournalEntry of(Update update, List<Source> sources) {
     return new JournalEntry(update, sources, Phase.UPDATING, 0, null);
@@ -42,6 +60,13 @@ public record JournalEntry(
 
   public JournalEntry at(int index) {
     return new JournalEntry(update, sources, Phase.UPDATING, index, null);
+  }
+
+  /** Whether a step that stops a workload has started. */
+  public boolean hasStoppedAnything() {
+    return update.steps().stream()
+        .limit(step + 1L)
+        .anyMatch(each -> each.kind() == Step.Kind.REPLACE);
   }
 
   public JournalEntry succeeded() {

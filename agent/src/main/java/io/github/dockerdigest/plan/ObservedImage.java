@@ -11,10 +11,16 @@ import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.spec.Action;
 import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Probe;
+import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  * @param tag null if only swarm services use the image, so that it needs no local tag
  * @param untagged set if the tag is missing but a container still runs an older image, as after a
  *     prune: that image, observed as if it had the tag
+ * @param displacing quarantined content that someone has put under the tag. {@code tag} then shows
+ *     the image that belongs there
  * @param localTags the content of each of the spec's local tags that exists
  * @param kept the previous images, newest first; observed only for a rollback
+ * @param health of the workloads that earlier updates restarted, as far as it matters in this run
  */
 public record ObservedImage(
     ImageSpec spec,
@@ -33,10 +42,12 @@ public record ObservedImage(
     ImageRecord record,
     @Nullable ObservedTag tag,
     @Nullable ObservedTag untagged,
+    @Nullable LocalImage displacing,
     Map<Reference, Content> localTags,
     List<ObservedContainer> containers,
     List<ObservedService> services,
     List<LocalImage> kept,
+    List<WorkloadHealth> health,
     Inventory inventory) {
 
   /**
@@ -99,6 +110,7 @@ public record ObservedImage(
    */
   public record ObservedService(
       Service service,
+      UpdatePolicy labels,
       Action action,
       @Nullable ImageVersion running,
       Upstream upstream,
@@ -107,5 +119,47 @@ public record ObservedImage(
 
   public Holds holds() {
     return Holds.of(spec, record, host);
+  }
+
+  public Optional<WorkloadHealth> failedProbation() {
+    return health.stream()
+        .filter(each -> each.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION)
+        .findFirst();
+  }
+
+  /** The content that the workload runs; empty if that is no longer known. */
+  List<ImageVersion> versionsOf(WorkloadHealth workload) {
+    return Stream.concat(
+            Stream.ofNullable(workload.image()).map(this::versionOf),
+            services.stream()
+                .filter(
+                    each ->
+                        workload.workload().kind() == Workload.Kind.SWARM
+                            && each.service().name().equals(workload.workload().name()))
+                .flatMap(each -> Stream.ofNullable(each.running())))
+        .toList();
+  }
+
+  /** An image that came from no registry has only its id as a digest. */
+  public ImageVersion versionOf(LocalImage image) {
+    return new ImageVersion(
+        image.digestIn(spec.repository(), record.tag().confirmed()).orElse(image.id()),
+        image.content());
+  }
+
+  /** The probe for a workload with these labels. A Puppet attribute comes before a label. */
+  public @Nullable Probe probeFor(UpdatePolicy labels) {
+    PuppetSpec puppet = spec.puppet();
+    return (puppet == null ? labels : puppet.policy().over(labels))
+        .over(spec.policy())
+        .find(PolicyKey.PROBE)
+        .orElse(null);
+  }
+
+  /** When the probation ends, unless this observation has ended it. */
+  public Optional<Instant> probationUntil() {
+    boolean ended =
+        !health.isEmpty() && health.stream().allMatch(each -> each.next().probationUntil() == null);
+    return record.deployed().last().probationUntil().filter(any -> !ended);
   }
 }

@@ -1,90 +1,232 @@
 package io.github.dockerdigest.plan;
 
-import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorKind;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import io.github.dockerdigest.plan.JournalEntry.Phase;
+import io.github.dockerdigest.plan.JournalEntry.Source;
 import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.plan.Update.Retag;
 import io.github.dockerdigest.spec.PolicyKey;
-import java.util.Collection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Decides what the end of an update means for an image's record, and how to report it. */
-public final class Outcomes {
-  private Outcomes() {}
+/**
+ * What the end of an update means for the record and the history of one of its images.
+ *
+ * @param entry as it was last saved
+ * @param down the workloads that the update leaves failing
+ */
+public record Outcomes(JournalEntry entry, ImageChange change, List<String> down, Instant now) {
+  private static final int FALLBACK_LIMIT = 4;
 
-  public static ImageRecord afterSuccess(
-      ImageRecord record, ImageChange change, List<Workload> workloads) {
-    List<String> replaced = change.event().workloads();
-    DeployState deployed =
-        record
-            .deployed()
-            .withLeftDown(
-                record.deployed().leftDown().stream()
-                    .filter(name -> !replaced.contains(name))
-                    .toList());
-    for (Workload workload : workloads) {
-      if (workload.kind() == Workload.Kind.SWARM && replaced.contains(workload.name())) {
-        Reference before = Reference.tryParse(workload.note("before")).orElse(null);
-        deployed =
-            deployed.withServiceBefore(
-                workload.name(), change.withdraws().isEmpty() ? before : null);
-      }
+  public ImageRecord applyTo(ImageRecord record) {
+    Deployment before = record.deployed().last();
+    ImageRecord changed =
+        isUndone()
+            ? record.with(afterRollback(before))
+            : withServicesBefore(record).with(afterUpdate(before));
+    return switch (consequence()) {
+      case QUARANTINE -> changed.withQuarantined(suspects());
+      case RETRY_LATER -> changed.withRetryOf(suspects(), now);
+      case NONE ->
+          entry.failure() == null
+              ? changed.withoutQuarantineOf(change.deploys()).withQuarantined(change.withdraws())
+              : changed;
+    };
+  }
+
+  /** {@code restored} is true if all workloads are back on the previous content. */
+  public Event event(boolean restored) {
+    Failure failure = entry.failure();
+    if (failure == null) {
+      return change.event();
     }
-    return record.withQuarantined(change.withdraws()).with(deployed);
-  }
-
-  public static ImageRecord withLeftDown(ImageRecord record, List<String> workloads) {
-    DeployState deployed = record.deployed();
-    return record.with(
-        deployed.withLeftDown(
-            Stream.concat(deployed.leftDown().stream(), workloads.stream()).distinct().toList()));
-  }
-
-  /**
-   * Whether the new content is to blame for a failed step. An error of the engine counts too if
-   * every further attempt would restart workloads twice: if others were replaced before this one,
-   * or if the error happens a second time.
-   */
-  public static boolean blamesImage(Step step, ErrorKind kind, boolean failedBefore) {
-    boolean restartsWorkloads = step.kind() == Step.Kind.REPLACE || step.kind() == Step.Kind.VERIFY;
-    return kind == ErrorKind.UNHEALTHY
-        || (restartsWorkloads
-            && (kind == ErrorKind.ENGINE || kind == ErrorKind.TIMEOUT)
-            && (step.target() > 0 || failedBefore));
+    String why =
+        entry.update().followsFailedProbation()
+            ? change.event().why() + "; after the rollback, " + failure.message()
+            : failure.message();
+    return change
+        .event()
+        .failedAs(
+            restored ? Event.Action.ROLLED_BACK : Event.Action.FAILED,
+            isUndone(),
+            why,
+            failure.logLines());
   }
 
   /** Whether {@code last}, the image's latest event, is a failure of the same update. */
   public static boolean failedBefore(ImageChange change, Optional<Event> last) {
     return last.filter(event -> event.action().isFailure())
-        .filter(event -> Objects.equals(event.to(), change.event().to()))
+        .filter(event -> Arrays.asList(event.from(), event.to()).contains(change.event().to()))
         .isPresent();
   }
 
-  /** {@code rollbackErrors} has the error of each workload that could not be restored. */
-  public static String describe(
-      JournalEntry entry, Failure failure, Collection<AgentException> rollbackErrors) {
-    ImageChange change = entry.update().imagesOf(failure.workload()).get(0);
-    String image = change.image().familiar();
-    StringBuilder message = new StringBuilder(failure.message());
-    if (entry.phase() == Phase.ROLLING_BACK && rollbackErrors.isEmpty()) {
-      message.append("; rolled back");
-    } else if (entry.phase() == Phase.ROLLING_BACK) {
-      rollbackErrors.forEach(
-          error -> message.append("; the rollback failed: " + error.getMessage()));
-    } else if (!entry.update().policy().get(PolicyKey.ROLLBACK)) {
-      message.append(
-          "; rollback is off, so it stays: `docker-digest rollback " + image + "` goes back");
+  private Deployment afterUpdate(Deployment before) {
+    Deployment tagged = change.ownTag().map(tag -> before.withTagged(tag.to())).orElse(before);
+    if (entry.update().workloads().isEmpty()) {
+      return tagged;
     }
-    if (failure.quarantine() && !change.deploys().isEmpty()) {
-      message.append(
-          "; %s is quarantined: push a fix, or run `docker-digest unquarantine %s`"
-              .formatted(change.deploys().get(0).digest(), image));
+    List<Source> fallbacks = fallbacks(before);
+    boolean blames =
+        entry.update().followsFailedProbation()
+            && fallbacks.isEmpty()
+            && consequence() != Consequence.RETRY_LATER;
+    boolean watches =
+        entry.update().isRollback()
+            ? blames || !fallbacks.isEmpty()
+            : consequence() == Consequence.NONE;
+    return new Deployment(
+            tagged.tagged(),
+            before.workloads(),
+            fallbacks,
+            blames ? change.withdraws() : List.of(),
+            entry.update().policy())
+        .including(
+            ownWorkloads()
+                .filter(each -> getsNewContent(each) || down.contains(each.name()))
+                .map(
+                    each ->
+                        deployed(
+                            each,
+                            newContent(each),
+                            down.contains(each.name()),
+                            watches
+                                && each.gate().role() != Gate.Role.EXCUSED
+                                && (each.kind() == Workload.Kind.SWARM
+                                    || blames
+                                    || !fallbacks.isEmpty())))
+                .toList());
+  }
+
+  /**
+   * The workload that failed is watched on the previous content, which may fail in the same way.
+   */
+  private Deployment afterRollback(Deployment before) {
+    Deployment tagged =
+        change
+            .ownTag()
+            .map(tag -> before.withTagged(requireNonNullElse(tag.previous(), tag.to())))
+            .orElse(before);
+    if (!entry.hasStoppedAnything()) {
+      return tagged;
     }
-    return message.toString();
+    String failed = requireNonNull(entry.failure()).workload();
+    boolean unproven = before.probationUntil().isPresent();
+    boolean blames = !unproven && consequence() == Consequence.QUARANTINE;
+    return new Deployment(
+            tagged.tagged(),
+            before.workloads(),
+            before.fallbacks(),
+            blames ? suspects() : before.blamed(),
+            unproven ? before.policy() : entry.update().policy())
+        .including(
+            ownWorkloads()
+                .filter(each -> each.name().equals(failed) || down.contains(each.name()))
+                .map(
+                    each ->
+                        deployed(
+                            each,
+                            oldContent(each),
+                            down.contains(each.name()) || each.gate().before() == Gate.Health.DOWN,
+                            (blames || unproven) && each.gate().before() == Gate.Health.HEALTHY))
+                .toList());
+  }
+
+  private DeployedWorkload deployed(
+      Workload workload, @Nullable Digest content, boolean isDown, boolean watched) {
+    Duration probation = entry.update().policy().get(PolicyKey.PROBATION);
+    boolean onProbation = watched && !isDown && !probation.isZero();
+    return new DeployedWorkload(
+        workload, content, now, onProbation ? now.plus(probation) : null, isDown, null);
+  }
+
+  /** Content that has not passed its own probation keeps its fallbacks behind it. */
+  private List<Source> fallbacks(Deployment before) {
+    Retag tag = change.ownTag().orElse(null);
+    if (tag == null) {
+      return before.fallbacks();
+    }
+    if (entry.update().isRollback()) {
+      return before.fallbacks().stream()
+          .dropWhile(source -> !source.id().equals(tag.to()))
+          .skip(1)
+          .toList();
+    }
+    return Stream.concat(
+            entry.sources().stream().filter(source -> source.id().equals(tag.previous())),
+            before.fallbacks().stream())
+        .filter(source -> !source.id().equals(tag.to()))
+        .distinct()
+        .limit(FALLBACK_LIMIT)
+        .toList();
+  }
+
+  private ImageRecord withServicesBefore(ImageRecord record) {
+    DeployState deployed = record.deployed();
+    for (Workload service :
+        ownWorkloads().filter(each -> each.kind() == Workload.Kind.SWARM).toList()) {
+      Reference before =
+          entry.update().isRollback()
+              ? null
+              : Reference.tryParse(service.note("before")).orElse(null);
+      deployed = deployed.withServiceBefore(service.name(), before);
+    }
+    return record.with(deployed);
+  }
+
+  private Stream<Workload> ownWorkloads() {
+    return entry.update().workloads().stream()
+        .filter(each -> each.running() && change.event().workloads().contains(each.name()));
+  }
+
+  /** False for a container that is only recreated because it depends on another. */
+  private boolean getsNewContent(Workload workload) {
+    return workload.kind() == Workload.Kind.SWARM
+        || entry
+            .update()
+            .retagOf(workload.image())
+            .filter(tag -> !tag.to().equals(tag.previous()))
+            .isPresent();
+  }
+
+  private @Nullable Digest newContent(Workload workload) {
+    return workload.kind() == Workload.Kind.SWARM
+        ? workload.image().digest()
+        : entry.update().retagOf(workload.image()).map(Retag::to).orElse(null);
+  }
+
+  private @Nullable Digest oldContent(Workload workload) {
+    return workload.kind() == Workload.Kind.SWARM
+        ? Reference.tryParse(workload.note("before")).map(Reference::digest).orElse(null)
+        : workload
+            .oldImage()
+            .or(() -> entry.update().retagOf(workload.image()).map(Retag::previous))
+            .orElse(null);
+  }
+
+  private boolean isUndone() {
+    return entry.phase() == Phase.ROLLING_BACK;
+  }
+
+  private List<ImageVersion> suspects() {
+    return entry.update().suspectsIn(change);
+  }
+
+  private Consequence consequence() {
+    Failure failure = entry.failure();
+    return failure != null && entry.update().imagesOf(failure.workload()).contains(change)
+        ? failure.consequence()
+        : Consequence.NONE;
   }
 }

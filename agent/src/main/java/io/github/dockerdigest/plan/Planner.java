@@ -37,7 +37,7 @@ public final class Planner {
 
   public static ImagePlan plan(ObservedImage observed) {
     ImagePlan plan = new Planner(observed).plan();
-    if (observed.spec().origin() == Origin.ROLLBACK) {
+    if (observed.spec().isRollback()) {
       return RollbackPlanner.plan(plan);
     }
     return observed.spec().policy().get(PolicyKey.ACTION) == Action.REPORT
@@ -62,7 +62,7 @@ public final class Planner {
             .toList();
     if (observed.tag() == null) {
       return new ImagePlan(
-          observed, summarize(services), List.of(), List.of(), services, false, null);
+          observed, summarize(services), List.of(), List.of(), services, List.of(), false, null);
     }
     // Nothing holds back a missing image. But if a prune has only removed the tag of an image that
     // still runs, the holds apply as before, and the tag goes back on that image.
@@ -75,19 +75,43 @@ public final class Planner {
         limitPull(untagged.orElseGet(() -> TagPlanner.plan(observed, observedTag)), observedTag);
 
     Optional<Decision> hold = tag.desired().flatMap(observed.holds()::onRestart);
+    List<WorkloadHealth> recorded =
+        scope.recorded(observed.containers()).stream()
+            .filter(each -> hold.isEmpty() && isBehind(each, tag))
+            .toList();
     List<ContainerPlan> containers =
-        observed.containers().stream().map(each -> plan(each, tag, hold.isEmpty())).toList();
-    boolean onlyRestartsRemain =
+        observed.containers().stream()
+            .map(
+                each ->
+                    plan(
+                        each,
+                        tag,
+                        hold.isEmpty()
+                            && recorded.stream()
+                                .noneMatch(other -> other.has(each.container().name()))))
+            .toList();
+    boolean showsHold =
         tag.decision().status() == Status.CURRENT
-            && containers.stream().anyMatch(ContainerPlan::awaitsRestart);
+            && (containers.stream().anyMatch(ContainerPlan::awaitsRestart)
+                || tag.localVersion().filter(observed.holds()::forbids).isPresent());
+    boolean tagIsWrong =
+        untagged.isPresent() || (observed.displacing() != null && tag.decision().target() == null);
     return new ImagePlan(
         observed,
-        onlyRestartsRemain ? hold.map(tag::with).orElse(tag) : tag,
-        tagsToMove(tag, untagged.isPresent() ? spec.names() : spec.localTags()),
+        showsHold ? hold.map(tag::with).orElse(tag) : tag,
+        tagsToMove(tag, tagIsWrong ? spec.names() : spec.localTags()),
         containers,
         services,
+        recorded,
         hold.isPresent(),
         null);
+  }
+
+  private static boolean isBehind(WorkloadHealth workload, TagPlan tag) {
+    LocalImage image = workload.image();
+    return tag.desired()
+        .filter(desired -> image == null || !desired.content().sameAs(image.content()))
+        .isPresent();
   }
 
   /** Without a local tag, the image has the status of the service that is furthest behind. */

@@ -12,6 +12,8 @@ public enum Reason {
   MIN_AGE,
   WINDOW,
   QUARANTINED,
+  /** An update has failed, and not through the fault of the image. */
+  RETRY,
   /** The tag keeps changing between two contents, or a move back cannot be confirmed. */
   FLAPPING,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */

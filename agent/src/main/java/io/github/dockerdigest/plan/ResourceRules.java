@@ -51,7 +51,22 @@ public final class ResourceRules {
     if (plan.tag().decision().skipped() && plan.tag().local() != null) {
       warn.accept("not updated: " + plan.tag().decision().detail());
     }
+    warnOfFailedUpdates(plan, warn);
     DockerComposeGuard.requireNoneLeftStale(plan);
+  }
+
+  private static void warnOfFailedUpdates(ImagePlan plan, Consumer<String> warn) {
+    Decision decision = plan.tag().decision();
+    if (decision.reason() == Reason.QUARANTINED || decision.reason() == Reason.RETRY) {
+      warn.accept(
+          "not updated: %s; see `docker-digest history %s`"
+              .formatted(decision.detail(), plan.spec().image().familiar()));
+    }
+    plan.containers().stream()
+        .filter(each -> plan.runsQuarantined(each) && !each.due())
+        .forEach(
+            each ->
+                warn.accept("container " + each.container().name() + " runs quarantined content"));
   }
 
   /**

@@ -16,18 +16,44 @@ import java.util.List;
 /**
  * Decides which workloads of an image a run may restart.
  *
- * @param leftDown the workloads that a failed update left stopped
+ * @param failed the workloads that have failed since their last update
  */
-public record RestartScope(ImageSpec spec, Selection selection, List<String> leftDown) {
-
-  public static RestartScope of(ImageSpec spec, ImageRecord record) {
-    return new RestartScope(spec, spec.selection(), record.deployed().leftDown());
+public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHealth> failed) {
+  public static RestartScope of(ImageSpec spec) {
+    return new RestartScope(spec, spec.selection(), List.of());
   }
 
-  static RestartScope of(ObservedImage observed) {
-    Selection selection =
-        observed.spec().selection().andContainers(DockerComposeGuard.of(observed).additions());
-    return new RestartScope(observed.spec(), selection, observed.record().deployed().leftDown());
+  public static RestartScope of(ObservedImage observed) {
+    return new RestartScope(
+        observed.spec(),
+        observed.spec().selection().andContainers(DockerComposeGuard.of(observed).additions()),
+        observed.health().stream()
+            .filter(each -> each.verdict() != WorkloadHealth.Verdict.OK)
+            .toList());
+  }
+
+  /** Whether a container with this name has failed, so that an update or a rollback starts it. */
+  public boolean hasFailed(String container) {
+    return failed.stream().anyMatch(each -> each.has(container));
+  }
+
+  /** The failed units and {@code --rm} containers that this run may restart from their record. */
+  List<WorkloadHealth> recorded(List<ObservedContainer> containers) {
+    return failed.stream()
+        .filter(
+            each ->
+                each.workload().kind() == Workload.Kind.SYSTEMD
+                    || (each.workload().hasAutoRemove()
+                        && containers.stream()
+                            .noneMatch(other -> each.has(other.container().name()))))
+        .filter(
+            each -> {
+              boolean named = selection.containers().contains(each.workload().name());
+              return spec.origin() == Origin.PROBATION
+                  || ((named || selection.containers().contains(Selection.ALL))
+                      && allows(spec.policy().get(PolicyKey.ACTION), named));
+            })
+        .toList();
   }
 
   boolean includes(ObservedContainer observed) {
@@ -63,13 +89,13 @@ public record RestartScope(ImageSpec spec, Selection selection, List<String> lef
   /** The resident agent's names come from a stored resource, so they do not override the action. */
   private boolean allows(Action action, boolean named) {
     return action == Action.RESTART
-        || spec.origin() == Origin.ROLLBACK
+        || spec.isRollback()
         || (named && spec.caller() != Caller.RESIDENT);
   }
 
   /** A stopped container may be a finished job, with its result in its writable layer. */
   private boolean matchesWildcard(Container container) {
     return Selection.followsItsImage(container)
-        && (!container.stopped() || leftDown.contains(container.name()));
+        && (!container.stopped() || hasFailed(container.name()));
   }
 }

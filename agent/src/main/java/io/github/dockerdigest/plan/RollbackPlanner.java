@@ -6,80 +6,135 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
 import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the {@code rollback} command: the previous content, for all that runs the current one. */
+/**
+ * Plans a rollback to the previous content. The {@code rollback} command moves all that runs the
+ * tag's content. A failed probation moves the workloads that the agent updated to the failed
+ * content.
+ */
 final class RollbackPlanner {
-  private RollbackPlanner() {}
+  private final ImagePlan status;
+  private final ObservedImage observed;
+  private final RestartScope scope;
+  private final boolean byCommand;
+
+  private RollbackPlanner(ImagePlan status) {
+    this.status = status;
+    this.observed = status.observed();
+    this.scope = RestartScope.of(observed);
+    this.byCommand = observed.spec().origin() == Origin.ROLLBACK;
+  }
 
   /** {@code status} is the plan for an update, of which only the statuses are kept. */
   static ImagePlan plan(ImagePlan status) {
-    ObservedImage observed = status.observed();
-    ImageSpec spec = observed.spec();
-    if (spec.pin() != null) {
+    ImageSpec spec = status.spec();
+    if (spec.origin() == Origin.ROLLBACK && spec.pin() != null) {
       throw new AgentException(
           ErrorCode.IMAGE_PINNED,
           "%s is pinned to %s; change the pin instead"
               .formatted(spec.image().familiar(), spec.pin()));
     }
-    RestartScope scope = RestartScope.of(observed);
-    LocalImage current = observed.tag() == null ? null : observed.tag().local();
-    LocalImage previous = current == null ? null : previous(observed, current, scope).orElse(null);
-    ImagePlan plan =
-        new ImagePlan(
-            observed,
-            status.tag().with(status.tag().decision().withoutTarget()),
-            List.of(),
-            status.containers().stream()
-                .map(
-                    each ->
-                        new ContainerPlan(
-                            each.observed(),
-                            each.stale(),
-                            each.skipped(),
-                            current != null
-                                && previous != null
-                                && scope.includes(each.observed())
-                                && each.observed().runs(current.content())))
-                .toList(),
-            status.services().stream()
-                .map(
-                    each ->
-                        new ServicePlan(
-                            each.observed(), each.decision(), previous(observed, each.observed())))
-                .toList(),
-            false,
-            previous);
+    if (spec.origin() == Origin.PROBATION
+        && Remedy.of(status.observed()).stream()
+            .noneMatch(remedy -> remedy.kind() == Remedy.Kind.ROLL_BACK)) {
+      return status.postponed();
+    }
+    ImagePlan plan = new RollbackPlanner(status).plan();
     if (!plan.hasWork()) {
       throw new AgentException(
           ErrorCode.NO_PREVIOUS_IMAGE,
-          "this host keeps no previous content of %s to roll back to; pin an earlier digest from `docker-digest history`"
-              .formatted(spec.image().familiar()));
+          status.observed().failedProbation().map(failed -> failed.problem() + ", but ").orElse("")
+              + "this host keeps no previous content of %s to roll back to; pin an earlier digest from `docker-digest history`"
+                  .formatted(spec.image().familiar()));
     }
     return plan;
   }
 
+  /** The local image that the rollback leaves. The tag may have moved on during a probation. */
+  static @Nullable LocalImage withdrawn(ObservedImage observed) {
+    return observed.spec().origin() == Origin.PROBATION
+        ? observed.health().stream()
+            .sorted(
+                Comparator.comparing(
+                    each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
+            .flatMap(each -> Stream.ofNullable(each.image()))
+            .findFirst()
+            .orElse(null)
+        : Optional.ofNullable(observed.tag()).map(ObservedImage.ObservedTag::local).orElse(null);
+  }
+
+  private ImagePlan plan() {
+    LocalImage current = withdrawn(observed);
+    LocalImage previous = current == null ? null : previous(current).orElse(null);
+    List<WorkloadHealth> recorded =
+        previous == null ? List.of() : scope.recorded(observed.containers());
+    Predicate<ObservedContainer> due =
+        each ->
+            current != null
+                && previous != null
+                && each.runs(current.content())
+                && includes(each)
+                && recorded.stream().noneMatch(other -> other.has(each.container().name()));
+    return new ImagePlan(
+        observed,
+        status.tag().with(status.tag().decision().withoutTarget()),
+        List.of(),
+        status.containers().stream()
+            .map(
+                each ->
+                    new ContainerPlan(
+                        each.observed(), each.stale(), each.skipped(), due.test(each.observed())))
+            .toList(),
+        status.services().stream()
+            .map(
+                each ->
+                    new ServicePlan(each.observed(), each.decision(), previous(each.observed())))
+            .toList(),
+        recorded,
+        false,
+        previous);
+  }
+
+  private boolean includes(ObservedContainer each) {
+    String name = each.container().name();
+    return byCommand
+        ? scope.includes(each)
+        : observed.health().stream().anyMatch(updated -> updated.has(name))
+            && (!each.container().stopped() || scope.hasFailed(name));
+  }
+
   /** What the containers still run if the tag is ahead of them, or else the newest kept image. */
-  private static Optional<LocalImage> previous(
-      ObservedImage observed, LocalImage current, RestartScope scope) {
+  private Optional<LocalImage> previous(LocalImage current) {
     RunningImages running =
-        RunningImages.of(observed.containers().stream().filter(scope::includes));
+        RunningImages.of(
+            observed.containers().stream().filter(each -> byCommand && scope.includes(each)));
     return Stream.concat(running.insteadOf(current).stream(), observed.kept().stream())
         .filter(image -> observed.record().canRollBackTo(image.content(), current.content()))
         .findFirst();
   }
 
-  private static @Nullable Reference previous(ObservedImage observed, ObservedService service) {
-    Reference before = observed.record().deployed().servicesBefore().get(service.service().name());
+  private @Nullable Reference previous(ObservedService service) {
+    String name = service.service().name();
+    Reference before = observed.record().deployed().servicesBefore().get(name);
     boolean differs =
         before != null
             && before.digest() != null
             && !service.service().digest().equals(Optional.of(before.digest()));
-    return differs && service.leader() ? before : null;
+    boolean included =
+        byCommand
+            || observed.health().stream()
+                .anyMatch(
+                    each -> each.workload().name().equals(name) && each.deployed().isWatched());
+    return differs && included && service.leader() ? before : null;
   }
 }

@@ -33,7 +33,10 @@ final class RollbackTarget {
         Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> previous = running.or(() -> imageOfDueContainer(plan));
     if (previous.isEmpty() && plan.spec().policy().get(PolicyKey.ROLLBACK)) {
-      workloads.forEach(RollbackTarget::requireNoNeedOfTag);
+      // A workload that has no container left has nothing to lose.
+      workloads.stream()
+          .filter(workload -> plan.recorded().stream().noneMatch(each -> each.has(workload.name())))
+          .forEach(RollbackTarget::requireNoNeedOfTag);
     }
     // If someone else has moved the tag, a rollback restores what the containers run. But one stale
     // container that fails must not move the tag away from those that run it well.

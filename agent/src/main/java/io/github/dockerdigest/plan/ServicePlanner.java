@@ -33,6 +33,11 @@ final class ServicePlanner {
     if (upstream.error() != null) {
       return Decision.UNKNOWN;
     }
+    if (!upstream.differsFrom(running)
+        && service.running() != null
+        && observed.holds().forbids(service.running())) {
+      return Decision.held(Reason.QUARANTINED, service.service() + " runs quarantined content");
+    }
     if (offered == null) {
       return Decision.current(pinned ? Reason.PINNED : Reason.SAME_DIGEST, "up to date");
     }

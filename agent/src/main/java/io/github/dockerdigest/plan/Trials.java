@@ -1,5 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.image.Digest;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,13 +29,17 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
    *
    * @param offered the tag's digest, if that has the same content
    * @param upSince the latest start of a workload; null unless all are healthy on this content
+   * @param onProbation whether the content may still be rolled back, so that no trial of it begins
+   * @param probationStart of the last update, if it had a probation
    */
   public record Observation(
       Digest content,
       Digest local,
       @Nullable Digest offered,
       @Nullable Instant upSince,
-      Instant time) {}
+      Instant time,
+      boolean onProbation,
+      @Nullable Instant probationStart) {}
 
   /**
    * Until a trial has lasted for {@code soak}, an unhealthy or restarted workload starts it again.
@@ -53,11 +59,12 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       }
     }
     if (healthy
+        && !observation.onProbation()
         && isFollowing(observation)
         && next.stream().allMatch(trial -> trial.until() != null)) {
       next.removeIf(trial -> trial.content().equals(observation.content()));
       next.add(
-          open(observation, List.of(), observation.time().truncatedTo(ChronoUnit.SECONDS), true));
+          open(observation, List.of(), startOf(observation).truncatedTo(ChronoUnit.SECONDS), true));
     }
     // A tag that moves often must not evict the trial of the content that the rest of the fleet
     // runs.
@@ -75,6 +82,19 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
         || (upSince != null
             && observation.upSince() != null
             && observation.upSince().isAfter(upSince));
+  }
+
+  /**
+   * A probation counts towards the trial if the workloads have been healthy ever since it began.
+   */
+  private Instant startOf(Observation observation) {
+    Instant start = observation.probationStart();
+    boolean counts =
+        start != null
+            && isUninterrupted(observation)
+            && !requireNonNull(observation.upSince()).isAfter(start)
+            && trials.stream().noneMatch(trial -> trial.content().equals(observation.content()));
+    return counts ? requireNonNull(start) : observation.time();
   }
 
   private boolean isUninterrupted(Observation observation) {

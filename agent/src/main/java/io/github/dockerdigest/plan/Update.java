@@ -36,12 +36,16 @@ public record Update(
    *
    * @param event the entry for the history, if the update succeeds
    * @param deploys the new content, which is quarantined if it makes a workload fail
-   * @param withdraws the content that the {@code rollback} command leaves, and then quarantines
+   * @param withdraws the content that a rollback leaves, and then quarantines
    */
   public record ImageChange(
       Event event, List<Retag> tags, List<ImageVersion> deploys, List<ImageVersion> withdraws) {
     public Reference image() {
       return event.image();
+    }
+
+    Optional<Retag> ownTag() {
+      return tags.stream().filter(tag -> tag.name().equals(image())).findFirst();
     }
   }
 
@@ -67,9 +71,23 @@ public record Update(
     return images.stream().map(ImageChange::image).toList();
   }
 
-  /** Whether the {@code rollback} command started it. */
+  /** Whether the {@code rollback} command or a failed probation started it. */
   public boolean isRollback() {
     return images.get(0).event().action() == Event.Action.ROLLED_BACK;
+  }
+
+  /** Such a rollback is not undone if a workload fails, as the newer content has failed too. */
+  public boolean followsFailedProbation() {
+    return workloads.stream().anyMatch(each -> each.gate().role() == Gate.Role.FAILED_PROBATION);
+  }
+
+  /** The content that is quarantined or held if the update fails. */
+  List<ImageVersion> suspectsIn(ImageChange change) {
+    return followsFailedProbation() ? change.withdraws() : change.deploys();
+  }
+
+  public Optional<Workload> workloadNamed(String name) {
+    return workloads.stream().filter(each -> each.name().equals(name)).findFirst();
   }
 
   /** Adds tags to the first image. */
@@ -112,10 +130,14 @@ public record Update(
             tags().stream().map(tag -> lockOf(tag.name())),
             workloads.stream()
                 .map(workload -> lockOf(workload.image().tagOnly().orElse(workload.image()))),
-            workloads.stream().map(workload -> "workload " + workload.name()),
+            workloads.stream().map(Update::lockOf),
             relatedLocks.stream())
         .flatMap(names -> names)
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  public static String lockOf(Workload workload) {
+    return "workload " + workload.name();
   }
 
   public static String lockOf(Reference image) {

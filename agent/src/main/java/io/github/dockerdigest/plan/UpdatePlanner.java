@@ -9,6 +9,7 @@ import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Update.Retag;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,26 +26,31 @@ public final class UpdatePlanner {
    * @param pulled the id of the image that was pulled, if the plan has a pull
    */
   public static Update plan(ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
-    boolean rollback = plan.spec().origin() == Origin.ROLLBACK;
+    boolean rollback = plan.spec().isRollback();
     ImageChange change =
         new ImageChange(
             event(plan, workloads),
             tags(plan, workloads, pulled),
             rollback ? List.of() : deploys(plan),
             rollback ? withdraws(plan) : List.of());
-    return Update.of(List.of(change), workloads, plan.spec().policy());
+    // A rollback after a probation is timed like the update that it undoes.
+    UpdatePolicy policy =
+        plan.spec().origin() == Origin.PROBATION
+            ? plan.observed().record().deployed().last().policy()
+            : plan.spec().policy();
+    return Update.of(List.of(change), workloads, policy);
   }
 
   /** The digest that the history shows as replaced. */
   static @Nullable Digest from(ImagePlan plan) {
-    return plan.spec().origin() == Origin.ROLLBACK
+    return plan.spec().isRollback()
         ? withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null)
         : plan.tag().localDigest();
   }
 
   /** The digest that the history shows as deployed. */
   static @Nullable Digest to(ImagePlan plan) {
-    if (plan.spec().origin() != Origin.ROLLBACK) {
+    if (!plan.spec().isRollback()) {
       return deploys(plan).stream()
           .findFirst()
           .map(ImageVersion::digest)
@@ -53,7 +59,7 @@ public final class UpdatePlanner {
     LocalImage previous = plan.rollbackTo();
     return previous == null
         ? requireNonNull(plan.servicesDue().get(0).target()).digest()
-        : digestOf(previous, plan);
+        : plan.observed().versionOf(previous).digest();
   }
 
   private static List<Retag> tags(
@@ -61,13 +67,16 @@ public final class UpdatePlanner {
     LocalImage local = plan.tag().local();
     Digest current = local == null ? null : local.id();
     if (plan.rollbackTo() != null) {
-      return retag(plan.spec().names(), plan.rollbackTo().id(), current);
+      return retag(
+          plan.spec().names(),
+          plan.rollbackTo().id(),
+          requireNonNull(RollbackPlanner.withdrawn(plan.observed())).id());
     }
     Digest desired = pulled == null ? current : pulled;
     if (desired == null) {
       return List.of();
     }
-    return pulled == null && plan.containersDue().isEmpty()
+    return pulled == null && plan.namesDue().isEmpty()
         ? retag(plan.tagsToMove(), desired, null)
         : retag(plan.spec().names(), desired, RollbackTarget.of(plan, workloads));
   }
@@ -80,8 +89,7 @@ public final class UpdatePlanner {
   }
 
   private static List<ImageVersion> deploys(ImagePlan plan) {
-    Optional<ImageVersion> local =
-        plan.containersDue().isEmpty() ? plan.pull() : plan.tag().desired();
+    Optional<ImageVersion> local = plan.namesDue().isEmpty() ? plan.pull() : plan.tag().desired();
     return Stream.concat(
             local.stream(),
             plan.servicesDue().stream()
@@ -92,25 +100,26 @@ public final class UpdatePlanner {
 
   private static List<ImageVersion> withdraws(ImagePlan plan) {
     return Stream.concat(
-            Stream.ofNullable(plan.rollbackTo() == null ? null : plan.tag().local())
-                .map(current -> new ImageVersion(digestOf(current, plan), current.content())),
+            Stream.ofNullable(
+                    plan.rollbackTo() == null ? null : RollbackPlanner.withdrawn(plan.observed()))
+                .map(plan.observed()::versionOf),
             plan.servicesDue().stream()
                 .flatMap(each -> Stream.ofNullable(each.observed().running())))
         .toList();
   }
 
-  private static Digest digestOf(LocalImage image, ImagePlan plan) {
-    return image
-        .digestIn(plan.spec().repository(), plan.observed().record().tag().confirmed())
-        .orElse(image.id());
+  static String whyRollback(ImagePlan plan) {
+    return plan.spec().origin() == Origin.PROBATION
+        ? plan.observed().failedProbation().orElseThrow().problem()
+        : "by command";
   }
 
   private static Event event(ImagePlan plan, List<Workload> workloads) {
     Event.Action action;
     String why;
-    if (plan.spec().origin() == Origin.ROLLBACK) {
+    if (plan.spec().isRollback()) {
       action = Event.Action.ROLLED_BACK;
-      why = "by command";
+      why = whyRollback(plan);
     } else if (plan.pull().isPresent()) {
       action = workloads.isEmpty() ? Event.Action.PULLED : Event.Action.UPDATED;
       why = plan.tag().decision().detail();
@@ -132,6 +141,11 @@ public final class UpdatePlanner {
         to(plan),
         why,
         workloads.stream().map(Workload::name).toList(),
-        plan.spec().caller().toString());
+        plan.spec().caller().toString(),
+        plan.observed()
+            .failedProbation()
+            .filter(any -> plan.spec().isRollback())
+            .map(WorkloadHealth::logLines)
+            .orElse(List.of()));
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -13,7 +14,13 @@ import java.util.Optional;
  * @param running false for a stopped workload, which is replaced but not started
  * @param notes what its driver needs to replace or restore it, also after a crash
  */
-public record Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
+public record Workload(
+    Kind kind, String name, Reference image, boolean running, ObjectNode notes, Gate gate) {
+  private static final List<String> IDENTIFYING_NOTES = List.of("unit", "service", "id");
+
+  public Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
+    this(kind, name, image, running, notes, Gate.DEFAULT);
+  }
 
   /** What manages the workload, and so which driver restarts it. */
   public enum Kind {
@@ -38,8 +45,33 @@ public record Workload(Kind kind, String name, Reference image, boolean running,
     return running && (kind == Kind.SYSTEMD || notes.path("attached").asBoolean());
   }
 
-  /** For a workload that is stopped only because an earlier update failed. */
+  /** For a workload that is stopped only because it has failed. */
   public Workload started() {
-    return new Workload(kind, name, image, true, notes);
+    return new Workload(kind, name, image, true, notes, gate);
+  }
+
+  public Workload with(Gate other) {
+    return new Workload(kind, name, image, running, notes, other);
+  }
+
+  /**
+   * Whether the engine removes its container after a crash, so that only the notes can recreate it.
+   */
+  public boolean hasAutoRemove() {
+    return kind == Kind.CONTAINER && notes.at("/request/HostConfig/AutoRemove").asBoolean();
+  }
+
+  /**
+   * Without a container's settings, which hold secrets. It can still be found, and a unit
+   * restarted.
+   */
+  Workload withoutSettings() {
+    return new Workload(
+        kind, name, image, running, notes.deepCopy().retain(IDENTIFYING_NOTES), gate);
+  }
+
+  @Override
+  public String toString() {
+    return (kind == Kind.SWARM ? "service " : "container ") + name;
   }
 }

@@ -14,6 +14,7 @@ import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.reconcile.Fact;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.LastCatalog;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
@@ -54,7 +55,10 @@ public record Catalog(Reconciler reconciler, State state) {
         });
   }
 
-  /** Resumes the interrupted updates that no resource would, and returns a warning for each. */
+  /**
+   * Resumes the interrupted updates, and acts on the failed workloads, that no resource would.
+   * Returns a warning for each.
+   */
   public List<String> resumeUnmanaged(List<Resource> resources) {
     List<Update> unmanaged =
         reconciler.recovery().interrupted().stream()
@@ -69,6 +73,12 @@ public record Catalog(Reconciler reconciler, State state) {
         .recovery()
         .resume(unmanaged)
         .forEach((update, outcome) -> warnings.add(update.name() + ": " + outcome.summary()));
+    reconciler
+        .monitor()
+        .actOnAll(
+            image -> resources.stream().map(Resource::image).noneMatch(image::equals),
+            Caller.PUPPET)
+        .forEach((image, outcome) -> warnings.add(image.familiar() + ": " + outcome.summary()));
     return warnings;
   }
 
@@ -97,7 +107,12 @@ public record Catalog(Reconciler reconciler, State state) {
               Fact.Scope.PUPPET);
       plans
           .values()
-          .removeIf(plan -> !noUpdateInProgress || plan.hasWork() || plan.error().isPresent());
+          .removeIf(
+              plan ->
+                  !noUpdateInProgress
+                      || plan.hasWork()
+                      || plan.error().isPresent()
+                      || plan.workloadFailure().isPresent());
       return new Prefetch(plans, lastEvent, reconciler.observer().settings());
     } catch (AgentException noEngineYet) {
       // Docker may be installed later in this run.

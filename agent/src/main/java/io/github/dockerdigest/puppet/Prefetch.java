@@ -2,6 +2,7 @@ package io.github.dockerdigest.puppet;
 
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
@@ -23,11 +24,12 @@ public record Prefetch(
     return Optional.ofNullable(inSync.get(resource))
         .filter(plan -> observer.settings().equals(settings))
         .filter(
-            plan ->
-                plan.observed()
-                    .record()
-                    .quarantine()
-                    .equals(state.images().get(resource.image()).quarantine()))
+            plan -> hasSameHolds(plan.observed().record(), state.images().get(resource.image())))
         .filter(plan -> !observer.engine().changedSince(lastEvent));
+  }
+
+  private static boolean hasSameHolds(ImageRecord before, ImageRecord now) {
+    return before.quarantine().equals(now.quarantine())
+        && before.deployed().retry().equals(now.deployed().retry());
   }
 }

@@ -10,6 +10,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.ResourceRules;
 import io.github.dockerdigest.plan.WorkloadNames;
 import io.github.dockerdigest.reconcile.Fact;
@@ -17,6 +18,7 @@ import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Outcome;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Updater;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PuppetSpec;
@@ -71,7 +73,15 @@ public final class ResourceHandler {
         reconciler.recorder().watchCanary(image);
         reconciler.recorder().recordFact(List.of(), Fact.Scope.PUPPET);
       }
-      return result(withOutsideChange(plan, plannedChanges(plan)), plan);
+      List<String> changes =
+          Stream.concat(
+                  Remedy.of(plan.observed()).stream().map(remedy -> remedy.change().planned()),
+                  plannedChanges(plan).stream())
+              .toList();
+      if (changes.isEmpty() && plan.workloadFailure().isPresent()) {
+        throw plan.workloadFailure().get();
+      }
+      return result(withOutsideChange(plan, changes), plan);
     } catch (AgentException error) {
       return resource.noop() && EngineUnavailableException.isEngineMissing(error)
           ? result(List.of("would check " + image.familiar() + " once Docker runs"), null)
@@ -91,9 +101,15 @@ public final class ResourceHandler {
         state.ifPossible(() -> storeAnnounced(null));
         return result(changes, null);
       }
+      Outcome remedy = reconciler.monitor().act(image, Caller.PUPPET);
       Updater.Applied applied = reconciler.apply(resource.spec(), decide(Prefetch.NONE));
       ImagePlan plan = applied.plan();
-      changes.addAll(withOutsideChange(plan, applied.outcome().requireSuccess()));
+      List<String> updated = applied.outcome().requireSuccess();
+      changes.addAll(remedy.supersededBy(updated).requireSuccess());
+      if (updated.isEmpty() && plan.workloadFailure().isPresent()) {
+        throw plan.workloadFailure().get();
+      }
+      changes.addAll(withOutsideChange(plan, updated));
       // This write must not be lost, or every run would report the change and refresh subscribers.
       if (plan.pull().isPresent() || !plan.restartsHeld()) {
         plan.tag().desired().ifPresent(this::storeAnnounced);

@@ -10,17 +10,22 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.plan.Deployment;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.ImagePlan.TagPlan;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Trials;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Probe;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.UpdatePolicy;
@@ -34,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -99,35 +105,56 @@ public record Canary(Observer observer, State state) {
     // content.
     List<Optional<Instant>> healthySince =
         Stream.concat(
-                plan.containers().stream().flatMap(each -> healthySince(each, selection)),
-                plan.services().stream().flatMap(each -> healthySince(each, selection, local)))
+                plan.containers().stream()
+                    .flatMap(each -> healthySince(each, selection, plan.observed())),
+                plan.services().stream()
+                    .flatMap(each -> healthySince(each, selection, local, plan.observed())))
             .toList();
     return Optional.of(
         new Trials.Observation(
             tag.local() == null ? local : tag.local().content().fingerprint(),
             local,
             tag.decision().status() == Status.CURRENT ? tag.remoteDigest() : null,
-            healthySince.contains(Optional.<Instant>empty())
+            healthySince.contains(Optional.<Instant>empty()) || plan.workloadFailure().isPresent()
                 ? null
                 : healthySince.stream()
                     .flatMap(Optional::stream)
                     .max(Comparator.naturalOrder())
                     .orElse(null),
-            plan.observed().host().now().toInstant()));
+            plan.observed().host().now().toInstant(),
+            plan.observed().probationUntil().isPresent(),
+            probationStart(plan.observed()).orElse(null)));
+  }
+
+  /** Empty unless the last update had a probation. */
+  private static Optional<Instant> probationStart(ObservedImage observed) {
+    Deployment last = observed.record().deployed().last();
+    return last.workloads().stream()
+        .filter(any -> !last.policy().get(PolicyKey.PROBATION).isZero())
+        .map(DeployedWorkload::since)
+        .max(Comparator.naturalOrder());
   }
 
   /** A job that has succeeded, or has not started, does not count unless the resource names it. */
-  private Stream<Optional<Instant>> healthySince(ContainerPlan plan, Selection selection) {
+  private Stream<Optional<Instant>> healthySince(
+      ContainerPlan plan, Selection selection, ObservedImage observed) {
     if (!selection.includes(plan.container())) {
       return Stream.empty();
     }
     return observer.engine().containers().find(plan.container().id()).stream()
         .filter(now -> selection.names(plan.container()) || now.running() || now.exitCode() != 0)
-        .map(now -> Optional.of(now.startedAt()).filter(any -> isHealthy(now) && !plan.stale()));
+        .map(
+            now ->
+                Optional.of(now.startedAt())
+                    .filter(
+                        any ->
+                            isHealthy(now)
+                                && !plan.stale()
+                                && passes(observed.probeFor(plan.observed().labels()), now.id())));
   }
 
   private Stream<Optional<Instant>> healthySince(
-      ServicePlan plan, Selection selection, Digest local) {
+      ServicePlan plan, Selection selection, Digest local, ObservedImage observed) {
     Service service = plan.service();
     if (!selection.includes(service) || service.isJob()) {
       return Stream.empty();
@@ -136,7 +163,26 @@ public record Canary(Observer observer, State state) {
         !service.isUpdating() && (!plan.stale() || service.digest().equals(Optional.of(local)));
     return observer.engine().swarm().tasks(service).stream()
         .filter(Task::desired)
-        .map(task -> Optional.of(task.createdAt()).filter(any -> stable && task.running()));
+        .map(
+            task ->
+                Optional.of(task.createdAt())
+                    .filter(
+                        any ->
+                            stable
+                                && task.running()
+                                && passes(
+                                    observed.probeFor(plan.observed().labels()),
+                                    task.containerId())));
+  }
+
+  /** Also true if the probe cannot be made, as for a task on another node. */
+  private boolean passes(@Nullable Probe probe, String containerId) {
+    return probe == null
+        || !observer
+            .health()
+            .reader()
+            .probe(probe, observer.engine().containers().find(containerId))
+            .hasFailed();
   }
 
   private static boolean isHealthy(Inspection container) {

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the value of the fact {@code docker_image_digests}. No key has a digest, and no value a
- * time.
+ * Builds the value of the fact {@code docker_image_digests}. It changes only if the host or a
+ * registry does.
  */
 public final class Fact {
   /** Which images a list of reports covers. */
@@ -95,6 +95,9 @@ public final class Fact {
     if (!report.services().isEmpty()) {
       putNames(entry, "services", report.services());
     }
+    putIfSet(entry, "probation_until", report.probationUntil());
+    putIfAny(entry, "down_workloads", report.workloads(ImageReport.Workload::down));
+    putIfAny(entry, "quarantined_workloads", report.workloads(ImageReport.Workload::quarantined));
     putIfSet(entry, "error_kind", report.error() == null ? null : report.error().kind());
     return entry;
   }
@@ -106,6 +109,12 @@ public final class Fact {
         .filter(ImageReport.Workload::awaitsRestart)
         .map(ImageReport.Workload::name)
         .forEach(entry.putArray("stale_" + field)::add);
+  }
+
+  private static void putIfAny(ObjectNode entry, String field, List<String> names) {
+    if (!names.isEmpty()) {
+      names.forEach(entry.putArray(field)::add);
+    }
   }
 
   private static void putIfSet(ObjectNode entry, String field, @Nullable Object value) {

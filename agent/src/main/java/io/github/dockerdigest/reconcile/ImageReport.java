@@ -8,14 +8,20 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Decision;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.TagPlan;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.workload.Unhealthy;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param image fully qualified, or as typed if it is not a valid reference
  * @param detail the reason for the status, in words
+ * @param probationUntil until when a failure of the last update is rolled back
  * @param changes what this run did or, in a dry run, would do
  * @param pending whether a change is still due, which the detailed exit status shows
  * @param logLines the last output of a container that failed
@@ -36,6 +43,7 @@ public record ImageReport(
     @Nullable Platform platform,
     @Nullable Digest localDigest,
     @Nullable Digest remoteDigest,
+    @Nullable Instant probationUntil,
     List<Workload> containers,
     List<Workload> services,
     List<String> changes,
@@ -48,9 +56,15 @@ public record ImageReport(
    *
    * @param stale whether it runs other content than it should
    * @param skipped whether it is stale, but is only restarted if someone names it
+   * @param down whether it has failed since its last update, and is still failing
+   * @param quarantined whether it runs quarantined content
    */
   public record Workload(
-      String name, boolean stale, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean skipped) {
+      String name,
+      boolean stale,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean skipped,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean down,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean quarantined) {
     public boolean awaitsRestart() {
       return stale && !skipped;
     }
@@ -62,23 +76,35 @@ public record ImageReport(
 
   public static ImageReport of(ImagePlan plan, boolean pending) {
     TagPlan tag = plan.tag();
+    Decision decision = tag.decision();
+    List<WorkloadHealth> failing =
+        plan.observed().health().stream().filter(WorkloadHealth::isFailing).toList();
+    LocalImage displacing = plan.observed().displacing();
+    // "Up to date" would be wrong for a workload that is down.
+    boolean contradicted = decision.status() == Status.CURRENT && !failing.isEmpty();
+    List<String> details = new ArrayList<>(contradicted ? List.of() : List.of(decision.detail()));
+    failing.stream().limit(1).forEach(each -> details.add(each.problem()));
+    if (displacing != null) {
+      details.add("the local tag has quarantined content, which `sync` replaces");
+    }
+    details.remove("");
     return new ImageReport(
         plan.spec().image().toString(),
-        tag.decision().status(),
-        tag.decision().reason(),
-        tag.decision().detail(),
+        contradicted ? Status.UNKNOWN : decision.status(),
+        contradicted ? null : decision.reason(),
+        String.join("; ", details),
         tag.platform(),
-        tag.localDigest(),
+        displacing == null ? tag.localDigest() : plan.observed().versionOf(displacing).digest(),
         tag.remoteDigest(),
-        plan.containers().stream()
-            .map(each -> new Workload(each.container().name(), each.stale(), each.skipped()))
-            .toList(),
-        plan.services().stream()
-            .map(each -> new Workload(each.service().name(), each.stale(), false))
-            .toList(),
+        plan.observed()
+            .probationUntil()
+            .map(time -> time.truncatedTo(ChronoUnit.SECONDS))
+            .orElse(null),
+        WorkloadReports.containers(plan, failing),
+        WorkloadReports.services(plan, failing),
         List.of(),
         pending,
-        plan.error().map(ErrorInfo::of).orElse(null),
+        plan.workloadFailure().or(plan::error).map(ErrorInfo::of).orElse(null),
         List.of());
   }
 
@@ -103,6 +129,14 @@ public record ImageReport(
   /** Empty if {@code image} is an id, or invalid. */
   public Optional<Reference> reference() {
     return Reference.tryParse(image).filter(parsed -> parsed.toString().equals(image));
+  }
+
+  /** The names of the containers and services that match. */
+  public List<String> workloads(Predicate<Workload> matches) {
+    return Stream.concat(containers.stream(), services.stream())
+        .filter(matches)
+        .map(Workload::name)
+        .toList();
   }
 
   /** Adds the outcome of work that came before this report's own changes. */
@@ -150,6 +184,7 @@ public record ImageReport(
         platform,
         localDigest,
         remote,
+        workloads.probationUntil,
         workloads.containers,
         workloads.services,
         changes,
@@ -168,6 +203,7 @@ public record ImageReport(
         platform,
         localDigest,
         remoteDigest,
+        probationUntil,
         containers,
         services,
         done,
@@ -179,13 +215,14 @@ public record ImageReport(
   private static ImageReport withoutPlan(
       String image, Decision decision, @Nullable Platform platform, List<Container> users) {
     List<Workload> containers =
-        users.stream().map(user -> new Workload(user.name(), false, false)).toList();
+        users.stream().map(user -> new Workload(user.name(), false, false, false, false)).toList();
     return new ImageReport(
         image,
         decision.status(),
         null,
         decision.detail(),
         platform,
+        null,
         null,
         null,
         containers,

@@ -24,6 +24,13 @@ public record Outcome(List<String> changes, @Nullable AgentException error) {
         later.error == null ? error : later.error);
   }
 
+  /**
+   * For the monitor's outcome: its failure no longer counts if an update has replaced that content.
+   */
+  public Outcome supersededBy(List<String> laterChanges) {
+    return laterChanges.isEmpty() ? this : new Outcome(changes, null);
+  }
+
   /** The error's message, or else the changes. */
   public String summary() {
     return error == null ? String.join("; ", changes) : error.getMessage();

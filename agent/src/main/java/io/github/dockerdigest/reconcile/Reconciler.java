@@ -28,6 +28,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +48,10 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   /** The same reconciler, with the registries' last answers instead of new ones. */
   public Reconciler offline() {
     return new Reconciler(observer.offline(), updater, recovery, recorder);
+  }
+
+  public Monitor monitor() {
+    return new Monitor(observer, updater, state());
   }
 
   public Inventory inventory() {
@@ -102,6 +107,14 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   public Plan dryRun(Request request) {
     List<PlannedUpdate> updates = new ArrayList<>();
     recovery.interrupted().forEach(update -> updates.add(PlannedUpdate.resuming(update)));
+    Map<Reference, Outcome> remedies = new LinkedHashMap<>();
+    for (Reference image : monitor().watched()) {
+      PlannedUpdate remedy = monitor().preview(image, request.caller());
+      if (!remedy.steps().isEmpty()) {
+        updates.add(remedy);
+        remedies.put(image, remedy.outcome());
+      }
+    }
     List<ImageReport> images =
         run(
             request,
@@ -130,25 +143,32 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
                                       .orElse(Outcome.NOTHING)))
                   .toList();
             });
-    return new Plan(images, updates);
+    return new Plan(
+        images.stream().map(report -> report.after(outcomeOf(report, remedies))).toList(), updates);
   }
 
-  /** Resumes every interrupted update, and then applies the plans of the requested images. */
+  /**
+   * Resumes every interrupted update, acts on every workload that has failed since its update, and
+   * then applies the plans of the requested images.
+   */
   public List<ImageReport> sync(Request request) {
     Map<Reference, Outcome> resumed = new LinkedHashMap<>();
     recovery
         .resume(recovery.interrupted())
         .forEach(
             (update, outcome) -> update.references().forEach(image -> resumed.put(image, outcome)));
+    Map<Reference, Outcome> remedies =
+        monitor().actOnAll(image -> !resumed.containsKey(image), request.caller());
     List<ImageReport> reports =
-        new ArrayList<>(run(request, planned -> applyAll(planned, resumed)));
-    // An image whose update was resumed is reported, even if the command did not name it.
-    resumed.forEach(
-        (image, outcome) -> {
-          if (reports.stream().noneMatch(report -> report.image().equals(image.toString()))) {
-            reports.add(reportOffline(image, outcome));
-          }
-        });
+        new ArrayList<>(run(request, planned -> applyAll(planned, resumed, remedies)));
+    // Such an image is reported, even if the command did not name it.
+    Stream.concat(resumed.entrySet().stream(), remedies.entrySet().stream())
+        .filter(
+            each ->
+                reports.stream()
+                    .noneMatch(report -> report.image().equals(each.getKey().toString())))
+        .toList()
+        .forEach(each -> reports.add(reportOffline(each.getKey(), each.getValue())));
     return reports;
   }
 
@@ -252,9 +272,9 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   }
 
   /** Each image gets its own thread, so that a stalled pull holds up no other image. */
-  private List<ImageReport> applyAll(List<Planned> planned, Map<Reference, Outcome> resumed) {
-    Function<Planned, Outcome> before =
-        each -> each.report().reference().map(resumed::get).orElse(Outcome.NOTHING);
+  private List<ImageReport> applyAll(
+      List<Planned> planned, Map<Reference, Outcome> resumed, Map<Reference, Outcome> remedies) {
+    Function<Planned, Outcome> before = each -> outcomeOf(each.report(), resumed);
     Set<Reference> inProgress =
         state().journal().unfinished().stream()
             .flatMap(update -> update.references().stream())
@@ -279,7 +299,9 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
               applied == null
                   ? each.report()
                   : reportAfter(specOf(each), Threads.join(applied), afterwards);
-          return report.after(before.apply(each));
+          return report
+              .after(outcomeOf(report, remedies).supersededBy(report.changes()))
+              .after(before.apply(each));
         });
   }
 
@@ -300,6 +322,10 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
       recorder.recordFact(List.of(report), Fact.Scope.COMMAND);
     }
     return report;
+  }
+
+  private static Outcome outcomeOf(ImageReport report, Map<Reference, Outcome> outcomes) {
+    return report.reference().map(outcomes::get).orElse(Outcome.NOTHING);
   }
 
   private static void logResumed(Update update, Outcome outcome) {

@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -117,6 +118,10 @@ record Targets(
         .forEach(image -> images.put(image, Origin.DISCOVERED));
     configured.forEach(image -> images.put(image, Origin.CONFIGURED));
     for (ImageRecord record : state.images().all()) {
+      if (record.deployed().last().isWatched()) {
+        // A crash removes the container of a unit, and a --rm container.
+        images.putIfAbsent(record.image(), Origin.DISCOVERED);
+      }
       PuppetSpec puppet = record.puppet();
       if (puppet != null && puppet.needsLocalImage()) {
         puppet.localTags().forEach(images::remove);
@@ -157,6 +162,12 @@ record Targets(
     state.journal().unfinished().stream()
         .flatMap(update -> update.workloads().stream())
         .filter(workload -> workload.kind() != Workload.Kind.SWARM)
+        .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
+    // A crash removes the container of a unit.
+    state.images().all().stream()
+        .flatMap(record -> record.deployed().last().workloads().stream())
+        .map(DeployedWorkload::workload)
+        .filter(workload -> workload.kind() == Workload.Kind.SYSTEMD || workload.hasAutoRemove())
         .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
     inventory.containers().forEach(each -> containers.put(each.name(), each.reference()));
     Map<String, Optional<Reference>> services = new TreeMap<>();

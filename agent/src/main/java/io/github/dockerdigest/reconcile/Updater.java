@@ -19,12 +19,14 @@ import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.UpdatePlanner;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.workload.InventoryReader;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,13 +75,14 @@ public record Updater(
 
   private Draft draftBeforePull(ImagePlan plan) {
     // The image has no id yet. This update is never run, so its digest can stand in.
-    return draft(plan, plan.pull().map(ImageVersion::digest).orElse(null));
+    return draft(plan, plan.pull().map(ImageVersion::digest).orElse(null), DueWorkloads::workloads);
   }
 
-  private Draft draft(ImagePlan plan, @Nullable Digest pulled) {
-    DueWorkloads due = DueWorkloads.of(observer.engine(), drivers, plan);
+  private Draft draft(
+      ImagePlan plan, @Nullable Digest pulled, Function<DueWorkloads, List<Workload>> workloads) {
+    DueWorkloads due = DueWorkloads.of(observer, drivers, plan);
     Update update =
-        UpdatePlanner.plan(due.remainingPlan(), due.workloads(), pulled)
+        UpdatePlanner.plan(due.remainingPlan(), workloads.apply(due), pulled)
             .withRelatedLocks(due.relatedLocks());
     return new Draft(update, Change.of(due.remainingPlan(), due.workloads()), due.refusal());
   }
@@ -146,7 +149,7 @@ public record Updater(
       if (!plan.hasWork() || (plan.pull().isPresent() && usable.isEmpty())) {
         return Optional.empty();
       }
-      Draft draft = draft(plan, usable.map(LocalImage::id).orElse(null));
+      Draft draft = draft(plan, usable.map(LocalImage::id).orElse(null), DueWorkloads::withGates);
       if (!held.containsAll(draft.update().locks())) {
         return Optional.empty();
       }

@@ -2,6 +2,7 @@ package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.StraySpace;
 import io.github.dockerdigest.base.Text;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** The YAML file. Values are read as text, so YAML's implicit types do not apply. */
 final class SettingsFile {
   private static final int SIZE_LIMIT = 1 << 20;
+  private static final int INLINE_DEPTH = 2;
   private static final List<String> COPY_FIELDS = List.of("source", "target", "platform");
 
   private final Path file;
@@ -180,10 +183,11 @@ final class SettingsFile {
         if (policy.find(key).isPresent()) {
           throw Values.invalid(name, "is set twice; remove one");
         }
-        if (!(entry.getValueNode() instanceof ScalarNode value) || isEmpty(value)) {
+        Node value = entry.getValueNode();
+        if (isEmpty(value) || value instanceof SequenceNode) {
           throw Values.invalid(name, "takes a single value");
         }
-        policy = policy.with(key, value.getValue());
+        policy = policy.with(key, inline(value));
       } catch (AgentException error) {
         throw invalid(
             entry.getKeyNode(),
@@ -215,12 +219,41 @@ final class SettingsFile {
     if (item instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
+    if (item instanceof MappingNode && setting.name().equals(PolicyKey.PROBE.name())) {
+      return inline(item);
+    }
     throw invalid(
         item,
         setting.name()
             + (setting.form() == Setting.Form.LIST
                 ? " takes a list of plain values, one `- value` a line"
                 : " takes a single value"));
+  }
+
+  /** A scalar's text, or a structured value on one line, as a flag or a label takes it. */
+  private String inline(Node value) {
+    return value instanceof ScalarNode scalar
+        ? scalar.getValue()
+        : Json.string(plain(value, INLINE_DEPTH));
+  }
+
+  private Object plain(Node node, int depth) {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    if (depth == 0) {
+      throw invalid(node, "this is nested too deeply; write a probe as {exec: [pg_isready, -q]}");
+    }
+    if (node instanceof SequenceNode sequence) {
+      return sequence.getValue().stream().map(item -> plain(item, depth - 1)).toList();
+    }
+    Map<Object, Object> fields = new LinkedHashMap<>();
+    ((MappingNode) node)
+        .getValue()
+        .forEach(
+            field ->
+                fields.put(plain(field.getKeyNode(), 0), plain(field.getValueNode(), depth - 1)));
+    return fields;
   }
 
   /** An entry of {@code copies}, in the form that the flag takes. */

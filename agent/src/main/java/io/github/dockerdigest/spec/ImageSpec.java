@@ -37,7 +37,9 @@ public record ImageSpec(
     /** Puppet is applying its resource. */
     RESOURCE,
     /** The {@code rollback} command names it, so the desired content is the previous one. */
-    ROLLBACK
+    ROLLBACK,
+    /** A workload has failed since its update, which may need a rollback too. */
+    PROBATION
   }
 
   public ImageSpec {
@@ -117,6 +119,10 @@ public record ImageSpec(
   /** The digest that is desired wherever the tag points, if there is one. */
   public @Nullable Digest pin() {
     return image.digest() == null ? ensure().digest() : image.digest();
+  }
+
+  public boolean isRollback() {
+    return origin == Origin.ROLLBACK || origin == Origin.PROBATION;
   }
 
   public boolean isResource() {

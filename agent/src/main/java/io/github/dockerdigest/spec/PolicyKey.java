@@ -50,15 +50,34 @@ public record PolicyKey<T>(
       new PolicyKey<>(
           "health-timeout",
           "TIME",
-          "60s",
-          "How long a new container's health check may take to pass.",
+          "",
+          "How long a new container's health check or probe may take to pass (default: as long as"
+              + " the health check allows, at least 60s).",
           Durations::parsePositive);
   public static final PolicyKey<Duration> SETTLE =
       new PolicyKey<>(
           "settle",
           "TIME",
-          "2s",
-          "How long a new container without a health check must stay up.",
+          "10s",
+          "How long a new container without a health check or a probe must stay up.",
+          Durations::parse);
+
+  public static final PolicyKey<Probe> PROBE =
+      new PolicyKey<>(
+          "probe",
+          "PROBE",
+          "",
+          "What a new container must pass: http://:PORT/PATH, https://:PORT/PATH, tcp://:PORT or"
+              + " '{exec: [COMMAND, ...]}'.",
+          Probe::parse);
+
+  public static final PolicyKey<Duration> PROBATION =
+      new PolicyKey<>(
+          "probation",
+          "TIME",
+          "10m",
+          "A failure that begins within this time after an update is rolled back; 0s turns that"
+              + " off.",
           Durations::parse);
   public static final PolicyKey<Boolean> ROLLBACK =
       new PolicyKey<>(
@@ -93,6 +112,8 @@ public record PolicyKey<T>(
           WINDOW,
           HEALTH_TIMEOUT,
           SETTLE,
+          PROBE,
+          PROBATION,
           ROLLBACK,
           KEEP,
           UNIT_PREFIX,

@@ -50,6 +50,10 @@ public final class PolicyLabels {
   public static UpdatePolicy merge(Map<String, UpdatePolicy> policies) {
     UpdatePolicy merged = UpdatePolicy.EMPTY;
     for (PolicyKey<?> key : PolicyKey.ALL) {
+      if (key.equals(PolicyKey.PROBE)) {
+        // A probe tests only the workload that has the label.
+        continue;
+      }
       Optional<String> winner =
           policies.keySet().stream()
               .filter(workload -> requireNonNull(policies.get(workload)).find(key).isPresent())

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.image.Platform;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record UpdatePolicy(Map<String, String> values) {
   public static final UpdatePolicy EMPTY = new UpdatePolicy(Map.of());
+
+  private static final Duration SHORTEST_DEFAULT_HEALTH_TIMEOUT = Duration.ofSeconds(60);
 
   public UpdatePolicy {
     values = Collections.unmodifiableMap(new TreeMap<>(values));
@@ -53,8 +56,15 @@ public record UpdatePolicy(Map<String, String> values) {
     return key.parser().apply(values.getOrDefault(key.name(), key.defaultValue()));
   }
 
+  /** For waits that involve no health check, such as for a unit to create its container. */
   public Duration healthTimeout() {
-    return get(PolicyKey.HEALTH_TIMEOUT);
+    return healthTimeout(Duration.ZERO);
+  }
+
+  /** {@code verdictTime} is how long the engine may take to call the container unhealthy. */
+  public Duration healthTimeout(Duration verdictTime) {
+    return find(PolicyKey.HEALTH_TIMEOUT)
+        .orElse(Collections.max(List.of(SHORTEST_DEFAULT_HEALTH_TIMEOUT, verdictTime)));
   }
 
   public Duration settle() {

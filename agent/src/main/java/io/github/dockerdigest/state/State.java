@@ -14,11 +14,18 @@ public final class State {
   private final StateFiles files;
   private final ManifestCache documents;
   private final ImageRecords images;
+  private final Clock clock;
 
   public State(Path directory, Clock clock, RecordCache cache) {
     this.files = new StateFiles(directory, cache);
     this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
+    this.clock = clock;
+  }
+
+  /** The clock for the times that are stored. */
+  public Clock clock() {
+    return clock;
   }
 
   public ManifestCache documents() {

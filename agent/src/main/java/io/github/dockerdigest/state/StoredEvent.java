@@ -1,7 +1,9 @@
 package io.github.dockerdigest.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Event;
@@ -19,7 +21,8 @@ record StoredEvent(
     @Nullable Digest to,
     String why,
     List<String> workloads,
-    String by) {
+    String by,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<String> logLines) {
   static StoredEvent of(Event event) {
     return new StoredEvent(
         event.time(),
@@ -29,12 +32,21 @@ record StoredEvent(
         event.to(),
         event.why(),
         event.workloads(),
-        event.by());
+        event.by(),
+        event.logLines());
   }
 
   Event toEvent() {
     Event.Action parsed = Event.Action.valueOf(action.toUpperCase(Locale.ROOT));
     return new Event(
-        time, requireNonNull(image), parsed, from, to, why, List.copyOf(workloads), by);
+        time,
+        requireNonNull(image),
+        parsed,
+        from,
+        to,
+        why,
+        List.copyOf(workloads),
+        by,
+        requireNonNullElse(logLines, List.of()));
   }
 }

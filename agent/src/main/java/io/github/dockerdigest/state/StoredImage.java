@@ -6,12 +6,10 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Candidate;
-import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.state.StoredVersion.StoredContent;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -88,28 +86,4 @@ record StoredImage(
       return new Candidate(version.toVersion(), requireNonNull(firstSeen));
     }
   }
-
-  record StoredDeployed(
-      List<StoredKept> kept,
-      List<Digest> pulled,
-      Map<String, Reference> servicesBefore,
-      List<String> leftDown) {
-    static StoredDeployed of(DeployState deployed) {
-      return new StoredDeployed(
-          deployed.kept().stream().map(each -> new StoredKept(each.name(), each.id())).toList(),
-          deployed.pulled(),
-          deployed.servicesBefore(),
-          deployed.leftDown());
-    }
-
-    DeployState toDeployed() {
-      return new DeployState(
-          kept.stream().map(each -> new DeployState.Kept(each.name(), each.id())).toList(),
-          List.copyOf(pulled),
-          new LinkedHashMap<>(servicesBefore),
-          List.copyOf(leftDown));
-    }
-  }
-
-  record StoredKept(Reference name, Digest id) {}
 }

@@ -2,12 +2,12 @@ package io.github.dockerdigest.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import io.github.dockerdigest.plan.JournalEntry.Phase;
 import io.github.dockerdigest.plan.JournalEntry.Source;
@@ -15,7 +15,6 @@ import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Update.Retag;
-import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
 import java.util.Locale;
@@ -61,22 +60,6 @@ record StoredUpdate(
 
   record StoredTag(Reference name, Digest to, @Nullable Digest previous) {}
 
-  record StoredWorkload(
-      String kind, String name, Reference image, boolean running, ObjectNode notes) {
-    static StoredWorkload of(Workload workload) {
-      return new StoredWorkload(
-          text(workload.kind()),
-          workload.name(),
-          workload.image(),
-          workload.running(),
-          workload.notes());
-    }
-
-    Workload toWorkload() {
-      return new Workload(parse(Workload.Kind.class, kind), name, image, running, notes);
-    }
-  }
-
   record StoredStep(String kind, int target) {
     static StoredStep of(Step step) {
       return new StoredStep(text(step.kind()), step.target());
@@ -87,9 +70,40 @@ record StoredUpdate(
     }
   }
 
-  record StoredSource(Digest id, Platform platform, List<Reference> digests) {}
+  record StoredSource(Digest id, Platform platform, List<Reference> digests) {
+    static StoredSource of(Source source) {
+      return new StoredSource(source.id(), source.platform(), source.digests());
+    }
 
-  record StoredFailure(String code, String message, String workload, boolean quarantine) {}
+    Source toSource() {
+      return new Source(id, platform, digests);
+    }
+  }
+
+  record StoredFailure(
+      String code,
+      String message,
+      String workload,
+      String consequence,
+      @Nullable List<String> logLines) {
+    static StoredFailure of(Failure failure) {
+      return new StoredFailure(
+          text(failure.code()),
+          failure.message(),
+          failure.workload(),
+          text(failure.consequence()),
+          failure.logLines());
+    }
+
+    Failure toFailure() {
+      return new Failure(
+          parse(ErrorCode.class, code),
+          message,
+          workload,
+          parse(Consequence.class, consequence),
+          requireNonNullElse(logLines, List.of()));
+    }
+  }
 
   static StoredUpdate of(JournalEntry entry) {
     Update update = entry.update();
@@ -100,16 +114,10 @@ record StoredUpdate(
         map(update.rollback(), StoredStep::of),
         update.policy().values(),
         update.relatedLocks().stream().sorted().toList(),
-        map(
-            entry.sources(),
-            source -> new StoredSource(source.id(), source.platform(), source.digests())),
+        map(entry.sources(), StoredSource::of),
         text(entry.phase()),
         entry.step(),
-        Nullables.map(
-            entry.failure(),
-            cause ->
-                new StoredFailure(
-                    text(cause.code()), cause.message(), cause.workload(), cause.quarantine())));
+        Nullables.map(entry.failure(), StoredFailure::of));
   }
 
   JournalEntry toEntry() {
@@ -121,28 +129,21 @@ record StoredUpdate(
             map(rollback, StoredStep::toStep),
             UpdatePolicy.parse(policy),
             Set.copyOf(requireNonNullElse(relatedLocks, List.of()))),
-        map(sources, source -> new Source(source.id(), source.platform(), source.digests())),
+        map(sources, StoredSource::toSource),
         parse(Phase.class, phase),
         step,
-        Nullables.map(
-            failure,
-            cause ->
-                new Failure(
-                    parse(ErrorCode.class, cause.code()),
-                    cause.message(),
-                    cause.workload(),
-                    cause.quarantine())));
+        Nullables.map(failure, StoredFailure::toFailure));
   }
 
   private static <A, B> List<B> map(List<A> list, Function<A, B> function) {
     return list.stream().map(function).toList();
   }
 
-  private static String text(Enum<?> value) {
+  static String text(Enum<?> value) {
     return value.name().toLowerCase(Locale.ROOT);
   }
 
-  private static <E extends Enum<E>> E parse(Class<E> type, String text) {
+  static <E extends Enum<E>> E parse(Class<E> type, String text) {
     return Enum.valueOf(type, text.toUpperCase(Locale.ROOT));
   }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -77,6 +78,32 @@ final class Version1 {
     if (image.path("puppet") instanceof ObjectNode puppet) {
       upgradePuppet(puppet);
     }
+    if (image.path("deployed") instanceof ObjectNode deployed) {
+      upgradeDeployed(deployed, image.path("image"));
+    }
+  }
+
+  /** Only the names of the containers that were left down were stored. */
+  private static void upgradeDeployed(ObjectNode deployed, JsonNode image) {
+    ObjectNode last = deployed.putObject("last");
+    ArrayNode workloads = last.putArray("workloads");
+    for (JsonNode name : deployed.path("left_down")) {
+      workloads
+          .addObject()
+          .put("since", Instant.EPOCH.toString())
+          .put("left_down", true)
+          .putObject("workload")
+          .put("kind", "container")
+          .put("name", name.asText())
+          .put("image", image.asText())
+          .put("running", true)
+          .putObject("notes");
+    }
+    last.putArray("fallbacks");
+    last.putArray("blamed");
+    last.putObject("policy");
+    deployed.putArray("failed_pins");
+    deployed.remove("left_down");
   }
 
   private static void upgradePuppet(ObjectNode puppet) {
@@ -128,7 +155,7 @@ final class Version1 {
           "failure",
           failure
               .put("code", unhealthy ? "unhealthy" : "update_interrupted")
-              .put("quarantine", unhealthy));
+              .put("consequence", unhealthy ? "quarantine" : "none"));
     }
     return entry;
   }

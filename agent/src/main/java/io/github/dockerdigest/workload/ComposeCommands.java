@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import java.time.Duration;
@@ -87,7 +88,7 @@ final class ComposeCommands {
       throw new Removed("a container of " + service);
     }
     if (notes.workload().running()) {
-      replicas.forEach(health::await);
+      Threads.forEach(replicas, replicas.size(), health::await);
     }
   }
 

@@ -4,9 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.Volumes;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Workload;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the journal stores for a plain container. */
 record ContainerNotes(Workload workload) {
@@ -23,6 +27,21 @@ record ContainerNotes(Workload workload) {
     template.writeTo(notes);
     Reference image = old.container().reference().orElseThrow();
     return new Workload(Workload.Kind.CONTAINER, old.name(), image, old.running(), notes);
+  }
+
+  /**
+   * For a {@code --rm} container that has exited on {@code image}. The engine has deleted its
+   * anonymous volumes.
+   */
+  Workload afterRemoval(@Nullable Digest image, Volumes volumes) {
+    ObjectNode notes = workload.notes().deepCopy().put("old_image", Objects.toString(image, ""));
+    notes
+        .withArrayProperty("mounts")
+        .removeIf(
+            mount ->
+                Mount.of(notes.arrayNode().add(mount)).stream()
+                    .anyMatch(each -> each.isAnonymous() && !volumes.exists(each.source())));
+    return new Workload(workload.kind(), workload.name(), workload.image(), true, notes);
   }
 
   String oldId() {

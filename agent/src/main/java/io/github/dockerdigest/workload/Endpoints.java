@@ -2,13 +2,9 @@ package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
-import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.engine.ApiVersion;
 import io.github.dockerdigest.engine.Inspection;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,24 +75,13 @@ final class Endpoints {
    * file. Empty if that is not possible.
    */
   static List<String> withAssignedAddress(Inspection running) {
-    String hostnameFile = Json.text(running.json().path("HostnamePath"));
-    if (!hostnameFile.contains(running.id())) {
-      return List.of();
-    }
-    try {
-      return Json.parse(SmallFiles.read(Path.of(hostnameFile).resolveSibling("config.v2.json")))
-          .at("/NetworkSettings/Networks")
-          .properties()
-          .stream()
-          .filter(
-              network ->
-                  network.getValue().path("IPAMOperational").asBoolean()
-                      && hasAddress(network.getValue()))
-          .map(Map.Entry::getKey)
-          .toList();
-    } catch (IOException | AgentException unreadable) {
-      return List.of();
-    }
+    return running.configFile().at("/NetworkSettings/Networks").properties().stream()
+        .filter(
+            network ->
+                network.getValue().path("IPAMOperational").asBoolean()
+                    && hasAddress(network.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Whether this API version expects a MAC address in the endpoint, and not in {@code Config}. */

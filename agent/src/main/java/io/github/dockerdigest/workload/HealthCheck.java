@@ -1,25 +1,49 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.engine.Task;
+import io.github.dockerdigest.inventory.HealthCheckConfig;
+import io.github.dockerdigest.plan.Gate;
+import io.github.dockerdigest.spec.Probe;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Decides whether a container that was just started is healthy. */
+/** The gate: decides whether a container that was just started is healthy. */
 final class HealthCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
   private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(50);
   private static final Duration LONGEST_INTERVAL = Duration.ofMillis(400);
+
+  /** The pause between the agent's own runs of a check, and before the first. */
+  private static final Duration OWN_INTERVAL = Duration.ofSeconds(1);
+
   private static final int LOG_LINES = 20;
 
   private final Containers containers;
+  private final Prober prober;
   private final UpdatePolicy policy;
+  private final Gate.Health required;
+  private final @Nullable Probe probe;
 
-  HealthCheck(Containers containers, UpdatePolicy policy) {
-    this.containers = containers;
+  /** {@code restoring} is true if the workload is going back to what it ran before the update. */
+  HealthCheck(Engine engine, UpdatePolicy policy, Gate gate, boolean restoring) {
+    this.containers = engine.containers();
+    this.prober = new Prober(engine);
     this.policy = policy;
+    this.required = gate.required(restoring);
+    this.probe = required == Gate.Health.HEALTHY ? gate.probe() : null;
   }
 
   UpdatePolicy policy() {
@@ -27,35 +51,55 @@ final class HealthCheck {
   }
 
   /**
-   * Waits until its health check passes or, if it has none, until it has run for the settle time.
+   * Waits until its health check and its probe pass or, without either, until it has run for the
+   * settle time.
    */
   void await(Inspection started) {
+    if (required == Gate.Health.DOWN) {
+      return;
+    }
     Inspection first = inspect(started);
-    boolean checked = !first.health().isEmpty();
-    Deadline deadline = Deadline.after(checked ? policy.healthTimeout() : policy.settle());
+    Checks checks = new Checks(first, required == Gate.Health.HEALTHY && !first.health().isEmpty());
+    Deadline settled = Deadline.after(policy.settle());
     Duration interval = SHORTEST_INTERVAL;
     for (Inspection now = first; ; now = inspect(started)) {
       requireUp(first, now);
-      if (now.health().equals("unhealthy")) {
-        throw failure(now, "failed its health check");
-      }
-      if (now.health().equals("healthy") || (!checked && deadline.passed())) {
+      if (checks.havePassed(now) && (checks.wereMade() || settled.passed())) {
+        checks.warnIfProbeWasNotMade();
         return;
       }
-      if (deadline.passed()) {
-        throw failure(
-            now,
-            "did not become healthy within "
-                + deadline
-                + " (raise health-timeout if its start or its health check interval takes longer)");
+      if (!checks.runDue(now)) {
+        (settled.passed() ? Deadline.after(interval) : settled).sleep(interval);
+        interval = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
       }
-      deadline.sleep(interval);
-      interval = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
     }
   }
 
+  /** For a swarm task, whose health check the swarm waits for. Empty if it runs on another node. */
+  Optional<Checks> probeOf(Task task) {
+    return probe == null
+        ? Optional.empty()
+        : containers.find(task.containerId()).map(container -> new Checks(container, false));
+  }
+
   Unhealthy failure(Inspection container, String what) {
-    return new Unhealthy(container + " " + what, containers.lastLogLines(container, LOG_LINES));
+    return new Unhealthy(container + " " + what, lastOutput(containers, container));
+  }
+
+  /** The end of the container's log, and the last answer of a health check that is failing. */
+  static List<String> lastOutput(Containers containers, Inspection container) {
+    Stream<String> answer =
+        Json.elements(container.json().at("/State/Health/Log")).stream()
+            .reduce((older, newer) -> newer)
+            .filter(last -> last.path("ExitCode").asInt() != 0)
+            .map(
+                last ->
+                    "health check: exit status %d: %s"
+                        .formatted(
+                            last.path("ExitCode").asInt(),
+                            Text.printable(Json.text(last.path("Output")))))
+            .stream();
+    return Stream.concat(containers.lastLogLines(container, LOG_LINES).stream(), answer).toList();
   }
 
   private Inspection inspect(Inspection container) {
@@ -66,10 +110,109 @@ final class HealthCheck {
 
   private void requireUp(Inspection first, Inspection now) {
     if (!now.state().equals("running")) {
-      throw failure(now, "exited with status " + now.exitCode());
+      throw failure(
+          now,
+          now.json().at("/State/OOMKilled").asBoolean()
+              ? "was killed for lack of memory"
+              : "exited with status " + now.exitCode());
     }
     if (!now.startedAt().equals(first.startedAt())) {
       throw failure(now, "exited, and was started again");
+    }
+  }
+
+  /** The results so far of one container's health check and probe. */
+  final class Checks {
+    private final Inspection container;
+    private final boolean hasCheck;
+    private final HealthCheckConfig config;
+    private final Deadline deadline;
+    private Deadline nextCheck;
+    private Deadline nextProbe = Deadline.after(Duration.ZERO);
+    private ProbeResult checked = ProbeResult.unknown("");
+    private @Nullable ProbeResult probed;
+
+    private Checks(Inspection container, boolean hasCheck) {
+      this.container = container;
+      this.hasCheck = hasCheck;
+      this.config = container.healthCheck();
+      Duration timeout = policy.healthTimeout(config.verdictTime());
+      this.deadline = Deadline.after(timeout);
+      this.nextCheck = Deadline.after(Collections.min(List.of(OWN_INTERVAL, timeout.dividedBy(2))));
+    }
+
+    /** Runs what is due, and returns whether the probe has passed or cannot be made. */
+    boolean pollProbe() {
+      runDue(container);
+      boolean passed = havePassed(container);
+      if (passed) {
+        warnIfProbeWasNotMade();
+      }
+      return passed;
+    }
+
+    /** Throws once they can no longer pass. */
+    private boolean havePassed(Inspection now) {
+      if (hasCheck && now.health().equals("unhealthy")) {
+        throw failure(now, "failed its health check");
+      }
+      if (checkIsPending(now) && deadline.passed()) {
+        throw failed(
+            now, "did not become healthy within " + deadline, checked.lines("health check"));
+      }
+      if (probed != null && probed.hasFailed() && deadline.passed()) {
+        throw failed(
+            now,
+            "did not pass its probe within %s (%s)".formatted(deadline, probed.summary()),
+            probed.lines("probe"));
+      }
+      return !checkIsPending(now) && (probe == null || (probed != null && !probed.hasFailed()));
+    }
+
+    private boolean wereMade() {
+      return hasCheck || ProbeResult.PASSED.equals(probed);
+    }
+
+    /**
+     * Runs the check's command too, as the engine may not do so for minutes. True if anything ran.
+     */
+    private boolean runDue(Inspection now) {
+      if (checkIsPending(now)
+          && config.isEnabled()
+          && config.interval().compareTo(OWN_INTERVAL) > 0
+          && nextCheck.passed()) {
+        List<String> command = config.command(Json.strings(now.json().at("/Config/Shell")));
+        checked =
+            prober.exec(
+                now,
+                command,
+                Collections.min(
+                    List.of(config.timeout(), deadline.remaining().plus(OWN_INTERVAL))));
+        nextCheck = Deadline.after(OWN_INTERVAL);
+        return true;
+      }
+      if (probe != null && !ProbeResult.PASSED.equals(probed) && nextProbe.passed()) {
+        probed = prober.run(probe, now);
+        nextProbe = Deadline.after(probe instanceof Probe.Exec ? OWN_INTERVAL : LONGEST_INTERVAL);
+        return true;
+      }
+      return false;
+    }
+
+    private boolean checkIsPending(Inspection now) {
+      return hasCheck && !now.health().equals("healthy") && !checked.equals(ProbeResult.PASSED);
+    }
+
+    private void warnIfProbeWasNotMade() {
+      if (probed != null && probed.kind() == ProbeResult.Kind.UNKNOWN) {
+        LOG.warn("could not probe {}: {}", container, probed.summary());
+      }
+    }
+
+    private Unhealthy failed(Inspection now, String what, List<String> answer) {
+      return new Unhealthy(
+          now + " " + what,
+          Stream.concat(lastOutput(containers, now).stream(), answer.stream()).toList());
     }
   }
 }

@@ -1,11 +1,14 @@
 package io.github.dockerdigest.workload;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
@@ -44,6 +47,15 @@ public final class HostImages {
     return engine.images().find(name, wanted, containers).map(image -> exact(image, wanted));
   }
 
+  /** The run settings of a version whose manifests are cached; a missing node if they are not. */
+  public JsonNode defaultsOf(ImageVersion version) {
+    try {
+      return cached.select(version.digest(), version.content().platform()).defaults();
+    } catch (AgentException notCached) {
+      return MissingNode.getInstance();
+    }
+  }
+
   /** Whether the container has this label from its image, and not from the user. */
   boolean inheritsLabel(String label, Container container) {
     return find(container.imageId(), null)
@@ -56,7 +68,7 @@ public final class HostImages {
    * Compares two images, each given by name or id. False if their ids differ and either is not on
    * the host.
    */
-  boolean haveSameContent(Object one, Object other) {
+  public boolean haveSameContent(Object one, Object other) {
     if (one instanceof Digest && one.equals(other)) {
       return true;
     }

@@ -3,7 +3,9 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.HealthCheckConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,17 @@ public final class ImageDefaults {
   private static final List<String> COMMANDS = List.of("Entrypoint", "Cmd");
 
   private ImageDefaults() {}
+
+  /**
+   * The health check that {@code container}, made from {@code oldImage}, would have on {@code
+   * newImage}.
+   */
+  public static HealthCheckConfig healthCheck(
+      Inspection container, JsonNode oldImage, JsonNode newImage) {
+    ObjectNode config = container.json().path("Config").deepCopy();
+    subtract(config, oldImage, List.of());
+    return HealthCheckConfig.of(config.path("Healthcheck"), newImage.path("Healthcheck"));
+  }
 
   /** The image's labels, without those that the user has also set on the container. */
   public static Map<String, String> inheritedLabels(Container container, JsonNode defaults) {

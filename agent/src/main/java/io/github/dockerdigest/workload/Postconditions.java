@@ -3,6 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
 import java.util.List;
@@ -29,7 +30,7 @@ final class Postconditions {
     if (hasContainers(workload)) {
       List<Inspection> found = containers.apply(workload);
       requireNotSuperseded(workload, found);
-      requireRunning(workload, found);
+      requireRunning(workload, found, false);
       requireNone(found, each -> !runsNew(workload, each), "old");
     }
   }
@@ -37,7 +38,7 @@ final class Postconditions {
   void requireRestored(Workload workload) {
     if (hasContainers(workload)) {
       List<Inspection> found = containers.apply(workload);
-      requireRunning(workload, found);
+      requireRunning(workload, found, true);
       requireNone(found, each -> runsNew(workload, each) && !runsOld(workload, each), "new");
     }
   }
@@ -69,7 +70,10 @@ final class Postconditions {
         && (workload.running() || workload.kind() != Workload.Kind.SYSTEMD);
   }
 
-  private static void requireRunning(Workload workload, List<Inspection> found) {
+  private static void requireRunning(Workload workload, List<Inspection> found, boolean restored) {
+    if (workload.gate().required(restored) == Gate.Health.DOWN) {
+      return;
+    }
     String name = "container " + workload.name();
     if (found.isEmpty()) {
       throw workload.running()

@@ -30,7 +30,7 @@ final class SwarmDriver implements WorkloadDriver {
   public void replace(Workload workload, HealthCheck health) {
     SwarmNotes notes = new SwarmNotes(workload);
     Repository repository = workload.image().repository();
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), health.policy());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.after(), health);
     edit(
         notes,
         service -> {
@@ -55,7 +55,7 @@ final class SwarmDriver implements WorkloadDriver {
     if (notes.isUntouched(found)) {
       return;
     }
-    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), health.policy());
+    SwarmWatch watch = new SwarmWatch(swarm, notes, notes.before(), health);
     edit(
         notes,
         service -> {

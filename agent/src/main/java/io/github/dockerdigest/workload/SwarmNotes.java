@@ -11,13 +11,14 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Workload;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** What the journal stores for a swarm service. Images are written as in its spec. */
 public record SwarmNotes(Workload workload) {
   /** Refuses an update that could not finish, or could not be rolled back. */
-  static Workload of(Engine engine, Service service, Reference target) {
+  static Workload of(Engine engine, Service service, Reference target, Duration verdictTime) {
     if (engine.swarm().isJob(service)) {
       throw Refusals.of(
           service,
@@ -42,6 +43,7 @@ public record SwarmNotes(Workload workload) {
             .put("found", service.image())
             .put("before", runs.map(service::imageAt).orElse(service.image()))
             .put("after", service.imageAt(requireNonNull(target.digest())))
+            .put("verdict_seconds", verdictTime.toSeconds())
             .put("last_update", service.updateStartedAt());
     return new Workload(Workload.Kind.SWARM, service.name(), target, true, notes);
   }
@@ -82,6 +84,11 @@ public record SwarmNotes(Workload workload) {
   /** The image to update to. */
   String after() {
     return workload.note("after");
+  }
+
+  /** The longest time that a task's health check may take, on the new image or the old. */
+  Duration verdictTime() {
+    return Duration.ofSeconds(workload.notes().path("verdict_seconds").asLong());
   }
 
   Superseded removed() {

@@ -9,7 +9,9 @@ import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,16 +30,22 @@ final class SwarmWatch {
   private final SwarmNotes notes;
   private final String id;
   private final String image;
+  private final HealthCheck health;
   private final UpdatePolicy policy;
+
+  /** By task; empty once the task has passed its probe, or if it has none. */
+  private final Map<String, Optional<HealthCheck.Checks>> probes = new HashMap<>();
+
   private final Set<String> diedEarlier;
 
   /** Create it before changing the spec. */
-  SwarmWatch(Swarm swarm, SwarmNotes notes, String image, UpdatePolicy policy) {
+  SwarmWatch(Swarm swarm, SwarmNotes notes, String image, HealthCheck health) {
     this.swarm = swarm;
     this.notes = notes;
     this.id = notes.id();
     this.image = image;
-    this.policy = policy;
+    this.health = health;
+    this.policy = health.policy();
     this.diedEarlier =
         swarm.find(id).stream()
             .flatMap(service -> swarm.tasks(service).stream())
@@ -68,9 +76,15 @@ final class SwarmWatch {
           && desired.stream().anyMatch(task -> task.state().equals("preparing"))) {
         step = stepFor(service);
       }
+      boolean probed =
+          desired.stream()
+                  .filter(task -> hasTargetImage(task) && task.running())
+                  .filter(this::awaitsProbe)
+                  .count()
+              == 0;
       if (running < desired.size() || running < service.replicas()) {
         settled = Deadline.after(policy.settle());
-      } else if (!service.isUpdating() && (settled.passed() || desired.isEmpty())) {
+      } else if (probed && !service.isUpdating() && (settled.passed() || desired.isEmpty())) {
         return;
       }
       if (step.passed()) {
@@ -80,8 +94,19 @@ final class SwarmWatch {
     }
   }
 
+  /** Throws if the task has not passed its probe in time. */
+  private boolean awaitsProbe(Task task) {
+    Optional<HealthCheck.Checks> pending =
+        probes
+            .computeIfAbsent(task.id(), id -> health.probeOf(task))
+            .filter(checks -> !checks.pollProbe());
+    probes.put(task.id(), pending);
+    return pending.isPresent();
+  }
+
   private Deadline stepFor(Service service) {
-    return Deadline.after(service.pace().plus(policy.healthTimeout()).plus(policy.settle()));
+    return Deadline.after(
+        service.pace().plus(policy.healthTimeout(notes.verdictTime())).plus(policy.settle()));
   }
 
   private void requireNoFailure(Service service, List<Task> tasks) {
@@ -121,7 +146,6 @@ final class SwarmWatch {
                 .formatted(what, failedTask.map(SwarmWatch::describe).orElse(""), service.name()));
   }
 
-  /** Never of kind {@code ENGINE}, as a repeated engine error quarantines the image. */
   private AgentException failure(String what, List<Task> tasks) {
     Optional<Task> failedTask = failedTask(tasks);
     String message = what + failedTask.map(SwarmWatch::describe).orElse("");

@@ -6,10 +6,13 @@ import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.inventory.Exit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,13 +42,51 @@ final class Systemd {
     }
 
     boolean hasEnded() {
-      return !isActive() || property("SubState").startsWith("auto-restart");
+      return !isActive() || awaitsRestart();
     }
 
     /** Empty unless the unit's main process has failed. */
     Optional<String> failureStatus() {
       return Optional.of(property("ExecMainStatus"))
           .filter(status -> hasEnded() && status.matches("[1-9][0-9]*"));
+    }
+
+    /** How often systemd has restarted it since someone last started it. */
+    int restarts() {
+      return (int) number("NRestarts");
+    }
+
+    boolean awaitsRestart() {
+      return property("SubState").startsWith("auto-restart");
+    }
+
+    /** When its main process last started. */
+    Instant startedAt(Instant now) {
+      return timeOf("ExecMainStartTimestampMonotonic", now);
+    }
+
+    /**
+     * The end of its main process, if that has failed. With {@code Restart=}, only the start limit
+     * or {@code systemctl stop} keeps the unit stopped.
+     */
+    Optional<Exit> failedExit(Instant now) {
+      boolean stopped = !isActive() && !property("Restart").equals("no") && restarts() < 2;
+      return failureStatus()
+          .map(
+              status ->
+                  Exit.of(
+                      timeOf("ExecMainExitTimestampMonotonic", now),
+                      Integer.parseInt(status),
+                      stopped));
+    }
+
+    /** On Linux, {@code System.nanoTime} reads the same clock, {@code CLOCK_MONOTONIC}. */
+    private Instant timeOf(String key, Instant now) {
+      return now.minusNanos(System.nanoTime()).plus(number(key), ChronoUnit.MICROS);
+    }
+
+    private long number(String key) {
+      return property(key).matches("[0-9]{1,18}") ? Long.parseLong(property(key)) : 0;
     }
 
     /** The unit's start and stop commands, as systemd prints them. */
@@ -97,7 +138,8 @@ final class Systemd {
   Unit show(String unit) {
     String wanted =
         "--property=LoadState,ActiveState,SubState,ExecMainStatus,ExecStartPre,ExecStart,ExecStop"
-            + ",Requires,BindsTo,PartOf,RequiredBy,BoundBy,ConsistsOf,WorkingDirectory";
+            + ",Requires,BindsTo,PartOf,RequiredBy,BoundBy,ConsistsOf,WorkingDirectory"
+            + ",Restart,NRestarts,ExecMainStartTimestampMonotonic,ExecMainExitTimestampMonotonic";
     Map<String, String> properties = new HashMap<>();
     require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
         .lines()

@@ -1,11 +1,15 @@
 package io.github.dockerdigest.workload;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.plan.Workload;
+import java.util.Optional;
 
 /** What the journal stores for a container that a systemd unit manages. */
 final class SystemdNotes {
+  private static final String NO_CONTAINER = "0".repeat(64);
+
   private SystemdNotes() {}
 
   static Workload of(Inspection container, Systemd.Unit unit) {
@@ -15,6 +19,13 @@ final class SystemdNotes {
         container.container().reference().orElseThrow(),
         unit.isActive(),
         Json.object().put("unit", unit.name()).put("old", container.id()));
+  }
+
+  static Workload withContainer(Workload workload, Optional<Inspection> container) {
+
+    ObjectNode notes =
+        workload.notes().deepCopy().put("old", container.map(Inspection::id).orElse(NO_CONTAINER));
+    return new Workload(workload.kind(), workload.name(), workload.image(), true, notes);
   }
 
   static String unitName(Workload workload) {

@@ -1,17 +1,21 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.resolve.Logins;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -94,9 +98,48 @@ public final class WorkloadDrivers {
     return keys;
   }
 
-  /** The workload that updates {@code service} to {@code target}. */
-  public Workload plan(Service service, Reference target) {
-    return SwarmNotes.of(engine, service, target);
+  /**
+   * The workload that updates {@code service} to {@code target}. See {@link
+   * SwarmNotes#verdictTime}.
+   */
+  public Workload plan(Service service, Reference target, Duration verdictTime) {
+    return SwarmNotes.of(engine, service, target, verdictTime);
+  }
+
+  /** The workload that restarts a unit or a {@code --rm} container, whose container may be gone. */
+  public Workload plan(DeployedWorkload deployed) {
+    Workload workload = deployed.workload();
+    return workload.kind() == Workload.Kind.SYSTEMD
+        ? SystemdNotes.withContainer(workload, engine.containers().named(workload.name()))
+        : new ContainerNotes(workload).afterRemoval(deployed.content(), engine.volumes());
+  }
+
+  /** Starts the stopped containers or the unit of a workload, and waits until it is healthy. */
+  public void start(DeployedWorkload deployed, UpdatePolicy policy) {
+    Gate gate = deployed.workload().gate();
+    HealthCheck health =
+        new HealthCheck(
+            engine,
+            policy,
+            new Gate(
+                gate.before() == Gate.Health.HEALTHY ? gate.probe() : null,
+                Gate.Health.HEALTHY,
+                Gate.Role.JUDGED),
+            false);
+    List<Inspection> containers = containersOf(deployed.workload());
+    if (deployed.workload().kind() == Workload.Kind.SYSTEMD || containers.isEmpty()) {
+      Workload workload = plan(deployed);
+      of(workload).replace(workload, health);
+      return;
+    }
+    containers.stream()
+        .filter(container -> !container.running())
+        .forEach(engine.containers()::start);
+    Threads.forEach(containers, containers.size(), health::await);
+  }
+
+  public ReplicaReader replicas() {
+    return new ReplicaReader(engine, this);
   }
 
   WorkloadDriver of(Workload workload) {
@@ -127,7 +170,7 @@ public final class WorkloadDrivers {
     return new SystemdPlanner(engine, systemd(), images, policy.get(PolicyKey.UNIT_PREFIX));
   }
 
-  private Systemd systemd() {
+  Systemd systemd() {
     return new Systemd(
         environment, engine.info().store() == EngineInfo.Store.PODMAN && !Environment.isRoot());
   }

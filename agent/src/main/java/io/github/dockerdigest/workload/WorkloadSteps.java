@@ -8,14 +8,14 @@ import io.github.dockerdigest.plan.Workload;
 public final class WorkloadSteps {
   private final WorkloadDrivers drivers;
   private final Update update;
-  private final HealthCheck health;
+  private final Engine engine;
   private final Postconditions postconditions;
   private final PauseContainers pauseContainers;
 
   WorkloadSteps(WorkloadDrivers drivers, Engine engine, HostImages images, Update update) {
     this.drivers = drivers;
     this.update = update;
-    this.health = new HealthCheck(engine.containers(), update.policy());
+    this.engine = engine;
     this.postconditions = new Postconditions(update, images, drivers::containersOf);
     this.pauseContainers = new PauseContainers(engine.containers());
   }
@@ -30,7 +30,9 @@ public final class WorkloadSteps {
   }
 
   public void replace(Workload workload) {
-    drivers.of(workload).replace(workload, health);
+    drivers
+        .of(workload)
+        .replace(workload, new HealthCheck(engine, update.policy(), workload.gate(), false));
   }
 
   public void verify(Workload workload) {
@@ -39,7 +41,9 @@ public final class WorkloadSteps {
 
   public void restore(Workload workload) {
     postconditions.requireNotSuperseded(workload);
-    drivers.of(workload).restore(workload, health);
+    drivers
+        .of(workload)
+        .restore(workload, new HealthCheck(engine, update.policy(), workload.gate(), true));
   }
 
   public void verifyRestored(Workload workload) {

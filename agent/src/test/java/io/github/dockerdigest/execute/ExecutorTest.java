@@ -10,7 +10,9 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update;
@@ -47,6 +49,7 @@ class ExecutorTest {
     final Map<String, String> running = new TreeMap<>(tags);
     final List<String> replaced = new ArrayList<>();
     String badImage = "";
+    boolean failsOnOld;
     boolean hasTemporaryContainers;
     int crashAt = -1;
     int moment;
@@ -69,7 +72,7 @@ class ExecutorTest {
     private void start(String name) {
       replaced.add(name);
       running.put(name, tags.get(name));
-      if (name.equals(badImage) && tags.get(name).equals("new")) {
+      if (name.equals(badImage) && (failsOnOld || tags.get(name).equals("new"))) {
         running.put(name, "down");
         throw new Unhealthy(name + " exited", List.of());
       }
@@ -184,6 +187,25 @@ class ExecutorTest {
     assertThat(executor.needsRetryAlone()).isTrue();
     assertThat(host.running.values()).containsOnly("old");
     assertThat(state.images().get(Reference.parse("api")).quarantine()).isEmpty();
+  }
+
+  @Test
+  void aFailureOnThePreviousContentTooHoldsTheImageAndNotesTheWorkloadAsDown() {
+    State state = state("state");
+    FakeHost host = new FakeHost();
+    host.badImage = "api";
+    host.failsOnOld = true;
+    Executor executor = new Executor(state.journal().begin(entry()), state, host, () -> false);
+
+    assertThatThrownBy(executor::execute).hasMessageContaining("may not be the cause");
+
+    ImageRecord record = state.images().get(Reference.parse("api"));
+    assertThat(executor.needsRetryAlone()).isFalse();
+    assertThat(record.quarantine()).isEmpty();
+    assertThat(record.deployed().retry().attempts()).isEqualTo(1);
+    assertThat(record.deployed().last().workloads())
+        .singleElement()
+        .matches(DeployedWorkload::leftDown);
   }
 
   private State state(String name) {

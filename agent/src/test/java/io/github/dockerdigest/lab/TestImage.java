@@ -8,6 +8,8 @@ import io.github.dockerdigest.image.MediaTypes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * An image for one platform: busybox, and a layer with {@code /version}. Its container waits, and
@@ -63,12 +65,22 @@ public record TestImage(
   }
 
   /**
-   * Exits with status 3. Its health check is not due for an hour, so the agent waits for the exit
-   * however busy the machine is.
+   * Exits with status 3. Its health check neither passes nor runs out of retries, so the agent
+   * waits for the exit however busy the machine is.
    */
   public TestImage exiting() {
     return running("echo last words; exit 3")
-        .with("{'Healthcheck':{'Test':['CMD','true'],'Interval':3600000000000}}");
+        .with("{'Healthcheck':{'Test':['CMD','false'],'Interval':3600000000000}}");
+  }
+
+  /** Runs until one of the files exists, and then exits with status 3. */
+  public TestImage crashingOnceExists(String... files) {
+    String test =
+        Stream.of(files).map(file -> "test -e " + file).collect(Collectors.joining(" || "));
+    return running(
+        "trap 'exit 0' TERM; until "
+            + test
+            + "; do sleep 0.3 & wait; done; echo last words; exit 3");
   }
 
   /** Exits only in a container that has this variable. */

@@ -212,7 +212,11 @@ class ModelIT extends LabTest {
     Map<String, Boolean> stale = new HashMap<>();
     for (String name : Services.NAMES) {
       String runs = versionOf(engine.container(name).path("Image").asText());
-      stale.put(name, engine.hasImage(app.latest()) && !runs.equals(tag()));
+      stale.put(
+          name,
+          engine.hasImage(app.latest())
+              && !report.path("detail").asText().contains("the local tag has quarantined content")
+              && !runs.equals(tag()));
     }
     assertThatImage(report).hasContainers(stale);
   }

@@ -44,11 +44,10 @@ record World(Build tag, Build running, Build previous, Set<Build> quarantine, Ch
     if (tag == null) {
       return offered.map(build -> new Change(quarantine.contains(build) ? running : build, null));
     }
-    Build target = offered.filter(build -> !quarantine.contains(build)).orElse(tag);
+    Build own = quarantine.contains(tag) ? running : tag;
+    Build target = offered.filter(build -> !quarantine.contains(build)).orElse(own);
     boolean arrived = target.equals(tag) && target.equals(running);
-    return arrived || quarantine.contains(target)
-        ? Optional.empty()
-        : Optional.of(new Change(target, null));
+    return arrived ? Optional.empty() : Optional.of(new Change(target, null));
   }
 
   /** Empty where there is nothing to go back to. */

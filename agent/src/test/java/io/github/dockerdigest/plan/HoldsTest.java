@@ -123,7 +123,15 @@ class HoldsTest {
   }
 
   private Holds holds(Ensure ensure, int minute) {
-    return new Holds(ensure, false, minAge, window, quarantine, START.plusMinutes(minute));
+    return new Holds(
+        ensure,
+        false,
+        minAge,
+        window,
+        quarantine,
+        List.of(),
+        Retry.NONE,
+        START.plusMinutes(minute));
   }
 
   private static ImageVersion version(int version) {

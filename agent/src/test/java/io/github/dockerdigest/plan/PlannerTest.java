@@ -45,7 +45,7 @@ class PlannerTest {
           tag=2 registry=unreachable web=1 select=*             | unknown: restart web
           tag=2 registry=2 web=1,stopped select=*               | current same_digest
           tag=2 registry=2 web=1,stopped select=web             | current same_digest: restart web
-          tag=2 registry=2 web=1,stopped select=* left-down=web | current same_digest: restart web
+          tag=2 registry=2 web=1,stopped select=* down=web      | current same_digest: restart web
           tag=2 registry=2 web=1,interactive select=*           | current same_digest
           tag=2 registry=2 web=1,enable:false select=*          | current same_digest
           tag=2 registry=2 web=1,enable:false select=web        | current same_digest: restart web
@@ -188,5 +188,61 @@ class PlannerTest {
 
     assertThat(Scenario.versionOf(update.retagOf(Scenario.IMAGE).orElseThrow().previous()))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2 web=1 select=* retry=2                   | held retry
+          tag=1 registry=2b web=1 select=* retry=2                  | held retry
+          tag=1 registry=3 web=1 select=* retry=2                   | outdated new_content: pull 3, restart web
+          tag=2 registry=2 web=1 select=* retry=2                   | held retry
+          tag=1 ensure=2 origin=resource quarantined=2              | outdated new_content: pull 2
+          tag=1 ensure=2 origin=resource quarantined=2 failed-pin=2 | held quarantined
+          tag=1 ensure=2 origin=resource retry=2                    | held retry
+          tag=1 displacing=2 registry=2 web=1 select=* quarantined=2 | held quarantined: tag example.com/app:latest
+          tag=1 displacing=2 registry=2 web=2 select=* quarantined=2 | held quarantined: tag example.com/app:latest, restart web
+          tag=1 displacing=2 registry=3 web=1 quarantined=2         | outdated new_content: pull 3
+          tag=2 registry=2 web=2 quarantined=2                      | held quarantined
+          svc.api=2 registry=2 quarantined=2                        | held quarantined
+          tag=2 registry=3 web=2,stopped select=*                   | outdated new_content: pull 3
+          tag=2 registry=3 web=2,stopped select=* crashed=web       | outdated new_content: pull 3, restart web
+          tag=2 registry=3 select=* down=unit                       | outdated new_content: pull 3, restart unit
+          tag=2 registry=3 down=unit                                | outdated new_content: pull 3
+          tag=2 registry=2 select=* down=unit                       | current same_digest
+          origin=rollback select=* tag=2 registry=2 kept=1 web=2,stopped crashed=web | current same_digest: roll_back to 1, restart web
+          origin=rollback select=* tag=2 registry=2 kept=1 crashed=unit              | current same_digest: roll_back to 1, restart unit
+          origin=probation tag=2 registry=2 kept=1 web=2 worker=2 failed_probation=web           | current same_digest: roll_back to 1, restart web
+          origin=probation tag=2 registry=2 kept=1 web=2 worker=2 failed_probation=web ok=worker | current same_digest: roll_back to 1, restart web, restart worker
+          origin=probation tag=3 registry=3 kept=1 web=2 failed_probation=web        | current same_digest: roll_back to 1, restart web
+          origin=probation tag=2 ensure=2 kept=1 web=2 failed_probation=web          | current pinned: roll_back to 1, restart web
+          origin=probation tag=2 registry=2 kept=1 web=2 ok=web                      | current same_digest
+          origin=probation tag=2 registry=2 web=2 failed_probation=web               | error no_previous_image
+          """)
+  void afterAFailure(String given, String expected) {
+    assertThat(new Scenario(given).print()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          web=2 failed_probation=web                         | [ROLL_BACK]
+          web=2 failed_probation=web set.rollback=false      | [REPORT]
+          web=2 failed_probation=web deployed.rollback=false | [REPORT]
+          web=2 failed_probation=web blamed=3                | [LIFT_QUARANTINE]
+          web=2 failed_probation=web retry=2                 | []
+          web=2,stopped down=web                             | [START]
+          web=2,stopped down=web quarantined=2               | []
+          web=2 down=web                                     | []
+          web=2,stopped crashed=web                          | []
+          """)
+  void remedies(String given, String expected) {
+    ObservedImage observed = new Scenario("tag=2 registry=2 " + given).plan().observed();
+
+    assertThat(Remedy.of(observed).stream().map(Remedy::kind).toList()).hasToString(expected);
   }
 }

@@ -12,6 +12,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Replica;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.spec.Action;
@@ -42,6 +43,7 @@ import java.util.stream.Stream;
  * tag=1 registry=2        the local tag's version, and the registry's; 2b is 2 with another digest
  * registry=not_found      the registry's error
  * web=1,stopped,keep:3    a container, with its version, state and labels
+ * down=web                the verdict on a workload; also failed_probation, crashed and ok
  * svc.api=1,job           a swarm service
  * select=* or select=web  the workloads to restart
  * set.K=V entry.K=V puppet.K=V   the general settings, the image's entry, and Puppet's attributes
@@ -120,8 +122,16 @@ final class Scenario {
   private ObservedImage observe() {
     ImageRecord record =
         ImageRecord.empty(IMAGE)
-            .withQuarantined(list("quarantined").stream().map(Scenario::version).toList())
-            .with(DeployState.EMPTY.withLeftDown(list("left-down")));
+            .withQuarantined(versions("quarantined"))
+            .withRetryOf(versions("retry"), MONDAY_NOON.toInstant());
+    record =
+        record.with(
+            record
+                .deployed()
+                .withFailedPins(versions("failed-pin"))
+                .with(
+                    new Deployment(
+                        null, List.of(), List.of(), versions("blamed"), policy("deployed."))));
     Map<String, UpdatePolicy> labels = new TreeMap<>();
     List<Container> containers =
         CONTAINERS.stream().filter(words::containsKey).map(this::container).toList();
@@ -144,6 +154,7 @@ final class Scenario {
         record,
         services.isEmpty() ? tag(words.get("tag")) : null,
         words.containsKey("untagged") ? tag(words.get("untagged")) : null,
+        words.containsKey("displacing") ? image(words.get("displacing")) : null,
         words.getOrDefault("alias", "").isEmpty()
             ? Map.of()
             : Map.of(Reference.parse("alias"), version(words.get("alias")).content()),
@@ -161,7 +172,41 @@ final class Scenario {
             .toList(),
         services,
         list("kept").stream().map(Scenario::image).toList(),
+        Stream.of(WorkloadHealth.Verdict.values())
+            .flatMap(
+                verdict ->
+                    list(verdict.name().toLowerCase(Locale.ROOT)).stream()
+                        .map(name -> health(name, verdict)))
+            .toList(),
         inventory);
+  }
+
+  /** A workload without a container is a unit on version 2. */
+  private WorkloadHealth health(String name, WorkloadHealth.Verdict verdict) {
+    boolean unit = !words.containsKey(name);
+    Workload workload =
+        new Workload(
+            unit ? Workload.Kind.SYSTEMD : Workload.Kind.CONTAINER,
+            name,
+            IMAGE,
+            true,
+            Json.object());
+    DeployedWorkload deployed =
+        new DeployedWorkload(workload, null, Instant.EPOCH, null, false, null);
+    Replica.State state =
+        unit || list(name).contains("stopped") ? Replica.State.STOPPED : Replica.State.RUNNING;
+    return new WorkloadHealth(
+        deployed,
+        deployed,
+        List.of(new Replica(name, state, Instant.EPOCH, 0, List.of(), null)),
+        verdict,
+        "it failed",
+        image(unit ? "2" : list(name).get(0)),
+        List.of());
+  }
+
+  private List<ImageVersion> versions(String word) {
+    return list(word).stream().map(Scenario::version).toList();
   }
 
   private ImageSpec spec() {
@@ -264,6 +309,7 @@ final class Scenario {
                 IMAGE.pinnedTo(running.digest())));
     return new ObservedImage.ObservedService(
         service,
+        UpdatePolicy.EMPTY,
         action,
         running,
         upstream(traits.get(0)),

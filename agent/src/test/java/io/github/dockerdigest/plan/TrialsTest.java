@@ -54,9 +54,11 @@ class TrialsTest {
     Digest old = Digest.of("old");
     Digest ripe = Digest.of("ripe");
     Trials behind =
-        trials.after(new Trials.Observation(old, old, null, minute(0), minute(1)), SOAK);
+        trials.after(
+            new Trials.Observation(old, old, null, minute(0), minute(1), false, null), SOAK);
     Trials moved =
-        behind.after(new Trials.Observation(ripe, ripe, null, minute(5), minute(6)), SOAK);
+        behind.after(
+            new Trials.Observation(ripe, ripe, null, minute(5), minute(6), false, null), SOAK);
 
     assertThat(behind.trials()).isEmpty();
     assertThat(moved.trials()).extracting(Trial::content).containsExactly(ripe);
@@ -85,11 +87,32 @@ class TrialsTest {
         .isEqualTo(Digest.of("soaked"));
   }
 
+  @Test
+  void contentOnProbationHasNoTrialUntilItHasPassedAndThenTheProbationCounts() {
+    Digest top = Digest.of("a");
+
+    Trials during =
+        trials.after(
+            new Trials.Observation(top, top, top, minute(0), minute(2), true, minute(1)), SOAK);
+    Trials passed =
+        during.after(
+            new Trials.Observation(top, top, top, minute(0), minute(30), false, minute(1)), SOAK);
+    Trials restarted =
+        during.after(
+            new Trials.Observation(top, top, top, minute(20), minute(30), false, minute(1)), SOAK);
+
+    assertThat(during.trials()).isEmpty();
+    assertThat(passed.trials()).extracting(Trial::since).containsExactly(minute(1));
+    assertThat(restarted.trials()).extracting(Trial::since).containsExactly(minute(30));
+  }
+
   private List<Trial> look(int now, String content, Integer upSince) {
     Instant up = upSince == null ? null : minute(upSince);
     Digest top = Digest.of("index of " + content);
     trials =
-        trials.after(new Trials.Observation(Digest.of(content), top, top, up, minute(now)), SOAK);
+        trials.after(
+            new Trials.Observation(Digest.of(content), top, top, up, minute(now), false, null),
+            SOAK);
     return trials.trials();
   }
 

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -85,7 +86,16 @@ class Version1Test {
   @Test
   void eventsCanBeAddedToTheHistory() {
     List<Event> events = new ArrayList<>(state.history().events());
-    Event next = events.get(0).endingAs(Event.Action.REMOVED, "it is no longer wanted");
+    Event next =
+        new Event(
+            Instant.EPOCH,
+            events.get(0).image(),
+            Event.Action.REMOVED,
+            null,
+            null,
+            "it is no longer wanted",
+            List.of(),
+            "puppet");
     events.add(next);
 
     state.history().add(next);

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -268,5 +269,23 @@ class ComposeIT extends ComposeLabTest {
     compose("up", "--detach");
 
     assertThat(instances()).isEqualTo(before);
+  }
+
+  @Test
+  void aLateCrashOfOneReplicaRollsBackTheService() {
+    app.push(withVolume(app.image("1")));
+    up("services: {web: {image: 'APP:latest', network_mode: none, scale: 2}}");
+    inWeb("echo kept >/data/file");
+    app.push(withVolume(app.image("2")).crashingOnceExists("/crash"));
+    sync().succeeds();
+    engine.tryDocker("exec", "shop-web-2", "sh", "-c", "echo >/crash");
+    engine.docker("wait", "shop-web-2");
+
+    assertThatImage(sync().exits(1))
+        .failedWith("unhealthy", "shop-web-2 exited with status 3", "; rolled back");
+
+    assertThat(served() + engine.versionServedBy("shop-web-2") + inWeb("cat /data/file"))
+        .isEqualTo("11kept");
+    staysQuietUntilTheNextGoodPush();
   }
 }

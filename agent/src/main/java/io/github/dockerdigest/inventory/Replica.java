@@ -1,0 +1,59 @@
+package io.github.dockerdigest.inventory;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one instance of a workload has been running: a container, a unit, or a slot of a swarm
+ * service.
+ *
+ * @param name the container's; for a swarm service, the service's
+ * @param restarts how often the engine or systemd has restarted it since someone last started it
+ * @param exits oldest first; incomplete if the engine has dropped its events
+ * @param failing set while its health check or its probe fails
+ */
+public record Replica(
+    String name,
+    State state,
+    Instant startedAt,
+    int restarts,
+    List<Exit> exits,
+    @Nullable FailingCheck failing) {
+  /** Whether it runs. */
+  public enum State {
+    RUNNING,
+    /** It has exited, and the engine, systemd or the swarm will start it again. */
+    RESTARTING,
+    STOPPED
+  }
+
+  /**
+   * A health check or a probe that has failed each time since {@code since}.
+   *
+   * @param what follows the workload's name in a message
+   * @param conclusive false while the health check has retries left
+   */
+  public record FailingCheck(String what, Instant since, boolean conclusive) {}
+
+  public Replica with(FailingCheck check) {
+    return new Replica(name, state, startedAt, restarts, exits, check);
+  }
+
+  public List<Exit> exitsAfter(Instant time) {
+    return exits.stream().filter(exit -> exit.time().isAfter(time)).toList();
+  }
+
+  /** The exit that left it stopped, if that came after {@code time}. */
+  public Optional<Exit> finalExitAfter(Instant time) {
+    return exitsAfter(time).stream()
+        .filter(any -> state == State.STOPPED)
+        .reduce((older, newer) -> newer);
+  }
+
+  public Duration uptime(Instant now) {
+    return state == State.RUNNING ? Duration.between(startedAt, now) : Duration.ZERO;
+  }
+}

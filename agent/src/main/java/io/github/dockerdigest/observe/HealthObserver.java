@@ -1,0 +1,176 @@
+package io.github.dockerdigest.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.inventory.Replica;
+import io.github.dockerdigest.inventory.Replica.FailingCheck;
+import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.plan.Deployment;
+import io.github.dockerdigest.plan.Gate;
+import io.github.dockerdigest.plan.HealthRules;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.plan.WorkloadHealth;
+import io.github.dockerdigest.spec.Probe;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.ProbeResult;
+import io.github.dockerdigest.workload.ReplicaReader;
+import io.github.dockerdigest.workload.ReplicaReader.Found;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the workloads that earlier updates restarted, and stores the end of a probation. It asks
+ * no registry, and takes no lock on an image.
+ */
+public record HealthObserver(HostImages images, ReplicaReader reader, State state) {
+  private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
+  private static final int WORKLOADS_AT_ONCE = 8;
+
+  /**
+   * Empty during an update of the image, whose restarts are no failures.
+   *
+   * @param unwatched which other workloads to look at, besides those on probation or left down
+   * @param patient whether to repeat a failing probe until it passes or counts, as no run follows
+   *     soon
+   */
+  public List<WorkloadHealth> observe(
+      ImageRecord record, Predicate<DeployedWorkload> unwatched, boolean patient) {
+    Deployment last = record.deployed().last();
+    List<DeployedWorkload> due =
+        last.workloads().stream().filter(each -> each.isWatched() || unwatched.test(each)).toList();
+    if (due.isEmpty() || state.journal().has(record.image())) {
+      return List.of();
+    }
+    return Threads.map(
+            due, WORKLOADS_AT_ONCE, each -> observe(record.image(), each, last.policy(), patient))
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** Empty if someone has removed the workload, or given it other content. */
+  private Optional<WorkloadHealth> observe(
+      Reference image, DeployedWorkload stored, UpdatePolicy policy, boolean patient) {
+    Deadline patience =
+        Deadline.after(patient ? policy.settle().plus(PROBE_INTERVAL) : Duration.ZERO);
+    Optional<WorkloadHealth> health = judge(stored, policy);
+    while (!patience.passed()
+        && health
+            .filter(each -> !each.isFailing() && each.next().probeFailingSince() != null)
+            .isPresent()) {
+      patience.sleep(PROBE_INTERVAL);
+      health = judge(health.get().next(), policy);
+    }
+    DeployedWorkload next = health.map(WorkloadHealth::next).orElse(null);
+    if (!stored.equals(next) && !state.journal().has(image)) {
+      state.ifPossible(
+          () ->
+              state
+                  .images()
+                  .update(
+                      image,
+                      record -> record.with(record.deployed().last().replacing(stored, next))));
+    }
+    return health;
+  }
+
+  private Optional<WorkloadHealth> judge(DeployedWorkload deployed, UpdatePolicy policy) {
+    Instant start = state.clock().instant();
+    List<Found> found =
+        reader.read(deployed.workload(), deployed.since(), start).stream()
+            .filter(each -> runsItsContent(deployed, each))
+            .toList();
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    Instant failingSince = requireNonNullElse(deployed.probeFailingSince(), start);
+    // If no run saw the end of the probation, the probe was last known to pass within it.
+    Instant until = requireNonNullElse(deployed.probationUntil(), failingSince);
+    boolean lasting = !failingSince.plus(policy.settle()).isAfter(start);
+    Instant began =
+        lasting
+            ? Collections.min(List.of(failingSince, until))
+            : Collections.min(List.of(start, until));
+    List<Replica> replicas = new ArrayList<>();
+    List<String> answers = new ArrayList<>();
+    for (Found each : found) {
+      Optional<ProbeResult> failure =
+          probe(deployed, each, policy, start).filter(ProbeResult::hasFailed);
+      failure.ifPresent(result -> answers.addAll(result.lines("probe")));
+      replicas.add(
+          failure
+              .map(
+                  result ->
+                      each.replica()
+                          .with(
+                              new FailingCheck(
+                                  "fails its probe (" + result.summary() + ")", began, lasting)))
+              .orElse(each.replica()));
+    }
+    WorkloadHealth health =
+        WorkloadHealth.judge(
+            deployed.withProbeFailingSince(answers.isEmpty() ? null : failingSince),
+            replicas,
+            imageOf(deployed),
+            new HealthRules(state.clock().instant(), policy.settle()));
+    if (!health.isFailing()) {
+      return Optional.of(health);
+    }
+    Found failed =
+        found.stream()
+            .filter(each -> health.problem().contains(" " + each.replica().name() + " "))
+            .findFirst()
+            .orElseThrow();
+    return Optional.of(
+        health.withLogLines(
+            Stream.concat(failed.logLines().get().stream(), answers.stream()).toList()));
+  }
+
+  /** A replica that has been restarted gets as long to come up as in the gate. */
+  private Optional<ProbeResult> probe(
+      DeployedWorkload deployed, Found found, UpdatePolicy policy, Instant now) {
+    Gate gate = deployed.workload().gate();
+    Probe probe = gate.probe();
+    Replica replica = found.replica();
+    Duration startUp =
+        policy.healthTimeout(
+            found.container().map(each -> each.healthCheck().verdictTime()).orElse(Duration.ZERO));
+    boolean starting =
+        replica.startedAt().isAfter(deployed.since()) && replica.uptime(now).compareTo(startUp) < 0;
+    return probe == null || starting || !deployed.isWatched()
+        ? Optional.empty()
+        : Optional.of(reader.probe(probe, found.container()));
+  }
+
+  private boolean runsItsContent(DeployedWorkload deployed, Found found) {
+    Digest expected = deployed.content();
+    Digest actual = found.content();
+    return expected == null
+        || actual == null
+        || expected.equals(actual)
+        || (deployed.workload().kind() != Workload.Kind.SWARM
+            && images.haveSameContent(expected, actual));
+  }
+
+  private @Nullable LocalImage imageOf(DeployedWorkload deployed) {
+    Digest id = deployed.content();
+    return id == null || deployed.workload().kind() == Workload.Kind.SWARM
+        ? null
+        : images.find(id, null).orElse(null);
+  }
+}

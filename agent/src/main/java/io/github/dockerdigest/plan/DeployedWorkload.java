@@ -1,0 +1,51 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.image.Digest;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A workload that an update has restarted.
+ *
+ * @param content the id of its image or, for a swarm service, the digest in its spec; null if
+ *     unknown
+ * @param since when that update ended
+ * @param probationUntil null unless it is on probation
+ * @param leftDown whether the update left it failing
+ * @param probeFailingSince null unless its probe failed when it was last run
+ */
+public record DeployedWorkload(
+    Workload workload,
+    @Nullable Digest content,
+    Instant since,
+    @Nullable Instant probationUntil,
+    boolean leftDown,
+    @Nullable Instant probeFailingSince) {
+  public DeployedWorkload {
+    if (!workload.hasAutoRemove() || (probationUntil == null && !leftDown)) {
+      workload = workload.withoutSettings();
+    }
+  }
+
+  public String name() {
+    return workload.name();
+  }
+
+  /** Whether every run looks at it. */
+  public boolean isWatched() {
+    return probationUntil != null || leftDown;
+  }
+
+  public DeployedWorkload withProbeFailingSince(@Nullable Instant time) {
+    return new DeployedWorkload(workload, content, since, probationUntil, leftDown, time);
+  }
+
+  /** Earlier exits no longer count. */
+  public DeployedWorkload leftDownAt(Instant now) {
+    return new DeployedWorkload(workload, content, now, null, true, probeFailingSince);
+  }
+
+  DeployedWorkload unwatched() {
+    return new DeployedWorkload(workload, content, since, null, false, null);
+  }
+}

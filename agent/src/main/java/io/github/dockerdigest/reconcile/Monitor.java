@@ -1,0 +1,234 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.plan.FailureMessages;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.JournalEntry.Consequence;
+import io.github.dockerdigest.plan.ObservedImage;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Remedy;
+import io.github.dockerdigest.plan.WorkloadHealth;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.InventoryReader;
+import io.github.dockerdigest.workload.Unhealthy;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
+
+/**
+ * Acts on the workloads that have failed since their update: it rolls back a failed probation, and
+ * starts what an update left down. It needs no registry, and no policy holds it back.
+ */
+public record Monitor(Observer observer, Updater updater, State state) {
+  /** The images with a workload that is on probation, or that an update left down. */
+  public List<Reference> watched() {
+    return state.images().all().stream()
+        .filter(record -> record.deployed().last().isWatched())
+        .map(ImageRecord::image)
+        .toList();
+  }
+
+  /** Looks only at the watched workloads, which is much cheaper than a plan. */
+  public boolean hasFailingWorkload(Reference image, Caller caller) {
+    return observer
+        .health()
+        .observe(state.images().get(image), any -> false, caller != Caller.RESIDENT)
+        .stream()
+        .anyMatch(WorkloadHealth::isFailing);
+  }
+
+  /** What {@link #act} would do; no steps if nothing. */
+  public PlannedUpdate preview(Reference image, Caller caller) {
+    List<String> images = List.of(image.toString());
+    try {
+      List<Remedy> remedies = remedies(image, caller);
+      return remedies.stream().anyMatch(remedy -> remedy.kind() == Remedy.Kind.ROLL_BACK)
+          ? updater.preview(Planner.plan(remedies.get(0).observed()))
+          : new PlannedUpdate(images, remedies.stream().map(Remedy::change).toList(), null);
+    } catch (AgentException refusal) {
+      return new PlannedUpdate(images, List.of(), refusal);
+    }
+  }
+
+  /** A failed probation is an error, also if its rollback succeeds. */
+  public Outcome act(Reference image, Caller caller) {
+    try {
+      return remedies(image, caller).stream()
+          .map(this::apply)
+          .reduce(Outcome.NOTHING, Outcome::then);
+    } catch (AgentException error) {
+      return Outcome.failed(error);
+    }
+  }
+
+  /**
+   * Acts on the watched images that are {@code included}, and returns the outcomes that are not
+   * empty.
+   */
+  public Map<Reference, Outcome> actOnAll(Predicate<Reference> included, Caller caller) {
+    Map<Reference, Outcome> outcomes =
+        new ConcurrentSkipListMap<>(Comparator.comparing(Reference::toString));
+    Threads.forEach(
+        watched().stream().filter(included).toList(),
+        Reconciler.CONCURRENT_CHECKS,
+        image -> outcomes.put(image, act(image, caller)));
+    // The run reports a missing engine once, for the images that it was asked about.
+    outcomes
+        .values()
+        .removeIf(
+            outcome ->
+                outcome.equals(Outcome.NOTHING)
+                    || EngineUnavailableException.isEngineMissing(outcome.error()));
+    return outcomes;
+  }
+
+  private List<Remedy> remedies(Reference image, Caller caller) {
+    return hasFailingWorkload(image, caller) ? Remedy.of(observe(image, caller)) : List.of();
+  }
+
+  private ObservedImage observe(Reference image, Caller caller) {
+    return observer
+        .offline()
+        .observe(specOf(image, caller), new InventoryReader(observer.engine()).all());
+  }
+
+  private static ImageSpec specOf(Reference image, Caller caller) {
+    return ImageSpec.of(image, caller, Origin.PROBATION, Selection.NONE);
+  }
+
+  private Outcome apply(Remedy remedy) {
+    return switch (remedy.kind()) {
+      case ROLL_BACK -> rollBack(remedy);
+      case REPORT, LIFT_QUARANTINE -> record(remedy);
+      case START -> start(remedy);
+    };
+  }
+
+  private Outcome rollBack(Remedy remedy) {
+    Reference image = remedy.observed().spec().image();
+    Caller caller = remedy.observed().spec().caller();
+    ImageRecord before = remedy.observed().record();
+    Optional<JournalEntry.Source> missing =
+        before.deployed().last().fallbacks().stream()
+            .limit(1)
+            .filter(source -> observer.images().find(source.id(), null).isEmpty())
+            .findFirst();
+    missing.ifPresent(updater.runner().images()::tryPullIfMissing);
+    Updater.Applied applied =
+        updater.apply(
+            specOf(image, caller),
+            Planner.plan(missing.isPresent() ? observe(image, caller) : remedy.observed()));
+    Outcome outcome = applied.outcome();
+    if (outcome.error() != null || outcome.changes().isEmpty()) {
+      return outcome;
+    }
+    if (applied.plan().containers().stream()
+        .allMatch(
+            each ->
+                each.due()
+                    || each.container().stopped()
+                    || remedy.health().has(each.container().name()))) {
+      // No container is left for a Puppet resource's subscribers to restart.
+      state.ifPossible(() -> state.images().update(image, ImageRecord::withoutAnnounced));
+    }
+    String quarantined =
+        FailureMessages.consequence(
+            Consequence.QUARANTINE, state.images().get(image).quarantine(), image);
+    return outcome.then(
+        Outcome.failed(
+            new Unhealthy(
+                remedy.message() + "; rolled back" + quarantined, remedy.health().logLines())));
+  }
+
+  private Outcome record(Remedy remedy) {
+    Reference image = remedy.observed().spec().image();
+    boolean recorded =
+        updater
+            .runner()
+            .locked(
+                image,
+                () -> {
+                  boolean unchanged = isUnchanged(remedy);
+                  if (unchanged) {
+                    state.images().update(image, remedy::applyTo);
+                    state.ifPossible(() -> state.history().add(remedy.event()));
+                  }
+                  return unchanged;
+                });
+    Outcome failure =
+        recorded
+            ? Outcome.failed(new Unhealthy(remedy.message(), remedy.health().logLines()))
+            : Outcome.NOTHING;
+    // The workload now counts as left down, and may be started again.
+    return remedies(image, remedy.observed().spec().caller()).stream()
+        .filter(next -> next.kind() == Remedy.Kind.START)
+        .map(this::start)
+        .reduce(Outcome.NOTHING, Outcome::then)
+        .then(failure);
+  }
+
+  private Outcome start(Remedy remedy) {
+    Reference image = remedy.observed().spec().image();
+    DeployedWorkload down = remedy.health().deployed();
+    Outcome outcome;
+    try {
+      boolean started =
+          updater
+              .runner()
+              .start(
+                  image,
+                  down,
+                  remedy.observed().record().deployed().last().policy(),
+                  () -> isUnchanged(remedy));
+      if (!started) {
+        return Outcome.NOTHING;
+      }
+      state.ifPossible(() -> state.history().add(remedy.event()));
+      outcome = new Outcome(List.of(remedy.change().done()), null);
+    } catch (AgentException error) {
+      outcome =
+          Outcome.failed(
+              new AgentException(
+                  ErrorCode.WORKLOAD_DOWN,
+                  remedy.health().problem() + ", and did not come up again: " + error.getMessage(),
+                  error));
+    }
+    DeployedWorkload tried = down.leftDownAt(state.clock().instant());
+    state.ifPossible(
+        () ->
+            state
+                .images()
+                .update(
+                    image, record -> record.with(record.deployed().last().replacing(down, tried))));
+    return outcome;
+  }
+
+  /** False if another run has acted on the workload since it was observed. */
+  private boolean isUnchanged(Remedy remedy) {
+    Reference image = remedy.observed().spec().image();
+    DeployedWorkload observed = remedy.health().deployed();
+    return !state.journal().has(image)
+        && state
+            .images()
+            .get(image)
+            .deployed()
+            .last()
+            .find(observed.name())
+            .filter(now -> now.since().equals(observed.since()))
+            .isPresent();
+  }
+}
