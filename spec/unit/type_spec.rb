@@ -99,6 +99,15 @@ RSpec.describe 'the type docker_image_digest' do
     expect(logs(:debug)).to include('tried twice', 'docker-digest: a log line')
   end
 
+  it 'fails the run for a workload that is down, and still applies what depends on the image' do
+    agent.on('plan', reply: { verdict: 'in_sync', failure_after_run: 'web is down' })
+    report = apply("docker_image_digest { 'nginx': } -> notify { 'the fix': }")
+
+    expect([report.exit_status, status(report).failed]).to eq([6, true])
+    expect(logs(:err)).to eq(['web is down'])
+    expect(logs(:notice)).to include('the fix')
+  end
+
   it 'fails, and refreshes nothing, if the change fails' do
     agent.changes
     agent.on('apply', reply: { verdict: 'fail', message: 'a blob is gone' })

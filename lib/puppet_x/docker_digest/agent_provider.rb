@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'agent'
+require_relative 'late_failures'
 require_relative 'resource_result'
 
 module PuppetX
@@ -35,6 +36,7 @@ module PuppetX
         @result.log_to(resource, except: logged)
         raise Puppet::Error, @result.message if @result.failed?
 
+        LateFailures.add(resource, @result.failure_after_run) if @result.failure_after_run
         @result
       end
     end

@@ -12,7 +12,7 @@ module PuppetX
         'fail' => 'docker-digest failed without a message'
       }.freeze
 
-      attr_reader :message, :local_digest, :remote_digest, :warnings
+      attr_reader :message, :local_digest, :remote_digest, :warnings, :failure_after_run
 
       def initialize(reply)
         @verdict = reply['verdict']
@@ -22,6 +22,7 @@ module PuppetX
         end
         @message = reply['message'].to_s.empty? ? default : reply['message']
         @local_digest, @remote_digest = reply.values_at('local_digest', 'remote_digest')
+        @failure_after_run = reply['failure_after_run']
         @warnings, @details = reply.values_at('warnings', 'details').map { |lines| Array(lines) }
       end
 

@@ -32,6 +32,7 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
   end
 
   def self.post_resource_eval
+    PuppetX::DockerDigest::LateFailures.report
     agent.close
   end
 

@@ -10,13 +10,15 @@ module Lab
   class Layer
     TYPE = 'application/vnd.oci.image.layer.v1.tar+gzip'
     BUSYBOX = '/run/lab/bin/busybox'
+    # Most images have this command, and the agent's pause container keeps restarting without it.
+    SLEEP = %(#!/busybox sh\nexec /busybox sleep "$@"\n)
 
     attr_reader :blob, :diff_id
 
     # It is in every image, and slow to compress, so it is made once.
     def self.busybox(compression)
       @busybox ||= {}
-      @busybox[compression] ||= new({ 'busybox' => File.binread(BUSYBOX) }, compression)
+      @busybox[compression] ||= new({ 'busybox' => File.binread(BUSYBOX), 'bin/sleep' => SLEEP }, compression)
     end
 
     def initialize(files, compression)

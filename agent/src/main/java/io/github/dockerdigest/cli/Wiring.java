@@ -138,7 +138,7 @@ final class Wiring implements Dependencies, AutoCloseable {
             engine,
             state,
             drivers,
-            new UpdateImages(engine.images(), retention, logins, pullTimeout),
+            new UpdateImages(engine.images(), images, retention, logins, pullTimeout),
             updateQueue,
             shutdownGuard,
             progress,

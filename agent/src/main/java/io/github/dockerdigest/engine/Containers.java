@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.inventory.Container;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,14 @@ public final class Containers {
         .flatMap(Optional::stream)
         .sorted(Comparator.comparing(Container::name))
         .toList();
+  }
+
+  public Map<Digest, List<String>> idsByImage() {
+    return entries(listAll()).stream()
+        .collect(
+            Collectors.groupingBy(
+                entry -> Images.id(entry.path("ImageID")),
+                Collectors.mapping(entry -> Json.text(entry.path("Id")), Collectors.toList())));
   }
 
   public List<String> ids() {

@@ -9,7 +9,6 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Platform;
-import io.github.dockerdigest.inventory.Exit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -161,11 +160,11 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** The exits of the containers with this name, as far as the engine's events still show them. */
-  public List<Exit> exitsOf(String container, Instant since) {
+  /** The events of the container with this id, or of all that had this name. None on Podman. */
+  public ContainerEvents eventsOf(String container, Instant since) {
     return hasUsableEvents() && since.isBefore(clock.instant())
-        ? new Events(api, clock).exitsOf(container, since)
-        : List.of();
+        ? new Events(api, clock).of(container, since)
+        : new ContainerEvents(List.of());
   }
 
   /** The host that has the ports which containers publish. */

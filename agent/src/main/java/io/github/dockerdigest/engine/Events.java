@@ -3,7 +3,6 @@ package io.github.dockerdigest.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Lines;
-import io.github.dockerdigest.inventory.Exit;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
@@ -16,9 +15,6 @@ import java.util.Map;
 final class Events {
   /** Docker keeps only this many past events, and only in memory. */
   private static final int BUFFER_SIZE = 256;
-
-  /** A signal that came earlier than this before an exit was probably for a reload. */
-  private static final Duration KILL_TO_EXIT = Duration.ofSeconds(30);
 
   private static final int LINE_LIMIT = 1 << 20;
   private static final Duration LONGEST_WATCH = Duration.ofMinutes(30);
@@ -66,40 +62,23 @@ final class Events {
         || events.stream().anyMatch(event -> !timeOf(event).equals(last) && isChange(event));
   }
 
-  /** The filter also matches the names that begin with {@code name}. */
-  List<Exit> exitsOf(String name, Instant start) {
+  /** {@code container} is an id or a name. The filter also matches the names that begin with it. */
+  ContainerEvents of(String container, Instant start) {
     String filters =
-        Json.string(
-            Map.of("container", List.of(name), "event", List.of("kill", "oom", "die", "stop")));
-    List<Exit> exits = new ArrayList<>();
-    Instant killed = Instant.EPOCH;
-    for (JsonNode event : since(call().query("filters", filters), start)) {
-      JsonNode attributes = event.at("/Actor/Attributes");
-      Instant time = timeOf(event);
-      switch (Json.text(attributes.path("name")).equals(name)
-          ? Json.text(event.path("Action"))
-          : "") {
-        case "kill" -> killed = time;
-        case "oom" -> exits.add(Exit.outOfMemory(time));
-        case "die" -> {
-          exits.add(
-              Exit.of(
-                  time,
-                  attributes.path("exitCode").asInt(),
-                  time.isBefore(killed.plus(KILL_TO_EXIT))));
-          killed = Instant.EPOCH;
-        }
-        // This follows the exit, however long the container took to stop.
-        case "stop" ->
-            exits.replaceAll(
-                exit ->
-                    exit.cause() == Exit.Cause.PROCESS && time.isBefore(exit.time().plusSeconds(1))
-                        ? Exit.of(exit.time(), exit.status(), true)
-                        : exit);
-        default -> {}
-      }
-    }
-    return exits;
+        Json.string(Map.of("container", List.of(container), "event", ContainerEvents.ACTIONS));
+    return new ContainerEvents(
+        since(call().query("filters", filters), start).stream()
+            .filter(
+                event ->
+                    Json.text(event.at("/Actor/ID")).equals(container)
+                        || Json.text(event.at("/Actor/Attributes/name")).equals(container))
+            .map(
+                event ->
+                    new ContainerEvents.Event(
+                        timeOf(event),
+                        Json.text(event.path("Action")),
+                        event.at("/Actor/Attributes")))
+            .toList());
   }
 
   private List<JsonNode> since(Instant start) {

@@ -2,6 +2,7 @@ package io.github.dockerdigest.execute;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.image.Content;
@@ -17,15 +18,17 @@ import io.github.dockerdigest.workload.HostImages;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps previous images for a rollback, and removes older ones that the agent itself pulled. */
-public record ImageRetention(Engine engine, HostImages images, ImageRecords records) {
+public final class ImageRetention {
   /**
    * No such host can exist (https://www.rfc-editor.org/rfc/rfc2606#section-2), so nothing pulls
    * from it.
@@ -34,6 +37,20 @@ public record ImageRetention(Engine engine, HostImages images, ImageRecords reco
 
   private static final Logger LOG = LoggerFactory.getLogger(ImageRetention.class);
   private static final int PULLED_LIMIT = 100;
+
+  private final Engine engine;
+  private final HostImages images;
+  private final ImageRecords records;
+
+  /** Listed once in a run. The engine itself refuses to remove the image of a newer container. */
+  private final Supplier<Map<Digest, List<String>>> containersByImage;
+
+  public ImageRetention(Engine engine, HostImages images, ImageRecords records) {
+    this.engine = engine;
+    this.images = images;
+    this.records = records;
+    this.containersByImage = Lazy.of(engine.containers()::idsByImage);
+  }
 
   void notePulled(Reference image, Digest id) {
     change(image, deployed -> deployed.withPulled(prepend(id, deployed.pulled(), PULLED_LIMIT)));
@@ -77,7 +94,11 @@ public record ImageRetention(Engine engine, HostImages images, ImageRecords reco
   public void removeUnused(Reference image) {
     ImageRecord record = records.get(image);
     Set<Digest> gone = new HashSet<>();
+    List<Digest> inUse = record.deployed().kept().stream().map(Kept::id).toList();
     for (Digest id : record.deployed().pulled()) {
+      if (inUse.contains(id)) {
+        continue;
+      }
       Optional<LocalImage> found = engine.images().find(id);
       if (found.isEmpty()
           || (isUnused(found.get(), record) && tryRemoving(() -> remove(found.get())))) {
@@ -95,7 +116,8 @@ public record ImageRetention(Engine engine, HostImages images, ImageRecords reco
     return image.tags().isEmpty()
         && !record.mayDeploy(image)
         && image.names().stream().noneMatch(name -> records.get(name).puppet() != null)
-        && engine.containers().list().stream().noneMatch(user -> user.imageId().equals(image.id()));
+        && containersByImage.get().getOrDefault(image.id(), List.of()).stream()
+            .allMatch(id -> engine.containers().find(id).isEmpty());
   }
 
   private void remove(LocalImage image) {

@@ -16,6 +16,7 @@ import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Update.Retag;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.resolve.Logins;
+import io.github.dockerdigest.workload.HostImages;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
 
 /** Moves the tags of an update. An image that a prune has removed is pulled again, by digest. */
 public record UpdateImages(
-    Images images, ImageRetention retention, Logins logins, Duration pullTimeout) {
+    Images images, HostImages seen, ImageRetention retention, Logins logins, Duration pullTimeout) {
   private static final Logger LOG = LoggerFactory.getLogger(UpdateImages.class);
   private static final int DIGESTS_PER_IMAGE = 4;
 
@@ -70,8 +71,7 @@ public record UpdateImages(
     List<Source> sources = new ArrayList<>();
     origins.forEach(
         (id, repository) ->
-            images
-                .find(id)
+            seen.describe(id, null)
                 .map(image -> source(image, repository))
                 .or(() -> justPulled(update, id))
                 .ifPresent(sources::add));

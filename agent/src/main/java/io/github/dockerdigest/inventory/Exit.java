@@ -5,26 +5,31 @@ import java.util.Set;
 
 /** The end of one run of a container. */
 public record Exit(Instant time, int status, Cause cause) {
-  private static final Set<Integer> BY_INT_KILL_OR_TERM = Set.of(130, 137, 143);
+  private static final int SIGKILL = 137;
+  private static final Set<Integer> SIGINT_OR_SIGTERM = Set.of(130, 143);
 
   /** What ended the run. */
   public enum Cause {
     PROCESS,
     OUT_OF_MEMORY,
+    /** A SIGKILL from an unknown sender: a person or, if it recurs, the kernel. */
+    KILLED,
     /** A stop or a kill by hand, or a shutdown of the engine. */
-    EXTERNAL
+    EXTERNAL,
+    /** A crash while something that it may depend on was restarting. */
+    DEPENDENCY
   }
 
-  /** {@code stopped} is true if someone is known to have stopped it. The status shows that too. */
+  /** {@code stopped} is true if someone is known to have stopped it. */
   public static Exit of(Instant time, int status, boolean stopped) {
-    return new Exit(
-        time,
-        status,
-        stopped || BY_INT_KILL_OR_TERM.contains(status) ? Cause.EXTERNAL : Cause.PROCESS);
+    if (stopped || SIGINT_OR_SIGTERM.contains(status)) {
+      return new Exit(time, status, Cause.EXTERNAL);
+    }
+    return new Exit(time, status, status == SIGKILL ? Cause.KILLED : Cause.PROCESS);
   }
 
   public static Exit outOfMemory(Instant time) {
-    return new Exit(time, 137, Cause.OUT_OF_MEMORY);
+    return new Exit(time, SIGKILL, Cause.OUT_OF_MEMORY);
   }
 
   public boolean isCrash() {

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Json;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -23,9 +24,10 @@ public record HealthCheckConfig(
   private static final Duration DEFAULT_TIME = Duration.ofSeconds(30);
   private static final Duration DEFAULT_START_INTERVAL = Duration.ofSeconds(5);
   private static final int DEFAULT_RETRIES = 3;
+  private static final Pattern KILLS = Pattern.compile("\\b(pkill|killall|kill(?! -0))\\b");
 
   /** An image's publisher must not be able to make an update wait for ever. */
-  private static final Duration LONGEST_VERDICT = Duration.ofHours(1);
+  private static final Duration LONGEST_TIME = Duration.ofHours(1);
 
   /** Each field comes from the first {@code Healthcheck} object that sets it, as in the engine. */
   public static HealthCheckConfig of(JsonNode... sources) {
@@ -46,6 +48,14 @@ public record HealthCheckConfig(
     return test.size() > 1 && !test.get(0).equals("NONE");
   }
 
+  /**
+   * False for a check such as {@code curl -f localhost || kill 1}, which ends a container that is
+   * still starting.
+   */
+  public boolean isSafeToRunEarly() {
+    return isEnabled() && test.stream().noneMatch(KILLS.asPredicate());
+  }
+
   /** {@code shell} is the image's {@code SHELL}, or empty. */
   public List<String> command(List<String> shell) {
     List<String> prefix =
@@ -56,9 +66,9 @@ public record HealthCheckConfig(
   }
 
   /** The longest time that the engine takes to call a new container healthy or unhealthy. */
-  public Duration verdictTime() {
+  public Duration timeToUnhealthy() {
     Duration time = startPeriod.plus(interval.plus(timeout).multipliedBy(retries));
-    return isEnabled() ? Collections.min(List.of(time, LONGEST_VERDICT)) : Duration.ZERO;
+    return isEnabled() ? Collections.min(List.of(time, LONGEST_TIME)) : Duration.ZERO;
   }
 
   /**

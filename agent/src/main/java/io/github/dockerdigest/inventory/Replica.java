@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +35,40 @@ public record Replica(
    * A health check or a probe that has failed each time since {@code since}.
    *
    * @param what follows the workload's name in a message
+   * @param countsFrom when the time begins for which it must fail
    * @param conclusive false while the health check has retries left
    */
-  public record FailingCheck(String what, Instant since, boolean conclusive) {}
+  public record FailingCheck(String what, Instant since, Instant countsFrom, boolean conclusive) {
+    public FailingCheck(String what, Instant since, boolean conclusive) {
+      this(what, since, since, conclusive);
+    }
+  }
 
-  public Replica with(FailingCheck check) {
+  public Replica with(@Nullable FailingCheck check) {
     return new Replica(name, state, startedAt, restarts, exits, check);
+  }
+
+  /**
+   * Does not count the failures from {@code start} to {@code end}, while something else was
+   * restarting.
+   */
+  public Replica excusing(Instant start, Instant end) {
+    Predicate<Instant> within = time -> !time.isBefore(start) && !time.isAfter(end);
+    return new Replica(
+        name,
+        state,
+        startedAt,
+        restarts,
+        exits.stream()
+            .map(
+                exit ->
+                    exit.cause() == Exit.Cause.PROCESS && exit.isCrash() && within.test(exit.time())
+                        ? new Exit(exit.time(), exit.status(), Exit.Cause.DEPENDENCY)
+                        : exit)
+            .toList(),
+        failing != null && within.test(failing.since())
+            ? new FailingCheck(failing.what(), failing.since(), end, failing.conclusive())
+            : failing);
   }
 
   public List<Exit> exitsAfter(Instant time) {

@@ -44,7 +44,7 @@ public final class DueWorkloads {
   /** Throws if every workload is refused, so that nothing is pulled or tagged for them. */
   public static DueWorkloads of(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
     DueWorkloads due = new DueWorkloads(observer, drivers, plan);
-    plan.recorded().forEach(failed -> due.workloads.add(drivers.plan(failed.deployed())));
+    plan.fromRecord().forEach(failed -> due.workloads.add(drivers.plan(failed.deployed())));
     due.addContainers();
     plan.servicesDue().forEach(due::addService);
     if (due.workloads.isEmpty() && !due.refusals.isEmpty()) {
@@ -116,7 +116,7 @@ public final class DueWorkloads {
                 drivers.plan(
                     service.service(),
                     requireNonNull(service.target()),
-                    gates.verdictTimeOf(service))),
+                    gates.timeToUnhealthyOf(service))),
         List.of(service.service().id()));
   }
 

@@ -10,6 +10,7 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.inventory.HealthCheckConfig;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Replica;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.HealthRules;
 import io.github.dockerdigest.plan.ImagePlan;
@@ -69,28 +70,29 @@ final class Gates {
       JsonNode old =
           observer
               .images()
-              .find(container.container().imageId(), null)
+              .describe(container.container().imageId(), null)
               .map(LocalImage::defaults)
               .orElseGet(Json::object);
       HealthCheckConfig check = ImageDefaults.healthCheck(container, old, next);
-      requireTime(container, check, check.startPeriod(), "start period");
+      requireTime(container, check, check.startPeriod(), "has a start period of");
     }
   }
 
   /**
    * The longer of the old and the new content's. The swarm waits for the engine's own first check.
    */
-  Duration verdictTimeOf(ServicePlan service) {
+  Duration timeToUnhealthyOf(ServicePlan service) {
     HealthCheckConfig next = healthCheck(service, service.decision().target());
-    requireTime(service.service(), next, next.startPeriod(), "start period");
+    requireTime(service.service(), next, next.startPeriod(), "has a start period of");
     requireTime(
         service.service(),
         next,
         next.firstRun(observer.engine().info().api().atLeast(START_INTERVAL_API)),
-        "wait for the first run");
+        "first runs after");
     return Collections.max(
         List.of(
-            next.verdictTime(), healthCheck(service, service.observed().running()).verdictTime()));
+            next.timeToUnhealthy(),
+            healthCheck(service, service.observed().running()).timeToUnhealthy()));
   }
 
   private HealthCheckConfig healthCheck(ServicePlan service, @Nullable ImageVersion version) {
@@ -109,13 +111,13 @@ final class Gates {
         && bound.filter(time -> time.compareTo(needed) < 0).isPresent()) {
       throw new AgentException(
           ErrorCode.HEALTH_TIMEOUT_TOO_SHORT,
-          "will not restart %s: health-timeout is %s, but its health check has a %s of %s; remove health-timeout, or set it to %s"
+          "will not restart %s: health-timeout is %s, but its health check %s %s; remove health-timeout, or set it to %s"
               .formatted(
                   workload,
                   Durations.format(bound.get()),
                   what,
                   Durations.format(needed),
-                  Durations.format(Collections.max(List.of(needed, check.verdictTime())))));
+                  Durations.format(Collections.max(List.of(needed, check.timeToUnhealthy())))));
     }
   }
 
@@ -133,14 +135,25 @@ final class Gates {
         return new Gate(probe, Gate.Health.DOWN, Gate.Role.FAILED_PROBATION);
       }
     }
-    return new Gate(probe, healthOf(workload, probe), Gate.Role.JUDGED);
+    return new Gate(probe, healthOf(workload, probe), Gate.Role.MUST_BE_HEALTHY);
   }
 
   private Gate.Health healthOf(Workload workload, @Nullable Probe probe) {
     ReplicaReader reader = observer.health().reader();
     Instant now = observed.host().now().toInstant();
     HealthRules rules = new HealthRules(now, plan.spec().policy().settle());
-    return reader.read(workload, now.minus(HealthRules.RECENT), now).stream()
+    // Earlier crashes under this name were those of other content.
+    Instant updated =
+        observed
+            .record()
+            .deployed()
+            .last()
+            .find(workload.name())
+            .map(DeployedWorkload::since)
+            .orElse(Instant.EPOCH);
+    return reader
+        .read(workload, Collections.max(List.of(updated, now.minus(HealthRules.RECENT))), now)
+        .stream()
         // A stopped replica beside running ones was stopped on purpose, or has been scaled down.
         .filter(
             each ->

@@ -14,6 +14,7 @@ import io.github.dockerdigest.plan.Deployment;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.HealthRules;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.Probe;
@@ -27,8 +28,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,15 +46,18 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
   private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
   private static final int WORKLOADS_AT_ONCE = 8;
 
+  /** How long the workloads of a host may take to come up after the engine has started. */
+  private static final Duration BOOT = Duration.ofMinutes(1);
+
   /**
    * Empty during an update of the image, whose restarts are no failures.
    *
    * @param unwatched which other workloads to look at, besides those on probation or left down
-   * @param patient whether to repeat a failing probe until it passes or counts, as no run follows
-   *     soon
+   * @param repeatProbe whether to repeat a failing probe until it passes or counts, as no run
+   *     follows soon
    */
   public List<WorkloadHealth> observe(
-      ImageRecord record, Predicate<DeployedWorkload> unwatched, boolean patient) {
+      ImageRecord record, Predicate<DeployedWorkload> unwatched, boolean repeatProbe) {
     Deployment last = record.deployed().last();
     List<DeployedWorkload> due =
         last.workloads().stream().filter(each -> each.isWatched() || unwatched.test(each)).toList();
@@ -57,7 +65,9 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
       return List.of();
     }
     return Threads.map(
-            due, WORKLOADS_AT_ONCE, each -> observe(record.image(), each, last.policy(), patient))
+            due,
+            WORKLOADS_AT_ONCE,
+            each -> observe(record.image(), each, last.policy(), repeatProbe))
         .stream()
         .flatMap(Optional::stream)
         .toList();
@@ -65,16 +75,16 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
 
   /** Empty if someone has removed the workload, or given it other content. */
   private Optional<WorkloadHealth> observe(
-      Reference image, DeployedWorkload stored, UpdatePolicy policy, boolean patient) {
-    Deadline patience =
-        Deadline.after(patient ? policy.settle().plus(PROBE_INTERVAL) : Duration.ZERO);
-    Optional<WorkloadHealth> health = judge(stored, policy);
-    while (!patience.passed()
+      Reference image, DeployedWorkload stored, UpdatePolicy policy, boolean repeatProbe) {
+    Deadline repeatUntil =
+        Deadline.after(repeatProbe ? policy.settle().plus(PROBE_INTERVAL) : Duration.ZERO);
+    Optional<WorkloadHealth> health = judge(image, stored, policy);
+    while (!repeatUntil.passed()
         && health
             .filter(each -> !each.isFailing() && each.next().probeFailingSince() != null)
             .isPresent()) {
-      patience.sleep(PROBE_INTERVAL);
-      health = judge(health.get().next(), policy);
+      repeatUntil.sleep(PROBE_INTERVAL);
+      health = judge(image, health.get().next(), policy);
     }
     DeployedWorkload next = health.map(WorkloadHealth::next).orElse(null);
     if (!stored.equals(next) && !state.journal().has(image)) {
@@ -89,7 +99,8 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     return health;
   }
 
-  private Optional<WorkloadHealth> judge(DeployedWorkload deployed, UpdatePolicy policy) {
+  private Optional<WorkloadHealth> judge(
+      Reference image, DeployedWorkload deployed, UpdatePolicy policy) {
     Instant start = state.clock().instant();
     List<Found> found =
         reader.read(deployed.workload(), deployed.since(), start).stream()
@@ -100,45 +111,92 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     }
     Instant failingSince = requireNonNullElse(deployed.probeFailingSince(), start);
     // If no run saw the end of the probation, the probe was last known to pass within it.
-    Instant until = requireNonNullElse(deployed.probationUntil(), failingSince);
-    boolean lasting = !failingSince.plus(policy.settle()).isAfter(start);
     Instant began =
-        lasting
-            ? Collections.min(List.of(failingSince, until))
-            : Collections.min(List.of(start, until));
+        Collections.min(
+            List.of(failingSince, requireNonNullElse(deployed.probationUntil(), failingSince)));
     List<Replica> replicas = new ArrayList<>();
     List<String> answers = new ArrayList<>();
     for (Found each : found) {
       Optional<ProbeResult> failure =
           probe(deployed, each, policy, start).filter(ProbeResult::hasFailed);
-      failure.ifPresent(result -> answers.addAll(result.lines("probe")));
-      replicas.add(
+      Replica replica =
           failure
               .map(
                   result ->
                       each.replica()
                           .with(
                               new FailingCheck(
-                                  "fails its probe (" + result.summary() + ")", began, lasting)))
-              .orElse(each.replica()));
+                                  "fails its probe (" + result.summary() + ")",
+                                  began,
+                                  failingSince,
+                                  true)))
+              .orElse(each.replica());
+      if (replica.failing() != null && each.container().filter(reader::isStopping).isPresent()) {
+        replicas.add(replica.with(null));
+      } else {
+        replicas.add(replica);
+        failure.ifPresent(result -> answers.addAll(result.lines("probe")));
+      }
     }
-    WorkloadHealth health =
-        WorkloadHealth.judge(
-            deployed.withProbeFailingSince(answers.isEmpty() ? null : failingSince),
-            replicas,
-            imageOf(deployed),
-            new HealthRules(state.clock().instant(), policy.settle()));
-    if (!health.isFailing()) {
-      return Optional.of(health);
+    DeployedWorkload probed =
+        deployed.withProbeFailingSince(answers.isEmpty() ? null : failingSince);
+    HealthRules rules = new HealthRules(state.clock().instant(), policy.settle());
+    WorkloadHealth health = WorkloadHealth.judge(probed, replicas, imageOf(deployed), rules);
+    if (health.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION) {
+      health =
+          WorkloadHealth.judge(
+              probed, excusingOtherRestarts(image, replicas, rules.now()), health.image(), rules);
     }
+    return Optional.of(health.isFailing() ? withLogLines(health, found, answers) : health);
+  }
+
+  private static WorkloadHealth withLogLines(
+      WorkloadHealth health, List<Found> found, List<String> answers) {
     Found failed =
         found.stream()
             .filter(each -> health.problem().contains(" " + each.replica().name() + " "))
             .findFirst()
             .orElseThrow();
-    return Optional.of(
-        health.withLogLines(
-            Stream.concat(failed.logLines().get().stream(), answers.stream()).toList()));
+    return health.withLogLines(
+        Stream.concat(failed.logLines().get().stream(), answers.stream()).toList());
+  }
+
+  /**
+   * A workload may fail because its database is being updated, or is still starting after a reboot.
+   */
+  private List<Replica> excusingOtherRestarts(
+      Reference image, List<Replica> replicas, Instant now) {
+    List<Replica> excused = new ArrayList<>(replicas);
+    BiConsumer<Instant, Instant> excuse =
+        (start, end) -> excused.replaceAll(replica -> replica.excusing(start, end));
+    List<Update> interrupted = state.interruptedUpdates();
+    state.journal().unfinished().stream()
+        .filter(update -> !update.workloads().isEmpty() && !interrupted.contains(update))
+        .forEach(update -> excuse.accept(update.images().get(0).event().time(), now));
+    Map<Reference, Instant> starts = new HashMap<>();
+    state.history().readable().stream()
+        .filter(event -> !event.workloads().isEmpty() && !event.image().equals(image))
+        .forEach(event -> starts.put(event.image(), event.time()));
+    for (ImageRecord other : state.images().all()) {
+      Instant start = starts.get(other.image());
+      if (start != null) {
+        other
+            .deployed()
+            .last()
+            .workloads()
+            .forEach(workload -> excuse.accept(start, workload.since()));
+      }
+    }
+    Instant deployedAt =
+        state.images().get(image).deployed().last().workloads().stream()
+            .map(DeployedWorkload::since)
+            .min(Comparator.naturalOrder())
+            .orElse(now);
+    reader
+        .engineStart()
+        .filter(deployedAt::isBefore)
+        .ifPresent(start -> excuse.accept(start, start.plus(BOOT)));
+    return excused;
   }
 
   /** A replica that has been restarted gets as long to come up as in the gate. */
@@ -149,7 +207,10 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     Replica replica = found.replica();
     Duration startUp =
         policy.healthTimeout(
-            found.container().map(each -> each.healthCheck().verdictTime()).orElse(Duration.ZERO));
+            found
+                .container()
+                .map(each -> each.healthCheck().timeToUnhealthy())
+                .orElse(Duration.ZERO));
     boolean starting =
         replica.startedAt().isAfter(deployed.since()) && replica.uptime(now).compareTo(startUp) < 0;
     return probe == null || starting || !deployed.isWatched()
@@ -171,6 +232,6 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     Digest id = deployed.content();
     return id == null || deployed.workload().kind() == Workload.Kind.SWARM
         ? null
-        : images.find(id, null).orElse(null);
+        : images.describe(id, null).orElse(null);
   }
 }

@@ -93,8 +93,8 @@ final class ImageObserver {
     List<ObservedService> observedServices = observeServices();
     LocalImage tagged =
         images.find(spec.image().localName(), spec.policy().platform(), containers).orElse(null);
-    Optional<LocalImage> displaced = tagged == null ? Optional.empty() : displacedBy(tagged);
-    LocalImage local = displaced.orElse(tagged);
+    Optional<LocalImage> own = tagged == null ? Optional.empty() : ownImageInsteadOf(tagged);
+    LocalImage local = own.orElse(tagged);
     boolean hasTag = local != null || !containers.isEmpty() || !Planner.needsNoTag(spec, services);
     ObservedTag tag = hasTag ? new TagObserver(observer, spec, upstream, local).observe() : null;
     List<ObservedContainer> observedContainers =
@@ -107,7 +107,7 @@ final class ImageObserver {
         record,
         tag,
         tag == null || local != null ? null : untagged(tag, observedContainers),
-        displaced.isPresent() ? tagged : null,
+        own.isPresent() ? tagged : null,
         localTags(),
         observedContainers,
         observedServices,
@@ -140,7 +140,7 @@ final class ImageObserver {
   }
 
   /** The image that belongs under the tag, if someone has pulled quarantined content over it. */
-  private Optional<LocalImage> displacedBy(LocalImage tagged) {
+  private Optional<LocalImage> ownImageInsteadOf(LocalImage tagged) {
     if (spec.isRollback() || !record.quarantines(tagged.content())) {
       return Optional.empty();
     }
@@ -197,7 +197,7 @@ final class ImageObserver {
   private Map<String, String> imageLabels(Container container) {
     return PolicyLabels.anyIn(container.labels())
         ? images
-            .find(container.imageId(), null)
+            .describe(container.imageId(), null)
             .map(image -> ImageDefaults.inheritedLabels(container, image.defaults()))
             .orElse(Map.of())
         : Map.of();
@@ -249,7 +249,7 @@ final class ImageObserver {
   private Optional<LocalImage> find(Digest id) {
     Platform wanted = spec.policy().platform();
     return images
-        .find(id, wanted)
+        .describe(id, wanted)
         .map(image -> image.blank() ? upstream.complete(image, images, wanted) : image);
   }
 

@@ -42,10 +42,10 @@ public final class Blame {
           ? Consequence.QUARANTINE
           : Consequence.RETRY_LATER;
     }
-    boolean passing =
+    boolean isTransient =
         failure.code() == ErrorCode.WORKLOAD_CHANGED
             || (failure.code() == ErrorCode.REMOVED_DURING_UPDATE && !failedBefore);
-    return restarted && !passing ? Consequence.RETRY_LATER : Consequence.NONE;
+    return restarted && !isTransient ? Consequence.RETRY_LATER : Consequence.NONE;
   }
 
   /**

@@ -63,7 +63,7 @@ public record Change(Verb action, String target, String description, String reas
   public static List<Change> of(ImagePlan plan, List<Workload> workloads) {
     List<Change> changes = new ArrayList<>();
     String image = plan.spec().image().toString();
-    boolean rollback = plan.spec().isRollback();
+    boolean rollback = plan.spec().isRollback() && plan.hasWork();
     if (rollback) {
       String move = UpdatePlanner.from(plan) + " → " + UpdatePlanner.to(plan);
       changes.add(new Change(Verb.ROLL_BACK, image, move, UpdatePlanner.whyRollback(plan)));
@@ -87,7 +87,7 @@ public record Change(Verb action, String target, String description, String reas
               Verb.TAG,
               tag.toString(),
               tag.familiar(),
-              plan.observed().displacing() == null
+              plan.observed().quarantinedUnderTag() == null
                   ? "it has other content"
                   : "it has quarantined content"));
     }

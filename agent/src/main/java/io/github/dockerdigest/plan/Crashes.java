@@ -13,13 +13,21 @@ import java.util.Optional;
  *
  * @param first estimated if the engine has dropped the event
  * @param period the mean time from one crash to the next
+ * @param estimated whether only the count of restarts is known
  */
-record Crashes(int count, Instant first, Duration period) {
+record Crashes(int count, Instant first, Duration period, boolean estimated) {
   private static final int LOOP = 2;
+
+  /** The engine waits a minute at most before a restart. */
+  private static final Duration JUST_RESTARTED = Duration.ofMinutes(2);
 
   static Optional<Crashes> of(Replica replica, Instant since) {
     List<Exit> known = replica.exitsAfter(since);
-    List<Instant> times = known.stream().filter(Exit::isCrash).map(Exit::time).toList();
+    List<Instant> times =
+        known.stream()
+            .filter(exit -> exit.isCrash() || exit.cause() == Exit.Cause.KILLED)
+            .map(Exit::time)
+            .toList();
     // A restart whose exit is unknown counts as a crash, unless the known exits were all harmless.
     boolean mayHaveCrashed =
         known.isEmpty() ? replica.startedAt().isAfter(since) : !times.isEmpty();
@@ -31,15 +39,28 @@ record Crashes(int count, Instant first, Duration period) {
     Instant last = times.isEmpty() ? replica.startedAt() : times.get(times.size() - 1);
     if (unknown > 0 || count == 1) {
       Duration period = Duration.between(since, last).dividedBy(count);
-      return Optional.of(new Crashes(count, since.plus(period), period));
+      return Optional.of(new Crashes(count, since.plus(period), period, times.isEmpty()));
     }
     return Optional.of(
         new Crashes(
-            count, times.get(0), Duration.between(times.get(0), last).dividedBy(count - 1L)));
+            count,
+            times.get(0),
+            Duration.between(times.get(0), last).dividedBy(count - 1L),
+            false));
   }
 
   boolean areRepeated() {
     return count >= LOOP;
+  }
+
+  /**
+   * An estimate counts only if the replica has just restarted, as the crashes may have been one
+   * burst.
+   */
+  boolean areLoop(Replica replica, Instant now, Duration settle) {
+    return areRepeated()
+        && mayContinue(replica, now, settle)
+        && (!estimated || replica.uptime(now).compareTo(JUST_RESTARTED) < 0);
   }
 
   /** A replica has recovered once it has run for twice as long as between its crashes. */

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Digest;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +42,21 @@ public record DeployedWorkload(
   }
 
   /** Earlier exits no longer count. */
-  public DeployedWorkload leftDownAt(Instant now) {
+  DeployedWorkload leftDownAt(Instant now) {
     return new DeployedWorkload(workload, content, now, null, true, probeFailingSince);
+  }
+
+  /** A probation begins again, and the attempt to start the workload is part of it. */
+  public DeployedWorkload startedAgain(Instant attempted, Instant ended) {
+    return probationUntil == null
+        ? leftDownAt(ended)
+        : new DeployedWorkload(
+            workload,
+            content,
+            attempted,
+            ended.plus(Duration.between(since, probationUntil)),
+            false,
+            null);
   }
 
   DeployedWorkload unwatched() {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param before its health before the update
  */
 public record Gate(@Nullable Probe probe, Health before, Role role) {
-  public static final Gate DEFAULT = new Gate(null, Health.HEALTHY, Role.JUDGED);
+  public static final Gate DEFAULT = new Gate(null, Health.HEALTHY, Role.MUST_BE_HEALTHY);
 
   /** How a workload is doing, from best to worst. */
   public enum Health {
@@ -25,12 +25,12 @@ public record Gate(@Nullable Probe probe, Health before, Role role) {
   /** What the workload's result means for the update. */
   public enum Role {
     /** It must become healthy. */
-    JUDGED,
+    MUST_BE_HEALTHY,
     /**
      * It was failing before, and other workloads show whether the image works. It only must not get
      * worse.
      */
-    EXCUSED,
+    MUST_NOT_GET_WORSE,
     /**
      * Its failure in probation is why the image is rolled back. The image is to blame if it becomes
      * healthy.
@@ -51,13 +51,14 @@ public record Gate(@Nullable Probe probe, Health before, Role role) {
         .map(
             each ->
                 !canJudge.test(each) && (hasJudge || !getsNewContent.test(each))
-                    ? each.with(new Gate(each.gate().probe, each.gate().before, Role.EXCUSED))
+                    ? each.with(
+                        new Gate(each.gate().probe, each.gate().before, Role.MUST_NOT_GET_WORSE))
                     : each)
         .toList();
   }
 
   /** The health that the workload must reach. After a rollback, that is what it had before. */
   public Health required(boolean restoring) {
-    return restoring || role == Role.EXCUSED ? before : Health.HEALTHY;
+    return restoring || role == Role.MUST_NOT_GET_WORSE ? before : Health.HEALTHY;
   }
 }

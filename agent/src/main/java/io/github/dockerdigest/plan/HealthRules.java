@@ -45,7 +45,7 @@ public record HealthRules(Instant now, Duration settle) {
       return Optional.of("exited with status " + finalCrash.get().status());
     }
     return crashes
-        .filter(each -> each.areRepeated() && each.mayContinue(replica, now, settle))
+        .filter(each -> each.areLoop(replica, now, settle))
         .map(each -> "has crashed " + each.count() + " times")
         .or(
             () ->
@@ -53,8 +53,18 @@ public record HealthRules(Instant now, Duration settle) {
                     .filter(
                         check ->
                             !check.since().isAfter(until)
-                                && !check.since().plus(settle).isAfter(now))
+                                && !check.countsFrom().plus(settle).isAfter(now))
                     .map(FailingCheck::what));
+  }
+
+  /** Such a replica is started again, and only another failure counts against its image. */
+  Optional<String> stoppedByDependency(Replica replica, Instant since, Instant until) {
+    return replica
+        .finalExitAfter(since)
+        .filter(exit -> exit.cause() == Exit.Cause.DEPENDENCY && !exit.time().isAfter(until))
+        .map(
+            exit ->
+                "exited with status " + exit.status() + " while other workloads were restarting");
   }
 
   /** Whether something that began by {@code until} may still turn out to be a failure. */
@@ -73,7 +83,12 @@ public record HealthRules(Instant now, Duration settle) {
   Optional<String> whyDown(Replica replica, Instant since) {
     if (replica.state() == State.STOPPED) {
       return Optional.of("is down")
-          .filter(any -> replica.finalExitAfter(since).map(Exit::isCrash).orElse(true));
+          .filter(
+              any ->
+                  replica
+                      .finalExitAfter(since)
+                      .map(exit -> exit.isCrash() || exit.cause() == Exit.Cause.DEPENDENCY)
+                      .orElse(true));
     }
     return replica.state() == State.RESTARTING || isLooping(replica, since)
         ? Optional.of("keeps crashing")
@@ -101,7 +116,7 @@ public record HealthRules(Instant now, Duration settle) {
 
   private boolean isLooping(Replica replica, Instant since) {
     return Crashes.of(replica, since)
-        .filter(each -> each.areRepeated() && each.mayContinue(replica, now, settle))
+        .filter(each -> each.areLoop(replica, now, settle))
         .isPresent();
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The decisions for one image: its status, and what this run would change.
  *
  * @param tagsToMove the local tags that do not have the desired content
- * @param recorded the failed workloads that are restarted from their record, as a crash removes
+ * @param fromRecord the failed workloads that are restarted from their record, as a crash removes
  *     their container
  * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
  * @param rollbackTo the previous image that a rollback restores
@@ -36,7 +36,7 @@ public record ImagePlan(
     List<Reference> tagsToMove,
     List<ContainerPlan> containers,
     List<ServicePlan> services,
-    List<WorkloadHealth> recorded,
+    List<WorkloadHealth> fromRecord,
     boolean restartsHeld,
     @Nullable LocalImage rollbackTo) {
 
@@ -121,7 +121,7 @@ public record ImagePlan(
   public List<String> namesDue() {
     return Stream.concat(
             containersDue().stream().map(Container::name),
-            recorded.stream().map(each -> each.workload().name()))
+            fromRecord.stream().map(each -> each.workload().name()))
         .toList();
   }
 
@@ -140,7 +140,7 @@ public record ImagePlan(
   /** Whether something is out of date and not held back, whether or not this run updates it. */
   public boolean isBehind() {
     return tag.decision().awaitsPull()
-        || observed.displacing() != null
+        || observed.quarantinedUnderTag() != null
         || services.stream().anyMatch(service -> service.decision().status() == Status.OUTDATED)
         || (tag.decision().status() != Status.HELD
             && containers.stream().anyMatch(ContainerPlan::awaitsRestart));
@@ -166,7 +166,7 @@ public record ImagePlan(
                     ErrorCode.WORKLOAD_DOWN,
                     failing.problem()
                         + (failing.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION
-                                ? "; run `docker-digest sync %s` to act on that"
+                                ? "; `docker-digest sync %s` rolls it back, unless rollback is off"
                                 : "; see `docker-digest history %s`, and fix it, roll it back or"
                                     + " remove it")
                             .formatted(image)));
@@ -204,7 +204,7 @@ public record ImagePlan(
                         ? new ServicePlan(each.observed(), each.decision(), null)
                         : each)
             .toList(),
-        recorded,
+        fromRecord,
         restartsHeld,
         rollbackTo);
   }

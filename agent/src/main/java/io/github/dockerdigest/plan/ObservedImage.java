@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param tag null if only swarm services use the image, so that it needs no local tag
  * @param untagged set if the tag is missing but a container still runs an older image, as after a
  *     prune: that image, observed as if it had the tag
- * @param displacing quarantined content that someone has put under the tag. {@code tag} then shows
- *     the image that belongs there
+ * @param quarantinedUnderTag quarantined content that someone has put under the tag. {@code tag}
+ *     then shows the image that belongs there
  * @param localTags the content of each of the spec's local tags that exists
  * @param kept the previous images, newest first; observed only for a rollback
  * @param health of the workloads that earlier updates restarted, as far as it matters in this run
@@ -42,7 +42,7 @@ public record ObservedImage(
     ImageRecord record,
     @Nullable ObservedTag tag,
     @Nullable ObservedTag untagged,
-    @Nullable LocalImage displacing,
+    @Nullable LocalImage quarantinedUnderTag,
     Map<Reference, Content> localTags,
     List<ObservedContainer> containers,
     List<ObservedService> services,

@@ -102,7 +102,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                             newContent(each),
                             down.contains(each.name()),
                             watches
-                                && each.gate().role() != Gate.Role.EXCUSED
+                                && each.gate().role() != Gate.Role.MUST_NOT_GET_WORSE
                                 && (each.kind() == Workload.Kind.SWARM
                                     || blames
                                     || !fallbacks.isEmpty())))
@@ -118,18 +118,19 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
             .ownTag()
             .map(tag -> before.withTagged(requireNonNullElse(tag.previous(), tag.to())))
             .orElse(before);
-    if (!entry.hasStoppedAnything()) {
+    // If the rollback after a probation has failed, that probation stays failed.
+    if (!entry.hasStoppedAnything() || entry.update().followsFailedProbation()) {
       return tagged;
     }
     String failed = requireNonNull(entry.failure()).workload();
-    boolean unproven = before.probationUntil().isPresent();
-    boolean blames = !unproven && consequence() == Consequence.QUARANTINE;
+    boolean stillOnProbation = before.probationUntil().isPresent();
+    boolean blames = !stillOnProbation && consequence() == Consequence.QUARANTINE;
     return new Deployment(
             tagged.tagged(),
             before.workloads(),
             before.fallbacks(),
             blames ? suspects() : before.blamed(),
-            unproven ? before.policy() : entry.update().policy())
+            stillOnProbation ? before.policy() : entry.update().policy())
         .including(
             ownWorkloads()
                 .filter(each -> each.name().equals(failed) || down.contains(each.name()))
@@ -139,7 +140,8 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                             each,
                             oldContent(each),
                             down.contains(each.name()) || each.gate().before() == Gate.Health.DOWN,
-                            (blames || unproven) && each.gate().before() == Gate.Health.HEALTHY))
+                            (blames || stillOnProbation)
+                                && each.gate().before() == Gate.Health.HEALTHY))
                 .toList());
   }
 

@@ -75,8 +75,8 @@ public final class Planner {
         limitPull(untagged.orElseGet(() -> TagPlanner.plan(observed, observedTag)), observedTag);
 
     Optional<Decision> hold = tag.desired().flatMap(observed.holds()::onRestart);
-    List<WorkloadHealth> recorded =
-        scope.recorded(observed.containers()).stream()
+    List<WorkloadHealth> fromRecord =
+        scope.fromRecord(observed.containers()).stream()
             .filter(each -> hold.isEmpty() && isBehind(each, tag))
             .toList();
     List<ContainerPlan> containers =
@@ -87,7 +87,7 @@ public final class Planner {
                         each,
                         tag,
                         hold.isEmpty()
-                            && recorded.stream()
+                            && fromRecord.stream()
                                 .noneMatch(other -> other.has(each.container().name()))))
             .toList();
     boolean showsHold =
@@ -95,14 +95,15 @@ public final class Planner {
             && (containers.stream().anyMatch(ContainerPlan::awaitsRestart)
                 || tag.localVersion().filter(observed.holds()::forbids).isPresent());
     boolean tagIsWrong =
-        untagged.isPresent() || (observed.displacing() != null && tag.decision().target() == null);
+        untagged.isPresent()
+            || (observed.quarantinedUnderTag() != null && tag.decision().target() == null);
     return new ImagePlan(
         observed,
         showsHold ? hold.map(tag::with).orElse(tag) : tag,
         tagsToMove(tag, tagIsWrong ? spec.names() : spec.localTags()),
         containers,
         services,
-        recorded,
+        fromRecord,
         hold.isPresent(),
         null);
   }

@@ -10,12 +10,15 @@ import io.github.dockerdigest.spec.PolicyKey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a run does about a workload that has failed since its update, whatever the image's action
  * is.
  */
 public record Remedy(Kind kind, WorkloadHealth health, ObservedImage observed) {
+  public static final Set<Kind> ALL = Set.of(Kind.values());
+
   /** The possible responses. */
   public enum Kind {
     ROLL_BACK,

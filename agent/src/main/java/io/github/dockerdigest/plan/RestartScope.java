@@ -38,7 +38,7 @@ public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHea
   }
 
   /** The failed units and {@code --rm} containers that this run may restart from their record. */
-  List<WorkloadHealth> recorded(List<ObservedContainer> containers) {
+  List<WorkloadHealth> fromRecord(List<ObservedContainer> containers) {
     return failed.stream()
         .filter(
             each ->

@@ -76,15 +76,15 @@ final class RollbackPlanner {
   private ImagePlan plan() {
     LocalImage current = withdrawn(observed);
     LocalImage previous = current == null ? null : previous(current).orElse(null);
-    List<WorkloadHealth> recorded =
-        previous == null ? List.of() : scope.recorded(observed.containers());
+    List<WorkloadHealth> fromRecord =
+        previous == null ? List.of() : scope.fromRecord(observed.containers());
     Predicate<ObservedContainer> due =
         each ->
             current != null
                 && previous != null
                 && each.runs(current.content())
                 && includes(each)
-                && recorded.stream().noneMatch(other -> other.has(each.container().name()));
+                && fromRecord.stream().noneMatch(other -> other.has(each.container().name()));
     return new ImagePlan(
         observed,
         status.tag().with(status.tag().decision().withoutTarget()),
@@ -100,7 +100,7 @@ final class RollbackPlanner {
                 each ->
                     new ServicePlan(each.observed(), each.decision(), previous(each.observed())))
             .toList(),
-        recorded,
+        fromRecord,
         false,
         previous);
   }

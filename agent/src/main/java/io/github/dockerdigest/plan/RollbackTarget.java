@@ -35,7 +35,8 @@ final class RollbackTarget {
     if (previous.isEmpty() && plan.spec().policy().get(PolicyKey.ROLLBACK)) {
       // A workload that has no container left has nothing to lose.
       workloads.stream()
-          .filter(workload -> plan.recorded().stream().noneMatch(each -> each.has(workload.name())))
+          .filter(
+              workload -> plan.fromRecord().stream().noneMatch(each -> each.has(workload.name())))
           .forEach(RollbackTarget::requireNoNeedOfTag);
     }
     // If someone else has moved the tag, a rollback restores what the containers run. But one stale

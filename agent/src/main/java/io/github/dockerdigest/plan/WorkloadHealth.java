@@ -6,7 +6,6 @@ import io.github.dockerdigest.inventory.Replica;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,11 +24,11 @@ public record WorkloadHealth(
     String problem,
     @Nullable LocalImage image,
     List<String> logLines) {
-  /** What the replicas show. */
+  /** What the replicas show. The first that applies counts. */
   public enum Verdict {
     OK,
     FAILED_PROBATION,
-    /** An update left it failing, and it still is. */
+    /** An update, of this image or of another, left it failing, and it still is. */
     DOWN,
     /** A crash has stopped it after its probation. The next update or rollback starts it. */
     CRASHED
@@ -40,55 +39,32 @@ public record WorkloadHealth(
       List<Replica> replicas,
       @Nullable LocalImage image,
       HealthRules rules) {
-    Instant since = deployed.since();
     Instant until = deployed.probationUntil();
-    Verdict failure;
-    Function<Replica, Optional<String>> problem;
-    boolean ended;
-    if (until != null) {
-      failure = Verdict.FAILED_PROBATION;
-      problem =
-          replica ->
-              rules
-                  .probationFailure(replica, since, until)
-                  .map(what -> what + " during its probation");
-      ended =
-          rules.now().isAfter(until)
-              && replicas.stream().noneMatch(replica -> rules.isUndecided(replica, since, until));
-    } else if (deployed.leftDown()) {
-      failure = Verdict.DOWN;
-      problem =
-          replica -> rules.whyDown(replica, since).map(what -> what + " since a failed update");
-      ended = replicas.stream().allMatch(rules::hasRecovered);
-    } else {
-      failure = Verdict.CRASHED;
-      problem =
-          replica ->
-              replica
-                  .finalExitAfter(since)
-                  .filter(Exit::isCrash)
-                  .map(exit -> "exited with status " + exit.status());
-      ended = true;
-    }
+    boolean ended =
+        until == null
+            ? replicas.stream().allMatch(rules::hasRecovered)
+            : rules.now().isAfter(until)
+                && replicas.stream()
+                    .noneMatch(replica -> rules.isUndecided(replica, deployed.since(), until));
+    DeployedWorkload unlessFailing = ended ? deployed.unwatched() : deployed;
     String kind = deployed.workload().kind() == Workload.Kind.SWARM ? "service " : "container ";
-    return replicas.stream()
-        .flatMap(
-            replica ->
-                problem.apply(replica).map(what -> kind + replica.name() + " " + what).stream())
-        .findFirst()
-        .map(
-            what ->
-                new WorkloadHealth(deployed, deployed, replicas, failure, what, image, List.of()))
-        .orElseGet(
-            () ->
-                new WorkloadHealth(
-                    deployed,
-                    ended ? deployed.unwatched() : deployed,
-                    replicas,
-                    Verdict.OK,
-                    "",
-                    image,
-                    List.of()));
+    for (Verdict verdict : Verdict.values()) {
+      for (Replica replica : replicas) {
+        Optional<String> problem = problem(verdict, deployed, replica, rules);
+        if (problem.isPresent()) {
+          DeployedWorkload next = verdict == Verdict.CRASHED ? unlessFailing : deployed;
+          return new WorkloadHealth(
+              deployed,
+              next,
+              replicas,
+              verdict,
+              kind + replica.name() + " " + problem.get(),
+              image,
+              List.of());
+        }
+      }
+    }
+    return new WorkloadHealth(deployed, unlessFailing, replicas, Verdict.OK, "", image, List.of());
   }
 
   public WorkloadHealth withLogLines(List<String> lines) {
@@ -108,5 +84,28 @@ public record WorkloadHealth(
   public boolean has(String container) {
     return workload().kind() != Workload.Kind.SWARM
         && replicas.stream().anyMatch(replica -> replica.name().equals(container));
+  }
+
+  /** Why the replica has this verdict, if it has. */
+  private static Optional<String> problem(
+      Verdict verdict, DeployedWorkload deployed, Replica replica, HealthRules rules) {
+    Instant since = deployed.since();
+    Optional<Instant> until = Optional.ofNullable(deployed.probationUntil());
+    return switch (verdict) {
+      case OK -> Optional.empty();
+      case FAILED_PROBATION ->
+          until
+              .flatMap(end -> rules.probationFailure(replica, since, end))
+              .map(what -> what + " during its probation");
+      case DOWN ->
+          deployed.leftDown()
+              ? rules.whyDown(replica, since).map(what -> what + " since a failed update")
+              : until.flatMap(end -> rules.stoppedByDependency(replica, since, end));
+      case CRASHED ->
+          replica
+              .finalExitAfter(since)
+              .filter(Exit::isCrash)
+              .map(exit -> "exited with status " + exit.status());
+    };
   }
 }

@@ -10,6 +10,7 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.reconcile.Fact;
 import io.github.dockerdigest.reconcile.ImageReport;
@@ -75,9 +76,7 @@ public record Catalog(Reconciler reconciler, State state) {
         .forEach((update, outcome) -> warnings.add(update.name() + ": " + outcome.summary()));
     reconciler
         .monitor()
-        .actOnAll(
-            image -> resources.stream().map(Resource::image).noneMatch(image::equals),
-            Caller.PUPPET)
+        .actOnAll(Caller.PUPPET, image -> remediesBeforeResource(image, resources))
         .forEach((image, outcome) -> warnings.add(image.familiar() + ": " + outcome.summary()));
     return warnings;
   }
@@ -128,6 +127,16 @@ public record Catalog(Reconciler reconciler, State state) {
     return Threads.map(tags, Reconciler.CONCURRENT_CHECKS, this::instance).stream()
         .flatMap(Optional::stream)
         .toList();
+  }
+
+  /** A start is not the resource's change, as that would refresh its subscribers in every run. */
+  private static Set<Remedy.Kind> remediesBeforeResource(
+      Reference image, List<Resource> resources) {
+    return resources.stream()
+        .filter(resource -> resource.image().equals(image))
+        .findFirst()
+        .map(resource -> resource.noop() ? Set.<Remedy.Kind>of() : Set.of(Remedy.Kind.START))
+        .orElse(Remedy.ALL);
   }
 
   private void forget(Reference image) {

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.puppet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
@@ -68,20 +70,22 @@ public final class ResourceHandler {
             new ImageRemoval(reconciler, resource.spec()).plan(resource.noop(), warnings::add),
             null);
       }
+      List<String> remedies = plannedRemedies();
+      if (!remedies.isEmpty()) {
+        // A rollback must not wait for the registry.
+        return result(remedies, null);
+      }
       ImagePlan plan = decide(prefetch);
       if (!resource.noop() && changesRoleInRollout(before)) {
         reconciler.recorder().watchCanary(image);
         reconciler.recorder().recordFact(List.of(), Fact.Scope.PUPPET);
       }
-      List<String> changes =
-          Stream.concat(
-                  Remedy.of(plan.observed()).stream().map(remedy -> remedy.change().planned()),
-                  plannedChanges(plan).stream())
-              .toList();
-      if (changes.isEmpty() && plan.workloadFailure().isPresent()) {
-        throw plan.workloadFailure().get();
-      }
-      return result(withOutsideChange(plan, changes), plan);
+      List<String> changes = withOutsideChange(plan, plannedChanges(plan));
+      ResourceResult result = result(changes, plan);
+      return plan.workloadFailure()
+          .filter(any -> changes.isEmpty())
+          .map(result::failingAfterTheRun)
+          .orElse(result);
     } catch (AgentException error) {
       return resource.noop() && EngineUnavailableException.isEngineMissing(error)
           ? result(List.of("would check " + image.familiar() + " once Docker runs"), null)
@@ -102,13 +106,10 @@ public final class ResourceHandler {
         return result(changes, null);
       }
       Outcome remedy = reconciler.monitor().act(image, Caller.PUPPET);
-      Updater.Applied applied = reconciler.apply(resource.spec(), decide(Prefetch.NONE));
+      Updater.Applied applied = reconciler.apply(resource.spec(), decideAfter(remedy));
       ImagePlan plan = applied.plan();
       List<String> updated = applied.outcome().requireSuccess();
       changes.addAll(remedy.supersededBy(updated).requireSuccess());
-      if (updated.isEmpty() && plan.workloadFailure().isPresent()) {
-        throw plan.workloadFailure().get();
-      }
       changes.addAll(withOutsideChange(plan, updated));
       // This write must not be lost, or every run would report the change and refresh subscribers.
       if (plan.pull().isPresent() || !plan.restartsHeld()) {
@@ -116,10 +117,31 @@ public final class ResourceHandler {
       }
       ResourceRules.requireNotHeldSincePlanned(plan, changes);
       recordFact(Outcome.NOTHING);
-      return result(changes, plan);
+      ResourceResult result = result(changes, plan);
+      return plan.workloadFailure()
+          .filter(any -> reconciler.monitor().hasFailingWorkload(image, Caller.PUPPET))
+          .map(result::failingAfterTheRun)
+          .orElse(result);
     } catch (AgentException error) {
       recordFact(Outcome.failed(error));
       return ResourceResult.failure(error, List.copyOf(warnings));
+    }
+  }
+
+  /** The prefetch has already tried to start what is down. */
+  private List<String> plannedRemedies() {
+    return reconciler.monitor().remedies(image, Caller.PUPPET).stream()
+        .filter(remedy -> resource.noop() || remedy.kind() != Remedy.Kind.START)
+        .map(remedy -> remedy.change().planned())
+        .toList();
+  }
+
+  /** The failure of a probation matters more than a registry's error after it. */
+  private ImagePlan decideAfter(Outcome remedy) {
+    try {
+      return decide(Prefetch.NONE);
+    } catch (AgentException error) {
+      throw requireNonNullElse(remedy.error(), error);
     }
   }
 

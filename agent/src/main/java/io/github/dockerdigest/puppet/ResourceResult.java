@@ -1,5 +1,6 @@
 package io.github.dockerdigest.puppet;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The result of one resource, as the protocol's VERDICT.
  *
  * @param details only for Puppet's debug log, as they can hold a container's output
+ * @param failureAfterRun fails the resource only at the end of the run
  */
 public record ResourceResult(
     Kind verdict,
@@ -19,7 +21,8 @@ public record ResourceResult(
     List<String> warnings,
     List<String> details,
     @Nullable Digest localDigest,
-    @Nullable Digest remoteDigest) {
+    @Nullable Digest remoteDigest,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String failureAfterRun) {
 
   /** No event, one change event, or a failed resource. */
   public enum Kind {
@@ -37,7 +40,8 @@ public record ResourceResult(
   public static ResourceResult failure(AgentException error, List<String> warnings) {
     List<String> log = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
     String hint = log.isEmpty() ? "" : " (--debug shows the container's last log lines)";
-    return new ResourceResult(Kind.FAIL, error.getMessage() + hint, warnings, log, null, null);
+    return new ResourceResult(
+        Kind.FAIL, error.getMessage() + hint, warnings, log, null, null, null);
   }
 
   public static ResourceResult of(
@@ -46,6 +50,16 @@ public record ResourceResult(
       @Nullable Digest local,
       @Nullable Digest remote) {
     Kind kind = changes.isEmpty() ? Kind.IN_SYNC : Kind.CHANGE;
-    return new ResourceResult(kind, String.join("; ", changes), warnings, List.of(), local, remote);
+    return new ResourceResult(
+        kind, String.join("; ", changes), warnings, List.of(), local, remote, null);
+  }
+
+  /**
+   * Puppet skips what depends on a failed resource, and that may hold the fix for a workload that
+   * is down.
+   */
+  ResourceResult failingAfterTheRun(AgentException error) {
+    return new ResourceResult(
+        verdict, message, warnings, details, localDigest, remoteDigest, error.getMessage());
   }
 }

@@ -79,12 +79,12 @@ public record ImageReport(
     Decision decision = tag.decision();
     List<WorkloadHealth> failing =
         plan.observed().health().stream().filter(WorkloadHealth::isFailing).toList();
-    LocalImage displacing = plan.observed().displacing();
+    LocalImage quarantinedUnderTag = plan.observed().quarantinedUnderTag();
     // "Up to date" would be wrong for a workload that is down.
     boolean contradicted = decision.status() == Status.CURRENT && !failing.isEmpty();
     List<String> details = new ArrayList<>(contradicted ? List.of() : List.of(decision.detail()));
     failing.stream().limit(1).forEach(each -> details.add(each.problem()));
-    if (displacing != null) {
+    if (quarantinedUnderTag != null) {
       details.add("the local tag has quarantined content, which `sync` replaces");
     }
     details.remove("");
@@ -94,7 +94,9 @@ public record ImageReport(
         contradicted ? null : decision.reason(),
         String.join("; ", details),
         tag.platform(),
-        displacing == null ? tag.localDigest() : plan.observed().versionOf(displacing).digest(),
+        quarantinedUnderTag == null
+            ? tag.localDigest()
+            : plan.observed().versionOf(quarantinedUnderTag).digest(),
         tag.remoteDigest(),
         plan.observed()
             .probationUntil()

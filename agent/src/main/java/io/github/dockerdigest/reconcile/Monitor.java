@@ -22,12 +22,15 @@ import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.InventoryReader;
 import io.github.dockerdigest.workload.Unhealthy;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
 
 /**
  * Acts on the workloads that have failed since their update: it rolls back a failed probation, and
@@ -66,26 +69,51 @@ public record Monitor(Observer observer, Updater updater, State state) {
 
   /** A failed probation is an error, also if its rollback succeeds. */
   public Outcome act(Reference image, Caller caller) {
+    return act(image, caller, Remedy.ALL);
+  }
+
+  /**
+   * One remedy can lead to another: a start can fail the probation, and a failed one leave a
+   * workload down.
+   */
+  private Outcome act(Reference image, Caller caller, Set<Remedy.Kind> kinds) {
+    Outcome outcome = Outcome.NOTHING;
+    Set<Remedy.Kind> untried = new HashSet<>(kinds);
     try {
-      return remedies(image, caller).stream()
-          .map(this::apply)
-          .reduce(Outcome.NOTHING, Outcome::then);
+      while (!untried.isEmpty()) {
+        List<Remedy> due =
+            remedies(image, caller).stream()
+                .filter(remedy -> untried.contains(remedy.kind()))
+                .toList();
+        if (due.isEmpty()) {
+          break;
+        }
+        Outcome next = due.stream().map(this::apply).reduce(Outcome.NOTHING, Outcome::then);
+        // The failure of a probation explains more than a start that fails after it.
+        outcome = due.get(0).kind() == Remedy.Kind.START ? next.then(outcome) : outcome.then(next);
+        untried.remove(due.get(0).kind());
+        if (due.get(0).kind() == Remedy.Kind.ROLL_BACK) {
+          break;
+        }
+      }
+      return outcome;
     } catch (AgentException error) {
-      return Outcome.failed(error);
+      return Outcome.failed(error).then(outcome);
     }
   }
 
   /**
-   * Acts on the watched images that are {@code included}, and returns the outcomes that are not
-   * empty.
+   * Applies the {@code allowed} remedies to each watched image, and returns the outcomes that are
+   * not empty.
    */
-  public Map<Reference, Outcome> actOnAll(Predicate<Reference> included, Caller caller) {
+  public Map<Reference, Outcome> actOnAll(
+      Caller caller, Function<Reference, Set<Remedy.Kind>> allowed) {
     Map<Reference, Outcome> outcomes =
         new ConcurrentSkipListMap<>(Comparator.comparing(Reference::toString));
     Threads.forEach(
-        watched().stream().filter(included).toList(),
+        watched(),
         Reconciler.CONCURRENT_CHECKS,
-        image -> outcomes.put(image, act(image, caller)));
+        image -> outcomes.put(image, act(image, caller, allowed.apply(image))));
     // The run reports a missing engine once, for the images that it was asked about.
     outcomes
         .values()
@@ -96,7 +124,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
     return outcomes;
   }
 
-  private List<Remedy> remedies(Reference image, Caller caller) {
+  public List<Remedy> remedies(Reference image, Caller caller) {
     return hasFailingWorkload(image, caller) ? Remedy.of(observe(image, caller)) : List.of();
   }
 
@@ -169,21 +197,15 @@ public record Monitor(Observer observer, Updater updater, State state) {
                   }
                   return unchanged;
                 });
-    Outcome failure =
-        recorded
-            ? Outcome.failed(new Unhealthy(remedy.message(), remedy.health().logLines()))
-            : Outcome.NOTHING;
-    // The workload now counts as left down, and may be started again.
-    return remedies(image, remedy.observed().spec().caller()).stream()
-        .filter(next -> next.kind() == Remedy.Kind.START)
-        .map(this::start)
-        .reduce(Outcome.NOTHING, Outcome::then)
-        .then(failure);
+    return recorded
+        ? Outcome.failed(new Unhealthy(remedy.message(), remedy.health().logLines()))
+        : Outcome.NOTHING;
   }
 
   private Outcome start(Remedy remedy) {
     Reference image = remedy.observed().spec().image();
     DeployedWorkload down = remedy.health().deployed();
+    Instant attempted = state.clock().instant();
     Outcome outcome;
     try {
       boolean started =
@@ -207,7 +229,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
                   remedy.health().problem() + ", and did not come up again: " + error.getMessage(),
                   error));
     }
-    DeployedWorkload tried = down.leftDownAt(state.clock().instant());
+    DeployedWorkload tried = down.startedAgain(attempted, state.clock().instant());
     state.ifPossible(
         () ->
             state

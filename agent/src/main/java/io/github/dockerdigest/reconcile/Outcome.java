@@ -25,7 +25,7 @@ public record Outcome(List<String> changes, @Nullable AgentException error) {
   }
 
   /**
-   * For the monitor's outcome: its failure no longer counts if an update has replaced that content.
+   * For the monitor's outcome: its failure no longer counts if the image has been updated since.
    */
   public Outcome supersededBy(List<String> laterChanges) {
     return laterChanges.isEmpty() ? this : new Outcome(changes, null);

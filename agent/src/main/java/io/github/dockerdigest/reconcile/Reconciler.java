@@ -9,6 +9,7 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -89,7 +90,9 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
     return updater.apply(spec, plan);
   }
 
-  /** Reports the status of images. It records when new content was first seen, and nothing else. */
+  /**
+   * Reports the status of images. It changes nothing in the engine, but stores what it has seen.
+   */
   public List<ImageReport> check(Request request) {
     return run(
         request,
@@ -158,7 +161,9 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
         .forEach(
             (update, outcome) -> update.references().forEach(image -> resumed.put(image, outcome)));
     Map<Reference, Outcome> remedies =
-        monitor().actOnAll(image -> !resumed.containsKey(image), request.caller());
+        monitor()
+            .actOnAll(
+                request.caller(), image -> resumed.containsKey(image) ? Set.of() : Remedy.ALL);
     List<ImageReport> reports =
         new ArrayList<>(run(request, planned -> applyAll(planned, resumed, remedies)));
     // Such an image is reported, even if the command did not name it.

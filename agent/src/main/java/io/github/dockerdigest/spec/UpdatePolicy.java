@@ -61,10 +61,10 @@ public record UpdatePolicy(Map<String, String> values) {
     return healthTimeout(Duration.ZERO);
   }
 
-  /** {@code verdictTime} is how long the engine may take to call the container unhealthy. */
-  public Duration healthTimeout(Duration verdictTime) {
+  /** {@code timeToUnhealthy} is how long the engine may take to call the container unhealthy. */
+  public Duration healthTimeout(Duration timeToUnhealthy) {
     return find(PolicyKey.HEALTH_TIMEOUT)
-        .orElse(Collections.max(List.of(SHORTEST_DEFAULT_HEALTH_TIMEOUT, verdictTime)));
+        .orElse(Collections.max(List.of(SHORTEST_DEFAULT_HEALTH_TIMEOUT, timeToUnhealthy)));
   }
 
   public Duration settle() {

@@ -16,11 +16,13 @@ public final class Journal {
   private final StateFiles files;
   private final RecordStore<JournalEntry> store;
 
-  Journal(StateFiles files) {
-    this.files = files;
+  /** The entries that this instance has parsed, by their text. Each update reads all of them often. */
+  private final Map<ByteBuffer, JournalEntry> parsed = new ConcurrentHashMap<>();
+
+  Journal(StateFiles files) { this.files = files;
     this.store =
         new RecordStore<>(
-            files, "journal", StateFiles.Parser.of(StoredUpdate.class, StoredUpdate::toEntry));
+            files, "journal", this::parse);
   }
 
   /** Skips unreadable entries, with a warning. */
@@ -71,6 +73,15 @@ public final class Journal {
   /** The entry's path, for messages that tell the user how to abandon the update. */
   public Path fileOf(Update update) {
     return files.path(nameOf(update));
+  }
+
+  private JournalEntry parse(String name, byte[] bytes) throws IOException {
+    JournalEntry entry = parsed.get(ByteBuffer.wrap(bytes));
+    if (entry == null) {
+      entry = StateCodec.decode(name, bytes, StoredUpdate.class).toEntry();
+      parsed.put(ByteBuffer.wrap(bytes), entry);
+    }
+    return entry;
   }
 
   private String nameOf(Update update) {

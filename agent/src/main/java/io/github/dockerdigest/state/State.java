@@ -14,13 +14,15 @@ public final class State {
   private final StateFiles files;
   private final ManifestCache documents;
   private final ImageRecords images;
-  private final Clock clock;
+  private final Journal journal;
+private final Clock clock;
 
   public State(Path directory, Clock clock, RecordCache cache) {
     this.files = new StateFiles(directory, cache);
     this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
-    this.clock = clock;
+    this.journal = new Journal(files);
+this.clock = clock;
   }
 
   /** The clock for the times that are stored. */
@@ -37,7 +39,7 @@ public final class State {
   }
 
   public Journal journal() {
-    return new Journal(files);
+    return journal;
   }
 
   public History history() {

@@ -91,7 +91,7 @@ final class ComposePlanner {
       }
       if (replica.container().reference().isEmpty()
           || oldImages
-              .computeIfAbsent(replica.container().imageId(), id -> images.find(id, null))
+              .computeIfAbsent(replica.container().imageId(), id -> images.describe(id, null))
               .isEmpty()) {
         throw service.needsUp(
             "the engine no longer has the image of "

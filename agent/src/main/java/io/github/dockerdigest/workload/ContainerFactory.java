@@ -39,7 +39,7 @@ final class ContainerFactory {
   ContainerTemplate templateOf(Inspection old) {
     LocalImage image =
         images
-            .find(old.container().imageId(), null)
+            .describe(old.container().imageId(), null)
             .filter(found -> !found.blank())
             .orElseThrow(
                 () ->

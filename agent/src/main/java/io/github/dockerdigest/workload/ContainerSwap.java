@@ -139,6 +139,20 @@ final class ContainerSwap {
     }
   }
 
+  /** Waits until the engine has removed a {@code --rm} container that has exited. */
+  void awaitRemoval() {
+    current().filter(container -> !container.running()).ifPresent(this::stop);
+  }
+
+  /**
+   * A stopped container shows the user that the workload is down, and can be removed to give it up.
+   */
+  void createIfMissing() {
+    if (current().isEmpty()) {
+      containers.rename(next(), name);
+    }
+  }
+
   /** Only warns if the engine cannot remove a container, as that would block all later updates. */
   void removeTemporary() {
     if (current().isEmpty() && old().isPresent()) {

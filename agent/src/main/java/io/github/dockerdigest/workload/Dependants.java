@@ -26,9 +26,10 @@ import java.util.stream.Stream;
  * dependencies cannot change. Safe for concurrent use.
  */
 final class Dependants {
-  private static final int PAGE = 32;
+  private static final int PAGE = 4;
 
   private final Containers containers;
+  private volatile long refreshes;
   private final Set<String> seenIds = new HashSet<>();
 
   /** The workload of each container, by the container's name and by its short id. */
@@ -83,10 +84,22 @@ final class Dependants {
   }
 
   /** Adds the containers that were created since the last call. The newest few usually suffice. */
-  synchronized void refresh() {
-    List<String> ids = containers.newestIds(PAGE);
-    if (ids.size() >= PAGE && !seenIds.contains(ids.get(ids.size() - 1))) {
-      ids = containers.ids();
+  void refresh() {
+    long before = refreshes;
+    synchronized (this) {
+      // A refresh that began while this thread was waiting has seen all that it needs.
+      if (refreshes == before) {
+        refreshes = before + 1;
+        addNewContainers();
+      }
+    }
+  }
+
+  private void addNewContainers() {
+    List<String> ids = seenIds.isEmpty() ? containers.ids() : containers.newestIds(PAGE);
+    for (int count = PAGE; ids.size() == count && !seenIds.contains(ids.get(count - 1)); ) {
+      count *= PAGE;
+      ids = containers.newestIds(count);
     }
     List<Inspection> added =
         containers.inspectAll(ids.stream().filter(id -> !seenIds.contains(id)).toList());

@@ -50,12 +50,17 @@ final class HealthCheck {
     return policy;
   }
 
+  /** True for a workload that kept crashing before the update, and is not judged by it. */
+  boolean requiresNothing() {
+    return required == Gate.Health.DOWN;
+  }
+
   /**
    * Waits until its health check and its probe pass or, without either, until it has run for the
    * settle time.
    */
   void await(Inspection started) {
-    if (required == Gate.Health.DOWN) {
+    if (requiresNothing()) {
       return;
     }
     Inspection first = inspect(started);
@@ -136,7 +141,7 @@ final class HealthCheck {
       this.container = container;
       this.hasCheck = hasCheck;
       this.config = container.healthCheck();
-      Duration timeout = policy.healthTimeout(config.verdictTime());
+      Duration timeout = policy.healthTimeout(config.timeToUnhealthy());
       this.deadline = Deadline.after(timeout);
       this.nextCheck = Deadline.after(Collections.min(List.of(OWN_INTERVAL, timeout.dividedBy(2))));
     }
@@ -178,7 +183,7 @@ final class HealthCheck {
      */
     private boolean runDue(Inspection now) {
       if (checkIsPending(now)
-          && config.isEnabled()
+          && config.isSafeToRunEarly()
           && config.interval().compareTo(OWN_INTERVAL) > 0
           && nextCheck.passed()) {
         List<String> command = config.command(Json.strings(now.json().at("/Config/Shell")));

@@ -16,7 +16,9 @@ import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.state.ManifestCache;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class HostImages {
   private final Engine engine;
   private final ImageTree cached;
+  private final Map<List<Object>, PlatformImage> parsed = new ConcurrentHashMap<>();
+private final Map<Digest, LocalImage> seen = new ConcurrentHashMap<>();
 
   public HostImages(Engine engine, ManifestCache documents) {
     Function<Digest, byte[]> document =
@@ -38,19 +42,32 @@ public final class HostImages {
 
   /** Finds an image by name or id. */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
-    return engine.images().find(name, wanted).map(image -> exact(image, wanted));
+    return engine.images().find(name, wanted).map(image -> noteSeen(exact(image, wanted), wanted));
+  }
+
+  /**
+   * The content and the defaults of an image, which never change. If this run has seen the image,
+   * the engine is not asked, so the image may be gone by now, or have other names.
+   */
+  public Optional<LocalImage> describe(Digest id, @Nullable Platform wanted) {
+    return Optional.ofNullable(wanted == null ? seen.get(id) : null)
+        .map(image -> exact(image, null))
+        .or(() -> find(id, wanted));
   }
 
   /** Faster if {@code containers}, from a recent list, were created from that name. */
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
-    return engine.images().find(name, wanted, containers).map(image -> exact(image, wanted));
+    return engine
+        .images()
+        .find(name, wanted, containers)
+        .map(image -> noteSeen(exact(image, wanted), wanted));
   }
 
   /** The run settings of a version whose manifests are cached; a missing node if they are not. */
   public JsonNode defaultsOf(ImageVersion version) {
     try {
-      return cached.select(version.digest(), version.content().platform()).defaults();
+      return select(version.digest(), version.content().platform()).defaults();
     } catch (AgentException notCached) {
       return MissingNode.getInstance();
     }
@@ -58,7 +75,7 @@ public final class HostImages {
 
   /** Whether the container has this label from its image, and not from the user. */
   boolean inheritsLabel(String label, Container container) {
-    return find(container.imageId(), null)
+    return describe(container.imageId(), null)
         .map(image -> Json.text(image.defaults().path("Labels").path(label)))
         .filter(container.label(label)::equals)
         .isPresent();
@@ -72,9 +89,9 @@ public final class HostImages {
     if (one instanceof Digest && one.equals(other)) {
       return true;
     }
-    Optional<LocalImage> first = find(one, null);
+    Optional<LocalImage> first = describe(one);
     return first.isPresent()
-        && find(other, null)
+        && describe(other)
             .filter(second -> second.content().sameAs(first.get().content()))
             .isPresent();
   }
@@ -105,12 +122,30 @@ public final class HostImages {
       return image;
     }
     try {
-      PlatformImage known = cached.select(image.id(), image.platformOr(wanted));
+      PlatformImage known = select(image.id(), image.platformOr(wanted));
       return image.blank() || known.content().sameAs(image.content())
           ? image.with(known.content(), known.defaults())
           : image;
     } catch (AgentException notCached) {
       return image;
     }
+  }
+
+  private Optional<LocalImage> describe(Object nameOrId) {
+    return nameOrId instanceof Digest id ? describe(id, null) : find(nameOrId, null);
+  }
+
+  /**
+   * On the containerd store, an inspect takes the engine ten times as long as on the classic store.
+   */
+  private LocalImage noteSeen(LocalImage image, @Nullable Platform wanted) {
+    if (wanted == null) {
+      seen.put(image.id(), image);
+    }
+    return image;
+  }
+
+  private PlatformImage select(Digest top, Platform platform) {
+    return parsed.computeIfAbsent(List.of(top, platform), key -> cached.select(top, platform));
   }
 }

@@ -2,6 +2,7 @@ package io.github.dockerdigest.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.ContainerEvents;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Task;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads how a workload's replicas have been running, from the engine, systemd and the swarm. */
 public final class ReplicaReader {
   private static final int LOG_LINES = 20;
+  private static final Duration AUTO_REMOVAL = Duration.ofSeconds(3);
 
   private final Engine engine;
   private final WorkloadDrivers drivers;
@@ -65,21 +67,15 @@ public final class ReplicaReader {
       return ofUnit(workload, containers.stream().findFirst(), since, now).stream().toList();
     }
     if (containers.isEmpty() && workload.hasAutoRemove()) {
-      Replica gone =
-          new Replica(
-              workload.name(),
-              State.STOPPED,
-              since,
-              0,
-              engine.exitsOf(workload.name(), since),
-              null);
-      return List.of(new Found(gone, Optional.empty(), null, List::of));
+      return List.of(new Found(removed(workload, since), Optional.empty(), null, List::of));
     }
+    // A shell loop around `docker run --rm` makes a new container after each crash.
+    boolean byName = workload.hasAutoRemove() && new ContainerNotes(workload).maybeSupervised();
     return containers.stream()
         .map(
             each ->
                 new Found(
-                    replicaOf(each, since),
+                    replicaOf(each, byName ? each.name() : each.id(), since),
                     Optional.of(each),
                     each.container().imageId(),
                     () -> HealthCheck.lastOutput(engine.containers(), each)))
@@ -94,7 +90,32 @@ public final class ReplicaReader {
         .orElse(ProbeResult.unknown("it has no running container on this host"));
   }
 
-  private Replica replicaOf(Inspection container, Instant since) {
+  /** A program that drains its connections fails its checks while it is being stopped. */
+  public boolean isStopping(Inspection container) {
+    return engine.eventsOf(container.id(), container.startedAt()).isStopping();
+  }
+
+  /** Empty if the engine has no default bridge. */
+  public Optional<Instant> engineStart() {
+    return engine.networks().engineStart();
+  }
+
+  /** A removal without an exit, and well after the last run, was by hand. */
+  private Replica removed(Workload workload, Instant since) {
+    ContainerEvents events = engine.eventsOf(workload.name(), since);
+    List<Exit> exits =
+        events.exits().isEmpty()
+            ? events
+                .removedAt()
+                .filter(time -> time.isAfter(since.plus(AUTO_REMOVAL)))
+                .map(time -> Exit.of(time, 0, true))
+                .stream()
+                .toList()
+            : events.exits();
+    return new Replica(workload.name(), State.STOPPED, since, 0, exits, null);
+  }
+
+  private Replica replicaOf(Inspection container, String idOrName, Instant since) {
     State state =
         container.state().equals("restarting")
             ? State.RESTARTING
@@ -103,10 +124,10 @@ public final class ReplicaReader {
     boolean hasExited =
         state != State.RUNNING || killedForMemory || container.startedAt().isAfter(since);
     List<Exit> exits =
-        new ArrayList<>(hasExited ? engine.exitsOf(container.name(), since) : List.of());
+        new ArrayList<>(hasExited ? engine.eventsOf(idOrName, since).exits() : List.of());
     if (state != State.RUNNING
         && container.finishedAt().isAfter(Instant.EPOCH)
-        && !hasExitNear(exits, container.finishedAt())) {
+        && exits.stream().noneMatch(exit -> exit.time().isAfter(container.startedAt()))) {
       exits.add(
           killedForMemory
               ? Exit.outOfMemory(container.finishedAt())
@@ -131,7 +152,7 @@ public final class ReplicaReader {
     return Set.of("always", "unless-stopped")
             .contains(Json.text(container.json().at("/HostConfig/RestartPolicy/Name")))
         || container.configFile().path("HasBeenManuallyStopped").asBoolean()
-        || engine.networks().engineStart().filter(container.startedAt()::isBefore).isPresent();
+        || engineStart().filter(container.startedAt()::isBefore).isPresent();
   }
 
   /** The engine keeps only the last five results, so the start of a longer streak is estimated. */
@@ -161,7 +182,7 @@ public final class ReplicaReader {
       return Optional.empty();
     }
     Optional<Replica> own =
-        container.filter(any -> !unit.hasEnded()).map(each -> replicaOf(each, since));
+        container.filter(any -> !unit.hasEnded()).map(each -> replicaOf(each, each.name(), since));
     Replica replica;
     if (own.isPresent() && (own.get().state() != State.STOPPED || !container.get().attached())) {
       Replica inUnit = own.get();
@@ -174,10 +195,10 @@ public final class ReplicaReader {
               inUnit.exits(),
               inUnit.failing());
     } else {
-      List<Exit> exits = new ArrayList<>(engine.exitsOf(workload.name(), since));
+      List<Exit> exits = new ArrayList<>(engine.eventsOf(workload.name(), since).exits());
       unit.failedExit(now).filter(exit -> !hasExitNear(exits, exit.time())).ifPresent(exits::add);
-      if (!unit.isActive() && unit.failureStatus().isEmpty()) {
-        // `systemctl stop` has ended it, or its restarts.
+      if (unit.isInactive()) {
+        // It has ended with 0, or by `systemctl stop` or `reset-failed`.
         exits.add(Exit.of(now, 0, true));
       }
       replica =

@@ -18,7 +18,7 @@ import java.util.Optional;
 /** What the journal stores for a swarm service. Images are written as in its spec. */
 public record SwarmNotes(Workload workload) {
   /** Refuses an update that could not finish, or could not be rolled back. */
-  static Workload of(Engine engine, Service service, Reference target, Duration verdictTime) {
+  static Workload of(Engine engine, Service service, Reference target, Duration timeToUnhealthy) {
     if (engine.swarm().isJob(service)) {
       throw Refusals.of(
           service,
@@ -43,7 +43,7 @@ public record SwarmNotes(Workload workload) {
             .put("found", service.image())
             .put("before", runs.map(service::imageAt).orElse(service.image()))
             .put("after", service.imageAt(requireNonNull(target.digest())))
-            .put("verdict_seconds", verdictTime.toSeconds())
+            .put("unhealthy_after_seconds", timeToUnhealthy.toSeconds())
             .put("last_update", service.updateStartedAt());
     return new Workload(Workload.Kind.SWARM, service.name(), target, true, notes);
   }
@@ -87,8 +87,8 @@ public record SwarmNotes(Workload workload) {
   }
 
   /** The longest time that a task's health check may take, on the new image or the old. */
-  Duration verdictTime() {
-    return Duration.ofSeconds(workload.notes().path("verdict_seconds").asLong());
+  Duration timeToUnhealthy() {
+    return Duration.ofSeconds(workload.notes().path("unhealthy_after_seconds").asLong());
   }
 
   Superseded removed() {

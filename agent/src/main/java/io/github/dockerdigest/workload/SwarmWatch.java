@@ -62,6 +62,9 @@ final class SwarmWatch {
     Deadline settled = Deadline.after(policy.settle());
     while (true) {
       Service service = swarm.find(id).orElseThrow(notes::removed);
+      if (health.requiresNothing() && service.image().equals(image)) {
+        return;
+      }
       List<Task> tasks = swarm.tasks(service);
       requireNoFailure(service, tasks);
       List<Task> desired = tasks.stream().filter(Task::desired).toList();
@@ -106,7 +109,7 @@ final class SwarmWatch {
 
   private Deadline stepFor(Service service) {
     return Deadline.after(
-        service.pace().plus(policy.healthTimeout(notes.verdictTime())).plus(policy.settle()));
+        service.pace().plus(policy.healthTimeout(notes.timeToUnhealthy())).plus(policy.settle()));
   }
 
   private void requireNoFailure(Service service, List<Task> tasks) {

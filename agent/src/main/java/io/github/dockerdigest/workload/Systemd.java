@@ -56,6 +56,11 @@ final class Systemd {
       return (int) number("NRestarts");
     }
 
+    /** False for a unit that has failed. */
+    boolean isInactive() {
+      return property("ActiveState").equals("inactive");
+    }
+
     boolean awaitsRestart() {
       return property("SubState").startsWith("auto-restart");
     }

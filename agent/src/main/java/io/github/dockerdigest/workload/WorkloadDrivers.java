@@ -100,10 +100,10 @@ public final class WorkloadDrivers {
 
   /**
    * The workload that updates {@code service} to {@code target}. See {@link
-   * SwarmNotes#verdictTime}.
+   * SwarmNotes#timeToUnhealthy}.
    */
-  public Workload plan(Service service, Reference target, Duration verdictTime) {
-    return SwarmNotes.of(engine, service, target, verdictTime);
+  public Workload plan(Service service, Reference target, Duration timeToUnhealthy) {
+    return SwarmNotes.of(engine, service, target, timeToUnhealthy);
   }
 
   /** The workload that restarts a unit or a {@code --rm} container, whose container may be gone. */
@@ -124,18 +124,30 @@ public final class WorkloadDrivers {
             new Gate(
                 gate.before() == Gate.Health.HEALTHY ? gate.probe() : null,
                 Gate.Health.HEALTHY,
-                Gate.Role.JUDGED),
+                Gate.Role.MUST_BE_HEALTHY),
             false);
+    try {
+      start(deployed, health);
+    } catch (Unhealthy unhealthy) {
+      if (deployed.workload().hasAutoRemove()) {
+        new ContainerSwap(engine, images, new ContainerNotes(deployed.workload())).awaitRemoval();
+        new ContainerSwap(engine, images, new ContainerNotes(plan(deployed))).createIfMissing();
+      }
+      throw unhealthy;
+    }
+  }
+
+  private void start(DeployedWorkload deployed, HealthCheck health) {
     List<Inspection> containers = containersOf(deployed.workload());
     if (deployed.workload().kind() == Workload.Kind.SYSTEMD || containers.isEmpty()) {
       Workload workload = plan(deployed);
       of(workload).replace(workload, health);
-      return;
+    } else {
+      containers.stream()
+          .filter(container -> !container.running())
+          .forEach(engine.containers()::start);
+      Threads.forEach(containers, containers.size(), health::await);
     }
-    containers.stream()
-        .filter(container -> !container.running())
-        .forEach(engine.containers()::start);
-    Threads.forEach(containers, containers.size(), health::await);
   }
 
   public ReplicaReader replicas() {

@@ -56,6 +56,19 @@ class GateIT extends RestartTest {
   }
 
   @Test
+  void aCheckThatKillsItsContainerIsLeftToTheEngine() {
+    runFirstVersion();
+    app.push(
+        app.image("2")
+            .running("trap 'exit 1' TERM; sleep 2 & wait; echo >/ready; " + TestImage.WAIT)
+            .with(
+                "{'Healthcheck':{'Test':['CMD-SHELL','test -e /ready || kill"
+                    + " 1'],'Interval':5000000000}}"));
+
+    update().exits(2);
+  }
+
+  @Test
   void aHealthTimeoutShorterThanTheStartPeriodIsRefusedBeforeThePull() {
     runFirstVersion();
     app.push(slowWithCheck("2", "'StartPeriod':180000000000"));
@@ -141,7 +154,7 @@ class GateIT extends RestartTest {
     assertThat(update("--probe=" + probe).exits(2).stderr())
         .contains("could not probe container web", why);
 
-    assertQuiet("--probe=" + probe);
+    assertThatImage(update().exits(0)).is("current");
   }
 
   @Test
@@ -151,7 +164,7 @@ class GateIT extends RestartTest {
 
     assertThatImage(update().exits(4))
         .failedWith("config", "docker-digest.probe", "http://:8080/healthz");
-    assertThat(agent.run("sync", "--probation=10").exits(64).stderr())
+    assertThat(agent.run("sync", "--probation=10").exits(1).stderr())
         .contains("--probation", "10m");
     agent
         .api()
@@ -179,6 +192,7 @@ class GateIT extends RestartTest {
         .is("held", "retry")
         .failedWith("unhealthy", "web is down");
     assertThatImage(update().exits(4)).failedWith("unhealthy", "did not come up again");
+    assertThat(engine.containerNames()).containsExactly("web");
     Files.delete(outage);
 
     assertThat(update().exits(2).image().path("changes").toString()).contains("started web");

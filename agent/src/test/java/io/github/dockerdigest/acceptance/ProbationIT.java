@@ -9,6 +9,7 @@ import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import io.github.dockerdigest.lab.Unchecked;
 import io.github.dockerdigest.lab.WireRequest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,6 +106,43 @@ class ProbationIT extends RestartTest {
   }
 
   @Test
+  void aCrashWhileTheAgentUpdatesAnotherImageOnlyStartsTheContainerAgain() {
+    deployBadVersion();
+    TestRepository database = repository();
+    database.push(database.image("1"));
+    engine.run("db", database.latest(), "--network=none");
+    database.push(database.image("2"));
+    afterFirst(
+        proxyEngine(),
+        STOP,
+        () -> {
+          crash("all");
+          Unchecked.run(() -> Files.delete(shared.resolve("crash-all")));
+        });
+    agent.run("sync", "--restart", database.latest()).succeeds();
+
+    assertThat(update().exits(2).image().path("changes").toString()).contains("started web");
+
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
+    crash("2");
+    assertThatImage(update().exits(6)).failedWith("unhealthy", "quarantined");
+  }
+
+  @Test
+  void aProbeThatFailsWhileTheContainerIsBeingStoppedIsNoFailure() {
+    runFirstVersion();
+    app.push(
+        app.image("2").running("trap 'echo >/draining' TERM; while true; do sleep 1 & wait; done"));
+    update("--probe={exec: [test, '!', -e, /draining]}").exits(2);
+
+    engine.docker("kill", "--signal=TERM", "web");
+    Lab.await("the signal")
+        .until(() -> engine.tryDocker("exec", "web", "cat", "/draining").status() == 0);
+
+    assertThatImage(update().exits(0)).is("current");
+  }
+
+  @Test
   void aSingleCrashThatRecoversIsNoFailure() {
     runFirstVersion("--restart=always", "--volume=" + shared + ":/shared");
     app.push(
@@ -197,6 +235,8 @@ class ProbationIT extends RestartTest {
     assertThat(agent.stateDirectory().resolve("fact.json"))
         .content()
         .contains("\"down_workloads\":[\"web\"]");
+    JsonNode verdict = agent.api().converge("{'image':'%s'}", app.latest()).is("in_sync").json();
+    assertThat(verdict.path("failure_after_run").asText()).contains("web is down");
     agent.run("rollback", app.latest()).succeeds();
     assertOnlyWebRuns("1");
     assertQuiet();

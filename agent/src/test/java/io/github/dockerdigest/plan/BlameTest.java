@@ -49,7 +49,9 @@ class BlameTest {
     Failure failure =
         new Failure(code, message, "web", Consequence.NONE, Stream.ofNullable(log).toList());
 
-    assertThat(Blame.forStep(failure, new Gate(null, before, Gate.Role.JUDGED), restarted, again))
+    assertThat(
+            Blame.forStep(
+                failure, new Gate(null, before, Gate.Role.MUST_BE_HEALTHY), restarted, again))
         .isEqualTo(consequence);
   }
 

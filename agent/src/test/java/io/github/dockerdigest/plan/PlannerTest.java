@@ -202,9 +202,9 @@ class PlannerTest {
           tag=1 ensure=2 origin=resource quarantined=2              | outdated new_content: pull 2
           tag=1 ensure=2 origin=resource quarantined=2 failed-pin=2 | held quarantined
           tag=1 ensure=2 origin=resource retry=2                    | held retry
-          tag=1 displacing=2 registry=2 web=1 select=* quarantined=2 | held quarantined: tag example.com/app:latest
-          tag=1 displacing=2 registry=2 web=2 select=* quarantined=2 | held quarantined: tag example.com/app:latest, restart web
-          tag=1 displacing=2 registry=3 web=1 quarantined=2         | outdated new_content: pull 3
+          tag=1 hand-pulled=2 registry=2 web=1 select=* quarantined=2 | held quarantined: tag example.com/app:latest
+          tag=1 hand-pulled=2 registry=2 web=2 select=* quarantined=2 | held quarantined: tag example.com/app:latest, restart web
+          tag=1 hand-pulled=2 registry=3 web=1 quarantined=2         | outdated new_content: pull 3
           tag=2 registry=2 web=2 quarantined=2                      | held quarantined
           svc.api=2 registry=2 quarantined=2                        | held quarantined
           tag=2 registry=3 web=2,stopped select=*                   | outdated new_content: pull 3

@@ -154,7 +154,7 @@ final class Scenario {
         record,
         services.isEmpty() ? tag(words.get("tag")) : null,
         words.containsKey("untagged") ? tag(words.get("untagged")) : null,
-        words.containsKey("displacing") ? image(words.get("displacing")) : null,
+        words.containsKey("hand-pulled") ? image(words.get("hand-pulled")) : null,
         words.getOrDefault("alias", "").isEmpty()
             ? Map.of()
             : Map.of(Reference.parse("alias"), version(words.get("alias")).content()),

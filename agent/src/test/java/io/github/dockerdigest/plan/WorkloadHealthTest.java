@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Times are seconds after the update, and the probation ends at 600. An exit is {@code
- * TIME:STATUS}, with {@code oom} or {@code stop} for a status.
+ * TIME:STATUS}, with {@code oom}, {@code stop} or {@code db} (a dependency was restarting) for a
+ * status.
  */
 class WorkloadHealthTest {
   private static final Duration SETTLE = Duration.ofSeconds(10);
@@ -41,7 +42,11 @@ class WorkloadHealthTest {
           1800  | RESTARTING | 1790    | 3        | 1700:3 1750:3 1795:3 |        | passed
           90000 | RUNNING    | 89990   | 2        | 300:3 89990:3 |               | passed
           100   | RUNNING    | 99      | 9        | 90:0 99:0     |               | watched
-          100   | RUNNING    | 99      | 2        | 90:137 99:137 |               | watched
+          100   | RUNNING    | 99      | 2        | 90:137 99:137 |               | has crashed 2 times
+          100   | STOPPED    | -1      | 0        | 5:137         |               | watched
+          1800  | RUNNING    | 1500    | 5        |               |               | watched
+          100   | RUNNING    | 99      | 2        | 90:db 99:db   |               | watched
+          100   | STOPPED    | -1      | 0        | 5:db          |               | exited with status 1 while other workloads were restarting
           100   | RUNNING    | 90      | 0        | 40:stop 90:stop |             | watched
           1800  | STOPPED    | -1      | 0        | 5:3           |               | exited with status 3
           1800  | STOPPED    | -1      | 0        | 700:3         |               | passed
@@ -132,6 +137,7 @@ class WorkloadHealthTest {
     Instant time = at(Integer.parseInt(parts[0]));
     return switch (parts[1]) {
       case "oom" -> Exit.outOfMemory(time);
+      case "db" -> new Exit(time, 1, Exit.Cause.DEPENDENCY);
       case "stop" -> Exit.of(time, 1, true);
       default -> Exit.of(time, Integer.parseInt(parts[1]), false);
     };

@@ -43,10 +43,10 @@ class SettingsTest {
                     Setting.TIMEOUT,
                     Setting.of(PolicyKey.SETTLE),
                     Setting.of(PolicyKey.SPLAY),
-                    Setting.of(PolicyKey.HEALTH_TIMEOUT))
+                    Setting.of(PolicyKey.PROBATION))
                 .map(settings::get)
                 .map(Duration::toSeconds))
-        .containsExactly(3L, 2L, 1L, 60L);
+        .containsExactly(3L, 2L, 1L, 600L);
   }
 
   @Test

@@ -1,0 +1,28 @@
+# frozen_string_literal: true
+
+module PuppetX
+  module DockerDigest
+    # Fails resources after Puppet has evaluated all others. An ordinary failure would make it skip the `docker::run` or
+    # `docker_compose` whose new settings may be what the workload needs. Puppet has no API for this, so it edits the
+    # run's report.
+    module LateFailures
+      @messages = {}
+
+      class << self
+        def add(resource, message)
+          resource.err(message)
+          @messages[resource.ref] = message
+        end
+
+        def report
+          reports = Puppet::Util::Log.destinations.values.select { |destination| destination.respond_to?(:report) }
+          reports.product(@messages.to_a).each do |destination, (ref, message)|
+            destination.report.resource_statuses[ref]&.fail_with_event(message)
+          end
+        ensure
+          @messages.clear
+        end
+      end
+    end
+  end
+end
