@@ -3,10 +3,14 @@ package io.github.dockerdigest.state;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The updates that have begun and not ended. An image is part of at most one. */
@@ -16,13 +20,14 @@ public final class Journal {
   private final StateFiles files;
   private final RecordStore<JournalEntry> store;
 
-  /** The entries that this instance has parsed, by their text. Each update reads all of them often. */
+  /**
+   * The entries that this instance has parsed, by their text. Each update reads all of them often.
+   */
   private final Map<ByteBuffer, JournalEntry> parsed = new ConcurrentHashMap<>();
 
-  Journal(StateFiles files) { this.files = files;
-    this.store =
-        new RecordStore<>(
-            files, "journal", this::parse);
+  Journal(StateFiles files) {
+    this.files = files;
+    this.store = new RecordStore<>(files, "journal", this::parse);
   }
 
   /** Skips unreadable entries, with a warning. */

@@ -15,14 +15,14 @@ public final class State {
   private final ManifestCache documents;
   private final ImageRecords images;
   private final Journal journal;
-private final Clock clock;
+  private final Clock clock;
 
   public State(Path directory, Clock clock, RecordCache cache) {
     this.files = new StateFiles(directory, cache);
     this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
     this.journal = new Journal(files);
-this.clock = clock;
+    this.clock = clock;
   }
 
   /** The clock for the times that are stored. */

@@ -27,7 +27,7 @@ public final class HostImages {
   private final Engine engine;
   private final ImageTree cached;
   private final Map<List<Object>, PlatformImage> parsed = new ConcurrentHashMap<>();
-private final Map<Digest, LocalImage> seen = new ConcurrentHashMap<>();
+  private final Map<Digest, LocalImage> seen = new ConcurrentHashMap<>();
 
   public HostImages(Engine engine, ManifestCache documents) {
     Function<Digest, byte[]> document =

@@ -26,8 +26,11 @@ class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
 
-  /** Each kill costs a JVM, so by default the stores take the steps on containers in turn. */
-  private static final boolean EVERYWHERE = Boolean.getBoolean("kill.everywhere");
+  /** Each kill costs a JVM, so by default each store takes a third of the steps on containers. */
+  private static final boolean EVERYWHERE =
+      Boolean.getBoolean("kill.everywhere") || System.getenv("LAB_ALL") != null;
+
+  private static final int SHARES = 3;
 
   private ScriptedServer proxy;
   private String good = "1";
@@ -122,10 +125,10 @@ class KilledIT extends RestartTest {
   }
 
   private List<Moment> shareOfThisStore(List<Moment> moments) {
-    int stores = ImageStore.values().length;
+
     return moments.stream()
         .filter(moment -> moment.request().contains(" /containers/"))
-        .filter(moment -> moment.step() % stores == engine.store().ordinal())
+        .filter(moment -> moment.step() % SHARES == engine.store().ordinal())
         .toList();
   }
 
