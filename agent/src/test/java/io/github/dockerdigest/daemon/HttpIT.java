@@ -32,6 +32,8 @@ class HttpIT extends DaemonTest {
     String copy = "{source: '%s', target: '%s'}".formatted(app.latest(), repository().latest());
     serve("action: pull\ncopies: [" + copy + "]\n");
     awaitStatus("/copies/0/status", "current");
+    awaitStatus("/images/0/status", "current");
+    Lab.await("the pull is logged").until(() -> daemon.stderr().contains("pulled "));
 
     metricsPassPromtoolAndSoDoTheExampleRules();
     webhookNeedsTheSecretAndIsLimitedInSizeAndRate();
