@@ -21,7 +21,8 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::OLDEST] do
   end
 
   def succeed_with(running:, **fields)
-    match(status: 0, running: running, result: { 'schema' => 1, 'images' => [include(fields.transform_keys(&:to_s))] })
+    match(status: 0, running: running,
+          result: include('schema' => 1, 'images' => [include(fields.transform_keys(&:to_s))]))
   end
 
   before(:context) do

@@ -86,7 +86,7 @@ Acceptance.describe 'Units that cannot be updated in one run', pairs: [Acceptanc
   end
 
   it 'refuses a unit whose image is gone, because it could not be rolled back' do
-    expect(@resumed.run.logged('err', registry['orphaned'])).to include('will not restart', 'no way back')
+    expect(@resumed.run.logged('err', registry['orphaned'])).to include('will not restart', 'could not be rolled back')
     expect(versions_running_in('orphaned')).to eq(%w[1])
   end
 
