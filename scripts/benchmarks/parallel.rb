@@ -19,7 +19,7 @@ push = lambda do |group|
   version += 1
   Bench.each_in_parallel(names.call(group)) { |name| registry.push(name, "#{name}-#{version}") }
 end
-compose = ->(group, *command) { Bench.run(host, 'docker-compose', '--file', host.path("#{group}.yaml"), *command) }
+compose = ->(group, *command) { Bench.run(host, 'docker', 'compose', '--file', host.path("#{group}.yaml"), *command) }
 
 # With init, a container exits at once on SIGTERM. Waiting for the stop timeout would hide every difference.
 %w[peer composed].each do |group|
