@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Decides whether new content is the cause of a failure. It is quarantined only on evidence. */
@@ -25,6 +26,9 @@ public final class Blame {
           REFUSED_BY_HOST + "|address already in use|cannot allocate memory|too many open files",
           Pattern.CASE_INSENSITIVE);
 
+  private static final Set<ErrorCode> CAUSED_BY_PRUNE =
+      Set.of(ErrorCode.REMOVED_DURING_UPDATE, ErrorCode.VOLUME_LOST);
+
   private Blame() {}
 
   /**
@@ -44,7 +48,7 @@ public final class Blame {
     }
     boolean isTransient =
         failure.code() == ErrorCode.WORKLOAD_CHANGED
-            || (failure.code() == ErrorCode.REMOVED_DURING_UPDATE && !failedBefore);
+            || (CAUSED_BY_PRUNE.contains(failure.code()) && !failedBefore);
     return restarted && !isTransient ? Consequence.RETRY_LATER : Consequence.NONE;
   }
 

@@ -137,6 +137,16 @@ public record ImagePlan(
         || !servicesDue().isEmpty();
   }
 
+  /** Whether all that is due is to take the tag off quarantined content, which no container has. */
+  public boolean onlyRestoresTag() {
+    return observed.quarantinedUnderTag() != null
+        && pull().isEmpty()
+        && !tagsToMove.isEmpty()
+        && namesDue().isEmpty()
+        && servicesDue().isEmpty()
+        && containers.stream().noneMatch(this::runsQuarantined);
+  }
+
   /** Whether something is out of date and not held back, whether or not this run updates it. */
   public boolean isBehind() {
     return tag.decision().awaitsPull()

@@ -20,6 +20,7 @@ import io.github.dockerdigest.state.LastCatalog;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -104,6 +105,7 @@ public record Catalog(Reconciler reconciler, State state) {
                   .map(plan -> ImageReport.of(plan, false))
                   .toList(),
               Fact.Scope.PUPPET);
+      Map<Resource, String> warnings = restoreTags(plans);
       plans
           .values()
           .removeIf(
@@ -112,7 +114,7 @@ public record Catalog(Reconciler reconciler, State state) {
                       || plan.hasWork()
                       || plan.error().isPresent()
                       || plan.workloadFailure().isPresent());
-      return new Prefetch(plans, lastEvent, reconciler.observer().settings());
+      return new Prefetch(plans, lastEvent, reconciler.observer().settings(), warnings);
     } catch (AgentException noEngineYet) {
       // Docker may be installed later in this run.
       return Prefetch.NONE;
@@ -137,6 +139,23 @@ public record Catalog(Reconciler reconciler, State state) {
         .findFirst()
         .map(resource -> resource.noop() ? Set.<Remedy.Kind>of() : Set.of(Remedy.Kind.START))
         .orElse(Remedy.ALL);
+  }
+
+  /**
+   * As a change of the resource, this would restart its subscribers on the content that they run.
+   */
+  private Map<Resource, String> restoreTags(Map<Resource, ImagePlan> plans) {
+    Map<Resource, String> warnings = new HashMap<>();
+    plans.forEach(
+        (resource, plan) -> {
+          if (!resource.noop() && plan.onlyRestoresTag()) {
+            warnings.put(
+                resource,
+                "someone had put quarantined content under the tag: "
+                    + reconciler.apply(resource.spec(), plan).outcome().summary());
+          }
+        });
+    return warnings;
   }
 
   private void forget(Reference image) {

@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
  * The plans of the resources that were in sync when the Puppet run began.
  *
  * @param lastEvent the engine's latest event before they were made
+ * @param warnings about what the prefetch has done for a resource
  */
 public record Prefetch(
-    Map<Resource, ImagePlan> inSync, Instant lastEvent, @Nullable PolicySettings settings) {
-  public static final Prefetch NONE = new Prefetch(Map.of(), Instant.EPOCH, null);
+    Map<Resource, ImagePlan> inSync,
+    Instant lastEvent,
+    @Nullable PolicySettings settings,
+    Map<Resource, String> warnings) {
+  public static final Prefetch NONE = new Prefetch(Map.of(), Instant.EPOCH, null, Map.of());
 
   /** Empty if anything that the plan depends on has changed since, as by an earlier resource. */
   Optional<ImagePlan> planOf(Resource resource, Observer observer, State state) {

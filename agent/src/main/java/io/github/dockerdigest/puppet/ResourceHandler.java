@@ -70,6 +70,7 @@ public final class ResourceHandler {
             new ImageRemoval(reconciler, resource.spec()).plan(resource.noop(), warnings::add),
             null);
       }
+      Optional.ofNullable(prefetch.warnings().get(resource)).ifPresent(warnings::add);
       List<String> remedies = plannedRemedies();
       if (!remedies.isEmpty()) {
         // A rollback must not wait for the registry.

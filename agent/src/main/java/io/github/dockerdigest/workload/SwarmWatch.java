@@ -154,7 +154,7 @@ final class SwarmWatch {
     String message = what + failedTask.map(SwarmWatch::describe).orElse("");
     return failedTask.filter(Task::lostItsContainer).isPresent()
         ? new AgentException(
-            ErrorCode.TASK_NOT_STARTED, message + ", as its container was removed; run again")
+            ErrorCode.REMOVED_DURING_UPDATE, message + ", as its container was removed; run again")
         : new Unhealthy(
             message, failedTask.map(task -> swarm.lastLogLines(task, LOG_LINES)).orElse(List.of()));
   }

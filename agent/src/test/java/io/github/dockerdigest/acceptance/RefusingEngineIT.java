@@ -20,9 +20,9 @@ class RefusingEngineIT extends RestartTest {
             "POST /containers/" + worker + "/stop.*",
             request -> ScriptedEngine.error(500, "stuck"));
 
-    assertThatImage(update()).failedWith("unhealthy", "stuck", "unquarantine");
+    assertThatImage(update()).failedWith("engine", "stuck", "unquarantine");
 
-    assertThatImage(assertQuiet()).is("held", "quarantined");
+    assertThatImage(assertQuiet()).is("held", "retry");
   }
 
   @Test
@@ -74,7 +74,7 @@ class RefusingEngineIT extends RestartTest {
   }
 
   @Test
-  void aStartThatNeverEndsIsRolledBackAndTheSecondTimeQuarantined() {
+  void aStartThatNeverEndsIsRolledBackAndRetriedLater() {
     String old = runFirstVersion();
     app.push(app.image("2"));
     proxyEngine()
@@ -84,10 +84,7 @@ class RefusingEngineIT extends RestartTest {
 
     assertThatImage(update("--timeout=2s").exits(4)).failedWith("timeout", "rolled back");
     assertOnlyWebRuns("1");
-    assertThatImage(update("--timeout=2s").exits(4)).failedWith("unhealthy", "quarantined");
-
-    assertOnlyWebRuns("1");
-    assertQuiet();
+    assertThatImage(assertQuiet()).is("held", "retry");
   }
 
   @Test

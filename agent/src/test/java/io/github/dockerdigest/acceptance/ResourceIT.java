@@ -149,7 +149,8 @@ class ResourceIT extends LabTest {
     app.push(app.image("1"));
     engine.run("web", app.latest());
     puppetRun("").is("in_sync");
-    app.push(app.image("2").running("exit 3"));
+    agent.env("DOCKER_DIGEST_SETTLE", "0s");
+    app.push(app.image("2").exiting());
     ApiSession api = agent.api();
     api.plan(resource("")).is("change");
 
@@ -160,8 +161,9 @@ class ResourceIT extends LabTest {
 
     engine.docker("pull", app.latest());
     puppetRun("").is("in_sync");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
     agent.run("unquarantine", app.latest()).succeeds();
-    puppetRun("").is("change").says("changed outside Puppet");
+    puppetRun("").is("change").says("pulled");
   }
 
   @OnBothStores

@@ -58,7 +58,12 @@ class ResourceWorkloadsIT extends RestartTest {
     puppetRun(SHOP).is("in_sync");
 
     engine.docker("pull", app.latest());
-    puppetRun(SHOP).is("fail").says("Docker_compose[shop] is skipped", "quarantined");
+    assertThat(puppetRun(SHOP).is("in_sync").warnings().toString())
+        .contains("someone had put quarantined content");
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    app.push(app.image("3"));
+    engine.docker("pull", app.latest());
+    puppetRun(SHOP + ",'containers':[]").is("fail").says("Docker_compose[shop] is skipped");
     assertThat(engine.versionServedBy("shop-db-1")).isEqualTo("1");
   }
 

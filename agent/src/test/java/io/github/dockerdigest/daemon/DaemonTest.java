@@ -54,7 +54,7 @@ abstract class DaemonTest extends LabTest {
   }
 
   JsonNode status() {
-    return agent.json("status").succeeds().json();
+    return agent.json("status", "--timeout=30s").succeeds().json();
   }
 
   void awaitStatus(String pointer, String value) {

@@ -87,7 +87,7 @@ class ServeIT extends DaemonTest {
     awaitStatus("/degraded", "true");
     awaitFullChecks(2);
     assertThat(http(WireRequest.of("GET", "/healthz")).ok().text()).isEqualTo("degraded\n");
-    assertThat(agent.run("status").stdout())
+    assertThat(agent.run("status", "--timeout=30s").stdout())
         .contains("is degraded", "cannot look up " + app.latest());
     registry.set(LabRegistry.shared());
 

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -53,6 +54,8 @@ class SwarmFaultsIT extends SwarmLabTest {
         });
     assertThat(sync().exits(1).output()).contains("no suitable node").doesNotContain("quarantined");
     proxy.clearScript();
+    assertThatImage(sync().succeeds()).is("held", "retry");
+    agent.run("unquarantine", app.latest()).succeeds();
     for (String service : List.of("web", "everywhere")) {
       assertThat(agent.run("sync", "--service", service).exits(1).output())
           .contains("will not restart service " + service, "takes no new task");
