@@ -12,6 +12,7 @@ import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Recorder;
 import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.reconcile.Target;
+import io.github.dockerdigest.reconcile.Updater;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -59,6 +60,7 @@ final class ImageLoop {
     // Collected before the containers are listed, so that the listing shows each update's result.
     Map<Reference, ImageReport> finished = takeFinished();
     Inventory inventory = reconciler.inventory();
+    Map<ImageSpec, ImagePlan> toApply = new ConcurrentHashMap<>();
     List<Result> results =
         Threads.map(
             reconciler.targets(Request.allImages(Caller.RESIDENT), inventory),
@@ -75,8 +77,17 @@ final class ImageLoop {
                 return new Result(finished.get(name), true);
               }
               return check(
-                  reconciler, image.spec(), inventory, due.test(name), previous.get(target.name()));
+                  reconciler,
+                  image.spec(),
+                  inventory,
+                  due.test(name),
+                  previous.get(target.name()),
+                  toApply);
             });
+    reconciler
+        .updater()
+        .applyInOrder(toApply)
+        .forEach((spec, update) -> track(reconciler, spec, update));
     Recorder recorder = reconciler.recorder();
     recorder.canary().watch(recorder.state().images().all());
     recorder.recordFact(results.stream().map(Result::report).toList(), Fact.Scope.ALL_IMAGES);
@@ -114,7 +125,8 @@ final class ImageLoop {
       ImageSpec spec,
       Inventory inventory,
       boolean due,
-      @Nullable ImageReport before) {
+      @Nullable ImageReport before,
+      Map<ImageSpec, ImagePlan> toApply) {
     if (updates.containsKey(spec.image()) && before != null) {
       if (due) {
         dueAgain.add(spec.image());
@@ -134,8 +146,8 @@ final class ImageLoop {
         }
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
-      if (due && plan.hasWork()) {
-        startUpdate(reconciler, spec, plan);
+      if (due && plan.hasWork() && !updates.containsKey(spec.image())) {
+        toApply.put(spec, plan);
       }
       return new Result(ImageReport.of(plan), true);
     } catch (EngineUnavailableException lost) {
@@ -145,21 +157,22 @@ final class ImageLoop {
     }
   }
 
-  private void startUpdate(Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
+  private void track(
+      Reconciler reconciler, ImageSpec spec, CompletableFuture<Updater.Applied> update) {
     CompletableFuture<ImageReport> report = new CompletableFuture<>();
-    if (updates.putIfAbsent(spec.image(), report) == null) {
-      Threads.daemon(
-              () -> {
-                report.complete(update(reconciler, spec, plan));
-                workQueue.engineChanged();
-              })
-          .start();
-    }
+    updates.put(spec.image(), report);
+    Threads.daemon(
+            () -> {
+              report.complete(reportOf(reconciler, spec, update));
+              workQueue.engineChanged();
+            })
+        .start();
   }
 
-  private static ImageReport update(Reconciler reconciler, ImageSpec spec, ImagePlan plan) {
+  private static ImageReport reportOf(
+      Reconciler reconciler, ImageSpec spec, CompletableFuture<Updater.Applied> update) {
     try {
-      return reconciler.reportAfter(spec, reconciler.apply(spec, plan), reconciler::inventory);
+      return reconciler.reportAfter(spec, Threads.join(update), reconciler::inventory);
     } catch (RuntimeException | Error bug) {
       return ImageReport.failed(
           spec.image(), AgentException.unexpected(new IllegalStateException(bug)));

@@ -3,10 +3,13 @@ package io.github.dockerdigest.observe;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.RestartScope;
@@ -30,6 +33,7 @@ public final class DueWorkloads {
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
   private final Gates gates;
+  private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omittedIds = new HashSet<>();
@@ -37,17 +41,22 @@ public final class DueWorkloads {
   private DueWorkloads(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
+    this.scope = RestartScope.of(plan.observed());
     this.drivers = drivers;
     this.plan = plan;
   }
 
-  /** Throws if every workload is refused, so that nothing is pulled or tagged for them. */
+  /**
+   * Throws if every workload is refused, or a job that they wait for, so that nothing is pulled or
+   * tagged for them.
+   */
   public static DueWorkloads of(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
     DueWorkloads due = new DueWorkloads(observer, drivers, plan);
     plan.fromRecord().forEach(failed -> due.workloads.add(drivers.plan(failed.deployed())));
     due.addContainers();
     plan.servicesDue().forEach(due::addService);
-    if (due.workloads.isEmpty() && !due.refusals.isEmpty()) {
+    boolean lacksJob = plan.jobs().stream().anyMatch(job -> due.omittedIds.contains(job.id()));
+    if ((due.workloads.isEmpty() || lacksJob) && !due.refusals.isEmpty()) {
       throw due.joinRefusals("");
     }
     return due;
@@ -103,10 +112,36 @@ public final class DueWorkloads {
                       || plan.spec().selection().names(container))
           .ifPresentOrElse(inspected::add, () -> omittedIds.add(container.id()));
     }
-    inspected.removeIf(each -> !attempt(() -> gates.requireTimeFor(each), List.of(each.id())));
-    RestartScope scope = RestartScope.of(plan.observed());
-    planAllowed(inspected)
-        .forEach(each -> workloads.add(scope.hasFailed(each.name()) ? each.started() : each));
+    inspected.removeIf(each -> !attempt(() -> requireReady(each), List.of(each.id())));
+    Inventory inventory = plan.observed().inventory();
+    new ComposeDependencies(inventory.containers())
+        .sort(
+            planAllowed(inspected),
+            each ->
+                inventory.containers().stream()
+                    .filter(container -> container.name().equals(each.name()))
+                    .toList())
+        .forEach(
+            each ->
+                workloads.add(
+                    isJob(each.name())
+                        ? each.asJob()
+                        : scope.hasFailed(each.name()) ? each.started() : each));
+  }
+
+  private void requireReady(Inspection container) {
+    if (isJob(container.name()) && container.running()) {
+      throw new AgentException(
+          ErrorCode.RESTART_REFUSED,
+          "will not update the services that wait for "
+              + container
+              + ": that job is still running; wait until it ends");
+    }
+    gates.requireTimeFor(container);
+  }
+
+  private boolean isJob(String name) {
+    return plan.jobs().stream().anyMatch(job -> job.name().equals(name));
   }
 
   private void addService(ServicePlan service) {

@@ -27,6 +27,8 @@ public record Change(Verb action, String target, String description, String reas
     RESTART("restart", "restarted"),
     /** For a stopped container, which is not started. */
     REPLACE("replace", "replaced"),
+    /** For a job that other containers wait for. */
+    RUN("run", "ran"),
     /** For a swarm service. */
     UPDATE("update", "updated"),
     ROLL_BACK("roll back", "rolled back"),
@@ -119,7 +121,9 @@ public record Change(Verb action, String target, String description, String reas
     for (Workload workload : workloads) {
       String name = workload.name();
       String reason = due.contains(name) ? why : "it depends on a container that is replaced";
-      if (workload.kind() != Workload.Kind.SWARM) {
+      if (workload.isJob()) {
+        changes.put(name, job(name));
+      } else if (workload.kind() != Workload.Kind.SWARM) {
         changes.put(
             name,
             workload.running()
@@ -127,8 +131,13 @@ public record Change(Verb action, String target, String description, String reas
                 : new Change(Verb.REPLACE, name, name + ", which stays stopped", reason));
       }
     }
+    plan.jobs().forEach(job -> changes.putIfAbsent(job.name(), job(job.name())));
     due.forEach(name -> changes.putIfAbsent(name, new Change(Verb.RESTART, name, name, why)));
     return changes.values();
+  }
+
+  private static Change job(String name) {
+    return new Change(Verb.RUN, name, name, "other containers wait for it to complete");
   }
 
   private static String move(Object before, ImageVersion target, String why) {

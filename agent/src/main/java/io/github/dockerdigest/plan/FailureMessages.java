@@ -43,6 +43,14 @@ public final class FailureMessages {
     } else if (!update.policy().get(PolicyKey.ROLLBACK)) {
       message.append(rollbackIsOff(change.image()));
     }
+    update.steps().stream()
+        .limit(entry.step() + 1L)
+        .filter(step -> step.kind() == Step.Kind.REPLACE)
+        .map(step -> update.workloads().get(step.target()))
+        .filter(Workload::isJob)
+        .forEach(
+            job ->
+                message.append("; what job " + job.name() + " has done to the data is not undone"));
     return message + consequence(failure.consequence(), update.suspectsIn(change), change.image());
   }
 

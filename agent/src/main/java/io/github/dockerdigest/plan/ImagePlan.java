@@ -77,9 +77,19 @@ public record ImagePlan(
    * @param stale whether its content differs from the local tag's
    * @param skipped whether it is stale, but is only restarted if someone names it
    * @param due whether this run restarts it
+   * @param job whether it must then run to completion, before the containers that wait for it are
+   *     restarted
    */
   public record ContainerPlan(
-      ObservedContainer observed, boolean stale, boolean skipped, boolean due) {
+      ObservedContainer observed, boolean stale, boolean skipped, boolean due, boolean job) {
+    ContainerPlan(ObservedContainer observed, boolean stale, boolean skipped, boolean due) {
+      this(observed, stale, skipped, due, false);
+    }
+
+    ContainerPlan asJob() {
+      return new ContainerPlan(observed, stale, false, true, true);
+    }
+
     public Container container() {
       return observed.container();
     }
@@ -123,6 +133,10 @@ public record ImagePlan(
             containersDue().stream().map(Container::name),
             fromRecord.stream().map(each -> each.workload().name()))
         .toList();
+  }
+
+  public List<Container> jobs() {
+    return containers.stream().filter(ContainerPlan::job).map(ContainerPlan::container).toList();
   }
 
   public List<ServicePlan> servicesDue() {

@@ -1,8 +1,10 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
@@ -79,7 +81,7 @@ public final class Planner {
         scope.fromRecord(observed.containers()).stream()
             .filter(each -> hold.isEmpty() && isBehind(each, tag))
             .toList();
-    List<ContainerPlan> containers =
+    List<ContainerPlan> selected =
         observed.containers().stream()
             .map(
                 each ->
@@ -90,6 +92,7 @@ public final class Planner {
                             && fromRecord.stream()
                                 .noneMatch(other -> other.has(each.container().name()))))
             .toList();
+    List<ContainerPlan> containers = withAwaitedJobs(selected, tag);
     boolean showsHold =
         tag.decision().status() == Status.CURRENT
             && (containers.stream().anyMatch(ContainerPlan::awaitsRestart)
@@ -106,6 +109,30 @@ public final class Planner {
         fromRecord,
         hold.isPresent(),
         null);
+  }
+
+  /** A job that a due container waits for, such as a migration, runs on the new content first. */
+  private List<ContainerPlan> withAwaitedJobs(List<ContainerPlan> containers, TagPlan tag) {
+    List<Container> due =
+        containers.stream()
+            .filter(ContainerPlan::due)
+            .map(ContainerPlan::container)
+            .filter(each -> !each.stopped() || scope.hasFailed(each.name()))
+            .toList();
+    if (due.stream().noneMatch(ComposeDependencies::hasAny)) {
+      return containers;
+    }
+    ComposeDependencies dependencies = new ComposeDependencies(observed.inventory().containers());
+    Content desired = tag.desired().orElseThrow().content();
+    return containers.stream()
+        .map(
+            each ->
+                dependencies.awaitJob(due, each.container())
+                        && Selection.followsItsImage(each.container())
+                        && !each.observed().runs(desired)
+                    ? each.asJob()
+                    : each)
+        .toList();
   }
 
   private static boolean isBehind(WorkloadHealth workload, TagPlan tag) {

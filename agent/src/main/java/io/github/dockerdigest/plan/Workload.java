@@ -50,6 +50,17 @@ public record Workload(
     return new Workload(kind, name, image, true, notes, gate);
   }
 
+  /**
+   * A job is run once on the new content. A rollback restores its container, and does not run it.
+   */
+  public Workload asJob() {
+    return new Workload(kind, name, image, false, notes.deepCopy().put("job", true), gate);
+  }
+
+  public boolean isJob() {
+    return notes.path("job").asBoolean();
+  }
+
   public Workload with(Gate other) {
     return new Workload(kind, name, image, running, notes, other);
   }

@@ -11,6 +11,7 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.ResourceRules;
@@ -200,6 +201,7 @@ public final class ResourceHandler {
     InventoryReader reader = new InventoryReader(engine);
     Inventory named = reader.of(spec.selection());
     return spec.related().composeProjects().isEmpty()
+            && named.containers().stream().noneMatch(ComposeDependencies::hasAny)
             && new WorkloadNames(spec, named).unmatched().isEmpty()
         ? named
         : reader.of(spec.selection().andContainers(List.of(Selection.ALL)));

@@ -7,6 +7,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Remedy;
@@ -28,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -122,28 +122,24 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
         run(
             request,
             planned -> {
-              List<Optional<PlannedUpdate>> previews =
+              List<ImagePlan> due =
+                  planned.stream()
+                      .flatMap(each -> Stream.ofNullable(each.plan()))
+                      .filter(ImagePlan::hasWork)
+                      .toList();
+              Map<Reference, Outcome> outcomes = new HashMap<>();
+              for (PlannedUpdate preview :
                   Threads.map(
-                      planned,
+                      ComposeDependencies.of(due).sort(due, ImagePlan::containersDue),
                       CONCURRENT_CHECKS,
-                      each ->
-                          Optional.ofNullable(each.plan())
-                              .filter(ImagePlan::hasWork)
-                              .map(this::preview));
-              previews.forEach(
-                  preview ->
-                      preview.filter(update -> !update.steps().isEmpty()).ifPresent(updates::add));
-              return IntStream.range(0, planned.size())
-                  .mapToObj(
-                      index ->
-                          planned
-                              .get(index)
-                              .report()
-                              .after(
-                                  previews
-                                      .get(index)
-                                      .map(PlannedUpdate::outcome)
-                                      .orElse(Outcome.NOTHING)))
+                      this::preview)) {
+                outcomes.put(Reference.parse(preview.images().get(0)), preview.outcome());
+                if (!preview.steps().isEmpty()) {
+                  updates.add(preview);
+                }
+              }
+              return planned.stream()
+                  .map(each -> each.report().after(outcomeOf(each.report(), outcomes)))
                   .toList();
             });
     return new Plan(
@@ -276,7 +272,6 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
     }
   }
 
-  /** Each image gets its own thread, so that a stalled pull holds up no other image. */
   private List<ImageReport> applyAll(
       List<Planned> planned, Map<Reference, Outcome> resumed, Map<Reference, Outcome> remedies) {
     Function<Planned, Outcome> before = each -> outcomeOf(each.report(), resumed);
@@ -284,22 +279,24 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
         state().journal().unfinished().stream()
             .flatMap(update -> update.references().stream())
             .collect(Collectors.toSet());
-    Map<Target, CompletableFuture<Updater.Applied>> applying = new HashMap<>();
+    Map<ImageSpec, ImagePlan> due = new LinkedHashMap<>();
     for (Planned each : planned) {
       ImagePlan plan = each.plan();
       if (plan != null
           && before.apply(each).error() == null
           && (plan.hasWork() || inProgress.contains(plan.spec().image()))) {
-        applying.put(each.target(), Threads.start(() -> apply(specOf(each), plan)));
+        due.put(specOf(each), plan);
       }
     }
+    Map<ImageSpec, CompletableFuture<Updater.Applied>> applying = updater.applyInOrder(due);
     applying.values().forEach(Threads::join);
     Supplier<Inventory> afterwards = Lazy.of(this::inventory);
     return Threads.map(
         planned,
         CONCURRENT_CHECKS,
         each -> {
-          CompletableFuture<Updater.Applied> applied = applying.get(each.target());
+          CompletableFuture<Updater.Applied> applied =
+              each.plan() == null ? null : applying.get(specOf(each));
           ImageReport report =
               applied == null
                   ? each.report()

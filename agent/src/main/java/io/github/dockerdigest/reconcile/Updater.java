@@ -4,16 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.execute.Puller;
 import io.github.dockerdigest.execute.UpdateRunner;
 import io.github.dockerdigest.execute.UpdateRunner.Result;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.DueWorkloads;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Status;
@@ -23,11 +26,15 @@ import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.workload.InventoryReader;
 import io.github.dockerdigest.workload.WorkloadDrivers;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies the plan for one image. It pulls without a lock. Then it takes the locks, observes and
@@ -62,11 +69,51 @@ public record Updater(
     }
   }
 
-  /** {@code plan} was made for {@code spec}, some time ago. */
   Applied apply(ImageSpec spec, ImagePlan plan) {
+    return apply(spec, plan, () -> {});
+  }
+
+  /**
+   * Starts each plan on a thread of its own, so that a stalled pull holds up no unrelated image. An
+   * image is pulled at once, and updated after those that its containers depend on.
+   */
+  public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(Map<ImageSpec, ImagePlan> plans) {
+    ComposeDependencies dependencies = ComposeDependencies.of(plans.values());
+    Function<ImageSpec, List<Container>> due =
+        spec -> requireNonNull(plans.get(spec)).containersDue();
+    Map<ImageSpec, CompletableFuture<Applied>> started = new LinkedHashMap<>();
+    for (ImageSpec spec : dependencies.sort(List.copyOf(plans.keySet()), due)) {
+      Map<ImageSpec, CompletableFuture<Applied>> awaited = new LinkedHashMap<>(started);
+      awaited.keySet().removeIf(other -> !dependencies.dependOn(due.apply(spec), due.apply(other)));
+      started.put(
+          spec,
+          Threads.start(
+              () ->
+                  apply(
+                      spec,
+                      requireNonNull(plans.get(spec)),
+                      () -> awaited.forEach((other, update) -> await(spec, other, update)))));
+    }
+    return started;
+  }
+
+  private static void await(
+      ImageSpec spec, ImageSpec dependency, CompletableFuture<Applied> update) {
+    if (!update.isDone()) {
+      LoggerFactory.getLogger(Updater.class)
+          .info(
+              "the update of {} is waiting for that of {}, which it depends on",
+              spec.image().familiar(),
+              dependency.image().familiar());
+      Threads.join(update);
+    }
+  }
+
+  /** {@code plan} was made for {@code spec}, some time ago. */
+  private Applied apply(ImageSpec spec, ImagePlan plan, Runnable afterPull) {
     Run run = new Run(spec, plan);
     try {
-      run.reconcile();
+      run.reconcile(afterPull);
     } catch (AgentException error) {
       run.outcome = run.outcome.then(Outcome.failed(error));
     }
@@ -99,7 +146,7 @@ public record Updater(
       this.plan = plan;
     }
 
-    void reconcile() {
+    void reconcile(Runnable afterPull) {
       Set<String> locks = Set.of(Update.lockOf(spec.image()));
       AgentException failedBesideOthers = null;
       for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -115,9 +162,12 @@ public record Updater(
         Update planned = draftBeforePull(plan).update();
         locks = planned.locks();
         Optional<LocalImage> pulled = puller.pull(plan);
-        // A rollback takes the tag off an image that was built here, so that gets only one try.
+        afterPull.run();
+        // A job must not run twice, and a rollback takes the tag off an image that was built here.
         boolean lastTry =
-            failedBesideOthers != null || plan.tag().decision().status() == Status.LOCAL;
+            failedBesideOthers != null
+                || !plan.jobs().isEmpty()
+                || plan.tag().decision().status() == Status.LOCAL;
         Optional<Result> result =
             runner.run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled));
         if (result.isPresent()) {

@@ -10,7 +10,10 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,6 +29,7 @@ final class ComposeCommands {
   private final ComposeNotes notes;
   private final ComposeService service;
   private final HealthCheck health;
+  private final Set<String> passed = new HashSet<>();
 
   ComposeCommands(
       Containers containers, ComposeProgram compose, ComposeNotes notes, HealthCheck health) {
@@ -82,13 +86,17 @@ final class ComposeCommands {
     return compose.change(service, stop, notes.runId(), deadline()).status() == 0;
   }
 
-  void awaitHealthy() {
+  /** Each container must pass the gate only once. */
+  void awaitHealthy(Predicate<Inspection> included) {
     List<Inspection> replicas = service.replicas(containers);
     if (replicas.size() < notes.replicas()) {
       throw new Removed("a container of " + service);
     }
     if (notes.workload().running()) {
-      Threads.forEach(replicas, replicas.size(), health::await);
+      Threads.forEach(
+          replicas.stream().filter(included).filter(each -> passed.add(each.id())).toList(),
+          replicas.size(),
+          health::await);
     }
   }
 

@@ -1,15 +1,18 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.Workload;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Replaces all replicas of a Compose service at once. Compose would count a renamed old container
- * as a replica, so the old containers are removed, and a rollback recreates them from the old
- * image.
+ * Replaces the replicas of a Compose service, a batch at a time. Compose would count a renamed old
+ * container as a replica, so the old containers are removed, and a rollback recreates them from the
+ * old image.
  */
 final class ComposeDriver implements WorkloadDriver {
   private final Engine engine;
@@ -41,10 +44,48 @@ final class ComposeDriver implements WorkloadDriver {
     }
     List<Inspection> outdated =
         replicas.stream().filter(each -> notes.isOld(each) || isDisconnected(each, notes)).toList();
-    if (!outdated.isEmpty() || isIncomplete(notes, replicas)) {
-      deployer.replace(outdated);
+    List<List<Inspection>> batches = batches(outdated, notes);
+    if (batches.isEmpty() && isIncomplete(notes, replicas)) {
+      deployer.replace(List.of());
     }
-    commands.awaitHealthy();
+    if (!batches.isEmpty()
+        && outdated.size() < replicas.size()
+        && replicas.size() == notes.replicas()) {
+      // An interrupted run has replaced the others, and may not have seen them pass.
+      commands.awaitHealthy(
+          each -> each.running() && outdated.stream().noneMatch(old -> old.id().equals(each.id())));
+    }
+    for (List<Inspection> batch : batches) {
+
+      deployer.replace(batch);
+      commands.awaitHealthy(
+          each ->
+              !notes.isOld(each) && batch.stream().anyMatch(old -> old.name().equals(each.name())));
+      if (!batch.equals(batches.get(batches.size() - 1))) {
+        Deadline.after(notes.updateDelay()).sleep(notes.updateDelay());
+      }
+    }
+    commands.awaitHealthy(any -> true);
+    if (workload.isJob()) {
+      notes.service().replicas(engine.containers()).forEach(health::awaitJob);
+    }
+  }
+
+  /**
+   * Compose itself can only stop or recreate a whole service. Replicas that are failing, or cut off
+   * from a namespace, serve nobody while they wait.
+   */
+  private List<List<Inspection>> batches(List<Inspection> outdated, ComposeNotes notes) {
+    boolean rolling =
+        !notes.savedReplicas().isEmpty()
+            && notes.hooks().isEmpty()
+            && notes.parallelism() > 0
+            && notes.workload().gate().before() == Gate.Health.HEALTHY
+            && outdated.stream().allMatch(each -> each.running() && !isDisconnected(each, notes));
+    int size = rolling ? notes.parallelism() : Math.max(1, outdated.size());
+    return IntStream.iterate(0, start -> start < outdated.size(), start -> start + size)
+        .mapToObj(start -> outdated.subList(start, Math.min(start + size, outdated.size())))
+        .toList();
   }
 
   @Override
@@ -70,7 +111,7 @@ final class ComposeDriver implements WorkloadDriver {
     } else {
       replace.run();
     }
-    commands.awaitHealthy();
+    commands.awaitHealthy(any -> true);
   }
 
   private ComposeDeployer deployer(

@@ -3,6 +3,8 @@ package io.github.dockerdigest.workload;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
@@ -29,6 +31,9 @@ record ComposeNotes(Workload workload) {
     model.options().forEach(notes.putArray("options")::add);
     notes.put("has_run", first.startedAt().isAfter(Instant.EPOCH));
     notes.set("hooks", model.definition().hooks());
+    if (model.definition().json().at("/deploy/update_config") instanceof ObjectNode updateConfig) {
+      notes.set("update_config", updateConfig);
+    }
     savedReplicas.stream().map(ComposeReplica::notes).forEach(notes.putArray("copies")::add);
     imageVolumes(first, model).forEach(notes.putArray("image_volumes")::add);
     replicas.stream()
@@ -90,6 +95,23 @@ record ComposeNotes(Workload workload) {
 
   static Stream<String> anonymousVolumes(Inspection container) {
     return Mount.of(container).stream().filter(Mount::isAnonymous).map(Mount::source);
+  }
+
+  /** How many replicas are replaced at once; zero for all. */
+  int parallelism() {
+    return workload.notes().at("/update_config/parallelism").asInt(1);
+  }
+
+  /**
+   * The pause between two batches. None if it comes from a variable, or has a unit below a
+   * millisecond.
+   */
+  Duration updateDelay() {
+    try {
+      return Durations.parse(workload.notes().at("/update_config/delay").asText("0"));
+    } catch (AgentException unknown) {
+      return Duration.ZERO;
+    }
   }
 
   Duration stopTimeout() {

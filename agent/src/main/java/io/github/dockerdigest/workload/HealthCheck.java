@@ -1,12 +1,16 @@
 package io.github.dockerdigest.workload;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Task;
+import io.github.dockerdigest.inventory.Exit;
 import io.github.dockerdigest.inventory.HealthCheckConfig;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.spec.Probe;
@@ -29,6 +33,7 @@ final class HealthCheck {
   /** The pause between the agent's own runs of a check, and before the first. */
   private static final Duration OWN_INTERVAL = Duration.ofSeconds(1);
 
+  private static final Duration JOB_TIMEOUT = Duration.ofHours(6);
   private static final int LOG_LINES = 20;
 
   private final Containers containers;
@@ -77,6 +82,31 @@ final class HealthCheck {
         (settled.passed() ? Deadline.after(interval) : settled).sleep(interval);
         interval = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
       }
+    }
+  }
+
+  /** Starts a job unless an interrupted run has, and waits until it has ended with status 0. */
+  void awaitJob(Inspection job) {
+    if (job.state().equals("created")) {
+      try {
+        containers.start(job);
+      } catch (EngineRefusal refusal) {
+        throw refusal.isForRemovedObject()
+            ? refusal
+            : failure(job, "could not start: " + refusal.reason());
+      }
+    }
+    Deadline deadline = Deadline.after(JOB_TIMEOUT);
+    if (!deadline.await(LONGEST_INTERVAL, () -> !inspect(job).running())) {
+      throw failure(inspect(job), "did not complete within " + deadline);
+    }
+    Inspection ended = inspect(job);
+    if (Exit.of(ended.finishedAt(), ended.exitCode(), false).cause() == Exit.Cause.EXTERNAL) {
+      throw new AgentException(
+          ErrorCode.UPDATE_INTERRUPTED, job + " was stopped before it completed");
+    }
+    if (ended.exitCode() != 0) {
+      throw failure(ended, "exited with status " + ended.exitCode());
     }
   }
 

@@ -64,9 +64,12 @@ final class Postconditions {
     }
   }
 
-  /** A stopped unit creates its container only when it starts. */
+  /**
+   * A stopped unit creates its container only when it starts. A prune may remove a finished job.
+   */
   private static boolean hasContainers(Workload workload) {
     return workload.kind() != Workload.Kind.SWARM
+        && !workload.isJob()
         && (workload.running() || workload.kind() != Workload.Kind.SYSTEMD);
   }
 

@@ -1,0 +1,151 @@
+package io.github.dockerdigest.workload;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestRepository;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An update follows a project's {@code depends_on} and {@code update_config}. */
+class ComposeOrderIT extends ComposeLabTest {
+  private static final String WITH_MIGRATION =
+      """
+      services:
+        web:
+          image: APP:latest
+          network_mode: none
+          volumes: ['./db:/db']
+          depends_on: {zz-migrate: {condition: service_completed_successfully}}
+        zz-migrate:
+          image: APP:latest
+          network_mode: none
+          volumes: ['./db:/db']
+          command: [sh, -c, 'sleep 0.5; cat /version >>/db/migrations; test ! -e /broken']
+      """;
+
+  @Test
+  void aMigrationRunsOnceBeforeItsServiceAndOneThatFailsStopsTheRelease() {
+    app.push(needingSchema("1"));
+    up(WITH_MIGRATION);
+    app.push(needingSchema("2"));
+    assertThat(agent.run("plan", "--restart").stdout())
+        .containsSubsequence("would run shop-zz-migrate-1", "would restart shop-web-1");
+
+    ScriptedServer proxy = proxyEngine();
+    syncKilledAfter(proxy, "POST /containers/\\w+/start", 1, false);
+    proxy.clearScript();
+    sync().succeeds();
+
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 12");
+    String id = engine.containerId(WEB);
+    app.push(needingSchema("3").withFile("broken", ""));
+    assertThatImage(sync().exits(1))
+        .failedWith(
+            "unhealthy", "shop-zz-migrate-1 exited with status 1", "is not undone", "quarantined");
+    assertThat(engine.containerId(WEB)).isEqualTo(id);
+    sync().succeeds();
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 123");
+    app.push(needingSchema("4"));
+    agent
+        .api()
+        .converge("{'image':'%s','containers':['%s']}", app.latest(), WEB)
+        .is("change")
+        .says("ran shop-zz-migrate-1");
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("4 on 1234");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aServiceIsUpdatedAfterTheOneThatItDependsOn(boolean twoImages) {
+    TestRepository server = twoImages ? repository() : app;
+    String script =
+        "if test $ROLE = server; then cat /version >/db/server; else test $(cat /db/server) = $(cat"
+            + " /version) || exit 3; fi; "
+            + TestImage.WAIT;
+    Consumer<String> release =
+        version ->
+            Stream.of(app, server)
+                .forEach(
+                    each ->
+                        each.push(
+                            each.image(version)
+                                .running(script)
+                                .healthyIf("test $(cat /db/server) = $(cat /version)")));
+    release.accept("1");
+    up(
+        """
+        services:
+          agent: {image: 'APP:latest', network_mode: none, volumes: ['./db:/db'], environment: {ROLE: agent}, depends_on: {server: {condition: service_healthy}}}
+          server: {image: '%s', network_mode: none, volumes: ['./db:/db'], environment: {ROLE: server}}
+        """
+            .formatted(server.latest()));
+    release.accept("2");
+    if (twoImages) {
+      server
+          .front()
+          .on(
+              "HEAD .*/blobs/.*",
+              request -> {
+                Thread.sleep(1000);
+                return server.front().forward(request);
+              });
+    }
+
+    agent.run("sync", "--restart", app.latest(), server.latest()).succeeds();
+
+    assertThat(List.of("shop-agent-1", "shop-server-1"))
+        .extracting(engine::versionServedBy)
+        .containsOnly("2");
+    assertThat(agent.json("history").json().findValuesAsText("action")).containsOnly("updated");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', 2", "'update_config: {parallelism: 2, delay: 10ms}', 1"})
+  void replicasMoveInBatchesAndABadImageReachesOnlyTheFirst(String config, int alwaysRunning) {
+    app.push(app.image("1"));
+    up(
+        "services: {web: {image: 'APP:latest', network_mode: none, deploy: {replicas: 3, %s}}}"
+            .formatted(config));
+    agent.env("DOCKER_DIGEST_SETTLE", "0s");
+    List<Integer> running = new CopyOnWriteArrayList<>();
+    ScriptedServer proxy = proxyEngine();
+    proxy.on(
+        "POST /containers/\\w+/start",
+        request -> {
+          running.add(
+              engine.get("/containers/json").findValues("com.docker.compose.service").size());
+          return proxy.forward(request);
+        });
+    app.push(app.image("2"));
+
+    sync().succeeds();
+
+    assertThat(Collections.min(running)).isEqualTo(alwaysRunning);
+    String last = engine.containerId("shop-web-3");
+    app.push(app.image("3").exiting());
+    sync().exits(1);
+    assertThat(engine.containerId("shop-web-3")).isEqualTo(last);
+    assertThat(List.of(WEB, "shop-web-2", "shop-web-3"))
+        .extracting(engine::versionServedBy)
+        .containsOnly("2");
+  }
+
+  private TestImage needingSchema(String version) {
+    return app.image(version)
+        .running(
+            "case $(cat /db/migrations) in *"
+                + version
+                + "*) ;; *) exit 3;; esac; "
+                + TestImage.WAIT);
+  }
+}
