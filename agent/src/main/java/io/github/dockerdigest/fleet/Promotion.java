@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which digest of one image one node gets. It is pure and reads no clock, so compilers with
  * the same facts agree.
+ *
+ * <p>A {@link Trial} is a period in which a canary ran one version of the image. A node quarantines
+ * a version that failed or was rolled back on it. A digest's rollout is stopped if any canary has
+ * quarantined it.
  */
 final class Promotion {
   private final String image;
