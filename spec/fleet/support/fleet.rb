@@ -88,7 +88,8 @@ module Fleet
   end
 
   def write_code
-    data = { manage_agent: false, images: { registry['app'] => { containers: ['web'] } },
+    # Nothing is promoted during its probation, so the probation must end before the soak does.
+    data = { manage_agent: false, images: { registry['app'] => { containers: ['web'], settle: 1, probation: 5 } },
              rollout: { canaries: 'certname ~ "^canary"', soak: SOAK_SECONDS } }
     site.write('common.yaml', JSON.generate(data.transform_keys { |name| "docker_image_digest::#{name}" }))
     site.write('code/environments/production/manifests/site.pp', <<~PUPPET)

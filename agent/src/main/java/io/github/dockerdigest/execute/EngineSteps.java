@@ -41,8 +41,10 @@ record EngineSteps(
           progress.show(
               entry.update().name(),
               "updating " + workloadOf(step).name() + ", and waiting until it is healthy");
-          // A unit would pull a missing tag by itself, whatever that points at by now.
-          ifTagIsLost(setTags);
+          if (workloadOf(step).isCreatedFromTag()) {
+            // A unit would pull a missing tag by itself, whatever that points at by now.
+            ifTagIsLost(setTags);
+          }
           retrying(setTags, () -> workloads.replace(workloadOf(step)));
         }
         case VERIFY -> workloads.verify(workloadOf(step));

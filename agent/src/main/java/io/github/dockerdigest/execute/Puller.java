@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Progress;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
@@ -12,13 +13,18 @@ import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.spec.PuppetSpec;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Pulls a plan's content by digest, and verifies it. No tag moves, so no lock is needed. */
 public final class Puller {
@@ -54,6 +60,30 @@ public final class Puller {
   public Optional<LocalImage> pull(ImagePlan plan) {
     verifyServices(plan);
     return plan.pull().map(target -> findPulled(plan).orElseGet(() -> pullInSlot(plan, target)));
+  }
+
+  /**
+   * The images of the due containers that could be pulled again, by any caller. It costs a HEAD
+   * request for each.
+   */
+  public Set<Digest> pullableOldImages(ImagePlan plan) {
+    PuppetSpec puppet = plan.spec().puppet();
+    if (plan.observed().host().offline()
+        || plan.error().isPresent()
+        || (puppet != null && puppet.ownLogin())) {
+      return Set.of();
+    }
+    return plan.containers().stream()
+        .filter(ContainerPlan::due)
+        .flatMap(each -> Stream.ofNullable(each.observed().image()))
+        .distinct()
+        .filter(
+            image ->
+                image.digestsIn(plan.spec().repository()).stream()
+                    .limit(1)
+                    .anyMatch(observer.open(plan.spec().image()).images()::stillHas))
+        .map(LocalImage::id)
+        .collect(Collectors.toSet());
   }
 
   private void verifyServices(ImagePlan plan) {

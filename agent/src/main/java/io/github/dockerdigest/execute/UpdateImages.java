@@ -2,6 +2,7 @@ package io.github.dockerdigest.execute;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
 import io.github.dockerdigest.engine.PullProgress;
@@ -85,22 +86,36 @@ public record UpdateImages(
   /** Points the tags at the new images. */
   void setTags(JournalEntry entry, ImageChange change) {
     Set<Digest> replaced = idsOfMovedTags(entry.update(), Retag::previous);
-    for (Source source : entry.sources()) {
-      if (change.tags().stream().anyMatch(tag -> tag.to().equals(source.id()))) {
-        pullIfMissing(source);
-      } else if (!replaced.contains(source.id())) {
-        tryPullIfMissing(source);
-      }
-    }
+    List<Digest> deployed = change.tags().stream().map(Retag::to).toList();
+    entry.sources().stream()
+        .filter(source -> !deployed.contains(source.id()) && !replaced.contains(source.id()))
+        .forEach(this::tryPullIfMissing);
     for (Retag tag : change.tags()) {
       Digest previous = tag.previous();
-      if (tag.name().equals(change.image())
-          && previous != null
-          && !previous.equals(tag.to())
-          && images.find(previous).isPresent()) {
-        retention.keep(change.image(), previous);
+      if (tag.name().equals(change.image()) && previous != null && !previous.equals(tag.to())) {
+        unlessRemoved(() -> retention.keep(change.image(), previous));
       }
-      images.tag(tag.to(), tag.name());
+      if (!unlessRemoved(() -> images.tag(tag.to(), tag.name()))) {
+        entry.sources().stream()
+            .filter(source -> source.id().equals(tag.to()))
+            .forEach(this::pullIfMissing);
+        images.tag(tag.to(), tag.name());
+      }
+    }
+  }
+
+  /**
+   * False if the image is gone. Looking for it first would cost the engine more than tagging it.
+   */
+  private static boolean unlessRemoved(Runnable tagging) {
+    try {
+      tagging.run();
+      return true;
+    } catch (EngineRefusal refusal) {
+      if (!refusal.isForRemovedObject()) {
+        throw refusal;
+      }
+      return false;
     }
   }
 

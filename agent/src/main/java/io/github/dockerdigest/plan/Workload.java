@@ -6,6 +6,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A container, unit, Compose service or swarm service that an update replaces.
@@ -41,7 +42,7 @@ public record Workload(
   }
 
   /** Whether a unit or a script creates the container from the tag, also in a rollback. */
-  boolean isCreatedFromTag() {
+  public boolean isCreatedFromTag() {
     return running && (kind == Kind.SYSTEMD || notes.path("attached").asBoolean());
   }
 
@@ -59,6 +60,20 @@ public record Workload(
 
   public boolean isJob() {
     return notes.path("job").asBoolean();
+  }
+
+  /**
+   * Notes the old images that the registry still has, and that a prune therefore cannot take for
+   * good.
+   */
+  public Workload withPullable(Set<Digest> ids) {
+    ObjectNode changed = notes.deepCopy();
+    ids.stream().map(Digest::toString).sorted().forEach(changed.putArray("pullable")::add);
+    return new Workload(kind, name, image, running, changed, gate);
+  }
+
+  public boolean isPullable(Digest id) {
+    return Json.strings(notes.path("pullable")).contains(id.toString());
   }
 
   public Workload with(Gate other) {

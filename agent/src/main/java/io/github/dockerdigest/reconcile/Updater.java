@@ -163,13 +163,14 @@ public record Updater(
         locks = planned.locks();
         Optional<LocalImage> pulled = puller.pull(plan);
         afterPull.run();
+        Set<Digest> pullable = puller.pullableOldImages(plan);
         // A job must not run twice, and a rollback takes the tag off an image that was built here.
         boolean lastTry =
             failedBesideOthers != null
                 || !plan.jobs().isEmpty()
                 || plan.tag().decision().status() == Status.LOCAL;
         Optional<Result> result =
-            runner.run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled));
+            runner.run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled, pullable));
         if (result.isPresent()) {
           recorder.watchCanary(spec.image());
           if (!result.get().retryAlone()) {
@@ -186,7 +187,8 @@ public record Updater(
     }
 
     /** Empty if the new plan has no work, or needs another pull or other locks. */
-    private Optional<Update> replanWithLocks(Set<String> held, Optional<LocalImage> pulled) {
+    private Optional<Update> replanWithLocks(
+        Set<String> held, Optional<LocalImage> pulled, Set<Digest> pullable) {
       if (recovery.anyUnfinished(held)) {
         return Optional.empty();
       }
@@ -199,7 +201,11 @@ public record Updater(
       if (!plan.hasWork() || (plan.pull().isPresent() && usable.isEmpty())) {
         return Optional.empty();
       }
-      Draft draft = draft(plan, usable.map(LocalImage::id).orElse(null), DueWorkloads::withGates);
+      Draft draft =
+          draft(
+              plan,
+              usable.map(LocalImage::id).orElse(null),
+              due -> due.withGates().stream().map(each -> each.withPullable(pullable)).toList());
       if (!held.containsAll(draft.update().locks())) {
         return Optional.empty();
       }

@@ -29,7 +29,7 @@ final class PauseContainers {
     this.containers = containers;
   }
 
-  /** Containers without volumes share one pause container for each image. */
+  /** Containers without volumes share one pause container for each image, or need none. */
   void start(Workload workload, Inspection container) {
     // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
     List<Mount> volumes =
@@ -40,9 +40,11 @@ final class PauseContainers {
                     workload.kind() != Workload.Kind.SYSTEMD
                         || VolumeMounts.isNamed(container.json(), each))
             .toList();
-    if (!heldImages.add(container.container().imageId()) && volumes.isEmpty()) {
+    Digest image = container.container().imageId();
+    if (volumes.isEmpty() && (workload.isPullable(image) || heldImages.contains(image))) {
       return;
     }
+    heldImages.add(image);
     String name = TempNames.pause(workload.name(), container.id());
     try {
       if (containers.named(name).isEmpty()) {
