@@ -66,7 +66,8 @@ RSpec.describe 'the class docker_image_digest', :compiler do
   it 'passes every policy key to the agent' do
     keys = { 'platform' => 'linux/arm64', 'min_age' => '2h', 'splay' => '1h', 'window' => 'Sun', 'keep' => 2,
              'health_timeout' => '90s', 'settle' => 30, 'rollback' => false, 'unit_prefix' => '', 'action' => 'pull',
-             'probe' => { 'exec' => %w[test 1 = 1] }, 'probation' => '5m' }
+             'probe' => { 'exec' => %w[test 1 = 1] }, 'probation' => '5m',
+             'hooks' => { 'before_stop' => [{ 'exec' => %w[save], 'in' => 'db', 'timeout' => '9s' }] } }
     hiera('docker_image_digest::images' => { 'nginx' => keys })
     apply(PuppetRun::WITHOUT_AGENT)
 

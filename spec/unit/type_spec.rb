@@ -108,6 +108,17 @@ RSpec.describe 'the type docker_image_digest' do
     expect(logs(:notice)).to include('the fix')
   end
 
+  { 'in_sync' => [0, 0], 'change' => [2, 1] }.each do |verdict, expected|
+    it "applies a tentative change once, and reports #{verdict} as the agent does" do
+      agent.on('plan', reply: { verdict: 'change', tentative: true })
+      agent.on('apply', reply: { verdict: verdict })
+      report = apply(subscribed)
+
+      expect([report.exit_status, refreshes(report)]).to eq(expected)
+      expect(agent.requests('apply').size).to eq(1)
+    end
+  end
+
   it 'fails, and refreshes nothing, if the change fails' do
     agent.changes
     agent.on('apply', reply: { verdict: 'fail', message: 'a blob is gone' })

@@ -9,11 +9,12 @@ module PuppetX
       end
 
       def insync?(_current)
+        provider.apply_if_tentative
         provider.in_sync?
       end
 
       def sync
-        provider.apply
+        provider.apply unless provider.applied?
       end
 
       def change_to_s(_current, _desired)

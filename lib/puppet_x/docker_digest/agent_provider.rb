@@ -24,6 +24,15 @@ module PuppetX
         @result.in_sync?
       end
 
+      # Puppet reports a change for every sync, so an update that a hook may put off is tried before that.
+      def apply_if_tentative
+        @applied = apply if @result.tentative?
+      end
+
+      def applied?
+        !@applied.nil?
+      end
+
       def message
         @result&.message
       end

@@ -29,12 +29,16 @@ module PuppetX
         settle: Key.new(:duration, <<~DOC),
           How long a restarted container without a health check or a probe must stay up. By default `10s`.
         DOC
-        probe: Key.new(:probe, <<~DOC),
+        probe: Key.new(:structure, <<~DOC),
           What a restarted container must pass: `'http://:8080/healthz'`, `'https://:8443/'`, `'tcp://:5432'` or
           `{ exec => ['pg_isready', '-q'] }`.
         DOC
         probation: Key.new(:duration, <<~DOC),
           A failure that begins within this time after an update is rolled back too. By default `10m`; `0` turns it off.
+        DOC
+        hooks: Key.new(:structure, <<~DOC),
+          Commands to run at `before_stop`, `before_start`, `after_update` and `after_rollback`, such as
+          `{ before_start => { run => ['bin/migrate'] } }`.
         DOC
         rollback: Key.new(:boolean, <<~DOC),
           Whether a failed update is rolled back, as it is by default. Turn it off if the image migrates data at its start.

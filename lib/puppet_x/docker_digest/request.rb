@@ -93,11 +93,12 @@ module PuppetX
           text(value, name).sub(/\A\d+\z/, '\0s')
         end
 
-        def probe(value, name)
-          return text(value, name) unless value.is_a?(Hash)
-
-          value.to_h do |kind, given|
-            [text(kind, name), given.is_a?(Array) ? plain(given).map { |item| text(item, name) } : text(given, name)]
+        # Hashes and arrays of text. The agent checks their shape.
+        def structure(value, name)
+          case (value = plain(value))
+          when Hash then value.to_h { |key, item| [text(key, name), structure(item, "#{name}.#{key}")] }
+          when Array then value.map { |item| structure(item, name) }
+          else name.to_s.end_with?('.timeout') ? duration(value, name) : text(value, name)
           end
         end
 

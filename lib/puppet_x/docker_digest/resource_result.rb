@@ -22,12 +22,16 @@ module PuppetX
         end
         @message = reply['message'].to_s.empty? ? default : reply['message']
         @local_digest, @remote_digest = reply.values_at('local_digest', 'remote_digest')
-        @failure_after_run = reply['failure_after_run']
+        @failure_after_run, @tentative = reply.values_at('failure_after_run', 'tentative')
         @warnings, @details = reply.values_at('warnings', 'details').map { |lines| Array(lines) }
       end
 
       def in_sync?
         @verdict == 'in_sync'
+      end
+
+      def tentative?
+        @tentative == true
       end
 
       def failed?

@@ -93,7 +93,7 @@ final class Resources {
       String name = field.getKey();
       PolicyKey<?> key = PolicyKey.named(name).orElseThrow(() -> Requests.unknownField(name));
       JsonNode value = field.getValue();
-      if (value.isArray() || (value.isObject() && !key.equals(PolicyKey.PROBE))) {
+      if (value.isArray() || (value.isObject() && !key.takesMap())) {
         throw Requests.invalid(name + ": must be a single value");
       }
       UpdatePolicy before = policy;

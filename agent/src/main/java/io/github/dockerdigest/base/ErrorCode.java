@@ -55,6 +55,14 @@ public enum ErrorCode {
   IMAGE_IN_USE(ErrorKind.ENGINE),
   UNHEALTHY(ErrorKind.UNHEALTHY),
   WORKLOAD_DOWN(ErrorKind.UNHEALTHY),
+  HOOK_FAILED(ErrorKind.HOOK),
+  /** It could not be started, or was interrupted, so it says nothing about the image. */
+  HOOK_INCOMPLETE(ErrorKind.HOOK),
+  /** A before-stop hook has answered "not now". */
+  HOOK_DEFERRED(ErrorKind.HOOK),
+  /** The workloads were moved, and a hook has failed afterwards. */
+  HOOK_FAILED_AFTERWARDS(ErrorKind.HOOK),
+  INVALID_HOOK(ErrorKind.CONFIG),
   HEALTH_TIMEOUT_TOO_SHORT(ErrorKind.CONFIG),
   INVALID_PUPPET_CONFIG(ErrorKind.CONFIG),
   INVALID_QUERY(ErrorKind.CONFIG),

@@ -19,6 +19,7 @@ public enum ErrorKind {
   NOT_PULLABLE,
   ENGINE,
   UNHEALTHY,
+  HOOK,
   CONFIG;
 
   @JsonValue

@@ -134,8 +134,9 @@ public final class Containers {
     api.find(containerCall("stop", container).within(grace.plus(api.timeout())));
   }
 
-  public Exec exec(Inspection container, List<String> command, Duration timeout) {
-    return Exec.run(api, container, command, timeout);
+  public Exec exec(
+      Inspection container, List<String> command, Map<String, String> variables, Duration timeout) {
+    return Exec.run(api, container, command, variables, timeout);
   }
 
   public void rename(Inspection container, String name) {

@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 
 /**
@@ -17,11 +18,17 @@ import java.util.OptionalInt;
 public record Exec(OptionalInt status, List<String> output) {
   private static final Duration POLL = Duration.ofMillis(20);
 
-  static Exec run(Api api, Inspection container, List<String> command, Duration timeout) {
+  static Exec run(
+      Api api,
+      Inspection container,
+      List<String> command,
+      Map<String, String> variables,
+      Duration timeout) {
     String action = "run a command in " + container;
     Deadline deadline = Deadline.after(timeout);
     ObjectNode request = Json.object().put("AttachStdout", true).put("AttachStderr", true);
     command.forEach(request.putArray("Cmd")::add);
+    variables.forEach((name, value) -> request.withArrayProperty("Env").add(name + "=" + value));
     String id =
         Json.text(
             api.json(

@@ -6,10 +6,12 @@ import io.github.dockerdigest.base.Progress;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.workload.HookRunner;
 import io.github.dockerdigest.workload.Removed;
 import io.github.dockerdigest.workload.Superseded;
 import io.github.dockerdigest.workload.Unhealthy;
@@ -21,6 +23,7 @@ record EngineSteps(
     Engine engine,
     JournalEntry entry,
     WorkloadSteps workloads,
+    HookRunner hooks,
     UpdateImages images,
     ImageRetention retention,
     Progress progress)
@@ -37,6 +40,8 @@ record EngineSteps(
       switch (step.kind()) {
         case TAG -> retrying(() -> {}, () -> images.setTags(entry, imageOf(step)));
         case PREPARE -> retrying(setTags, () -> workloads.prepare(workloadOf(step)));
+        case STOP -> workloads.stop(workloadOf(step));
+        case HOOK -> throw new IllegalArgumentException("a hook needs the journal");
         case REPLACE -> {
           progress.show(
               entry.update().name(),
@@ -58,6 +63,26 @@ record EngineSteps(
     } finally {
       progress.clear(entry.update().name());
     }
+  }
+
+  @Override
+  public HookResult runHook(int index) {
+    progress.show(entry.update().name(), "running the " + entry.update().hooks().get(index));
+    try {
+      return hooks.run(index);
+    } finally {
+      progress.clear(entry.update().name());
+    }
+  }
+
+  @Override
+  public HookResult endHook(int index) {
+    return hooks.end(index);
+  }
+
+  @Override
+  public void cleanUpHook(int index) {
+    hooks.cleanUp(index);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.plan.Blame;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.Gate;
+import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
@@ -17,6 +18,7 @@ import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Step.Kind;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.spec.Hook;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.Superseded;
@@ -84,10 +86,18 @@ final class Executor {
     Failure failure = entry.failure();
     if (failure == null) {
       runner.cleanUp(false);
+      Optional<String> hookError = runAfterwards(update.hooks().afterSuccess());
       recorder.succeeded(entry);
+      if (hookError.isPresent()) {
+        throw new AgentException(
+            ErrorCode.HOOK_FAILED_AFTERWARDS, hookError.get() + "; the workloads stay as they are");
+      }
       return;
     }
-
+    if (entry.wasRefusedByBeforeStopHook()) {
+      recorder.failed(entry, false, List.of());
+      throw error(failure, FailureMessages.of(entry, failure, List.of()));
+    }
     throw entry.phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
   }
 
@@ -104,7 +114,7 @@ final class Executor {
         // Tags are always set again, as a prune may have removed them since.
         if ((index >= first || step.kind().isForTags()) && !skipped.containsKey(workloadOf(step))) {
           markStarted(index);
-          runner.run(step);
+          run(step);
         }
       } catch (AgentException error) {
         if (!letsOthersContinue(step, error)) {
@@ -119,6 +129,40 @@ final class Executor {
         skipped.isEmpty()
             ? entry.succeeded()
             : entry.failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
+  }
+
+  private void run(Step step) {
+    if (step.kind() == Kind.HOOK) {
+      runHook(step.target());
+    } else {
+      runner.run(step);
+    }
+  }
+
+  /** A hook starts only once the journal says so, and therefore never twice. */
+  private void runHook(int index) {
+    HookResult result = entry.resultOf(index).orElse(null);
+    if (result == null) {
+      save(entry.with(HookResult.started(index)));
+      result = runner.runHook(index);
+    } else if (!result.hasEnded()) {
+      result = runner.endHook(index);
+    }
+    saveIfPossible(entry.with(result));
+    runner.cleanUpHook(index);
+    result.requirePassed();
+  }
+
+  /** Returns the error of the first hook that fails. */
+  private Optional<String> runAfterwards(List<Integer> hooks) {
+    try {
+      hooks.forEach(this::runHook);
+      return Optional.empty();
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      return Optional.of(error.getMessage());
+    }
   }
 
   /** Such an error fails the update, but is no reason to move any workload back. */
@@ -154,19 +198,16 @@ final class Executor {
   }
 
   /**
-   * Only replacements are marked, as the other steps are cheap to repeat. The first mark must be
-   * stored before anything stops. After that, a full disk is no reason to roll back.
+   * Only the first stop and the replacements are marked, as the other steps can be repeated. The
+   * first mark must be stored before anything stops. After that, a full disk is no reason to roll
+   * back.
    */
   private void markStarted(int index) {
-    if (update.steps().get(index).kind() != Kind.REPLACE
-        || (index == entry.step() && entry.phase() == Phase.UPDATING)) {
-      return;
-    }
-    if (entry.hasStoppedAnything()) {
+    Kind kind = update.steps().get(index).kind();
+    if (!entry.hasStoppedAnything() && kind.mayStopWorkload()) {
+      save(entry.at(index));
+    } else if (kind == Kind.REPLACE && (index != entry.step() || entry.phase() != Phase.UPDATING)) {
       saveIfPossible(entry.at(index));
-    } else {
-      state.journal().save(entry.at(index));
-      entry = entry.at(index);
     }
   }
 
@@ -186,7 +227,11 @@ final class Executor {
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
             entry.hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean rollBack = !entry.hasStoppedAnything() || update.policy().get(PolicyKey.ROLLBACK);
+    // Rollback is turned off to protect migrated data, and no stop has migrated any.
+    boolean rollBack =
+        !entry.hasStoppedAnything()
+            || update.policy().get(PolicyKey.ROLLBACK)
+            || step.kind() == Kind.STOP;
     retry =
         consequence == Consequence.QUARANTINE
             && rollBack
@@ -230,6 +275,14 @@ final class Executor {
               + state.journal().fileOf(update));
     }
     runner.cleanUp(true);
+    boolean hasUndoneAnything =
+        entry.hasStoppedAnything() || entry.hooks().stream().anyMatch(HookResult::hasPassed);
+    if (errors.isEmpty() && hasUndoneAnything && !update.isRollback()) {
+      message +=
+          runAfterwards(update.hooks().at(Hook.Point.AFTER_ROLLBACK))
+              .map(error -> "; " + error)
+              .orElse("");
+    }
     List<String> down =
         errors.keySet().stream().filter(name -> !(errors.get(name) instanceof Superseded)).toList();
     recorder.failed(entry, errors.isEmpty(), down);
@@ -255,7 +308,8 @@ final class Executor {
             .filter(step -> step.kind() == Kind.REPLACE && runner.isDown(step))
             .map(this::workloadOf);
     Stream<String> failed =
-        Stream.of(failure.workload()).filter(any -> failure.code() != ErrorCode.WORKLOAD_CHANGED);
+        Stream.of(failure.workload())
+            .filter(name -> !name.isEmpty() && failure.code() != ErrorCode.WORKLOAD_CHANGED);
     recorder.failed(entry, false, Stream.concat(failed, stopped).distinct().toList());
     return error(failure, FailureMessages.of(entry, failure, List.of()));
   }
@@ -272,7 +326,12 @@ final class Executor {
   }
 
   private String workloadOf(Step step) {
-    return step.kind().isForTags() ? "" : update.workloads().get(step.target()).name();
+    return step.kind().isForWorkload() ? update.workloads().get(step.target()).name() : "";
+  }
+
+  private void save(JournalEntry next) {
+    state.journal().save(next);
+    entry = next;
   }
 
   private void saveIfPossible(JournalEntry next) {

@@ -1,12 +1,22 @@
 package io.github.dockerdigest.execute;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.Step;
 
 /** The effects of one update on the host. The {@link Executor} decides when each happens. */
 interface StepRunner {
   /** Throws if the step fails. */
   void run(Step step);
+
+  /** Runs a hook that has not begun. */
+  HookResult runHook(int index);
+
+  /** Finds out how a hook of an interrupted run has ended, and stops it if it has not. */
+  HookResult endHook(int index);
+
+  /** Removes what a hook has left, once its result is in the journal. */
+  void cleanUpHook(int index);
 
   /** Whether the workload of a step should be running, but is stopped or gone. */
   boolean isDown(Step step);

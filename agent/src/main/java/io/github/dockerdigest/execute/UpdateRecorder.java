@@ -21,12 +21,13 @@ record UpdateRecorder(State state, StepRunner runner) {
     Update update = entry.update();
     try {
       for (ImageChange change : update.images()) {
-        state.images().update(change.image(), outcomes(entry, change, List.of())::applyTo);
+        Outcomes outcomes = outcomes(entry, change, List.of());
+        state.images().update(change.image(), outcomes::applyTo);
         runner.trimKeptImages(change.image(), update.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
           runner.removeUnusedImages(change.image());
         }
-        state.ifPossible(() -> state.history().add(change.event()));
+        state.ifPossible(() -> state.history().add(outcomes.event(false)));
       }
       state.journal().remove(update);
     } catch (StateFailure error) {
@@ -48,7 +49,7 @@ record UpdateRecorder(State state, StepRunner runner) {
       // An update that stops nothing is tried in every run, and is recorded only the first time.
       if (entry.hasStoppedAnything()
           || failure.consequence() != Consequence.NONE
-          || !failedBefore(change)) {
+          || !(entry.wasDeferred() || failedBefore(change))) {
         state.ifPossible(() -> state.history().add(outcomes.event(rolledBack)));
       }
     }

@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.spec.Hook;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.State;
@@ -54,8 +55,11 @@ public record UpdateRunner(
    * @param replan empty if the update cannot start now
    */
   public Optional<Result> run(Update planned, boolean lastTry, Supplier<Optional<Update>> replan) {
-    // An update that cannot be rolled back cannot be tried a second time either.
-    boolean alone = lastTry || !planned.policy().get(PolicyKey.ROLLBACK);
+    // An update that cannot be rolled back, or runs a migration, cannot be tried a second time.
+    boolean alone =
+        lastTry
+            || !planned.policy().get(PolicyKey.ROLLBACK)
+            || !planned.hooks().at(Hook.Point.BEFORE_START).isEmpty();
     progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
     try (Slot slot = queue.enter(planned, alone, parallel)) {
       if (alone && !planned.workloads().isEmpty()) {
@@ -165,6 +169,7 @@ public record UpdateRunner(
                     engine,
                     entry,
                     drivers.stepsOf(entry.update()),
+                    drivers.hooksOf(entry.update()),
                     images,
                     images.retention(),
                     progress);

@@ -198,8 +198,10 @@ final class ImageObserver {
     return PolicyLabels.anyIn(container.labels())
         ? images
             .describe(container.imageId(), null)
+            .filter(image -> !image.blank())
             .map(image -> ImageDefaults.inheritedLabels(container, image.defaults()))
-            .orElse(Map.of())
+            // A command that may be the image's must not run.
+            .orElse(Map.of(PolicyLabels.HOOKS, container.label(PolicyLabels.HOOKS)))
         : Map.of();
   }
 

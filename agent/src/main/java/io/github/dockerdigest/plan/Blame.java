@@ -46,6 +46,9 @@ public final class Blame {
           ? Consequence.QUARANTINE
           : Consequence.RETRY_LATER;
     }
+    if (failure.code() == ErrorCode.HOOK_FAILED && restarted) {
+      return Consequence.QUARANTINE;
+    }
     boolean isTransient =
         failure.code() == ErrorCode.WORKLOAD_CHANGED
             || (CAUSED_BY_PRUNE.contains(failure.code()) && !failedBefore);

@@ -27,7 +27,7 @@ public record Change(Verb action, String target, String description, String reas
     RESTART("restart", "restarted"),
     /** For a stopped container, which is not started. */
     REPLACE("replace", "replaced"),
-    /** For a job that other containers wait for. */
+    /** For a hook, or a job that other containers wait for. */
     RUN("run", "ran"),
     /** For a swarm service. */
     UPDATE("update", "updated"),

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param pulled the ids of the images that the agent pulled, and so may remove
  * @param servicesBefore the image that each swarm service had before its last update
  * @param failedPins the quarantined content that has failed while Puppet declared it by digest
+ * @param deferred the content to which a before-stop hook last answered "not now"
  */
 public record DeployState(
     List<Kept> kept,
@@ -22,9 +23,11 @@ public record DeployState(
     Map<String, Reference> servicesBefore,
     Deployment last,
     Retry retry,
-    List<ImageVersion> failedPins) {
+    List<ImageVersion> failedPins,
+    List<ImageVersion> deferred) {
   static final DeployState EMPTY =
-      new DeployState(List.of(), List.of(), Map.of(), Deployment.NONE, Retry.NONE, List.of());
+      new DeployState(
+          List.of(), List.of(), Map.of(), Deployment.NONE, Retry.NONE, List.of(), List.of());
 
   private static final int SERVICE_LIMIT = 1000;
 
@@ -32,11 +35,11 @@ public record DeployState(
   public record Kept(Reference name, Digest id) {}
 
   public DeployState withKept(List<Kept> images) {
-    return new DeployState(images, pulled, servicesBefore, last, retry, failedPins);
+    return new DeployState(images, pulled, servicesBefore, last, retry, failedPins, deferred);
   }
 
   public DeployState withPulled(List<Digest> ids) {
-    return new DeployState(kept, ids, servicesBefore, last, retry, failedPins);
+    return new DeployState(kept, ids, servicesBefore, last, retry, failedPins, deferred);
   }
 
   DeployState withServiceBefore(String service, @Nullable Reference image) {
@@ -48,18 +51,22 @@ public record DeployState(
     if (changed.size() > SERVICE_LIMIT) {
       changed.remove(changed.keySet().iterator().next());
     }
-    return new DeployState(kept, pulled, changed, last, retry, failedPins);
+    return new DeployState(kept, pulled, changed, last, retry, failedPins, deferred);
   }
 
   DeployState with(Deployment changed) {
-    return new DeployState(kept, pulled, servicesBefore, changed, retry, failedPins);
+    return new DeployState(kept, pulled, servicesBefore, changed, retry, failedPins, deferred);
   }
 
   DeployState with(Retry changed) {
-    return new DeployState(kept, pulled, servicesBefore, last, changed, failedPins);
+    return new DeployState(kept, pulled, servicesBefore, last, changed, failedPins, deferred);
   }
 
   DeployState withFailedPins(List<ImageVersion> versions) {
-    return new DeployState(kept, pulled, servicesBefore, last, retry, versions);
+    return new DeployState(kept, pulled, servicesBefore, last, retry, versions, deferred);
+  }
+
+  DeployState withDeferred(List<ImageVersion> versions) {
+    return new DeployState(kept, pulled, servicesBefore, last, retry, failedPins, versions);
   }
 }

@@ -63,6 +63,10 @@ public record Event(
     }
   }
 
+  Event withLogLines(List<String> added) {
+    return failedAs(action, false, why, added);
+  }
+
   /** {@code undone} is true if the update's workloads were moved back. */
   Event failedAs(Action outcome, boolean undone, String because, List<String> output) {
     return new Event(

@@ -9,6 +9,7 @@ import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
 import io.github.dockerdigest.plan.JournalEntry.Phase;
 import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.spec.Hook;
 import io.github.dockerdigest.spec.PolicyKey;
 import java.util.Collection;
 import java.util.List;
@@ -35,7 +36,9 @@ public final class FailureMessages {
             .isPresent()) {
       message.append(" (it was failing before the update too)");
     }
-    if (entry.phase() == Phase.ROLLING_BACK && rollbackErrors.isEmpty()) {
+    if (entry.wasRefusedByBeforeStopHook()) {
+      message.append("; nothing was stopped");
+    } else if (entry.phase() == Phase.ROLLING_BACK && rollbackErrors.isEmpty()) {
       message.append("; rolled back");
     } else if (entry.phase() == Phase.ROLLING_BACK) {
       rollbackErrors.forEach(
@@ -51,6 +54,11 @@ public final class FailureMessages {
         .forEach(
             job ->
                 message.append("; what job " + job.name() + " has done to the data is not undone"));
+    update.hooks().at(Hook.Point.BEFORE_START).stream()
+        .filter(index -> entry.resultOf(index).isPresent())
+        .limit(1)
+        .forEach(
+            any -> message.append("; what a before-start hook has done to the data is not undone"));
     return message + consequence(failure.consequence(), update.suspectsIn(change), change.image());
   }
 

@@ -246,4 +246,17 @@ public record ImagePlan(
         restartsHeld,
         null);
   }
+
+  /** Present if a before-stop hook has held this update back. Each run asks the hook again. */
+  public Optional<Decision> heldByHook() {
+    List<ImageVersion> deferred = observed.record().deployed().deferred();
+    return UpdatePlanner.deploys(this).stream()
+        .filter(version -> hasWork() && deferred.stream().anyMatch(version::sameAs))
+        .findFirst()
+        .map(
+            any ->
+                Decision.held(
+                    Reason.HOOK,
+                    "a before-stop hook answered \"not now\"; each run asks it again"));
+  }
 }

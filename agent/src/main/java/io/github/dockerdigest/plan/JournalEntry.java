@@ -1,10 +1,13 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param sources where to pull the update's images again, if a prune removes them
  * @param step the index of the last step that is known to have started; all before it are done
  * @param failure null unless a step has failed
+ * @param hooks the hooks that have begun, in that order
  */
 public record JournalEntry(
-    Update update, List<Source> sources, Phase phase, int step, @Nullable Failure failure) {
+    Update update,
+    List<Source> sources,
+    Phase phase,
+    int step,
+    @Nullable Failure failure,
+    List<HookResult> hooks) {
 
   /** Which list of steps is being run. */
   public enum Phase {
@@ -55,25 +64,44 @@ public record JournalEntry(
   }
 
   public static JournalEntry of(Update update, List<Source> sources) {
-    return new JournalEntry(update, sources, Phase.UPDATING, 0, null);
+    return new JournalEntry(update, sources, Phase.UPDATING, 0, null, List.of());
   }
 
   public JournalEntry at(int index) {
-    return new JournalEntry(update, sources, Phase.UPDATING, index, null);
+    return new JournalEntry(update, sources, Phase.UPDATING, index, null, hooks);
   }
 
   /** Whether a step that stops a workload has started. */
   public boolean hasStoppedAnything() {
-    return update.steps().stream()
-        .limit(step + 1L)
-        .anyMatch(each -> each.kind() == Step.Kind.REPLACE);
+    return update.steps().stream().limit(step + 1L).anyMatch(each -> each.kind().mayStopWorkload());
   }
 
   public JournalEntry succeeded() {
-    return new JournalEntry(update, sources, Phase.CLEANING_UP, update.steps().size(), null);
+    return new JournalEntry(update, sources, Phase.CLEANING_UP, update.steps().size(), null, hooks);
   }
 
   public JournalEntry failed(Failure cause, Phase next) {
-    return new JournalEntry(update, sources, next, step, cause);
+    return new JournalEntry(update, sources, next, step, cause, hooks);
+  }
+
+  public Optional<HookResult> resultOf(int hook) {
+    return hooks.stream().filter(each -> each.hook() == hook).findFirst();
+  }
+
+  public JournalEntry with(HookResult result) {
+    List<HookResult> results =
+        Stream.concat(
+                hooks.stream().filter(each -> each.hook() != result.hook()), Stream.of(result))
+            .toList();
+    return new JournalEntry(update, sources, phase, step, failure, results);
+  }
+
+  /** Those hooks are the first steps, so there is then nothing to roll back. */
+  public boolean wasRefusedByBeforeStopHook() {
+    return failure != null && failure.code().kind() == ErrorKind.HOOK && !hasStoppedAnything();
+  }
+
+  public boolean wasDeferred() {
+    return failure != null && failure.code() == ErrorCode.HOOK_DEFERRED;
   }
 }

@@ -31,6 +31,12 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
   private static final int FALLBACK_LIMIT = 4;
 
   public ImageRecord applyTo(ImageRecord record) {
+    ImageRecord changed = entry.wasRefusedByBeforeStopHook() ? record : withDeployment(record);
+    return changed.with(
+        changed.deployed().withDeferred(entry.wasDeferred() ? suspects() : List.of()));
+  }
+
+  private ImageRecord withDeployment(ImageRecord record) {
     Deployment before = record.deployed().last();
     ImageRecord changed =
         isUndone()
@@ -49,20 +55,20 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
   /** {@code restored} is true if all workloads are back on the previous content. */
   public Event event(boolean restored) {
     Failure failure = entry.failure();
+    Event event =
+        change.event().withLogLines(entry.hooks().stream().flatMap(HookResult::logLines).toList());
     if (failure == null) {
-      return change.event();
+      return event;
     }
     String why =
         entry.update().followsFailedProbation()
             ? change.event().why() + "; after the rollback, " + failure.message()
             : failure.message();
-    return change
-        .event()
-        .failedAs(
-            restored ? Event.Action.ROLLED_BACK : Event.Action.FAILED,
-            isUndone(),
-            why,
-            failure.logLines());
+    return event.failedAs(
+        restored ? Event.Action.ROLLED_BACK : Event.Action.FAILED,
+        isUndone(),
+        why,
+        failure.logLines());
   }
 
   /** Whether {@code last}, the image's latest event, is a failure of the same update. */

@@ -14,6 +14,8 @@ public enum Reason {
   QUARANTINED,
   /** An update has failed, and not through the fault of the image. */
   RETRY,
+  /** A before-stop hook has answered "not now". */
+  HOOK,
   /** The tag keeps changing between two contents, or a move back cannot be confirmed. */
   FLAPPING,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */

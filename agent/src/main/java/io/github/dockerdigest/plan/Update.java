@@ -58,13 +58,24 @@ public record Update(
 
   /** Orders the steps: nothing stops until every tag is set and every workload is prepared. */
   public static Update of(List<ImageChange> images, List<Workload> workloads, UpdatePolicy policy) {
+    UpdateHooks hooks = new UpdateHooks(images.get(0), workloads, policy.hooks());
     return new Update(
         images,
         workloads,
-        steps(images, workloads, Kind.TAG, Kind.PREPARE, Kind.REPLACE, Kind.VERIFY),
+        Stream.of(
+                hooks.beforeStop(),
+                steps(images, workloads, Kind.TAG, Kind.PREPARE),
+                hooks.beforeStart(),
+                steps(images, workloads, Kind.REPLACE, Kind.VERIFY))
+            .flatMap(List::stream)
+            .toList(),
         steps(images, workloads, Kind.RESTORE_TAG, Kind.RESTORE, Kind.VERIFY_RESTORED),
         policy,
         Set.of());
+  }
+
+  public UpdateHooks hooks() {
+    return new UpdateHooks(images.get(0), workloads, policy.hooks());
   }
 
   public List<Reference> references() {
@@ -97,6 +108,11 @@ public record Update(
     List<Retag> tags = Stream.concat(first.tags().stream(), added.stream()).toList();
     changed.set(0, new ImageChange(first.event(), tags, first.deploys(), first.withdraws()));
     return new Update(changed, workloads, steps, rollback, policy, relatedLocks);
+  }
+
+  /** {@code changed} are the same workloads, with more notes. */
+  public Update withWorkloads(List<Workload> changed) {
+    return new Update(images, changed, steps, rollback, policy, relatedLocks);
   }
 
   public Update withRelatedLocks(Set<String> locks) {

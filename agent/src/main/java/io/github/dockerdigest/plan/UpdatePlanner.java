@@ -88,7 +88,7 @@ public final class UpdatePlanner {
         .toList();
   }
 
-  private static List<ImageVersion> deploys(ImagePlan plan) {
+  static List<ImageVersion> deploys(ImagePlan plan) {
     Optional<ImageVersion> local = plan.namesDue().isEmpty() ? plan.pull() : plan.tag().desired();
     return Stream.concat(
             local.stream(),

@@ -76,6 +76,10 @@ public record Workload(
     return Json.strings(notes.path("pullable")).contains(id.toString());
   }
 
+  public Workload withNotes(ObjectNode other) {
+    return new Workload(kind, name, image, running, other, gate);
+  }
+
   public Workload with(Gate other) {
     return new Workload(kind, name, image, running, notes, other);
   }

@@ -23,6 +23,7 @@ import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Updater;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.Hook;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.Selection;
@@ -84,6 +85,11 @@ public final class ResourceHandler {
       }
       List<String> changes = withOutsideChange(plan, plannedChanges(plan));
       ResourceResult result = result(changes, plan);
+      if (!resource.noop()
+          && plan.hasWork()
+          && plan.spec().policy().hooks().has(Hook.Point.BEFORE_STOP)) {
+        return result.asTentative();
+      }
       return plan.workloadFailure()
           .filter(any -> changes.isEmpty())
           .map(result::failingAfterTheRun)
@@ -113,8 +119,9 @@ public final class ResourceHandler {
       List<String> updated = applied.outcome().requireSuccess();
       changes.addAll(remedy.supersededBy(updated).requireSuccess());
       changes.addAll(withOutsideChange(plan, updated));
+      boolean deferred = plan.hasWork() && updated.isEmpty();
       // This write must not be lost, or every run would report the change and refresh subscribers.
-      if (plan.pull().isPresent() || !plan.restartsHeld()) {
+      if (!deferred && (plan.pull().isPresent() || !plan.restartsHeld())) {
         plan.tag().desired().ifPresent(this::storeAnnounced);
       }
       ResourceRules.requireNotHeldSincePlanned(plan, changes);

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param details only for Puppet's debug log, as they can hold a container's output
  * @param failureAfterRun fails the resource only at the end of the run
+ * @param tentative whether only {@code apply} can tell if there is a change
  */
 public record ResourceResult(
     Kind verdict,
@@ -22,7 +23,8 @@ public record ResourceResult(
     List<String> details,
     @Nullable Digest localDigest,
     @Nullable Digest remoteDigest,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String failureAfterRun) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String failureAfterRun,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean tentative) {
 
   /** No event, one change event, or a failed resource. */
   public enum Kind {
@@ -41,7 +43,7 @@ public record ResourceResult(
     List<String> log = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
     String hint = log.isEmpty() ? "" : " (--debug shows the container's last log lines)";
     return new ResourceResult(
-        Kind.FAIL, error.getMessage() + hint, warnings, log, null, null, null);
+        Kind.FAIL, error.getMessage() + hint, warnings, log, null, null, null, false);
   }
 
   public static ResourceResult of(
@@ -51,7 +53,7 @@ public record ResourceResult(
       @Nullable Digest remote) {
     Kind kind = changes.isEmpty() ? Kind.IN_SYNC : Kind.CHANGE;
     return new ResourceResult(
-        kind, String.join("; ", changes), warnings, List.of(), local, remote, null);
+        kind, String.join("; ", changes), warnings, List.of(), local, remote, null, false);
   }
 
   /**
@@ -60,6 +62,19 @@ public record ResourceResult(
    */
   ResourceResult failingAfterTheRun(AgentException error) {
     return new ResourceResult(
-        verdict, message, warnings, details, localDigest, remoteDigest, error.getMessage());
+        verdict,
+        message,
+        warnings,
+        details,
+        localDigest,
+        remoteDigest,
+        error.getMessage(),
+        tentative);
+  }
+
+  /** A hook may answer "not now", and Puppet cannot take back a change that it has begun. */
+  ResourceResult asTentative() {
+    return new ResourceResult(
+        verdict, message, warnings, details, localDigest, remoteDigest, failureAfterRun, true);
   }
 }

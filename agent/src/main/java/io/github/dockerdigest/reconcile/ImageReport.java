@@ -76,7 +76,7 @@ public record ImageReport(
 
   public static ImageReport of(ImagePlan plan, boolean pending) {
     TagPlan tag = plan.tag();
-    Decision decision = tag.decision();
+    Decision decision = plan.heldByHook().orElse(tag.decision());
     List<WorkloadHealth> failing =
         plan.observed().health().stream().filter(WorkloadHealth::isFailing).toList();
     LocalImage quarantinedUnderTag = plan.observed().quarantinedUnderTag();
@@ -105,7 +105,7 @@ public record ImageReport(
         WorkloadReports.containers(plan, failing),
         WorkloadReports.services(plan, failing),
         List.of(),
-        pending,
+        pending && plan.heldByHook().isEmpty(),
         plan.workloadFailure().or(plan::error).map(ErrorInfo::of).orElse(null),
         List.of());
   }

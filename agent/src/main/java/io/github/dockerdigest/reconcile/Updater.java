@@ -131,7 +131,10 @@ public record Updater(
     Update update =
         UpdatePlanner.plan(due.remainingPlan(), workloads.apply(due), pulled)
             .withRelatedLocks(due.relatedLocks());
-    return new Draft(update, Change.of(due.remainingPlan(), due.workloads()), due.refusal());
+    return new Draft(
+        drivers.withHooksPrepared(update),
+        update.hooks().around(Change.of(due.remainingPlan(), due.workloads())),
+        due.refusal());
   }
 
   private final class Run {
@@ -230,12 +233,14 @@ public record Updater(
 
     private void finish(Draft draft, Result result) {
       AgentException error = result.error();
-      outcome =
-          outcome.then(
-              error == null
-                  ? new Outcome(
-                      draft.changes().stream().map(Change::done).toList(), draft.refusal())
-                  : Outcome.failed(error));
+      List<String> done = draft.changes().stream().map(Change::done).toList();
+      if (error == null) {
+        outcome = outcome.then(new Outcome(done, draft.refusal()));
+      } else if (error.code() == ErrorCode.HOOK_FAILED_AFTERWARDS) {
+        outcome = outcome.then(new Outcome(done, error));
+      } else if (error.code() != ErrorCode.HOOK_DEFERRED) {
+        outcome = outcome.then(Outcome.failed(error));
+      }
     }
   }
 }

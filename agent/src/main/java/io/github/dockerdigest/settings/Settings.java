@@ -170,7 +170,9 @@ public final class Settings {
             .map(variable -> variable.substring(prefix))
             .toList();
     for (String variable : environment.variables().keySet()) {
+      // A host hook gets DOCKER_DIGEST_IMAGE beside DOCKER_DIGEST_TO, and may run the agent.
       if (variable.startsWith(Setting.VARIABLE_PREFIX)
+          && environment.get("DOCKER_DIGEST_TO").isEmpty()
           && !known.contains(variable.substring(prefix))) {
         Optional<String> suggestion = Spelling.nearest(variable.substring(prefix), known);
         if (suggestion.isPresent()) {

@@ -45,7 +45,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** The YAML file. Values are read as text, so YAML's implicit types do not apply. */
 final class SettingsFile {
   private static final int SIZE_LIMIT = 1 << 20;
-  private static final int INLINE_DEPTH = 2;
+  private static final int INLINE_DEPTH = 4;
   private static final List<String> COPY_FIELDS = List.of("source", "target", "platform");
 
   private final Path file;
@@ -219,7 +219,8 @@ final class SettingsFile {
     if (item instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
-    if (item instanceof MappingNode && setting.name().equals(PolicyKey.PROBE.name())) {
+    if (item instanceof MappingNode
+        && PolicyKey.named(setting.name()).filter(PolicyKey::takesMap).isPresent()) {
       return inline(item);
     }
     throw invalid(
@@ -242,17 +243,19 @@ final class SettingsFile {
       return scalar.getValue();
     }
     if (depth == 0) {
-      throw invalid(node, "this is nested too deeply; write a probe as {exec: [pg_isready, -q]}");
+      throw invalid(node, "this is nested too deeply; write a command as {exec: [pg_isready, -q]}");
     }
     if (node instanceof SequenceNode sequence) {
       return sequence.getValue().stream().map(item -> plain(item, depth - 1)).toList();
     }
     Map<Object, Object> fields = new LinkedHashMap<>();
-    ((MappingNode) node)
-        .getValue()
-        .forEach(
-            field ->
-                fields.put(plain(field.getKeyNode(), 0), plain(field.getValueNode(), depth - 1)));
+    for (NodeTuple field : ((MappingNode) node).getValue()) {
+      Object key = plain(field.getKeyNode(), 0);
+      if (fields.put(key, plain(field.getValueNode(), depth - 1)) != null) {
+        throw invalid(
+            field.getKeyNode(), Text.quoted(key.toString()) + " is set twice; write a list");
+      }
+    }
     return fields;
   }
 

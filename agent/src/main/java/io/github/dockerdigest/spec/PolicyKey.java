@@ -79,6 +79,13 @@ public record PolicyKey<T>(
           "A failure that begins within this time after an update is rolled back; 0s turns that"
               + " off.",
           Durations::parse);
+  public static final PolicyKey<Hooks> HOOKS =
+      new PolicyKey<>(
+          "hooks",
+          "HOOKS",
+          "",
+          "Commands to run around an update, such as '{before-start: {run: [COMMAND, ...]}}'.",
+          Hooks::parse);
   public static final PolicyKey<Boolean> ROLLBACK =
       new PolicyKey<>(
           "rollback",
@@ -114,6 +121,7 @@ public record PolicyKey<T>(
           SETTLE,
           PROBE,
           PROBATION,
+          HOOKS,
           ROLLBACK,
           KEEP,
           UNIT_PREFIX,
@@ -136,6 +144,11 @@ public record PolicyKey<T>(
                           ? "; they are " + String.join(", ", names())
                           : suggestion));
             });
+  }
+
+  /** Whether the value may be a map. It is then passed on as JSON. */
+  public boolean takesMap() {
+    return equals(PROBE) || equals(HOOKS);
   }
 
   static List<String> names() {

@@ -9,10 +9,12 @@ import io.github.dockerdigest.base.Text;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Reads per-image keys from {@code docker-digest.KEY} labels. */
 public final class PolicyLabels {
   private static final String PREFIX = "docker-digest.";
+  public static final String HOOKS = PREFIX + PolicyKey.HOOKS.name();
 
   private PolicyLabels() {}
 
@@ -32,6 +34,7 @@ public final class PolicyLabels {
       if (name.startsWith(PREFIX) && !label.getValue().equals(imageLabels.get(name))) {
         try {
           policy = add(policy, name.substring(PREFIX.length()), label.getValue().strip());
+          requireNoHostHook(policy.hooks());
         } catch (AgentException invalid) {
           throw new AgentException(
               ErrorCode.INVALID_LABEL,
@@ -50,8 +53,8 @@ public final class PolicyLabels {
   public static UpdatePolicy merge(Map<String, UpdatePolicy> policies) {
     UpdatePolicy merged = UpdatePolicy.EMPTY;
     for (PolicyKey<?> key : PolicyKey.ALL) {
-      if (key.equals(PolicyKey.PROBE)) {
-        // A probe tests only the workload that has the label.
+      if (key.takesMap()) {
+        // A probe or a hook is only for the workload that has the label.
         continue;
       }
       Optional<String> winner =
@@ -62,7 +65,24 @@ public final class PolicyLabels {
         merged = merged.with(key, text(key, winner.get(), policies));
       }
     }
-    return merged;
+    Hooks hooks =
+        new TreeMap<>(policies)
+            .entrySet().stream()
+                // The keys are "container NAME" and "service NAME".
+                .map(
+                    each ->
+                        each.getValue().hooks().limitedTo(each.getKey().replaceFirst("^\\S+ ", "")))
+                .reduce(Hooks.NONE, Hooks::and);
+    return hooks.all().isEmpty() ? merged : merged.with(PolicyKey.HOOKS, hooks.toString());
+  }
+
+  private static void requireNoHostHook(Hooks hooks) {
+    if (hooks.all().stream().anyMatch(hook -> hook.kind() == Hook.Kind.HOST)) {
+      throw new AgentException(
+          ErrorCode.INVALID_VALUE,
+          "a label cannot run a command on the host; move that hook to the settings file or to"
+              + " Puppet");
+    }
   }
 
   /** Other labels with the prefix are ignored, unless they look like a misspelt key. */

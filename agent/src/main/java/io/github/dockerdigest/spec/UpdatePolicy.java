@@ -67,6 +67,10 @@ public record UpdatePolicy(Map<String, String> values) {
         .orElse(Collections.max(List.of(SHORTEST_DEFAULT_HEALTH_TIMEOUT, timeToUnhealthy)));
   }
 
+  public Hooks hooks() {
+    return find(PolicyKey.HOOKS).orElse(Hooks.NONE);
+  }
+
   public Duration settle() {
     return get(PolicyKey.SETTLE);
   }

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
@@ -23,7 +24,8 @@ record StoredDeployed(
     Map<String, Reference> servicesBefore,
     StoredDeployment last,
     @Nullable StoredRetry retry,
-    List<StoredVersion> failedPins) {
+    List<StoredVersion> failedPins,
+    @Nullable List<StoredVersion> deferred) {
   record StoredKept(Reference name, Digest id) {}
 
   record StoredRetry(List<StoredVersion> versions, int attempts, Instant at) {}
@@ -91,7 +93,8 @@ record StoredDeployed(
         retry.equals(Retry.NONE)
             ? null
             : new StoredRetry(StoredVersion.ofAll(retry.versions()), retry.attempts(), retry.at()),
-        StoredVersion.ofAll(deployed.failedPins()));
+        StoredVersion.ofAll(deployed.failedPins()),
+        deployed.deferred().isEmpty() ? null : StoredVersion.ofAll(deployed.deferred()));
   }
 
   DeployState toDeployed() {
@@ -106,6 +109,7 @@ record StoredDeployed(
                 StoredVersion.toVersions(retry.versions()),
                 retry.attempts(),
                 requireNonNull(retry.at())),
-        StoredVersion.toVersions(failedPins));
+        StoredVersion.toVersions(failedPins),
+        StoredVersion.toVersions(requireNonNullElse(deferred, List.of())));
   }
 }

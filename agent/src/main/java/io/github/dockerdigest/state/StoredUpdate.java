@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
@@ -34,7 +35,23 @@ record StoredUpdate(
     List<StoredSource> sources,
     String phase,
     int step,
-    @Nullable StoredFailure failure) {
+    @Nullable StoredFailure failure,
+    @Nullable List<StoredHook> hooks) {
+
+  record StoredHook(int hook, @Nullable String error, String summary, List<String> output) {
+    static StoredHook of(HookResult result) {
+      return new StoredHook(
+          result.hook(),
+          Nullables.map(result.error(), StoredUpdate::text),
+          result.summary(),
+          result.output());
+    }
+
+    HookResult toResult() {
+      return new HookResult(
+          hook, Nullables.map(error, code -> parse(ErrorCode.class, code)), summary, output);
+    }
+  }
 
   record StoredChange(
       StoredEvent event,
@@ -117,7 +134,8 @@ record StoredUpdate(
         map(entry.sources(), StoredSource::of),
         text(entry.phase()),
         entry.step(),
-        Nullables.map(entry.failure(), StoredFailure::of));
+        Nullables.map(entry.failure(), StoredFailure::of),
+        entry.hooks().isEmpty() ? null : map(entry.hooks(), StoredHook::of));
   }
 
   JournalEntry toEntry() {
@@ -132,7 +150,8 @@ record StoredUpdate(
         map(sources, StoredSource::toSource),
         parse(Phase.class, phase),
         step,
-        Nullables.map(failure, StoredFailure::toFailure));
+        Nullables.map(failure, StoredFailure::toFailure),
+        map(requireNonNullElse(hooks, List.of()), StoredHook::toResult));
   }
 
   private static <A, B> List<B> map(List<A> list, Function<A, B> function) {

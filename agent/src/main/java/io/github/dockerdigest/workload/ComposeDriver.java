@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
@@ -30,6 +31,22 @@ final class ComposeDriver implements WorkloadDriver {
     ComposeNotes notes = new ComposeNotes(workload);
     if (notes.savedReplicas().isEmpty()) {
       UpDeployer.requireSameVolumes(engine, notes);
+    }
+  }
+
+  /** Replicas that are replaced in several batches keep serving. */
+  @Override
+  public void stop(Workload workload, HealthCheck health) {
+    ComposeNotes notes = new ComposeNotes(workload);
+    ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
+    List<Inspection> running =
+        commands.repairAndList().stream()
+            .filter(each -> notes.isOld(each) && each.running())
+            .toList();
+    if (batches(running, notes).size() == 1) {
+      deployer(notes, commands, health).requireNoEdits(running);
+      new ComposeHooks(commands, notes).stop();
+      Threads.forEach(running, running.size(), engine.containers()::stop);
     }
   }
 

@@ -25,6 +25,14 @@ final class ContainerDriver implements WorkloadDriver {
     swap(workload).next();
   }
 
+  /** A loop around {@code docker run} would start the new image at once. */
+  @Override
+  public void stop(Workload workload, HealthCheck health) {
+    if (!new ContainerNotes(workload).maybeSupervised()) {
+      swap(workload).stopOld();
+    }
+  }
+
   @Override
   public void replace(Workload workload, HealthCheck health) {
     ContainerNotes notes = new ContainerNotes(workload);

@@ -17,6 +17,7 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -70,7 +71,7 @@ record Prober(Engine engine) {
   ProbeResult exec(Inspection container, List<String> command, Duration timeout) {
     Exec exec;
     try {
-      exec = engine.containers().exec(container, command, timeout);
+      exec = engine.containers().exec(container, command, Map.of(), timeout);
     } catch (EngineRefusal refusal) {
       return ProbeResult.unknown(refusal.reason());
     }

@@ -112,7 +112,11 @@ final class Systemd {
 
     /** The units that are restarted with this one, or that this one is restarted with. */
     Stream<String> related() {
-      return Stream.of("Requires", "BindsTo", "PartOf", "RequiredBy", "BoundBy", "ConsistsOf")
+      return units("Requires", "BindsTo", "PartOf", "RequiredBy", "BoundBy", "ConsistsOf");
+    }
+
+    private Stream<String> units(String... keys) {
+      return Stream.of(keys)
           .flatMap(key -> Stream.of(property(key).split(" ", -1)))
           .filter(unit -> !unit.isEmpty());
     }
@@ -163,6 +167,31 @@ final class Systemd {
         run("systemctl", RESTART, "restart", "--no-ask-password", "--", unit);
     require(result, "restart", unit, "Job for " + unit);
     return result.status() == 0;
+  }
+
+  void stop(String unit) {
+    require(run("systemctl", RESTART, "stop", "--no-ask-password", "--", unit), "stop", unit);
+  }
+
+  void startWithoutWaiting(String unit) {
+    require(
+        run("systemctl", QUERY, "start", "--no-block", "--no-ask-password", "--", unit),
+        "start",
+        unit,
+        "not found",
+        "masked");
+  }
+
+  /** The active units that stopping {@code unit} stops too, directly or through others. */
+  List<String> stoppedWith(String unit) {
+    List<String> found = new ArrayList<>(List.of(unit));
+    for (int index = 0; index < found.size(); index++) {
+      show(found.get(index))
+          .units("RequiredBy", "BoundBy", "ConsistsOf")
+          .filter(other -> !found.contains(other) && show(other).isActive())
+          .forEach(found::add);
+    }
+    return found.subList(1, found.size());
   }
 
   /** A unit removes its container when it stops, so only the journal still has the output. */

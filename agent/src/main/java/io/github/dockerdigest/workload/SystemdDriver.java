@@ -24,6 +24,11 @@ final class SystemdDriver implements WorkloadDriver {
   }
 
   @Override
+  public void stop(Workload workload, HealthCheck health) {
+    systemd.stop(SystemdNotes.unitName(workload));
+  }
+
+  @Override
   public void replace(Workload workload, HealthCheck health) {
     if (workload.running()) {
       restartWithTaggedImage(workload, health);
@@ -71,6 +76,9 @@ final class SystemdDriver implements WorkloadDriver {
       throw unhealthy.logLines().isEmpty()
           ? withUnitStatus(unhealthy, SystemdNotes.unitName(workload))
           : unhealthy;
+    } finally {
+      // systemd stops these with the unit, and starts them again only as part of a restart.
+      SystemdNotes.dependants(workload).forEach(systemd::startWithoutWaiting);
     }
   }
 

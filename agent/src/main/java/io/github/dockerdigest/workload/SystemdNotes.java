@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.plan.Workload;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 
 /** What the journal stores for a container that a systemd unit manages. */
@@ -26,6 +28,14 @@ final class SystemdNotes {
     ObjectNode notes =
         workload.notes().deepCopy().put("old", container.map(Inspection::id).orElse(NO_CONTAINER));
     return new Workload(workload.kind(), workload.name(), workload.image(), true, notes);
+  }
+
+  static List<String> dependants(Workload workload) {
+    return Json.strings(workload.notes().path("dependants"));
+  }
+
+  static void addDependants(ObjectNode notes, Collection<String> units) {
+    units.forEach(notes.putArray("dependants")::add);
   }
 
   static String unitName(Workload workload) {

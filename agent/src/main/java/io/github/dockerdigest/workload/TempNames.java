@@ -7,7 +7,7 @@ final class TempNames {
   static final String PAUSE = ".docker-digest-pause-";
 
   private static final Pattern TEMPORARY =
-      Pattern.compile(".+\\.docker-digest-(next|old|pause)-[0-9a-f]{12}");
+      Pattern.compile(".+\\.docker-digest-(next|old|pause|hook)-[0-9a-f]{12}");
 
   private TempNames() {}
 
@@ -21,6 +21,10 @@ final class TempNames {
 
   static String pause(String name, String oldId) {
     return name + PAUSE + oldId.substring(0, 12);
+  }
+
+  static String hook(String name, int index) {
+    return name + ".docker-digest-hook-%012x".formatted(index);
   }
 
   static String original(String name) {

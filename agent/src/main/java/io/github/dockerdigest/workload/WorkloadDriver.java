@@ -15,6 +15,9 @@ interface WorkloadDriver {
    */
   default void prepare(Workload workload) {}
 
+  /** Stops the workload until it is replaced or restored. The default leaves it running. */
+  default void stop(Workload workload, HealthCheck health) {}
+
   /**
    * Restarts the workload on the new image, and waits until it is healthy.
    *

@@ -178,6 +178,22 @@ public final class WorkloadDrivers {
     return new WorkloadSteps(this, engine, images, update);
   }
 
+  /** Throws if a hook could not run. Otherwise adds the notes that the hooks need. */
+  public Update withHooksPrepared(Update update) {
+    return update.policy().hooks().all().isEmpty()
+        ? update
+        : update.withWorkloads(
+            new HookPlanner(engine, images, this, hookTargets(), update.hooks()).workloads());
+  }
+
+  public HookRunner hooksOf(Update update) {
+    return new HookRunner(engine, images, environment, hookTargets(), update.hooks());
+  }
+
+  private HookTargets hookTargets() {
+    return new HookTargets(engine.containers(), this, environment);
+  }
+
   private SystemdPlanner systemdPlanner(UpdatePolicy policy) {
     return new SystemdPlanner(engine, systemd(), images, policy.get(PolicyKey.UNIT_PREFIX));
   }

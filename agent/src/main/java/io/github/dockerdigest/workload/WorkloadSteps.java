@@ -29,6 +29,12 @@ public final class WorkloadSteps {
     drivers.of(workload).prepare(workload);
   }
 
+  public void stop(Workload workload) {
+    drivers
+        .of(workload)
+        .stop(workload, new HealthCheck(engine, update.policy(), workload.gate(), false));
+  }
+
   public void replace(Workload workload) {
     drivers
         .of(workload)

@@ -198,7 +198,8 @@ class InterruptedIT extends RestartTest {
         .putArray("Mounts")
         .add(Lab.json("{'Type':'volume','Source':'%s','Target':'/data'}", volume));
     notes.retain("old", "attached", "restart_policy", autoRemove ? "request" : "old");
-    journal.save(new JournalEntry(update, List.of(), JournalEntry.Phase.UPDATING, 2, null));
+    journal.save(
+        new JournalEntry(update, List.of(), JournalEntry.Phase.UPDATING, 2, null, List.of()));
   }
 
   @Test

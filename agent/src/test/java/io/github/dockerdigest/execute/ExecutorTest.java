@@ -12,11 +12,14 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.spec.Hooks;
+import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
@@ -37,6 +40,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExecutorTest {
   private static final List<String> WORKLOADS = List.of("api", "web");
 
+  private static final UpdatePolicy WITH_HOOKS =
+      UpdatePolicy.EMPTY.with(
+          PolicyKey.HOOKS,
+          "{before-stop: {host: [a]}, before-start: {run: [b]}, after-update: {exec: [c]},"
+              + " after-rollback: {exec: [d]}}");
+  private static final Hooks HOOKS = WITH_HOOKS.hooks();
+
   @TempDir Path directory;
 
   /** Not an exception, so that nothing in the executor can handle it. */
@@ -48,6 +58,7 @@ class ExecutorTest {
     final Map<String, String> tags = new TreeMap<>(Map.of("api", "old", "web", "old"));
     final Map<String, String> running = new TreeMap<>(tags);
     final List<String> replaced = new ArrayList<>();
+    final List<Integer> hooksRun = new ArrayList<>();
     String badImage = "";
     boolean failsOnOld;
     boolean hasTemporaryContainers;
@@ -63,6 +74,7 @@ class ExecutorTest {
               case TAG -> tags.put(name, "new");
               case RESTORE_TAG -> tags.put(name, "old");
               case PREPARE -> hasTemporaryContainers = true;
+              case STOP -> running.put(name, "down");
               case REPLACE, RESTORE -> start(name);
               default -> assertThat(running.get(name)).isEqualTo(tags.get(name));
             }
@@ -91,6 +103,22 @@ class ExecutorTest {
       if (moment++ == crashAt) {
         throw new Crash();
       }
+    }
+
+    @Override
+    public HookResult runHook(int index) {
+      effect(() -> hooksRun.add(index));
+      return HookResult.exited(index, HOOKS.all().get(index), 0, List.of());
+    }
+
+    @Override
+    public HookResult endHook(int index) {
+      return HookResult.incomplete(index, HOOKS.all().get(index), "was interrupted", List.of());
+    }
+
+    @Override
+    public void cleanUpHook(int index) {
+      effect(() -> {});
     }
 
     @Override
@@ -156,6 +184,33 @@ class ExecutorTest {
               WORKLOADS.stream()
                   .map(name -> name + ":latest " + (badImage.isEmpty() ? "updated" : "rolled_back"))
                   .toArray(String[]::new));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"''", "web"})
+  void afterAnyCrashNoHookRunsTwiceAndNothingStaysStopped(String badImage) {
+    Update plain = entry().update();
+    Update update = Update.of(plain.images(), plain.workloads(), WITH_HOOKS);
+    for (int moment = 0; ; moment++) {
+      State state = state("crash-" + moment);
+      FakeHost host = new FakeHost();
+      host.badImage = badImage;
+      host.crashAt = moment;
+      if (!(execute(state.journal().begin(JournalEntry.of(update, List.of())), state, host)
+          instanceof Crash)) {
+        assertThat(host.hooksRun).containsExactly(0, 1, badImage.isEmpty() ? 2 : 3);
+        return;
+      }
+
+      execute(state.journal().entryOf(update).orElseThrow(), state, host);
+
+      assertThat(host.hooksRun).as("after moment %d", moment).doesNotHaveDuplicates();
+      String version = host.tags.get("api");
+      assertThat(host.running.values()).as("after moment %d", moment).containsOnly(version);
+      assertThat(version.equals("old") || host.hooksRun.contains(1)).as("migrated").isTrue();
+      assertThat(state.images().get(Reference.parse("api")).quarantine()).isEmpty();
+      assertThat(state.journal().unfinished()).isEmpty();
     }
   }
 

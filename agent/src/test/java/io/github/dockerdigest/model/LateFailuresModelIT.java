@@ -155,7 +155,8 @@ class LateFailuresModelIT extends LabTest {
                       old.servicesBefore(),
                       old.last(),
                       Retry.NONE,
-                      old.failedPins()));
+                      old.failedPins(),
+                      old.deferred()));
             });
   }
 

@@ -65,6 +65,38 @@ class ComposeOrderIT extends ComposeLabTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"1, refused", "2, served"})
+  void aBeforeStartHookRunsOnceOnTheServicesNetworkAndOnlyASingleReplicaStopsForIt(
+      int replicas, String old) {
+    String server = "httpd -p 80 -h /; " + TestImage.WAIT;
+    app.push(app.image("1").running(server));
+    up(
+        """
+        services:
+          web:
+            image: APP:latest
+            volumes: ['./db:/db']
+            deploy: {replicas: %d}
+            labels:
+              docker-digest.hooks: >-
+                {before-stop: {exec: [sh, -c, 'echo drain >>/db/log']},
+                before-start: {timeout: 20s, run: [sh, -c, 'if busybox timeout 2 busybox wget -q -O /dev/null http://web/version;
+                then echo served; else echo refused; fi >>/db/log; test ! -e /broken']}}
+        """
+            .formatted(replicas));
+    app.push(app.image("2").running(server));
+
+    sync().succeeds();
+
+    assertThat(served() + inWeb("cat /db/log").replace("\n", ""))
+        .isEqualTo("2" + "drain".repeat(replicas) + old);
+    app.push(app.image("3").running(server).withFile("broken", ""));
+    assertThatImage(sync().exits(1)).failedWith("hook", "rolled back", "quarantined");
+    assertThat(served()).isEqualTo("2");
+    assertThat(engine.containerNames()).hasSize(replicas);
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aServiceIsUpdatedAfterTheOneThatItDependsOn(boolean twoImages) {
     TestRepository server = twoImages ? repository() : app;
