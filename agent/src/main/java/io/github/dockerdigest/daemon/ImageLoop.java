@@ -5,7 +5,9 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.reconcile.Fact;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
@@ -84,10 +86,7 @@ final class ImageLoop {
                   previous.get(target.name()),
                   toApply);
             });
-    reconciler
-        .updater()
-        .applyInOrder(toApply)
-        .forEach((spec, update) -> track(reconciler, spec, update));
+    start(reconciler, toApply);
     Recorder recorder = reconciler.recorder();
     recorder.canary().watch(recorder.state().images().all());
     recorder.recordFact(results.stream().map(Result::report).toList(), Fact.Scope.ALL_IMAGES);
@@ -135,19 +134,18 @@ final class ImageLoop {
     }
     try {
       if (!due && before != null && before.platform() != null) {
-        // The last report stays valid while the local tag points to the same image, and the same
-        // workloads are down.
         ImageReport now = ImageReport.of(reconciler.offline().plan(spec, inventory));
-        if (Objects.equals(before.localDigest(), now.localDigest())
-            && before
-                .workloads(ImageReport.Workload::down)
-                .equals(now.workloads(ImageReport.Workload::down))) {
+        if (isStillValid(before, now)) {
           return new Result(before.withWorkloadsOf(now), false);
         }
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
       if (due && plan.hasWork() && !updates.containsKey(spec.image())) {
-        toApply.put(spec, plan);
+        if (ComposeDependencies.mayOrder(plan)) {
+          toApply.put(spec, plan);
+        } else {
+          start(reconciler, Map.of(spec, plan));
+        }
       }
       return new Result(ImageReport.of(plan), true);
     } catch (EngineUnavailableException lost) {
@@ -155,6 +153,24 @@ final class ImageLoop {
     } catch (AgentException error) {
       return new Result(ImageReport.failed(spec.image(), error), true);
     }
+  }
+
+  /** {@code now} is from the registry's last answer. Another process may have ended an update. */
+  private static boolean isStillValid(ImageReport before, ImageReport now) {
+    Predicate<ImageReport> hasFailed =
+        report -> report.reason() == Reason.QUARANTINED || report.reason() == Reason.RETRY;
+    return Objects.equals(before.localDigest(), now.localDigest())
+        && before
+            .workloads(ImageReport.Workload::down)
+            .equals(now.workloads(ImageReport.Workload::down))
+        && (before.error() != null || hasFailed.test(before) == hasFailed.test(now));
+  }
+
+  private void start(Reconciler reconciler, Map<ImageSpec, ImagePlan> plans) {
+    reconciler
+        .updater()
+        .applyInOrder(plans)
+        .forEach((spec, update) -> track(reconciler, spec, update));
   }
 
   private void track(

@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.SmallFiles;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.inventory.Exit;
 import io.github.dockerdigest.inventory.HealthCheckConfig;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -107,6 +108,16 @@ public record Inspection(JsonNode json) {
 
   public int exitCode() {
     return json.at("/State/ExitCode").asInt();
+  }
+
+  /**
+   * Whether it was stopped or killed, and did not end by itself.
+   *
+   * @param unwatched whether the host may have lost power meanwhile, which the engine shows as 255
+   */
+  public boolean wasInterrupted(boolean unwatched) {
+    Exit.Cause cause = Exit.of(finishedAt(), exitCode(), unwatched && exitCode() == 255).cause();
+    return cause != Exit.Cause.PROCESS && !json.at("/State/OOMKilled").asBoolean();
   }
 
   public boolean autoRemove() {

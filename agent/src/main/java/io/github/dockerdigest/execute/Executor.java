@@ -186,7 +186,7 @@ final class Executor {
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
             entry.hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean rollBack = !entry.hasStoppedAnything() || update.policy().get(PolicyKey.ROLLBACK);
+    boolean rollBack = !entry.hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
     retry =
         consequence == Consequence.QUARANTINE
             && rollBack

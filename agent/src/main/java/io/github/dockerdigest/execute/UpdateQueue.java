@@ -28,6 +28,7 @@ public final class UpdateQueue {
     private final Set<String> locks;
     private final boolean restarts;
     private final boolean exclusive;
+    private final boolean urgent;
     private boolean overlapped;
 
     private Slot(Update update, boolean exclusive) {
@@ -35,6 +36,7 @@ public final class UpdateQueue {
       this.locks = update.locks();
       this.restarts = !update.workloads().isEmpty();
       this.exclusive = exclusive && restarts;
+      this.urgent = update.isRollback();
     }
 
     /** Whether no other update has restarted workloads since this one started. */
@@ -92,7 +94,11 @@ public final class UpdateQueue {
     return start(new Slot(update, false));
   }
 
+  /** A rollback waits only for its own locks, as its workloads may be down. */
   private boolean mayStart(Slot slot, int limit) {
+    if (slot.urgent) {
+      return running.stream().allMatch(other -> Collections.disjoint(slot.locks, other.locks));
+    }
     return running.size() < limit
         && Stream.concat(
                 running.stream(), waiting.stream().takeWhile(earlier -> !earlier.equals(slot)))

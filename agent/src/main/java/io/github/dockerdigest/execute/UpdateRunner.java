@@ -55,7 +55,7 @@ public record UpdateRunner(
    */
   public Optional<Result> run(Update planned, boolean lastTry, Supplier<Optional<Update>> replan) {
     // An update that cannot be rolled back cannot be tried a second time either.
-    boolean alone = lastTry || !planned.policy().get(PolicyKey.ROLLBACK);
+    boolean alone = !planned.isRollback() && (lastTry || !planned.policy().get(PolicyKey.ROLLBACK));
     progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
     try (Slot slot = queue.enter(planned, alone, parallel)) {
       if (alone && !planned.workloads().isEmpty()) {

@@ -24,6 +24,7 @@ public record Container(
     Digest imageId,
     Map<String, String> labels,
     boolean stopped,
+    boolean neverStarted,
     boolean listedByName) {
   private static final Set<String> ACTIVE_STATES = Set.of("running", "restarting", "paused");
 
@@ -43,11 +44,12 @@ public record Container(
         imageId,
         labels,
         !ACTIVE_STATES.contains(state),
+        state.equals("created"),
         false);
   }
 
   public Container asListed() {
-    return new Container(id, name, image, reference, imageId, labels, stopped, true);
+    return new Container(id, name, image, reference, imageId, labels, stopped, neverStarted, true);
   }
 
   /** Empty unless Compose created it. */

@@ -53,6 +53,13 @@ public final class ComposeDependencies {
             .orElse(List.of()));
   }
 
+  /** Whether the plan updates a project that has dependencies. */
+  public static boolean mayOrder(ImagePlan plan) {
+    List<String> projects = plan.containersDue().stream().map(Container::composeProject).toList();
+    return plan.observed().inventory().containers().stream()
+        .anyMatch(each -> hasAny(each) && projects.contains(each.composeProject()));
+  }
+
   public static boolean hasAny(Container container) {
     return !container.composeService().isEmpty() && !container.label(LABEL).isEmpty();
   }

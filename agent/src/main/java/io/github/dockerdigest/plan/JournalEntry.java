@@ -69,6 +69,15 @@ public record JournalEntry(
         .anyMatch(each -> each.kind() == Step.Kind.REPLACE);
   }
 
+  /** Whether anything but a job may have been started on the new content. */
+  public boolean hasReplacedService() {
+    return update.steps().stream()
+        .limit(step + 1L)
+        .anyMatch(
+            each ->
+                each.kind() == Step.Kind.REPLACE && !update.workloads().get(each.target()).isJob());
+  }
+
   public JournalEntry succeeded() {
     return new JournalEntry(update, sources, Phase.CLEANING_UP, update.steps().size(), null);
   }

@@ -129,7 +129,7 @@ public final class Planner {
             each ->
                 dependencies.awaitJob(due, each.container())
                         && Selection.followsItsImage(each.container())
-                        && !each.observed().runs(desired)
+                        && (!each.observed().runs(desired) || each.container().neverStarted())
                     ? each.asJob()
                     : each)
         .toList();

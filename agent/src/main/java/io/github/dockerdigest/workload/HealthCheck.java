@@ -10,7 +10,6 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Task;
-import io.github.dockerdigest.inventory.Exit;
 import io.github.dockerdigest.inventory.HealthCheckConfig;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.spec.Probe;
@@ -87,7 +86,8 @@ final class HealthCheck {
 
   /** Starts a job unless an interrupted run has, and waits until it has ended with status 0. */
   void awaitJob(Inspection job) {
-    if (job.state().equals("created")) {
+    boolean resumed = !job.state().equals("created");
+    if (!resumed) {
       try {
         containers.start(job);
       } catch (EngineRefusal refusal) {
@@ -101,7 +101,7 @@ final class HealthCheck {
       throw failure(inspect(job), "did not complete within " + deadline);
     }
     Inspection ended = inspect(job);
-    if (Exit.of(ended.finishedAt(), ended.exitCode(), false).cause() == Exit.Cause.EXTERNAL) {
+    if (ended.wasInterrupted(resumed)) {
       throw new AgentException(
           ErrorCode.UPDATE_INTERRUPTED, job + " was stopped before it completed");
     }

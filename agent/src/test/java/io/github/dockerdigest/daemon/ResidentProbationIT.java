@@ -42,6 +42,20 @@ class ResidentProbationIT extends DaemonTest {
     awaitStatus("/causes/0/code", "workload_down");
   }
 
+  @Test
+  void statusFollowsAQuarantineThatAnotherRunChangesWithoutMovingTheTag() {
+    deploy();
+    app.push(app.image("2").exiting());
+    agent.run("sync", "--restart").exits(1);
+    serve("action: report\n");
+    awaitStatus("/images/0/reason", "quarantined");
+
+    agent.run("unquarantine", app.latest()).succeeds();
+    engine.docker("tag", app.latest(), "any-event");
+
+    awaitStatus("/images/0/status", "outdated");
+  }
+
   private String metrics() throws IOException {
     return http(WireRequest.of("GET", "/metrics")).ok().text();
   }

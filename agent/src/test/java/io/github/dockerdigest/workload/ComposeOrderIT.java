@@ -49,9 +49,13 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 12");
     String id = engine.containerId(WEB);
     app.push(needingSchema("3").withFile("broken", ""));
-    assertThatImage(sync().exits(1))
+    assertThatImage(agent.json("sync", "--restart", "--no-rollback").exits(1))
         .failedWith(
-            "unhealthy", "shop-zz-migrate-1 exited with status 1", "is not undone", "quarantined");
+            "unhealthy",
+            "shop-zz-migrate-1 exited with status 1",
+            "rolled back",
+            "is not undone",
+            "quarantined");
     assertThat(engine.containerId(WEB)).isEqualTo(id);
     sync().succeeds();
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 123");
