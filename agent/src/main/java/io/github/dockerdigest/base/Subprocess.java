@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -17,11 +20,17 @@ import java.util.stream.Stream;
 /** Runs another program, with a deadline and a limit on its output. */
 public final class Subprocess {
   private static final int OUTPUT_LIMIT = 1 << 20;
+  private static final int TAIL_LIMIT = 8 << 10;
+  private static final Duration POLL = Duration.ofMillis(20);
+  private static final Duration LAST_OUTPUT = Duration.ofMillis(500);
 
   /**
    * A program's exit status and output. Each stream is truncated at its limit, by default 1 MiB.
    */
   public record Result(int status, String stdout, String stderr) {}
+
+  /** The end of a program's output. {@code status} is empty if it was killed at the deadline. */
+  public record Tail(OptionalInt status, String output) {}
 
   private Subprocess() {}
 
@@ -39,11 +48,7 @@ public final class Subprocess {
   public static Result run(
       List<String> command, Environment environment, String input, Deadline deadline, int limit)
       throws IOException, TimeoutException {
-    ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().clear();
-    builder.environment().put("HOME", environment.home().toString());
-    builder.environment().putAll(environment.variables());
-    Process process = builder.start();
+    Process process = builder(command, environment).start();
     try {
       Future<String> stdout = drain(process.getInputStream(), limit);
       Future<String> stderr = drain(process.getErrorStream(), OUTPUT_LIMIT);
@@ -59,10 +64,7 @@ public final class Subprocess {
     } catch (ExecutionException e) {
       throw new IOException(e);
     } finally {
-      List<ProcessHandle> children = process.descendants().toList();
-      // Process.destroy would also close stdin, which blocks while a write to it is blocked.
-      process.toHandle().destroyForcibly();
-      children.forEach(ProcessHandle::destroyForcibly);
+      kill(process);
     }
   }
 
@@ -74,6 +76,53 @@ public final class Subprocess {
     return Stream.concat(
             environment.program("setsid").map(Path::toString).stream(), command.stream())
         .toList();
+  }
+
+  /**
+   * Runs a user's program, whose output is only for a log. The program may leave a child running,
+   * and that child may keep the output open.
+   */
+  public static Tail runForTail(List<String> command, Environment environment, Deadline deadline)
+      throws IOException {
+    Process process = builder(command, environment).redirectErrorStream(true).start();
+    process.getOutputStream().close();
+    StringBuffer tail = new StringBuffer();
+    Thread reader = Threads.daemon(() -> keepTail(process, tail));
+    reader.start();
+    try {
+      boolean ended = deadline.await(POLL, () -> !process.isAlive());
+      Deadline.after(LAST_OUTPUT).await(POLL, () -> !reader.isAlive());
+      return new Tail(
+          ended ? OptionalInt.of(process.exitValue()) : OptionalInt.empty(), tail.toString());
+    } finally {
+      kill(process);
+    }
+  }
+
+  private static ProcessBuilder builder(List<String> command, Environment environment) {
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().clear();
+    builder.environment().put("HOME", environment.home().toString());
+    builder.environment().putAll(environment.variables());
+    return builder;
+  }
+
+  private static void kill(Process process) {
+    List<ProcessHandle> children = process.descendants().toList();
+    // Process.destroy would also close stdin, which blocks while a write to it is blocked.
+    process.toHandle().destroyForcibly();
+    children.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private static void keepTail(Process process, StringBuffer tail) {
+    char[] chunk = new char[TAIL_LIMIT];
+    try (Reader output = process.inputReader(UTF_8)) {
+      for (int count = output.read(chunk); count >= 0; count = output.read(chunk)) {
+        tail.append(chunk, 0, count).delete(0, Math.max(0, tail.length() - TAIL_LIMIT));
+      }
+    } catch (IOException e) {
+      // The output ends here. The exit status reports any error.
+    }
   }
 
   private static void feed(Process process, String input) {

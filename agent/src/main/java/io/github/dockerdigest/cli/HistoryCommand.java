@@ -54,21 +54,29 @@ final class HistoryCommand extends AgentCommand {
     return List.of();
   }
 
-  /** The output of each image's latest failure. {@code --json} has that of every failure. */
+  /**
+   * The output of each image's latest failure and hooks. {@code --json} has that of every event.
+   */
   private static List<String> lastOutput(List<Event> events) {
-    Map<Reference, Event> latest = new LinkedHashMap<>();
+    Map<String, Event> latest = new LinkedHashMap<>();
     events.stream()
         .filter(event -> !event.logLines().isEmpty())
-        .forEach(event -> latest.put(event.image(), event));
+        .forEach(event -> latest.put(headingOf(event), event));
     List<String> lines = new ArrayList<>();
-    for (Event event : latest.values()) {
-      lines.add("");
-      lines.add(
-          "Last output of %s before its failure at %s:"
-              .formatted(event.image().familiar(), event.time().truncatedTo(ChronoUnit.SECONDS)));
-      event.logLines().forEach(line -> lines.add("  | " + line));
-    }
+    latest.forEach(
+        (heading, event) -> {
+          lines.add("");
+          lines.add(heading + " at " + event.time().truncatedTo(ChronoUnit.SECONDS) + ":");
+          event.logLines().forEach(line -> lines.add("  | " + line));
+        });
     return lines;
+  }
+
+  private static String headingOf(Event event) {
+    String image = event.image().familiar();
+    return event.action().isFailure()
+        ? "Last output of " + image + " before its failure"
+        : "Output of the hooks of " + image;
   }
 
   private static String abbreviated(@Nullable Digest digest) {

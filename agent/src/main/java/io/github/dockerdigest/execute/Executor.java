@@ -227,11 +227,7 @@ final class Executor {
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
             entry.hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    // Rollback is turned off to protect migrated data, and no stop has migrated any.
-    boolean rollBack =
-        !entry.hasStoppedAnything()
-            || update.policy().get(PolicyKey.ROLLBACK)
-            || step.kind() == Kind.STOP;
+    boolean rollBack = !entry.hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
     retry =
         consequence == Consequence.QUARANTINE
             && rollBack
@@ -275,9 +271,7 @@ final class Executor {
               + state.journal().fileOf(update));
     }
     runner.cleanUp(true);
-    boolean hasUndoneAnything =
-        entry.hasStoppedAnything() || entry.hooks().stream().anyMatch(HookResult::hasPassed);
-    if (errors.isEmpty() && hasUndoneAnything && !update.isRollback()) {
+    if (errors.isEmpty() && entry.hasStoppedAnything() && !update.isRollback()) {
       message +=
           runAfterwards(update.hooks().at(Hook.Point.AFTER_ROLLBACK))
               .map(error -> "; " + error)

@@ -23,8 +23,9 @@ public record DeployedWorkload(
     boolean leftDown,
     @Nullable Instant probeFailingSince) {
   public DeployedWorkload {
-    if (!workload.hasAutoRemove() || (probationUntil == null && !leftDown)) {
-      workload = workload.withoutSettings();
+    boolean mayFail = probationUntil != null || leftDown;
+    if (!workload.hasAutoRemove() || !mayFail) {
+      workload = workload.withoutSettings(mayFail && workload.kind() == Workload.Kind.SYSTEMD);
     }
   }
 

@@ -28,11 +28,12 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
    */
   public ImageSpec with(Map<String, UpdatePolicy> labels, Inventory inventory) {
     Action action = imageAction(labels.values());
+    UpdatePolicy fromSettings = settings.entryOf(spec.image()).over(settings.general());
     UpdatePolicy policy =
         puppetPolicy()
             .over(PolicyLabels.merge(labels))
-            .over(settings.entryOf(spec.image()))
-            .over(settings.general())
+            .over(PolicyLabels.hooksOf(labels, fromSettings))
+            .over(fromSettings)
             .with(PolicyKey.ACTION, action.toString());
     boolean residentRestarts =
         spec.caller() == Caller.RESIDENT && spec.puppet() == null && action == Action.RESTART;

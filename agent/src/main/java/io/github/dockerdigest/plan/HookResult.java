@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.spec.Hook;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,13 @@ public record HookResult(int hook, @Nullable ErrorCode error, String summary, Li
 
   public static HookResult started(int index) {
     return new HookResult(index, null, "", List.of());
+  }
+
+  /** {@code status} is empty if it has not ended in time. */
+  public static HookResult of(int index, Hook hook, OptionalInt status, List<String> output) {
+    return status.isPresent()
+        ? exited(index, hook, status.getAsInt(), output)
+        : timedOut(index, hook, output);
   }
 
   public static HookResult exited(int index, Hook hook, int status, List<String> output) {

@@ -36,6 +36,11 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
     return at(isRollback() ? Hook.Point.AFTER_ROLLBACK : Hook.Point.AFTER_UPDATE);
   }
 
+  public boolean runsAnyIfItFails() {
+    return Stream.of(Hook.Point.values())
+        .anyMatch(point -> point != Hook.Point.AFTER_UPDATE && !at(point).isEmpty());
+  }
+
   public List<Workload> workloadsOf(Hook hook) {
     return workloads.stream()
         .filter(each -> runsImage(each) && hook.appliesTo(each.name()))

@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A container, unit, Compose service or swarm service that an update replaces.
@@ -18,6 +19,9 @@ import java.util.Set;
 public record Workload(
     Kind kind, String name, Reference image, boolean running, ObjectNode notes, Gate gate) {
   private static final List<String> IDENTIFYING_NOTES = List.of("unit", "service", "id");
+
+  /** The note with the settings of a {@code run} hook's container. */
+  public static final String ONE_OFF = "one_off";
 
   public Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
     this(kind, name, image, running, notes, Gate.DEFAULT);
@@ -94,10 +98,14 @@ public record Workload(
   /**
    * Without a container's settings, which hold secrets. It can still be found, and a unit
    * restarted.
+   *
+   * @param mayFail whether it may need a {@code run} hook after its container is gone
    */
-  Workload withoutSettings() {
-    return new Workload(
-        kind, name, image, running, notes.deepCopy().retain(IDENTIFYING_NOTES), gate);
+  Workload withoutSettings(boolean mayFail) {
+    List<String> kept =
+        Stream.concat(IDENTIFYING_NOTES.stream(), Stream.of(ONE_OFF).filter(any -> mayFail))
+            .toList();
+    return withNotes(notes.deepCopy().retain(kept));
   }
 
   @Override

@@ -161,7 +161,9 @@ public record Monitor(Observer observer, Updater updater, State state) {
             specOf(image, caller),
             Planner.plan(missing.isPresent() ? observe(image, caller) : remedy.observed()));
     Outcome outcome = applied.outcome();
-    if (outcome.error() != null || outcome.changes().isEmpty()) {
+    AgentException error = outcome.error();
+    if ((error != null && error.code() != ErrorCode.HOOK_FAILED_AFTERWARDS)
+        || outcome.changes().isEmpty()) {
       return outcome;
     }
     if (applied.plan().containers().stream()
@@ -179,7 +181,11 @@ public record Monitor(Observer observer, Updater updater, State state) {
     return outcome.then(
         Outcome.failed(
             new Unhealthy(
-                remedy.message() + "; rolled back" + quarantined, remedy.health().logLines())));
+                remedy.message()
+                    + "; rolled back"
+                    + (error == null ? "" : "; " + error.getMessage())
+                    + quarantined,
+                remedy.health().logLines())));
   }
 
   private Outcome record(Remedy remedy) {

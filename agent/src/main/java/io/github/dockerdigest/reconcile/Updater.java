@@ -63,7 +63,8 @@ public record Updater(
     try {
       puller.verify(plan);
       Draft draft = draftBeforePull(plan);
-      return new PlannedUpdate(images, draft.changes(), draft.refusal());
+      return new PlannedUpdate(
+          images, draft.update().hooks().around(draft.changes()), draft.refusal());
     } catch (AgentException refusal) {
       return new PlannedUpdate(images, List.of(), refusal);
     }
@@ -133,7 +134,7 @@ public record Updater(
             .withRelatedLocks(due.relatedLocks());
     return new Draft(
         drivers.withHooksPrepared(update),
-        update.hooks().around(Change.of(due.remainingPlan(), due.workloads())),
+        Change.of(due.remainingPlan(), due.workloads()),
         due.refusal());
   }
 

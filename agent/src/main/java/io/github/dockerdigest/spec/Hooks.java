@@ -22,7 +22,11 @@ public record Hooks(List<Hook> all) {
   }
 
   Hooks limitedTo(String workload) {
-    return new Hooks(all.stream().map(hook -> hook.limitedTo(List.of(workload))).toList());
+    return new Hooks(
+        all.stream()
+            .filter(hook -> hook.appliesTo(workload))
+            .map(hook -> hook.limitedTo(List.of(workload)))
+            .toList());
   }
 
   /** For the labels of several workloads. A hook that both have still runs once. */

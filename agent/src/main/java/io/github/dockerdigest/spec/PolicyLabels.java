@@ -65,15 +65,31 @@ public final class PolicyLabels {
         merged = merged.with(key, text(key, winner.get(), policies));
       }
     }
+    return merged;
+  }
+
+  /**
+   * The hooks of all workloads, each limited to its own. Empty if no label has any.
+   *
+   * @param lessSpecific for the workloads without such a label
+   */
+  public static UpdatePolicy hooksOf(
+      Map<String, UpdatePolicy> policies, UpdatePolicy lessSpecific) {
+    if (policies.values().stream().allMatch(each -> each.find(PolicyKey.HOOKS).isEmpty())) {
+      return UpdatePolicy.EMPTY;
+    }
     Hooks hooks =
         new TreeMap<>(policies)
             .entrySet().stream()
                 // The keys are "container NAME" and "service NAME".
                 .map(
                     each ->
-                        each.getValue().hooks().limitedTo(each.getKey().replaceFirst("^\\S+ ", "")))
+                        each.getValue()
+                            .over(lessSpecific)
+                            .hooks()
+                            .limitedTo(each.getKey().replaceFirst("^\\S+ ", "")))
                 .reduce(Hooks.NONE, Hooks::and);
-    return hooks.all().isEmpty() ? merged : merged.with(PolicyKey.HOOKS, hooks.toString());
+    return UpdatePolicy.EMPTY.with(PolicyKey.HOOKS, hooks.toString());
   }
 
   private static void requireNoHostHook(Hooks hooks) {

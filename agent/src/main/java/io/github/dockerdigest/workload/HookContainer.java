@@ -7,7 +7,6 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.inventory.Exit;
 import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.UpdateHooks;
 import io.github.dockerdigest.plan.Workload;
@@ -21,7 +20,6 @@ import java.util.Optional;
  * volumes, and nothing that would bring it the workload's traffic.
  */
 record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int index) {
-  static final String NOTE = "one_off";
 
   private static final Duration INTERVAL = Duration.ofMillis(100);
   private static final int LOG_LINES = 20;
@@ -69,7 +67,7 @@ record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int in
   HookResult run() {
     Hook hook = hooks.get(index);
     ContainerTemplate template =
-        ContainerTemplate.readFrom(workload().notes().deepCopy().path(NOTE))
+        ContainerTemplate.readFrom(workload().notes().deepCopy().path(Workload.ONE_OFF))
             .orElseThrow(() -> new Removed("the container that it takes its settings from"));
     ObjectNode request = template.request().put("Image", hooks.imageFor(workload()));
     hook.command().forEach(request.putArray("Entrypoint")::add);
@@ -86,21 +84,17 @@ record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int in
     boolean ended =
         Deadline.after(hook.timeout())
             .await(INTERVAL, () -> find().filter(Inspection::running).isEmpty());
-    return ended ? end() : HookResult.timedOut(index, hook, stop(container));
+    return ended ? end(false) : HookResult.timedOut(index, hook, stop(container));
   }
 
   /** A container that has exited by itself keeps its result, also if the agent was not there. */
-  HookResult end() {
+  HookResult end(boolean resumed) {
     Hook hook = hooks.get(index);
     Inspection container = find().orElse(null);
     if (container == null) {
       return HookResult.incomplete(index, hook, "was interrupted", List.of());
     }
-    boolean exitedByItself =
-        container.state().equals("exited")
-            && Exit.of(container.finishedAt(), container.exitCode(), false).cause()
-                != Exit.Cause.EXTERNAL;
-    return exitedByItself
+    return container.state().equals("exited") && !container.wasInterrupted(resumed)
         ? HookResult.exited(index, hook, container.exitCode(), stop(container))
         : HookResult.incomplete(index, hook, "was interrupted", stop(container));
   }

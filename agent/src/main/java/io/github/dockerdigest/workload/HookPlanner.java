@@ -12,6 +12,7 @@ import io.github.dockerdigest.spec.Hook;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Checks an update's hooks before anything stops, and notes what they need once it has. */
@@ -36,9 +37,7 @@ record HookPlanner(
         switch (hook.kind()) {
           case EXEC -> requireRunningContainer(hook);
           case HOST -> targets.program(hook);
-          case RUN ->
-              oneOffOf(hook, first)
-                  .writeTo(requireNonNull(notes.get(first)).putObject(HookContainer.NOTE));
+          case RUN -> noteOneOff(hook, first, requireNonNull(notes.get(first)));
         }
       } catch (AgentException error) {
         // Nothing blocks a rollback. The hook fails when its turn comes.
@@ -75,18 +74,22 @@ record HookPlanner(
     }
   }
 
-  private ContainerTemplate oneOffOf(Hook hook, Workload workload) {
-    Inspection container =
-        drivers.containersOf(workload).stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    HookTargets.invalid(
-                        hook,
-                        "takes its settings from a container, and "
-                            + workload
-                            + " has none that it can use; use a host hook"));
-    return HookContainer.templateOf(
-        new ContainerFactory(engine, images).templateOf(container), container, workload);
+  /** A crash removes the container of a unit, which then has the note from its last update. */
+  private void noteOneOff(Hook hook, Workload workload, ObjectNode notes) {
+    Optional<Inspection> container = drivers.containersOf(workload).stream().findFirst();
+    boolean isNeededFirst =
+        hook.point() == Hook.Point.BEFORE_STOP || hook.point() == Hook.Point.BEFORE_START;
+    if (container.isPresent()) {
+      ContainerTemplate own = new ContainerFactory(engine, images).templateOf(container.get());
+      HookContainer.templateOf(own, container.get(), workload)
+          .writeTo(notes.putObject(Workload.ONE_OFF));
+    } else if (!notes.has(Workload.ONE_OFF)
+        && (isNeededFirst || workload.kind() == Workload.Kind.SWARM)) {
+      throw HookTargets.invalid(
+          hook,
+          "takes its settings from a container, and "
+              + workload
+              + " has none that it can use; use a host hook");
+    }
   }
 }

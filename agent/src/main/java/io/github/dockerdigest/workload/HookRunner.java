@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Runs the hooks of one update. A command is an argument list, which no shell reads. */
@@ -65,7 +63,7 @@ public final class HookRunner {
   public HookResult end(int index) {
     Hook hook = hooks.get(index);
     return hook.kind() == Hook.Kind.RUN
-        ? container(index).end()
+        ? container(index).end(true)
         : HookResult.incomplete(index, hook, "was interrupted", List.of());
   }
 
@@ -90,14 +88,10 @@ public final class HookRunner {
               .containers()
               .exec(container, hook.command(), hooks.variablesOf(hook), hook.timeout());
       output.addAll(exec.output());
-      if (exec.didNotStart()) {
-        result =
-            HookResult.incomplete(index, hook, "could not start in " + container, last(output));
-      } else if (exec.status().isEmpty()) {
-        result = HookResult.timedOut(index, hook, last(output));
-      } else {
-        result = HookResult.exited(index, hook, exec.status().getAsInt(), last(output));
-      }
+      result =
+          exec.didNotStart()
+              ? HookResult.incomplete(index, hook, "could not start in " + container, last(output))
+              : HookResult.of(index, hook, exec.status(), last(output));
       if (!result.hasPassed()) {
         break;
       }
@@ -111,17 +105,12 @@ public final class HookRunner {
     Map<String, String> variables = new HashMap<>(environment.variables());
     variables.putAll(hooks.variablesOf(hook));
     try {
-      Subprocess.Result result =
-          Subprocess.run(
+      Subprocess.Tail tail =
+          Subprocess.runForTail(
               Subprocess.inOwnSession(command, environment),
               new Environment(variables),
-              "",
               Deadline.after(hook.timeout()));
-      List<String> output =
-          Stream.of(result.stdout(), result.stderr()).flatMap(String::lines).toList();
-      return HookResult.exited(index, hook, result.status(), last(output));
-    } catch (TimeoutException e) {
-      return HookResult.timedOut(index, hook, List.of());
+      return HookResult.of(index, hook, tail.status(), last(tail.output().lines().toList()));
     } catch (IOException e) {
       return HookResult.incomplete(index, hook, "could not start: " + Text.cause(e), List.of());
     }

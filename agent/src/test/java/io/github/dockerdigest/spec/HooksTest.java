@@ -64,7 +64,7 @@ class HooksTest {
     UpdatePolicy migrate = label("{before-start: {run: [migrate]}}");
 
     Hooks merged =
-        PolicyLabels.merge(
+        PolicyLabels.hooksOf(
                 Map.of(
                     "container a",
                     migrate,
@@ -73,12 +73,13 @@ class HooksTest {
                     "container c",
                     label("{after-update: {exec: [warm]}}"),
                     "container d",
-                    UpdatePolicy.EMPTY))
+                    UpdatePolicy.EMPTY),
+                UpdatePolicy.EMPTY.with(PolicyKey.HOOKS, "{after-rollback: {host: [page]}}"))
             .hooks();
 
     assertThat(merged.all())
         .extracting(Hook::only)
-        .containsExactly(List.of("a", "b"), List.of("c"));
+        .containsExactly(List.of("a", "b"), List.of("c"), List.of("d"));
   }
 
   @Test
