@@ -1,6 +1,7 @@
 package io.github.dockerdigest.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +16,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** Runs another program, with a deadline and a limit on its output. */
@@ -86,14 +88,15 @@ public final class Subprocess {
       throws IOException {
     Process process = builder(command, environment).redirectErrorStream(true).start();
     process.getOutputStream().close();
-    StringBuffer tail = new StringBuffer();
+    AtomicReference<String> tail = new AtomicReference<>("");
     Thread reader = Threads.daemon(() -> keepTail(process, tail));
     reader.start();
     try {
       boolean ended = deadline.await(POLL, () -> !process.isAlive());
       Deadline.after(LAST_OUTPUT).await(POLL, () -> !reader.isAlive());
       return new Tail(
-          ended ? OptionalInt.of(process.exitValue()) : OptionalInt.empty(), tail.toString());
+          ended ? OptionalInt.of(process.exitValue()) : OptionalInt.empty(),
+          requireNonNull(tail.get()));
     } finally {
       kill(process);
     }
@@ -114,11 +117,12 @@ public final class Subprocess {
     children.forEach(ProcessHandle::destroyForcibly);
   }
 
-  private static void keepTail(Process process, StringBuffer tail) {
+  private static void keepTail(Process process, AtomicReference<String> tail) {
     char[] chunk = new char[TAIL_LIMIT];
     try (Reader output = process.inputReader(UTF_8)) {
       for (int count = output.read(chunk); count >= 0; count = output.read(chunk)) {
-        tail.append(chunk, 0, count).delete(0, Math.max(0, tail.length() - TAIL_LIMIT));
+        String text = tail.get() + String.valueOf(chunk, 0, count);
+        tail.set(text.substring(Math.max(0, text.length() - TAIL_LIMIT)));
       }
     } catch (IOException e) {
       // The output ends here. The exit status reports any error.

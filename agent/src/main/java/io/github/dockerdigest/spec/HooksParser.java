@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,7 +45,12 @@ final class HooksParser {
             (name, value) ->
                 items(value)
                     .forEach(
-                        item -> hooks.add(hook(Hook.Point.values()[POINTS.indexOf(name)], item))));
+                        item ->
+                            hooks.add(
+                                hook(
+                                    Hook.Point.valueOf(
+                                        name.toUpperCase(Locale.ROOT).replace('-', '_')),
+                                    item))));
     return hooks;
   }
 
