@@ -1,7 +1,7 @@
 package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.spec.Hook;
 import java.util.List;
@@ -45,7 +45,7 @@ public record HookResult(int hook, @Nullable ErrorCode error, String summary, Li
     return new HookResult(
         index,
         ErrorCode.HOOK_FAILED,
-        hook + " did not end within " + Deadline.after(hook.timeout()),
+        hook + " did not end within " + Durations.format(hook.timeout()),
         output);
   }
 

@@ -3,6 +3,7 @@ package io.github.dockerdigest.state;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.DeployState;
@@ -25,7 +26,7 @@ record StoredDeployed(
     StoredDeployment last,
     @Nullable StoredRetry retry,
     List<StoredVersion> failedPins,
-    @Nullable List<StoredVersion> deferred) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<StoredVersion> deferred) {
   record StoredKept(Reference name, Digest id) {}
 
   record StoredRetry(List<StoredVersion> versions, int attempts, Instant at) {}

@@ -2,6 +2,7 @@ package io.github.dockerdigest.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
@@ -36,7 +37,7 @@ record StoredUpdate(
     String phase,
     int step,
     @Nullable StoredFailure failure,
-    @Nullable List<StoredHook> hooks) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<StoredHook> hooks) {
 
   record StoredHook(int hook, @Nullable String error, String summary, List<String> output) {
     static StoredHook of(HookResult result) {

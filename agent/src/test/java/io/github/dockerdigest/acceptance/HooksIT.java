@@ -118,7 +118,7 @@ class HooksIT extends RestartTest {
       delimiter = '|',
       textBlock =
           """
-          after-update: {exec: [id], in: dv}  | 'dv', but no container
+          after-update: {exec: [id], in: dv}  | run in "dv", but no container
           before-start: {exec: [id], in: web} | which the update stops
           after-rollback: {host: [/no/such]}  | is not a program on this host
           """)

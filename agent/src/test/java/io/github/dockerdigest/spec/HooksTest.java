@@ -43,7 +43,7 @@ class HooksTest {
           """
           hunter2                                              | hooks must be a map
           {before-stop: {exec: [hunter2}                       | not valid YAML
-          {pre-stop: {exec: [a]}}                              | no key 'pre-stop', only before-stop
+          {pre-stop: {exec: [a]}}                              | no key "pre-stop", only before-stop
           {before-stop: [a, hunter2]}                          | a hook in before-stop must be a map
           {before-stop: {exec: a hunter2}}                     | exec in before-stop is not a list
           {before-stop: {exec: []}}                            | exec in before-stop is not a list
