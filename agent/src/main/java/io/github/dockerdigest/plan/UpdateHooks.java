@@ -113,7 +113,7 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
                     Change.Verb.RUN,
                     hook.point().toString(),
                     hook.toString(),
-                    "the image has this hook"))
+                    "it is set in `hooks`"))
         .toList();
   }
 
