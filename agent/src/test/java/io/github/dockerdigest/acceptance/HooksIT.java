@@ -23,6 +23,8 @@ class HooksIT extends RestartTest {
       "v=$(cat /version); echo start $v >>/data/log; trap 'echo stop $v >>/data/log; exit 0' TERM;"
           + " sleep 86400 & wait";
 
+  private static final String ENDLESS = "trap \"exit 143\" TERM; sleep 86400 & wait";
+
   private final Path data = Lab.directory("data");
 
   @OnBothStores
@@ -33,7 +35,7 @@ class HooksIT extends RestartTest {
         """
         before-stop: {exec: [sh, -c, 'echo backup $(cat /version) >>/data/log; echo saved']}
         before-start: {run: [sh, -c, 'echo migrate $(cat /version) $DB $(cat /anonymous/file) >>/data/log']}
-        after-update: {host: [/bin/sh, -c, 'echo "$1" $DOCKER_DIGEST_TO >"$0"; sleep 3 & sleep 0.1', '%s', '$(id); x'], timeout: 2s}
+        after-update: {host: [/bin/sh, -c, 'echo "$1" $DOCKER_DIGEST_TO >"$0"; sleep 30 & sleep 0.1', '%s', '$(id); x'], timeout: 25s}
         """
             .formatted(data.resolve("host")));
     assertThat(agent.run("plan", "--restart").stdout())
@@ -55,16 +57,16 @@ class HooksIT extends RestartTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"exit 3, exited with status 3", "sleep 99, did not end within 1s"})
+  @CsvSource({"exit 3, 1m, exited with status 3", ENDLESS + ", 2s, did not end within 2s"})
   void aMigrationThatFailsIsRolledBackAndQuarantinedWhateverRollbackIs(
-      String script, String cause) {
-    start("--restart=always", "--stop-timeout=1");
+      String script, String timeout, String cause) {
+    start("--restart=always");
     hooks(
         """
-        before-start: {run: [sh, -c, 'echo hunter2; %s'], timeout: 1s}
+        before-start: {run: [sh, -c, 'echo hunter2; %s'], timeout: %s}
         after-rollback: {exec: [sh, -c, 'echo $(cat /version) >/back']}
         """
-            .formatted(script));
+            .formatted(script, timeout));
 
     Ran ran = update("--no-rollback").exits(4);
 
@@ -133,10 +135,10 @@ class HooksIT extends RestartTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"true, 2", "sleep 99, 1"})
+  @CsvSource({"true, 2", ENDLESS + ", 1"})
   void afterAKillAMigrationThatHasEndedCountsAndOneThatHasNotFailsTheUpdate(
       String rest, String version) {
-    start("--stop-timeout=1");
+    start();
     hooks("before-start: {run: [sh, -c, 'echo migrate >>/data/log; %s']}".formatted(rest));
     ScriptedServer proxy = proxyEngine();
     agent.killedAt(
@@ -145,6 +147,11 @@ class HooksIT extends RestartTest {
         true,
         updateCommand());
     awaitLog("start 1", "stop 1", "migrate");
+    Lab.await("the migration ends or keeps running")
+        .until(
+            () ->
+                rest.equals(ENDLESS)
+                    || engine.docker("ps", "--quiet", "--filter=name=-hook-").isEmpty());
 
     Ran ran = update();
 

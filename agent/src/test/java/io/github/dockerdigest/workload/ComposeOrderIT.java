@@ -84,7 +84,7 @@ class ComposeOrderIT extends ComposeLabTest {
             labels:
               docker-digest.hooks: >-
                 {before-stop: {exec: [sh, -c, 'echo drain >>/db/log; busybox hostname -i >/db/ip']},
-                before-start: {timeout: 20s, run: [sh, -c, 'if busybox timeout 2 wget -q -O /dev/null http://$$(cat /db/ip)/version;
+                before-start: {timeout: 20s, run: [sh, -c, 'if busybox timeout 10 wget -q -O /dev/null http://$$(cat /db/ip)/version;
                 then echo served; else echo refused; fi >>/db/log; test ! -e /broken']}}
         """
             .formatted(replicas));
