@@ -111,12 +111,13 @@ final class ProbationLoop implements Runnable {
       Deployment last = states.get().images().get(image).deployed().last();
       List<Optional<Digest>> running =
           last.workloads().stream().map(each -> Optional.ofNullable(each.content())).toList();
-      if (!running.equals(content)) {
+      boolean updated = !running.equals(content);
+      if (updated) {
         content = running;
         delay = POLL;
         nextAttempt = Deadline.after(Duration.ZERO);
       }
-      if (failing != wasFailing || !last.isWatched()) {
+      if (updated || failing != wasFailing || !last.isWatched()) {
         onChange.run();
       }
       wasFailing = failing;

@@ -9,7 +9,6 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.plan.Blame;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.Gate;
-import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
@@ -23,6 +22,7 @@ import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.Superseded;
 import io.github.dockerdigest.workload.Unhealthy;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,20 +44,34 @@ final class Executor {
   private final StepRunner runner;
   private final UpdateRecorder recorder;
   private final BooleanSupplier ranAlone;
+  private final boolean lastTry;
   private final Update update;
-  private JournalEntry entry;
+  private final CurrentEntry journal;
+  private final JournalledHooks hooks;
 
   private boolean retry;
   private int timeouts;
 
-  /** {@code ranAlone} says whether no other update has run at the same time so far. */
-  Executor(JournalEntry entry, State state, StepRunner runner, BooleanSupplier ranAlone) {
-    this.entry = entry;
+  /**
+   * Runs nothing until {@link #execute} is called.
+   *
+   * @param ranAlone whether no other update has run at the same time so far
+   * @param lastTry whether this run must not try the update again
+   */
+  Executor(
+      JournalEntry entry,
+      State state,
+      StepRunner runner,
+      BooleanSupplier ranAlone,
+      boolean lastTry) {
+    this.journal = new CurrentEntry(state, entry);
+    this.hooks = new JournalledHooks(journal, runner);
     this.update = entry.update();
     this.state = state;
     this.runner = runner;
     this.recorder = new UpdateRecorder(state, runner);
     this.ranAlone = ranAlone;
+    this.lastTry = lastTry;
   }
 
   /** Throws if the update failed, after all that can be restored has been. */
@@ -80,25 +94,27 @@ final class Executor {
   }
 
   private void continueToTheEnd() {
-    if (entry.failure() == null) {
+    if (journal.entry().failure() == null) {
       runSteps();
     }
-    Failure failure = entry.failure();
+    Failure failure = journal.entry().failure();
     if (failure == null) {
       runner.cleanUp(false);
-      Optional<String> hookError = runAfterwards(update.hooks().afterSuccess());
-      recorder.succeeded(entry);
+      // The probation also covers a crash during these hooks.
+      Instant passedAt = state.clock().instant();
+      Optional<String> hookError = hooks.runAfterwards(update.hooks().afterSuccess());
+      recorder.succeeded(journal.entry(), passedAt);
       if (hookError.isPresent()) {
         throw new AgentException(
             ErrorCode.HOOK_FAILED_AFTERWARDS, hookError.get() + "; the workloads stay as they are");
       }
       return;
     }
-    if (entry.wasRefusedByBeforeStopHook()) {
-      recorder.failed(entry, false, List.of());
-      throw error(failure, FailureMessages.of(entry, failure, List.of()));
+    if (journal.entry().wasRefusedByBeforeStopHook()) {
+      recorder.failed(journal.entry(), false, List.of());
+      throw error(failure, FailureMessages.of(journal.entry(), failure, List.of()));
     }
-    throw entry.phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
+    throw journal.entry().phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
   }
 
   private void runSteps() {
@@ -125,43 +141,17 @@ final class Executor {
         skipped.put(workloadOf(step), error);
       }
     }
-    saveIfPossible(
+    journal.saveIfPossible(
         skipped.isEmpty()
-            ? entry.succeeded()
-            : entry.failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
+            ? journal.entry().succeeded()
+            : journal.entry().failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
   }
 
   private void run(Step step) {
     if (step.kind() == Kind.HOOK) {
-      runHook(step.target());
+      hooks.run(step.target());
     } else {
       runner.run(step);
-    }
-  }
-
-  /** A hook starts only once the journal says so, and therefore never twice. */
-  private void runHook(int index) {
-    HookResult result = entry.resultOf(index).orElse(null);
-    if (result == null) {
-      save(entry.with(HookResult.started(index)));
-      result = runner.runHook(index);
-    } else if (!result.hasEnded()) {
-      result = runner.endHook(index);
-    }
-    saveIfPossible(entry.with(result));
-    runner.cleanUpHook(index);
-    result.requirePassed();
-  }
-
-  /** Returns the error of the first hook that fails. */
-  private Optional<String> runAfterwards(List<Integer> hooks) {
-    try {
-      hooks.forEach(this::runHook);
-      return Optional.empty();
-    } catch (EngineUnavailableException lost) {
-      throw lost;
-    } catch (AgentException error) {
-      return Optional.of(error.getMessage());
     }
   }
 
@@ -191,10 +181,10 @@ final class Executor {
   /** Steps that are done are skipped, unless their workload has stopped since, as in a reboot. */
   private int firstStepToRun() {
     List<Step> steps = update.steps();
-    return IntStream.range(0, entry.step())
+    return IntStream.range(0, journal.entry().step())
         .filter(index -> steps.get(index).kind() == Kind.REPLACE && runner.isDown(steps.get(index)))
         .findFirst()
-        .orElse(entry.step());
+        .orElse(journal.entry().step());
   }
 
   /**
@@ -204,10 +194,11 @@ final class Executor {
    */
   private void markStarted(int index) {
     Kind kind = update.steps().get(index).kind();
-    if (!entry.hasStoppedAnything() && kind.mayStopWorkload()) {
-      save(entry.at(index));
-    } else if (kind == Kind.REPLACE && (index != entry.step() || entry.phase() != Phase.UPDATING)) {
-      saveIfPossible(entry.at(index));
+    if (!journal.entry().hasStoppedAnything() && kind.mayStopWorkload()) {
+      journal.save(journal.entry().at(index));
+    } else if (kind == Kind.REPLACE
+        && (index != journal.entry().step() || journal.entry().phase() != Phase.UPDATING)) {
+      journal.saveIfPossible(journal.entry().at(index));
     }
   }
 
@@ -225,18 +216,18 @@ final class Executor {
         Blame.forStep(
             failure,
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
-            entry.hasStoppedAnything(),
+            journal.entry().hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean rollBack = !entry.hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
-    retry =
-        consequence == Consequence.QUARANTINE
-            && rollBack
-            && !update.isRollback()
-            && !ranAlone.getAsBoolean();
-    saveIfPossible(
-        entry.failed(
-            failure.with(retry ? Consequence.NONE : consequence),
-            rollBack ? Phase.ROLLING_BACK : Phase.CLEANING_UP));
+    boolean rollBack =
+        !journal.entry().hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
+    if (consequence == Consequence.QUARANTINE && !update.isRollback() && !ranAlone.getAsBoolean()) {
+      retry = rollBack && !lastTry;
+      consequence = retry ? Consequence.NONE : Consequence.RETRY_LATER;
+    }
+    journal.saveIfPossible(
+        journal
+            .entry()
+            .failed(failure.with(consequence), rollBack ? Phase.ROLLING_BACK : Phase.CLEANING_UP));
   }
 
   private static Failure failureOf(String workload, AgentException error) {
@@ -261,7 +252,7 @@ final class Executor {
       }
     }
     Failure judged = judge(failure, errors.get(failure.workload()));
-    String message = FailureMessages.of(entry, judged, errors.values());
+    String message = FailureMessages.of(journal.entry(), judged, errors.values());
     if (errors.values().stream().anyMatch(Executor::mayPassLater)) {
       retry = false;
       return error(
@@ -271,15 +262,16 @@ final class Executor {
               + state.journal().fileOf(update));
     }
     runner.cleanUp(true);
-    if (errors.isEmpty() && entry.hasStoppedAnything() && !update.isRollback()) {
+    if (errors.isEmpty() && journal.entry().hasStoppedAnything() && !update.isRollback()) {
       message +=
-          runAfterwards(update.hooks().at(Hook.Point.AFTER_ROLLBACK))
+          hooks
+              .runAfterwards(update.hooks().at(Hook.Point.AFTER_ROLLBACK))
               .map(error -> "; " + error)
               .orElse("");
     }
     List<String> down =
         errors.keySet().stream().filter(name -> !(errors.get(name) instanceof Superseded)).toList();
-    recorder.failed(entry, errors.isEmpty(), down);
+    recorder.failed(journal.entry(), errors.isEmpty(), down);
     return error(judged, message);
   }
 
@@ -291,11 +283,30 @@ final class Executor {
     Failure suspected = retry ? failure.with(Consequence.QUARANTINE) : failure;
     Failure judged = failure.with(Blame.afterRollbackError(suspected, onPrevious));
     retry = false;
-    saveIfPossible(entry.failed(judged, Phase.ROLLING_BACK));
+    journal.saveIfPossible(journal.entry().failed(judged, Phase.ROLLING_BACK));
     return judged;
   }
 
+  /** The data is migrated, so a workload that was stopped for that must not run the old content. */
+  private void replaceStoppedWorkloads() {
+    List<Step> steps = update.steps();
+    for (Step step :
+        steps.subList(Math.min(journal.entry().step() + 1, steps.size()), steps.size())) {
+      if (step.kind() == Kind.REPLACE
+          && steps.contains(new Step(Kind.STOP, step.target()))
+          && runner.isDown(step)) {
+        try {
+          runner.run(step);
+        } catch (AgentException error) {
+          // The caller records the workload as down.
+          runner.requireEngine();
+        }
+      }
+    }
+  }
+
   private AgentException leaveInPlace(Failure failure) {
+    replaceStoppedWorkloads();
     runner.cleanUp(false);
     Stream<String> stopped =
         update.steps().stream()
@@ -304,8 +315,8 @@ final class Executor {
     Stream<String> failed =
         Stream.of(failure.workload())
             .filter(name -> !name.isEmpty() && failure.code() != ErrorCode.WORKLOAD_CHANGED);
-    recorder.failed(entry, false, Stream.concat(failed, stopped).distinct().toList());
-    return error(failure, FailureMessages.of(entry, failure, List.of()));
+    recorder.failed(journal.entry(), false, Stream.concat(failed, stopped).distinct().toList());
+    return error(failure, FailureMessages.of(journal.entry(), failure, List.of()));
   }
 
   /** For example, if a port is taken for now. */
@@ -321,15 +332,5 @@ final class Executor {
 
   private String workloadOf(Step step) {
     return step.kind().isForWorkload() ? update.workloads().get(step.target()).name() : "";
-  }
-
-  private void save(JournalEntry next) {
-    state.journal().save(next);
-    entry = next;
-  }
-
-  private void saveIfPossible(JournalEntry next) {
-    entry = next;
-    state.ifPossible(() -> state.journal().save(next));
   }
 }

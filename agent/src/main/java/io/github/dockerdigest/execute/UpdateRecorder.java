@@ -12,16 +12,17 @@ import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.state.StateFailure;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** Stores how an update ended, and then removes its journal entry. */
 record UpdateRecorder(State state, StepRunner runner) {
-  void succeeded(JournalEntry entry) {
+  void succeeded(JournalEntry entry, Instant passedAt) {
     Update update = entry.update();
     try {
       for (ImageChange change : update.images()) {
-        Outcomes outcomes = outcomes(entry, change, List.of());
+        Outcomes outcomes = new Outcomes(entry, change, List.of(), passedAt);
         state.images().update(change.image(), outcomes::applyTo);
         runner.trimKeptImages(change.image(), update.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
@@ -40,7 +41,7 @@ record UpdateRecorder(State state, StepRunner runner) {
     Update update = entry.update();
     Failure failure = requireNonNull(entry.failure());
     for (ImageChange change : update.images()) {
-      Outcomes outcomes = outcomes(entry, change, down);
+      Outcomes outcomes = new Outcomes(entry, change, down, state.clock().instant());
       state.ifPossible(
           () -> {
             state.images().update(change.image(), outcomes::applyTo);
@@ -62,9 +63,5 @@ record UpdateRecorder(State state, StepRunner runner) {
             .filter(event -> event.image().equals(change.image()))
             .reduce((older, newer) -> newer);
     return Outcomes.failedBefore(change, last);
-  }
-
-  private Outcomes outcomes(JournalEntry entry, ImageChange change, List<String> down) {
-    return new Outcomes(entry, change, down, state.clock().instant());
   }
 }

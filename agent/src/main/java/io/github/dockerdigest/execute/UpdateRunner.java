@@ -94,7 +94,7 @@ public record UpdateRunner(
                           Slot slot = queue.enterNow(update);
                           try (slot) {
                             // No caller would try a resumed update a second time.
-                            return execute(update, () -> true, () -> entry);
+                            return execute(update, () -> true, true, () -> entry);
                           }
                         }));
   }
@@ -132,14 +132,15 @@ public record UpdateRunner(
 
   private Result start(Update update, Slot slot, boolean alone) {
     boolean startedAlone = !othersAreRestarting(update);
+    // A rollback can run beside even an update that runs alone.
     BooleanSupplier ranAlone =
         () ->
-            alone
-                || (startedAlone
-                    && slot.ranAlone()
-                    && !othersAreRestarting(update)
-                    && !othersHaveRestarted(update));
-    return execute(update, ranAlone, () -> state.journal().begin(images.entryFor(update)));
+            slot.ranAlone()
+                && (alone
+                    || (startedAlone
+                        && !othersAreRestarting(update)
+                        && !othersHaveRestarted(update)));
+    return execute(update, ranAlone, alone, () -> state.journal().begin(images.entryFor(update)));
   }
 
   /** The journal and the history also show the updates of other processes. */
@@ -157,7 +158,7 @@ public record UpdateRunner(
   }
 
   private Result execute(
-      Update update, BooleanSupplier ranAlone, Supplier<JournalEntry> journalled) {
+      Update update, BooleanSupplier ranAlone, boolean lastTry, Supplier<JournalEntry> journalled) {
     AtomicReference<@Nullable Executor> executor = new AtomicReference<>();
     try {
       shutdown.protect(
@@ -173,7 +174,7 @@ public record UpdateRunner(
                     images,
                     images.retention(),
                     progress);
-            Executor started = new Executor(entry, state, steps, ranAlone);
+            Executor started = new Executor(entry, state, steps, ranAlone, lastTry);
             executor.set(started);
             started.execute();
           });

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,8 +58,7 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
 
   /** The image of a {@code run} hook: the newer one, also in a rollback. */
   public String imageFor(Workload workload) {
-    return change
-        .ownTag()
+    return retagOf(workload)
         .map(tag -> isRollback() ? tag.previous() : tag.to())
         .map(Digest::toString)
         .orElse(workload.image().localName().toString());
@@ -123,6 +123,12 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
 
   /** False for a stopped workload, and for one that is restarted only as a dependant. */
   private boolean runsImage(Workload workload) {
-    return workload.running() && workload.image().repository().equals(change.image().repository());
+    return workload.running()
+        && (workload.image().repository().equals(change.image().repository())
+            || retagOf(workload).filter(tag -> !tag.to().equals(tag.previous())).isPresent());
+  }
+
+  private Optional<Update.Retag> retagOf(Workload workload) {
+    return change.tags().stream().filter(tag -> tag.name().equals(workload.image())).findFirst();
   }
 }

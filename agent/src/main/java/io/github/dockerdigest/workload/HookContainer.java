@@ -12,6 +12,7 @@ import io.github.dockerdigest.plan.UpdateHooks;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.Hook;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -94,7 +95,8 @@ record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int in
     if (container == null) {
       return HookResult.incomplete(index, hook, "was interrupted", List.of());
     }
-    return container.state().equals("exited") && !container.wasInterrupted(resumed)
+    boolean hasExited = !container.running() && container.startedAt().isAfter(Instant.EPOCH);
+    return hasExited && !container.wasInterrupted(resumed)
         ? HookResult.exited(index, hook, container.exitCode(), stop(container))
         : HookResult.incomplete(index, hook, "was interrupted", stop(container));
   }

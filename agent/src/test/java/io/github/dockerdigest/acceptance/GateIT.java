@@ -86,7 +86,7 @@ class GateIT extends RestartTest {
     engine.run("web", app.latest());
     app.push(answering("2", "500 Broken"));
 
-    assertThatImage(update(PROBE, "--health-timeout=2s").exits(4))
+    assertThatImage(update(PROBE, "--health-timeout=5s").exits(4))
         .failedWith("unhealthy", "probe", "HTTP 500", "rolled back", "quarantined");
 
     assertOnlyWebRuns("1");
@@ -106,10 +106,10 @@ class GateIT extends RestartTest {
     engine.run("web", app.latest(), "--label=docker-digest.probe=tcp://:8080");
     run("worker", "--label=docker-digest.probe={exec: [cat, /ready]}");
     app.push(app.image("2").withFile("ready", ""));
-    assertThatImage(update("--health-timeout=1s").exits(4))
+    assertThatImage(update("--health-timeout=4s").exits(4))
         .failedWith("unhealthy", "web did not pass its probe", "quarantined");
     app.push(answering("3", "200 OK"));
-    assertThatImage(update("--health-timeout=1s").exits(4))
+    assertThatImage(update("--health-timeout=4s").exits(4))
         .failedWith("unhealthy", "worker did not pass its probe", "exit status 1", "quarantined");
     app.push(answering("4", "200 OK").withFile("ready", ""));
 

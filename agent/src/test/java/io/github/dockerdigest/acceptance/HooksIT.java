@@ -115,6 +115,32 @@ class HooksIT extends RestartTest {
     assertQuiet();
   }
 
+  @Test
+  void aCrashDuringAnAfterUpdateHookIsRolledBackByTheNextRun() {
+    start();
+    app.push(app.image("3").crashingOnceExists("/crash"));
+    hooks("after-update: {exec: [sh, -c, 'echo >/crash; sleep 86400']}");
+    update();
+
+    assertThatImage(update()).failedWith("unhealthy", "rolled back", "quarantined");
+
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void withRollbackOffAFailureAfterTheMigrationLeavesNoOtherWorkloadStopped() {
+    start("--env=FAIL=1");
+    run("worker", "--restart=always");
+    app.push(app.image("3").exitingIfSet("FAIL"));
+    hooks("before-start: {run: ['true']}");
+
+    assertThatImage(update("--no-rollback")).failedWith("unhealthy", "web exited");
+
+    assertThat(engine.versionServedBy("worker")).isEqualTo("3");
+    assertThat(engine.container("worker").at("/HostConfig/RestartPolicy/Name").asText())
+        .isEqualTo("always");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -74,8 +74,7 @@ class ProbationIT extends RestartTest {
     app.push(version("4"));
     update("--probation=5s").exits(2);
     Lab.write(shared.resolve("crash-4"), "");
-    Instant end = probationEnd();
-    Lab.await("the end of the probation").until(() -> Instant.now().isAfter(end));
+    awaitEndOfProbation();
 
     update().exits(6);
 
@@ -355,13 +354,10 @@ class ProbationIT extends RestartTest {
                     .matches("|exited 0|restarting ([3-9]|\\d\\d)"));
   }
 
-  private Instant probationEnd() {
-    return Instant.parse(agent.json("check").image().path("probation_until").asText())
-        .plusSeconds(1);
-  }
-
   private void awaitEndOfProbation() {
-    Instant end = probationEnd();
+    JsonNode until = agent.json("check").image().path("probation_until");
+    Instant end =
+        (until.isTextual() ? Instant.parse(until.asText()) : Instant.now()).plusSeconds(1);
     Lab.await("the end of the probation").until(() -> Instant.now().isAfter(end));
   }
 }

@@ -235,7 +235,8 @@ class ExecutorTest {
     State state = state("state");
     FakeHost host = new FakeHost();
     host.badImage = "api";
-    Executor executor = new Executor(state.journal().begin(entry()), state, host, () -> false);
+    Executor executor =
+        new Executor(state.journal().begin(entry()), state, host, () -> false, false);
 
     assertThatThrownBy(executor::execute).hasMessage("api exited; rolled back");
 
@@ -245,12 +246,27 @@ class ExecutorTest {
   }
 
   @Test
+  void aLastTryThatFailsBesideARollbackIsHeldAndNotQuarantined() {
+    State state = state("state");
+    FakeHost host = new FakeHost();
+    host.badImage = "api";
+    Executor executor =
+        new Executor(state.journal().begin(entry()), state, host, () -> false, true);
+
+    assertThatThrownBy(executor::execute).hasMessageContaining("may not be the cause");
+
+    assertThat(executor.needsRetryAlone()).isFalse();
+    assertThat(state.images().get(Reference.parse("api")).quarantine()).isEmpty();
+  }
+
+  @Test
   void aFailureOnThePreviousContentTooHoldsTheImageAndNotesTheWorkloadAsDown() {
     State state = state("state");
     FakeHost host = new FakeHost();
     host.badImage = "api";
     host.failsOnOld = true;
-    Executor executor = new Executor(state.journal().begin(entry()), state, host, () -> false);
+    Executor executor =
+        new Executor(state.journal().begin(entry()), state, host, () -> false, false);
 
     assertThatThrownBy(executor::execute).hasMessageContaining("may not be the cause");
 
@@ -268,7 +284,7 @@ class ExecutorTest {
   }
 
   private static Throwable execute(JournalEntry entry, State state, FakeHost host) {
-    return catchThrowable(new Executor(entry, state, host, () -> true)::execute);
+    return catchThrowable(new Executor(entry, state, host, () -> true, false)::execute);
   }
 
   private static JournalEntry entry() {

@@ -36,13 +36,13 @@ class SwarmGateIT extends SwarmLabTest {
   void tasksAreProbedAndABoundBeforeTheFirstHealthCheckIsRefused() {
     app.push(app.image("1").running("httpd -p 8080; " + TestImage.WAIT));
     create("web", app.latest(), "--label=docker-digest.probe=tcp://:8080");
-    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "3s");
+    agent.env("DOCKER_DIGEST_HEALTH_TIMEOUT", "7s");
 
     rolledBack(app.image("2"), "did not pass its probe");
 
     List<String> before = instances();
     app.push(app.image("3").with("{'Healthcheck':{'Test':['CMD','true']}}"));
-    assertThatImage(sync().exits(1)).failedWith("config", "health-timeout is 3s", "30s");
+    assertThatImage(sync().exits(1)).failedWith("config", "health-timeout is 7s", "30s");
     assertThat(instances()).isEqualTo(before);
   }
 }

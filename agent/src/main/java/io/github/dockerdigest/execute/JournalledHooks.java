@@ -1,0 +1,36 @@
+package io.github.dockerdigest.execute;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.plan.HookResult;
+import java.util.List;
+import java.util.Optional;
+
+/** Starts a hook only once the journal says so, and therefore never twice. */
+record JournalledHooks(CurrentEntry journal, StepRunner runner) {
+  /** Throws unless the hook passes, or has passed in an interrupted run. */
+  void run(int index) {
+    HookResult result = journal.entry().resultOf(index).orElse(null);
+    if (result == null) {
+      journal.save(journal.entry().with(HookResult.started(index)));
+      result = runner.runHook(index);
+    } else if (!result.hasEnded()) {
+      result = runner.endHook(index);
+    }
+    journal.saveIfPossible(journal.entry().with(result));
+    runner.cleanUpHook(index);
+    result.requirePassed();
+  }
+
+  /** Returns the error of the first hook that fails. */
+  Optional<String> runAfterwards(List<Integer> hooks) {
+    try {
+      hooks.forEach(this::run);
+      return Optional.empty();
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      return Optional.of(error.getMessage());
+    }
+  }
+}
