@@ -99,9 +99,9 @@ final class Executor {
     }
     Failure failure = journal.entry().failure();
     if (failure == null) {
-      runner.cleanUp(false);
-      // The probation also covers a crash during these hooks.
+      // The probation also covers a crash during the clean-up and the hooks.
       Instant passedAt = state.clock().instant();
+      runner.cleanUp(false);
       Optional<String> hookError = hooks.runAfterwards(update.hooks().afterSuccess());
       recorder.succeeded(journal.entry(), passedAt);
       if (hookError.isPresent()) {
