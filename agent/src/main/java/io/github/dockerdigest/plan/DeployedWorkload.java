@@ -1,5 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.image.Digest;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param content the id of its image or, for a swarm service, the digest in its spec; null if
  *     unknown
  * @param since when that update ended
- * @param probationUntil null unless it is on probation
+ * @param probationUntil null unless it is on probation. With {@code leftDown}, the probation is
+ *     suspended, and begins again once the workload is up
  * @param leftDown whether the update left it failing
  * @param probeFailingSince null unless its probe failed when it was last run
  */
@@ -58,6 +61,23 @@ public record DeployedWorkload(
             ended.plus(Duration.between(since, probationUntil)),
             false,
             null);
+  }
+
+  /** After an attempt to start it that has failed. */
+  public DeployedWorkload failedToStart(Instant attempted, Instant ended) {
+    return isSuspended()
+        ? new DeployedWorkload(
+            workload,
+            content,
+            ended,
+            ended.plus(Duration.between(since, requireNonNull(probationUntil))),
+            true,
+            probeFailingSince)
+        : startedAgain(attempted, ended);
+  }
+
+  boolean isSuspended() {
+    return leftDown && probationUntil != null;
   }
 
   DeployedWorkload unwatched() {

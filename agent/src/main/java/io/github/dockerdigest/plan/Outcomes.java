@@ -111,7 +111,8 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                                 && each.gate().role() != Gate.Role.MUST_NOT_GET_WORSE
                                 && (each.kind() == Workload.Kind.SWARM
                                     || blames
-                                    || !fallbacks.isEmpty())))
+                                    || !fallbacks.isEmpty()),
+                            entry.update().isRollback() && !fallbacks.isEmpty()))
                 .toList());
   }
 
@@ -147,14 +148,20 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                             oldContent(each),
                             down.contains(each.name()) || each.gate().before() == Gate.Health.DOWN,
                             (blames || stillOnProbation)
-                                && each.gate().before() == Gate.Health.HEALTHY))
+                                && each.gate().before() == Gate.Health.HEALTHY,
+                            stillOnProbation))
                 .toList());
   }
 
+  /** {@code unproven} is true for restored content that has not passed its own probation. */
   private DeployedWorkload deployed(
-      Workload workload, @Nullable Digest content, boolean isDown, boolean watched) {
+      Workload workload,
+      @Nullable Digest content,
+      boolean isDown,
+      boolean watched,
+      boolean unproven) {
     Duration probation = entry.update().policy().get(PolicyKey.PROBATION);
-    boolean onProbation = watched && !isDown && !probation.isZero();
+    boolean onProbation = (isDown ? unproven : watched) && !probation.isZero();
     return new DeployedWorkload(
         workload, content, now, onProbation ? now.plus(probation) : null, isDown, null);
   }

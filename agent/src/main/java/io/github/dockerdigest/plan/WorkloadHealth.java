@@ -39,14 +39,18 @@ public record WorkloadHealth(
       List<Replica> replicas,
       @Nullable LocalImage image,
       HealthRules rules) {
-    Instant until = deployed.probationUntil();
+    Instant until = deployed.leftDown() ? null : deployed.probationUntil();
     boolean ended =
         until == null
             ? replicas.stream().allMatch(rules::hasRecovered)
             : rules.now().isAfter(until)
                 && replicas.stream()
                     .noneMatch(replica -> rules.isUndecided(replica, deployed.since(), until));
-    DeployedWorkload unlessFailing = ended ? deployed.unwatched() : deployed;
+    DeployedWorkload afterwards =
+        deployed.isSuspended()
+            ? deployed.startedAgain(rules.now(), rules.now())
+            : deployed.unwatched();
+    DeployedWorkload unlessFailing = ended ? afterwards : deployed;
     String kind = deployed.workload().kind() == Workload.Kind.SWARM ? "service " : "container ";
     for (Verdict verdict : Verdict.values()) {
       for (Replica replica : replicas) {
@@ -90,7 +94,8 @@ public record WorkloadHealth(
   private static Optional<String> problem(
       Verdict verdict, DeployedWorkload deployed, Replica replica, HealthRules rules) {
     Instant since = deployed.since();
-    Optional<Instant> until = Optional.ofNullable(deployed.probationUntil());
+    Optional<Instant> until =
+        Optional.ofNullable(deployed.probationUntil()).filter(any -> !deployed.leftDown());
     return switch (verdict) {
       case OK -> Optional.empty();
       case FAILED_PROBATION ->

@@ -235,7 +235,11 @@ public record Monitor(Observer observer, Updater updater, State state) {
                   remedy.health().problem() + ", and did not come up again: " + error.getMessage(),
                   error));
     }
-    DeployedWorkload tried = down.startedAgain(attempted, state.clock().instant());
+    Instant ended = state.clock().instant();
+    DeployedWorkload tried =
+        outcome.error() == null
+            ? down.startedAgain(attempted, ended)
+            : down.failedToStart(attempted, ended);
     state.ifPossible(
         () ->
             state

@@ -106,6 +106,34 @@ class WorkloadHealthTest {
         .isEqualTo(result);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "100,  RESTARTING, 99,   90:3 99:3, DOWN, true,  600",
+    "1800, RUNNING,    1790, ,          OK,   true,  600",
+    "1800, RUNNING,    1700, ,          OK,   false, 2400"
+  })
+  void aSuspendedProbationBeginsAgainOnceTheWorkloadIsStable(
+      int now,
+      State state,
+      int started,
+      String exits,
+      WorkloadHealth.Verdict verdict,
+      boolean leftDown,
+      int until) {
+    DeployedWorkload deployed = new DeployedWorkload(WEB, null, at(0), at(600), true, null);
+
+    WorkloadHealth health =
+        WorkloadHealth.judge(
+            deployed,
+            List.of(replica(state, started, 0, exits, null)),
+            null,
+            new HealthRules(at(now), SETTLE));
+
+    assertThat(health.verdict()).isEqualTo(verdict);
+    assertThat(health.next().leftDown()).isEqualTo(leftDown);
+    assertThat(health.next().probationUntil()).isEqualTo(at(until));
+  }
+
   private static String judge(DeployedWorkload deployed, int now, Replica replica) {
     WorkloadHealth health =
         WorkloadHealth.judge(deployed, List.of(replica), null, new HealthRules(at(now), SETTLE));
