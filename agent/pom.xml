@@ -19,25 +19,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>com.github.docker-java</groupId>
-      <artifactId>docker-java-transport-httpclient5</artifactId>
-      <version>3.7.1</version>
-      <exclusions>
-        <!-- Java 17 has unix sockets of its own; JNA would add 2 MB for Windows pipes. -->
-        <exclusion>
-          <groupId>net.java.dev.jna</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <!-- docker-java's classes carry these annotations, and -Xlint wants to read them. -->
-      <groupId>org.immutables</groupId>
-      <artifactId>value-annotations</artifactId>
-      <version>2.10.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-jvm</artifactId>
       <version>${okhttp.version}</version>
@@ -142,8 +123,6 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/maven/**</exclude>
-                    <!-- It serves cookies and wildcard certificates, and the engine's client would parse it at each start. -->
-                    <exclude>org/publicsuffix/**</exclude>
                   </excludes>
                 </filter>
               </filters>

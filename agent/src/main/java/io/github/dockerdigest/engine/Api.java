@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.github.dockerjava.transport.DockerHttpClient;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
@@ -16,6 +15,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
+import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +73,7 @@ final class Api implements AutoCloseable {
         call,
         "/v" + ping().version(),
         Deadline.after(timeout),
-        response -> Optional.ofNullable(response.getHeader(name)));
+        response -> Optional.ofNullable(response.header(name)));
   }
 
   /**
@@ -130,14 +130,14 @@ final class Api implements AutoCloseable {
           if (!versionOf(response).orElse(apiVersion).equals(apiVersion)) {
             ping = null;
           }
-          if (response.getStatusCode() >= 400) {
-            throw new EngineRefusal(call.action(), response.getStatusCode(), reason(response));
+          if (response.code() >= 400) {
+            throw new EngineRefusal(call.action(), response.code(), reason(response));
           }
-          return reader.read(response.getBody());
+          return reader.read(response.body().byteStream());
         });
   }
 
-  private Ping readPing(DockerHttpClient.Response response) throws IOException {
+  private Ping readPing(Response response) throws IOException {
     Optional<ApiVersion> version = versionOf(response);
     if (version.isEmpty()) {
       throw new AgentException(
@@ -145,7 +145,7 @@ final class Api implements AutoCloseable {
           "%s does not answer as a Docker engine (%s); check DOCKER_HOST and the Docker context"
               .formatted(transport.address(), reason(response)));
     }
-    return new Ping(version.get(), response.getHeader("Libpod-API-Version") != null);
+    return new Ping(version.get(), response.header("Libpod-API-Version") != null);
   }
 
   private static JsonNode parse(Call call, InputStream body) throws IOException {
@@ -160,19 +160,19 @@ final class Api implements AutoCloseable {
     }
   }
 
-  private static Optional<ApiVersion> versionOf(DockerHttpClient.Response response) {
-    return ApiVersion.parse(response.getHeader("Api-Version"));
+  private static Optional<ApiVersion> versionOf(Response response) {
+    return ApiVersion.parse(response.header("Api-Version"));
   }
 
-  private static String reason(DockerHttpClient.Response response) throws IOException {
-    byte[] body = response.getBody().readNBytes(ERROR_LIMIT);
+  private static String reason(Response response) throws IOException {
+    byte[] body = response.body().byteStream().readNBytes(ERROR_LIMIT);
     String message;
     try {
       message = Json.text(Json.parse(body).path("message"));
     } catch (JsonProcessingException e) {
       message = new String(body, UTF_8);
     }
-    return message.isBlank() ? "status " + response.getStatusCode() : Text.printable(message);
+    return message.isBlank() ? "status " + response.code() : Text.printable(message);
   }
 
   private static AgentException unreadable(Call call, String why) {

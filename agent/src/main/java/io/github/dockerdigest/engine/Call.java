@@ -36,6 +36,10 @@ record Call(
     return new Call(action, method, path.formatted(escaped), null, Map.of(), null);
   }
 
+  boolean onlyReads() {
+    return method.equals("GET") || method.equals("HEAD");
+  }
+
   Call query(String name, Object value) {
     String parameter = (target.contains("?") ? "&" : "?") + name + "=" + escape(value.toString());
     return new Call(action, method, target + parameter, body, headers, timeout);

@@ -28,9 +28,12 @@ import org.slf4j.LoggerFactory;
  * @param uri a {@code unix://} or {@code tcp://} address
  * @param tls null unless a TCP engine uses TLS
  */
-public record EngineAddress(URI uri, @Nullable SSLContext tls) {
+public record EngineAddress(URI uri, @Nullable Tls tls) {
   private static final Path DOCKER_SOCKET = Path.of("/var/run/docker.sock");
   private static final String DEFAULT_CONTEXT = "default";
+
+  /** How the engine's certificate is checked, and the client's certificate. */
+  public record Tls(SSLContext context, TrustManagers trusted, boolean verify) {}
 
   public static EngineAddress find(Environment environment) {
     Optional<String> host = environment.get("DOCKER_HOST");
@@ -45,7 +48,20 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
 
   /** Lets a host without an engine skip the loading of the HTTP client. */
   public boolean isMissingSocket() {
-    return uri.getScheme().equals("unix") && Files.notExists(Path.of(uri.getPath()));
+    return isUnixSocket() && Files.notExists(Path.of(uri.getPath()));
+  }
+
+  boolean isUnixSocket() {
+    return uri.getScheme().equals("unix");
+  }
+
+  /** The URL before the path of a request. */
+  String httpRoot() {
+    return isUnixSocket()
+        ? "http://docker"
+        : (tls == null ? "http://" : "https://")
+            + uri.getRawAuthority()
+            + uri.getRawPath().replaceFirst("/+$", "");
   }
 
   /** Docker also only warns. The file is often unreadable after {@code sudo docker login}. */
@@ -93,7 +109,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
                 : Optional.of(context(files, verify, environment)));
   }
 
-  private static Optional<SSLContext> tlsFromVariables(Environment environment) {
+  private static Optional<Tls> tlsFromVariables(Environment environment) {
     boolean verify = environment.get("DOCKER_TLS_VERIFY").isPresent();
     if (!verify && environment.get("DOCKER_TLS").isEmpty()) {
       return Optional.empty();
@@ -110,13 +126,13 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
     return Optional.of(context(files, verify, environment));
   }
 
-  private static SSLContext context(TlsFiles files, boolean verify, Environment environment) {
-    return files.context(
-        verify ? files.insteadOf(TrustManagers.system(environment)) : TrustManagers.unverified());
+  private static Tls context(TlsFiles files, boolean verify, Environment environment) {
+    TrustManagers trusted =
+        verify ? files.insteadOf(TrustManagers.system(environment)) : TrustManagers.unverified();
+    return new Tls(files.context(trusted), trusted, verify);
   }
 
-  private static EngineAddress parse(
-      String text, String source, Supplier<Optional<SSLContext>> tls) {
+  private static EngineAddress parse(String text, String source, Supplier<Optional<Tls>> tls) {
     String host = text.strip();
     if (host.startsWith("unix://")) {
       String path = host.substring("unix://".length());
@@ -133,7 +149,7 @@ public record EngineAddress(URI uri, @Nullable SSLContext tls) {
         Pattern.compile("(?:tcp://)?([A-Za-z0-9.-]*|\\[[0-9A-Fa-f:]+])(?::([0-9]{1,5}))?(/.*)?")
             .matcher(host);
     if (tcp.matches() && !host.startsWith("/")) {
-      SSLContext context = tls.get().orElse(null);
+      Tls context = tls.get().orElse(null);
       String name = tcp.group(1).isEmpty() ? "localhost" : tcp.group(1);
       int port =
           tcp.group(2) != null ? Integer.parseInt(tcp.group(2)) : context == null ? 2375 : 2376;

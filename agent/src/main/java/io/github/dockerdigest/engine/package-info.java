@@ -1,6 +1,6 @@
 /**
- * The Engine API, on docker-java's transport. JSON stays a raw tree: the typed models drop fields
- * and throw on ordinary input.
+ * The Engine API, on OkHttp. JSON stays a raw tree: docker-java's typed models drop fields and
+ * throw on ordinary input.
  */
 @NullMarked
 package io.github.dockerdigest.engine;

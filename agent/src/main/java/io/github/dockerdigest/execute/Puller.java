@@ -31,7 +31,7 @@ public final class Puller {
   private static final int ATTEMPTS = 2;
 
   /** For each registry, so that one that stalls does not block the others. */
-  private static final int CONCURRENT_PULLS = 16;
+  private static final int CONCURRENT_PULLS = 32;
 
   private final Observer observer;
   private final Engine engine;

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.UnconnectedSockets;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.registry;
 
+import io.github.dockerdigest.base.UnconnectedSockets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

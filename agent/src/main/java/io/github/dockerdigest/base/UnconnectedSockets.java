@@ -1,13 +1,14 @@
-package io.github.dockerdigest.registry;
+package io.github.dockerdigest.base;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import javax.net.SocketFactory;
 
 /** A socket factory for OkHttp, which connects its sockets itself. */
-abstract class UnconnectedSockets extends SocketFactory {
+public abstract class UnconnectedSockets extends SocketFactory {
   @Override
-  public abstract Socket createSocket();
+  public abstract Socket createSocket() throws IOException;
 
   @Override
   public final Socket createSocket(String host, int port) {
