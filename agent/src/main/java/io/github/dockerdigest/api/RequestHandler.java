@@ -15,6 +15,7 @@ import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.puppet.Catalog;
+import io.github.dockerdigest.puppet.CatalogRun;
 import io.github.dockerdigest.puppet.FactFinder;
 import io.github.dockerdigest.puppet.Prefetch;
 import io.github.dockerdigest.puppet.Resource;
@@ -62,6 +63,7 @@ public final class RequestHandler extends RpcServer {
   private final ResolveHandler resolveHandler;
   private DigestCache digests = new DigestCache();
   private Prefetch prefetched = Prefetch.NONE;
+  private CatalogRun run = new CatalogRun(List.of());
 
   public RequestHandler(
       Components components, FleetCache fleet, @Nullable ResidentStatus resident) {
@@ -125,6 +127,7 @@ public final class RequestHandler extends RpcServer {
     prefetched = Prefetch.NONE;
     List<Resource> resources =
         request.resources().stream().flatMap(json -> Resources.tryRead(json).stream()).toList();
+    run = new CatalogRun(resources);
     Settings settings = components.settings();
     Resolver resolver = components.resolver(settings, digests);
     Catalog catalog;
@@ -169,10 +172,10 @@ public final class RequestHandler extends RpcServer {
     Settings settings = components.settings();
     try {
       Resource resource = Resources.read(json);
+      run.add(resource);
       Resolver resolver = components.resolver(settings, digests);
-      Reconciler reconciler =
-          components.reconciler(settings, resolver, Resource.logins(List.of(resource)));
-      return operation.apply(new ResourceHandler(reconciler, resolver.state(), resource));
+      Reconciler reconciler = components.reconciler(settings, resolver, run.loginsFor(resource));
+      return operation.apply(new ResourceHandler(reconciler, resolver.state(), resource, run));
     } catch (AgentException error) {
       return ResourceResult.failure(error, List.of());
     }

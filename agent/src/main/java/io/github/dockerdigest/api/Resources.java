@@ -36,6 +36,7 @@ final class Resources {
       @Nullable List<String> services,
       @JsonSetter(nulls = AS_EMPTY) List<String> dockerRuns,
       @JsonSetter(nulls = AS_EMPTY) List<String> dockerComposes,
+      @JsonSetter(nulls = AS_EMPTY) Map<String, List<String>> composeFiles,
       @Nullable String username,
       @Nullable String password,
       @Nullable String onError,
@@ -80,7 +81,8 @@ final class Resources {
         requireNonNullElse(request.discovered(), false),
         new PuppetSpec.Related(
             request.dockerRuns().stream().map(Text::printable).toList(),
-            request.dockerComposes().stream().map(Text::printable).toList()),
+            request.dockerComposes().stream().map(Text::printable).toList(),
+            request.composeFiles()),
         null);
   }
 

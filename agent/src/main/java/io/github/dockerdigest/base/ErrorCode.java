@@ -63,6 +63,7 @@ public enum ErrorCode {
   /** The workloads were moved, and a hook has failed afterwards. */
   HOOK_FAILED_AFTERWARDS(ErrorKind.HOOK),
   INVALID_HOOK(ErrorKind.CONFIG),
+  DEPENDENCY_CYCLE(ErrorKind.CONFIG),
   HEALTH_TIMEOUT_TOO_SHORT(ErrorKind.CONFIG),
   INVALID_PUPPET_CONFIG(ErrorKind.CONFIG),
   INVALID_QUERY(ErrorKind.CONFIG),

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.reconcile.Controls;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.spec.PolicyKey;
 import java.util.List;
@@ -18,7 +19,8 @@ final class RollbackCommand extends ReportingCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    return show(List.of(wiring.reconciler(false).rollback(Reference.parse(image))), wiring, output);
+    return show(
+        new Controls(wiring.reconciler(false)).rollback(Reference.parse(image)), wiring, output);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.reconcile.Controls;
 import io.github.dockerdigest.settings.Setting;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -16,7 +17,9 @@ final class UnquarantineCommand extends ReportingCommand {
   @Override
   int run(Wiring wiring, Output output) {
     return show(
-        List.of(wiring.reconciler(false).unquarantine(Reference.parse(image))), wiring, output);
+        List.of(new Controls(wiring.reconciler(false)).unquarantine(Reference.parse(image))),
+        wiring,
+        output);
   }
 
   @Override

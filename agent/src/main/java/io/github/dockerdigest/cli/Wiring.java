@@ -30,6 +30,7 @@ import io.github.dockerdigest.reconcile.Canary;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Recorder;
 import io.github.dockerdigest.reconcile.Recovery;
+import io.github.dockerdigest.reconcile.ReleasePlanner;
 import io.github.dockerdigest.reconcile.Updater;
 import io.github.dockerdigest.registry.BackoffStore;
 import io.github.dockerdigest.registry.EngineRegistryConfig;
@@ -131,7 +132,8 @@ final class Wiring implements Dependencies, AutoCloseable {
     HostImages images = new HostImages(engine, state.documents());
     WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
     HealthObserver health = new HealthObserver(images, drivers.replicas(), state);
-    Observer observer = new Observer(engine, images, resolver, logins, settings.policies(), health);
+    Observer observer =
+        new Observer(engine, images, drivers, resolver, logins, settings.policies(), health);
     ImageRetention retention = new ImageRetention(engine, images, state.images());
     UpdateRunner runner =
         new UpdateRunner(
@@ -148,10 +150,8 @@ final class Wiring implements Dependencies, AutoCloseable {
     Recorder recorder = new Recorder(state, invocation.clock(), new Canary(observer, state));
     Puller puller = new Puller(observer, retention, pullTimeout, progress);
     return new Reconciler(
-        observer,
-        new Updater(observer, drivers, puller, runner, recovery, recorder),
-        recovery,
-        recorder);
+        new Updater(
+            new ReleasePlanner(observer, state, Map.of()), puller, runner, recovery, recorder));
   }
 
   @Override

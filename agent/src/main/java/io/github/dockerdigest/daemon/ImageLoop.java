@@ -5,16 +5,15 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
-import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Reason;
+import io.github.dockerdigest.reconcile.Applied;
 import io.github.dockerdigest.reconcile.Fact;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Recorder;
 import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.reconcile.Target;
-import io.github.dockerdigest.reconcile.Updater;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -57,15 +56,16 @@ final class ImageLoop {
    *
    * @param previous the reports of the last check, by image
    */
-  List<Result> run(
-      Reconciler reconciler, Predicate<Reference> due, Map<String, ImageReport> previous) {
+  List<Result> run(Reconciler base, Predicate<Reference> due, Map<String, ImageReport> previous) {
     // Collected before the containers are listed, so that the listing shows each update's result.
     Map<Reference, ImageReport> finished = takeFinished();
-    Inventory inventory = reconciler.inventory();
+    Inventory inventory = base.inventory();
+    List<Target> targets = base.targets(Request.allImages(Caller.RESIDENT), inventory);
+    Reconciler reconciler = base.among(Target.specsOf(targets));
     Map<ImageSpec, ImagePlan> toApply = new ConcurrentHashMap<>();
     List<Result> results =
         Threads.map(
-            reconciler.targets(Request.allImages(Caller.RESIDENT), inventory),
+            targets,
             CONCURRENT_CHECKS,
             target -> {
               if (!(target instanceof Target.Image image)) {
@@ -141,7 +141,7 @@ final class ImageLoop {
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
       if (due && plan.hasWork() && !updates.containsKey(spec.image())) {
-        if (ComposeDependencies.mayOrder(plan)) {
+        if (reconciler.updater().order().matters(plan)) {
           toApply.put(spec, plan);
         } else {
           start(reconciler, Map.of(spec, plan));
@@ -173,8 +173,7 @@ final class ImageLoop {
         .forEach((spec, update) -> track(reconciler, spec, update));
   }
 
-  private void track(
-      Reconciler reconciler, ImageSpec spec, CompletableFuture<Updater.Applied> update) {
+  private void track(Reconciler reconciler, ImageSpec spec, CompletableFuture<Applied> update) {
     CompletableFuture<ImageReport> report = new CompletableFuture<>();
     updates.put(spec.image(), report);
     Threads.daemon(
@@ -186,7 +185,7 @@ final class ImageLoop {
   }
 
   private static ImageReport reportOf(
-      Reconciler reconciler, ImageSpec spec, CompletableFuture<Updater.Applied> update) {
+      Reconciler reconciler, ImageSpec spec, CompletableFuture<Applied> update) {
     try {
       return reconciler.reportAfter(spec, Threads.join(update), reconciler::inventory);
     } catch (RuntimeException | Error bug) {

@@ -119,6 +119,16 @@ public final class Containers {
                 Json.object().put("Container", container.id()).set("EndpointConfig", endpoint)));
   }
 
+  public void disconnect(Inspection container, String network) {
+    api.json(
+        Call.to(
+                "disconnect " + container + " from " + network,
+                "POST",
+                "/networks/%s/disconnect",
+                network)
+            .sending(Json.object().put("Container", container.id())));
+  }
+
   public void start(String name) {
     api.json(Call.to("start container " + name, "POST", "/containers/%s/start", name));
   }
@@ -129,9 +139,11 @@ public final class Containers {
 
   /** Uses the container's own stop signal and timeout. Succeeds if the container is gone. */
   public void stop(Inspection container) {
-    long seconds = container.json().at("/Config/StopTimeout").asLong(DEFAULT_STOP_SECONDS);
-    Duration grace = seconds < 0 ? LONGEST_STOP : Duration.ofSeconds(seconds);
-    api.find(containerCall("stop", container).within(grace.plus(api.timeout())));
+    api.find(stopCall("stop", container));
+  }
+
+  public void restart(Inspection container) {
+    api.json(stopCall("restart", container));
   }
 
   public Exec exec(
@@ -173,6 +185,12 @@ public final class Containers {
     } catch (AgentException unavailable) {
       return List.of();
     }
+  }
+
+  private Call stopCall(String verb, Inspection container) {
+    long seconds = container.json().at("/Config/StopTimeout").asLong(DEFAULT_STOP_SECONDS);
+    Duration grace = seconds < 0 ? LONGEST_STOP : Duration.ofSeconds(seconds);
+    return containerCall(verb, container).within(grace.plus(api.timeout()));
   }
 
   private static Call listAll() {

@@ -16,6 +16,7 @@ import io.github.dockerdigest.plan.JournalEntry.Phase;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Step.Kind;
 import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.UpdateHooks;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.Hook;
 import io.github.dockerdigest.spec.PolicyKey;
@@ -94,27 +95,27 @@ final class Executor {
   }
 
   private void continueToTheEnd() {
-    if (journal.entry().failure() == null) {
+    if (entry().failure() == null) {
       runSteps();
     }
-    Failure failure = journal.entry().failure();
+    Failure failure = entry().failure();
     if (failure == null) {
       // The probation also covers a crash during the clean-up and the hooks.
       Instant passedAt = state.clock().instant();
       runner.cleanUp(false);
       Optional<String> hookError = hooks.runAfterwards(update.hooks().afterSuccess());
-      recorder.succeeded(journal.entry(), passedAt);
+      recorder.succeeded(entry(), passedAt);
       if (hookError.isPresent()) {
         throw new AgentException(
             ErrorCode.HOOK_FAILED_AFTERWARDS, hookError.get() + "; the workloads stay as they are");
       }
       return;
     }
-    if (journal.entry().wasRefusedByBeforeStopHook()) {
-      recorder.failed(journal.entry(), false, List.of());
-      throw error(failure, FailureMessages.of(journal.entry(), failure, List.of()));
+    if (entry().wasRefusedByBeforeStopHook()) {
+      recorder.failed(entry(), false, List.of());
+      throw error(failure, FailureMessages.of(entry(), failure, List.of()));
     }
-    throw journal.entry().phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
+    throw entry().phase() == Phase.ROLLING_BACK ? rollBack(failure) : leaveInPlace(failure);
   }
 
   private void runSteps() {
@@ -143,8 +144,8 @@ final class Executor {
     }
     journal.saveIfPossible(
         skipped.isEmpty()
-            ? journal.entry().succeeded()
-            : journal.entry().failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
+            ? entry().succeeded()
+            : entry().failed(failureOfSkipped(skipped), Phase.CLEANING_UP));
   }
 
   private void run(Step step) {
@@ -181,10 +182,10 @@ final class Executor {
   /** Steps that are done are skipped, unless their workload has stopped since, as in a reboot. */
   private int firstStepToRun() {
     List<Step> steps = update.steps();
-    return IntStream.range(0, journal.entry().step())
+    return IntStream.range(0, entry().step())
         .filter(index -> steps.get(index).kind() == Kind.REPLACE && runner.isDown(steps.get(index)))
         .findFirst()
-        .orElse(journal.entry().step());
+        .orElse(entry().step());
   }
 
   /**
@@ -194,11 +195,11 @@ final class Executor {
    */
   private void markStarted(int index) {
     Kind kind = update.steps().get(index).kind();
-    if (!journal.entry().hasStoppedAnything() && kind.mayStopWorkload()) {
-      journal.save(journal.entry().at(index));
+    if (!entry().hasStoppedAnything() && kind.mayStopWorkload()) {
+      journal.save(entry().at(index));
     } else if (kind == Kind.REPLACE
-        && (index != journal.entry().step() || journal.entry().phase() != Phase.UPDATING)) {
-      journal.saveIfPossible(journal.entry().at(index));
+        && (index != entry().step() || entry().phase() != Phase.UPDATING)) {
+      journal.saveIfPossible(entry().at(index));
     }
   }
 
@@ -210,23 +211,21 @@ final class Executor {
     }
     // An engine that is shutting down stops containers, which is no fault of the image.
     runner.requireEngine();
-    String workload = workloadOf(step);
+    String workload = blamedFor(step);
     Failure failure = failureOf(workload, error);
     Consequence consequence =
         Blame.forStep(
             failure,
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
-            journal.entry().hasStoppedAnything(),
+            entry().hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean rollBack =
-        !journal.entry().hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
+    boolean rollBack = !entry().hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
     if (consequence == Consequence.QUARANTINE && !update.isRollback() && !ranAlone.getAsBoolean()) {
       retry = rollBack && !lastTry;
       consequence = retry ? Consequence.NONE : Consequence.RETRY_LATER;
     }
     journal.saveIfPossible(
-        journal
-            .entry()
+        entry()
             .failed(failure.with(consequence), rollBack ? Phase.ROLLING_BACK : Phase.CLEANING_UP));
   }
 
@@ -252,7 +251,7 @@ final class Executor {
       }
     }
     Failure judged = judge(failure, errors.get(failure.workload()));
-    String message = FailureMessages.of(journal.entry(), judged, errors.values());
+    String message = FailureMessages.of(entry(), judged, errors.values());
     if (errors.values().stream().anyMatch(Executor::mayPassLater)) {
       retry = false;
       return error(
@@ -262,7 +261,7 @@ final class Executor {
               + state.journal().fileOf(update));
     }
     runner.cleanUp(true);
-    if (errors.isEmpty() && journal.entry().hasStoppedAnything() && !update.isRollback()) {
+    if (errors.isEmpty() && entry().hasStoppedAnything() && !update.isRollback()) {
       message +=
           hooks
               .runAfterwards(update.hooks().at(Hook.Point.AFTER_ROLLBACK))
@@ -271,7 +270,7 @@ final class Executor {
     }
     List<String> down =
         errors.keySet().stream().filter(name -> !(errors.get(name) instanceof Superseded)).toList();
-    recorder.failed(journal.entry(), errors.isEmpty(), down);
+    recorder.failed(entry(), errors.isEmpty(), down);
     return error(judged, message);
   }
 
@@ -283,15 +282,14 @@ final class Executor {
     Failure suspected = retry ? failure.with(Consequence.QUARANTINE) : failure;
     Failure judged = failure.with(Blame.afterRollbackError(suspected, onPrevious));
     retry = false;
-    journal.saveIfPossible(journal.entry().failed(judged, Phase.ROLLING_BACK));
+    journal.saveIfPossible(entry().failed(judged, Phase.ROLLING_BACK));
     return judged;
   }
 
   /** The data is migrated, so a workload that was stopped for that must not run the old content. */
   private void replaceStoppedWorkloads() {
     List<Step> steps = update.steps();
-    for (Step step :
-        steps.subList(Math.min(journal.entry().step() + 1, steps.size()), steps.size())) {
+    for (Step step : steps.subList(Math.min(entry().step() + 1, steps.size()), steps.size())) {
       if (step.kind() == Kind.REPLACE
           && steps.contains(new Step(Kind.STOP, step.target()))
           && runner.isDown(step)) {
@@ -315,8 +313,8 @@ final class Executor {
     Stream<String> failed =
         Stream.of(failure.workload())
             .filter(name -> !name.isEmpty() && failure.code() != ErrorCode.WORKLOAD_CHANGED);
-    recorder.failed(journal.entry(), false, Stream.concat(failed, stopped).distinct().toList());
-    return error(failure, FailureMessages.of(journal.entry(), failure, List.of()));
+    recorder.failed(entry(), false, Stream.concat(failed, stopped).distinct().toList());
+    return error(failure, FailureMessages.of(entry(), failure, List.of()));
   }
 
   /** For example, if a port is taken for now. */
@@ -332,5 +330,17 @@ final class Executor {
 
   private String workloadOf(Step step) {
     return step.kind().isForWorkload() ? update.workloads().get(step.target()).name() : "";
+  }
+
+  /** In a group, a hook's failure must not quarantine the other images. */
+  private String blamedFor(Step step) {
+    UpdateHooks all = update.hooks();
+    return step.kind() == Kind.HOOK && update.images().size() > 1
+        ? all.workloadsOf(all.get(step.target())).get(0).name()
+        : workloadOf(step);
+  }
+
+  private JournalEntry entry() {
+    return journal.entry();
   }
 }

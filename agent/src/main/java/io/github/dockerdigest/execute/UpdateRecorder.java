@@ -24,7 +24,7 @@ record UpdateRecorder(State state, StepRunner runner) {
       for (ImageChange change : update.images()) {
         Outcomes outcomes = new Outcomes(entry, change, List.of(), passedAt);
         state.images().update(change.image(), outcomes::applyTo);
-        runner.trimKeptImages(change.image(), update.policy().get(PolicyKey.KEEP));
+        runner.trimKeptImages(change.image(), change.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
           runner.removeUnusedImages(change.image());
         }
@@ -45,7 +45,7 @@ record UpdateRecorder(State state, StepRunner runner) {
       state.ifPossible(
           () -> {
             state.images().update(change.image(), outcomes::applyTo);
-            runner.trimKeptImages(change.image(), Math.max(1, update.policy().get(PolicyKey.KEEP)));
+            runner.trimKeptImages(change.image(), Math.max(1, change.policy().get(PolicyKey.KEEP)));
           });
       // An update that stops nothing is tried in every run, and is recorded only the first time.
       if (entry.hasStoppedAnything()

@@ -10,8 +10,8 @@ import java.util.Set;
  * A container, as {@code docker ps} lists it.
  *
  * @param image the reference or id that it was created from, as typed
- * @param reference the parsed image name that it was created from; empty if it was created from an
- *     id
+ * @param reference the name that it follows, which is {@code image} unless it is {@link
+ *     #redefined}; empty if it was created from an id
  * @param stopped whether it has exited or was never started; false if it is paused or restarting
  * @param listedByName whether the list showed that name, which Docker does only while the name
  *     still points to {@code imageId}
@@ -50,6 +50,18 @@ public record Container(
 
   public Container asListed() {
     return new Container(id, name, image, reference, imageId, labels, stopped, neverStarted, true);
+  }
+
+  /** The same container, which is to be created from another tag the next time. */
+  public Container redefined(Reference tag) {
+    return new Container(
+        id, name, image, Optional.of(tag), imageId, labels, stopped, neverStarted, false);
+  }
+
+  /** The tag that it was created from, if it now follows another. */
+  public Optional<Reference> previousTag() {
+    return reference.flatMap(
+        followed -> Reference.tryParse(image).filter(own -> !own.equals(followed)));
   }
 
   /** Empty unless Compose created it. */

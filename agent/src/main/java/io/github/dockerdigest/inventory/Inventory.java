@@ -31,6 +31,10 @@ public record Inventory(
         .toList();
   }
 
+  public Inventory withContainers(List<Container> changed) {
+    return new Inventory(changed, services, temporary, swarmError);
+  }
+
   public List<Service> servicesOf(Reference image) {
     return services.stream()
         .filter(service -> service.follows().equals(Optional.of(image)))

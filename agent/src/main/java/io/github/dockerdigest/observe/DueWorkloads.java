@@ -8,19 +8,24 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
-import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.RestartScope;
 import io.github.dockerdigest.plan.Workload;
-import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.workload.Definitions;
+import io.github.dockerdigest.workload.StartFirstPlanner;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +43,11 @@ public final class DueWorkloads {
   private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omittedIds = new HashSet<>();
 
-  private DueWorkloads(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
+  private DueWorkloads(Observer observer, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
     this.scope = RestartScope.of(plan.observed());
-    this.drivers = drivers;
+    this.drivers = observer.drivers();
     this.plan = plan;
   }
 
@@ -50,9 +55,9 @@ public final class DueWorkloads {
    * Throws if every workload is refused, or a job that they wait for, so that nothing is pulled or
    * tagged for them.
    */
-  public static DueWorkloads of(Observer observer, WorkloadDrivers drivers, ImagePlan plan) {
-    DueWorkloads due = new DueWorkloads(observer, drivers, plan);
-    plan.fromRecord().forEach(failed -> due.workloads.add(drivers.plan(failed.deployed())));
+  public static DueWorkloads of(Observer observer, ImagePlan plan) {
+    DueWorkloads due = new DueWorkloads(observer, plan);
+    plan.fromRecord().forEach(failed -> due.workloads.add(due.drivers.plan(failed.deployed())));
     due.addContainers();
     plan.servicesDue().forEach(due::addService);
     boolean lacksJob = plan.jobs().stream().anyMatch(job -> due.omittedIds.contains(job.id()));
@@ -87,6 +92,12 @@ public final class DueWorkloads {
         .collect(Collectors.toSet());
   }
 
+  public void requireNoneRefused() {
+    if (!refusals.isEmpty()) {
+      throw joinRefusals("; the images that move with it are not updated either");
+    }
+  }
+
   public @Nullable AgentException refusal() {
     return refusals.isEmpty() ? null : joinRefusals("; the other workloads are not held back");
   }
@@ -113,20 +124,67 @@ public final class DueWorkloads {
           .ifPresentOrElse(inspected::add, () -> omittedIds.add(container.id()));
     }
     inspected.removeIf(each -> !attempt(() -> requireReady(each), List.of(each.id())));
-    Inventory inventory = plan.observed().inventory();
-    new ComposeDependencies(inventory.containers())
-        .sort(
-            planAllowed(inspected),
+    ComposeDependencies dependencies =
+        new ComposeDependencies(plan.observed().inventory().containers());
+    List<Workload> planned = planAllowed(inspected);
+    workloads.addAll(
+        dependencies.sort(
+            Stream.concat(planned.stream(), restartedAfter(planned, dependencies)).toList()));
+  }
+
+  /** The containers whose {@code depends_on} asks for a restart after one of the workloads. */
+  private Stream<Workload> restartedAfter(
+      List<Workload> planned, ComposeDependencies dependencies) {
+    List<Container> all = plan.observed().inventory().containers();
+    Map<String, Boolean> runningByService = new HashMap<>();
+    for (Workload workload : planned) {
+      all.stream()
+          .filter(each -> each.name().equals(workload.name()))
+          .forEach(
+              each ->
+                  runningByService.put(ComposeDependencies.serviceOf(each), workload.running()));
+    }
+    return all.stream()
+        .filter(
             each ->
-                inventory.containers().stream()
-                    .filter(container -> container.name().equals(each.name()))
-                    .toList())
-        .forEach(
+                ComposeDependencies.hasAny(each)
+                    && !each.stopped()
+                    && each.reference().isPresent()
+                    && Selection.followsItsImage(each))
+        .filter(each -> !runningByService.containsKey(ComposeDependencies.serviceOf(each)))
+        .filter(
             each ->
-                workloads.add(
-                    isJob(each.name())
-                        ? each.asJob()
-                        : scope.hasFailed(each.name()) ? each.started() : each));
+                dependencies.restartTriggersOf(each).stream()
+                    .anyMatch(
+                        trigger ->
+                            runningByService.getOrDefault(
+                                ComposeDependencies.serviceOf(trigger), false)))
+        .map(each -> drivers.planRestart(each, dependencies.restartTriggersOf(each)));
+  }
+
+  private List<Workload> planContainers(List<Inspection> containers) {
+    return drivers.plan(containers, plan.spec().policy(), Definitions.of(plan)).stream()
+        .map(
+            each ->
+                isJob(each.name())
+                    ? each.asJob()
+                    : scope.hasFailed(each.name()) ? each.started() : each)
+        .map(this::withStrategy)
+        .toList();
+  }
+
+  private Workload withStrategy(Workload workload) {
+    StartFirstPlanner planner = new StartFirstPlanner(drivers);
+    return plan.observed().containers().stream()
+        .filter(each -> each.container().name().equals(workload.name()))
+        .map(each -> plan.observed().policyFor(each.labels()).get(PolicyKey.STRATEGY))
+        .map(
+            strategy ->
+                plan.spec().isRollback()
+                    ? planner.planIfPossible(workload, strategy)
+                    : planner.plan(workload, strategy))
+        .findFirst()
+        .orElse(workload);
   }
 
   private void requireReady(Inspection container) {
@@ -157,20 +215,18 @@ public final class DueWorkloads {
 
   /** Planning all containers at once is far cheaper, so groups are tried only after a refusal. */
   private List<Workload> planAllowed(List<Inspection> containers) {
-    UpdatePolicy policy = plan.spec().policy();
     try {
-      return drivers.plan(containers, policy);
+      return planContainers(containers);
     } catch (EngineUnavailableException lost) {
       throw lost;
     } catch (AgentException refusal) {
       List<Inspection> allowed = new ArrayList<>();
       for (List<Inspection> group : drivers.independentGroups(containers)) {
-        if (attempt(
-            () -> drivers.plan(group, policy), group.stream().map(Inspection::id).toList())) {
+        if (attempt(() -> planContainers(group), group.stream().map(Inspection::id).toList())) {
           allowed.addAll(group);
         }
       }
-      return drivers.plan(allowed, policy);
+      return planContainers(allowed);
     }
   }
 

@@ -56,7 +56,9 @@ final class Gates {
   List<Workload> addTo(List<Workload> workloads) {
     return Gate.excuseFailing(
         workloads.stream().map(each -> each.running() ? each.with(gateOf(each)) : each).toList(),
-        each -> each.kind() == Workload.Kind.SWARM || plan.spec().names().contains(each.image()));
+        each ->
+            each.kind() == Workload.Kind.SWARM
+                || (plan.spec().names().contains(each.image()) && !each.isRestartOnly()));
   }
 
   /** Refuses a {@code health-timeout} that ends while the new image may still be starting. */

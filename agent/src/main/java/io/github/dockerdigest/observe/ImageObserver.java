@@ -36,6 +36,7 @@ import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
 import io.github.dockerdigest.workload.ImageDefaults;
+import io.github.dockerdigest.workload.NewTags;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -63,15 +64,15 @@ final class ImageObserver {
   private final UpstreamReader upstream;
   private final Map<Digest, Optional<LocalImage>> imagesById = new HashMap<>();
 
-  ImageObserver(Observer observer, ImageSpec requested, Inventory inventory) {
+  ImageObserver(Observer observer, ImageSpec requested, Inventory listed) {
     State state = observer.resolver().state();
     this.observer = observer;
     this.engine = observer.engine();
     this.images = observer.images();
-    this.inventory = inventory;
     state.journal().requireReadable(requested.image());
     this.record = state.images().get(requested.image());
     this.sources = new EffectiveSpec(requested.withStored(record.puppet()), observer.settings());
+    this.inventory = withNewTags(listed);
     this.containers = inventory.createdFrom(sources.spec().names());
     this.services = inventory.servicesOf(requested.image());
     readLabels();
@@ -82,7 +83,7 @@ final class ImageObserver {
             observer.open(spec.image()),
             state,
             record,
-            Holds.of(spec, record, host),
+            Holds.of(spec, record, host, null),
             host.offline());
   }
 
@@ -113,7 +114,38 @@ final class ImageObserver {
         observedServices,
         spec.isRollback() ? previousImages() : List.of(),
         health(tag),
-        inventory);
+        inventory,
+        null);
+  }
+
+  /** A container whose definition now names this image follows it. */
+  private Inventory withNewTags(Inventory listed) {
+    List<Container> candidates = NewTags.candidates(sources.spec(), listed);
+    if (candidates.isEmpty()) {
+      return listed;
+    }
+    NewTags tags = new NewTags(observer.drivers(), sources.with(Map.of(), listed));
+    return listed.withContainers(
+        listed.containers().stream()
+            .map(
+                each ->
+                    candidates.contains(each) && mayPullFor(each) && tags.isDefinedFor(each)
+                        ? each.redefined(record.image())
+                        : each)
+            .toList());
+  }
+
+  /** If the old tag was built here, a later resource may build the new one. */
+  private boolean mayPullFor(Container container) {
+    return !sources.spec().isDiscovered()
+        || observer
+                .resolver()
+                .state()
+                .images()
+                .get(container.reference().orElseThrow())
+                .tag()
+                .lastAnswer()
+            != null;
   }
 
   /**
@@ -214,7 +246,7 @@ final class ImageObserver {
     PuppetSpec puppet = spec.puppet();
     return switch (spec.origin()) {
       case RESOURCE -> !spec.selection().services().isEmpty();
-      case ROLLBACK, PROBATION -> !record.deployed().servicesBefore().isEmpty();
+      case ROLLBACK, PROBATION, GROUP_ROLLBACK -> !record.deployed().servicesBefore().isEmpty();
       default -> spec.selection().onlyServices() && (puppet == null || !puppet.forbidsContainers());
     };
   }
@@ -285,9 +317,13 @@ final class ImageObserver {
 
   private List<LocalImage> previousImages() {
     Stream<Digest> ids =
-        spec.origin() == Origin.PROBATION
-            ? record.deployed().last().fallbacks().stream().map(JournalEntry.Source::id)
-            : record.deployed().kept().stream().map(DeployState.Kept::id);
+        Stream.concat(
+            record.deployed().last().fallbacks().stream()
+                .filter(any -> spec.origin() != Origin.ROLLBACK)
+                .map(JournalEntry.Source::id),
+            record.deployed().kept().stream()
+                .filter(any -> spec.origin() != Origin.PROBATION)
+                .map(DeployState.Kept::id));
     return ids.flatMap(id -> images.find(id, null).stream()).toList();
   }
 }

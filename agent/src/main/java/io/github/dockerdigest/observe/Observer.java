@@ -18,6 +18,7 @@ import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record Observer(
     Engine engine,
     HostImages images,
+    WorkloadDrivers drivers,
     Resolver resolver,
     Logins logins,
     PolicySettings settings,
@@ -36,12 +38,12 @@ public record Observer(
 
   /** The same observer, with the registries' last answers instead of new ones. */
   public Observer offline() {
-    return new Observer(engine, images, resolver.offline(), logins, settings, health);
+    return new Observer(engine, images, drivers, resolver.offline(), logins, settings, health);
   }
 
   /** The same observer, which waits for no registry beyond {@code end}. */
   public Observer until(Deadline end) {
-    return new Observer(engine, images, resolver.until(end), logins, settings, health);
+    return new Observer(engine, images, drivers, resolver.until(end), logins, settings, health);
   }
 
   public boolean isOffline() {

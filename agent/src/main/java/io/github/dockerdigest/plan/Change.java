@@ -127,7 +127,11 @@ public record Change(Verb action, String target, String description, String reas
         changes.put(
             name,
             workload.running()
-                ? new Change(Verb.RESTART, name, name, reason)
+                ? new Change(
+                    Verb.RESTART,
+                    name,
+                    name + (workload.startsFirst() ? " (start-first)" : ""),
+                    reason)
                 : new Change(Verb.REPLACE, name, name + ", which stays stopped", reason));
       }
     }

@@ -1,18 +1,18 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.inventory.Container;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,91 +22,91 @@ import java.util.stream.Stream;
 public final class ComposeDependencies {
   private static final String LABEL = "com.docker.compose.depends_on";
 
-  /** {@code awaitsCompletion} is true if the service is a job that must end with status 0. */
-  private record Dependency(String service, boolean awaitsCompletion) {}
+  /**
+   * One entry of the label, {@code SERVICE:CONDITION:RESTART}.
+   *
+   * @param awaitsCompletion whether the service is a job that must end with status 0
+   * @param restart whether the dependant restarts after the service is updated
+   */
+  private record Dependency(String service, boolean awaitsCompletion, boolean restart) {}
 
+  private final List<Container> all;
   private final Map<String, List<Dependency>> direct = new HashMap<>();
 
   public ComposeDependencies(List<Container> containers) {
-    for (Container container : containers) {
-      if (hasAny(container)) {
-        direct.put(
-            serviceOf(container),
-            Stream.of(container.label(LABEL).split(",", -1))
-                .map(entry -> List.of(entry.split(":", -1)))
-                .map(
-                    fields ->
-                        new Dependency(
-                            container.composeProject() + "/" + fields.get(0),
-                            fields.contains("service_completed_successfully")))
-                .toList());
-      }
-    }
-  }
-
-  /** The plans of one run share their inventory. */
-  public static ComposeDependencies of(Collection<ImagePlan> plans) {
-    return new ComposeDependencies(
-        plans.stream()
-            .findFirst()
-            .map(plan -> plan.observed().inventory().containers())
-            .orElse(List.of()));
-  }
-
-  /** Whether the plan updates a project that has dependencies. */
-  public static boolean mayOrder(ImagePlan plan) {
-    List<String> projects = plan.containersDue().stream().map(Container::composeProject).toList();
-    return plan.observed().inventory().containers().stream()
-        .anyMatch(each -> hasAny(each) && projects.contains(each.composeProject()));
+    this.all = containers;
+    containers.stream()
+        .filter(ComposeDependencies::hasAny)
+        .forEach(each -> direct.put(serviceOf(each), parse(each)));
   }
 
   public static boolean hasAny(Container container) {
     return !container.composeService().isEmpty() && !container.label(LABEL).isEmpty();
   }
 
-  /**
-   * Whether one of the containers needs {@code job} to complete first, also through other services.
-   */
-  boolean awaitJob(List<Container> containers, Container job) {
-    return allOf(containers).contains(new Dependency(serviceOf(job), true));
+  /** The containers that these depend on, also through other services. */
+  public List<Container> dependenciesOf(List<Container> containers) {
+    return containersOf(allOf(containers).stream());
   }
 
-  /**
-   * Whether one of the containers depends on one of the {@code others}, also through other
-   * services.
-   */
-  public boolean dependOn(List<Container> containers, List<Container> others) {
-    List<String> services = others.stream().map(ComposeDependencies::serviceOf).toList();
-    return allOf(containers).stream()
-        .anyMatch(dependency -> services.contains(dependency.service()));
+  /** The jobs that must complete before these containers start. */
+  public List<Container> jobsAwaitedBy(List<Container> containers) {
+    return containersOf(allOf(containers).stream().filter(Dependency::awaitsCompletion));
   }
 
-  /**
-   * Moves each item's dependencies in front of it. In a cycle, the item that comes first goes last.
-   */
-  public <T> List<T> sort(List<T> items, Function<T, List<Container>> containersOf) {
-    Set<T> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<T> sorted = new ArrayList<>();
-    items.forEach(item -> place(item, items, containersOf, seen, sorted));
-    return sorted;
+  /** Whether any container has {@code depends_on} for one of these. */
+  public boolean haveDependants(List<Container> containers) {
+    List<String> services = containers.stream().map(ComposeDependencies::serviceOf).toList();
+    return direct.values().stream()
+        .flatMap(List::stream)
+        .anyMatch(each -> services.contains(each.service()));
   }
 
-  private <T> void place(
-      T item,
-      List<T> items,
-      Function<T, List<Container>> containersOf,
-      Set<T> seen,
-      List<T> sorted) {
-    if (seen.add(item)) {
-      List<Container> own = containersOf.apply(item);
-      items.stream()
-          .filter(
-              other ->
-                  own.stream().anyMatch(ComposeDependencies::hasAny)
-                      && dependOn(own, containersOf.apply(other)))
-          .forEach(other -> place(other, items, containersOf, seen, sorted));
-      sorted.add(item);
+  /** The containers that {@code dependant} names with {@code restart: true}. */
+  public List<Container> restartTriggersOf(Container dependant) {
+    return containersOf(
+        direct.getOrDefault(serviceOf(dependant), List.of()).stream().filter(Dependency::restart));
+  }
+
+  /** Moves each workload behind those that it depends on. Throws if there is a cycle. */
+  public List<Workload> sort(List<Workload> workloads) {
+    if (direct.isEmpty()) {
+      return workloads;
     }
+    Map<String, List<String>> required = new HashMap<>();
+    for (Workload workload : workloads) {
+      List<Container> own =
+          all.stream().filter(each -> each.name().equals(workload.name())).toList();
+      List<Container> dependencies = dependenciesOf(own);
+      if (!Collections.disjoint(own, dependencies)) {
+        throw cycleThrough(own.get(0), dependencies);
+      }
+      required.put(workload.name(), dependencies.stream().map(Container::name).toList());
+    }
+    return DependencyOrder.sort(
+        workloads,
+        (one, other) -> required.getOrDefault(one.name(), List.of()).contains(other.name()));
+  }
+
+  private AgentException cycleThrough(Container container, List<Container> dependencies) {
+    String services =
+        dependencies.stream()
+            .filter(each -> dependenciesOf(List.of(each)).contains(container))
+            .map(Container::composeService)
+            .distinct()
+            .collect(Collectors.joining(", "));
+    return new AgentException(
+        ErrorCode.DEPENDENCY_CYCLE,
+        Text.printable(
+            "depends_on forms a cycle in Compose project %s, through %s; remove one dependency, and run `docker compose up --detach --force-recreate`"
+                .formatted(container.composeProject(), services)));
+  }
+
+  private List<Container> containersOf(Stream<Dependency> dependencies) {
+    Set<String> services = dependencies.map(Dependency::service).collect(Collectors.toSet());
+    return services.isEmpty()
+        ? List.of()
+        : all.stream().filter(each -> services.contains(serviceOf(each))).toList();
   }
 
   private Set<Dependency> allOf(List<Container> containers) {
@@ -121,7 +121,20 @@ public final class ComposeDependencies {
     return found;
   }
 
-  private static String serviceOf(Container container) {
+  private static List<Dependency> parse(Container container) {
+    return Stream.of(container.label(LABEL).split(",", -1))
+        .map(entry -> List.of(entry.split(":", -1)))
+        .map(
+            fields ->
+                new Dependency(
+                    container.composeProject() + "/" + fields.get(0),
+                    fields.contains("service_completed_successfully"),
+                    fields.lastIndexOf("true") == 2))
+        .toList();
+  }
+
+  /** {@code PROJECT/SERVICE}. */
+  public static String serviceOf(Container container) {
     return container.composeProject() + "/" + container.composeService();
   }
 }

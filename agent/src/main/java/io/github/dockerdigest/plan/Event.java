@@ -64,20 +64,34 @@ public record Event(
   }
 
   Event withLogLines(List<String> added) {
-    return failedAs(action, false, why, added);
+    return new Event(
+        time,
+        image,
+        action,
+        from,
+        to,
+        why,
+        workloads,
+        by,
+        Stream.concat(logLines.stream(), added.stream()).toList());
+  }
+
+  Event withWorkloads(List<String> names) {
+    return new Event(time, image, action, from, to, why, names, by, logLines);
   }
 
   /** {@code undone} is true if the update's workloads were moved back. */
   Event failedAs(Action outcome, boolean undone, String because, List<String> output) {
     return new Event(
-        time,
-        image,
-        outcome,
-        undone ? to : from,
-        undone ? from : to,
-        because,
-        workloads,
-        by,
-        Stream.concat(logLines.stream(), output.stream()).toList());
+            time,
+            image,
+            outcome,
+            undone ? to : from,
+            undone ? from : to,
+            because,
+            workloads,
+            by,
+            logLines)
+        .withLogLines(output);
   }
 }

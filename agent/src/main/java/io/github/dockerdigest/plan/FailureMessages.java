@@ -39,7 +39,8 @@ public final class FailureMessages {
     if (entry.wasRefusedByBeforeStopHook()) {
       message.append("; nothing was stopped");
     } else if (entry.phase() == Phase.ROLLING_BACK && rollbackErrors.isEmpty()) {
-      message.append("; rolled back");
+      message.append(
+          update.images().size() == 1 ? "; rolled back" : "; rolled back " + update.name());
     } else if (entry.phase() == Phase.ROLLING_BACK) {
       rollbackErrors.forEach(
           error -> message.append("; the rollback failed: " + error.getMessage()));

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *     ignores the window
  * @param minAge with this host's splay
  * @param failedPins see {@link DeployState#failedPins}
+ * @param imposed see {@link ObservedImage#imposedHold}
  */
 public record Holds(
     Ensure ensure,
@@ -33,9 +36,11 @@ public record Holds(
     List<ImageVersion> quarantine,
     List<ImageVersion> failedPins,
     Retry retry,
+    @Nullable Decision imposed,
     ZonedDateTime now) {
 
-  public static Holds of(ImageSpec spec, ImageRecord record, ObservedImage.Host host) {
+  public static Holds of(
+      ImageSpec spec, ImageRecord record, ObservedImage.Host host, @Nullable Decision imposed) {
     UpdatePolicy policy = spec.policy();
     PuppetSpec puppet = spec.puppet();
     return new Holds(
@@ -46,6 +51,7 @@ public record Holds(
         record.quarantine(),
         record.deployed().failedPins(),
         record.deployed().retry(),
+        imposed,
         host.now());
   }
 
@@ -116,7 +122,8 @@ public record Holds(
     }
     return windowApplies && !window.isOpenAt(now)
         ? Optional.of(Decision.held(Reason.WINDOW, prefix + "outside the window " + window))
-        : Optional.empty();
+        : Optional.ofNullable(imposed)
+            .map(hold -> Decision.held(requireNonNull(hold.reason()), prefix + hold.detail()));
   }
 
   public boolean quarantines(ImageVersion version) {

@@ -123,6 +123,21 @@ public record ImagePlan(
     return Optional.ofNullable(tag.decision().target());
   }
 
+  /** The new content that this run deploys or, if it only reports, would deploy. */
+  public Optional<ImageVersion> nextVersion() {
+    return pull()
+        .or(
+            () ->
+                services.stream()
+                    .flatMap(each -> Stream.ofNullable(each.decision().target()))
+                    .findFirst())
+        .or(
+            () ->
+                Optional.ofNullable(observed.tag())
+                    .filter(any -> tag.decision().awaitsPull())
+                    .map(each -> each.upstream().offered()));
+  }
+
   public List<Container> containersDue() {
     return containers.stream().filter(ContainerPlan::due).map(ContainerPlan::container).toList();
   }
@@ -231,6 +246,33 @@ public record ImagePlan(
         fromRecord,
         restartsHeld,
         rollbackTo);
+  }
+
+  /** The same plan, in which these containers run as jobs. */
+  ImagePlan withJobs(Predicate<ContainerPlan> isJob) {
+    return new ImagePlan(
+        observed,
+        tag,
+        tagsToMove,
+        containers.stream().map(each -> isJob.test(each) ? each.asJob() : each).toList(),
+        services,
+        fromRecord,
+        restartsHeld,
+        rollbackTo);
+  }
+
+  /** The tag whose content stands in for this tag's own, while that is held. */
+  public Optional<Reference> runningTag() {
+    LocalImage local = tag.local();
+    return observed
+        .previousTag()
+        .or(() -> Optional.ofNullable(observed.record().relations().previousTag()))
+        .filter(
+            previous ->
+                local != null
+                    && previous.id().equals(local.id())
+                    && tag.decision().status() != Status.CURRENT)
+        .map(PreviousTag::name);
   }
 
   /** The same statuses, with nothing to do in this run. */

@@ -21,12 +21,14 @@ public record ImageRecord(
     TagState tag,
     DeployState deployed,
     List<ImageVersion> quarantine,
-    @Nullable PuppetSpec puppet) {
+    @Nullable PuppetSpec puppet,
+    Relations relations) {
 
   private static final int QUARANTINE_LIMIT = 32;
 
   public static ImageRecord empty(Reference image) {
-    return new ImageRecord(image, TagState.EMPTY, DeployState.EMPTY, List.of(), null);
+    return new ImageRecord(
+        image, TagState.EMPTY, DeployState.EMPTY, List.of(), null, Relations.NONE);
   }
 
   /** Whether it holds little that another check would not find again. */
@@ -55,15 +57,15 @@ public record ImageRecord(
   }
 
   public ImageRecord with(TagState changed) {
-    return new ImageRecord(image, changed, deployed, quarantine, puppet);
+    return new ImageRecord(image, changed, deployed, quarantine, puppet, relations);
   }
 
   public ImageRecord with(DeployState changed) {
-    return new ImageRecord(image, tag, changed, quarantine, puppet);
+    return new ImageRecord(image, tag, changed, quarantine, puppet, relations);
   }
 
   public ImageRecord withPuppet(@Nullable PuppetSpec changed) {
-    return new ImageRecord(image, tag, deployed, quarantine, changed);
+    return new ImageRecord(image, tag, deployed, quarantine, changed, relations);
   }
 
   /** The next Puppet run then takes the tag's content as known, and refreshes no subscriber. */
@@ -75,11 +77,15 @@ public record ImageRecord(
     return with(deployed.with(changed));
   }
 
+  ImageRecord with(Relations changed) {
+    return new ImageRecord(image, tag, deployed, quarantine, puppet, changed);
+  }
+
   public ImageRecord withQuarantined(List<ImageVersion> added) {
     boolean pinned = puppet != null && puppet.ensure().digest() != null;
     DeployState changed =
         pinned ? deployed.withFailedPins(prepend(added, deployed.failedPins())) : deployed;
-    return new ImageRecord(image, tag, changed, prepend(added, quarantine), puppet);
+    return new ImageRecord(image, tag, changed, prepend(added, quarantine), puppet, relations);
   }
 
   ImageRecord withRetryOf(List<ImageVersion> failed, Instant now) {
@@ -90,7 +96,8 @@ public record ImageRecord(
     Predicate<ImageVersion> stays = version -> versions.stream().noneMatch(version::sameAs);
     DeployState changed =
         deployed.withFailedPins(deployed.failedPins().stream().filter(stays).toList());
-    return new ImageRecord(image, tag, changed, quarantine.stream().filter(stays).toList(), puppet);
+    return new ImageRecord(
+        image, tag, changed, quarantine.stream().filter(stays).toList(), puppet, relations);
   }
 
   /** Also ends the delay before a failed update is tried again. */

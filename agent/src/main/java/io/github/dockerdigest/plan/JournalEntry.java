@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,13 +77,15 @@ public record JournalEntry(
     return update.steps().stream().limit(step + 1L).anyMatch(each -> each.kind().mayStopWorkload());
   }
 
-  /** Whether anything but a job may have been started on the new content. */
+  /** Whether anything but a job may have been put in service on the new content. */
   public boolean hasReplacedService() {
-    return update.steps().stream()
-        .limit(step + 1L)
+    return IntStream.rangeClosed(0, Math.min(step, update.steps().size() - 1))
+        .filter(index -> update.steps().get(index).kind() == Step.Kind.REPLACE)
         .anyMatch(
-            each ->
-                each.kind() == Step.Kind.REPLACE && !update.workloads().get(each.target()).isJob());
+            index -> {
+              Workload workload = update.workloads().get(update.steps().get(index).target());
+              return !workload.isJob() && !(workload.startsFirst() && index == step);
+            });
   }
 
   public JournalEntry succeeded() {

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  *     then shows the image that belongs there
  * @param localTags the content of each of the spec's local tags that exists
  * @param kept the previous images, newest first; observed only for a rollback
+ * @param imposedHold a hold that does not come from the image's own policy
  * @param health of the workloads that earlier updates restarted, as far as it matters in this run
  */
 public record ObservedImage(
@@ -48,7 +49,8 @@ public record ObservedImage(
     List<ObservedService> services,
     List<LocalImage> kept,
     List<WorkloadHealth> health,
-    Inventory inventory) {
+    Inventory inventory,
+    @Nullable Decision imposedHold) {
 
   /**
    * The host at the time of the observation.
@@ -118,7 +120,37 @@ public record ObservedImage(
       boolean leader) {}
 
   public Holds holds() {
-    return Holds.of(spec, record, host);
+    return Holds.of(spec, record, host, imposedHold);
+  }
+
+  public ObservedImage withImposedHold(Decision hold) {
+    return new ObservedImage(
+        spec,
+        host,
+        record,
+        tag,
+        untagged,
+        quarantinedUnderTag,
+        localTags,
+        containers,
+        services,
+        kept,
+        health,
+        inventory,
+        hold);
+  }
+
+  /** The tag that containers are moving from, and what they run. */
+  public Optional<PreviousTag> previousTag() {
+    return containers.stream()
+        .flatMap(
+            each ->
+                each
+                    .container()
+                    .previousTag()
+                    .map(name -> new PreviousTag(name, each.container().imageId()))
+                    .stream())
+        .findFirst();
   }
 
   public Optional<WorkloadHealth> failedProbation() {
@@ -147,13 +179,14 @@ public record ObservedImage(
         image.content());
   }
 
-  /** The probe for a workload with these labels. A Puppet attribute comes before a label. */
-  public @Nullable Probe probeFor(UpdatePolicy labels) {
+  /** The policy for a workload with these labels. A Puppet attribute comes before a label. */
+  public UpdatePolicy policyFor(UpdatePolicy labels) {
     PuppetSpec puppet = spec.puppet();
-    return (puppet == null ? labels : puppet.policy().over(labels))
-        .over(spec.policy())
-        .find(PolicyKey.PROBE)
-        .orElse(null);
+    return (puppet == null ? labels : puppet.policy().over(labels)).over(spec.policy());
+  }
+
+  public @Nullable Probe probeFor(UpdatePolicy labels) {
+    return policyFor(labels).find(PolicyKey.PROBE).orElse(null);
   }
 
   /** When the probation ends, unless this observation has ended it. */

@@ -31,9 +31,20 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
   private static final int FALLBACK_LIMIT = 4;
 
   public ImageRecord applyTo(ImageRecord record) {
-    ImageRecord changed = entry.wasRefusedByBeforeStopHook() ? record : withDeployment(record);
+    ImageRecord changed =
+        entry.wasRefusedByBeforeStopHook()
+            ? record
+            : withDeployment(record).with(relations(record.relations()));
     return changed.with(
         changed.deployed().withDeferred(entry.wasDeferred() ? suspects() : List.of()));
+  }
+
+  private Relations relations(Relations before) {
+    List<ImageChange> images = entry.update().images();
+    Instant groupUpdate = images.size() > 1 ? images.get(0).event().time() : null;
+    return new Relations(
+        isUndone() ? before.groupUpdate() : groupUpdate,
+        change.previousTag() == null ? before.previousTag() : change.previousTag());
   }
 
   private ImageRecord withDeployment(ImageRecord record) {
@@ -86,6 +97,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
     List<Source> fallbacks = fallbacks(before);
     boolean blames =
         entry.update().followsFailedProbation()
+            && !change.withdraws().isEmpty()
             && fallbacks.isEmpty()
             && consequence() != Consequence.RETRY_LATER;
     boolean watches =
@@ -97,7 +109,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
             before.workloads(),
             fallbacks,
             blames ? change.withdraws() : List.of(),
-            entry.update().policy())
+            change.policy())
         .including(
             ownWorkloads()
                 .filter(each -> getsNewContent(each) || down.contains(each.name()))
@@ -137,7 +149,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
             before.workloads(),
             before.fallbacks(),
             blames ? suspects() : before.blamed(),
-            stillOnProbation ? before.policy() : entry.update().policy())
+            stillOnProbation ? before.policy() : change.policy())
         .including(
             ownWorkloads()
                 .filter(each -> each.name().equals(failed) || down.contains(each.name()))
@@ -160,7 +172,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
       boolean isDown,
       boolean watched,
       boolean unproven) {
-    Duration probation = entry.update().policy().get(PolicyKey.PROBATION);
+    Duration probation = change.policy().get(PolicyKey.PROBATION);
     boolean onProbation = (isDown ? unproven : watched) && !probation.isZero();
     return new DeployedWorkload(
         workload, content, now, onProbation ? now.plus(probation) : null, isDown, null);
@@ -207,6 +219,9 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
 
   /** False for a container that is only recreated because it depends on another. */
   private boolean getsNewContent(Workload workload) {
+    if (workload.isRestartOnly()) {
+      return false;
+    }
     return workload.kind() == Workload.Kind.SWARM
         || entry
             .update()
@@ -216,6 +231,9 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
   }
 
   private @Nullable Digest newContent(Workload workload) {
+    if (workload.isRestartOnly()) {
+      return null;
+    }
     return workload.kind() == Workload.Kind.SWARM
         ? workload.image().digest()
         : entry.update().retagOf(workload.image()).map(Retag::to).orElse(null);

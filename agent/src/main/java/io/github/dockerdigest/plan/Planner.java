@@ -1,5 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
@@ -67,15 +69,18 @@ public final class Planner {
           observed, summarize(services), List.of(), List.of(), services, List.of(), false, null);
     }
     // Nothing holds back a missing image. But if a prune has only removed the tag of an image that
-    // still runs, the holds apply as before, and the tag goes back on that image.
+    // still runs, or if containers are moving to a new tag, the holds apply. While they do, the tag
+    // is put on the image that runs.
     Optional<TagPlan> untagged =
         Optional.ofNullable(observed.untagged())
             .map(running -> TagPlanner.plan(observed, running))
-            .filter(running -> running.decision().target() == null);
-    ObservedTag observedTag = observed.tag();
+            .filter(
+                running ->
+                    running.decision().target() == null || observed.previousTag().isPresent());
+    ObservedTag observedTag =
+        untagged.isPresent() ? requireNonNull(observed.untagged()) : observed.tag();
     TagPlan tag =
         limitPull(untagged.orElseGet(() -> TagPlanner.plan(observed, observedTag)), observedTag);
-
     Optional<Decision> hold = tag.desired().flatMap(observed.holds()::onRestart);
     List<WorkloadHealth> fromRecord =
         scope.fromRecord(observed.containers()).stream()
@@ -98,8 +103,8 @@ public final class Planner {
             && (containers.stream().anyMatch(ContainerPlan::awaitsRestart)
                 || tag.localVersion().filter(observed.holds()::forbids).isPresent());
     boolean tagIsWrong =
-        untagged.isPresent()
-            || (observed.quarantinedUnderTag() != null && tag.decision().target() == null);
+        (untagged.isPresent() || observed.quarantinedUnderTag() != null)
+            && tag.decision().target() == null;
     return new ImagePlan(
         observed,
         showsHold ? hold.map(tag::with).orElse(tag) : tag,
@@ -122,12 +127,13 @@ public final class Planner {
     if (due.stream().noneMatch(ComposeDependencies::hasAny)) {
       return containers;
     }
-    ComposeDependencies dependencies = new ComposeDependencies(observed.inventory().containers());
+    List<Container> jobs =
+        new ComposeDependencies(observed.inventory().containers()).jobsAwaitedBy(due);
     Content desired = tag.desired().orElseThrow().content();
     return containers.stream()
         .map(
             each ->
-                dependencies.awaitJob(due, each.container())
+                jobs.contains(each.container())
                         && Selection.followsItsImage(each.container())
                         && (!each.observed().runs(desired) || each.container().neverStarted())
                     ? each.asJob()

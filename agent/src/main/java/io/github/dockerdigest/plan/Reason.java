@@ -18,6 +18,8 @@ public enum Reason {
   HOOK,
   /** The tag keeps changing between two contents, or a move back cannot be confirmed. */
   FLAPPING,
+  /** Another image of its group, or a job that it waits for, is not ready. */
+  GROUP,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */
   DECLARED;
 

@@ -30,7 +30,11 @@ public final class ResourceRules {
       ImagePlan plan, Optional<AgentException> error, boolean failOnError, Consumer<String> warn) {
     ImageSpec spec = plan.spec();
     boolean present = plan.tag().local() != null || spec.selection().onlyServices();
-    if (error.isPresent() && !present && spec.isDiscovered() && spec.pin() == null) {
+    if (error.isPresent()
+        && !present
+        && spec.isDiscovered()
+        && spec.pin() == null
+        && plan.observed().previousTag().isEmpty()) {
       // A later resource may build the image. Otherwise docker::run pulls it.
       warn.accept("missing, and left to docker::run: " + error.get().getMessage());
     } else if (error.isPresent()) {
@@ -57,6 +61,15 @@ public final class ResourceRules {
 
   private static void warnOfFailedUpdates(ImagePlan plan, Consumer<String> warn) {
     Decision decision = plan.tag().decision();
+    if (decision.status() == Status.HELD) {
+      plan.runningTag()
+          .ifPresent(
+              tag ->
+                  warn.accept(
+                      "%s is held (%s), so its containers still run the content of %s"
+                          .formatted(
+                              plan.spec().image().familiar(), decision.reason(), tag.familiar())));
+    }
     if (decision.reason() == Reason.QUARANTINED || decision.reason() == Reason.RETRY) {
       warn.accept(
           "not updated: %s; see `docker-digest history %s`"

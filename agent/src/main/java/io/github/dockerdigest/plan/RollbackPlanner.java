@@ -32,7 +32,7 @@ final class RollbackPlanner {
     this.status = status;
     this.observed = status.observed();
     this.scope = RestartScope.of(observed);
-    this.byCommand = observed.spec().origin() == Origin.ROLLBACK;
+    this.byCommand = observed.spec().origin() != Origin.PROBATION;
   }
 
   /** {@code status} is the plan for an update, of which only the statuses are kept. */
@@ -50,7 +50,7 @@ final class RollbackPlanner {
       return status.postponed();
     }
     ImagePlan plan = new RollbackPlanner(status).plan();
-    if (!plan.hasWork()) {
+    if (!plan.hasWork() && spec.origin() != Origin.GROUP_ROLLBACK) {
       throw new AgentException(
           ErrorCode.NO_PREVIOUS_IMAGE,
           status.observed().failedProbation().map(failed -> failed.problem() + ", but ").orElse("")

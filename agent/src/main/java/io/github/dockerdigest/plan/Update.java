@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steps in order of execution
  * @param rollback the steps to take if one of {@code steps} fails
+ * @param policy has the hooks of all images, and whether a failure is rolled back
  * @param relatedLocks keep the updates of workloads that depend on each other apart
  */
 public record Update(
@@ -37,11 +38,21 @@ public record Update(
    * @param event the entry for the history, if the update succeeds
    * @param deploys the new content, which is quarantined if it makes a workload fail
    * @param withdraws the content that a rollback leaves, and then quarantines
+   * @param previousTag set if the workloads come from another tag
    */
   public record ImageChange(
-      Event event, List<Retag> tags, List<ImageVersion> deploys, List<ImageVersion> withdraws) {
+      Event event,
+      List<Retag> tags,
+      List<ImageVersion> deploys,
+      List<ImageVersion> withdraws,
+      UpdatePolicy policy,
+      @Nullable PreviousTag previousTag) {
     public Reference image() {
       return event.image();
+    }
+
+    ImageChange with(Event otherEvent, List<Retag> otherTags) {
+      return new ImageChange(otherEvent, otherTags, deploys, withdraws, policy, previousTag);
     }
 
     Optional<Retag> ownTag() {
@@ -58,7 +69,7 @@ public record Update(
 
   /** Orders the steps: nothing stops until every tag is set and every workload is prepared. */
   public static Update of(List<ImageChange> images, List<Workload> workloads, UpdatePolicy policy) {
-    UpdateHooks hooks = new UpdateHooks(images.get(0), workloads, policy.hooks());
+    UpdateHooks hooks = new UpdateHooks(images, workloads, policy.hooks());
     return new Update(
         images,
         workloads,
@@ -75,7 +86,12 @@ public record Update(
   }
 
   public UpdateHooks hooks() {
-    return new UpdateHooks(images.get(0), workloads, policy.hooks());
+    return new UpdateHooks(images, workloads, policy.hooks());
+  }
+
+  /** The policy of the workload's own image. */
+  public UpdatePolicy policyOf(Workload workload) {
+    return imagesOf(workload.name()).get(0).policy();
   }
 
   public List<Reference> references() {
@@ -106,7 +122,7 @@ public record Update(
     List<ImageChange> changed = new ArrayList<>(images);
     ImageChange first = images.get(0);
     List<Retag> tags = Stream.concat(first.tags().stream(), added.stream()).toList();
-    changed.set(0, new ImageChange(first.event(), tags, first.deploys(), first.withdraws()));
+    changed.set(0, first.with(first.event(), tags));
     return new Update(changed, workloads, steps, rollback, policy, relatedLocks);
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Which hooks an update runs, and for which workloads. A hook is named by its index. */
-public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks hooks) {
+public record UpdateHooks(List<ImageChange> images, List<Workload> workloads, Hooks hooks) {
   public Hook get(int index) {
     return hooks.all().get(index);
   }
@@ -51,7 +51,10 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
   /** The workloads that are stopped for the before-start hooks, dependants first. */
   public List<Workload> stopped() {
     List<Workload> stopped = new ArrayList<>(workloads);
-    stopped.removeIf(each -> !runsImage(each) || at(Hook.Point.BEFORE_START).isEmpty());
+    List<ImageChange> migrating =
+        at(Hook.Point.BEFORE_START).stream().map(index -> changeOf(get(index))).toList();
+    stopped.removeIf(
+        each -> !runsImage(each) || each.startsFirst() || !migrating.contains(changeOf(each)));
     Collections.reverse(stopped);
     return stopped;
   }
@@ -66,16 +69,16 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
 
   /** {@code FROM} is what ran before, and {@code TO} what runs afterwards, as in the history. */
   public Map<String, String> variablesOf(Hook hook) {
-    Event event = change.event();
+    Event event = changeOf(hook).event();
     boolean undone = hook.point() == Hook.Point.AFTER_ROLLBACK && !isRollback();
     return Map.of(
-        "DOCKER_DIGEST_IMAGE", change.image().toString(),
+        "DOCKER_DIGEST_IMAGE", event.image().toString(),
         "DOCKER_DIGEST_FROM", Objects.toString(undone ? event.to() : event.from(), ""),
         "DOCKER_DIGEST_TO", Objects.toString(undone ? event.from() : event.to(), ""));
   }
 
   public boolean isRollback() {
-    return change.event().action() == Event.Action.ROLLED_BACK;
+    return images.get(0).event().action() == Event.Action.ROLLED_BACK;
   }
 
   List<Step> beforeStop() {
@@ -124,11 +127,25 @@ public record UpdateHooks(ImageChange change, List<Workload> workloads, Hooks ho
   /** False for a stopped workload, and for one that is restarted only as a dependant. */
   private boolean runsImage(Workload workload) {
     return workload.running()
-        && (workload.image().repository().equals(change.image().repository())
+        && !workload.isRestartOnly()
+        && (workload.image().repository().equals(changeOf(workload).image().repository())
             || retagOf(workload).filter(tag -> !tag.to().equals(tag.previous())).isPresent());
   }
 
   private Optional<Update.Retag> retagOf(Workload workload) {
-    return change.tags().stream().filter(tag -> tag.name().equals(workload.image())).findFirst();
+    return changeOf(workload).tags().stream()
+        .filter(tag -> tag.name().equals(workload.image()))
+        .findFirst();
+  }
+
+  private ImageChange changeOf(Hook hook) {
+    return changeOf(workloadsOf(hook).get(0));
+  }
+
+  private ImageChange changeOf(Workload workload) {
+    return images.stream()
+        .filter(each -> each.event().workloads().contains(workload.name()))
+        .findFirst()
+        .orElse(images.get(0));
   }
 }

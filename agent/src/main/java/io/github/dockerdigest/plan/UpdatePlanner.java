@@ -8,10 +8,15 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Update.Retag;
+import io.github.dockerdigest.spec.Hook;
+import io.github.dockerdigest.spec.Hooks;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +32,80 @@ public final class UpdatePlanner {
    */
   public static Update plan(ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
     boolean rollback = plan.spec().isRollback();
-    ImageChange change =
-        new ImageChange(
-            event(plan, workloads),
-            tags(plan, workloads, pulled),
-            rollback ? List.of() : deploys(plan),
-            rollback ? withdraws(plan) : List.of());
     // A rollback after a probation is timed like the update that it undoes.
     UpdatePolicy policy =
         plan.spec().origin() == Origin.PROBATION
             ? plan.observed().record().deployed().last().policy()
             : plan.spec().policy();
+    ImageChange change =
+        new ImageChange(
+            event(plan, workloads),
+            tags(plan, workloads, pulled),
+            rollback ? List.of() : deploys(plan),
+            rollback && plan.spec().origin() != Origin.GROUP_ROLLBACK ? withdraws(plan) : List.of(),
+            policy,
+            plan.observed().previousTag().orElse(null));
     return Update.of(List.of(change), workloads, policy);
+  }
+
+  /** One update for the images of a release. Each image keeps its own hooks and its own gate. */
+  public static Update combine(List<Update> parts, ComposeDependencies dependencies) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    List<Workload> workloads = new ArrayList<>();
+    List<ImageChange> images = new ArrayList<>();
+    List<Hook> hooks = new ArrayList<>();
+    for (Update part : parts) {
+      List<Workload> own =
+          part.workloads().stream()
+              .filter(each -> ownerOf(each.name(), parts).equals(part))
+              .toList();
+      ImageChange change = part.images().get(0);
+      workloads.addAll(own);
+      images.add(change.with(change.event().withWorkloads(namesOf(own)), change.tags()));
+      for (Hook hook : part.policy().hooks().all()) {
+        List<String> names = namesOf(part.hooks().workloadsOf(hook));
+        if (!names.isEmpty()) {
+          hooks.add(hook.limitedTo(names));
+        }
+      }
+    }
+    boolean rollsBack = parts.stream().allMatch(part -> part.policy().get(PolicyKey.ROLLBACK));
+    UpdatePolicy policy =
+        parts
+            .get(0)
+            .policy()
+            .with(PolicyKey.HOOKS, new Hooks(hooks).toString())
+            .with(PolicyKey.ROLLBACK, String.valueOf(rollsBack));
+    return Update.of(images, dependencies.sort(workloads), policy)
+        .withRelatedLocks(
+            parts.stream()
+                .flatMap(part -> part.relatedLocks().stream())
+                .collect(Collectors.toSet()));
+  }
+
+  /**
+   * A workload can also be in a part as a dependant. It belongs to the part that moves its tag, or
+   * else to the last.
+   */
+  private static Update ownerOf(String workload, List<Update> parts) {
+    return parts.stream()
+        .filter(part -> part.workloadNamed(workload).isPresent())
+        .reduce(
+            (earlier, later) ->
+                earlier
+                        .workloadNamed(workload)
+                        .filter(each -> !each.isRestartOnly())
+                        .flatMap(each -> earlier.retagOf(each.image()))
+                        .isPresent()
+                    ? earlier
+                    : later)
+        .orElseThrow();
+  }
+
+  private static List<String> namesOf(List<Workload> workloads) {
+    return workloads.stream().map(Workload::name).toList();
   }
 
   /** The digest that the history shows as replaced. */
@@ -109,9 +176,11 @@ public final class UpdatePlanner {
   }
 
   static String whyRollback(ImagePlan plan) {
-    return plan.spec().origin() == Origin.PROBATION
-        ? plan.observed().failedProbation().orElseThrow().problem()
-        : "by command";
+    return switch (plan.spec().origin()) {
+      case PROBATION -> plan.observed().failedProbation().orElseThrow().problem();
+      case GROUP_ROLLBACK -> "with its group";
+      default -> "by command";
+    };
   }
 
   private static Event event(ImagePlan plan, List<Workload> workloads) {
@@ -131,7 +200,10 @@ public final class UpdatePlanner {
       why = String.join(", ", Change.of(plan, workloads).stream().map(Change::done).toList());
     } else {
       action = Event.Action.RESTARTED;
-      why = "behind the local tag";
+      why =
+          workloads.stream().allMatch(Workload::isJob)
+              ? "other containers wait for it to complete"
+              : "behind the local tag";
     }
     return new Event(
         plan.observed().host().now().toInstant(),
@@ -140,7 +212,7 @@ public final class UpdatePlanner {
         from(plan),
         to(plan),
         why,
-        workloads.stream().map(Workload::name).toList(),
+        namesOf(workloads),
         plan.spec().caller().toString(),
         plan.observed()
             .failedProbation()

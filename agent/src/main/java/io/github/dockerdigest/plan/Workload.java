@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  */
 public record Workload(
     Kind kind, String name, Reference image, boolean running, ObjectNode notes, Gate gate) {
-  private static final List<String> IDENTIFYING_NOTES = List.of("unit", "service", "id");
+  private static final List<String> IDENTIFYING_NOTES =
+      List.of("unit", "service", "id", "restart_only");
 
   /** The note with the settings of a {@code run} hook's container. */
   public static final String ONE_OFF = "one_off";
@@ -74,6 +75,40 @@ public record Workload(
     ObjectNode changed = notes.deepCopy();
     ids.stream().map(Digest::toString).sorted().forEach(changed.putArray("pullable")::add);
     return new Workload(kind, name, image, running, changed, gate);
+  }
+
+  /**
+   * For a dependant that is restarted after the update of another workload, on the image that it
+   * has.
+   */
+  public Workload restartedOnly() {
+    return withNotes(notes.deepCopy().put("restart_only", true));
+  }
+
+  public boolean isRestartOnly() {
+    return notes.path("restart_only").asBoolean();
+  }
+
+  public Workload startingFirst() {
+    return withNotes(notes.deepCopy().put("start_first", true));
+  }
+
+  /** Whether its old containers serve until the new ones have passed the gate. */
+  public boolean startsFirst() {
+    return notes.path("start_first").asBoolean();
+  }
+
+  /** The same workload, which is created from another tag than its container was. */
+  public Workload movedTo(Reference tag) {
+    return tag.equals(image)
+        ? this
+        : new Workload(
+            kind, name, tag, running, notes.deepCopy().put("previous_tag", image.toString()), gate);
+  }
+
+  /** The name of the image that its containers had before the update. */
+  public Reference oldName() {
+    return Reference.tryParse(note("previous_tag")).orElse(image);
   }
 
   public boolean isPullable(Digest id) {

@@ -18,6 +18,7 @@ import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.LastCatalog;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.NewTags;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,11 +92,13 @@ public record Catalog(Reconciler reconciler, State state) {
       boolean noUpdateInProgress = state.journal().unfinished().isEmpty();
       Instant lastEvent = reconciler.observer().engine().lastEventTime();
       Inventory inventory = reconciler.inventory();
+      Reconciler run =
+          reconciler.among(resources.stream().filter(each -> !each.isAbsent()).map(Resource::spec));
       Map<Resource, ImagePlan> plans = new ConcurrentHashMap<>();
       Threads.map(
           resources,
           Reconciler.CONCURRENT_CHECKS,
-          resource -> tryPlan(resource, inventory).map(plan -> plans.put(resource, plan)));
+          resource -> tryPlan(run, resource, inventory).map(plan -> plans.put(resource, plan)));
       // The registry was not asked about a pin, so the fact keeps what a check found.
       reconciler
           .recorder()
@@ -113,7 +116,11 @@ public record Catalog(Reconciler reconciler, State state) {
                   !noUpdateInProgress
                       || plan.hasWork()
                       || plan.error().isPresent()
-                      || plan.workloadFailure().isPresent());
+                      || plan.workloadFailure().isPresent()
+                      // Puppet may rewrite those containers' definitions before it reaches the
+                      // resource.
+                      || !NewTags.candidates(plan.spec(), inventory).isEmpty()
+                      || plan.tag().decision().reason() == Reason.GROUP);
       return new Prefetch(plans, lastEvent, reconciler.observer().settings(), warnings);
     } catch (AgentException noEngineYet) {
       // Docker may be installed later in this run.
@@ -177,7 +184,8 @@ public record Catalog(Reconciler reconciler, State state) {
                     image.content().platform()));
   }
 
-  private Optional<ImagePlan> tryPlan(Resource resource, Inventory inventory) {
+  private static Optional<ImagePlan> tryPlan(
+      Reconciler reconciler, Resource resource, Inventory inventory) {
     try {
       return resource.isAbsent()
           ? Optional.empty()

@@ -1,10 +1,12 @@
 package io.github.dockerdigest.puppet;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
+import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.ImageVersion;
@@ -16,6 +18,7 @@ import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.ResourceRules;
 import io.github.dockerdigest.plan.WorkloadNames;
+import io.github.dockerdigest.reconcile.Applied;
 import io.github.dockerdigest.reconcile.Fact;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Outcome;
@@ -32,9 +35,11 @@ import io.github.dockerdigest.workload.InventoryReader;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,10 +50,12 @@ public final class ResourceHandler {
   private final State state;
   private final Resource resource;
   private final Reference image;
+  private final CatalogRun run;
   private final Set<String> warnings = new LinkedHashSet<>();
 
-  public ResourceHandler(Reconciler reconciler, State state, Resource resource) {
-    this.reconciler = reconciler;
+  public ResourceHandler(Reconciler reconciler, State state, Resource resource, CatalogRun run) {
+    this.reconciler = reconciler.among(run.peersOf(resource));
+    this.run = run;
     this.engine = reconciler.observer().engine();
     this.state = state;
     this.resource = resource;
@@ -64,6 +71,10 @@ public final class ResourceHandler {
       }
       PuppetSpec before = state.images().get(image).puppet();
       storeAttributes();
+      Optional<Applied> early = run.appliedEarly(image);
+      if (early.isPresent()) {
+        return result(List.of(early.get().outcome().summary()), null);
+      }
       if (state.journal().has(image)) {
         return result(List.of("would finish an interrupted update"), null);
       }
@@ -84,7 +95,7 @@ public final class ResourceHandler {
         reconciler.recorder().recordFact(List.of(), Fact.Scope.PUPPET);
       }
       List<String> changes = withOutsideChange(plan, plannedChanges(plan));
-      ResourceResult result = result(changes, plan);
+      ResourceResult result = result(changes, plan).with(WorkloadResults.of(plan));
       if (!resource.noop()
           && plan.hasWork()
           && plan.spec().policy().hooks().has(Hook.Point.BEFORE_STOP)) {
@@ -102,6 +113,7 @@ public final class ResourceHandler {
   }
 
   public ResourceResult apply() {
+    WorkloadResults workloads = WorkloadResults.NONE;
     try {
       // An earlier resource may have restarted the engine.
       engine.requireAnswer();
@@ -114,8 +126,11 @@ public final class ResourceHandler {
         return result(changes, null);
       }
       Outcome remedy = reconciler.monitor().act(image, Caller.PUPPET);
-      Updater.Applied applied = reconciler.apply(resource.spec(), decideAfter(remedy));
+      Applied applied =
+          run.appliedEarly(image).orElseGet(() -> applyAfterDependencies(decideAfter(remedy)));
+      run.noteReported(image);
       ImagePlan plan = applied.plan();
+      workloads = WorkloadResults.after(plan, engine);
       List<String> updated = applied.outcome().requireSuccess();
       changes.addAll(remedy.supersededBy(updated).requireSuccess());
       changes.addAll(withOutsideChange(plan, updated));
@@ -126,15 +141,33 @@ public final class ResourceHandler {
       }
       ResourceRules.requireNotHeldSincePlanned(plan, changes);
       recordFact(Outcome.NOTHING);
-      ResourceResult result = result(changes, plan);
+      ResourceResult result = result(changes, plan).with(workloads);
       return plan.workloadFailure()
           .filter(any -> reconciler.monitor().hasFailingWorkload(image, Caller.PUPPET))
           .map(result::failingAfterTheRun)
           .orElse(result);
     } catch (AgentException error) {
       recordFact(Outcome.failed(error));
-      return ResourceResult.failure(error, List.copyOf(warnings));
+      return ResourceResult.failure(error, List.copyOf(warnings)).with(workloads);
     }
+  }
+
+  /**
+   * Puppet knows neither {@code depends_on} nor groups, so it may reach those images' resources
+   * later.
+   */
+  private Applied applyAfterDependencies(ImagePlan plan) {
+    Updater updater = reconciler.updater();
+    Map<ImageSpec, ImagePlan> plans = updater.order().withDependencies(resource.spec(), plan);
+    if (plans.size() > 1 && engine.images().find(image).isEmpty()) {
+      // A dependency's restart also restarts a unit that requires it, which would pull its new tag.
+      plan.observed()
+          .previousTag()
+          .ifPresent(previous -> engine.images().tag(previous.id(), image));
+    }
+    Map<ImageSpec, CompletableFuture<Applied>> started = updater.applyInOrder(plans);
+    started.values().forEach(update -> Threads.join(update).all().forEach(run::noteApplied));
+    return Threads.join(requireNonNull(started.get(resource.spec())));
   }
 
   /** The prefetch has already tried to start what is down. */
@@ -167,7 +200,7 @@ public final class ResourceHandler {
       plan = reconciler.offline().plan(resource.spec(), plan.observed().inventory());
     }
     if (ResourceRules.mayPostponeIfRefused(plan)) {
-      AgentException refusal = reconciler.preview(plan).refusal();
+      AgentException refusal = reconciler.preview(resource.spec(), plan).refusal();
       if (refusal != null && refusal.kind() != ErrorKind.CONFIG) {
         throw refusal;
       } else if (refusal != null) {
@@ -190,7 +223,7 @@ public final class ResourceHandler {
     if (!resource.noop() || !plan.hasWork()) {
       return Change.of(plan, List.of()).stream().map(Change::planned).toList();
     }
-    Outcome preview = reconciler.preview(plan).outcome();
+    Outcome preview = reconciler.preview(resource.spec(), plan).outcomeOf(image);
     return Stream.concat(
             preview.changes().stream(),
             Stream.ofNullable(preview.error()).map(error -> "would fail: " + error.getMessage()))
@@ -208,10 +241,14 @@ public final class ResourceHandler {
     InventoryReader reader = new InventoryReader(engine);
     Inventory named = reader.of(spec.selection());
     return spec.related().composeProjects().isEmpty()
+            && reconciler.observer().settings().groupOf(image).isEmpty()
             && named.containers().stream().noneMatch(ComposeDependencies::hasAny)
             && new WorkloadNames(spec, named).unmatched().isEmpty()
         ? named
-        : reader.of(spec.selection().andContainers(List.of(Selection.ALL)));
+        : reader.of(
+            reconciler.observer().settings().groupOf(image).isPresent()
+                ? Selection.EVERYTHING
+                : spec.selection().andContainers(List.of(Selection.ALL)));
   }
 
   /**

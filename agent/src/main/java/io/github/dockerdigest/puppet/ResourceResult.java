@@ -1,6 +1,7 @@
 package io.github.dockerdigest.puppet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
@@ -24,7 +25,8 @@ public record ResourceResult(
     @Nullable Digest localDigest,
     @Nullable Digest remoteDigest,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String failureAfterRun,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean tentative) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean tentative,
+    @JsonUnwrapped WorkloadResults workloads) {
 
   /** No event, one change event, or a failed resource. */
   public enum Kind {
@@ -43,7 +45,15 @@ public record ResourceResult(
     List<String> log = error instanceof Unhealthy unhealthy ? unhealthy.logLines() : List.of();
     String hint = log.isEmpty() ? "" : " (--debug shows the container's last log lines)";
     return new ResourceResult(
-        Kind.FAIL, error.getMessage() + hint, warnings, log, null, null, null, false);
+        Kind.FAIL,
+        error.getMessage() + hint,
+        warnings,
+        log,
+        null,
+        null,
+        null,
+        false,
+        WorkloadResults.NONE);
   }
 
   public static ResourceResult of(
@@ -53,7 +63,15 @@ public record ResourceResult(
       @Nullable Digest remote) {
     Kind kind = changes.isEmpty() ? Kind.IN_SYNC : Kind.CHANGE;
     return new ResourceResult(
-        kind, String.join("; ", changes), warnings, List.of(), local, remote, null, false);
+        kind,
+        String.join("; ", changes),
+        warnings,
+        List.of(),
+        local,
+        remote,
+        null,
+        false,
+        WorkloadResults.NONE);
   }
 
   /**
@@ -69,12 +87,34 @@ public record ResourceResult(
         localDigest,
         remoteDigest,
         error.getMessage(),
-        tentative);
+        tentative,
+        workloads);
   }
 
   /** A hook may answer "not now", and Puppet cannot take back a change that it has begun. */
   ResourceResult asTentative() {
     return new ResourceResult(
-        verdict, message, warnings, details, localDigest, remoteDigest, failureAfterRun, true);
+        verdict,
+        message,
+        warnings,
+        details,
+        localDigest,
+        remoteDigest,
+        failureAfterRun,
+        true,
+        workloads);
+  }
+
+  ResourceResult with(WorkloadResults results) {
+    return new ResourceResult(
+        verdict,
+        message,
+        warnings,
+        details,
+        localDigest,
+        remoteDigest,
+        failureAfterRun,
+        tentative,
+        results);
   }
 }

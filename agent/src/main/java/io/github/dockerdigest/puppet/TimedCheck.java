@@ -7,7 +7,6 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.inventory.Inventory;
-import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Request;
@@ -47,13 +46,14 @@ final class TimedCheck {
     Inventory inventory = reconciler.inventory();
     List<Target> all = reconciler.targets(Request.allImages(Caller.PUPPET), inventory);
     targets = all;
+    Reconciler run = reconciler.with(reconciler.observer().until(end)).among(Target.specsOf(all));
     Set<String> reached = Set.copyOf(state.lastResults().read().checked());
     Threads.map(
         all.stream()
             .sorted(Comparator.comparing(target -> reached.contains(target.name())))
             .toList(),
         Reconciler.CONCURRENT_CHECKS,
-        target -> check(target, inventory).map(report -> reports.put(target, report)));
+        target -> check(run, target, inventory).map(report -> reports.put(target, report)));
   }
 
   /** Stores the results so far, and returns the fact. */
@@ -75,7 +75,7 @@ final class TimedCheck {
                 .toList());
   }
 
-  private Optional<ImageReport> check(Target target, Inventory inventory) {
+  private Optional<ImageReport> check(Reconciler run, Target target, Inventory inventory) {
     if (!(target instanceof Target.Image image)) {
       return Optional.of(((Target.Reported) target).report());
     }
@@ -85,9 +85,7 @@ final class TimedCheck {
     boolean startedLate = halfTime.passed();
     ImageReport report;
     try {
-      report =
-          ImageReport.of(
-              Planner.plan(reconciler.observer().until(end).observe(image.spec(), inventory)));
+      report = ImageReport.of(run.plan(image.spec(), inventory));
     } catch (AgentException error) {
       report = ImageReport.failed(image.spec().image(), error);
     }

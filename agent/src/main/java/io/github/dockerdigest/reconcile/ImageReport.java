@@ -2,6 +2,7 @@ package io.github.dockerdigest.reconcile;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.image.Digest;
@@ -44,6 +45,7 @@ public record ImageReport(
     @Nullable Digest localDigest,
     @Nullable Digest remoteDigest,
     @Nullable Instant probationUntil,
+    @JsonUnwrapped ImageDetails details,
     List<Workload> containers,
     List<Workload> services,
     List<String> changes,
@@ -82,17 +84,19 @@ public record ImageReport(
     LocalImage quarantinedUnderTag = plan.observed().quarantinedUnderTag();
     // "Up to date" would be wrong for a workload that is down.
     boolean contradicted = decision.status() == Status.CURRENT && !failing.isEmpty();
-    List<String> details = new ArrayList<>(contradicted ? List.of() : List.of(decision.detail()));
-    failing.stream().limit(1).forEach(each -> details.add(each.problem()));
+    List<String> reasons = new ArrayList<>(contradicted ? List.of() : List.of(decision.detail()));
+    failing.stream().limit(1).forEach(each -> reasons.add(each.problem()));
     if (quarantinedUnderTag != null) {
-      details.add("the local tag has quarantined content, which `sync` replaces");
+      reasons.add("the local tag has quarantined content, which `sync` replaces");
     }
-    details.remove("");
+    plan.runningTag()
+        .ifPresent(previous -> reasons.add("still on the content of " + previous.familiar()));
+    reasons.remove("");
     return new ImageReport(
         plan.spec().image().toString(),
         contradicted ? Status.UNKNOWN : decision.status(),
         contradicted ? null : decision.reason(),
-        String.join("; ", details),
+        String.join("; ", reasons),
         tag.platform(),
         quarantinedUnderTag == null
             ? tag.localDigest()
@@ -102,6 +106,7 @@ public record ImageReport(
             .probationUntil()
             .map(time -> time.truncatedTo(ChronoUnit.SECONDS))
             .orElse(null),
+        ImageDetails.of(plan),
         WorkloadReports.containers(plan, failing),
         WorkloadReports.services(plan, failing),
         List.of(),
@@ -187,6 +192,7 @@ public record ImageReport(
         localDigest,
         remote,
         workloads.probationUntil,
+        details,
         workloads.containers,
         workloads.services,
         changes,
@@ -206,6 +212,7 @@ public record ImageReport(
         localDigest,
         remoteDigest,
         probationUntil,
+        details,
         containers,
         services,
         done,
@@ -227,6 +234,7 @@ public record ImageReport(
         null,
         null,
         null,
+        ImageDetails.NONE,
         containers,
         List.of(),
         List.of(),

@@ -56,14 +56,13 @@ public record Monitor(Observer observer, Updater updater, State state) {
 
   /** What {@link #act} would do; no steps if nothing. */
   public PlannedUpdate preview(Reference image, Caller caller) {
-    List<String> images = List.of(image.toString());
     try {
       List<Remedy> remedies = remedies(image, caller);
       return remedies.stream().anyMatch(remedy -> remedy.kind() == Remedy.Kind.ROLL_BACK)
-          ? updater.preview(Planner.plan(remedies.get(0).observed()))
-          : new PlannedUpdate(images, remedies.stream().map(Remedy::change).toList(), null);
+          ? updater.preview(specOf(image, caller), Planner.plan(remedies.get(0).observed()))
+          : PlannedUpdate.of(image, remedies.stream().map(Remedy::change).toList(), null);
     } catch (AgentException refusal) {
-      return new PlannedUpdate(images, List.of(), refusal);
+      return PlannedUpdate.of(image, List.of(), refusal);
     }
   }
 
@@ -156,7 +155,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
             .filter(source -> observer.images().find(source.id(), null).isEmpty())
             .findFirst();
     missing.ifPresent(updater.runner().images()::tryPullIfMissing);
-    Updater.Applied applied =
+    Applied applied =
         updater.apply(
             specOf(image, caller),
             Planner.plan(missing.isPresent() ? observe(image, caller) : remedy.observed()));
@@ -173,7 +172,15 @@ public record Monitor(Observer observer, Updater updater, State state) {
                     || each.container().stopped()
                     || remedy.health().has(each.container().name()))) {
       // No container is left for a Puppet resource's subscribers to restart.
-      state.ifPossible(() -> state.images().update(image, ImageRecord::withoutAnnounced));
+      applied
+          .all()
+          .forEach(
+              each ->
+                  state.ifPossible(
+                      () ->
+                          state
+                              .images()
+                              .update(each.plan().spec().image(), ImageRecord::withoutAnnounced)));
     }
     String quarantined =
         FailureMessages.consequence(
@@ -183,6 +190,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
             new Unhealthy(
                 remedy.message()
                     + "; rolled back"
+                    + (applied.companions().isEmpty() ? "" : " with its group")
                     + (error == null ? "" : "; " + error.getMessage())
                     + quarantined,
                 remedy.health().logLines())));

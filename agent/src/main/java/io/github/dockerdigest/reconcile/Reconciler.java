@@ -7,9 +7,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
-import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
-import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
@@ -31,13 +29,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * The one flow behind the command line, Puppet and the resident agent: observe, plan, execute and
  * record. One image's failure never stops the others.
  */
-public record Reconciler(Observer observer, Updater updater, Recovery recovery, Recorder recorder) {
+public record Reconciler(Updater updater) {
   public static final int CONCURRENT_CHECKS = 32;
 
   /** The result of {@code plan}. The fields are public, as JSON. */
@@ -46,31 +43,58 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   /** A target with its plan, or else with the report that says why it has none. */
   private record Planned(Target target, @Nullable ImagePlan plan, ImageReport report) {}
 
+  public Observer observer() {
+    return updater.observer();
+  }
+
+  public Recovery recovery() {
+    return updater.recovery();
+  }
+
+  public Recorder recorder() {
+    return updater.recorder();
+  }
+
   /** The same reconciler, with the registries' last answers instead of new ones. */
   public Reconciler offline() {
-    return new Reconciler(observer.offline(), updater, recovery, recorder);
+    return with(observer().offline());
+  }
+
+  public Reconciler with(Observer other) {
+    return new Reconciler(updater.with(updater.releases().with(other)));
+  }
+
+  /**
+   * The same reconciler for a run with these images, of which groups and dependencies may need
+   * several.
+   */
+  public Reconciler among(Stream<ImageSpec> specs) {
+    Map<Reference, ImageSpec> peers = new LinkedHashMap<>();
+    specs.forEach(spec -> peers.putIfAbsent(spec.image(), spec));
+    return new Reconciler(updater.with(new ReleasePlanner(observer(), state(), peers)));
   }
 
   public Monitor monitor() {
-    return new Monitor(observer, updater, state());
+    return new Monitor(observer(), updater, state());
   }
 
   public Inventory inventory() {
-    return new InventoryReader(observer.engine()).all();
+    return new InventoryReader(observer().engine()).all();
   }
 
   public List<Target> targets(Request request, Inventory inventory) {
-    return new Targets(observer.engine(), state(), observer.settings().images(), inventory, request)
+    return new Targets(
+            observer().engine(), state(), observer().settings().images(), inventory, request)
         .list();
   }
 
   public ImagePlan plan(ImageSpec spec, Inventory inventory) {
-    return Planner.plan(observer.observe(spec, inventory));
+    return updater.releases().plan(spec, inventory).planOf(spec.image());
   }
 
   /** Says what {@link #apply} would do, and what it would refuse. */
-  public PlannedUpdate preview(ImagePlan plan) {
-    return updater.preview(plan);
+  public PlannedUpdate preview(ImageSpec spec, ImagePlan plan) {
+    return updater.preview(spec, plan);
   }
 
   /** Empty if the registry has, now, all that the plan needs from it. */
@@ -86,7 +110,7 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   }
 
   /** Several threads may call this at once. {@code plan} was made for {@code spec}. */
-  public Updater.Applied apply(ImageSpec spec, ImagePlan plan) {
+  public Applied apply(ImageSpec spec, ImagePlan plan) {
     return updater.apply(spec, plan);
   }
 
@@ -109,31 +133,28 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   /** Reports what {@link #sync} would do. */
   public Plan dryRun(Request request) {
     List<PlannedUpdate> updates = new ArrayList<>();
-    recovery.interrupted().forEach(update -> updates.add(PlannedUpdate.resuming(update)));
+    recovery().interrupted().forEach(update -> updates.add(PlannedUpdate.resuming(update)));
     Map<Reference, Outcome> remedies = new LinkedHashMap<>();
     for (Reference image : monitor().watched()) {
       PlannedUpdate remedy = monitor().preview(image, request.caller());
       if (!remedy.steps().isEmpty()) {
         updates.add(remedy);
-        remedies.put(image, remedy.outcome());
+        remedies.put(image, remedy.outcomeOf(image));
       }
     }
     List<ImageReport> images =
         run(
             request,
             planned -> {
-              List<ImagePlan> due =
-                  planned.stream()
-                      .flatMap(each -> Stream.ofNullable(each.plan()))
-                      .filter(ImagePlan::hasWork)
-                      .toList();
+              Map<ImageSpec, ImagePlan> due = new LinkedHashMap<>();
+              planned.stream()
+                  .filter(each -> each.plan() != null && each.plan().hasWork())
+                  .forEach(each -> due.put(specOf(each), each.plan()));
               Map<Reference, Outcome> outcomes = new HashMap<>();
-              for (PlannedUpdate preview :
-                  Threads.map(
-                      ComposeDependencies.of(due).sort(due, ImagePlan::containersDue),
-                      CONCURRENT_CHECKS,
-                      this::preview)) {
-                outcomes.put(Reference.parse(preview.images().get(0)), preview.outcome());
+              for (PlannedUpdate preview : among(planned).updater.previewInOrder(due)) {
+                preview.images().stream()
+                    .map(Reference::parse)
+                    .forEach(image -> outcomes.put(image, preview.outcomeOf(image)));
                 if (!preview.steps().isEmpty()) {
                   updates.add(preview);
                 }
@@ -152,18 +173,23 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
    */
   public List<ImageReport> sync(Request request) {
     Map<Reference, Outcome> resumed = new LinkedHashMap<>();
-    recovery
-        .resume(recovery.interrupted())
+    recovery()
+        .resume(recovery().interrupted())
         .forEach(
             (update, outcome) -> update.references().forEach(image -> resumed.put(image, outcome)));
     Map<Reference, Outcome> remedies =
         monitor()
             .actOnAll(
                 request.caller(), image -> resumed.containsKey(image) ? Set.of() : Remedy.ALL);
+    Map<Reference, Outcome> companions = new LinkedHashMap<>();
     List<ImageReport> reports =
-        new ArrayList<>(run(request, planned -> applyAll(planned, resumed, remedies)));
+        new ArrayList<>(
+            run(
+                request,
+                planned -> among(planned).applyAll(planned, resumed, remedies, companions)));
     // Such an image is reported, even if the command did not name it.
-    Stream.concat(resumed.entrySet().stream(), remedies.entrySet().stream())
+    Stream.of(resumed, remedies, companions)
+        .flatMap(outcomes -> outcomes.entrySet().stream())
         .filter(
             each ->
                 reports.stream()
@@ -173,42 +199,8 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
     return reports;
   }
 
-  /**
-   * Restores an image's previous content, and quarantines the current one. It needs no registry.
-   */
-  public ImageReport rollback(Reference image) {
-    List<Update> unfinished = state().journal().unfinished();
-    List<Update> own =
-        unfinished.stream().filter(update -> update.references().contains(image)).toList();
-    recovery
-        .resume(recovery.interrupted().stream().filter(update -> !own.contains(update)).toList())
-        .forEach(Reconciler::logResumed);
-    Outcome outcome = recovery.resumeAll(image);
-    // A user who repeats an interrupted command does not mean to go back twice.
-    boolean repeated = own.stream().anyMatch(Update::isRollback);
-    if (outcome.error() == null && !repeated) {
-      ImageSpec spec = ImageSpec.of(image, Caller.COMMAND, Origin.ROLLBACK, Selection.EVERYTHING);
-      try {
-        outcome = outcome.then(apply(spec, offline().plan(spec, inventory())).outcome());
-      } catch (AgentException error) {
-        outcome = outcome.then(Outcome.failed(error));
-      }
-    }
-    return reportOffline(image, outcome);
-  }
-
-  public ImageReport unquarantine(Reference image) {
-    try {
-      return reportOffline(
-          image, updater.runner().locked(image, () -> recorder.liftQuarantine(image)));
-    } catch (AgentException error) {
-      return reportOffline(image, Outcome.failed(error));
-    }
-  }
-
   /** The report for an image after {@link #apply}, from a new observation. */
-  public ImageReport reportAfter(
-      ImageSpec spec, Updater.Applied applied, Supplier<Inventory> inventory) {
+  public ImageReport reportAfter(ImageSpec spec, Applied applied, Supplier<Inventory> inventory) {
     try {
       return ImageReport.of(plan(spec, inventory.get())).after(applied.outcome());
     } catch (AgentException error) {
@@ -218,7 +210,7 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
 
   /** While an update is unfinished, its tag says nothing about what runs. */
   public List<ImageReport> markUnfinished(List<ImageReport> reports) {
-    List<Update> interrupted = recovery.interrupted();
+    List<Update> interrupted = recovery().interrupted();
     List<ImageReport> marked = new ArrayList<>(reports);
     for (Update update : state().journal().unfinished()) {
       AgentException error = interrupted.contains(update) ? Recovery.errorOf(update) : null;
@@ -245,17 +237,20 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
           .map(text -> ImageReport.failedAsTyped(text, noEngine))
           .toList();
     }
-    state().ifPossible(() -> recovery.warnOfLeftovers(observer.engine(), inventory));
+    state().ifPossible(() -> recovery().warnOfLeftovers(observer().engine(), inventory));
     List<Target> targets = targets(request, inventory);
     List<Target> distinct = targets.stream().distinct().toList();
+    Reconciler run = among(Target.specsOf(distinct));
     List<ImageReport> concluded =
-        conclude.apply(Threads.map(distinct, CONCURRENT_CHECKS, target -> plan(target, inventory)));
+        conclude.apply(
+            Threads.map(distinct, CONCURRENT_CHECKS, target -> run.plan(target, inventory)));
     List<ImageReport> reports =
         markUnfinished(
             targets.stream().map(target -> concluded.get(distinct.indexOf(target))).toList());
-    if (!observer.isOffline()) {
-      recorder.recordFact(
-          reports, request.isForAllImages() ? Fact.Scope.ALL_IMAGES : Fact.Scope.COMMAND);
+    if (!observer().isOffline()) {
+      recorder()
+          .recordFact(
+              reports, request.isForAllImages() ? Fact.Scope.ALL_IMAGES : Fact.Scope.COMMAND);
     }
     return reports;
   }
@@ -273,7 +268,10 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   }
 
   private List<ImageReport> applyAll(
-      List<Planned> planned, Map<Reference, Outcome> resumed, Map<Reference, Outcome> remedies) {
+      List<Planned> planned,
+      Map<Reference, Outcome> resumed,
+      Map<Reference, Outcome> remedies,
+      Map<Reference, Outcome> others) {
     Function<Planned, Outcome> before = each -> outcomeOf(each.report(), resumed);
     Set<Reference> inProgress =
         state().journal().unfinished().stream()
@@ -288,14 +286,23 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
         due.put(specOf(each), plan);
       }
     }
-    Map<ImageSpec, CompletableFuture<Updater.Applied>> applying = updater.applyInOrder(due);
-    applying.values().forEach(Threads::join);
+    Map<ImageSpec, CompletableFuture<Applied>> applying = updater.applyInOrder(due);
+    // The command may not have named every image of a group.
+    applying.values().stream()
+        .flatMap(update -> Threads.join(update).companions().stream())
+        .filter(
+            each ->
+                planned.stream()
+                    .noneMatch(
+                        named ->
+                            named.target().name().equals(each.plan().spec().image().toString())))
+        .forEach(each -> others.put(each.plan().spec().image(), each.outcome()));
     Supplier<Inventory> afterwards = Lazy.of(this::inventory);
     return Threads.map(
         planned,
         CONCURRENT_CHECKS,
         each -> {
-          CompletableFuture<Updater.Applied> applied =
+          CompletableFuture<Applied> applied =
               each.plan() == null ? null : applying.get(specOf(each));
           ImageReport report =
               applied == null
@@ -308,7 +315,7 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   }
 
   /** For an image whose registry was not asked about, and must not fail the command. */
-  private ImageReport reportOffline(Reference image, Outcome outcome) {
+  ImageReport reportOffline(Reference image, Outcome outcome) {
     ImageSpec spec = ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, Selection.NONE);
     ImageReport report;
     try {
@@ -321,7 +328,7 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
               .after(outcome.changes().isEmpty() ? Outcome.failed(error).then(outcome) : outcome);
     }
     if (!outcome.changes().isEmpty()) {
-      recorder.recordFact(List.of(report), Fact.Scope.COMMAND);
+      recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
     }
     return report;
   }
@@ -330,8 +337,8 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
     return report.reference().map(outcomes::get).orElse(Outcome.NOTHING);
   }
 
-  private static void logResumed(Update update, Outcome outcome) {
-    LoggerFactory.getLogger(Reconciler.class).warn("{}: {}", update.name(), outcome.summary());
+  private Reconciler among(List<Planned> planned) {
+    return among(Target.specsOf(planned.stream().map(Planned::target).toList()));
   }
 
   private static ImageSpec specOf(Planned planned) {
@@ -339,6 +346,6 @@ public record Reconciler(Observer observer, Updater updater, Recovery recovery, 
   }
 
   private State state() {
-    return recovery.state();
+    return recovery().state();
   }
 }

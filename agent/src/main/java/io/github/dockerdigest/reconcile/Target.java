@@ -1,6 +1,8 @@
 package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.spec.ImageSpec;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** One row of a report: an image to reconcile, or a name whose result is already known. */
 public sealed interface Target {
@@ -9,6 +11,12 @@ public sealed interface Target {
 
   /** An image id, or an invalid name. */
   record Reported(ImageReport report) implements Target {}
+
+  static Stream<ImageSpec> specsOf(List<Target> targets) {
+    return targets.stream()
+        .flatMap(
+            target -> target instanceof Image image ? Stream.of(image.spec()) : Stream.empty());
+  }
 
   default String name() {
     return this instanceof Image image

@@ -4,74 +4,76 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.execute.Puller;
 import io.github.dockerdigest.execute.UpdateRunner;
-import io.github.dockerdigest.execute.UpdateRunner.Result;
-import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.ImageVersion;
-import io.github.dockerdigest.inventory.Container;
-import io.github.dockerdigest.inventory.Inventory;
-import io.github.dockerdigest.inventory.LocalImage;
-import io.github.dockerdigest.observe.DueWorkloads;
 import io.github.dockerdigest.observe.Observer;
-import io.github.dockerdigest.plan.Change;
-import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
-import io.github.dockerdigest.plan.Planner;
-import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.plan.Update;
-import io.github.dockerdigest.plan.UpdatePlanner;
-import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.plan.Release;
 import io.github.dockerdigest.spec.ImageSpec;
-import io.github.dockerdigest.workload.InventoryReader;
-import io.github.dockerdigest.workload.WorkloadDrivers;
+import io.github.dockerdigest.workload.Unhealthy;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/**
- * Applies the plan for one image. It pulls without a lock. Then it takes the locks, observes and
- * plans again, and executes only that second plan.
- */
+/** Applies plans, each with the other images of its release, in the order of their dependencies. */
 public record Updater(
-    Observer observer,
-    WorkloadDrivers drivers,
+    ReleasePlanner releases,
     Puller puller,
     UpdateRunner runner,
     Recovery recovery,
     Recorder recorder) {
+  Observer observer() {
+    return releases.observer();
+  }
 
-  /** An attempt ends early if the plan changes between the pull and the locks. */
-  private static final int ATTEMPTS = 5;
+  public UpdateOrder order() {
+    return new UpdateOrder(releases);
+  }
 
-  /** The plan that was executed last, and what came of it. */
-  public record Applied(ImagePlan plan, Outcome outcome) {}
-
-  /** An update before it runs. */
-  private record Draft(Update update, List<Change> changes, @Nullable AgentException refusal) {}
+  Updater with(ReleasePlanner other) {
+    return new Updater(other, puller, runner, recovery, recorder);
+  }
 
   /** Finds the same steps and refusals as {@link #apply}, and changes nothing. */
-  PlannedUpdate preview(ImagePlan plan) {
-    List<String> images = List.of(plan.spec().image().toString());
+  PlannedUpdate preview(ImageSpec spec, ImagePlan plan) {
     try {
-      puller.verify(plan);
-      Draft draft = draftBeforePull(plan);
-      return new PlannedUpdate(
-          images, draft.update().hooks().around(draft.changes()), draft.refusal());
+      Release release = releases.around(spec, plan);
+      release.due().forEach(puller::verify);
+      return release.due().isEmpty()
+          ? PlannedUpdate.of(spec.image(), List.of(), null)
+          : PlannedUpdate.of(UpdateDraft.beforePull(observer(), release));
     } catch (AgentException refusal) {
-      return new PlannedUpdate(images, List.of(), refusal);
+      return PlannedUpdate.of(spec.image(), List.of(), refusal);
     }
   }
 
-  Applied apply(ImageSpec spec, ImagePlan plan) {
-    return apply(spec, plan, () -> {});
+  /** The previews of the updates that {@link #applyInOrder} would make, in its order. */
+  List<PlannedUpdate> previewInOrder(Map<ImageSpec, ImagePlan> plans) {
+    List<PlannedUpdate> previews = new ArrayList<>();
+    List<ImageSpec> specs = List.copyOf(order().of(plans).keySet());
+    for (PlannedUpdate preview :
+        Threads.map(
+            specs,
+            Reconciler.CONCURRENT_CHECKS,
+            spec -> preview(spec, requireNonNull(plans.get(spec))))) {
+      if (previews.stream().noneMatch(earlier -> earlier.images().containsAll(preview.images()))) {
+        previews.add(preview);
+      }
+    }
+    return previews;
+  }
+
+  /**
+   * Several threads may call this at once. {@code plan} was made for {@code spec}, some time ago.
+   */
+  public Applied apply(ImageSpec spec, ImagePlan plan) {
+    return new ReleaseRun(this, spec, plan).apply(() -> {});
   }
 
   /**
@@ -79,169 +81,57 @@ public record Updater(
    * image is pulled at once, and updated after those that its containers depend on.
    */
   public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(Map<ImageSpec, ImagePlan> plans) {
-    ComposeDependencies dependencies = ComposeDependencies.of(plans.values());
-    Function<ImageSpec, List<Container>> due =
-        spec -> requireNonNull(plans.get(spec)).containersDue();
     Map<ImageSpec, CompletableFuture<Applied>> started = new LinkedHashMap<>();
-    for (ImageSpec spec : dependencies.sort(List.copyOf(plans.keySet()), due)) {
-      Map<ImageSpec, CompletableFuture<Applied>> awaited = new LinkedHashMap<>(started);
-      awaited.keySet().removeIf(other -> !dependencies.dependOn(due.apply(spec), due.apply(other)));
-      started.put(
-          spec,
-          Threads.start(
-              () ->
-                  apply(
-                      spec,
-                      requireNonNull(plans.get(spec)),
-                      () -> awaited.forEach((other, update) -> await(spec, other, update)))));
-    }
+    order()
+        .of(plans)
+        .forEach(
+            (spec, waits) -> {
+              Optional<CompletableFuture<Applied>> leader = waits.leader().map(started::get);
+              Map<ImageSpec, CompletableFuture<Applied>> awaited = new LinkedHashMap<>();
+              waits.dependencies().forEach(other -> awaited.put(other, started.get(other)));
+              ReleaseRun run = new ReleaseRun(this, spec, requireNonNull(plans.get(spec)));
+              started.put(
+                  spec,
+                  Threads.start(
+                      () ->
+                          leader
+                              .flatMap(update -> partOf(spec, Threads.join(update)))
+                              .orElseGet(
+                                  () ->
+                                      run.apply(
+                                          () ->
+                                              awaited.forEach(
+                                                  (other, update) ->
+                                                      await(spec, other, update))))));
+            });
     return started;
   }
 
+  private static Optional<Applied> partOf(ImageSpec spec, Applied applied) {
+    return applied
+        .all()
+        .filter(each -> each.plan().spec().image().equals(spec.image()))
+        .findFirst();
+  }
+
+  /** As in {@code compose up}, a dependency that fails stops its dependants. */
   private static void await(
       ImageSpec spec, ImageSpec dependency, CompletableFuture<Applied> update) {
+    String image = spec.image().familiar();
+    String other = dependency.image().familiar();
     if (!update.isDone()) {
       LoggerFactory.getLogger(Updater.class)
-          .info(
-              "the update of {} is waiting for that of {}, which it depends on",
-              spec.image().familiar(),
-              dependency.image().familiar());
-      Threads.join(update);
+          .info("the update of {} is waiting for that of {}, which it depends on", image, other);
     }
-  }
-
-  /** {@code plan} was made for {@code spec}, some time ago. */
-  private Applied apply(ImageSpec spec, ImagePlan plan, Runnable afterPull) {
-    Run run = new Run(spec, plan);
-    try {
-      run.reconcile(afterPull);
-    } catch (AgentException error) {
-      run.outcome = run.outcome.then(Outcome.failed(error));
-    }
-    return new Applied(run.plan, run.outcome);
-  }
-
-  private Draft draftBeforePull(ImagePlan plan) {
-    // The image has no id yet. This update is never run, so its digest can stand in.
-    return draft(plan, plan.pull().map(ImageVersion::digest).orElse(null), DueWorkloads::workloads);
-  }
-
-  private Draft draft(
-      ImagePlan plan, @Nullable Digest pulled, Function<DueWorkloads, List<Workload>> workloads) {
-    DueWorkloads due = DueWorkloads.of(observer, drivers, plan);
-    Update update =
-        UpdatePlanner.plan(due.remainingPlan(), workloads.apply(due), pulled)
-            .withRelatedLocks(due.relatedLocks());
-    return new Draft(
-        drivers.withHooksPrepared(update),
-        Change.of(due.remainingPlan(), due.workloads()),
-        due.refusal());
-  }
-
-  private final class Run {
-    private final ImageSpec spec;
-    private final InventoryReader inventories = new InventoryReader(observer.engine());
-    private ImagePlan plan;
-    private Outcome outcome = Outcome.NOTHING;
-    private @Nullable Draft started;
-
-    Run(ImageSpec spec, ImagePlan plan) {
-      this.spec = spec;
-      this.plan = plan;
-    }
-
-    void reconcile(Runnable afterPull) {
-      Set<String> locks = Set.of(Update.lockOf(spec.image()));
-      AgentException failedBesideOthers = null;
-      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (recovery.anyUnfinished(locks) || attempt > 0) {
-          outcome = outcome.then(recovery.resumeAll(locks));
-          outcome.requireSuccess();
-          replan(inventories.all());
-        }
-        if (!plan.hasWork()) {
-          outcome = outcome.then(new Outcome(List.of(), failedBesideOthers));
-          return;
-        }
-        Update planned = draftBeforePull(plan).update();
-        locks = planned.locks();
-        Optional<LocalImage> pulled = puller.pull(plan);
-        afterPull.run();
-        Set<Digest> pullable = puller.pullableOldImages(plan);
-        // A job must not run twice, and a rollback takes the tag off an image that was built here.
-        boolean lastTry =
-            failedBesideOthers != null
-                || !plan.jobs().isEmpty()
-                || plan.tag().decision().status() == Status.LOCAL;
-        Optional<Result> result =
-            runner.run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled, pullable));
-        if (result.isPresent()) {
-          recorder.watchCanary(spec.image());
-          if (!result.get().retryAlone()) {
-            finish(requireNonNull(started), result.get());
-            return;
-          }
-          failedBesideOthers = result.get().error();
-        }
-      }
+    Outcome outcome = Threads.join(update).outcome();
+    if (outcome.error() instanceof Unhealthy
+        || (outcome.error() != null
+            && outcome.error().kind() == ErrorKind.HOOK
+            && outcome.changes().isEmpty())) {
       throw new AgentException(
-          ErrorCode.UPDATE_CONFLICT,
-          "could not update %s: its tag or its workloads keep changing; try again later"
-              .formatted(spec.image().familiar()));
-    }
-
-    /** Empty if the new plan has no work, or needs another pull or other locks. */
-    private Optional<Update> replanWithLocks(
-        Set<String> held, Optional<LocalImage> pulled, Set<Digest> pullable) {
-      if (recovery.anyUnfinished(held)) {
-        return Optional.empty();
-      }
-      if (pulled.filter(this::isUnderItsNameAlready).isEmpty()) {
-        replan(inventories.refresh(plan.observed().inventory(), plan.spec()));
-      }
-      Optional<LocalImage> usable =
-          plan.pull()
-              .flatMap(target -> pulled.filter(image -> image.content().sameAs(target.content())));
-      if (!plan.hasWork() || (plan.pull().isPresent() && usable.isEmpty())) {
-        return Optional.empty();
-      }
-      Draft draft =
-          draft(
-              plan,
-              usable.map(LocalImage::id).orElse(null),
-              due -> due.withGates().stream().map(each -> each.withPullable(pullable)).toList());
-      if (!held.containsAll(draft.update().locks())) {
-        return Optional.empty();
-      }
-      started = draft;
-      recorder.watchCanary(spec.image());
-      return Optional.of(draft.update());
-    }
-
-    /**
-     * A pull changes what a name refers to if the name is a digest, or if it adds a platform to an
-     * image in the containerd store. A new plan would no longer show that change.
-     */
-    private boolean isUnderItsNameAlready(LocalImage pulled) {
-      LocalImage before = plan.tag().local();
-      return spec.image().digest() != null || (before != null && before.id().equals(pulled.id()));
-    }
-
-    private void replan(Inventory inventory) {
-      Observer same = plan.observed().host().offline() ? observer.offline() : observer;
-      plan = Planner.plan(same.observe(spec, inventory));
-    }
-
-    private void finish(Draft draft, Result result) {
-      AgentException error = result.error();
-      List<String> done = draft.changes().stream().map(Change::done).toList();
-      if (error == null) {
-        outcome = outcome.then(new Outcome(done, draft.refusal()));
-      } else if (error.code() == ErrorCode.HOOK_FAILED_AFTERWARDS) {
-        outcome = outcome.then(new Outcome(done, error));
-      } else if (error.code() != ErrorCode.HOOK_DEFERRED) {
-        outcome = outcome.then(Outcome.failed(error));
-      }
+          ErrorCode.UPDATE_HELD,
+          "did not update %s: it depends on %s, whose update has failed; the next run updates it alone, unless both are in a group"
+              .formatted(image, other));
     }
   }
 }

@@ -26,7 +26,7 @@ final class WorkloadReports {
           name,
           new ImageReport.Workload(
               name,
-              each.stale(),
+              each.stale() || plan.runningTag().isPresent(),
               each.skipped(),
               failing.stream().anyMatch(workload -> workload.has(name)),
               plan.runsQuarantined(each)));

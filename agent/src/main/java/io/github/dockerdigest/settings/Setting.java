@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Values;
 import java.net.InetSocketAddress;
@@ -32,7 +33,9 @@ public record Setting<T>(
   public enum Form {
     SWITCH,
     VALUE,
-    LIST
+    LIST,
+    /** YAML, which a flag or a variable has on one line. */
+    MAP
   }
 
   public static final Setting<Path> STATE_DIR =
@@ -101,6 +104,15 @@ public record Setting<T>(
           "",
           "Images to follow even if no container uses them.",
           Reference::parse);
+  public static final Setting<List<Group>> GROUPS =
+      new Setting<>(
+          "groups",
+          Form.MAP,
+          "GROUPS",
+          "",
+          "Images that are updated and rolled back together, such as '{shop: {images: [api:1,"
+              + " web:1]}}'.",
+          Group::parseAll);
   public static final Setting<Path> SOCKET =
       new Setting<>(
           "socket",
@@ -213,6 +225,7 @@ public record Setting<T>(
               POLICY,
               List.of(
                   IMAGES,
+                  GROUPS,
                   COPIES,
                   SOCKET,
                   TAG_RESOLUTION_INTERVAL,
@@ -232,7 +245,12 @@ public record Setting<T>(
 
   public static <T> Setting<T> of(PolicyKey<T> key) {
     return new Setting<>(
-        key.name(), Form.VALUE, key.label(), key.defaultValue(), key.help(), key.parser());
+        key.name(),
+        key.takesMap() ? Form.MAP : Form.VALUE,
+        key.label(),
+        key.defaultValue(),
+        key.help(),
+        key.parser());
   }
 
   public String flag() {

@@ -97,7 +97,11 @@ public final class Settings {
     if (get(Setting.NO_ROLLBACK)) {
       general.put(PolicyKey.ROLLBACK.name(), "false");
     }
-    return new PolicySettings(new UpdatePolicy(general), all(Setting.IMAGES), entries);
+    return new PolicySettings(
+        new UpdatePolicy(general),
+        all(Setting.IMAGES),
+        entries,
+        find(Setting.GROUPS).orElse(List.of()));
   }
 
   /** Empty unless a command-line flag sets the value. */

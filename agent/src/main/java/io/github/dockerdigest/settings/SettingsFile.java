@@ -219,8 +219,7 @@ final class SettingsFile {
     if (item instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
-    if (item instanceof MappingNode
-        && PolicyKey.named(setting.name()).filter(PolicyKey::takesMap).isPresent()) {
+    if (item instanceof MappingNode && setting.form() == Setting.Form.MAP) {
       return inline(item);
     }
     throw invalid(

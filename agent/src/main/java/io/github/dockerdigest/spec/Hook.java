@@ -45,7 +45,7 @@ public record Hook(
     return only.isEmpty() || only.contains(workload);
   }
 
-  Hook limitedTo(List<String> workloads) {
+  public Hook limitedTo(List<String> workloads) {
     return new Hook(point, kind, command, in, workloads, timeout);
   }
 

@@ -39,7 +39,9 @@ public record ImageSpec(
     /** The {@code rollback} command names it, so the desired content is the previous one. */
     ROLLBACK,
     /** A workload has failed since its update, which may need a rollback too. */
-    PROBATION
+    PROBATION,
+    /** Another image of its group is being rolled back. */
+    GROUP_ROLLBACK
   }
 
   public ImageSpec {
@@ -122,7 +124,9 @@ public record ImageSpec(
   }
 
   public boolean isRollback() {
-    return origin == Origin.ROLLBACK || origin == Origin.PROBATION;
+    return origin == Origin.ROLLBACK
+        || origin == Origin.PROBATION
+        || origin == Origin.GROUP_ROLLBACK;
   }
 
   public boolean isResource() {

@@ -86,6 +86,14 @@ public record PolicyKey<T>(
           "",
           "Commands to run around an update, such as '{before-start: {run: [COMMAND, ...]}}'.",
           Hooks::parse);
+  public static final PolicyKey<Strategy> STRATEGY =
+      new PolicyKey<>(
+          "strategy",
+          "STRATEGY",
+          "stop-first",
+          "stop-first, or start-first to keep the old container serving until the new one is"
+              + " healthy.",
+          text -> Values.parseChoice(Strategy.class, text));
   public static final PolicyKey<Boolean> ROLLBACK =
       new PolicyKey<>(
           "rollback",
@@ -109,7 +117,7 @@ public record PolicyKey<T>(
           "ACTION",
           "report",
           "What the resident agent does about a real change: report, pull or restart.",
-          Action::parse);
+          text -> Values.parseChoice(Action.class, text));
 
   public static final List<PolicyKey<?>> ALL =
       List.of(
@@ -122,6 +130,7 @@ public record PolicyKey<T>(
           PROBE,
           PROBATION,
           HOOKS,
+          STRATEGY,
           ROLLBACK,
           KEEP,
           UNIT_PREFIX,
@@ -149,6 +158,11 @@ public record PolicyKey<T>(
   /** Whether the value may be a map. It is then passed on as JSON. */
   public boolean takesMap() {
     return equals(PROBE) || equals(HOOKS);
+  }
+
+  /** Whether a label sets it only for its own workload, and not for the whole image. */
+  boolean isPerWorkload() {
+    return takesMap() || equals(STRATEGY);
   }
 
   static List<String> names() {

@@ -53,8 +53,7 @@ public final class PolicyLabels {
   public static UpdatePolicy merge(Map<String, UpdatePolicy> policies) {
     UpdatePolicy merged = UpdatePolicy.EMPTY;
     for (PolicyKey<?> key : PolicyKey.ALL) {
-      if (key.takesMap()) {
-        // A probe or a hook is only for the workload that has the label.
+      if (key.isPerWorkload()) {
         continue;
       }
       Optional<String> winner =

@@ -3,6 +3,7 @@ package io.github.dockerdigest.spec;
 import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The policies from flags, environment variables and the settings file.
@@ -11,8 +12,15 @@ import java.util.Map;
  * @param entries the keys that the settings file has for single images
  */
 public record PolicySettings(
-    UpdatePolicy general, List<Reference> images, Map<Reference, UpdatePolicy> entries) {
+    UpdatePolicy general,
+    List<Reference> images,
+    Map<Reference, UpdatePolicy> entries,
+    List<Group> groups) {
   public UpdatePolicy entryOf(Reference image) {
     return entries.getOrDefault(image, UpdatePolicy.EMPTY);
+  }
+
+  public Optional<Group> groupOf(Reference image) {
+    return groups.stream().filter(group -> group.images().contains(image)).findFirst();
   }
 }

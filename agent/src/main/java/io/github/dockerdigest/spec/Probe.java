@@ -4,21 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Json;
-import java.io.StringReader;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.MappingNode;
-import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.nodes.ScalarNode;
-import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /** A test of whether a container serves, for an image without a health check of its own. */
 public sealed interface Probe {
+  String EXAMPLES = "http://:8080/healthz, https://:8443/, tcp://:5432 or {exec: [pg_isready, -q]}";
+
   /**
    * A probe over the network.
    *
@@ -61,28 +56,10 @@ public sealed interface Probe {
 
   /** A command in the container, which passes with status 0. */
   record Exec(List<String> command) implements Probe {
-    /**
-     * The text is YAML, and so may be JSON. Each argument stays text, also {@code 010} or {@code
-     * no}.
-     */
     static Exec parse(String text) {
-      Node root;
-      try {
-        root = new Yaml().compose(new StringReader(text));
-      } catch (YAMLException e) {
-        throw invalid(text, "is not valid YAML");
-      }
-      if (root instanceof MappingNode mapping
-          && mapping.getValue().size() == 1
-          && mapping.getValue().get(0).getKeyNode() instanceof ScalarNode key
-          && key.getValue().equals("exec")
-          && mapping.getValue().get(0).getValueNode() instanceof SequenceNode arguments
-          && !arguments.getValue().isEmpty()
-          && arguments.getValue().stream().allMatch(ScalarNode.class::isInstance)) {
-        return new Exec(
-            arguments.getValue().stream().map(each -> ((ScalarNode) each).getValue()).toList());
-      }
-      throw invalid(text, "is not `exec` with a list of arguments");
+      YamlValue probe = YamlValue.parse(text, EXAMPLES);
+      YamlValue command = probe.fields("a probe", List.of("exec")).getOrDefault("exec", probe);
+      return new Exec(command.command("exec"));
     }
 
     @Override
@@ -98,10 +75,6 @@ public sealed interface Probe {
   }
 
   private static AgentException invalid(String text, String why) {
-    return Values.invalid(
-        text,
-        why
-            + "; write http://:8080/healthz, https://:8443/, tcp://:5432 or {exec: [pg_isready,"
-            + " -q]}");
+    return Values.invalid(text, why + "; write " + EXAMPLES);
   }
 }

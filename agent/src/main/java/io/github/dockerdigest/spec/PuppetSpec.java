@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +40,13 @@ public record PuppetSpec(
    *
    * @param containers the container of each {@code docker::run} of the image
    * @param composeProjects the project of every {@code docker_compose}
+   * @param composeFiles the {@code compose_files} of each of those projects
    */
-  public record Related(List<String> containers, List<String> composeProjects) {
-    public static final Related NONE = new Related(List.of(), List.of());
+  public record Related(
+      List<String> containers,
+      List<String> composeProjects,
+      Map<String, List<String>> composeFiles) {
+    public static final Related NONE = new Related(List.of(), List.of(), Map.of());
   }
 
   /** The workloads that the resource restarts. */

@@ -2,8 +2,11 @@ package io.github.dockerdigest.spec;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.base.Text;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Parsers for simple values of policy keys and settings. */
 public final class Values {
@@ -29,6 +32,19 @@ public final class Values {
       throw invalid(text, "is not a whole number from 1 to 999");
     }
     return Integer.parseInt(text);
+  }
+
+  /** Reads the constant whose {@code toString} is {@code text}. */
+  public static <E extends Enum<E>> E parseChoice(Class<E> type, String text) {
+    List<String> names = Stream.of(type.getEnumConstants()).map(E::toString).toList();
+    if (!names.contains(text)) {
+      String choices =
+          String.join(", ", names.subList(0, names.size() - 1))
+              + " and "
+              + names.get(names.size() - 1);
+      throw invalid(text, "is none of " + choices + Spelling.suggestion(text, names));
+    }
+    return type.getEnumConstants()[names.indexOf(text)];
   }
 
   static String parseUnitPrefix(String text) {

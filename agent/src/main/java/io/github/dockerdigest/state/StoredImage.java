@@ -2,11 +2,13 @@ package io.github.dockerdigest.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Candidate;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Relations;
 import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.state.StoredVersion.StoredContent;
 import java.time.Instant;
@@ -21,14 +23,18 @@ record StoredImage(
     StoredObserved observed,
     StoredDeployed deployed,
     List<StoredVersion> quarantine,
-    @JsonProperty(required = true) @Nullable StoredResource puppet) {
+    @JsonProperty(required = true) @Nullable StoredResource puppet,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant groupUpdate,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredPreviousTag previousTag) {
   static StoredImage of(ImageRecord record) {
     return new StoredImage(
         record.image(),
         StoredObserved.of(record.tag()),
         StoredDeployed.of(record.deployed()),
         StoredVersion.ofAll(record.quarantine()),
-        Nullables.map(record.puppet(), StoredResource::of));
+        Nullables.map(record.puppet(), StoredResource::of),
+        record.relations().groupUpdate(),
+        Nullables.map(record.relations().previousTag(), StoredPreviousTag::of));
   }
 
   ImageRecord toRecord() {
@@ -37,7 +43,8 @@ record StoredImage(
         observed.toTagState(),
         deployed.toDeployed(),
         StoredVersion.toVersions(quarantine),
-        Nullables.map(puppet, StoredResource::toSpec));
+        Nullables.map(puppet, StoredResource::toSpec),
+        new Relations(groupUpdate, Nullables.map(previousTag, StoredPreviousTag::toPreviousTag)));
   }
 
   record StoredObserved(

@@ -1,5 +1,8 @@
 package io.github.dockerdigest.state;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.PuppetSpec;
@@ -29,7 +32,11 @@ record StoredResource(
     boolean discovered,
     @Nullable Related related,
     @Nullable StoredVersion notified) {
-  record Related(List<String> containers, List<String> composeProjects) {}
+  record Related(
+      List<String> containers,
+      List<String> composeProjects,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @Nullable Map<String, List<String>> composeFiles) {}
 
   static StoredResource of(PuppetSpec spec) {
     return new StoredResource(
@@ -42,7 +49,10 @@ record StoredResource(
         spec.staged(),
         spec.ownLogin(),
         spec.discovered(),
-        new Related(spec.related().containers(), spec.related().composeProjects()),
+        new Related(
+            spec.related().containers(),
+            spec.related().composeProjects(),
+            spec.related().composeFiles()),
         Nullables.map(spec.announced(), StoredVersion::of));
   }
 
@@ -59,7 +69,10 @@ record StoredResource(
         discovered,
         related == null
             ? PuppetSpec.Related.NONE
-            : new PuppetSpec.Related(related.containers(), related.composeProjects()),
+            : new PuppetSpec.Related(
+                related.containers(),
+                related.composeProjects(),
+                requireNonNullElse(related.composeFiles(), Map.of())),
         Nullables.map(notified, StoredVersion::toVersion));
   }
 }

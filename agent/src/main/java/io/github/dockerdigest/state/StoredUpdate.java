@@ -54,25 +54,32 @@ record StoredUpdate(
     }
   }
 
+  /** {@code policy} is null if it is the update's own. */
   record StoredChange(
       StoredEvent event,
       List<StoredTag> tags,
       List<StoredVersion> deploys,
-      List<StoredVersion> withdraws) {
-    static StoredChange of(ImageChange change) {
+      List<StoredVersion> withdraws,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Map<String, String> policy,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredPreviousTag previousTag) {
+    static StoredChange of(ImageChange change, UpdatePolicy shared) {
       return new StoredChange(
           StoredEvent.of(change.event()),
           map(change.tags(), tag -> new StoredTag(tag.name(), tag.to(), tag.previous())),
           StoredVersion.ofAll(change.deploys()),
-          StoredVersion.ofAll(change.withdraws()));
+          StoredVersion.ofAll(change.withdraws()),
+          change.policy().equals(shared) ? null : change.policy().values(),
+          Nullables.map(change.previousTag(), StoredPreviousTag::of));
     }
 
-    ImageChange toChange() {
+    ImageChange toChange(Map<String, String> shared) {
       return new ImageChange(
           event.toEvent(),
           map(tags, tag -> new Retag(tag.name(), tag.to(), tag.previous())),
           StoredVersion.toVersions(deploys),
-          StoredVersion.toVersions(withdraws));
+          StoredVersion.toVersions(withdraws),
+          UpdatePolicy.parse(requireNonNullElse(policy, shared)),
+          Nullables.map(previousTag, StoredPreviousTag::toPreviousTag));
     }
   }
 
@@ -126,7 +133,7 @@ record StoredUpdate(
   static StoredUpdate of(JournalEntry entry) {
     Update update = entry.update();
     return new StoredUpdate(
-        map(update.images(), StoredChange::of),
+        map(update.images(), change -> StoredChange.of(change, update.policy())),
         map(update.workloads(), StoredWorkload::of),
         map(update.steps(), StoredStep::of),
         map(update.rollback(), StoredStep::of),
@@ -142,7 +149,7 @@ record StoredUpdate(
   JournalEntry toEntry() {
     return new JournalEntry(
         new Update(
-            map(images, StoredChange::toChange),
+            map(images, change -> change.toChange(policy)),
             map(workloads, StoredWorkload::toWorkload),
             map(steps, StoredStep::toStep),
             map(rollback, StoredStep::toStep),

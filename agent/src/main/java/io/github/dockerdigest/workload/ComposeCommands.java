@@ -51,7 +51,7 @@ final class ComposeCommands {
    * at any of these steps.
    */
   List<Inspection> repairAndList() {
-    if (notes.savedReplicas().isEmpty() || !notes.hooks().isEmpty()) {
+    if (notes.isDeployedByCompose() || !notes.hooks().isEmpty()) {
       ComposeProgram.awaitExit(notes.runId(), deadline());
     }
     List<Inspection> replicas = service.replicas(containers);
@@ -72,12 +72,26 @@ final class ComposeCommands {
   }
 
   void up(boolean recreate) {
-    List<String> up = service.up(notes.replicas(), recreate, notes.workload().running());
-    Subprocess.Result result =
-        compose.change(service, ComposeModel.join(notes.options(), up), notes.runId(), deadline());
-    if (result.status() != 0) {
-      throw failureOf(result);
+    run(service.up(notes.replicas(), recreate, notes.workload().running()));
+  }
+
+  /** Creates the services that an edit has added to {@code depends_on}, and waits for them. */
+  void startNewDependencies(ComposeEdit edit) {
+    List<String> up = List.of("up", "--detach", "--no-recreate", "--no-build");
+    if (!edit.newServices().isEmpty()) {
+      run(ComposeModel.join(up, List.of("--wait", "--"), edit.newServices()));
     }
+    for (String job : edit.newJobs()) {
+      if (service.sibling(job).replicas(containers).isEmpty()) {
+        run(ComposeModel.join(up, List.of("--", job)));
+      }
+      service.sibling(job).replicas(containers).forEach(health::awaitJob);
+    }
+  }
+
+  /** For a container that has passed the gate under its temporary name. */
+  void markHealthy(Inspection container) {
+    passed.add(container.id());
   }
 
   /** Returns false if Compose could not stop the service. */
@@ -97,6 +111,15 @@ final class ComposeCommands {
           replicas.stream().filter(included).filter(each -> passed.add(each.id())).toList(),
           replicas.size(),
           health::await);
+    }
+  }
+
+  private void run(List<String> arguments) {
+    Subprocess.Result result =
+        compose.change(
+            service, ComposeModel.join(notes.options(), arguments), notes.runId(), deadline());
+    if (result.status() != 0) {
+      throw failureOf(result);
     }
   }
 

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -39,6 +41,10 @@ record ComposeDefinition(JsonNode project, String name) {
 
   JsonNode json() {
     return project.path("services").path(name);
+  }
+
+  Optional<Reference> image() {
+    return Reference.tryParse(Json.text(json().path("image")));
   }
 
   /** The image defaults that the service overrides, named as in {@link ImageDefaults#USER_SET}. */

@@ -44,7 +44,7 @@ final class ComposeDriver implements WorkloadDriver {
             .filter(each -> notes.isOld(each) && each.running())
             .toList();
     if (batches(running, notes).size() == 1) {
-      deployer(notes, commands, health).requireNoEdits(running);
+      deployer(notes, commands, health, false).requireNoEdits(running);
       new ComposeHooks(commands, notes).stop();
       Threads.forEach(running, running.size(), engine.containers()::stop);
     }
@@ -54,7 +54,7 @@ final class ComposeDriver implements WorkloadDriver {
   public void replace(Workload workload, HealthCheck health) {
     ComposeNotes notes = new ComposeNotes(workload);
     ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
-    ComposeDeployer deployer = deployer(notes, commands, health);
+    ComposeDeployer deployer = deployer(notes, commands, health, false);
     List<Inspection> replicas = commands.repairAndList();
     if (!replicas.isEmpty() && replicas.stream().allMatch(notes::isOld)) {
       deployer.requireNoEdits(replicas);
@@ -94,7 +94,7 @@ final class ComposeDriver implements WorkloadDriver {
    */
   private List<List<Inspection>> batches(List<Inspection> outdated, ComposeNotes notes) {
     boolean rolling =
-        !notes.savedReplicas().isEmpty()
+        !notes.isDeployedByCompose()
             && notes.hooks().isEmpty()
             && notes.parallelism() > 0
             && notes.workload().gate().before() == Gate.Health.HEALTHY
@@ -121,21 +121,27 @@ final class ComposeDriver implements WorkloadDriver {
     if (outdated.isEmpty() && !isIncomplete(notes, replicas)) {
       return;
     }
-    Runnable replace = () -> deployer(notes, commands, health).replace(outdated);
+    Runnable replace = () -> deployer(notes, commands, health, true).replace(outdated);
     if (images.find(notes.oldImage(), null).isPresent()) {
       // The service may have been running an older image than its tag pointed to.
-      images.withTagOn(notes.oldImage(), workload.image(), replace);
+      images.withTagOn(
+          notes.oldImage(),
+          notes.savedReplicas().isEmpty() ? workload.image() : workload.oldName(),
+          replace);
     } else {
       replace.run();
     }
     commands.awaitHealthy(any -> true);
   }
 
+  /** A rollback restores the old containers' own settings, and so undoes an edit too. */
   private ComposeDeployer deployer(
-      ComposeNotes notes, ComposeCommands commands, HealthCheck health) {
-    return notes.savedReplicas().isEmpty()
+      ComposeNotes notes, ComposeCommands commands, HealthCheck health, boolean restoring) {
+    boolean byCompose = restoring ? notes.savedReplicas().isEmpty() : notes.isDeployedByCompose();
+    return byCompose
         ? new UpDeployer(engine, commands, notes)
-        : new EngineDeployer(engine, images, commands, notes, health);
+        : new EngineDeployer(
+            engine, images, commands, notes, health, notes.edit().filter(any -> !restoring));
   }
 
   /** If the old image is gone, the rollback has restored the tag from the registry. */

@@ -37,7 +37,7 @@ final class ComposeLabels {
   void update(ObjectNode request, ComposeReplica replica) {
     ObjectNode labels = request.withObjectProperty("Labels");
     images
-        .find(notes.workload().image().localName(), null)
+        .find(Json.text(request.path("Image")), null)
         .filter(any -> labels.has(IMAGE))
         .ifPresent(image -> labels.put(IMAGE, identity(image, labels.path(IMAGE)).toString()));
     if (request.at("/HostConfig/VolumesFrom") instanceof ArrayNode sources) {

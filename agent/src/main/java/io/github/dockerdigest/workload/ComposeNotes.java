@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -50,11 +51,27 @@ record ComposeNotes(Workload workload) {
   }
 
   ComposeService service() {
-    try {
-      return Json.bind(workload.notes().path("service"), ComposeService.class);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return bind("service", ComposeService.class);
+  }
+
+  Workload with(ComposeEdit edit) {
+    return workload.withNotes(workload.notes().deepCopy().set("edit", Json.tree(edit)));
+  }
+
+  Optional<ComposeEdit> edit() {
+    return Optional.of("edit")
+        .filter(workload.notes()::has)
+        .map(key -> bind(key, ComposeEdit.class));
+  }
+
+  /** Whether {@code compose up} creates the new containers, and not the engine. */
+  boolean isDeployedByCompose() {
+    return savedReplicas().isEmpty() || edit().filter(ComposeEdit::needsCompose).isPresent();
+  }
+
+  /** Whether {@code update_config} has {@code order: start-first}. */
+  boolean prefersStartFirst() {
+    return Json.text(workload.notes().at("/update_config/order")).equals("start-first");
   }
 
   ComposeShell shell() {
@@ -145,6 +162,14 @@ record ComposeNotes(Workload workload) {
   /** Identifies the Compose processes of this update. */
   String runId() {
     return old().keySet().iterator().next();
+  }
+
+  private <T> T bind(String key, Class<T> type) {
+    try {
+      return Json.bind(workload.notes().path(key), type);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Map<String, String> old() {

@@ -5,6 +5,7 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Workload;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -45,7 +47,7 @@ final class ComposePlanner {
   }
 
   /** Each service comes before the services that share its namespaces or volumes. */
-  List<Workload> plan(List<Inspection> stale) {
+  List<Workload> plan(List<Inspection> stale, Definitions definitions) {
 
     Map<String, List<Inspection>> services = new LinkedHashMap<>();
     Deque<Inspection> queue = new ArrayDeque<>(stale);
@@ -68,7 +70,17 @@ final class ComposePlanner {
                 });
       }
     }
-    return services.values().stream().filter(each -> !each.isEmpty()).map(this::workload).toList();
+    Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
+    return services.values().stream()
+        .filter(each -> !each.isEmpty())
+        .map(
+            replicas ->
+                replicas.stream()
+                    .filter(each -> staleIds.contains(each.id()))
+                    .findFirst()
+                    .flatMap(due -> edited(replicas, due, definitions))
+                    .orElseGet(() -> unedited(replicas)))
+        .toList();
   }
 
   /** {@code volumes_from} keeps working, but the next {@code up} would recreate these services. */
@@ -78,7 +90,44 @@ final class ComposePlanner {
         .filter(this::owns);
   }
 
-  private Workload workload(List<Inspection> replicas) {
+  /** Empty unless the update also deploys an edit of the service's files. */
+  private Optional<Workload> edited(
+      List<Inspection> replicas, Inspection due, Definitions definitions) {
+    Reference tag = definitions.tagOf(due);
+    return definitions
+        .declared(serviceOf(due))
+        .map(service -> ComposeModel.readShared(compose, service))
+        .flatMap(
+            model ->
+                ComposeEdit.of(model, due, tag, containers)
+                    .map(
+                        edit -> {
+                          List<ComposeReplica> saved =
+                              showsAllSettings(replicas) ? saved(replicas, model) : List.of();
+                          return new ComposeNotes(ComposeNotes.of(model, replicas, saved))
+                              .with(edit)
+                              .movedTo(tag);
+                        }))
+        .or(
+            () ->
+                definitions.tags().containsKey(due.name())
+                    ? refuseNewTag(due, tag)
+                    : Optional.empty());
+  }
+
+  private static Optional<Workload> refuseNewTag(Inspection replica, Reference tag) {
+    throw serviceOf(replica)
+        .needsUp(
+            "its files name "
+                + tag.familiar()
+                + ", but use a variable whose value is unknown here");
+  }
+
+  /**
+   * Throws if the replicas could not be restored. Podman's Docker API omits settings, and without
+   * the image's defaults the user's settings cannot be identified.
+   */
+  private boolean showsAllSettings(List<Inspection> replicas) {
     ComposeService service = serviceOf(replicas.get(0));
     Set<String> numbers = new HashSet<>();
     Map<Digest, Optional<LocalImage>> oldImages = new HashMap<>();
@@ -99,12 +148,16 @@ final class ComposePlanner {
                 + ", so there is no image to roll back to");
       }
     }
-    ComposeModel model = ComposeModel.readShared(compose, service);
+    return engine.info().store() != EngineInfo.Store.PODMAN
+        && oldImages.values().stream().flatMap(Optional::stream).noneMatch(LocalImage::blank);
+  }
+
+  private Workload unedited(List<Inspection> replicas) {
     Inspection first = replicas.get(0);
-    // Podman's Docker API omits settings. Without the image's defaults, the user's settings cannot
-    // be identified.
-    if (engine.info().store() == EngineInfo.Store.PODMAN
-        || oldImages.values().stream().flatMap(Optional::stream).anyMatch(LocalImage::blank)) {
+    ComposeService service = serviceOf(first);
+    boolean showsAllSettings = showsAllSettings(replicas);
+    ComposeModel model = ComposeModel.readShared(compose, service);
+    if (!showsAllSettings) {
       ComposeModel asStarted = model.asStarted(first, engine.files(), true);
       new ComposeDrift(engine, asStarted, replicas).requireNone();
       return ComposeNotes.of(asStarted, replicas, List.of());
@@ -119,10 +172,13 @@ final class ComposePlanner {
       model = model.asStarted(first, engine.files(), false);
       new ComposeDrift(engine, model, replicas).requireSameHooks();
     }
-    ComposeDefinition definition = model.definition();
-    List<ComposeReplica> savedReplicas =
-        replicas.stream().map(each -> ComposeReplica.of(engine, images, each, definition)).toList();
-    return ComposeNotes.of(model, replicas, savedReplicas);
+    return ComposeNotes.of(model, replicas, saved(replicas, model));
+  }
+
+  private List<ComposeReplica> saved(List<Inspection> replicas, ComposeModel model) {
+    return replicas.stream()
+        .map(each -> ComposeReplica.of(engine, images, each, model.definition()))
+        .toList();
   }
 
   private static ComposeService serviceOf(Inspection container) {

@@ -57,6 +57,13 @@ record ComposeReplica(JsonNode notes) {
     return ContainerTemplate.readFrom(notes.deepCopy()).orElseThrow();
   }
 
+  /** The same replica with another template. */
+  JsonNode notesWith(ContainerTemplate template) {
+    ObjectNode changed = notes.deepCopy();
+    template.writeTo(changed);
+    return changed;
+  }
+
   /** See {@link ComposeDefinition#references}. */
   ObjectNode references() {
     return notes.path("references").deepCopy();

@@ -64,6 +64,17 @@ record ComposeService(
         .toList();
   }
 
+  /** Compose takes the directory of the first file as the project's. */
+  ComposeService withFiles(List<String> others) {
+    boolean moved = !others.isEmpty() && !files.contains(others.get(0));
+    String home = moved ? Path.of(others.get(0)).resolveSibling("").toString() : directory;
+    return new ComposeService(project, name, home, others, envFiles, underscores);
+  }
+
+  ComposeService sibling(String service) {
+    return new ComposeService(project, service, directory, files, envFiles, underscores);
+  }
+
   /** Old versions of Compose label a container with a relative path. */
   Path resolve(String file) {
     return Path.of(directory).resolve(file);

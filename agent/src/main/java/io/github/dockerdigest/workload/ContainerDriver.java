@@ -2,9 +2,11 @@ package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.plan.Workload;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Replaces a container that neither Compose nor systemd manages. The old container is renamed and
@@ -37,7 +39,16 @@ final class ContainerDriver implements WorkloadDriver {
   public void replace(Workload workload, HealthCheck health) {
     ContainerNotes notes = new ContainerNotes(workload);
     ContainerSwap swap = swap(workload);
-    if (swap.current().map(notes::isOld).orElse(true)) {
+    Optional<Inspection> current = swap.current();
+    boolean startsFirst =
+        workload.startsFirst()
+            && current.filter(each -> notes.isOld(each) && isServing(each)).isPresent();
+    if (startsFirst) {
+      Inspection next = swap.next();
+      swap.startNew(next, health);
+      startFirst(notes).takeOver(next, health);
+    }
+    if (current.map(notes::isOld).orElse(true)) {
       swap.replaceOld();
     }
     Inspection replacement =
@@ -48,7 +59,10 @@ final class ContainerDriver implements WorkloadDriver {
               .formatted(replacement, Text.printable(replacement.container().image())));
     }
     swap.stopOld();
-    if (workload.running()) {
+    if (workload.startsFirst()) {
+      startFirst(notes).addAliases(replacement);
+    }
+    if (workload.running() && !(startsFirst && replacement.running())) {
       swap.startNew(replacement, health);
       health.await(replacement);
     }
@@ -61,8 +75,17 @@ final class ContainerDriver implements WorkloadDriver {
     swap.current()
         .filter(notes::isReplacement)
         .filter(replacement -> !swap.isRestored(replacement))
-        .ifPresent(swap::removeReplacement);
+        .ifPresent(
+            replacement -> {
+              if (workload.startsFirst() && isServing(replacement)) {
+                swap.old().ifPresent(old -> startOldFirst(old, notes, health));
+              }
+              swap.removeReplacement(replacement);
+            });
     Inspection restored = swap.restore();
+    if (workload.startsFirst() && notes.isOld(restored)) {
+      oldAliases(notes).addAliases(restored);
+    }
     ContainerIdFile.update(restored, notes.oldId());
     if (!workload.running()
         || (restored.running() && !Dependants.hasLostNamespace(restored, engine.containers()))) {
@@ -92,6 +115,29 @@ final class ContainerDriver implements WorkloadDriver {
     swap.current()
         .ifPresent(
             container -> ContainerIdFile.update(container, new ContainerNotes(workload).oldId()));
+  }
+
+  /** If the old container does not come up beside its replacement, it is tried again alone. */
+  private void startOldFirst(Inspection old, ContainerNotes notes, HealthCheck health) {
+    try {
+      oldAliases(notes).removeAliases(old);
+      engine.containers().start(old);
+      oldAliases(notes).takeOver(old, health);
+    } catch (Unhealthy | EngineRefusal notBeside) {
+      engine.containers().stop(old);
+    }
+  }
+
+  private StartFirst startFirst(ContainerNotes notes) {
+    return new StartFirst(engine.containers(), notes.nextTemplate().orElseThrow());
+  }
+
+  private StartFirst oldAliases(ContainerNotes notes) {
+    return new StartFirst(engine.containers(), notes.template().orElseThrow());
+  }
+
+  private static boolean isServing(Inspection container) {
+    return container.state().equals("running");
   }
 
   private ContainerSwap swap(Workload workload) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates a copy of a container from the current image of its tag. It starts nothing. */
 final class ContainerFactory {
   private static final int ALL_NETWORKS_AT_CREATE = 44;
-  private static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
+  static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
 
   private final Engine engine;
   private final Containers containers;

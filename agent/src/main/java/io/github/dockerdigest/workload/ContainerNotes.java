@@ -8,12 +8,15 @@ import io.github.dockerdigest.engine.Volumes;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Workload;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the journal stores for a plain container. */
 record ContainerNotes(Workload workload) {
+  /** The note with the replacement's template, if that differs from the old container's. */
+  static final String NEXT = "next";
 
   /** {@code supervised} is true if a script may run the container again as soon as it stops. */
   static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
@@ -35,6 +38,10 @@ record ContainerNotes(Workload workload) {
    */
   Workload afterRemoval(@Nullable Digest image, Volumes volumes) {
     ObjectNode notes = workload.notes().deepCopy().put("old_image", Objects.toString(image, ""));
+    if (notes.path(NEXT) instanceof ObjectNode next) {
+      notes.setAll(next);
+    }
+    notes.remove(List.of(NEXT, "previous_tag", "start_first"));
     notes
         .withArrayProperty("mounts")
         .removeIf(
@@ -74,6 +81,17 @@ record ContainerNotes(Workload workload) {
   /** Release 0.1.0 stored a template only for a {@code --rm} container. */
   Optional<ContainerTemplate> template() {
     return ContainerTemplate.readFrom(workload.notes());
+  }
+
+  Optional<ContainerTemplate> nextTemplate() {
+    return ContainerTemplate.readFrom(workload.notes().path(NEXT)).or(this::template);
+  }
+
+  /** The same workload, whose replacement is created from {@code next}, with another tag. */
+  Workload movedTo(Reference tag, ContainerTemplate next) {
+    ObjectNode notes = workload.notes().deepCopy();
+    next.writeTo(notes.putObject(NEXT));
+    return workload.withNotes(notes).movedTo(tag);
   }
 
   boolean autoRemove() {

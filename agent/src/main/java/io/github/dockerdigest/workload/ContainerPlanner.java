@@ -1,20 +1,26 @@
 package io.github.dockerdigest.workload;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Plans the replacement of plain containers, and of those that share their namespaces. */
 final class ContainerPlanner {
+  private static final String DEFINED_IMAGE = "io.github.dockerdigest.defined-image";
   private final Engine engine;
   private final HostImages images;
   private final Dependants dependants;
@@ -29,7 +35,7 @@ final class ContainerPlanner {
   }
 
   /** Each container comes before the containers that join its namespaces. */
-  List<Workload> plan(List<Inspection> stale) {
+  List<Workload> plan(List<Inspection> stale, Definitions definitions) {
 
     Set<String> staleIds = stale.stream().map(Inspection::id).collect(Collectors.toSet());
     Map<String, Workload> workloads = new LinkedHashMap<>();
@@ -38,7 +44,7 @@ final class ContainerPlanner {
       Inspection container = queue.remove();
       check(container);
       workloads.remove(container.id());
-      workloads.put(container.id(), workload(container));
+      workloads.put(container.id(), workload(container, definitions));
       for (Inspection dependant : dependants.joining(container)) {
         boolean recreatable = !container.autoRemove() && isPlain.test(dependant);
         new DependantCheck(images)
@@ -49,11 +55,44 @@ final class ContainerPlanner {
     return List.copyOf(workloads.values());
   }
 
-  private Workload workload(Inspection container) {
-    return ContainerNotes.of(
-        container,
-        new ContainerFactory(engine, images).templateOf(container),
-        ForegroundClients.mayWaitFor(container, engine));
+  private Workload workload(Inspection container, Definitions definitions) {
+    ContainerTemplate template = new ContainerFactory(engine, images).templateOf(container);
+    Workload workload =
+        ContainerNotes.of(container, template, ForegroundClients.mayWaitFor(container, engine));
+    Reference tag = definitions.tagOf(container);
+    return tag.equals(workload.image())
+        ? workload
+        : new ContainerNotes(workload)
+            .movedTo(
+                tag,
+                defined(container)
+                    .orElseGet(
+                        () -> template.with(request -> request.put("Image", tag.familiar()))));
+  }
+
+  /**
+   * The settings of a {@code docker::run} without a unit are a shell command, so the Puppet module
+   * passes them as a container that never starts. Its label has the image as the manifest spells
+   * it.
+   */
+  private Optional<ContainerTemplate> defined(Inspection container) {
+    return engine
+        .containers()
+        .named(TempNames.definition(container.name()))
+        .map(
+            definition -> {
+              ContainerTemplate template =
+                  new ContainerFactory(engine, images).templateOf(definition);
+              ObjectNode request = template.request();
+              request.set("Image", request.withObjectProperty("Labels").remove(DEFINED_IMAGE));
+              request
+                  .withObjectProperty("HostConfig")
+                  .set("ContainerIDFile", container.json().at("/HostConfig/ContainerIDFile"));
+              List<String> anonymous = ComposeNotes.anonymousVolumes(container).toList();
+              ArrayNode mounts = container.json().path("Mounts").deepCopy();
+              mounts.removeIf(mount -> !anonymous.contains(Json.text(mount.path("Name"))));
+              return new ContainerTemplate(request, mounts, template.networks());
+            });
   }
 
   private void check(Inspection container) {

@@ -118,7 +118,7 @@ final class ContainerSwap {
         && !restarts(old.get().json().at("/HostConfig/RestartPolicy"))) {
       containers.setRestartPolicy(old.get(), notes.restartPolicy());
     }
-    containers.named(notes.nextName()).ifPresent(volumes::discard);
+    discardNext();
     if (notes.autoRemove()) {
       removeTemporary();
     }
@@ -160,7 +160,7 @@ final class ContainerSwap {
       containers.rename(next(), name);
     }
     try {
-      containers.named(notes.nextName()).ifPresent(volumes::discard);
+      discardNext();
       containers.named(notes.oldName()).ifPresent(this::removeOld);
     } catch (EngineRefusal refusal) {
       if (!refusal.isForRemovedObject()) {
@@ -219,12 +219,21 @@ final class ContainerSwap {
     return factory.create(containerName, volumes.inheritedBy(template));
   }
 
-  private Optional<Inspection> old() {
+  /** With start-first, it may be running. */
+  private void discardNext() {
+    containers.named(notes.nextName()).ifPresent(this::stop);
+    containers.named(notes.nextName()).ifPresent(volumes::discard);
+  }
+
+  Optional<Inspection> old() {
     return containers.find(notes.oldId());
   }
 
   private Optional<ContainerTemplate> template() {
-    return notes.template().or(() -> old().map(factory::templateOf));
+    return notes
+        .nextTemplate()
+        .or(() -> old().map(factory::templateOf))
+        .map(next -> notes.workload().startsFirst() ? next.withoutAliases() : next);
   }
 
   /** Release 0.1.0 did not store the old image. During a rollback, the tag points to it. */
@@ -249,7 +258,7 @@ final class ContainerSwap {
 
   private void createOld() {
     ContainerTemplate template = templateForRollback();
-    Reference tag = notes.workload().image();
+    Reference tag = notes.workload().oldName();
     Digest old = oldImage().orElseThrow(() -> new Removed("image " + tag.familiar()));
     images.withTagOn(old, tag, () -> create(name, template));
   }

@@ -4,8 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Everything needed to recreate a container after it is removed. It holds secrets.
@@ -46,13 +49,41 @@ record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks)
     return new ContainerTemplate(changed, mounts, networks);
   }
 
+  /** The same, with a change to a copy of the request. */
+  ContainerTemplate with(Consumer<ObjectNode> change) {
+    ObjectNode changed = request.deepCopy();
+    change.accept(changed);
+    return new ContainerTemplate(changed, mounts, networks);
+  }
+
+  /** The settings for each network, by its name. */
+  Map<String, ObjectNode> endpoints() {
+    Map<String, ObjectNode> endpoints = new LinkedHashMap<>();
+    request
+        .at(Endpoints.IN_REQUEST)
+        .properties()
+        .forEach(each -> endpoints.put(each.getKey(), (ObjectNode) each.getValue()));
+    return endpoints;
+  }
+
+  ContainerTemplate withoutAliases() {
+    return with(
+        changed ->
+            changed
+                .at(Endpoints.IN_REQUEST)
+                .forEach(each -> ((ObjectNode) each).remove("Aliases")));
+  }
+
   /** Lets the engine choose the address on these networks. */
   ContainerTemplate withDynamicAddress(List<String> names) {
-    ObjectNode changed = request.deepCopy();
-    names.forEach(
-        name ->
-            changed.withObject(Endpoints.IN_REQUEST).withObjectProperty(name).remove("IPAMConfig"));
-    return new ContainerTemplate(changed, mounts, networks);
+    return with(
+        changed ->
+            names.forEach(
+                name ->
+                    changed
+                        .withObject(Endpoints.IN_REQUEST)
+                        .withObjectProperty(name)
+                        .remove("IPAMConfig")));
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Creates each replica from its old container's settings. {@code compose up} would also apply the
@@ -25,14 +26,19 @@ final class EngineDeployer implements ComposeDeployer {
   private final ComposeHooks hooks;
   private final ComposeNotes notes;
   private final HealthCheck health;
+  private final ComposeCommands commands;
+  private final Optional<ComposeEdit> edit;
 
   EngineDeployer(
       Engine engine,
       HostImages images,
       ComposeCommands commands,
       ComposeNotes notes,
-      HealthCheck health) {
+      HealthCheck health,
+      Optional<ComposeEdit> edit) {
     this.engine = engine;
+    this.commands = commands;
+    this.edit = edit;
     this.containers = engine.containers();
     this.factory = new ContainerFactory(engine, images);
     this.labels = new ComposeLabels(engine, images, commands, notes);
@@ -57,8 +63,12 @@ final class EngineDeployer implements ComposeDeployer {
     for (ComposeReplica replica : notes.savedReplicas()) {
       for (Inspection old : outdated.stream().filter(replica::isFor).toList()) {
         replaced.add(old);
+        String name = ComposeCommands.temporaryName(old, replica.name());
         replacements.put(
-            replica.name(), create(ComposeCommands.temporaryName(old, replica.name()), replica));
+            replica.name(),
+            notes.workload().startsFirst() && old.state().equals("running")
+                ? startBeside(name, replica)
+                : create(name, replica, replica.template()));
       }
     }
     Threads.map(replaced, STOPS_AT_ONCE, this::stopAndRemove);
@@ -73,12 +83,26 @@ final class EngineDeployer implements ComposeDeployer {
     }
   }
 
-  private Inspection create(String name, ComposeReplica replica) {
+  private Inspection startBeside(String name, ComposeReplica replica) {
     ContainerTemplate template = replica.template();
+    Inspection replacement = create(name, replica, template.withoutAliases());
+    writeFiles(replacement, replica);
+    start(replacement);
+    new StartFirst(containers, template).takeOver(replacement, health);
+    commands.markHealthy(replacement);
+    return replacement;
+  }
+
+  private Inspection create(String name, ComposeReplica replica, ContainerTemplate template) {
     if (containers.named(name).isEmpty()) {
+      edit.ifPresent(each -> each.applyTo(template.request()));
       labels.update(template.request(), replica);
     }
     return factory.create(name, template);
+  }
+
+  private void writeFiles(Inspection container, ComposeReplica replica) {
+    replica.files().forEach((path, archive) -> engine.files().write(container, path, archive));
   }
 
   private Inspection stopAndRemove(Inspection container) {
@@ -97,12 +121,12 @@ final class EngineDeployer implements ComposeDeployer {
         containers
             .named(replica.name())
             .filter(found -> justCreated || found.running())
-            .orElseGet(() -> create(replica.name(), replica));
+            .orElseGet(() -> create(replica.name(), replica, replica.template()));
     if (!notes.service().includes(container.container())) {
       throw new Superseded("created another " + container);
     }
     if (container.state().equals("created") && !notes.isOld(container)) {
-      replica.files().forEach((path, archive) -> engine.files().write(container, path, archive));
+      writeFiles(container, replica);
     }
     return container;
   }

@@ -84,6 +84,18 @@ final class HealthCheck {
     }
   }
 
+  /** Waits for the settle time, in which the container must stay up. */
+  void awaitSettled(Inspection container) {
+    Inspection first = inspect(container);
+    Deadline settled = Deadline.after(policy.settle());
+    settled.await(
+        LONGEST_INTERVAL,
+        () -> {
+          requireUp(first, inspect(container));
+          return false;
+        });
+  }
+
   /** Starts a job unless an interrupted run has, and waits until it has ended with status 0. */
   void awaitJob(Inspection job) {
     boolean resumed = !job.state().equals("created");

@@ -6,7 +6,7 @@ import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.Service;
-import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.spec.Selection;
 import java.util.List;
 import java.util.Optional;
@@ -45,12 +45,13 @@ public record InventoryReader(Engine engine) {
    * Reads the workloads of one image again. Listing all containers for each update would make a
    * run's time grow with the square of their number.
    */
-  public Inventory refresh(Inventory earlier, ImageSpec spec) {
-    List<Container> imageContainers = earlier.createdFrom(spec.names());
-    List<Service> ownServices = earlier.servicesOf(spec.image());
+  public Inventory refresh(Inventory earlier, ImagePlan plan) {
+    List<String> names = plan.containers().stream().map(each -> each.container().name()).toList();
+    List<Service> ownServices =
+        plan.services().stream().map(ImagePlan.ServicePlan::service).toList();
     return new Inventory(
         earlier.containers().stream()
-            .flatMap(each -> imageContainers.contains(each) ? named(each.name()) : Stream.of(each))
+            .flatMap(each -> names.contains(each.name()) ? named(each.name()) : Stream.of(each))
             .toList(),
         earlier.services().stream()
             .flatMap(

@@ -110,6 +110,9 @@ final class Postconditions {
   }
 
   private boolean runsNew(Workload workload, Inspection container) {
+    if (workload.isRestartOnly()) {
+      return true;
+    }
     Object desired =
         update
             .retagOf(workload.image())
@@ -119,7 +122,8 @@ final class Postconditions {
   }
 
   private boolean runsOld(Workload workload, Inspection container) {
-    return container.id().equals(workload.note("old"))
+    return workload.isRestartOnly()
+        || container.id().equals(workload.note("old"))
         || Stream.concat(
                 workload.oldImage().stream(),
                 update.retagOf(workload.image()).map(Update.Retag::previous).stream())

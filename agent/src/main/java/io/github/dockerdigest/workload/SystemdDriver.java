@@ -130,6 +130,7 @@ final class SystemdDriver implements WorkloadDriver {
   }
 
   private boolean runsTaggedImage(Inspection container, Workload workload) {
-    return images.haveSameContent(container.container().imageId(), workload.image().localName());
+    return workload.isRestartOnly()
+        || images.haveSameContent(container.container().imageId(), workload.image().localName());
   }
 }

@@ -7,7 +7,9 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.plan.DependencyOrder;
 import io.github.dockerdigest.plan.Workload;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,11 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,9 +53,53 @@ final class SystemdPlanner {
     this.prefix = prefix;
   }
 
-  /** Empty if no unit manages the container. */
-  Optional<Workload> plan(Inspection container) {
-    return unitOf(container).map(unit -> workload(container, unit));
+  /** Empty if no unit manages the container. {@code tag} is what the unit must create it from. */
+  Optional<Workload> plan(Inspection container, Reference tag) {
+    return unitOf(container).map(unit -> workload(container, unit, tag));
+  }
+
+  /** False if the start script of the container's {@code docker::run} names another image. */
+  boolean wouldCreate(Container container, Reference tag) {
+    return unitNamedAfter(container).map(unit -> scriptsAllow(unit, tag)).orElse(true);
+  }
+
+  /** The containers of the units that systemd restarts with these, as they require them. */
+  List<Workload> dependantsOf(List<Workload> workloads) {
+    List<String> planned = workloads.stream().map(SystemdNotes::unitName).toList();
+    return workloads.stream()
+        .filter(Workload::running)
+        .flatMap(each -> systemd.stoppedWith(SystemdNotes.unitName(each)).stream())
+        .distinct()
+        .filter(unit -> !planned.contains(unit))
+        .flatMap(
+            unit ->
+                containerOf(unit)
+                    .map(container -> SystemdNotes.of(container, show(unit)).restartedOnly())
+                    .stream())
+        .toList();
+  }
+
+  /** The containers of the units that the container's unit requires, also through other units. */
+  List<Container> requiredBy(Container container) {
+    List<String> units =
+        new ArrayList<>(unitOf(container).map(Systemd.Unit::name).stream().toList());
+    List<Container> found = new ArrayList<>();
+    for (int index = 0; index < units.size(); index++) {
+      for (String unit : show(units.get(index)).needs()) {
+        if (unit.endsWith(".service") && !units.contains(unit)) {
+          units.add(unit);
+          containerOf(unit).ifPresent(each -> found.add(each.container()));
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Whether its unit requires a container's unit, or a container's unit requires it. */
+  boolean hasNeighbours(Container container) {
+    return unitOf(container).stream()
+        .flatMap(Systemd.Unit::related)
+        .anyMatch(unit -> containerOf(unit).isPresent());
   }
 
   /**
@@ -80,10 +124,10 @@ final class SystemdPlanner {
 
   /** Each unit comes after the units that it requires, whose restart would restart it again. */
   List<Workload> inOrder(List<Workload> workloads) {
-    Set<Workload> seen = new HashSet<>();
-    List<Workload> ordered = new ArrayList<>();
-    workloads.forEach(workload -> place(workload, workloads, seen, ordered));
-    return ordered;
+    return DependencyOrder.sort(
+        workloads,
+        (one, other) ->
+            show(SystemdNotes.unitName(one)).needs().contains(SystemdNotes.unitName(other)));
   }
 
   boolean owns(Inspection container) {
@@ -93,10 +137,7 @@ final class SystemdPlanner {
 
   /** Returns one lock key for the container's unit, and one for each dependency of that unit. */
   List<String> lockKeys(Container container) {
-    if (!systemd.isRunning()) {
-      return List.of();
-    }
-    return label(container).map(this::show).or(() -> unitNamedAfter(container)).stream()
+    return unitOf(container).stream()
         .flatMap(
             unit ->
                 Stream.concat(
@@ -105,23 +146,40 @@ final class SystemdPlanner {
         .toList();
   }
 
-  private void place(
-      Workload workload, List<Workload> all, Set<Workload> seen, List<Workload> ordered) {
-    if (seen.add(workload)) {
-      List<String> needs = show(SystemdNotes.unitName(workload)).needs();
-      all.stream()
-          .filter(other -> needs.contains(SystemdNotes.unitName(other)))
-          .forEach(other -> place(other, all, seen, ordered));
-      ordered.add(workload);
-    }
-  }
-
   private Systemd.Unit show(String unit) {
     return unitsByName.computeIfAbsent(unit, systemd::show);
   }
 
   private Optional<Systemd.Unit> unitOf(Inspection container) {
     return labelled(container).or(() -> unitNamedAfter(container.container()));
+  }
+
+  private Optional<Systemd.Unit> unitOf(Container container) {
+    return systemd.isRunning()
+        ? label(container).map(this::show).or(() -> unitNamedAfter(container))
+        : Optional.empty();
+  }
+
+  private Optional<Inspection> containerOf(String unit) {
+    if (!unit.endsWith(".service")) {
+      return Optional.empty();
+    }
+    Stream<Inspection> byName =
+        Stream.of(unit)
+            .filter(name -> name.startsWith(prefix))
+            .flatMap(
+                name ->
+                    engine
+                        .containers()
+                        .named(name.substring(prefix.length(), name.lastIndexOf('.')))
+                        .stream());
+    Stream<Inspection> byLabel =
+        UNIT_LABELS.stream()
+            .flatMap(label -> engine.containers().withLabels(List.of(label + "=" + unit)).stream());
+    return Stream.concat(byName, byLabel)
+        .filter(each -> each.running() && each.container().reference().isPresent())
+        .filter(each -> unitOf(each.container()).filter(own -> own.name().equals(unit)).isPresent())
+        .findFirst();
   }
 
   private Optional<Systemd.Unit> labelled(Inspection container) {
@@ -164,8 +222,14 @@ final class SystemdPlanner {
         .findFirst();
   }
 
-  private Workload workload(Inspection container, Systemd.Unit unit) {
+  private Workload workload(Inspection container, Systemd.Unit unit, Reference tag) {
     requireFreshContainer(container, unit);
+    if (!scriptsAllow(unit, tag)) {
+      throw Refusals.of(
+          container,
+          "the start script of " + unit + " no longer names " + tag.familiar(),
+          "let Puppet update it, or run `systemctl restart " + unit.name() + "`");
+    }
     KubePlay.in(unit).ifPresent(play -> play.requireNoPull(container, engine.version()));
     if (container.running() && !unit.isActive()) {
       throw Refusals.of(
@@ -173,18 +237,32 @@ final class SystemdPlanner {
           "it runs, while its " + unit + " does not",
           "run `systemctl restart " + unit.name() + "` once");
     }
-    return SystemdNotes.of(container, unit);
+    return SystemdNotes.of(container, unit).movedTo(tag);
+  }
+
+  /**
+   * False only if a script of {@code docker::run} names the repository, and never this tag of it.
+   */
+  private static boolean scriptsAllow(Systemd.Unit unit, Reference tag) {
+    List<Reference> named =
+        Stream.of(scriptsOf(unit).split("[\\s'\"]+", -1))
+            .flatMap(word -> Reference.tryParse(word).stream())
+            .filter(name -> name.repository().equals(tag.repository()))
+            .toList();
+    return named.isEmpty() || named.contains(tag);
+  }
+
+  private static String scriptsOf(Systemd.Unit unit) {
+    return SCRIPT
+        .matcher(unit.commands())
+        .results()
+        .map(script -> read(script.group(1)))
+        .collect(Collectors.joining());
   }
 
   /** A restart must create a new container from the local tag. */
   private static void requireFreshContainer(Inspection container, Systemd.Unit unit) {
-    String scripts =
-        SCRIPT
-            .matcher(unit.commands())
-            .results()
-            .map(script -> read(script.group(1)))
-            .collect(Collectors.joining());
-    String steps = unit.commands() + scripts;
+    String steps = unit.commands() + scriptsOf(unit);
     if (PULLS.matcher(steps).find()) {
       throw Refusals.of(
           container,

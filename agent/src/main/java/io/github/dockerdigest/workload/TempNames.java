@@ -7,7 +7,7 @@ final class TempNames {
   static final String PAUSE = ".docker-digest-pause-";
 
   private static final Pattern TEMPORARY =
-      Pattern.compile(".+\\.docker-digest-(next|old|pause|hook)-[0-9a-f]{12}");
+      Pattern.compile(".+\\.docker-digest-(next|old|pause|hook|definition)-[0-9a-f]{12}");
 
   private TempNames() {}
 
@@ -25,6 +25,11 @@ final class TempNames {
 
   static String hook(String name, int index) {
     return name + ".docker-digest-hook-%012x".formatted(index);
+  }
+
+  /** The Puppet module creates and removes this one. */
+  static String definition(String name) {
+    return name + ".docker-digest-definition-" + "0".repeat(12);
   }
 
   static String original(String name) {

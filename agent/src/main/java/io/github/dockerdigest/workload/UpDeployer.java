@@ -6,8 +6,9 @@ import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 
 /**
- * Recreates a service with {@code compose up}, if the engine does not show all of its settings.
- * {@link ComposeDrift} has checked that this changes only the image.
+ * Recreates a service with {@code compose up}: to deploy a {@link ComposeEdit}, or if the engine
+ * does not show all of its settings. In that case {@link ComposeDrift} has checked that only the
+ * image changes.
  */
 final class UpDeployer implements ComposeDeployer {
   private final Engine engine;
@@ -42,7 +43,9 @@ final class UpDeployer implements ComposeDeployer {
 
   @Override
   public void requireNoEdits(List<Inspection> replicas) {
-    new ComposeDrift(engine, commands.readFiles(), replicas).requireSameDefinition();
+    if (notes.edit().isEmpty()) {
+      new ComposeDrift(engine, commands.readFiles(), replicas).requireSameDefinition();
+    }
   }
 
   @Override
@@ -53,6 +56,7 @@ final class UpDeployer implements ComposeDeployer {
           "removed a container of %s, which Compose would create again without its volumes (%s)"
               .formatted(service, String.join(", ", volumes)));
     }
+    notes.edit().ifPresent(commands::startNewDependencies);
     commands.up(!outdated.isEmpty());
     outdated.stream()
         .filter(each -> !notes.isOld(each))

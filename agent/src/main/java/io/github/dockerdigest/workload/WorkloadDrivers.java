@@ -44,7 +44,8 @@ public final class WorkloadDrivers {
   }
 
   /** The workloads to restart for {@code containers}, including dependants, in restart order. */
-  public List<Workload> plan(List<Inspection> containers, UpdatePolicy policy) {
+  public List<Workload> plan(
+      List<Inspection> containers, UpdatePolicy policy, Definitions definitions) {
     if (containers.isEmpty()) {
       return List.of();
     }
@@ -58,19 +59,22 @@ public final class WorkloadDrivers {
       if (projects.owns(container)) {
         composed.add(container);
       } else {
-        units.plan(container).ifPresentOrElse(supervised::add, () -> plain.add(container));
+        units
+            .plan(container, definitions.tagOf(container))
+            .ifPresentOrElse(supervised::add, () -> plain.add(container));
       }
     }
     if (!supervised.isEmpty()) {
 
       containers.forEach(container -> units.requireDependantsRestart(container, dependants));
     }
+    supervised.addAll(units.dependantsOf(supervised));
     List<Workload> workloads = new ArrayList<>(units.inOrder(supervised));
-    workloads.addAll(projects.plan(composed));
+    workloads.addAll(projects.plan(composed, definitions));
     workloads.addAll(
         new ContainerPlanner(
                 engine, images, dependants, other -> !projects.owns(other) && !units.owns(other))
-            .plan(plain));
+            .plan(plain, definitions));
     if (!policy.get(PolicyKey.ROLLBACK)) {
       Preconditions.requireSafeWithoutRollback(workloads);
     }
@@ -96,6 +100,21 @@ public final class WorkloadDrivers {
       keys.add("Compose project " + container.composeProject());
     }
     return keys;
+  }
+
+  /** The workload that restarts a Compose service's container after its {@code triggers}. */
+  public Workload planRestart(Container container, List<Container> triggers) {
+    return RestartDriver.workload(container, triggers);
+  }
+
+  /** The containers of the units that the container's unit requires. */
+  public List<Container> requiredByUnitOf(Container container, UpdatePolicy policy) {
+    return systemdPlanner(policy).requiredBy(container);
+  }
+
+  /** Whether a dependency connects the container's unit to that of another container. */
+  public boolean hasRelatedUnit(Container container, UpdatePolicy policy) {
+    return systemdPlanner(policy).hasNeighbours(container);
   }
 
   /**
@@ -156,7 +175,10 @@ public final class WorkloadDrivers {
 
   WorkloadDriver of(Workload workload) {
     return switch (workload.kind()) {
-      case CONTAINER -> new ContainerDriver(engine, images);
+      case CONTAINER ->
+          workload.isRestartOnly()
+              ? new RestartDriver(engine.containers())
+              : new ContainerDriver(engine, images);
       case SYSTEMD -> new SystemdDriver(engine, images, systemd());
       case COMPOSE -> new ComposeDriver(engine, images, compose);
       case SWARM -> new SwarmDriver(engine, logins::forEngine);
@@ -194,7 +216,11 @@ public final class WorkloadDrivers {
     return new HookTargets(engine.containers(), this, environment);
   }
 
-  private SystemdPlanner systemdPlanner(UpdatePolicy policy) {
+  ComposeProgram compose() {
+    return compose;
+  }
+
+  SystemdPlanner systemdPlanner(UpdatePolicy policy) {
     return new SystemdPlanner(engine, systemd(), images, policy.get(PolicyKey.UNIT_PREFIX));
   }
 

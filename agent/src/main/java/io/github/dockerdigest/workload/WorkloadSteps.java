@@ -21,7 +21,7 @@ public final class WorkloadSteps {
   }
 
   public void prepare(Workload workload) {
-    if (workload.running()) {
+    if (workload.running() && !workload.isRestartOnly()) {
       drivers
           .containersOf(workload)
           .forEach(container -> pauseContainers.start(workload, container));
@@ -32,13 +32,14 @@ public final class WorkloadSteps {
   public void stop(Workload workload) {
     drivers
         .of(workload)
-        .stop(workload, new HealthCheck(engine, update.policy(), workload.gate(), false));
+        .stop(workload, new HealthCheck(engine, update.policyOf(workload), workload.gate(), false));
   }
 
   public void replace(Workload workload) {
     drivers
         .of(workload)
-        .replace(workload, new HealthCheck(engine, update.policy(), workload.gate(), false));
+        .replace(
+            workload, new HealthCheck(engine, update.policyOf(workload), workload.gate(), false));
   }
 
   public void verify(Workload workload) {
@@ -49,7 +50,8 @@ public final class WorkloadSteps {
     postconditions.requireNotSuperseded(workload);
     drivers
         .of(workload)
-        .restore(workload, new HealthCheck(engine, update.policy(), workload.gate(), true));
+        .restore(
+            workload, new HealthCheck(engine, update.policyOf(workload), workload.gate(), true));
   }
 
   public void verifyRestored(Workload workload) {

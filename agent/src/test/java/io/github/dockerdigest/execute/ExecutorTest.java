@@ -315,6 +315,7 @@ class ExecutorTest {
             "new content",
             List.of(name),
             "command");
-    return new Update.ImageChange(event, List.of(), List.of(version), List.of());
+    return new Update.ImageChange(
+        event, List.of(), List.of(version), List.of(), UpdatePolicy.EMPTY, null);
   }
 }

@@ -29,7 +29,9 @@ class UpdateQueueTest {
     Reference image = Reference.parse(name);
     Event event = new Event(Instant.EPOCH, image, action, null, null, "", List.of(name), "command");
     return Update.of(
-        List.of(new Update.ImageChange(event, List.of(), List.of(), List.of())),
+        List.of(
+            new Update.ImageChange(
+                event, List.of(), List.of(), List.of(), UpdatePolicy.EMPTY, null)),
         List.of(new Workload(Workload.Kind.CONTAINER, name, image, true, Json.object())),
         UpdatePolicy.EMPTY);
   }

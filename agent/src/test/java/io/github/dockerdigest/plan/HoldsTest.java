@@ -131,6 +131,7 @@ class HoldsTest {
         quarantine,
         List.of(),
         Retry.NONE,
+        null,
         START.plusMinutes(minute));
   }
 

@@ -140,7 +140,9 @@ final class Scenario {
     Inventory inventory = new Inventory(containers, List.of(), List.of(), Optional.empty());
     EffectiveSpec sources =
         new EffectiveSpec(
-            spec(), new PolicySettings(policy("set."), List.of(), Map.of(IMAGE, policy("entry."))));
+            spec(),
+            new PolicySettings(
+                policy("set."), List.of(), Map.of(IMAGE, policy("entry.")), List.of()));
     ImageSpec spec = sources.with(labels, inventory);
     ObservedImage.Host host =
         new ObservedImage.Host(MONDAY_NOON, "host", PLATFORM, true, words.containsKey("offline"));
@@ -178,7 +180,8 @@ final class Scenario {
                     list(verdict.name().toLowerCase(Locale.ROOT)).stream()
                         .map(name -> health(name, verdict)))
             .toList(),
-        inventory);
+        inventory,
+        null);
   }
 
   /** A workload without a container is a unit on version 2. */
@@ -242,7 +245,7 @@ final class Scenario {
         words.containsKey("staged"),
         false,
         false,
-        new PuppetSpec.Related(List.of(), list("docker_compose")),
+        new PuppetSpec.Related(List.of(), list("docker_compose"), Map.of()),
         null);
   }
 

@@ -92,16 +92,19 @@ class ParallelUpdatesIT extends ComposeLabTest {
     WorkloadDrivers drivers = drivers(client, project.toString());
     List<Inspection> services = client.containers().inspectAll(client.containers().ids());
 
-    Threads.map(services, 2, service -> drivers.plan(List.of(service), UpdatePolicy.EMPTY));
-    assertThat(drivers.plan(services, UpdatePolicy.EMPTY)).hasSize(2);
+    Threads.map(
+        services,
+        2,
+        service -> drivers.plan(List.of(service), UpdatePolicy.EMPTY, Definitions.UNCHANGED));
+    assertThat(drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED)).hasSize(2);
     assertThat(Files.readAllLines(calls)).as("--help and config").hasSize(2);
 
     write(file + " # edited");
-    drivers.plan(services, UpdatePolicy.EMPTY);
+    drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED);
     assertThat(Files.readAllLines(calls)).hasSize(3);
 
     create("late", "--pid=container:" + WEB);
-    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY))
+    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED))
         .hasMessageContaining("container late");
   }
 

@@ -1,0 +1,62 @@
+package io.github.dockerdigest.puppet;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.plan.ComposeDependencies;
+import io.github.dockerdigest.plan.ImagePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/**
+ * Tells the module which restarts it must keep puppetlabs-docker from making. A container is named
+ * by its name, and a Compose service as {@code PROJECT/SERVICE}.
+ *
+ * @param restarted the workloads that the agent has just restarted
+ * @param kept the workloads that stay on their previous tag for now, each with that image as typed
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record WorkloadResults(List<String> restarted, Map<String, String> kept) {
+  static final WorkloadResults NONE = new WorkloadResults(List.of(), Map.of());
+
+  /** For a plan that restarts nothing. */
+  static WorkloadResults of(ImagePlan plan) {
+    return of(plan, container -> false);
+  }
+
+  static WorkloadResults after(ImagePlan plan, Engine engine) {
+    List<Container> due = plan.containersDue();
+    return of(
+        plan,
+        old ->
+            due.contains(old)
+                && engine
+                    .containers()
+                    .named(old.name())
+                    .filter(now -> !now.id().equals(old.id()))
+                    .isPresent());
+  }
+
+  private static WorkloadResults of(ImagePlan plan, Predicate<Container> wasReplaced) {
+    List<String> restarted = new ArrayList<>();
+    Map<String, String> kept = new TreeMap<>();
+    for (ImagePlan.ContainerPlan each : plan.containers()) {
+      Container container = each.container();
+      String name =
+          container.composeService().isEmpty()
+              ? container.name()
+              : ComposeDependencies.serviceOf(container);
+      if (wasReplaced.test(container)) {
+        restarted.add(name);
+      } else if (container.previousTag().isPresent()
+          && !container.stopped()
+          && !plan.tag().decision().skipped()) {
+        kept.put(name, container.image());
+      }
+    }
+    return new WorkloadResults(restarted.stream().distinct().toList(), kept);
+  }
+}

@@ -1,0 +1,17 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.plan.ImagePlan;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The plan that was executed last for an image, and what came of it.
+ *
+ * @param companions the other images that moved in the same update
+ */
+public record Applied(ImagePlan plan, Outcome outcome, List<Applied> companions) {
+  /** This image and its companions. */
+  public Stream<Applied> all() {
+    return Stream.concat(Stream.of(this), companions.stream());
+  }
+}

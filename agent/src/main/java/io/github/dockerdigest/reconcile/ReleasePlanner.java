@@ -1,0 +1,157 @@
+package io.github.dockerdigest.reconcile;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Release;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.Group;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Plans an image together with the others of its {@link Release}. Those are observed only if the
+ * image itself has something to deploy.
+ *
+ * @param peers the specs of all images in this run
+ */
+public record ReleasePlanner(Observer observer, State state, Map<Reference, ImageSpec> peers) {
+  public Release plan(ImageSpec spec, Inventory inventory) {
+    return around(spec, Planner.plan(observer.observe(spec, inventory)));
+  }
+
+  /** {@code own} was made for {@code spec}. */
+  Release around(ImageSpec spec, ImagePlan own) {
+    Group group = groupOf(spec.image()).orElse(null);
+    if (!own.hasWork() && (group == null || !own.isBehind())) {
+      return Release.of(own);
+    }
+    if (spec.isRollback()) {
+      return group == null ? Release.of(own) : rollback(own, group);
+    }
+    Release release =
+        group == null
+            ? Release.of(own)
+            : new Release(
+                group.images().stream()
+                    .flatMap(
+                        image ->
+                            image.equals(spec.image())
+                                ? Stream.of(own)
+                                : member(image, spec, own).stream())
+                    .toList(),
+                group);
+    release =
+        release.after(
+            release.otherJobImages().stream().map(image -> jobImage(image, own)).toList());
+    return release.members().size() == 1 ? Release.of(own) : release.resolved(this::labelsOf);
+  }
+
+  /** The images that {@link #around} may add to the plan. */
+  List<Reference> companionsOf(ImagePlan plan) {
+    return Stream.concat(
+            groupOf(plan.spec().image()).stream().flatMap(group -> group.images().stream()),
+            Release.of(plan).otherJobImages().stream())
+        .toList();
+  }
+
+  Optional<Group> groupOf(Reference image) {
+    return observer.settings().groupOf(image);
+  }
+
+  ReleasePlanner with(Observer other) {
+    return new ReleasePlanner(other, state, peers);
+  }
+
+  /** Puppet changes only the images of its resources. A host may run only a part of a group. */
+  private Optional<ImagePlan> member(Reference image, ImageSpec spec, ImagePlan own) {
+    ImageSpec peer = peers.get(image);
+    if (peer != null) {
+      return Optional.of(planBeside(own, peer));
+    }
+    Inventory inventory = own.observed().inventory();
+    if (spec.origin() != Origin.ARGUMENT
+        && inventory.createdFrom(List.of(image)).isEmpty()
+        && inventory.servicesOf(image).isEmpty()) {
+      return Optional.empty();
+    }
+    Selection selection =
+        spec.selection().equals(Selection.NONE) ? Selection.NONE : Selection.EVERYTHING;
+    ImagePlan plan =
+        planBeside(own, ImageSpec.of(image, spec.caller(), Origin.ARGUMENT, selection));
+    return Optional.of(spec.caller() == Caller.COMMAND ? plan : plan.postponed());
+  }
+
+  /** The job of an image that is not part of this run uses the local tag. */
+  private ImagePlan jobImage(Reference image, ImagePlan own) {
+    ImageSpec peer = peers.get(image);
+    return peer != null
+        ? planBeside(own, peer)
+        : Planner.plan(
+                observer
+                    .offline()
+                    .observe(
+                        ImageSpec.of(image, own.spec().caller(), Origin.DISCOVERED, Selection.NONE),
+                        own.observed().inventory()))
+            .postponed();
+  }
+
+  /** The images that moved in the same update go back too. An error in one blocks no other. */
+  private Release rollback(ImagePlan own, Group group) {
+    Instant update = own.observed().record().relations().groupUpdate();
+    List<ImagePlan> members = new ArrayList<>();
+    for (Reference image : group.images()) {
+      try {
+        if (image.equals(own.spec().image())) {
+          members.add(own);
+        } else if (update != null
+            && update.equals(state.images().get(image).relations().groupUpdate())) {
+          members.add(
+              planBeside(
+                  own,
+                  ImageSpec.of(
+                      image, own.spec().caller(), Origin.GROUP_ROLLBACK, Selection.EVERYTHING)));
+        }
+      } catch (AgentException error) {
+        LoggerFactory.getLogger(ReleasePlanner.class)
+            .warn("{} is not rolled back with its group: {}", image.familiar(), error.getMessage());
+      }
+    }
+    return new Release(members, null);
+  }
+
+  ImagePlan planBeside(ImagePlan own, ImageSpec spec) {
+    Observer same = own.observed().host().offline() ? observer.offline() : observer;
+    return Planner.plan(same.observe(spec, own.observed().inventory()));
+  }
+
+  private Map<String, String> labelsOf(ImagePlan plan) {
+    JsonNode defaults =
+        plan.nextVersion()
+            .map(observer.images()::defaultsOf)
+            .or(() -> Optional.ofNullable(plan.tag().local()).map(LocalImage::defaults))
+            .or(
+                () ->
+                    plan.services().stream()
+                        .flatMap(each -> Stream.ofNullable(each.observed().running()))
+                        .findFirst()
+                        .map(observer.images()::defaultsOf))
+            .orElseGet(Json::object);
+    return Json.stringMap(defaults.path("Labels"));
+  }
+}

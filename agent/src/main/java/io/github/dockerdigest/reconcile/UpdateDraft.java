@@ -1,0 +1,99 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.DueWorkloads;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.ComposeDependencies;
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Release;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.UpdatePlanner;
+import io.github.dockerdigest.plan.Workload;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The update for a release, before it runs.
+ *
+ * @param changes by image
+ * @param refusal why some workloads are left out
+ */
+record UpdateDraft(
+    Update update, Map<Reference, List<Change>> changes, @Nullable AgentException refusal) {
+  /**
+   * Finds the steps and the refusals. An image has no id yet, so its digest stands in, and this
+   * update must not run.
+   */
+  static UpdateDraft beforePull(Observer observer, Release release) {
+    return of(
+        observer, release, plan -> plan.pull().map(ImageVersion::digest), DueWorkloads::workloads);
+  }
+
+  /**
+   * Throws if nothing can be updated. Images that move together do so with all their workloads, or
+   * not at all.
+   *
+   * @param pulled the id of the image that was pulled for a plan
+   */
+  static UpdateDraft of(
+      Observer observer,
+      Release release,
+      Function<ImagePlan, Optional<Digest>> pulled,
+      Function<DueWorkloads, List<Workload>> workloadsOf) {
+    release.requireConsistentOrder();
+    List<ImagePlan> plans = release.due();
+    List<DueWorkloads> due = plans.stream().map(plan -> DueWorkloads.of(observer, plan)).toList();
+    if (plans.size() > 1 && !plans.get(0).spec().isRollback()) {
+      due.forEach(DueWorkloads::requireNoneRefused);
+    }
+    List<Update> parts =
+        due.stream()
+            .map(
+                each ->
+                    UpdatePlanner.plan(
+                            each.remainingPlan(),
+                            workloadsOf.apply(each),
+                            pulled.apply(each.remainingPlan()).orElse(null))
+                        .withRelatedLocks(each.relatedLocks()))
+            .toList();
+    Update update =
+        UpdatePlanner.combine(
+            parts, new ComposeDependencies(plans.get(0).observed().inventory().containers()));
+    Map<Reference, List<Change>> changes = new LinkedHashMap<>();
+    for (int index = 0; index < due.size(); index++) {
+      Event event = update.images().get(index).event();
+      List<Workload> own =
+          update.workloads().stream()
+              .filter(each -> event.workloads().contains(each.name()))
+              .toList();
+      changes.put(event.image(), Change.of(due.get(index).remainingPlan(), own));
+    }
+    return new UpdateDraft(
+        observer.drivers().withHooksPrepared(update),
+        changes,
+        due.stream().flatMap(each -> Stream.ofNullable(each.refusal())).findFirst().orElse(null));
+  }
+
+  /** All changes and hooks, in the order in which they run. */
+  List<Change> steps() {
+    List<String> workloads = update.workloads().stream().map(Workload::name).toList();
+    return update
+        .hooks()
+        .around(
+            changes.values().stream()
+                .flatMap(List::stream)
+                .sorted(Comparator.comparing(change -> workloads.indexOf(change.target())))
+                .toList());
+  }
+}

@@ -1,0 +1,71 @@
+package io.github.dockerdigest.workload;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How a service's files differ from its containers, if Puppet has edited them. The journal stores
+ * it.
+ *
+ * @param image the new {@code image}, if nothing else differs. The engine then recreates the
+ *     service
+ * @param hash the config hash with that image
+ * @param newServices the services that it now depends on, and that have no container yet
+ * @param newJobs the same, for those that must complete first
+ */
+record ComposeEdit(String image, String hash, List<String> newServices, List<String> newJobs) {
+  /**
+   * Empty if nothing differs, if the files name another image than {@code tag}, or if a variable is
+   * unknown.
+   */
+  static Optional<ComposeEdit> of(
+      ComposeModel model, Inspection replica, Reference tag, Containers containers) {
+    ComposeDefinition definition = model.definition();
+    String hash = replica.container().label(ComposeService.HASH);
+    ObjectNode references = definition.references(replica, containers);
+    if (!definition.image().equals(Optional.of(tag))
+        || (!model.unset().isEmpty()
+            && !Collections.disjoint(model.unset(), model.uninterpolated().variables(true)))
+        || model.hasHash(hash, references)) {
+      return Optional.empty();
+    }
+    if (references.isEmpty()
+        && model.hasHash(hash, Json.object().put("image", replica.container().image()))) {
+      return model
+          .hash(references)
+          .map(
+              next ->
+                  new ComposeEdit(
+                      Json.text(definition.json().path("image")), next, List.of(), List.of()));
+    }
+    List<String> services = new ArrayList<>();
+    List<String> jobs = new ArrayList<>();
+    definition.json().path("depends_on").properties().stream()
+        .filter(each -> each.getValue().path("required").asBoolean(true))
+        .filter(each -> model.service().sibling(each.getKey()).replicas(containers).isEmpty())
+        .forEach(
+            each ->
+                (Json.text(each.getValue().path("condition"))
+                            .equals("service_completed_successfully")
+                        ? jobs
+                        : services)
+                    .add(each.getKey()));
+    return Optional.of(new ComposeEdit("", "", services, jobs));
+  }
+
+  /** Whether only {@code compose up} can deploy it. */
+  boolean needsCompose() {
+    return image.isEmpty();
+  }
+
+  void applyTo(ObjectNode request) {
+    request.put("Image", image).withObjectProperty("Labels").put(ComposeService.HASH, hash);
+  }
+}

@@ -1,0 +1,41 @@
+package io.github.dockerdigest.workload;
+
+import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.ImagePlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What an update deploys besides new content, because Puppet has changed a workload's definition.
+ *
+ * @param tags the new tag of each container that moves to one, by the container's name
+ * @param composeFiles the files of each project whose edits are deployed with the image
+ */
+public record Definitions(Map<String, Reference> tags, Map<String, List<String>> composeFiles) {
+  public static final Definitions UNCHANGED = new Definitions(Map.of(), Map.of());
+
+  /** Only Puppet deploys an edit by itself: between its runs, the files may be half written. */
+  public static Definitions of(ImagePlan plan) {
+    Map<String, Reference> tags = new HashMap<>();
+    plan.containersDue().stream()
+        .filter(each -> each.previousTag().isPresent())
+        .forEach(each -> tags.put(each.name(), each.reference().orElseThrow()));
+    boolean deploysEdits = plan.spec().isResource() || !tags.isEmpty();
+    return new Definitions(tags, deploysEdits ? plan.spec().related().composeFiles() : Map.of());
+  }
+
+  /** The name that the container's replacement is created from. */
+  Reference tagOf(Inspection container) {
+    return Optional.ofNullable(tags.get(container.name()))
+        .or(() -> container.container().reference())
+        .orElseThrow();
+  }
+
+  /** The service with the files that Puppet has for it, if its edits are deployed. */
+  Optional<ComposeService> declared(ComposeService service) {
+    return Optional.ofNullable(composeFiles.get(service.project())).map(service::withFiles);
+  }
+}

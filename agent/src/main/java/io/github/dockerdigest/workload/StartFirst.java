@@ -1,0 +1,61 @@
+package io.github.dockerdigest.workload;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.engine.Containers;
+import io.github.dockerdigest.engine.Inspection;
+import java.util.List;
+
+/**
+ * Puts a container in service beside the one that it replaces. The engine's DNS answers with every
+ * running container that has an alias, healthy or not, so the container gets its aliases only after
+ * the gate. The engine accepts an alias only on a new connection to the network.
+ *
+ * @param template has the aliases
+ */
+record StartFirst(Containers containers, ContainerTemplate template) {
+  /**
+   * For a container that was started without its aliases. Afterwards the other container can stop.
+   */
+  void takeOver(Inspection container, HealthCheck health) {
+    health.await(container);
+    addAliases(container);
+    // A proxy needs this time to look the alias up again.
+    health.awaitSettled(container);
+  }
+
+  void addAliases(Inspection container) {
+    reconnect(container, template);
+  }
+
+  void removeAliases(Inspection container) {
+    reconnect(container, template.withoutAliases());
+  }
+
+  /** Also completes a reconnection that was interrupted. */
+  private void reconnect(Inspection container, ContainerTemplate wanted) {
+    Inspection now =
+        containers
+            .find(container.id())
+            .orElseThrow(() -> new Unhealthy(container + " exited, and was removed", List.of()));
+    wanted
+        .endpoints()
+        .forEach(
+            (network, endpoint) -> {
+              List<String> aliases =
+                  Json.strings(requireNonNull(template.endpoints().get(network)).path("Aliases"));
+              JsonNode actual = now.json().at("/NetworkSettings/Networks").path(network);
+              boolean hasAliases = Json.strings(actual.path("Aliases")).containsAll(aliases);
+              if (aliases.isEmpty()
+                  || (actual.isObject() && hasAliases == endpoint.has("Aliases"))) {
+                return;
+              }
+              if (actual.isObject()) {
+                containers.disconnect(now, network);
+              }
+              containers.connect(now, network, endpoint);
+            });
+  }
+}
