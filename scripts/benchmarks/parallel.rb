@@ -46,13 +46,14 @@ sync = lambda do |group, *options|
 end
 restart = ['--restart', "--settle=#{SETTLE}s"]
 
-pull_and_up, composed, plain, compose_pull, pull, start = Bench.race(
+pull_and_up, composed, all_at_once, plain, compose_pull, pull, start = Bench.race(
   {
     'compose pull, and up --wait' => timed.call('peer') do
       compose.call('peer', 'pull')
       compose.call('peer', 'up', '--wait')
     end,
     'sync --restart, Compose services' => sync.call('composed', *restart),
+    "the same with --parallel=#{COUNT}" => sync.call('composed', *restart, "--parallel=#{COUNT}"),
     'sync --restart, plain containers' => sync.call('plain', *restart),
     'compose pull' => timed.call('peer') { compose.call('peer', 'pull') },
     'sync, pull only' => sync.call('plain'),
@@ -61,5 +62,6 @@ pull_and_up, composed, plain, compose_pull, pull, start = Bench.race(
   rounds: Integer(ENV.fetch('ROUNDS', 3))
 ).values
 Bench.target('Compose services, less the settle', (composed - SETTLE) / pull_and_up, at_most: 1.5, unit: 'x')
+Bench.target('the same, all at once', (all_at_once - SETTLE) / pull_and_up, at_most: 1.5, unit: 'x')
 Bench.target('plain containers, less the settle', (plain - SETTLE) / pull_and_up, at_most: 1.5, unit: 'x')
 Bench.target("pull only, less the JVM's start", (pull - start) / compose_pull, at_most: 1.5, unit: 'x')
