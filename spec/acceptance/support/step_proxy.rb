@@ -20,7 +20,7 @@ class StepProxy
 
   def initialize(host, engine, on_step)
     @journal = host.path('state/journal/*.json')
-    @target = engine.url.delete_prefix('unix://')
+    @engine = engine
     @on_step = on_step
     @steps = []
     @lock = Mutex.new
@@ -41,7 +41,7 @@ class StepProxy
   private
 
   def relay(client)
-    UNIXSocket.open(@target) do |engine|
+    UNIXSocket.open(@engine.url.delete_prefix('unix://')) do |engine|
       changes = []
       while (ready, = IO.select([client, engine], nil, nil, 120))
         ready.include?(client) ? pass_request(client, engine, changes) : pass_answer(engine, client, changes)
@@ -66,9 +66,14 @@ class StepProxy
     client.write(data)
   end
 
-  # Without names and ids, a step has the same name in every release.
+  # Without ids, a step has the same name in every release. A start names its Compose service, if there is one.
   def general(path)
-    path.sub(OBJECT, '/\1/ID\2')
+    service = path[%r{\A/containers/(.+)/start\z}, 1]&.then { |container| service_of(container) }
+    path.sub(OBJECT, "/\\1/#{service || 'ID'}\\2")
+  end
+
+  def service_of(container)
+    @engine.docker('inspect', '--format', '{{index .Config.Labels "com.docker.compose.service"}}', container)[/\A\w+/]
   end
 
   def note_journal

@@ -40,7 +40,7 @@ module Lab
 
     def import_into(engine)
       SETTINGS.each do |name, settings|
-        engine.docker('import', *settings.map { |setting| "--change=#{setting}" }, "#{@dir}/#{name}.tar", name)
+        engine.docker('import', *settings.map { |setting| "--change=#{setting}" }, "#{@dir}/#{name}.tar.gz", name)
       end
     end
 
@@ -51,7 +51,8 @@ module Lab
       add_system(root)
       files.each { |file| add(root, file) }
       yield root if block_given?
-      Command.output({}, 'tar', '--create', '--file', "#{root}.tar", '--directory', root, '.')
+      # Otherwise each engine would compress it, and more slowly.
+      Command.output({}, 'tar', '--create', '--file', "#{root}.tar.gz", '-I', 'gzip -1', '--directory', root, '.')
     end
 
     def add_system(root)
