@@ -295,12 +295,14 @@ final class ImageObserver {
       return null;
     }
     RestartScope scope = RestartScope.of(spec);
+    // A new tag with the same content needs no pull, which a discovered image would not get.
+    boolean newTag = containers.stream().anyMatch(each -> each.previousTag().isPresent());
     return observed.stream()
         .filter(each -> !each.container().stopped() && !scope.skips(each))
         .flatMap(each -> engine.containers().find(each.container().id()).stream())
         .max(Comparator.comparing(Inspection::createdAt))
         .flatMap(newest -> images.find(newest.container().imageId(), spec.policy().platform()))
-        .filter(running -> missing.upstream().differsFrom(running.content()))
+        .filter(running -> newTag || missing.upstream().differsFrom(running.content()))
         .map(running -> new TagObserver(observer, spec, upstream, running).observe())
         .orElse(null);
   }
