@@ -57,7 +57,14 @@ final class Scenario {
 
   private final Map<String, String> words = new LinkedHashMap<>();
 
+  private final Reference reference;
+
   Scenario(String given) {
+    this(IMAGE, given);
+  }
+
+  Scenario(Reference reference, String given) {
+    this.reference = reference;
     for (String word : given.split(" +")) {
       String[] parts = word.split("=", 2);
       words.put(parts[0], parts.length == 1 ? "" : parts[1]);
@@ -71,26 +78,29 @@ final class Scenario {
   /** The status, the reason and the changes, such as {@code outdated new_content: pull 2}. */
   String print() {
     try {
-      ImagePlan plan = plan();
-      Decision decision = plan.tag().decision();
-      List<String> changes =
-          Change.of(plan, List.of()).stream()
-              .map(
-                  change ->
-                      change.action()
-                          + " "
-                          + switch (change.action()) {
-                            case PULL -> plan.pull().orElseThrow().content().version();
-                            case ROLL_BACK -> "to " + plan.rollbackTo().content().version();
-                            default -> change.target().replace("docker.io/library/", "");
-                          })
-              .toList();
-      return decision.status()
-          + (decision.reason() == null ? "" : " " + decision.reason())
-          + (changes.isEmpty() ? "" : ": " + String.join(", ", changes));
+      return print(plan());
     } catch (AgentException error) {
       return "error " + error.code();
     }
+  }
+
+  static String print(ImagePlan plan) {
+    Decision decision = plan.tag().decision();
+    List<String> changes =
+        Change.of(plan, List.of()).stream()
+            .map(
+                change ->
+                    change.action()
+                        + " "
+                        + switch (change.action()) {
+                          case PULL -> plan.pull().orElseThrow().content().version();
+                          case ROLL_BACK -> "to " + plan.rollbackTo().content().version();
+                          default -> change.target().replace("docker.io/library/", "");
+                        })
+            .toList();
+    return decision.status()
+        + (decision.reason() == null ? "" : " " + decision.reason())
+        + (changes.isEmpty() ? "" : ": " + String.join(", ", changes));
   }
 
   static String versionOf(Digest id) {
@@ -121,7 +131,7 @@ final class Scenario {
 
   private ObservedImage observe() {
     ImageRecord record =
-        ImageRecord.empty(IMAGE)
+        ImageRecord.empty(reference)
             .withQuarantined(versions("quarantined"))
             .withRetryOf(versions("retry"), MONDAY_NOON.toInstant());
     record =
@@ -142,7 +152,7 @@ final class Scenario {
         new EffectiveSpec(
             spec(),
             new PolicySettings(
-                policy("set."), List.of(), Map.of(IMAGE, policy("entry.")), List.of()));
+                policy("set."), List.of(), Map.of(reference, policy("entry.")), List.of()));
     ImageSpec spec = sources.with(labels, inventory);
     ObservedImage.Host host =
         new ObservedImage.Host(MONDAY_NOON, "host", PLATFORM, true, words.containsKey("offline"));
@@ -191,7 +201,7 @@ final class Scenario {
         new Workload(
             unit ? Workload.Kind.SYSTEMD : Workload.Kind.CONTAINER,
             name,
-            IMAGE,
+            reference,
             true,
             Json.object());
     DeployedWorkload deployed =
@@ -222,10 +232,10 @@ final class Scenario {
         Origin.valueOf(words.getOrDefault("origin", "argument").toUpperCase(Locale.ROOT));
     PuppetSpec puppet = words.containsKey("ensure") ? puppet() : null;
     if (origin == Origin.RESOURCE) {
-      return ImageSpec.ofResource(IMAGE, puppet);
+      return ImageSpec.ofResource(reference, puppet);
     }
     return ImageSpec.of(
-            IMAGE,
+            reference,
             words.containsKey("resident") ? Caller.RESIDENT : Caller.COMMAND,
             words.containsKey("resident") ? Origin.DISCOVERED : origin,
             words.containsKey("alias") ? List.of(Reference.parse("alias")) : List.of(),
@@ -296,7 +306,7 @@ final class Scenario {
     return Container.of(
         "id-" + name,
         name,
-        IMAGE.toString(),
+        reference.toString(),
         image(traits.get(0)).id(),
         labels,
         traits.contains("stopped") ? "exited" : "running");
@@ -309,7 +319,7 @@ final class Scenario {
         new Service(
             Lab.json(
                 "{'ID':'s','Spec':{'Name':'api','TaskTemplate':{'ContainerSpec':{'Image':'%s'}}}}",
-                IMAGE.pinnedTo(running.digest())));
+                reference.pinnedTo(running.digest())));
     return new ObservedImage.ObservedService(
         service,
         UpdatePolicy.EMPTY,

@@ -3,13 +3,16 @@ package io.github.dockerdigest.workload;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +177,68 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(List.of(WEB, "shop-web-2", "shop-web-3"))
         .extracting(engine::versionServedBy)
         .containsOnly("2");
+  }
+
+  @Test
+  void aJobOfAnotherImageRunsFirstAndHoldsItsDependantsIfItFails() {
+    TestRepository migrations = repository();
+    migrations.push(migrations.image("1"));
+    app.push(needingSchema("1"));
+    up(
+        WITH_MIGRATION.replaceFirst(
+            "(zz-migrate:\\s+image:) APP:latest", "$1 " + migrations.latest()));
+
+    migrations.push(migrations.image("2"));
+    app.push(needingSchema("2"));
+    agent.run("sync", "--restart").succeeds();
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 12");
+
+    app.push(app.image("unmigrated"));
+    sync().succeeds();
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("unmigrated on 122");
+
+    migrations.push(migrations.image("3").withFile("broken", ""));
+    app.push(needingSchema("3"));
+    agent.run("sync", "--restart").exits(1);
+    assertThat(agent.json("sync", "--restart").succeeds().json().findValuesAsText("reason"))
+        .containsExactlyInAnyOrder("quarantined", "group");
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("unmigrated on 1223");
+  }
+
+  @Test
+  void aDependantWithRestartTrueIsRestartedAndRecorded() {
+    TestRepository other = repository();
+    other.push(other.image("1"));
+    app.push(app.image("1"));
+    up(
+        """
+        services:
+          web: {image: 'APP:latest', network_mode: none}
+          client: {image: '%1$s', network_mode: none, depends_on: {web: {condition: service_started, restart: true}}}
+          calm: {image: '%1$s', network_mode: none, depends_on: [web]}
+        """
+            .formatted(other.latest()));
+    Function<String, Instant> started =
+        name -> Instant.parse(engine.container(name).at("/State/StartedAt").asText());
+    Instant calm = started.apply("shop-calm-1");
+    app.push(app.image("2"));
+
+    assertThat(agent.run("plan", "--restart").stdout())
+        .containsSubsequence("restart " + WEB, "restart shop-client-1");
+    sync().succeeds();
+
+    assertThat(started.apply("shop-client-1")).isAfter(started.apply(WEB));
+    assertThat(started.apply("shop-calm-1")).isEqualTo(calm);
+    assertThat(Json.strings(agent.json("history").json().at("/events/0/workloads")))
+        .containsExactly(WEB, "shop-client-1");
+
+    other.push(other.image("2"));
+    app.push(app.image("3"));
+    agent.settings(
+        "groups: {shop: {images: ['%s', '%s']}}".formatted(other.latest(), app.latest()));
+    assertThat(agent.run("sync", "--restart").exits(1).stderr())
+        .contains("group shop lists", "a cycle");
+    assertThat(served()).isEqualTo("2");
   }
 
   private TestImage needingSchema(String version) {
