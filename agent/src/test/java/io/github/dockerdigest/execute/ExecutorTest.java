@@ -238,7 +238,7 @@ class ExecutorTest {
     Executor executor =
         new Executor(state.journal().begin(entry()), state, host, () -> false, false);
 
-    assertThatThrownBy(executor::execute).hasMessage("api exited; rolled back");
+    assertThatThrownBy(executor::execute).hasMessage("api exited; rolled back api:latest, web:latest");
 
     assertThat(executor.needsRetryAlone()).isTrue();
     assertThat(host.running.values()).containsOnly("old");

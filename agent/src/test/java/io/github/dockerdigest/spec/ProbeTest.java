@@ -36,7 +36,7 @@ class ProbeTest {
           tcp://:5432/ready    | has a path
           {exec: pg_isready -q} | a list of arguments
           {exec: []}           | a list of arguments
-          {host: [reboot]}     | a list of arguments
+          {host: [reboot]}     | has no key "host"
           {exec: [a            | not valid YAML
           """)
   void anErrorNamesTheCauseAndShowsAValidProbe(String text, String cause) {
