@@ -3,10 +3,12 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -27,6 +29,14 @@ abstract class AgentCommand {
           Setting.ALLOW_INSECURE_REGISTRY,
           Setting.CERTS_DIR,
           Setting.REGISTRY_MIRROR);
+
+  /** For the commands that can also choose a newer tag. */
+  static final List<Setting<?>> TRACKING_SETTINGS =
+      Stream.concat(
+              REGISTRY_SETTINGS.stream(),
+              Stream.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS)
+                  .<Setting<?>>map(Setting::of))
+          .toList();
 
   @Option(names = "--json", description = "Print one JSON document.")
   boolean json;

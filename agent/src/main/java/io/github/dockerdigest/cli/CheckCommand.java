@@ -38,7 +38,7 @@ final class CheckCommand extends ReportingCommand {
   @Override
   List<Setting<?>> settingsInHelp() {
     return Stream.concat(
-            REGISTRY_SETTINGS.stream(),
+            TRACKING_SETTINGS.stream(),
             Stream.of(
                 Setting.of(PolicyKey.MIN_AGE),
                 Setting.of(PolicyKey.SPLAY),

@@ -89,7 +89,7 @@ final class PinCommand extends DetailingCommand {
 
   @Override
   List<Setting<?>> settingsInHelp() {
-    return REGISTRY_SETTINGS;
+    return TRACKING_SETTINGS;
   }
 
   private Pin.Action action() {

@@ -50,6 +50,6 @@ final class ResolveCommand extends DetailingCommand {
 
   @Override
   List<Setting<?>> settingsInHelp() {
-    return REGISTRY_SETTINGS;
+    return TRACKING_SETTINGS;
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
+import org.jspecify.annotations.Nullable;
 
 /** One registry or mirror, shared by all of its images. */
 final class Endpoint {
@@ -70,17 +71,15 @@ final class Endpoint {
 
   /** Sends {@code request} to {@code path}, which is relative to {@code /v2/}. */
   Response send(Request.Builder request, String path, int limit, Access access, Deadline deadline) {
-    return send(
-        request,
-        root -> {
-          HttpUrl.Builder url = root.newBuilder().addPathSegments("v2/" + path);
-          Optional.ofNullable(options.namespace())
-              .ifPresent(registry -> url.addQueryParameter("ns", registry));
-          return url.build();
-        },
-        limit,
-        access,
-        deadline);
+    return send(request, root -> locate(root, path, null), limit, access, deadline);
+  }
+
+  /** {@code path} is relative to {@code /v2/}, and {@code query} is encoded. */
+  HttpUrl locate(HttpUrl root, String path, @Nullable String query) {
+    HttpUrl.Builder url = root.newBuilder().addPathSegments("v2/" + path).encodedQuery(query);
+    Optional.ofNullable(options.namespace())
+        .ifPresent(registry -> url.setQueryParameter("ns", registry));
+    return url.build();
   }
 
   /** {@code locate} builds the URL from the registry's root, which has the detected scheme. */

@@ -9,8 +9,6 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.MediaTypes;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 
@@ -22,7 +20,6 @@ final class Referrers {
   private static final int PAGE_LIMIT = 1 << 20;
   private static final int MAX_PAGES = 100;
   private static final int MAX_ENTRIES = 1000;
-  private static final Pattern NEXT = Pattern.compile("<([^>]*)>\\s*;\\s*rel=\"?next\"?");
 
   /** The specification requires 404. The other statuses come from older registries and proxies. */
   private static final Set<Integer> NO_SUCH_API = Set.of(400, 401, 403, 404, 405, 406, 501);
@@ -38,8 +35,7 @@ final class Referrers {
     ArrayNode entries = index.putArray("manifests");
     for (int pages = 1; pages <= MAX_PAGES && entries.size() <= MAX_ENTRIES; pages++) {
       entries.addAll(Json.elements(page.json().path("manifests")));
-      Matcher link = NEXT.matcher(String.join(",", page.headers().values("Link")));
-      HttpUrl next = link.find() ? page.request().url().resolve(link.group(1)) : null;
+      HttpUrl next = page.nextLink().map(page.request().url()::resolve).orElse(null);
       if (next == null) {
         return Optional.of(Json.bytes(index));
       }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +58,30 @@ public final class RemoteRepository {
       return registry.get().headOnFreshConnection(tag, deadline);
     } catch (AgentException failure) {
       throw failure.within("cannot confirm " + repository.familiar() + ":" + tag);
+    }
+  }
+
+  /**
+   * All tags that are {@code wanted}. A mirror may list only what it has cached, so it is asked
+   * only if this host cannot reach the registry.
+   */
+  public List<String> tags(Predicate<String> wanted, Deadline deadline) {
+    String action = "list the tags of " + repository.familiar();
+    Deadline first =
+        tagMirrors.isEmpty() ? deadline : Deadline.after(deadline.remaining().dividedBy(2));
+    try {
+      return send(List.of(), action, first, (client, limit) -> client.tags(wanted, limit));
+    } catch (AgentException failure) {
+      if (failure.kind() == ErrorKind.UNREACHABLE || failure.kind() == ErrorKind.TIMEOUT) {
+        for (RepositoryClient mirror : tagMirrors) {
+          try {
+            return mirror.tags(wanted, deadline);
+          } catch (AgentException also) {
+            LOG.debug("skipping the mirror {}: {}", mirror.endpoint().name(), also.getMessage());
+          }
+        }
+      }
+      throw failure;
     }
   }
 

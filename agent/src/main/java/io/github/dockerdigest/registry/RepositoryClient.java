@@ -6,8 +6,11 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Manifest;
 import io.github.dockerdigest.image.MediaTypes;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import okhttp3.Request;
 
@@ -72,6 +75,19 @@ record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
 
   byte[] config(Digest digest, Deadline deadline) {
     return verified(get(blobRequest(), "blobs/" + digest, deadline), digest);
+  }
+
+  List<String> tags(Predicate<String> wanted, Deadline deadline) {
+    String path = access.repository().path() + "/tags/list";
+    Function<String, Response> page =
+        query ->
+            endpoint.send(
+                new Request.Builder(),
+                root -> endpoint.locate(root, path, query),
+                TagPages.PAGE_LIMIT,
+                access,
+                deadline);
+    return new TagPages(page.andThen(response -> successful(response, deadline)), wanted).read();
   }
 
   void requireManifest(Digest digest, Deadline deadline) {

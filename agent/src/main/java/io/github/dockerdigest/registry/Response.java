@@ -11,12 +11,17 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import okhttp3.Headers;
 import okhttp3.Request;
 import okio.ByteString;
 
 /** A complete HTTP response. After redirects, {@code request} is the last one that was sent. */
 record Response(Request request, int status, Headers headers, ByteString body) {
+  private static final Pattern NEXT =
+      Pattern.compile("<([^<>]*)>[^<]*?;\\s*rel\\s*=\\s*\"?next\\b", Pattern.CASE_INSENSITIVE);
+
   boolean succeeded() {
     return status / 100 == 2;
   }
@@ -28,6 +33,12 @@ record Response(Request request, int status, Headers headers, ByteString body) {
   /** Empty if the header is absent. */
   String header(String name) {
     return requireNonNullElse(headers.get(name), "");
+  }
+
+  /** The target of the link to the next page. See https://www.rfc-editor.org/rfc/rfc8288 */
+  Optional<String> nextLink() {
+    Matcher link = NEXT.matcher(String.join(",", headers.values("Link")));
+    return link.find() ? Optional.of(link.group(1)) : Optional.empty();
   }
 
   boolean isWebPage() {

@@ -18,7 +18,7 @@ final class TagList {
   private static final Logger LOG = LoggerFactory.getLogger(TagList.class);
 
   /** ECR refuses a larger page. */
-  private static final int PAGE = 1000;
+  static final int PAGE = 1000;
 
   private static final int PAGE_LIMIT = 1 << 20;
 

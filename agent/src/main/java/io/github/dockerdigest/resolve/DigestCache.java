@@ -8,7 +8,9 @@ import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.registry.Head;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,12 +19,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * Caches HEAD responses and verifications for one run, so that each distinct tag is requested once.
+ * Caches HEAD responses, tag lists and verifications for one run, so that each is requested once.
  */
 public final class DigestCache {
   private record Key(Reference tag, Optional<Credentials> login) {}
 
   private final Map<Key, CompletableFuture<Head>> heads = new ConcurrentHashMap<>();
+  private final Map<Key, CompletableFuture<List<String>>> lists = new ConcurrentHashMap<>();
   private final Map<String, String> running = new ConcurrentHashMap<>();
   private final Set<String> verified = ConcurrentHashMap.newKeySet();
 
@@ -43,13 +46,18 @@ public final class DigestCache {
    * because waiting again for each image would stall the run.
    */
   public void forgetFailures() {
-    heads
+    forgetFailures(heads);
+    forgetFailures(lists);
+  }
+
+  private static <T> void forgetFailures(Map<Key, CompletableFuture<T>> results) {
+    results
         .values()
         .removeIf(
             result ->
                 result
                     .handle(
-                        (head, thrown) ->
+                        (value, thrown) ->
                             thrown != null
                                 && !(thrown instanceof AgentException failure
                                     && failure.kind() == ErrorKind.TIMEOUT))
@@ -66,8 +74,17 @@ public final class DigestCache {
   }
 
   Head head(Reference tag, Optional<Credentials> login, Supplier<Head> request) {
-    CompletableFuture<Head> created = new CompletableFuture<>();
-    CompletableFuture<Head> existing = heads.putIfAbsent(new Key(tag, login), created);
+    return once(heads, new Key(tag, login), request);
+  }
+
+  List<String> tags(
+      Repository repository, Optional<Credentials> login, Supplier<List<String>> request) {
+    return once(lists, new Key(new Reference(repository, null, null), login), request);
+  }
+
+  private static <T> T once(Map<Key, CompletableFuture<T>> results, Key key, Supplier<T> request) {
+    CompletableFuture<T> created = new CompletableFuture<>();
+    CompletableFuture<T> existing = results.putIfAbsent(key, created);
     if (existing != null) {
       return Threads.join(existing);
     }

@@ -12,7 +12,9 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
+import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -157,6 +159,20 @@ public final class ImageResolver {
   public TagTarget trackPins(
       @Nullable Platform platform, List<Digest> pinned, Function<Digest, TagVersion> reader) {
     return resolver.track(image, "pin " + platform, answer(true), pinned, reader);
+  }
+
+  /**
+   * The tags in {@code range} above this image's own, without those that cannot be pulled or were
+   * built before {@code runningCreated}. Throws unless the range applies to the image.
+   */
+  public NewerTags newerTags(VersionRange range, Platforms wanted, Instant runningCreated) {
+    return new TagSearch(resolver, this, image, wanted).find(range, () -> runningCreated);
+  }
+
+  /** For a caller without an engine, which has the image's pinned digest, or else its tag. */
+  public NewerTags newerTags(VersionRange range, Platforms wanted) {
+    TagSearch search = new TagSearch(resolver, this, image, wanted);
+    return search.find(range, search::created);
   }
 
   private TagTarget follow(Platforms wanted, Follower follower) {

@@ -16,9 +16,13 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.image.VersionTag;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
 import io.github.dockerdigest.registry.RemoteRepository;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.TagLists.Listing;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -130,9 +134,34 @@ public final class RemoteImages {
 
   /** Describes a digest by its first platform. */
   public TagVersion version(Digest top) {
-    return withImageName(top, () -> tree.firstImage(top))
-        .map(TagVersion::of)
-        .orElse(TagVersion.opaque(top));
+    return first(top).map(TagVersion::of).orElse(TagVersion.opaque(top));
+  }
+
+  /** Empty for an artifact that is not a container image. */
+  Optional<PlatformImage> first(Digest top) {
+    return withImageName(top, () -> tree.firstImage(top));
+  }
+
+  /** The tags that name a version. Offline, they are those of the last list. */
+  List<String> versionTags(State state) {
+    if (remote.offline()) {
+      Optional<Listing> last = state.tagLists().find(repository);
+      if (last.isPresent()) {
+        return last.get().tags();
+      }
+    }
+    RemoteRepository registry = connection();
+    return remote
+        .digests()
+        .tags(
+            repository,
+            login,
+            () -> {
+              Instant now = state.clock().instant();
+              List<String> tags = registry.tags(tag -> VersionTag.parse(tag).isPresent(), deadline);
+              state.tagLists().put(repository, new Listing(tags, now));
+              return tags;
+            });
   }
 
   /** The images of an earlier digest that can still be read. */

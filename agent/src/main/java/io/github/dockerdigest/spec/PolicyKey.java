@@ -118,6 +118,25 @@ public record PolicyKey<T>(
           "report",
           "What the resident agent does about a real change: report, pull or restart.",
           text -> Values.parseChoice(Action.class, text));
+  public static final PolicyKey<Track> TRACK =
+      new PolicyKey<>(
+          "track",
+          "LEVEL",
+          "none",
+          "Follow higher versions of the tag: none, patch, minor or major.",
+          text -> Values.parseChoice(Track.class, text));
+
+  // VersionRange compiles the patterns, so that a bad one cannot stop images that do not track.
+  public static final PolicyKey<String> INCLUDE_TAGS =
+      new PolicyKey<>(
+          "include-tags",
+          "REGEX",
+          "",
+          "Track only the tags that match this as a whole.",
+          text -> text);
+  public static final PolicyKey<String> EXCLUDE_TAGS =
+      new PolicyKey<>(
+          "exclude-tags", "REGEX", "", "Track no tag that matches this as a whole.", text -> text);
 
   public static final List<PolicyKey<?>> ALL =
       List.of(
@@ -134,6 +153,9 @@ public record PolicyKey<T>(
           ROLLBACK,
           KEEP,
           UNIT_PREFIX,
+          TRACK,
+          INCLUDE_TAGS,
+          EXCLUDE_TAGS,
           ACTION);
 
   /** Accepts {@code _} for {@code -}, as Puppet spells the keys. */

@@ -58,6 +58,10 @@ public final class State {
     return new Resolutions(files);
   }
 
+  public TagLists tagLists() {
+    return new TagLists(files);
+  }
+
   public Backoffs backoffs() {
     return new Backoffs(files);
   }
