@@ -4,6 +4,8 @@ lookup_options:
     merge: deep
   docker_image_digest::copies:
     merge: deep
+  docker_image_digest::groups:
+    merge: deep
   docker_image_digest::rollout:
     merge: deep
   docker_image_digest::settings:

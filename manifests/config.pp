@@ -7,7 +7,12 @@ class docker_image_digest::config {
   $secrets_file = "${directory}/puppet-secrets.yaml"
   $header = '# Managed by Puppet: change docker_image_digest::settings instead.'
 
-  $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings }
+  $groups = if $docker_image_digest::groups.empty {
+    {}
+  } else {
+    { 'groups' => $docker_image_digest::settings.get('groups', {}) + $docker_image_digest::groups }
+  }
+  $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings + $groups }
   $settings = Hash($given.map |$name, $value| { [$name.regsubst('_', '-', 'G'), $value] }).filter |$_name, $value| { $value =~ NotUndef }
 
   if !$docker_image_digest::absent and ($docker_image_digest::manage_service or !$settings.empty or !$docker_image_digest::copies.empty) {

@@ -18,6 +18,9 @@
 # @param copies
 #   The tags to keep copied, by target, each with the attributes of its `docker_image_copy` resource. Hiera merges them
 #   deeply. The resident agent also follows the entries without a login or a metaparameter. `between_runs` in an entry overrides that.
+# @param groups
+#   Images that are updated and rolled back together, by the group's name. Hiera merges them deeply, and they are written
+#   to the settings file. Each image also needs its resource.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url` and `Sensitive` values go
 #   to a second file, which only root can read. Without settings, a hand-written file is left alone.
@@ -46,6 +49,7 @@
 class docker_image_digest (
   Docker_image_digest::Images                      $images            = {},
   Docker_image_digest::Copies                      $copies            = {},
+  Docker_image_digest::Groups                      $groups            = {},
   Docker_image_digest::Settings                    $settings          = {},
   Boolean                                          $follow_docker_run = false,
   Hash[String[1], Data]                            $rollout           = {},

@@ -54,6 +54,14 @@ RSpec.describe 'the class docker_image_digest', :compiler do
     )
   end
 
+  it 'writes the merged groups into the settings' do
+    hiera({ 'docker_image_digest::groups' => { 'shop' => { 'same-label' => 'revision' } } },
+          { 'docker_image_digest::groups' => { 'shop' => { 'images' => %w[web api] } } })
+
+    expect(YAML.safe_load(catalog.resource('File[/etc/docker-digest/config.yaml]')[:content]))
+      .to eq('groups' => { 'shop' => { 'images' => %w[web api], 'same-label' => 'revision' } })
+  end
+
   it 'writes `parallel`, and `images` as a list or as a map' do
     [%w[nginx:1.27], { 'nginx:1.27' => { 'min-age' => '2h', 'rollback' => false }, 'redis:7' => nil }].each do |images|
       hiera('docker_image_digest::settings' => { 'parallel' => 4, 'images' => images })

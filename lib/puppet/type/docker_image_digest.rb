@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative '../../puppet_x/docker_digest/catalog_run'
 require_relative '../../puppet_x/docker_digest/conflicts'
 require_relative '../../puppet_x/docker_digest/agent_property'
 require_relative '../../puppet_x/docker_digest/related_resources'
@@ -15,6 +16,7 @@ Puppet::Type.newtype(:docker_image_digest) do
 
     **Autorequires:** the agent's package, command and settings file, `Service['docker']` and every
     `docker::registry`. The resource comes before every `docker_compose`, and each `docker::run` of its image.
+    It comes after the files of those projects, and of each `docker::run` that is in `containers`.
 
     @example Pull a real change and restart these containers, with a health check and rollback
       docker_image_digest { 'nginx:1.27':
@@ -115,7 +117,10 @@ Puppet::Type.newtype(:docker_image_digest) do
 
   # The type given here only has to exist: the blocks return resources of any type, defined ones included.
   autorequire(:component) { related.earlier }
-  autobefore(:component) { related.later }
+  autobefore(:component) do
+    PuppetX::DockerDigest::CatalogRun.of(catalog).watch(catalog.relationship_graph)
+    related.later
+  end
 
   def self.parameters_to_include
     [:platform]

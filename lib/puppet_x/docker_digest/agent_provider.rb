@@ -39,9 +39,12 @@ module PuppetX
 
       private
 
+      def record(_result); end
+
       def request(operation, fields)
         logged = @result ? @result.warnings : []
         @result = ResourceResult.new(Agent.shared.request(operation, fields))
+        record(@result)
         @result.log_to(resource, except: logged)
         raise Puppet::Error, @result.message if @result.failed?
 

@@ -1,11 +1,13 @@
 # frozen_string_literal: true
 
 require 'json'
+require_relative 'catalog_run'
 require_relative 'override_file'
 
 module PuppetX
   module DockerDigest
-    # Extends the provider of a `docker_compose`, so that `compose up` pulls a managed tag only if it is missing.
+    # Extends the provider of a `docker_compose`, so that `compose up` pulls a managed tag only if it is missing, and
+    # leaves a service on its previous tag for as long as the agent does.
     #
     # `up --pull` would apply to every service of the project. An override file changes only the services of managed
     # tags, and recreates nothing, because `pull_policy` is not part of a container's config hash.
@@ -15,18 +17,42 @@ module PuppetX
 
       # A refresh calls this too.
       def create
-        override = OverrideFile.new(resource.ref)
-        services = pull_policy_overrides
-        # Containers name the file in a label, and the agent reads the project from there, so the file is never removed.
-        override.write('services' => services) if services.any? || override.exist?
-        return super if services.empty?
+        with_override { super }
+      end
 
-        resource.delete(:up_args) if pull_always?
-        resource[:compose_files] += [override.path]
-        super.tap { resource[:compose_files] -= [override.path] }
+      # The provider compares each container's image with the files. The agent also reads the override file, so an
+      # image that is no longer kept must leave it.
+      def exists?
+        kept_images.any? || override.text.include?('"image":') ? with_override { super } : super
       end
 
       private
+
+      def override
+        OverrideFile.new(resource.ref)
+      end
+
+      def with_override
+        files = resource[:compose_files]
+        services = overrides
+        # Containers name the file in a label, and the agent reads the project from there, so the file is never removed.
+        override.write('services' => services) if services.any? || override.exist?
+        resource[:compose_files] = files + [override.path] if services.any?
+        yield
+      ensure
+        resource[:compose_files] = files
+      end
+
+      def overrides
+        @pull_policies ||= pull_policy_overrides
+        resource.delete(:up_args) if pull_always? && @pull_policies.any?
+        @pull_policies.merge(kept_images) { |_service, policy, image| policy.merge(image) }
+      end
+
+      def kept_images
+        kept = CatalogRun.of(resource.catalog).kept.select { |name, _| name.start_with?("#{resource.name}/") }
+        kept.to_h { |name, image| [name.delete_prefix("#{resource.name}/"), { 'image' => image }] }
+      end
 
       # `--pull=always` would win over the file, so the file takes its place for the other services.
       def pull_policy_overrides

@@ -14,10 +14,13 @@ module PuppetX
           @messages[resource.ref] = message
         end
 
+        def reports
+          Puppet::Util::Log.destinations.values.select { |destination| destination.respond_to?(:report) }.map(&:report)
+        end
+
         def report
-          reports = Puppet::Util::Log.destinations.values.select { |destination| destination.respond_to?(:report) }
-          reports.product(@messages.to_a).each do |destination, (ref, message)|
-            destination.report.resource_statuses[ref]&.fail_with_event(message)
+          reports.product(@messages.to_a).each do |report, (ref, message)|
+            report.resource_statuses[ref]&.fail_with_event(message)
           end
         ensure
           @messages.clear

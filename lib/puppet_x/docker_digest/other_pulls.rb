@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'compose_pulls'
+require_relative 'compose_refresh'
 require_relative 'reference'
 require_relative 'settings'
 require_relative 'swarm_pulls'
@@ -26,7 +27,7 @@ module PuppetX
           related = resource.related
           related.images.select { |image| always_pulls?(image) }.each { |image| pull_if_missing(image) }
           related.runs.select { |run| run[:pull_on_start] }.each { |run| drop_from_start_script(run) }
-          related.compose_projects.each { |project| intercept(project, ComposePulls, resource) }
+          related.compose_projects.each { |project| intercept(project, resource, ComposePulls, ComposeRefresh) }
           intercept_swarm(resource) if Reference.tag?(resource[:image])
         end
 
@@ -59,19 +60,19 @@ module PuppetX
         # A service with `host_socket` is in another swarm.
         def intercept_swarm(resource)
           related = resource.related
-          related.all(:docker_stack).each { |stack| intercept(stack, SwarmPulls::Stack, resource) }
+          related.all(:docker_stack).each { |stack| intercept(stack, resource, SwarmPulls::Stack) }
           defines = related.defined('Docker::Services') + related.defined('Docker::Stack')
           execs = defines.reject { |define| define[:host_socket] }.flat_map { |define| parts(define, :exec) }
-          execs.each { |exec| intercept(exec, SwarmPulls::Exec, resource) }
+          execs.each { |exec| intercept(exec, resource, SwarmPulls::Exec) }
         end
 
-        # Extends the provider of `other` with `patch`, which reads `resource.managed_images`. Puppet selects no
+        # Extends the provider of `other` with `patches`, which read `resource.managed_images`. Puppet selects no
         # provider until Docker is installed, so the provider is extended whenever it is asked for.
-        def intercept(other, patch, resource)
+        def intercept(other, resource, *patches)
           unless other.respond_to?(:managed_images)
             images = []
             other.define_singleton_method(:managed_images) { images }
-            other.define_singleton_method(:provider) { super()&.extend(patch) }
+            other.define_singleton_method(:provider) { super()&.extend(*patches) }
           end
           other.managed_images << resource
         end

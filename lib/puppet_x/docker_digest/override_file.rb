@@ -19,13 +19,17 @@ module PuppetX
         File.exist?(path)
       end
 
+      def text
+        exist? ? File.read(path) : ''
+      end
+
       # An unchanged file is not rewritten, because the agent takes a newer file for an edited project.
       def write(document)
-        text = JSON.generate(document)
-        return if exist? && File.read(path) == text
+        json = JSON.generate(document)
+        return if text == json
 
         FileUtils.mkdir_p(File.dirname(path))
-        Puppet::FileSystem.replace_file(path, 0o644) { |file| file.write(text) }
+        Puppet::FileSystem.replace_file(path, 0o644) { |file| file.write(json) }
       end
     end
   end

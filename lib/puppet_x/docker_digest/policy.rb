@@ -40,6 +40,9 @@ module PuppetX
           Commands to run at `before_stop`, `before_start`, `after_update` and `after_rollback`, such as
           `{ before_start => { run => ['bin/migrate'] } }`.
         DOC
+        strategy: Key.new(:text, <<~DOC),
+          `stop-first`, the default, or `start-first` to keep the old container serving until the new one is healthy.
+        DOC
         rollback: Key.new(:boolean, <<~DOC),
           Whether a failed update is rolled back, as it is by default. Turn it off if the image migrates data at its start.
         DOC

@@ -4,6 +4,7 @@ require_relative 'launcher'
 require_relative 'ordering'
 require_relative 'other_pulls'
 require_relative 'reference'
+require_relative 'selected_run'
 require_relative 'settings'
 
 module PuppetX
@@ -23,9 +24,27 @@ module PuppetX
 
       # A resource with its own noop changes nothing, so its failure must not make Puppet skip others.
       def later
-        return [] if absent? || OtherPulls.report_only?(@resource)
+        return [] unless deploys?
 
-        Ordering.new(@resource).may_follow(users - pulling_units + pulling_images)
+        starters = selected_runs.to_h { |run| [run.define, run.starter] }
+        others = (users - pulling_units).map { |user| starters.fetch(user, user) }
+        Ordering.new(@resource).may_follow(others + pulling_images)
+      end
+
+      # The runs that the agent restarts. ReleaseOrder puts their configuration before this resource.
+      def selected_runs
+        return [] unless deploys?
+
+        @selected_runs ||= runs.select { |run| run[:ensure] != 'absent' && selects?(container_of(run)) }
+                               .map { |run| SelectedRun.new(run, container_of(run)) }.select(&:starter)
+      end
+
+      def deploys?
+        !absent? && !OtherPulls.report_only?(@resource)
+      end
+
+      def selects?(container)
+        Array(@resource[:containers]).flatten.intersection(['*', container]).any?
       end
 
       def runs
@@ -49,6 +68,14 @@ module PuppetX
         return [] if OtherPulls.report_only?(@resource)
 
         all(:docker_compose).reject { |project| project[:ensure] == :absent }
+      end
+
+      # The agent deploys an edit of these files, which a project with its own noop must not get.
+      def compose_files
+        compose_projects.reject { |project| project[:noop].to_s == 'true' }
+                        .to_h { |project| [project.name, Array(project[:compose_files])] }
+                        .select { |_name, files| files.any? && files.all?(String) }
+                        .transform_values { |files| files.map { |file| File.absolute_path(file) } }
       end
 
       # Whether another resource would create the tag again after a purge.

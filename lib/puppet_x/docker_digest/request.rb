@@ -44,7 +44,8 @@ module PuppetX
 
         def related(resource)
           { 'docker_runs' => resource[:containers] ? resource.related.containers : [],
-            'docker_composes' => resource.related.compose_projects.map(&:name) }.reject { |_name, names| names.empty? }
+            'docker_composes' => resource.related.compose_projects.map(&:name),
+            'compose_files' => resource.related.compose_files }.reject { |_name, names| names.empty? }
         end
 
         # A malformed resource is left out here, and fails when Puppet evaluates it.

@@ -12,7 +12,7 @@ module PuppetX
         'fail' => 'docker-digest failed without a message'
       }.freeze
 
-      attr_reader :message, :local_digest, :remote_digest, :warnings, :failure_after_run
+      attr_reader :message, :local_digest, :remote_digest, :warnings, :failure_after_run, :restarted, :kept
 
       def initialize(reply)
         @verdict = reply['verdict']
@@ -23,7 +23,8 @@ module PuppetX
         @message = reply['message'].to_s.empty? ? default : reply['message']
         @local_digest, @remote_digest = reply.values_at('local_digest', 'remote_digest')
         @failure_after_run, @tentative = reply.values_at('failure_after_run', 'tentative')
-        @warnings, @details = reply.values_at('warnings', 'details').map { |lines| Array(lines) }
+        @warnings, @details, @restarted = reply.values_at('warnings', 'details', 'restarted').map { |list| Array(list) }
+        @kept = reply['kept'] || {}
       end
 
       def in_sync?

@@ -32,7 +32,7 @@ module PuppetX
       end
 
       def about_unit
-        return {} unless Array(@resource[:containers]).flatten.intersection(['*', container]).any?
+        return {} unless @resource.related.selects?(container)
 
         {
           'is in containers and also subscribes, so it restarts twice, the second time unchecked; drop the ' \

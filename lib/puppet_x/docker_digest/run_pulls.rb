@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require 'open3'
+require_relative 'catalog_run'
+require_relative 'command'
 require_relative 'other_pulls'
 require_relative 'reference'
 
@@ -33,15 +35,35 @@ module PuppetX
         # `docker run` would pull a missing image. Puppet also calls the function under noop, and if the image's
         # resource has failed.
         def call(scope, options)
-          image = options['image']
-          return super unless @managed_tags[Reference.canonical(image)]
-          return super if Open3.capture3('docker', 'image', 'inspect', image).last.success?
+          image, container = options.values_at('image', 'sanitised_title')
+          @managed = @managed_tags.key?(Reference.canonical(image))
+          return super unless @managed
 
-          "Nothing was changed, because docker_image_digest has not pulled #{image} yet"
+          kept = CatalogRun.current&.kept&.fetch(container, nil)
+          # The function recreates a container whose image has another name.
+          reason_to_wait(container, image, kept) || super(scope, options.merge('image' => kept || image))
         end
 
         def create_container(command, osfamily, image)
-          @managed_tags.key?(Reference.canonical(image)) ? Open3.capture3(command) : super
+          @managed ? Open3.capture3(command) : super
+        end
+
+        private
+
+        def reason_to_wait(container, image, kept)
+          if (kept || @managed_tags[Reference.canonical(image)]) && missing?(image)
+            "Nothing was changed, because docker_image_digest has not pulled #{image} yet"
+          elsif move_failed?(container, image)
+            "Nothing was changed, because docker_image_digest has not deployed #{image}"
+          end
+        end
+
+        def missing?(image)
+          !Open3.capture3('docker', 'image', 'inspect', image).last.success?
+        end
+
+        def move_failed?(container, image)
+          CatalogRun.current&.image_failed?(container) && ![nil, image].include?(RunPulls.image_of(container).last)
         end
       end
 
@@ -53,23 +75,40 @@ module PuppetX
         # Returns the resources that call the function for a managed tag.
         def prevent(catalog)
           tags = managed_tags(catalog)
-          calls = catalog.resources.select { |resource| tags.key?(Reference.canonical(image_in_call(resource))) }
-          function = Puppet.lookup(:loaders).private_environment_loader.load(:function, FUNCTION) if calls.any?
+          calls = catalog.resources.select { |resource| tags.key?(Reference.canonical(options_of(resource)['image'])) }
+          @commands = calls.to_h { |call| options_of(call).values_at('sanitised_title', 'command') }
+          patch(tags) if calls.any?
+          calls
+        end
+
+        # The `docker run` command of a container with a managed tag.
+        def command_of(container)
+          @commands&.fetch(container, nil)
+        end
+
+        # The id and the name of a container's image. Empty if there is no such container.
+        def image_of(container)
+          Command.output('docker', 'container', 'inspect', '--format={{.Image}} {{.Config.Image}}', container).split
+        rescue Error
+          []
+        end
+
+        private
+
+        def patch(tags)
+          function = Puppet.lookup(:loaders).private_environment_loader.load(:function, FUNCTION)
           if known?(function)
             function.extend(WithoutPull).managed_tags = tags
           elsif function
             Puppet.warning('docker_image_digest: with this version of puppetlabs-docker, a docker::run with ' \
                            '`restart` may bypass a pin, hold or quarantine; drop `restart`, so that systemd runs it')
           end
-          calls
         end
 
-        private
+        def options_of(resource)
+          return {} unless resource.type == 'Notify' && resource.title.end_with?("_#{FUNCTION}")
 
-        def image_in_call(resource)
-          return unless resource.type == 'Notify' && resource.title.end_with?("_#{FUNCTION}")
-
-          resource[:message].arguments.first['image'] if resource[:message].respond_to?(:arguments)
+          resource[:message].respond_to?(:arguments) ? resource[:message].arguments.first : {}
         end
 
         def known?(function)

@@ -42,6 +42,15 @@ module PuppetX
           nil
         end
 
+        # The images of each group, from `text` or else from the file.
+        def groups(text = nil)
+          groups = text.is_a?(String) ? in_text(text, 'groups') : in_file(file, 'groups')
+          lists = groups.is_a?(Hash) ? groups.values.map { |group| lookup(group, 'images') } : []
+          lists.grep(Array).map { |images| images.map { |image| Reference.canonical(image) } }
+        rescue *UNREADABLE
+          []
+        end
+
         # Regular files only: reading a pipe could wait for ever.
         def text_of(path)
           return '' unless File.file?(path)
@@ -63,7 +72,11 @@ module PuppetX
         end
 
         def in_file(path, name)
-          lookup(YAML.safe_load(text_of(path), aliases: true, permitted_classes: SCALARS), name)
+          in_text(text_of(path), name)
+        end
+
+        def in_text(text, name)
+          lookup(YAML.safe_load(text, aliases: true, permitted_classes: SCALARS), name)
         end
 
         def lookup(settings, name)

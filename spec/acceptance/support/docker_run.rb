@@ -43,11 +43,11 @@ module DockerRun
   end
 
   # A unit counts as started before its container is, so this also waits for the containers that must come up.
-  def step(*options, awaiting: [])
+  def step(*options, awaiting: [], site: '')
     before = host.invocations('*.service')
     run = nil
     starts = engine.starts_during do
-      run = host.apply(SITE, *options)
+      run = host.apply("#{SITE}\n#{site}", *options)
       Lab.await("#{awaiting} after #{run.inspect}") { (awaiting - engine.running).empty? }
     end
     Step.new(run, starts, (host.invocations('*.service').to_a - before.to_a).map(&:first).sort)

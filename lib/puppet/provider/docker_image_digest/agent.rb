@@ -2,8 +2,10 @@
 
 require_relative '../../../puppet_x/docker_digest/agent'
 require_relative '../../../puppet_x/docker_digest/agent_provider'
+require_relative '../../../puppet_x/docker_digest/catalog_run'
 require_relative '../../../puppet_x/docker_digest/reference'
 require_relative '../../../puppet_x/docker_digest/request'
+require_relative '../../../puppet_x/docker_digest/run_definitions'
 
 # Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
 Puppet::Type.type(:docker_image_digest).provide(:agent) do
@@ -25,6 +27,7 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # An error here occurs again, and is reported, when Puppet evaluates the affected resource.
   def self.prefetch(resources)
+    resources.values.find { |resource| !resource.noop? }&.then { |resource| resource.provider.definitions.remove }
     reply = agent.request('prefetch', PuppetX::DockerDigest::Request.prefetch(resources.values))
     reply.fetch('warnings', []).each { |warning| Puppet.warning("docker_image_digest: #{warning}") }
   rescue PuppetX::DockerDigest::Error => e
@@ -38,14 +41,20 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # `resources { 'docker_image_digest': purge => true }` compares only the catalog's titles.
   def plan
-    return super unless resource.purging? && resource.related.wanted?
+    return noting_failure { super } unless resource.purging? && resource.related.wanted?
 
     @result = PuppetX::DockerDigest::ResourceResult.new('verdict' => 'in_sync')
     'present'
   end
 
   def apply
-    request('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource))
+    noting_failure do
+      definitions.provide { request('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource)) }
+    end
+  end
+
+  def definitions
+    PuppetX::DockerDigest::RunDefinitions.new(resource, catalog_run)
   end
 
   def local_state
@@ -56,6 +65,22 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
   end
 
   private
+
+  def catalog_run
+    PuppetX::DockerDigest::CatalogRun.of(resource.catalog)
+  end
+
+  # `puppet resource` reads the host's state without a catalog.
+  def record(result)
+    catalog_run.record(result) if resource.catalog
+  end
+
+  def noting_failure
+    yield
+  rescue StandardError
+    catalog_run.record_failure(resource)
+    raise
+  end
 
   # `instances` lists only tags. This also lets the agent explain a mistyped name.
   def pinned_state

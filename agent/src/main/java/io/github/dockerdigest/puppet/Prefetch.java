@@ -5,6 +5,7 @@ import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.NewTags;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,8 @@ public record Prefetch(
         .filter(plan -> observer.settings().equals(settings))
         .filter(
             plan -> hasSameHolds(plan.observed().record(), state.images().get(resource.image())))
+        // A start script or a Compose file may name the image by now.
+        .filter(plan -> NewTags.candidates(plan.spec(), plan.observed().inventory()).isEmpty())
         .filter(plan -> !observer.engine().changedSince(lastEvent));
   }
 

@@ -52,6 +52,7 @@ public final class ResourceHandler {
   private final Reference image;
   private final CatalogRun run;
   private final Set<String> warnings = new LinkedHashSet<>();
+  private final Set<String> restarted = new LinkedHashSet<>();
 
   public ResourceHandler(Reconciler reconciler, State state, Resource resource, CatalogRun run) {
     this.reconciler = reconciler.among(run.peersOf(resource));
@@ -130,7 +131,7 @@ public final class ResourceHandler {
           run.appliedEarly(image).orElseGet(() -> applyAfterDependencies(decideAfter(remedy)));
       run.noteReported(image);
       ImagePlan plan = applied.plan();
-      workloads = WorkloadResults.after(plan, engine);
+      workloads = WorkloadResults.after(plan, engine).withRestarted(List.copyOf(restarted));
       List<String> updated = applied.outcome().requireSuccess();
       changes.addAll(remedy.supersededBy(updated).requireSuccess());
       changes.addAll(withOutsideChange(plan, updated));
@@ -166,8 +167,14 @@ public final class ResourceHandler {
           .ifPresent(previous -> engine.images().tag(previous.id(), image));
     }
     Map<ImageSpec, CompletableFuture<Applied>> started = updater.applyInOrder(plans);
-    started.values().forEach(update -> Threads.join(update).all().forEach(run::noteApplied));
+    started.values().forEach(update -> Threads.join(update).all().forEach(this::noteApplied));
     return Threads.join(requireNonNull(started.get(resource.spec())));
+  }
+
+  /** The module must know of a restart at once, as files that Puppet writes later need another. */
+  private void noteApplied(Applied applied) {
+    run.noteApplied(applied);
+    restarted.addAll(WorkloadResults.after(applied.plan(), engine).restarted());
   }
 
   /** The prefetch has already tried to start what is down. */

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  * Tells the module which restarts it must keep puppetlabs-docker from making. A container is named
  * by its name, and a Compose service as {@code PROJECT/SERVICE}.
  *
- * @param restarted the workloads that the agent has just restarted
+ * @param restarted the workloads that this request has restarted, also those of other images
  * @param kept the workloads that stay on their previous tag for now, each with that image as typed
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -38,6 +38,10 @@ public record WorkloadResults(List<String> restarted, Map<String, String> kept) 
                     .named(old.name())
                     .filter(now -> !now.id().equals(old.id()))
                     .isPresent());
+  }
+
+  WorkloadResults withRestarted(List<String> names) {
+    return new WorkloadResults(names, kept);
   }
 
   private static WorkloadResults of(ImagePlan plan, Predicate<Container> wasReplaced) {

@@ -1,0 +1,108 @@
+# frozen_string_literal: true
+
+require_relative 'release_order'
+require_relative 'unit_refresh'
+
+module PuppetX
+  module DockerDigest
+    # What the agent has done to the workloads in one Puppet run, and which refreshes Puppet has scheduled since.
+    # A container is named by its name, and a Compose service as `PROJECT/SERVICE`.
+    class CatalogRun
+      # Extends the run's relationship graph. Puppet tells a type neither when the graph is complete, nor who sent a
+      # refresh, nor that a resource was skipped.
+      module Graph
+        attr_accessor :docker_digest_run
+
+        def matching_edges(event, source = nil)
+          super.each { |edge| docker_digest_run.scheduled(edge) if edge.callback && event.status != 'noop' }
+        end
+
+        def finish(resource)
+          docker_digest_run.finished(resource)
+          super
+        end
+
+        private
+
+        def replace_containers_with_anchors(catalog)
+          super.tap { docker_digest_run.prepare(self) }
+        end
+      end
+
+      class << self
+        # For `docker_params_changed`, which has no catalog. It is nil until Puppet builds the graph.
+        attr_reader :current
+
+        def of(catalog)
+          @current = new(catalog) unless @current&.catalog.equal?(catalog)
+          @current
+        end
+      end
+
+      # `kept` has the image of each workload that stays on its previous tag.
+      attr_reader :catalog, :kept
+
+      def initialize(catalog)
+        @catalog = catalog
+        @refreshes = []
+        @restarts = {}
+        @kept = {}
+        @units = {}.compare_by_identity
+        @failed = []
+      end
+
+      def watch(graph)
+        graph.extend(Graph).docker_digest_run = self
+      end
+
+      def prepare(graph)
+        ReleaseOrder.new(graph, images).add
+        selected_runs.select(&:service).each { |run| @units[run.service] ||= UnitRefresh.new(run, self) }
+      end
+
+      def selected_runs
+        @selected_runs ||= images.flat_map { |image| image.related.selected_runs }
+      end
+
+      def scheduled(edge)
+        @refreshes << edge
+      end
+
+      def finished(resource)
+        @units[resource]&.finished
+      end
+
+      # A plan lists a workload as kept until `apply` has moved it.
+      def record(result)
+        @kept.merge!(result.kept)
+        result.restarted.each do |name|
+          @kept.delete(name)
+          @restarts[name] = @refreshes.size
+        end
+      end
+
+      def record_failure(image)
+        @failed.concat(image.related.selected_runs.map(&:container))
+      end
+
+      def image_failed?(container)
+        @failed.include?(container)
+      end
+
+      def restarted?(name)
+        @restarts.key?(name)
+      end
+
+      # The resources that have scheduled a refresh of `target`, without those from before the agent restarted `name`.
+      def refresh_sources(target, name)
+        @refreshes.drop(@restarts.fetch(name, 0)).select { |edge| edge.target.equal?(target) }.map(&:source)
+      end
+
+      private
+
+      def images
+        catalog.resources.select { |resource| resource.type == :docker_image_digest }
+      end
+    end
+  end
+end
