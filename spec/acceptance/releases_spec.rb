@@ -45,6 +45,8 @@ Acceptance.describe 'Whole releases', pairs: Acceptance.by_default(Acceptance::N
   end
 
   before(:context) do
+    host.run('mkdir', '--parents', '/usr/local/lib/docker')
+    host.run('ln', '--symbolic', "#{Lab::CACHE}/plugins/usr/libexec/docker/cli-plugins", '/usr/local/lib/docker')
     %w[configured steady front back web agent server unit:1.0 plain:1.0 service:1.0].each { |name| release(name, '1') }
     registry.publish('same:1.1', release('same:1.0', '1').manifest)
     deploy('1.0', '1.0', [], awaiting: %w[configured dependant front back unit same-unit mistyped])

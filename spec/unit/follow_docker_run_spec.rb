@@ -102,7 +102,7 @@ RSpec.describe 'follow_docker_run' do
     it 'pulls before each instance starts, and notifies none' do
       relationships = graph(classes)
       image = relationships.vertices.find { |vertex| vertex.type == :docker_image_digest }
-      to_runs = relationships.adjacent(image, direction: :out, type: :edges).select { |e| e.target.name =~ /::Run\[/ }
+      to_runs = relationships.adjacent(image, direction: :out, type: :edges).select { |e| e.target.type == :service }
 
       expect(order_of(relationships, 'nginx').last).to include('Service[app-shop-web]', 'Service[app-edge]')
       expect(to_runs.map(&:callback)).to eq([nil, nil])
