@@ -57,7 +57,7 @@ Acceptance.describe 'Whole releases', pairs: Acceptance.by_default(Acceptance::N
     release('service:1.1', '2')
     registry.push('server', '2', Cmd: serving('/busybox cp /version /shared/server'))
     registry.push('agent', '2', Cmd: serving('/busybox cmp /version /shared/server'))
-    @plan = host.run('docker-digest', 'plan', registry['configured']).output
+    @plan = host.run('docker-digest', 'plan', '--restart', registry['configured']).output
     engine.docker('pull', registry['unit:1.1'])
     engine.docker('create', '--name=plain.docker-digest-definition-000000000000', registry['steady'])
     @good = deploy('1.1', '1.1', %w[MODE=new], awaiting: %w[dependant])
@@ -119,8 +119,8 @@ Acceptance.describe 'Whole releases', pairs: Acceptance.by_default(Acceptance::N
     fact = JSON.parse(show_facts('docker_image_digests').stdout).dig('docker_image_digests', 'images')
     images = %w[unit plain service].map { |name| registry["#{name}:1.2"] }
 
-    expect(fact.values_at(*images)).to all(include('status' => 'held', 'running_tag' => end_with(':1.1')))
-    expect(host.run('docker-digest', 'check', *images).stdout).to match(/unit:1\.1.*plain:1\.1.*service:1\.1/m)
+    expect(fact.values_at(*images)).to all(include('status' => 'held', 'running_tag' => '1.1'))
+    expect(host.run('docker-digest', 'check', *images).stdout).to match(/(held.*1\.1\b.*){3}/m)
   end
 
   it 'leaves no container of its own' do

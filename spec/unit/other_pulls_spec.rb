@@ -20,10 +20,11 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
   end
 
   # The commands that a `docker::run` with `restart` sends to Docker.
-  def commands(attributes, missing: false, late: true)
+  def commands(attributes, missing: false, late: true, running: 'nginx')
     File.write("#{directory}/bin/docker", <<~SHELL, perm: 0o755)
       #!/bin/sh
       [ $1 != image ] || exec /usr/bin/test #{missing} = false -o -s #{directory}/requests -a ! -e #{directory}/unpullable
+      [ $1 != container ] || echo sha256:a #{running}
       echo $1 >> #{directory}/commands
     SHELL
     File.write("#{directory}/commands", '')
@@ -52,6 +53,12 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
 
     expect(commands('', missing: true)).to be_empty
     expect(commands('discovered => true', missing: true)).to eq(%w[container rm run])
+  end
+
+  it 'leave a container on its previous tag if Puppet skips the image' do
+    attributes = "containers => 'web', require => file { '#{directory}/missing/file': ensure => file }"
+
+    expect(commands(attributes, running: 'nginx:1.26')).to eq(%w[container])
   end
 
   it "stay with the resource's own noop" do

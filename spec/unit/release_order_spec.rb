@@ -78,8 +78,10 @@ RSpec.describe 'the order of an image and its configuration' do
     let(:both) { "#{nginx} docker_image_digest { 'redis': containers => 'db' } docker::run { 'db': image => 'redis' }" }
     let(:groups) { 'groups: {shop: {images: [redis, docker.io/nginx]}}' }
 
-    it "is not after the other's files" do
-      expect(order("#{both} #{web}").first).not_to include(script('db'))
+    it "is after neither the other's files nor any container, though those precede a project" do
+      earlier, = order("#{both} #{web} #{project} docker::run { 'unmanaged': image => 'other' }")
+
+      expect(earlier).not_to include(script('db'), 'Docker_image_digest[redis]', 'Service[docker-unmanaged]')
     end
 
     it "writes a dependant's files after the image that it depends on" do

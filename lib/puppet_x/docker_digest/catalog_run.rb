@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative 'late_failures'
 require_relative 'release_order'
 require_relative 'unit_refresh'
 
@@ -48,7 +49,6 @@ module PuppetX
         @restarts = {}
         @kept = {}
         @units = {}.compare_by_identity
-        @failed = []
       end
 
       def watch(graph)
@@ -81,12 +81,15 @@ module PuppetX
         end
       end
 
-      def record_failure(image)
-        @failed.concat(image.related.selected_runs.map(&:container))
+      # Whether the resource that restarts this container has failed, or was skipped.
+      def image_failed?(container)
+        image = images.find { |each| each.related.selected_runs.map(&:container).include?(container) }
+        status = image && status_of(image)
+        status && (status.failed? || status.skipped?)
       end
 
-      def image_failed?(container)
-        @failed.include?(container)
+      def status_of(resource)
+        LateFailures.reports.map { |report| report.resource_statuses[resource.ref] }.compact.first
       end
 
       def restarted?(name)
@@ -101,7 +104,7 @@ module PuppetX
       private
 
       def images
-        catalog.resources.select { |resource| resource.type == :docker_image_digest }
+        @images ||= catalog.resources.select { |resource| resource.type == :docker_image_digest }
       end
     end
   end

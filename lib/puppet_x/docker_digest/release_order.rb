@@ -20,7 +20,7 @@ module PuppetX
         groups.each do |members|
           members.each { |image| follow(image, members.flat_map { |member| before_runs_of(member) }) }
         end
-        @images.each { |image| follow(image, before_projects_of(image)) }
+        order_projects
         order_dependants
       end
 
@@ -30,13 +30,25 @@ module PuppetX
         image.related.selected_runs.flat_map { |run| prerequisites(run.starter) }
       end
 
+      def order_projects
+        return if @images.empty? || @images.first.related.compose_projects.empty?
+
+        configuration = before_projects(@images.first.related)
+        @images.each { |image| follow(image, configuration) }
+      end
+
+      # Every image comes before every project. If it also followed what needs another image, one failure would skip
+      # them all. The class `docker` puts every docker::run before the projects, and those are no configuration.
+      def before_projects(related)
+        needs_image = reached_from(*@images)
+        candidates = related.compose_projects.flat_map { |project| prerequisites(project) } + compose_files(related)
+        candidates.reject { |other| needs_image.include?(other) || other.title.start_with?('completed_Docker::Run[') }
+      end
+
       # docker_compose does not autorequire its files, so manifest order may be all that puts them first.
-      def before_projects_of(image)
-        @before_projects_of ||= begin
-          paths = image.related.compose_files.values.flatten
-          image.related.compose_projects.flat_map { |project| prerequisites(project) } +
-            image.related.all(:file).select { |file| paths.include?(file[:path]) }
-        end
+      def compose_files(related)
+        paths = related.compose_files.values.flatten
+        related.all(:file).select { |file| paths.include?(file[:path]) }
       end
 
       # A unit restarts with the unit that it requires. If its new start script were on disk by then, it would pull and
@@ -72,9 +84,8 @@ module PuppetX
         end
       end
 
-      def reached_from(resource)
+      def reached_from(*pending)
         seen = Set.new
-        pending = [resource]
         while (vertex = pending.pop)
           pending.concat(@graph.direct_dependents_of(vertex)) if seen.add?(vertex)
         end

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative 'command'
-require_relative 'late_failures'
 
 module PuppetX
   module DockerDigest
@@ -40,7 +39,7 @@ module PuppetX
       private
 
       def skipped?
-        LateFailures.reports.any? { |report| report.resource_statuses[@run.service.ref]&.dependency_failed? }
+        @catalog_run.status_of(@run.service)&.dependency_failed?
       end
 
       # A shell is still reading the start script, so a file is replaced and not overwritten.

@@ -41,16 +41,14 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
 
   # `resources { 'docker_image_digest': purge => true }` compares only the catalog's titles.
   def plan
-    return noting_failure { super } unless resource.purging? && resource.related.wanted?
+    return super unless resource.purging? && resource.related.wanted?
 
     @result = PuppetX::DockerDigest::ResourceResult.new('verdict' => 'in_sync')
     'present'
   end
 
   def apply
-    noting_failure do
-      definitions.provide { request('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource)) }
-    end
+    definitions.provide { request('apply', 'resource' => PuppetX::DockerDigest::Request.for(resource)) }
   end
 
   def definitions
@@ -73,13 +71,6 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
   # `puppet resource` reads the host's state without a catalog.
   def record(result)
     catalog_run.record(result) if resource.catalog
-  end
-
-  def noting_failure
-    yield
-  rescue StandardError
-    catalog_run.record_failure(resource)
-    raise
   end
 
   # `instances` lists only tags. This also lets the agent explain a mistyped name.
