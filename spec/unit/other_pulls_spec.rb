@@ -20,7 +20,7 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
   end
 
   # The commands that a `docker::run` with `restart` sends to Docker.
-  def commands(attributes, missing: false, late: true, running: 'nginx')
+  def commands(attributes, missing: false, late: true, running: 'nginx', first: '')
     File.write("#{directory}/bin/docker", <<~SHELL, perm: 0o755)
       #!/bin/sh
       [ $1 != image ] || exec /usr/bin/test #{missing} = false -o -s #{directory}/requests -a ! -e #{directory}/unpullable
@@ -31,7 +31,7 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
     PuppetX::DockerDigest::RunPulls.install
     apply(<<~PUPPET, late: late)
       docker::run { 'web': image => 'nginx', restart => 'always', ports => ['80:80'] }
-      docker_image_digest { 'nginx': #{attributes} }
+      #{first} docker_image_digest { 'nginx': #{attributes} }
     PUPPET
     File.readlines("#{directory}/commands", chomp: true)
   end
@@ -56,9 +56,9 @@ RSpec.describe 'the pulls of puppetlabs-docker beside a docker_image_digest' do
   end
 
   it 'leave a container on its previous tag if Puppet skips the image' do
-    attributes = "containers => 'web', require => file { '#{directory}/missing/file': ensure => file }"
+    failing = "file { '#{directory}/missing/file': ensure => file } ->"
 
-    expect(commands(attributes, running: 'nginx:1.26')).to eq(%w[container])
+    expect(commands("containers => 'web'", running: 'nginx:1.26', first: failing)).to eq(%w[ps container])
   end
 
   it "stay with the resource's own noop" do

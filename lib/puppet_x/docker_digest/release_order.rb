@@ -10,6 +10,9 @@ module PuppetX
     # This edits the finished graph, which has every automatic relationship, and in which a class or a defined type is a
     # pair of vertices. A relationship that would close a cycle is left out, so the earlier rules win.
     class ReleaseOrder
+      # The vertex that follows all resources of a docker::run.
+      END_OF_RUN = 'Whit[Completed_docker::Run['
+
       def initialize(graph, images)
         @graph = graph
         @images = images.select { |image| image.related.deploys? }
@@ -42,7 +45,7 @@ module PuppetX
       def before_projects(related)
         needs_image = reached_from(*@images)
         candidates = related.compose_projects.flat_map { |project| prerequisites(project) } + compose_files(related)
-        candidates.reject { |other| needs_image.include?(other) || other.title.start_with?('completed_Docker::Run[') }
+        candidates.reject { |other| needs_image.include?(other) || other.ref.start_with?(END_OF_RUN) }
       end
 
       # docker_compose does not autorequire its files, so manifest order may be all that puts them first.
