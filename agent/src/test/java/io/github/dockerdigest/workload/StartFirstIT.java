@@ -28,6 +28,7 @@ class StartFirstIT extends ComposeLabTest {
 
   @OnBothStores
   void aPlainContainerServesThroughAGoodUpdateABadOneAndARollback() {
+    agent.env("DOCKER_DIGEST_SETTLE", "2s");
     app.push(serving("1"));
     engine.docker("network", "create", "front");
     engine.run(
@@ -57,7 +58,7 @@ class StartFirstIT extends ComposeLabTest {
   @Test
   void aComposeServiceFollowsItsUpdateConfig() {
     use(ImageStore.CONTAINERD);
-    agent.env("DOCKER_DIGEST_SETTLE", "1s");
+    agent.env("DOCKER_DIGEST_SETTLE", "2s");
     app.push(serving("1"));
     up("services: {web: {image: 'APP:latest', deploy: {update_config: {order: start-first}}}}");
     startClient("shop_default");
