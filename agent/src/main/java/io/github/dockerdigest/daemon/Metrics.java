@@ -30,6 +30,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -106,6 +107,12 @@ final class Metrics {
         "image_quarantined",
         "1 if the image's newest content is quarantined.",
         byImage(reports, report -> report.reason() == Reason.QUARANTINED ? 1 : 0));
+    Map<Labels, Number> newerTags = new HashMap<>();
+    for (ImageReport report : reports) {
+      Optional.ofNullable(report.details().newerTag())
+          .ifPresent(tag -> newerTags.put(Labels.of("image", report.image(), "newer_tag", tag), 1));
+    }
+    gauge("image_newer_tag", "1 for the best higher version in the image's range.", newerTags);
     gauge(
         "stale_containers",
         "Containers whose content differs from their local tag.",

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.execute;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Progress;
@@ -102,8 +104,11 @@ record EngineSteps(
   }
 
   @Override
-  public void removeUnusedImages(Reference image) {
-    retention.removeUnused(image);
+  public void removeUnusedImages(ImageChange change) {
+    retention.removeUnused(change.image());
+    if (change.isTrackedMove()) {
+      retention.removeTagBefore(requireNonNull(change.previousTag()).name());
+    }
   }
 
   @Override

@@ -13,8 +13,10 @@ import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.DeployState.Kept;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.state.ImageRecords;
 import io.github.dockerdigest.workload.HostImages;
+import io.github.dockerdigest.workload.InventoryReader;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -110,6 +112,25 @@ public final class ImageRetention {
         deployed ->
             deployed.withPulled(
                 deployed.pulled().stream().filter(id -> !gone.contains(id)).toList()));
+  }
+
+  /**
+   * After {@code track} has left a tag: its workloads can go back one version, so the tag before
+   * that is removed, unless the user wrote it or a container has it.
+   */
+  void removeTagBefore(Reference left) {
+    PreviousTag older = records.get(left).relations().previousTag();
+    if (older != null
+        && older.isTracked()
+        && !older.name().equals(older.declared())
+        && new InventoryReader(engine)
+            .all()
+            .references()
+            .noneMatch(List.of(left, older.name())::contains)) {
+      trim(left, 0);
+      trim(older.name(), 0);
+      tryRemoving(() -> engine.images().remove(older.name()));
+    }
   }
 
   private boolean isUnused(LocalImage image, ImageRecord record) {

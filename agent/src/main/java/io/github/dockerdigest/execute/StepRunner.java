@@ -3,6 +3,7 @@ package io.github.dockerdigest.execute;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.Step;
+import io.github.dockerdigest.plan.Update.ImageChange;
 
 /** The effects of one update on the host. The {@link Executor} decides when each happens. */
 interface StepRunner {
@@ -27,8 +28,11 @@ interface StepRunner {
   /** Removes previous images beyond the newest {@code keep}. */
   void trimKeptImages(Reference image, int keep);
 
-  /** Removes the images that the agent pulled for {@code image}, and that nothing uses any more. */
-  void removeUnusedImages(Reference image);
+  /**
+   * Removes the images that the agent pulled for the change's image, and that nothing uses any
+   * more.
+   */
+  void removeUnusedImages(ImageChange change);
 
   /** Throws if the engine does not answer. */
   void requireEngine();

@@ -134,7 +134,7 @@ public record UpdateImages(
       Digest desired =
           tag.previous() == null && !entry.update().workloads().isEmpty()
               ? tag.to()
-              : tag.previous();
+              : change.restored(tag);
       if (desired != null && images.find(desired).isPresent()) {
         images.tag(desired, tag.name());
       }

@@ -26,7 +26,7 @@ record UpdateRecorder(State state, StepRunner runner) {
         state.images().update(change.image(), outcomes::applyTo);
         runner.trimKeptImages(change.image(), change.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
-          runner.removeUnusedImages(change.image());
+          runner.removeUnusedImages(change);
         }
         state.ifPossible(() -> state.history().add(outcomes.event(false)));
       }

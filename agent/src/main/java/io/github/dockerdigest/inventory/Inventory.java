@@ -5,6 +5,7 @@ import io.github.dockerdigest.image.Reference;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The containers and swarm services of a host at one moment.
@@ -31,8 +32,31 @@ public record Inventory(
         .toList();
   }
 
-  public Inventory withContainers(List<Container> changed) {
-    return new Inventory(changed, services, temporary, swarmError);
+  /** The same workloads, of which these follow {@code tag} from now on. */
+  public Inventory moving(
+      List<Container> movedContainers, List<Service> movedServices, Reference tag) {
+    return new Inventory(
+        containers.stream()
+            .map(each -> movedContainers.contains(each) ? each.redefined(tag) : each)
+            .toList(),
+        services.stream()
+            .map(each -> movedServices.contains(each) ? new Service(each.json(), tag) : each)
+            .toList(),
+        temporary,
+        swarmError);
+  }
+
+  /** The names that containers and services follow. */
+  public Stream<Reference> references() {
+    return Stream.concat(
+        containers.stream().flatMap(each -> each.reference().stream()),
+        services.stream().flatMap(each -> each.follows().stream()));
+  }
+
+  /** Whether a running container or a service follows the name. */
+  public boolean uses(Reference name) {
+    return createdFrom(List.of(name)).stream().anyMatch(each -> !each.stopped())
+        || !servicesOf(name).isEmpty();
   }
 
   public List<Service> servicesOf(Reference image) {

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.inventory;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Digest;
@@ -7,11 +9,20 @@ import io.github.dockerdigest.image.Reference;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A swarm service, as the engine returns it. */
-public record Service(JsonNode json) {
+/**
+ * A swarm service, as the engine returns it.
+ *
+ * @param newTag set if it is to follow another tag than its spec has
+ */
+public record Service(JsonNode json, @Nullable Reference newTag) {
   private static final Duration DEFAULT_STOP_GRACE = Duration.ofSeconds(10);
   private static final Duration DEFAULT_MONITOR = Duration.ofSeconds(5);
+
+  public Service(JsonNode json) {
+    this(json, null);
+  }
 
   public String id() {
     return Json.text(json.path("ID"));
@@ -32,6 +43,15 @@ public record Service(JsonNode json) {
 
   /** The image's tag, or its digest if it has no tag. */
   public Optional<Reference> follows() {
+    return Optional.ofNullable(newTag).or(this::inSpec);
+  }
+
+  /** The tag in its spec, if it now follows another. */
+  public Optional<Reference> previousTag() {
+    return inSpec().filter(any -> newTag != null);
+  }
+
+  private Optional<Reference> inSpec() {
     return Reference.tryParse(image()).map(image -> image.tagOnly().orElse(image));
   }
 
@@ -45,6 +65,12 @@ public record Service(JsonNode json) {
     String name = image().replaceFirst("@.*", "");
     boolean impliedTag = digest().isEmpty() && name.lastIndexOf(':') <= name.lastIndexOf('/');
     return name + (impliedTag ? ":latest@" : "@") + digest;
+  }
+
+  /** The same, with the tag of {@code target} too. */
+  public String imageAt(Reference target) {
+    String image = imageAt(requireNonNull(target.digest()));
+    return target.tag() == null ? image : image.replaceFirst(":[^:/@]+@", ":" + target.tag() + "@");
   }
 
   /** The image of its previous spec; empty if there is none. */

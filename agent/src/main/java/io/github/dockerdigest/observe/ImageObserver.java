@@ -1,5 +1,7 @@
 package io.github.dockerdigest.observe;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
@@ -24,6 +26,7 @@ import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.RestartScope;
+import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.Caller;
@@ -58,20 +61,27 @@ final class ImageObserver {
   private final List<Container> containers;
   private final List<Service> services;
   private final Map<String, UpdatePolicy> labels = new TreeMap<>();
+  private final Tracking tracking;
   private final EffectiveSpec sources;
   private final ImageSpec spec;
   private final ObservedImage.Host host;
   private final UpstreamReader upstream;
   private final Map<Digest, Optional<LocalImage>> imagesById = new HashMap<>();
 
-  ImageObserver(Observer observer, ImageSpec requested, Inventory listed) {
+  /** {@code given} is null for an image that is observed under its own name. */
+  ImageObserver(
+      Observer observer, ImageSpec requested, Inventory listed, @Nullable Tracking given) {
     State state = observer.resolver().state();
     this.observer = observer;
     this.engine = observer.engine();
     this.images = observer.images();
     state.journal().requireReadable(requested.image());
     this.record = state.images().get(requested.image());
-    this.sources = new EffectiveSpec(requested.withStored(record.puppet()), observer.settings());
+    this.tracking = requireNonNullElse(given, Tracking.of(requested.image(), record.declared()));
+    this.sources =
+        new EffectiveSpec(
+            requested.withStored(storedResource(state)),
+            observer.settings().inheriting(requested.image(), tracking.declared()));
     this.inventory = withNewTags(listed);
     this.containers = inventory.createdFrom(sources.spec().names());
     this.services = inventory.servicesOf(requested.image());
@@ -115,7 +125,19 @@ final class ImageObserver {
         spec.isRollback() ? previousImages() : List.of(),
         health(tag),
         inventory,
-        null);
+        null,
+        tracking);
+  }
+
+  private @Nullable PuppetSpec storedResource(State state) {
+    return Optional.ofNullable(record.puppet())
+        .or(
+            () ->
+                Optional.of(tracking.declared())
+                    .filter(declared -> !declared.equals(record.image()))
+                    .map(declared -> state.images().get(declared).puppet())
+                    .map(PuppetSpec::forNewerTag))
+        .orElse(null);
   }
 
   /** A container whose definition now names this image follows it. */
@@ -125,14 +147,10 @@ final class ImageObserver {
       return listed;
     }
     NewTags tags = new NewTags(observer.drivers(), sources.with(Map.of(), listed));
-    return listed.withContainers(
-        listed.containers().stream()
-            .map(
-                each ->
-                    candidates.contains(each) && mayPullFor(each) && tags.isDefinedFor(each)
-                        ? each.redefined(record.image())
-                        : each)
-            .toList());
+    return listed.moving(
+        candidates.stream().filter(each -> mayPullFor(each) && tags.isDefinedFor(each)).toList(),
+        List.of(),
+        record.image());
   }
 
   /** If the old tag was built here, a later resource may build the new one. */

@@ -9,6 +9,7 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.Upstream;
 import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.Logins;
@@ -51,11 +52,16 @@ public record Observer(
   }
 
   public ObservedImage observe(ImageSpec spec, Inventory inventory) {
-    ObservedImage observed = new ImageObserver(this, spec, inventory).observe();
+    return observe(spec, inventory, null);
+  }
+
+  /** For a tag that stands in for the one that was requested. */
+  public ObservedImage observe(ImageSpec spec, Inventory inventory, @Nullable Tracking tracking) {
+    ObservedImage observed = new ImageObserver(this, spec, inventory, tracking).observe();
     PuppetSpec puppet = observed.spec().puppet();
     // Only Puppet has this image's password, so its last answer is the best one available.
     return puppet != null && puppet.ownLogin() && !spec.isResource() && isUnauthorized(observed)
-        ? new ImageObserver(offline(), spec, inventory).observe()
+        ? new ImageObserver(offline(), spec, inventory, tracking).observe()
         : observed;
   }
 

@@ -119,6 +119,18 @@ public record ImagePlan(
     return observed.spec();
   }
 
+  /**
+   * The image that the run was asked about. With {@code track}, the plan may be for a newer tag.
+   */
+  public Reference requested() {
+    return observed.tracking().requested();
+  }
+
+  /** The name under which the settings or Puppet have the image. */
+  public Reference declared() {
+    return observed.tracking().declared();
+  }
+
   public Optional<ImageVersion> pull() {
     return Optional.ofNullable(tag.decision().target());
   }
@@ -178,7 +190,9 @@ public record ImagePlan(
 
   /** Whether something is out of date and not held back, whether or not this run updates it. */
   public boolean isBehind() {
+    PendingTag newer = observed.tracking().newer();
     return tag.decision().awaitsPull()
+        || (newer != null && newer.hold() == null)
         || observed.quarantinedUnderTag() != null
         || services.stream().anyMatch(service -> service.decision().status() == Status.OUTDATED)
         || (tag.decision().status() != Status.HELD
@@ -187,7 +201,7 @@ public record ImagePlan(
 
   public Optional<AgentException> error() {
     return Stream.concat(
-            Stream.of(tag.error()),
+            Stream.of(tag.error(), observed.tracking().error()),
             services.stream().map(each -> each.observed().upstream().error()))
         .filter(Objects::nonNull)
         .findFirst();
@@ -270,9 +284,26 @@ public record ImagePlan(
         .filter(
             previous ->
                 local != null
-                    && previous.id().equals(local.id())
+                    && local.id().equals(previous.id())
                     && tag.decision().status() != Status.CURRENT)
         .map(PreviousTag::name);
+  }
+
+  /** The older tag that this rollback gives back to the containers. */
+  public Optional<Reference> returnsTo() {
+    return TagMoves.returnOf(observed.record(), rollbackTo);
+  }
+
+  public ImagePlan with(Tracking tracking) {
+    return new ImagePlan(
+        observed.with(tracking),
+        tag,
+        tagsToMove,
+        containers,
+        services,
+        fromRecord,
+        restartsHeld,
+        rollbackTo);
   }
 
   /** The same statuses, with nothing to do in this run. */

@@ -7,6 +7,7 @@ import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.spec.PuppetSpec;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public record ImageRecord(
   /** Whether it holds little that another check would not find again. */
   public boolean isDispensable() {
     return puppet == null
+        && declared().equals(image)
         && quarantine.isEmpty()
         && tag.waiting().isEmpty()
         && deployed.kept().isEmpty()
@@ -50,6 +52,11 @@ public record ImageRecord(
   public boolean mayDeploy(LocalImage local) {
     return !quarantines(local.content())
         && local.digestsIn(image.repository()).stream().anyMatch(tag::isPending);
+  }
+
+  /** The tag that the user wrote, which is another one if {@code track} has moved to this one. */
+  public Reference declared() {
+    return Optional.ofNullable(relations.previousTag()).map(PreviousTag::declared).orElse(image);
   }
 
   public boolean quarantines(Content content) {

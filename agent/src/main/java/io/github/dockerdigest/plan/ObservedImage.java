@@ -50,7 +50,8 @@ public record ObservedImage(
     List<LocalImage> kept,
     List<WorkloadHealth> health,
     Inventory inventory,
-    @Nullable Decision imposedHold) {
+    @Nullable Decision imposedHold,
+    Tracking tracking) {
 
   /**
    * The host at the time of the observation.
@@ -124,6 +125,14 @@ public record ObservedImage(
   }
 
   public ObservedImage withImposedHold(Decision hold) {
+    return with(hold, tracking);
+  }
+
+  public ObservedImage with(Tracking other) {
+    return with(imposedHold, other);
+  }
+
+  private ObservedImage with(@Nullable Decision hold, Tracking other) {
     return new ObservedImage(
         spec,
         host,
@@ -137,19 +146,25 @@ public record ObservedImage(
         kept,
         health,
         inventory,
-        hold);
+        hold,
+        other);
   }
 
-  /** The tag that containers are moving from, and what they run. */
+  /** The tag that workloads are moving from, and what they run. */
   public Optional<PreviousTag> previousTag() {
-    return containers.stream()
-        .flatMap(
-            each ->
-                each
-                    .container()
-                    .previousTag()
-                    .map(name -> new PreviousTag(name, each.container().imageId()))
-                    .stream())
+    Reference declared = tracking.moving() ? tracking.declared() : null;
+    return Stream.concat(
+            containers.stream()
+                .map(ObservedContainer::container)
+                .flatMap(
+                    each ->
+                        each
+                            .previousTag()
+                            .map(name -> new PreviousTag(name, each.imageId(), declared))
+                            .stream()),
+            services.stream()
+                .flatMap(each -> each.service().previousTag().stream())
+                .map(name -> new PreviousTag(name, null, declared)))
         .findFirst();
   }
 

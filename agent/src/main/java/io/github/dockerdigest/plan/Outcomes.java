@@ -44,7 +44,9 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
     Instant groupUpdate = images.size() > 1 ? images.get(0).event().time() : null;
     return new Relations(
         isUndone() ? before.groupUpdate() : groupUpdate,
-        change.previousTag() == null ? before.previousTag() : change.previousTag());
+        change.previousTag() == null || (isUndone() && change.isTrackedMove())
+            ? before.previousTag()
+            : change.previousTag());
   }
 
   private ImageRecord withDeployment(ImageRecord record) {
@@ -135,7 +137,7 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
     Deployment tagged =
         change
             .ownTag()
-            .map(tag -> before.withTagged(requireNonNullElse(tag.previous(), tag.to())))
+            .map(tag -> before.withTagged(requireNonNullElse(change.restored(tag), tag.to())))
             .orElse(before);
     // If the rollback after a probation has failed, that probation stays failed.
     if (!entry.hasStoppedAnything() || entry.update().followsFailedProbation()) {
@@ -180,7 +182,12 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
 
   /** Content that has not passed its own probation keeps its fallbacks behind it. */
   private List<Source> fallbacks(Deployment before) {
-    Retag tag = change.ownTag().orElse(null);
+    // A rollback may return to an older tag.
+    Retag tag =
+        change
+            .ownTag()
+            .or(() -> change.tags().stream().filter(any -> entry.update().isRollback()).findFirst())
+            .orElse(null);
     if (tag == null) {
       return before.fallbacks();
     }

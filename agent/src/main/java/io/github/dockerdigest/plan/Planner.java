@@ -104,7 +104,8 @@ public final class Planner {
                 || tag.localVersion().filter(observed.holds()::forbids).isPresent());
     boolean tagIsWrong =
         (untagged.isPresent() || observed.quarantinedUnderTag() != null)
-            && tag.decision().target() == null;
+            && tag.decision().target() == null
+            && !observed.tracking().moving();
     return new ImagePlan(
         observed,
         showsHold ? hold.map(tag::with).orElse(tag) : tag,

@@ -33,7 +33,7 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
 
   public ImagePlan planOf(Reference image) {
     return members.stream()
-        .filter(each -> each.spec().image().equals(image))
+        .filter(each -> each.requested().equals(image))
         .findFirst()
         .orElseThrow();
   }
@@ -124,6 +124,12 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
     if (!isInGroup(member) || member.hasWork()) {
       return Optional.empty();
     }
+    PendingTag newer = member.observed().tracking().newer();
+    if (newer != null
+        && newer.hold() != null
+        && due().stream().anyMatch(each -> each.observed().tracking().moving())) {
+      return Optional.of("has a newer tag that is held (" + newer.hold() + ")");
+    }
     if (decision.status() == Status.UNKNOWN) {
       return Optional.of("could not be checked");
     }
@@ -209,6 +215,6 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
   }
 
   private boolean isInGroup(ImagePlan member) {
-    return group != null && group.images().contains(member.spec().image());
+    return group != null && group.images().contains(member.declared());
   }
 }

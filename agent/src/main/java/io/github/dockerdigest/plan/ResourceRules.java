@@ -29,7 +29,10 @@ public final class ResourceRules {
   public static void check(
       ImagePlan plan, Optional<AgentException> error, boolean failOnError, Consumer<String> warn) {
     ImageSpec spec = plan.spec();
-    boolean present = plan.tag().local() != null || spec.selection().onlyServices();
+    boolean present =
+        plan.tag().local() != null
+            || plan.observed().tracking().moving()
+            || spec.selection().onlyServices();
     if (error.isPresent()
         && !present
         && spec.isDiscovered()
@@ -56,6 +59,15 @@ public final class ResourceRules {
       warn.accept("not updated: " + plan.tag().decision().detail());
     }
     warnOfFailedUpdates(plan, warn);
+    Tracking tracking = plan.observed().tracking();
+    tracking.warnings().forEach(warn);
+    Optional.ofNullable(tracking.newer())
+        .filter(
+            newer ->
+                newer.definedElsewhere()
+                    || newer.hold() == Reason.QUARANTINED
+                    || newer.hold() == Reason.RETRY)
+        .ifPresent(newer -> warn.accept(newer.detail()));
     DockerComposeGuard.requireNoneLeftStale(plan);
   }
 

@@ -84,6 +84,7 @@ final class RollbackPlanner {
                 && previous != null
                 && each.runs(current.content())
                 && includes(each)
+                && mayReturn(each, previous)
                 && fromRecord.stream().noneMatch(other -> other.has(each.container().name()));
     return new ImagePlan(
         observed,
@@ -103,6 +104,12 @@ final class RollbackPlanner {
         fromRecord,
         false,
         previous);
+  }
+
+  /** A container that has never run the older version must not be moved to it. */
+  private boolean mayReturn(ObservedContainer each, LocalImage previous) {
+    return TagMoves.returnOf(observed.record(), previous).isEmpty()
+        || observed.record().deployed().last().find(each.container().name()).isPresent();
   }
 
   private boolean includes(ObservedContainer each) {

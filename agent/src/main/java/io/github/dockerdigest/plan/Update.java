@@ -55,6 +55,16 @@ public record Update(
       return new ImageChange(otherEvent, otherTags, deploys, withdraws, policy, previousTag);
     }
 
+    /** Whether {@code track} moves the workloads. The new tag then never gets their old content. */
+    public boolean isTrackedMove() {
+      return previousTag != null && previousTag.isTracked();
+    }
+
+    /** The image that a tag has after the update was undone; null if the tag is left alone. */
+    public @Nullable Digest restored(Retag tag) {
+      return isTrackedMove() ? tag.to() : tag.previous();
+    }
+
     Optional<Retag> ownTag() {
       return tags.stream().filter(tag -> tag.name().equals(image())).findFirst();
     }

@@ -133,6 +133,9 @@ public final class UpdatePlanner {
       ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
     LocalImage local = plan.tag().local();
     Digest current = local == null ? null : local.id();
+    if (plan.returnsTo().isPresent()) {
+      return retag(List.of(plan.returnsTo().get()), requireNonNull(plan.rollbackTo()).id(), null);
+    }
     if (plan.rollbackTo() != null) {
       return retag(
           plan.spec().names(),

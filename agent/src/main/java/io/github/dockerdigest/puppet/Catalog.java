@@ -139,10 +139,10 @@ public record Catalog(Reconciler reconciler, State state) {
   }
 
   /** A start is not the resource's change, as that would refresh its subscribers in every run. */
-  private static Set<Remedy.Kind> remediesBeforeResource(
-      Reference image, List<Resource> resources) {
+  private Set<Remedy.Kind> remediesBeforeResource(Reference image, List<Resource> resources) {
+    ImageRecord record = state.images().get(image);
     return resources.stream()
-        .filter(resource -> resource.image().equals(image))
+        .filter(resource -> resource.covers(record))
         .findFirst()
         .map(resource -> resource.noop() ? Set.<Remedy.Kind>of() : Set.of(Remedy.Kind.START))
         .orElse(Remedy.ALL);

@@ -48,7 +48,7 @@ public final class CatalogRun {
 
   void noteApplied(Applied applied) {
     if (!applied.outcome().equals(Outcome.NOTHING)) {
-      appliedEarly.put(applied.plan().spec().image(), applied);
+      appliedEarly.put(applied.plan().requested(), applied);
     }
   }
 

@@ -2,9 +2,11 @@ package io.github.dockerdigest.puppet;
 
 import io.github.dockerdigest.auth.Credentials;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.VersionRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,15 @@ public record Resource(
 
   ImageSpec spec() {
     return ImageSpec.ofResource(image, attributes);
+  }
+
+  boolean tracksVersions() {
+    return VersionRange.of(attributes.policy()).isPresent();
+  }
+
+  /** Whether the record is that of its image, or of a newer tag that it has moved to. */
+  boolean covers(ImageRecord record) {
+    return image.equals(record.image()) || (tracksVersions() && image.equals(record.declared()));
   }
 
   boolean isAbsent() {

@@ -15,6 +15,7 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.ResourceRules;
 import io.github.dockerdigest.plan.WorkloadNames;
@@ -126,7 +127,7 @@ public final class ResourceHandler {
         state.ifPossible(() -> storeAnnounced(null));
         return result(changes, null);
       }
-      Outcome remedy = reconciler.monitor().act(image, Caller.PUPPET);
+      Outcome remedy = reconciler.monitor().act(watched(), Caller.PUPPET);
       Applied applied =
           run.appliedEarly(image).orElseGet(() -> applyAfterDependencies(decideAfter(remedy)));
       run.noteReported(image);
@@ -137,14 +138,14 @@ public final class ResourceHandler {
       changes.addAll(withOutsideChange(plan, updated));
       boolean deferred = plan.hasWork() && updated.isEmpty();
       // This write must not be lost, or every run would report the change and refresh subscribers.
-      if (!deferred && (plan.pull().isPresent() || !plan.restartsHeld())) {
+      if (!deferred && isOwnTag(plan) && (plan.pull().isPresent() || !plan.restartsHeld())) {
         plan.tag().desired().ifPresent(this::storeAnnounced);
       }
       ResourceRules.requireNotHeldSincePlanned(plan, changes);
       recordFact(Outcome.NOTHING);
       ResourceResult result = result(changes, plan).with(workloads);
       return plan.workloadFailure()
-          .filter(any -> reconciler.monitor().hasFailingWorkload(image, Caller.PUPPET))
+          .filter(any -> reconciler.monitor().hasFailingWorkload(watched(), Caller.PUPPET))
           .map(result::failingAfterTheRun)
           .orElse(result);
     } catch (AgentException error) {
@@ -160,11 +161,12 @@ public final class ResourceHandler {
   private Applied applyAfterDependencies(ImagePlan plan) {
     Updater updater = reconciler.updater();
     Map<ImageSpec, ImagePlan> plans = updater.order().withDependencies(resource.spec(), plan);
-    if (plans.size() > 1 && engine.images().find(image).isEmpty()) {
+    if (plans.size() > 1 && isOwnTag(plan) && engine.images().find(image).isEmpty()) {
       // A dependency's restart also restarts a unit that requires it, which would pull its new tag.
       plan.observed()
           .previousTag()
-          .ifPresent(previous -> engine.images().tag(previous.id(), image));
+          .map(PreviousTag::id)
+          .ifPresent(id -> engine.images().tag(id, image));
     }
     Map<ImageSpec, CompletableFuture<Applied>> started = updater.applyInOrder(plans);
     started.values().forEach(update -> Threads.join(update).all().forEach(this::noteApplied));
@@ -179,7 +181,7 @@ public final class ResourceHandler {
 
   /** The prefetch has already tried to start what is down. */
   private List<String> plannedRemedies() {
-    return reconciler.monitor().remedies(image, Caller.PUPPET).stream()
+    return reconciler.monitor().remedies(watched(), Caller.PUPPET).stream()
         .filter(remedy -> resource.noop() || remedy.kind() != Remedy.Kind.START)
         .map(remedy -> remedy.change().planned())
         .toList();
@@ -216,7 +218,7 @@ public final class ResourceHandler {
       }
     }
     ResourceRules.check(plan, error, resource.failOnError(), warnings::add);
-    if (!resource.noop() && announced() == null) {
+    if (!resource.noop() && isOwnTag(plan) && announced() == null) {
       // What the host has when Puppet first manages the image is not a change.
       plan.tag()
           .localVersion()
@@ -238,7 +240,9 @@ public final class ResourceHandler {
   }
 
   private List<String> withOutsideChange(ImagePlan plan, List<String> changes) {
-    return Stream.concat(ResourceRules.outsideChange(plan, announced()).stream(), changes.stream())
+    return Stream.concat(
+            ResourceRules.outsideChange(plan, isOwnTag(plan) ? announced() : null).stream(),
+            changes.stream())
         .toList();
   }
 
@@ -279,6 +283,21 @@ public final class ResourceHandler {
     PuppetSpec now = resource.attributes();
     return !Objects.equals(now.soak(), before == null ? null : before.soak())
         || !Objects.equals(now.ensure().digest(), before == null ? null : before.ensure().digest());
+  }
+
+  /** False for the plan of a newer tag, whose content is no change of the resource's own tag. */
+  private boolean isOwnTag(ImagePlan plan) {
+    return plan.spec().image().equals(image);
+  }
+
+  /** The resource's image, or the newer tag whose workloads are on probation or down. */
+  private Reference watched() {
+    return !resource.tracksVersions()
+        ? image
+        : reconciler.monitor().watched().stream()
+            .filter(tag -> !tag.equals(image) && resource.covers(state.images().get(tag)))
+            .findFirst()
+            .orElse(image);
   }
 
   private @Nullable ImageVersion announced() {

@@ -2,6 +2,7 @@ package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -17,8 +18,9 @@ public record Controls(Reconciler reconciler) {
    * Restores an image's previous content, and quarantines the current one. Its group goes back with
    * it.
    */
-  public List<ImageReport> rollback(Reference image) {
+  public List<ImageReport> rollback(Reference named) {
     Recovery recovery = reconciler.recovery();
+    Reference image = tagInUse(named);
     List<Update> own =
         recovery.state().journal().unfinished().stream()
             .filter(update -> update.references().contains(image))
@@ -62,5 +64,15 @@ public record Controls(Reconciler reconciler) {
 
   private static void logResumed(Update update, Outcome outcome) {
     LoggerFactory.getLogger(Controls.class).warn("{}: {}", update.name(), outcome.summary());
+  }
+
+  /** Without an engine, the rollback itself reports the error. */
+  private Reference tagInUse(Reference named) {
+    try {
+      return new TrackedTags(reconciler.recovery().state().images(), reconciler.inventory())
+          .inUse(named);
+    } catch (AgentException noEngine) {
+      return named;
+    }
   }
 }

@@ -96,6 +96,7 @@ public final class Fact {
       putNames(entry, "services", report.services());
     }
     putIfSet(entry, "running_tag", report.details().runningTag());
+    putIfSet(entry, "newer_tag", report.details().newerTag());
     putIfSet(entry, "probation_until", report.probationUntil());
     putIfAny(entry, "down_workloads", report.workloads(ImageReport.Workload::down));
     putIfAny(entry, "quarantined_workloads", report.workloads(ImageReport.Workload::quarantined));

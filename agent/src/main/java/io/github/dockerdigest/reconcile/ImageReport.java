@@ -15,6 +15,7 @@ import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.TagPlan;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.time.Instant;
@@ -91,6 +92,12 @@ public record ImageReport(
     }
     plan.runningTag()
         .ifPresent(previous -> reasons.add("still on the content of " + previous.familiar()));
+    Tracking tracking = plan.observed().tracking();
+    if (tracking.newer() != null) {
+      reasons.remove("up to date");
+      reasons.add(tracking.newer().detail());
+    }
+    reasons.addAll(tracking.warnings());
     reasons.remove("");
     return new ImageReport(
         plan.spec().image().toString(),

@@ -294,8 +294,7 @@ public record Reconciler(Updater updater) {
             each ->
                 planned.stream()
                     .noneMatch(
-                        named ->
-                            named.target().name().equals(each.plan().spec().image().toString())))
+                        named -> named.target().name().equals(each.plan().requested().toString())))
         .forEach(each -> others.put(each.plan().spec().image(), each.outcome()));
     Supplier<Inventory> afterwards = Lazy.of(this::inventory);
     return Threads.map(

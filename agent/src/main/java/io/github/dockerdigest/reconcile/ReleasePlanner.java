@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Release;
@@ -32,12 +33,12 @@ import org.slf4j.LoggerFactory;
  */
 public record ReleasePlanner(Observer observer, State state, Map<Reference, ImageSpec> peers) {
   public Release plan(ImageSpec spec, Inventory inventory) {
-    return around(spec, Planner.plan(observer.observe(spec, inventory)));
+    return around(spec, new VersionTracker(observer, state).plan(spec, inventory, peers.keySet()));
   }
 
   /** {@code own} was made for {@code spec}. */
   Release around(ImageSpec spec, ImagePlan own) {
-    Group group = groupOf(spec.image()).orElse(null);
+    Group group = groupOf(own).orElse(null);
     if (!own.hasWork() && (group == null || !own.isBehind())) {
       return Release.of(own);
     }
@@ -51,9 +52,9 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
                 group.images().stream()
                     .flatMap(
                         image ->
-                            image.equals(spec.image())
+                            image.equals(own.declared())
                                 ? Stream.of(own)
-                                : member(image, spec, own).stream())
+                                : member(inUse(image, own), spec, own).stream())
                     .toList(),
                 group);
     release =
@@ -65,13 +66,22 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
   /** The images that {@link #around} may add to the plan. */
   List<Reference> companionsOf(ImagePlan plan) {
     return Stream.concat(
-            groupOf(plan.spec().image()).stream().flatMap(group -> group.images().stream()),
+            groupOf(plan).stream()
+                .flatMap(group -> group.images().stream())
+                .map(image -> inUse(image, plan)),
             Release.of(plan).otherJobImages().stream())
         .toList();
   }
 
-  Optional<Group> groupOf(Reference image) {
-    return observer.settings().groupOf(image);
+  Optional<Group> groupOf(ImagePlan plan) {
+    return observer.settings().groupOf(plan.declared());
+  }
+
+  /** A group lists declared tags, which its workloads may have left. */
+  private Reference inUse(Reference declared, ImagePlan beside) {
+    return peers.containsKey(declared)
+        ? declared
+        : new TrackedTags(state.images(), beside.observed().inventory()).inUse(declared);
   }
 
   ReleasePlanner with(Observer other) {
@@ -115,9 +125,11 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
   private Release rollback(ImagePlan own, Group group) {
     Instant update = own.observed().record().relations().groupUpdate();
     List<ImagePlan> members = new ArrayList<>();
-    for (Reference image : group.images()) {
+    TrackedTags tags = new TrackedTags(state.images(), own.observed().inventory());
+    for (Reference declared : group.images()) {
+      Reference image = tags.inUse(declared);
       try {
-        if (image.equals(own.spec().image())) {
+        if (declared.equals(own.declared())) {
           members.add(own);
         } else if (update != null
             && update.equals(state.images().get(image).relations().groupUpdate())) {
@@ -137,7 +149,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
 
   ImagePlan planBeside(ImagePlan own, ImageSpec spec) {
     Observer same = own.observed().host().offline() ? observer.offline() : observer;
-    return Planner.plan(same.observe(spec, own.observed().inventory()));
+    return new VersionTracker(same, state).plan(spec, own.observed().inventory(), peers.keySet());
   }
 
   private Map<String, String> labelsOf(ImagePlan plan) {

@@ -190,7 +190,7 @@ final class ReleaseRun {
     outcome = outcome.then(outcomeOf.apply(ownPlan()));
     companions =
         release.due().stream()
-            .filter(plan -> !plan.spec().image().equals(spec.image()))
+            .filter(plan -> !plan.requested().equals(spec.image()))
             .map(plan -> new Applied(plan, outcomeOf.apply(plan), List.of()))
             .toList();
   }

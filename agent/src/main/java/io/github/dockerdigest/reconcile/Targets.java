@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Workload;
@@ -78,7 +79,7 @@ record Targets(
       named.addAll(spec.withStored(state.images().get(spec.image()).puppet()).names());
     }
     for (Reference image : ofWorkloads) {
-      if (!named.contains(image)) {
+      if (!named.contains(image) && !named.contains(state.images().get(image).declared())) {
         throw new AgentException(
             ErrorCode.INVALID_ARGUMENTS,
             "a workload that was named runs %s, which was not; name that image too, or name no image"
@@ -109,12 +110,10 @@ record Targets(
 
   private List<Target> discover() {
     Map<Reference, Origin> images = new TreeMap<>(Comparator.comparing(Reference::toString));
-    Stream.of(
-            inventory.containers().stream().flatMap(container -> container.reference().stream()),
-            inventory.services().stream().flatMap(service -> service.follows().stream()),
+    Stream.concat(
+            inventory.references(),
             // The containers of an unfinished update may have temporary names, or be gone.
             state.journal().unfinished().stream().flatMap(update -> update.references().stream()))
-        .flatMap(references -> references)
         .forEach(image -> images.put(image, Origin.DISCOVERED));
     configured.forEach(image -> images.put(image, Origin.CONFIGURED));
     for (ImageRecord record : state.images().all()) {
@@ -128,6 +127,9 @@ record Targets(
         images.put(record.image(), puppet.discovered() ? Origin.DISCOVERED : Origin.CONFIGURED);
       }
     }
+    // The tags that its workloads have moved to take a declared tag's place.
+    TrackedTags tracked = new TrackedTags(state.images(), inventory);
+    images.keySet().removeIf(image -> !tracked.inUse(image).equals(image));
     List<Target> targets = new ArrayList<>();
     images.forEach((image, origin) -> targets.add(target(image, origin)));
     inventory.containers().stream()

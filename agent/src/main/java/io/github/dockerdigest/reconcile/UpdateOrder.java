@@ -29,7 +29,7 @@ public record UpdateOrder(ReleasePlanner releases) {
   public boolean matters(ImagePlan plan) {
     List<Container> containers =
         plan.containers().stream().map(ImagePlan.ContainerPlan::container).toList();
-    return releases.groupOf(plan.spec().image()).isPresent()
+    return releases.groupOf(plan).isPresent()
         || containers.stream().anyMatch(ComposeDependencies::hasAny)
         || composeOf(plan).haveDependants(containers)
         || plan.containersDue().stream()
@@ -51,7 +51,7 @@ public record UpdateOrder(ReleasePlanner releases) {
     releases.peers().values().stream()
         .filter(peer -> !Collections.disjoint(peer.names(), required))
         .filter(
-            peer -> companions.stream().noneMatch(each -> each.spec().image().equals(peer.image())))
+            peer -> companions.stream().noneMatch(each -> each.requested().equals(peer.image())))
         .forEach(
             peer ->
                 Optional.of(

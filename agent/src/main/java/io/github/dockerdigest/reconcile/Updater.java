@@ -108,10 +108,7 @@ public record Updater(
   }
 
   private static Optional<Applied> partOf(ImageSpec spec, Applied applied) {
-    return applied
-        .all()
-        .filter(each -> each.plan().spec().image().equals(spec.image()))
-        .findFirst();
+    return applied.all().filter(each -> each.plan().requested().equals(spec.image())).findFirst();
   }
 
   /** As in {@code compose up}, a dependency that fails stops its dependants. */

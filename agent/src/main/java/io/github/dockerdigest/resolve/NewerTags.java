@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -43,6 +44,17 @@ public final class NewerTags {
   public Stream<NewerTag> stream() {
     return Stream.iterate(0, index -> get(index).isPresent(), index -> index + 1)
         .map(index -> get(index).orElseThrow());
+  }
+
+  /** The same search, which never examines the other tags. */
+  public NewerTags only(Predicate<Reference> wanted) {
+    return new NewerTags(
+        image,
+        fitting.stream()
+            .filter(tag -> wanted.test(new Reference(image.repository(), tag, null)))
+            .toList(),
+        warning,
+        examine);
   }
 
   /** Says that the tag's variant has ended while the project goes on. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The desired state of a tag, from Puppet's attribute {@code ensure}. */
 public record Ensure(State state, @Nullable Digest digest) {
   public static final Ensure LATEST = new Ensure(State.LATEST, null);
+  public static final Ensure PRESENT = new Ensure(State.PRESENT, null);
 
   /** The forms of {@code ensure}. */
   public enum State {

@@ -105,6 +105,18 @@ public record ImageSpec(
     return new ImageSpec(image, caller, origin, localTags, workloads, puppet, merged);
   }
 
+  /** The same request, for a newer tag of the image. */
+  public ImageSpec forNewerTag(Reference tag) {
+    return new ImageSpec(
+        tag,
+        caller,
+        origin,
+        List.of(),
+        selection,
+        puppet == null ? null : puppet.forNewerTag(),
+        policy);
+  }
+
   public Repository repository() {
     return image.repository();
   }

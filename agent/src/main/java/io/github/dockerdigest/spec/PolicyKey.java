@@ -184,7 +184,7 @@ public record PolicyKey<T>(
 
   /** Whether a label sets it only for its own workload, and not for the whole image. */
   boolean isPerWorkload() {
-    return takesMap() || equals(STRATEGY);
+    return takesMap() || List.of(STRATEGY, TRACK, INCLUDE_TAGS, EXCLUDE_TAGS).contains(this);
   }
 
   static List<String> names() {

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.spec;
 
 import io.github.dockerdigest.image.Reference;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,5 +23,15 @@ public record PolicySettings(
 
   public Optional<Group> groupOf(Reference image) {
     return groups.stream().filter(group -> group.images().contains(image)).findFirst();
+  }
+
+  /** The same settings, in which the entry of {@code declared} also applies to a newer tag. */
+  public PolicySettings inheriting(Reference tag, Reference declared) {
+    if (tag.equals(declared)) {
+      return this;
+    }
+    Map<Reference, UpdatePolicy> extended = new HashMap<>(entries);
+    extended.put(tag, entryOf(tag).over(entryOf(declared)));
+    return new PolicySettings(general, images, extended, groups);
   }
 }

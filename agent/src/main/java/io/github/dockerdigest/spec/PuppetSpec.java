@@ -95,4 +95,23 @@ public record PuppetSpec(
         related,
         version);
   }
+
+  /**
+   * The attributes for a newer tag that {@code track} moves to. A digest and the local tags belong
+   * to the declared tag, so they must not get another version.
+   */
+  public PuppetSpec forNewerTag() {
+    return new PuppetSpec(
+        ensure.is(Ensure.State.LATEST) ? ensure : Ensure.PRESENT,
+        List.of(),
+        containers,
+        services,
+        policy,
+        soak,
+        staged,
+        ownLogin,
+        discovered,
+        new Related(List.of(), related.composeProjects(), Map.of()),
+        null);
+  }
 }

@@ -47,6 +47,12 @@ public record UpdatePolicy(Map<String, String> values) {
     return new UpdatePolicy(merged);
   }
 
+  public UpdatePolicy only(List<PolicyKey<?>> keys) {
+    Map<String, String> kept = new TreeMap<>(values);
+    kept.keySet().retainAll(keys.stream().map(PolicyKey::name).toList());
+    return new UpdatePolicy(kept);
+  }
+
   public <T> Optional<T> find(PolicyKey<T> key) {
     return Optional.ofNullable(values.get(key.name())).map(key.parser());
   }

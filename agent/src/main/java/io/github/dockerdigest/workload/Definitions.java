@@ -23,6 +23,8 @@ public record Definitions(Map<String, Reference> tags, Map<String, List<String>>
     plan.containersDue().stream()
         .filter(each -> each.previousTag().isPresent())
         .forEach(each -> tags.put(each.name(), each.reference().orElseThrow()));
+    plan.returnsTo()
+        .ifPresent(older -> plan.containersDue().forEach(each -> tags.put(each.name(), older)));
     boolean deploysEdits = plan.spec().isResource() || !tags.isEmpty();
     return new Definitions(tags, deploysEdits ? plan.spec().related().composeFiles() : Map.of());
   }

@@ -1,7 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
@@ -42,7 +40,7 @@ public record SwarmNotes(Workload workload) {
             .put("id", service.id())
             .put("found", service.image())
             .put("before", runs.map(service::imageAt).orElse(service.image()))
-            .put("after", service.imageAt(requireNonNull(target.digest())))
+            .put("after", service.imageAt(target))
             .put("unhealthy_after_seconds", timeToUnhealthy.toSeconds())
             .put("last_update", service.updateStartedAt());
     return new Workload(Workload.Kind.SWARM, service.name(), target, true, notes);

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.workload;
 
 import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineInfo;
@@ -18,6 +19,7 @@ import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -105,6 +107,23 @@ public final class WorkloadDrivers {
   /** The workload that restarts a Compose service's container after its {@code triggers}. */
   public Workload planRestart(Container container, List<Container> triggers) {
     return RestartDriver.workload(container, triggers);
+  }
+
+  /** What has the container's tag in a definition of its own, in words. Empty for a plain one. */
+  public Optional<String> definitionOf(Container container, UpdatePolicy policy) {
+    if (!container.composeProject().isEmpty()) {
+      return Optional.of(
+          "the files of Compose project " + Text.printable(container.composeProject()));
+    }
+    return engine
+        .containers()
+        .find(container.id())
+        .flatMap(
+            found ->
+                systemdPlanner(policy).owns(found)
+                    ? Optional.of("the systemd unit of " + container.name())
+                    : Optional.of("the command that runs " + container.name())
+                        .filter(any -> ForegroundClients.mayWaitFor(found, engine)));
   }
 
   /** The containers of the units that the container's unit requires. */

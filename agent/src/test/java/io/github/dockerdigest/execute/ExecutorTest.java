@@ -17,6 +17,7 @@ import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.Hooks;
 import io.github.dockerdigest.spec.PolicyKey;
@@ -137,7 +138,7 @@ class ExecutorTest {
     }
 
     @Override
-    public void removeUnusedImages(Reference image) {}
+    public void removeUnusedImages(ImageChange change) {}
 
     @Override
     public void requireEngine() {}
@@ -238,7 +239,8 @@ class ExecutorTest {
     Executor executor =
         new Executor(state.journal().begin(entry()), state, host, () -> false, false);
 
-    assertThatThrownBy(executor::execute).hasMessage("api exited; rolled back api:latest, web:latest");
+    assertThatThrownBy(executor::execute)
+        .hasMessage("api exited; rolled back api:latest, web:latest");
 
     assertThat(executor.needsRetryAlone()).isTrue();
     assertThat(host.running.values()).containsOnly("old");

@@ -191,7 +191,8 @@ final class Scenario {
                         .map(name -> health(name, verdict)))
             .toList(),
         inventory,
-        null);
+        null,
+        Tracking.of(reference, reference));
   }
 
   /** A workload without a container is a unit on version 2. */

@@ -223,4 +223,18 @@ class SwarmIT extends SwarmLabTest {
 
     assertThat(served()).isEqualTo("2");
   }
+
+  @Test
+  void aServiceMovesToANewerTagAndBack() {
+    String first = app.tag("1.0") + "@" + app.push("1.0", app.image("1.0")).digest();
+    create("web", first);
+    String second = app.tag("1.1") + "@" + app.push("1.1", app.image("1.1")).digest();
+
+    agent.run("sync", "--service=web", "--track=minor").succeeds();
+    assertThat(image("web")).isEqualTo(second);
+
+    agent.run("rollback", app.tag("1.1")).succeeds();
+    agent.run("sync", "--service=web", "--track=minor").succeeds();
+    assertThat(image("web")).isEqualTo(first);
+  }
 }

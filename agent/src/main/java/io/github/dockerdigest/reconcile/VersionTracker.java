@@ -1,0 +1,62 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.TrackedTags;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.TagMoves;
+import io.github.dockerdigest.plan.Tracking;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.state.State;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Plans an image that may follow a version range. A newer tag is planned as an image of its own
+ * that takes over the workloads, so every hold and the gate apply to it as to new content.
+ */
+record VersionTracker(Observer observer, State state) {
+
+  /**
+   * The plan for {@code spec}, for a tag that its workloads have moved to, or for their next move.
+   *
+   * @param planned the tags that this run plans anyway
+   */
+  ImagePlan plan(ImageSpec spec, Inventory inventory, Set<Reference> planned) {
+    Reference image = spec.image();
+    List<Reference> movedTo =
+        spec.isRollback()
+            ? List.of()
+            : new TrackedTags(state.images(), inventory)
+                .of(image).stream().filter(tag -> !planned.contains(tag)).toList();
+    boolean needsOwnTag =
+        movedTo.isEmpty()
+            || inventory.uses(image)
+            || !spec.localTags().isEmpty()
+            || !spec.related().containers().isEmpty();
+    List<ImagePlan> plans =
+        Stream.concat(
+                Stream.of(spec)
+                    .filter(any -> needsOwnTag)
+                    .map(own -> observer.observe(own, inventory)),
+                movedTo.stream()
+                    .map(
+                        tag ->
+                            observer.observe(
+                                spec.forNewerTag(tag), inventory, Tracking.of(image, image))))
+            .map(observed -> withNewerTags(spec, Planner.plan(observed)))
+            .toList();
+    return plans.stream().filter(ImagePlan::hasWork).findFirst().orElse(plans.get(0));
+  }
+
+  private ImagePlan withNewerTags(ImageSpec requested, ImagePlan current) {
+    MoveSearch search = new MoveSearch(observer, state, requested, current);
+    return TagMoves.followersOf(current).stream()
+        .flatMap(followers -> search.dueMove(followers).stream())
+        .findFirst()
+        .orElseGet(search::result);
+  }
+}
