@@ -61,6 +61,8 @@ final class ReleaseRun {
       reconcile(afterPull);
     } catch (AgentException error) {
       outcome = outcome.then(Outcome.failed(error));
+      // Otherwise the next image of the release would start it again, and wait for no dependency.
+      companions = companionsWith(any -> Outcome.failed(error));
     }
     return new Applied(ownPlan(), outcome, companions);
   }
@@ -188,11 +190,14 @@ final class ReleaseRun {
           return error.code() == ErrorCode.HOOK_DEFERRED ? Outcome.NOTHING : Outcome.failed(error);
         };
     outcome = outcome.then(outcomeOf.apply(ownPlan()));
-    companions =
-        release.due().stream()
-            .filter(plan -> !plan.requested().equals(spec.image()))
-            .map(plan -> new Applied(plan, outcomeOf.apply(plan), List.of()))
-            .toList();
+    companions = companionsWith(outcomeOf);
+  }
+
+  private List<Applied> companionsWith(Function<ImagePlan, Outcome> outcomeOf) {
+    return release.due().stream()
+        .filter(plan -> !plan.requested().equals(spec.image()))
+        .map(plan -> new Applied(plan, outcomeOf.apply(plan), List.of()))
+        .toList();
   }
 
   private void watchCanaries() {

@@ -7,7 +7,9 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.Workload;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -55,6 +57,7 @@ final class ComposeDriver implements WorkloadDriver {
     ComposeNotes notes = new ComposeNotes(workload);
     ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
     ComposeDeployer deployer = deployer(notes, commands, health, false);
+    deployer.resume(any -> true);
     List<Inspection> replicas = commands.repairAndList();
     if (!replicas.isEmpty() && replicas.stream().allMatch(notes::isOld)) {
       deployer.requireNoEdits(replicas);
@@ -88,28 +91,49 @@ final class ComposeDriver implements WorkloadDriver {
     }
   }
 
-  /**
-   * Compose itself can only stop or recreate a whole service. Replicas that are failing, or cut off
-   * from a namespace, serve nobody while they wait.
-   */
+  /** Replicas that are failing, or cut off from a namespace, serve nobody while they wait. */
   private List<List<Inspection>> batches(List<Inspection> outdated, ComposeNotes notes) {
-    boolean rolling =
-        !notes.isDeployedByCompose()
-            && notes.hooks().isEmpty()
-            && notes.parallelism() > 0
-            && notes.workload().gate().before() == Gate.Health.HEALTHY
-            && outdated.stream().allMatch(each -> each.running() && !isDisconnected(each, notes));
+    boolean rolling = canRoll(notes) && outdated.stream().allMatch(each -> serves(each, notes));
     int size = rolling ? notes.parallelism() : Math.max(1, outdated.size());
     return IntStream.iterate(0, start -> start < outdated.size(), start -> start + size)
         .mapToObj(start -> outdated.subList(start, Math.min(start + size, outdated.size())))
         .toList();
   }
 
+  /** Compose itself can only stop or recreate a whole service. */
+  private static boolean canRoll(ComposeNotes notes) {
+    return !notes.isDeployedByCompose()
+        && notes.hooks().isEmpty()
+        && notes.parallelism() > 0
+        && notes.workload().gate().before() == Gate.Health.HEALTHY;
+  }
+
+  private boolean serves(Inspection replica, ComposeNotes notes) {
+    return replica.running() && !isDisconnected(replica, notes);
+  }
+
+  /**
+   * Replicas that serve go back in batches, as the failure may be another workload's. The one that
+   * was replaced last goes first, as it may have failed the gate.
+   */
   @Override
   public void restore(Workload workload, HealthCheck health) {
     ComposeNotes notes = new ComposeNotes(workload);
     ComposeCommands commands = new ComposeCommands(engine.containers(), compose, notes, health);
+    ComposeDeployer deployer = deployer(notes, commands, health, true);
+    List<Unhealthy> failures = new ArrayList<>();
+    // A replica that fails on the old image must not leave the others on the new one.
+    Consumer<Runnable> attempt =
+        step -> {
+          try {
+            step.run();
+          } catch (Unhealthy failure) {
+            failures.add(failure);
+            commands.repairAndList();
+          }
+        };
 
+    attempt.accept(() -> deployer.resume(each -> !notes.isOld(each)));
     List<Inspection> replicas = commands.repairAndList();
     List<Inspection> outdated =
         replicas.stream()
@@ -121,9 +145,33 @@ final class ComposeDriver implements WorkloadDriver {
     if (outdated.isEmpty() && !isIncomplete(notes, replicas)) {
       return;
     }
-    Runnable replace = () -> deployer(notes, commands, health, true).replace(outdated);
+    List<Inspection> down = new ArrayList<>();
+    List<Inspection> serving = new ArrayList<>();
+    outdated.forEach(each -> (canRoll(notes) && serves(each, notes) ? serving : down).add(0, each));
+    if (!down.isEmpty() || isIncomplete(notes, replicas)) {
+      attempt.accept(() -> withOldImage(notes, () -> deployer.replace(down)));
+    }
+    for (List<Inspection> batch : batches(serving, notes)) {
+      if (failures.isEmpty()) {
+        attempt.accept(
+            () ->
+                commands.awaitHealthy(
+                    each ->
+                        !notes.isOld(each)
+                            && serving.stream().noneMatch(due -> due.id().equals(each.id()))));
+      }
+      attempt.accept(() -> withOldImage(notes, () -> deployer.replace(batch)));
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    commands.awaitHealthy(any -> true);
+  }
+
+  /** The service may have been running an older image than its tag pointed to. */
+  private void withOldImage(ComposeNotes notes, Runnable replace) {
+    Workload workload = notes.workload();
     if (images.find(notes.oldImage(), null).isPresent()) {
-      // The service may have been running an older image than its tag pointed to.
       images.withTagOn(
           notes.oldImage(),
           notes.savedReplicas().isEmpty() ? workload.image() : workload.oldName(),
@@ -131,7 +179,6 @@ final class ComposeDriver implements WorkloadDriver {
     } else {
       replace.run();
     }
-    commands.awaitHealthy(any -> true);
   }
 
   /** A rollback restores the old containers' own settings, and so undoes an edit too. */

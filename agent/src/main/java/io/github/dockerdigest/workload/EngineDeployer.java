@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Creates each replica from its old container's settings. {@code compose up} would also apply the
@@ -52,6 +53,32 @@ final class EngineDeployer implements ComposeDeployer {
     hooks.requireUnchanged();
   }
 
+  @Override
+  public void resume(Predicate<Inspection> replaced) {
+    if (!notes.workload().startsFirst()) {
+      return;
+    }
+    for (ComposeReplica replica : notes.savedReplicas()) {
+      containers.named(replica.name()).filter(replaced).ifPresent(old -> resume(replica, old));
+    }
+  }
+
+  private void resume(ComposeReplica replica, Inspection old) {
+    containers
+        .named(ComposeCommands.temporaryName(old, replica.name()))
+        .filter(Inspection::running)
+        .ifPresent(
+            replacement -> {
+              takeOver(replacement, replica);
+              // The engine continues a removal even if its client was killed. The repair waits for
+              // that.
+              containers
+                  .find(old.id())
+                  .filter(now -> !now.state().equals("removing"))
+                  .ifPresent(this::stopAndRemove);
+            });
+  }
+
   /** Uses Compose's order and temporary names, so that the same repair works for both deployers. */
   @Override
   public void replace(List<Inspection> outdated) {
@@ -84,13 +111,16 @@ final class EngineDeployer implements ComposeDeployer {
   }
 
   private Inspection startBeside(String name, ComposeReplica replica) {
-    ContainerTemplate template = replica.template();
-    Inspection replacement = create(name, replica, template.withoutAliases());
+    Inspection replacement = create(name, replica, replica.template().withoutAliases());
     writeFiles(replacement, replica);
     start(replacement);
-    new StartFirst(containers, template).takeOver(replacement, health);
-    commands.markHealthy(replacement);
+    takeOver(replacement, replica);
     return replacement;
+  }
+
+  private void takeOver(Inspection replacement, ComposeReplica replica) {
+    new StartFirst(containers, replica.template()).takeOver(replacement, health);
+    commands.markHealthy(replacement);
   }
 
   private Inspection create(String name, ComposeReplica replica, ContainerTemplate template) {

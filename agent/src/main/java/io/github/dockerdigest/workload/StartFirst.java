@@ -20,6 +20,10 @@ record StartFirst(Containers containers, ContainerTemplate template) {
    * For a container that was started without its aliases. Afterwards the other container can stop.
    */
   void takeOver(Inspection container, HealthCheck health) {
+    if (lacksNetwork(container)) {
+      // An interrupted run saw it pass the gate, which it cannot do again without its network.
+      addAliases(container);
+    }
     health.await(container);
     addAliases(container);
     // A proxy needs this time to look the alias up again.
@@ -32,6 +36,13 @@ record StartFirst(Containers containers, ContainerTemplate template) {
 
   void removeAliases(Inspection container) {
     reconnect(container, template.withoutAliases());
+  }
+
+  private boolean lacksNetwork(Inspection container) {
+    JsonNode networks = container.json().at("/NetworkSettings/Networks");
+    return template.endpoints().entrySet().stream()
+        .anyMatch(
+            each -> !each.getValue().path("Aliases").isEmpty() && !networks.has(each.getKey()));
   }
 
   /** Also completes a reconnection that was interrupted. */
