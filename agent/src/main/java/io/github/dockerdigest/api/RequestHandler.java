@@ -76,7 +76,7 @@ public final class RequestHandler extends RpcServer {
   Object handle(String operation, JsonNode request) {
     return switch (operation) {
       case "hello" -> hello(Requests.bind(request, Hello.class));
-      case "resolve", "stage" -> resolveHandler.handle(operation, request);
+      case "resolve", "newest", "stage" -> resolveHandler.handle(operation, request);
       case "status" -> status(request);
       case "prefetch" -> prefetch(Requests.bind(request, PrefetchRequest.class));
       case "plan" -> plan(Requests.bind(request, PlanRequest.class));

@@ -18,6 +18,9 @@ import io.github.dockerdigest.fleet.RolloutPolicy;
 import io.github.dockerdigest.fleet.Rollouts;
 import io.github.dockerdigest.fleet.TagCache;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Track;
+import io.github.dockerdigest.spec.VersionRange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,13 @@ public final class ResolveHandler extends RpcServer {
   private record Hello(@JsonSetter(nulls = FAIL) String protocol) {}
 
   private record Resolve(@JsonSetter(nulls = AS_EMPTY) List<Reference> images) {}
+
+  private record Newest(
+      @JsonSetter(nulls = FAIL) Reference image,
+      @JsonSetter(nulls = FAIL) String track,
+      @JsonSetter(nulls = AS_EMPTY) String includeTags,
+      @JsonSetter(nulls = AS_EMPTY) String excludeTags,
+      @JsonSetter(nulls = AS_EMPTY) List<String> nodeImages) {}
 
   private record Stage(
       @JsonSetter(nulls = FAIL) String certname,
@@ -55,6 +65,7 @@ public final class ResolveHandler extends RpcServer {
     return switch (operation) {
       case "hello" -> greeting(Requests.bind(request, Hello.class).protocol());
       case "resolve" -> resolve(Requests.bind(request, Resolve.class));
+      case "newest" -> newest(Requests.bind(request, Newest.class));
       case "stage" -> stage(Requests.bind(request, Stage.class));
       default ->
           throw new AgentException(
@@ -87,6 +98,19 @@ public final class ResolveHandler extends RpcServer {
       reply.put("warning", outcome + ": " + resolved.failure().getMessage());
     }
     return reply;
+  }
+
+  private Object newest(Newest request) {
+    Track track =
+        Requests.parse("track", request.track(), PolicyKey.TRACK.parser())
+            .filter(level -> level != Track.NONE)
+            .orElseThrow(() -> Requests.invalid("track: it is none; use patch, minor or major"));
+    VersionRange range = new VersionRange(track, request.includeTags(), request.excludeTags());
+    List<Reference> onNode =
+        request.nodeImages().stream()
+            .flatMap(key -> Reference.tryParse(key.replaceFirst("@.*", "")).stream())
+            .toList();
+    return resolver.newest().newest(request.image(), range, onNode);
   }
 
   private Object stage(Stage request) {

@@ -5,8 +5,12 @@ import io.github.dockerdigest.resolve.Resolve;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,7 +22,8 @@ import picocli.CommandLine.Parameters;
     footer = {
       "Examples:",
       "  docker-digest resolve nginx:1.27 redis",
-      "  docker-digest resolve --platform linux/arm64 nginx:1.27"
+      "  docker-digest resolve --platform linux/arm64 nginx:1.27",
+      "  docker-digest resolve --track minor postgres:16.4"
     })
 final class ResolveCommand extends DetailingCommand {
   @Parameters(
@@ -37,7 +42,9 @@ final class ResolveCommand extends DetailingCommand {
     List<Resolve.Result> results =
         new Resolve(
                 offline ? resolver.offline() : resolver,
-                settings.find(Setting.PLATFORM).orElse(null))
+                settings.find(Setting.PLATFORM).orElse(null),
+                settings.policies(),
+                trackingFlags(settings))
             .all(images);
     output.result(
         Output.images(results, wiring.quotas()),
@@ -46,6 +53,17 @@ final class ResolveCommand extends DetailingCommand {
         results.stream().map(Resolve.Result::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
     return status(false, !problems.isEmpty());
+  }
+
+  private static UpdatePolicy trackingFlags(Settings settings) {
+    Map<String, String> values = new HashMap<>();
+    for (PolicyKey<?> key :
+        List.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS)) {
+      settings
+          .fromFlag(Setting.of(key))
+          .ifPresent(value -> values.put(key.name(), value.toString()));
+    }
+    return new UpdatePolicy(values);
   }
 
   @Override

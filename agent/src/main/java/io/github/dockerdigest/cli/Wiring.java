@@ -40,6 +40,7 @@ import io.github.dockerdigest.registry.RegistrySettings;
 import io.github.dockerdigest.registry.RequestMetrics;
 import io.github.dockerdigest.resolve.DigestCache;
 import io.github.dockerdigest.resolve.Logins;
+import io.github.dockerdigest.resolve.RecentTags;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
@@ -74,6 +75,7 @@ final class Wiring implements Dependencies, AutoCloseable {
   private final Map<Connection, Engine> engines = new HashMap<>();
   private @Nullable Registries registries;
   private List<Object> registriesMadeFor = List.of();
+  private volatile RecentTags recentTags = RecentTags.none();
 
   Wiring(Invocation invocation, Supplier<Settings> settingsSource) {
     this.invocation = invocation;
@@ -116,6 +118,7 @@ final class Wiring implements Dependencies, AutoCloseable {
             new Keychain(environment()),
             state.documents(),
             digests,
+            recentTags,
             settings.get(Setting.TIMEOUT),
             null,
             false);
@@ -157,6 +160,11 @@ final class Wiring implements Dependencies, AutoCloseable {
   @Override
   public ShutdownGuard shutdownGuard() {
     return shutdownGuard;
+  }
+
+  @Override
+  public void share(RecentTags lists) {
+    recentTags = lists;
   }
 
   @Override

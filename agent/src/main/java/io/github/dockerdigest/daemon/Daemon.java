@@ -9,6 +9,7 @@ import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.reconcile.Reconciler;
+import io.github.dockerdigest.resolve.RecentTags;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
@@ -46,6 +47,7 @@ public final class Daemon {
   private final EventPublisher publisher;
   private final CopyScheduler copies;
   private final FleetCache fleet;
+  private final RecentTags recentTags;
   private final ResolverServer resolverServer;
   private final Scheduler scheduler = new Scheduler(new Random());
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
@@ -61,6 +63,8 @@ public final class Daemon {
             () -> settings.find(Setting.NOTIFY_URL),
             () -> dependencies.resolver(settings).remote().registries().get().web());
     this.publisher = new EventPublisher(log, notifier, state().history());
+    this.recentTags = RecentTags.forAnHour(clock);
+    dependencies.share(recentTags);
     this.fleet = FleetCache.resident(() -> dependencies.sources(settings));
     this.resolverServer = new ResolverServer(fleet);
     this.copies =
@@ -104,11 +108,12 @@ public final class Daemon {
         new Webhook(
             () -> settings.find(Setting.WEBHOOK_SECRET_FILE),
             () ->
-                Stream.concat(statuses.watchedTags().stream(), fleet.tags().known().stream())
+                Stream.concat(statuses.watchedTags().stream(), fleet.known().stream())
                     .distinct()
                     .toList(),
             pushed -> {
-              fleet.tags().expire(pushed);
+              pushed.forEach(image -> recentTags.expire(image.repository()));
+              fleet.expire(pushed);
               workQueue.pushed(pushed);
             });
     webhook.requireReadableSecret();

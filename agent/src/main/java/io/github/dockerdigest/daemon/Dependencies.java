@@ -6,6 +6,7 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.registry.Quota;
 import io.github.dockerdigest.registry.RequestMetrics;
+import io.github.dockerdigest.resolve.RecentTags;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.state.State;
 import java.util.Map;
@@ -17,6 +18,9 @@ public interface Dependencies extends Components {
   Engine engine(Settings settings);
 
   Sources sources(Settings settings);
+
+  /** Makes all later resolvers use these tag lists. */
+  void share(RecentTags lists);
 
   ShutdownGuard shutdownGuard();
 

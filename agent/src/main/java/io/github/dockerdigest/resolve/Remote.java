@@ -28,20 +28,21 @@ public record Remote(
     Keychain keychain,
     ManifestCache manifests,
     DigestCache digests,
+    RecentTags recentTags,
     Duration timeout,
     @Nullable Deadline cutoff,
     boolean offline) {
 
   public Remote withCache(DigestCache cache) {
-    return new Remote(registries, keychain, manifests, cache, timeout, cutoff, offline);
+    return new Remote(registries, keychain, manifests, cache, recentTags, timeout, cutoff, offline);
   }
 
   public Remote until(Deadline end) {
-    return new Remote(registries, keychain, manifests, digests, timeout, end, offline);
+    return new Remote(registries, keychain, manifests, digests, recentTags, timeout, end, offline);
   }
 
   public Remote fromCacheOnly() {
-    return new Remote(registries, keychain, manifests, digests, timeout, cutoff, true);
+    return new Remote(registries, keychain, manifests, digests, recentTags, timeout, cutoff, true);
   }
 
   public Deadline deadline() {

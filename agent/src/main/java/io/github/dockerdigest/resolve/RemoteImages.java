@@ -21,8 +21,6 @@ import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
 import io.github.dockerdigest.registry.RemoteRepository;
 import io.github.dockerdigest.state.State;
-import io.github.dockerdigest.state.TagLists.Listing;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -145,23 +143,22 @@ public final class RemoteImages {
   /** The tags that name a version. Offline, they are those of the last list. */
   List<String> versionTags(State state) {
     if (remote.offline()) {
-      Optional<Listing> last = state.tagLists().find(repository);
+      Optional<List<String>> last = state.tagLists().find(repository);
       if (last.isPresent()) {
-        return last.get().tags();
+        return last.get();
       }
     }
-    RemoteRepository registry = connection();
-    return remote
-        .digests()
-        .tags(
-            repository,
-            login,
-            () -> {
-              Instant now = state.clock().instant();
-              List<String> tags = registry.tags(tag -> VersionTag.parse(tag).isPresent(), deadline);
-              state.tagLists().put(repository, new Listing(tags, now));
-              return tags;
-            });
+    return remote.digests().tags(repository, login, listing(connection(), state));
+  }
+
+  private Supplier<List<String>> listing(RemoteRepository registry, State state) {
+    Supplier<List<String>> request =
+        () -> {
+          List<String> tags = registry.tags(tag -> VersionTag.parse(tag).isPresent(), deadline);
+          state.tagLists().put(repository, tags);
+          return tags;
+        };
+    return () -> remote.recentTags().get(repository, login, request);
   }
 
   /** The images of an earlier digest that can still be read. */

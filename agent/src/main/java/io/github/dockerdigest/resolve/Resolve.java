@@ -8,39 +8,59 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.VersionRange;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The {@code resolve} command: from names to digests that can be pulled. It needs no engine. */
 public final class Resolve {
+  private static final Logger LOG = LoggerFactory.getLogger(Resolve.class);
   private static final int CONCURRENT_IMAGES = 32;
 
   /**
    * The result for one name. Its fields are the command's JSON output.
    *
    * @param pinned the name as typed, with its tag and the digest
+   * @param newerTag the higher version that {@code track} has chosen, which the other fields then
+   *     describe
    */
   public record Result(
       String image,
       @Nullable String pinned,
       @Nullable Digest remoteDigest,
+      @Nullable String newerTag,
       @Nullable ErrorInfo error) {}
 
+  private record Found(@Nullable String newerTag, Digest digest) {}
+
   private final Resolver resolver;
+  private final PolicySettings settings;
+  private final UpdatePolicy flags;
   private final @Nullable Platform platform;
 
-  /** With a platform, the result is the digest of that platform's manifest. */
-  public Resolve(Resolver resolver, @Nullable Platform platform) {
+  /**
+   * With a platform, the result is the digest of that platform's manifest. {@code flags} count as
+   * set for each image that is named.
+   */
+  public Resolve(
+      Resolver resolver, @Nullable Platform platform, PolicySettings settings, UpdatePolicy flags) {
+    this.settings = settings;
+    this.flags = flags;
     this.resolver = resolver;
     this.platform = platform;
   }
 
   public List<Result> all(List<String> names) {
-    Map<Reference, CompletableFuture<Digest>> digests = new ConcurrentHashMap<>();
+    Map<Reference, CompletableFuture<Found>> digests = new ConcurrentHashMap<>();
     List<Reference> distinct =
         names.stream().flatMap(name -> Reference.tryParse(name).stream()).distinct().toList();
     Threads.map(
@@ -50,26 +70,58 @@ public final class Resolve {
     return names.stream().map(name -> result(name, digests)).toList();
   }
 
-  private static Result result(String name, Map<Reference, CompletableFuture<Digest>> digests) {
+  private static Result result(String name, Map<Reference, CompletableFuture<Found>> digests) {
     String displayName =
         Reference.tryParse(name).map(Reference::toString).orElse(Reference.asTyped(name));
     try {
       Reference image = Reference.parse(name);
-      Digest digest = Threads.join(requireNonNull(digests.get(image)));
+      Found found = Threads.join(requireNonNull(digests.get(image)));
       String typed = name.replaceFirst("@.*", "");
-      boolean implicitTag = image.tag() != null && typed.lastIndexOf(':') <= typed.lastIndexOf('/');
-      return new Result(
-          displayName, typed + (implicitTag ? ":" + image.tag() : "") + "@" + digest, digest, null);
+      boolean hasTag = typed.lastIndexOf(':') > typed.lastIndexOf('/');
+      String repository = hasTag ? typed.substring(0, typed.lastIndexOf(':')) : typed;
+      String tag = found.newerTag() != null ? found.newerTag() : image.tag();
+      String pinned = repository + (tag == null ? "" : ":" + tag) + "@" + found.digest();
+      return new Result(displayName, pinned, found.digest(), found.newerTag(), null);
     } catch (AgentException failure) {
-      return new Result(displayName, null, null, ErrorInfo.of(failure));
+      return new Result(displayName, null, null, null, ErrorInfo.of(failure));
     }
   }
 
-  /** Runs on this thread. The future holds the digest or the error. */
-  private CompletableFuture<Digest> attempt(Reference image) {
-    ImageResolver lookup = resolver.open(image);
-    return CompletableFuture.supplyAsync(
-        () -> platform == null ? lookup.resolveAndVerify() : lookup.resolveAndVerify(platform),
-        Runnable::run);
+  /** Runs on this thread. The future holds the result or the error. */
+  private CompletableFuture<Found> attempt(Reference image) {
+    return CompletableFuture.supplyAsync(() -> find(image), Runnable::run);
+  }
+
+  private Found find(Reference image) {
+    Optional<Reference> newer = rangeOf(image).flatMap(range -> newest(image, range));
+    ImageResolver lookup = resolver.open(newer.orElse(image));
+    return new Found(
+        newer.map(Reference::tag).orElse(null),
+        platform == null ? lookup.resolveAndVerify() : lookup.resolveAndVerify(platform));
+  }
+
+  /** A range from the general settings passes over a digest, and a tag that it does not fit. */
+  private Optional<VersionRange> rangeOf(Reference image) {
+    UpdatePolicy own = flags.over(settings.entryOf(image));
+    Optional<VersionRange> range = VersionRange.of(own.over(settings.general()));
+    if (own.find(PolicyKey.TRACK).isPresent()) {
+      return range;
+    }
+    range
+        .flatMap(VersionRange::patternError)
+        .ifPresent(error -> LOG.warn("not tracking {}: {}", image.familiar(), error.getMessage()));
+    return range.filter(
+        each -> image.digest() == null && each.appliesTo(requireNonNull(image.tag())));
+  }
+
+  private Optional<Reference> newest(Reference image, VersionRange range) {
+    NewerTags newer =
+        resolver
+            .open(image)
+            .newerTags(range, platform == null ? Platforms.ALL : Platforms.only(platform));
+    if (newer.warning() != null) {
+      LOG.warn("{}: {}", image.familiar(), newer.warning());
+    }
+    return newer.best().map(NewerTag::image);
   }
 }

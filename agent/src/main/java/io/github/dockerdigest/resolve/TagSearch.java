@@ -3,6 +3,7 @@ package io.github.dockerdigest.resolve;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.image.Digest;
@@ -139,6 +140,6 @@ final class TagSearch {
   }
 
   private static boolean isUnusable(AgentException failure) {
-    return UNUSABLE.contains(failure.kind());
+    return UNUSABLE.contains(failure.kind()) || failure.code() == ErrorCode.BLOCKED_BY_POLICY;
   }
 }

@@ -62,6 +62,10 @@ public final class State {
     return new TagLists(files);
   }
 
+  public NewestAnswers newestAnswers() {
+    return new NewestAnswers(files);
+  }
+
   public Backoffs backoffs() {
     return new Backoffs(files);
   }

@@ -1,7 +1,6 @@
 package io.github.dockerdigest.state;
 
 import io.github.dockerdigest.image.Repository;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,14 +10,7 @@ public final class TagLists {
   private static final long SIZE_LIMIT = 32 << 20;
   private static final long BLOCK = 4096;
 
-  /** The version tags of a repository, and when the first page was requested. */
-  public record Listing(List<String> tags, Instant listedAt) {}
-
-  record Stored(List<String> tags, Instant listedAt) {
-    Listing toListing() {
-      return new Listing(List.copyOf(tags), listedAt);
-    }
-  }
+  record Stored(List<String> tags) {}
 
   private final StateFiles files;
 
@@ -26,15 +18,16 @@ public final class TagLists {
     this.files = files;
   }
 
-  public Optional<Listing> find(Repository repository) {
-    StateFiles.Parser<Listing> parser = StateFiles.Parser.of(Stored.class, Stored::toListing);
+  public Optional<List<String>> find(Repository repository) {
+    StateFiles.Parser<List<String>> parser =
+        StateFiles.Parser.of(Stored.class, stored -> List.copyOf(stored.tags()));
     return files
         .warnings()
         .orElse(() -> files.readOrDiscard(nameOf(repository), parser), Optional.empty());
   }
 
-  public void put(Repository repository, Listing listing) {
-    byte[] bytes = StateCodec.encode(new Stored(listing.tags(), listing.listedAt()));
+  public void put(Repository repository, List<String> tags) {
+    byte[] bytes = StateCodec.encode(new Stored(tags));
     Runnable write =
         () -> {
           dropOldest(bytes.length);

@@ -3,6 +3,7 @@ package io.github.dockerdigest.daemon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.lab.ApiSession;
 import io.github.dockerdigest.lab.Lab;
@@ -96,6 +97,49 @@ class ResolverIT extends DaemonTest {
       assertThat(ask("{'op':'%s'}", operation).at("/error/message").asText())
           .contains("only resolves");
     }
+  }
+
+  @Test
+  void theNewestTagFollowsAWebhookAndNeverGoesDown() throws IOException {
+    List.of("1.0", "1.1", "2.0").forEach(tag -> app.push(tag, app.image(tag)));
+    serve(OFTEN);
+    assertThat(newest("").path("tag").asText()).isEqualTo("1.1");
+    TestImage latest = app.push("1.2", app.image("1.2"));
+    Lab.await("more lookups")
+        .until(
+            () ->
+                newest("").path("tag").asText().equals("1.1")
+                    && count("HEAD .*/manifests/1.1") > 3);
+    assertThat(count("GET .*/tags/list.*")).isOne();
+    assertThat(
+            newest("'%s','%s','other:1.9'".formatted(app.tag("1.2"), app.tag("2.0")))
+                .path("tag")
+                .asText())
+        .isEqualTo("1.2");
+
+    String push = "{'events':[{'action':'push','target':{'repository':'%s','tag':'1.2'}}]}";
+    http(WireRequest.of("POST", "/webhook?secret=" + SECRET)
+            .withBody("application/json", Json.bytes(Lab.json(push, app.path()))))
+        .ok();
+    assertThat(newest("").path("tag").asText()).isEqualTo("1.2");
+    assertThat(count("GET .*/tags/list.*")).isEqualTo(2);
+
+    daemon.stop();
+    app.deleteManifest(latest);
+    serve(OFTEN);
+    JsonNode answer = newest("");
+    assertThat(answer.path("tag").asText()).isEqualTo("1.2");
+    assertThat(answer.path("warning").asText()).contains("using the last known tag");
+  }
+
+  private JsonNode newest(String nodeImages) {
+    return ask(
+        "{'op':'newest','image':'%s','track':'minor','node_images':[" + nodeImages + "]}",
+        app.tag("1.0"));
+  }
+
+  private long count(String regex) {
+    return app.front().requests().stream().filter(request -> request.line().matches(regex)).count();
   }
 
   private String digest() {

@@ -1,0 +1,146 @@
+package io.github.dockerdigest.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.resolve.NewerTag;
+import io.github.dockerdigest.resolve.NewerTags;
+import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.spec.VersionRange;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the newest tag in a range for all catalogs, at most once per interval. Each search starts
+ * at the last answer, so the answer never goes down.
+ */
+public final class NewestCache {
+  private static final int MAX_QUESTIONS = 2000;
+  private static final Duration WAIT_IF_CACHED = Duration.ofSeconds(5);
+
+  /** Without a tag, the warning says why none is known. */
+  public record Answer(@Nullable String tag, @Nullable String warning) {}
+
+  private record Question(Reference image, VersionRange range) {}
+
+  private record Choice(Reference image, @Nullable String warning) {}
+
+  private final Supplier<Sources> sources;
+  private final boolean resident;
+
+  /** In the order of their last use. */
+  private final Map<Question, CachedLookup<Choice>> lookups = new LinkedHashMap<>(16, 0.75f, true);
+
+  NewestCache(Supplier<Sources> sources, boolean resident) {
+    this.sources = sources;
+    this.resident = resident;
+  }
+
+  /** {@code onNode} are the node's images. Another compiler may have given it a later tag. */
+  public Answer newest(Reference image, VersionRange range, List<Reference> onNode) {
+    range.requireVersion(image);
+    if (image.digest() != null) {
+      throw new AgentException(
+          ErrorCode.IMAGE_PINNED,
+          "cannot track the versions of %s: it is pinned; leave out the digest"
+              .formatted(image.familiar()));
+    }
+    CachedLookup.Answer<Choice> answer = start(new Question(image, range)).await();
+    Choice choice = answer.value();
+    if (choice == null) {
+      return new Answer(
+          null,
+          "no newest tag of %s is known: %s"
+              .formatted(image.familiar(), requireNonNull(answer.failure()).getMessage()));
+    }
+    String chosen = requireNonNull(choice.image().tag());
+    List<String> given =
+        onNode.stream()
+            .filter(other -> other.repository().equals(image.repository()))
+            .flatMap(other -> Optional.ofNullable(other.tag()).stream())
+            .toList();
+    return new Answer(
+        range.newerThan(chosen, given).stream().findFirst().orElse(chosen),
+        answer.failure() == null
+            ? choice.warning()
+            : "using the last known tag for %s: %s"
+                .formatted(image.familiar(), answer.failure().getMessage()));
+  }
+
+  public synchronized List<Reference> known() {
+    return lookups.keySet().stream().map(Question::image).toList();
+  }
+
+  public synchronized void expire(Collection<Reference> images) {
+    lookups.forEach(
+        (question, lookup) -> {
+          if (images.contains(question.image())) {
+            lookup.expire();
+          }
+        });
+  }
+
+  private synchronized CachedLookup<Choice> start(Question question) {
+    Sources current = sources.get();
+    CachedLookup<Choice> lookup =
+        lookups.computeIfAbsent(question, absent -> stored(current, absent));
+    if (lookups.size() > MAX_QUESTIONS) {
+      lookups.remove(lookups.keySet().iterator().next());
+    }
+    Duration wait =
+        resident && lookup.known().isPresent() ? WAIT_IF_CACHED : current.timeout().multipliedBy(2);
+    if (lookup.claim(Duration.ZERO, Deadline.after(wait))) {
+      Threads.daemon(
+              () ->
+                  lookup.fetch(
+                      current.interval(),
+                      () -> choose(current, question, lookup.known().map(Choice::image))))
+          .start();
+    }
+    return lookup;
+  }
+
+  private static CachedLookup<Choice> stored(Sources current, Question question) {
+    return new CachedLookup<>(
+        question.image().repository().host(),
+        current
+            .state()
+            .newestAnswers()
+            .find(question.image(), question.range())
+            .map(image -> new Choice(image, null))
+            .orElse(null));
+  }
+
+  /** Saves a tag before any catalog gets it, so that a restart never returns a lower one. */
+  private static Choice choose(Sources current, Question question, Optional<Reference> last) {
+    Resolver resolver = current.resolver().get();
+    Reference from = last.orElse(question.image());
+    NewerTags newer = resolver.open(from).newerTags(question.range(), Platforms.ALL);
+    Reference newest = newer.best().map(NewerTag::image).orElse(from);
+    if (newest.equals(from)) {
+      // Fails for a tag that was mistyped, or has been deleted since.
+      resolver.open(from).head();
+    }
+    if (!last.equals(Optional.of(newest))) {
+      current
+          .state()
+          .ifPossible(
+              () ->
+                  current.state().newestAnswers().put(question.image(), question.range(), newest));
+    }
+    return new Choice(
+        newest,
+        newer.warning() == null ? null : question.image().familiar() + ": " + newer.warning());
+  }
+}
