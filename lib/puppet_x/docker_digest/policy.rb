@@ -52,6 +52,15 @@ module PuppetX
         unit_prefix: Key.new(:text, <<~DOC),
           The `service_prefix` of the `docker::run` units that run `containers`. The agent's default is `docker-`.
         DOC
+        track: Key.new(:text, <<~DOC),
+          Follows higher versions of the tag: `patch`, `minor` or `major`. By default `none`.
+        DOC
+        include_tags: Key.new(:text, <<~DOC),
+          A regular expression, as a string. `track` takes only tags that match it as a whole.
+        DOC
+        exclude_tags: Key.new(:text, <<~DOC),
+          A regular expression, as a string. `track` takes no tag that matches it as a whole.
+        DOC
         action: Key.new(:text, <<~DOC)
           What the resident agent may do between Puppet runs: `report`, `pull` or `restart`. Overrides `between_runs`.
         DOC

@@ -38,8 +38,8 @@ public final class ResolveHandler extends RpcServer {
   private record Newest(
       @JsonSetter(nulls = FAIL) Reference image,
       @JsonSetter(nulls = FAIL) String track,
-      @JsonSetter(nulls = AS_EMPTY) String includeTags,
-      @JsonSetter(nulls = AS_EMPTY) String excludeTags,
+      @Nullable String includeTags,
+      @Nullable String excludeTags,
       @JsonSetter(nulls = AS_EMPTY) List<String> nodeImages) {}
 
   private record Stage(
@@ -105,7 +105,11 @@ public final class ResolveHandler extends RpcServer {
         Requests.parse("track", request.track(), PolicyKey.TRACK.parser())
             .filter(level -> level != Track.NONE)
             .orElseThrow(() -> Requests.invalid("track: it is none; use patch, minor or major"));
-    VersionRange range = new VersionRange(track, request.includeTags(), request.excludeTags());
+    VersionRange range =
+        new VersionRange(
+            track,
+            requireNonNullElse(request.includeTags(), ""),
+            requireNonNullElse(request.excludeTags(), ""));
     List<Reference> onNode =
         request.nodeImages().stream()
             .flatMap(key -> Reference.tryParse(key.replaceFirst("@.*", "")).stream())
