@@ -37,6 +37,7 @@ class ArchitectureTest {
           "engine",
           "state",
           "settings",
+          "verify",
           "resolve",
           "workload",
           "observe",

@@ -62,6 +62,8 @@ public enum ErrorCode {
   HOOK_DEFERRED(ErrorKind.HOOK),
   /** The workloads were moved, and a hook has failed afterwards. */
   HOOK_FAILED_AFTERWARDS(ErrorKind.HOOK),
+  UNVERIFIED(ErrorKind.UNVERIFIED),
+  COSIGN_FAILED(ErrorKind.CONFIG),
   INVALID_HOOK(ErrorKind.CONFIG),
   DEPENDENCY_CYCLE(ErrorKind.CONFIG),
   HEALTH_TIMEOUT_TOO_SHORT(ErrorKind.CONFIG),

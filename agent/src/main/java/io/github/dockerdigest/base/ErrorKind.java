@@ -20,6 +20,7 @@ public enum ErrorKind {
   ENGINE,
   UNHEALTHY,
   HOOK,
+  UNVERIFIED,
   CONFIG;
 
   @JsonValue

@@ -45,8 +45,10 @@ import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.verify.Verifier;
 import io.github.dockerdigest.workload.HostImages;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.net.URI;
@@ -122,7 +124,11 @@ final class Wiring implements Dependencies, AutoCloseable {
             settings.get(Setting.TIMEOUT),
             null,
             false);
-    return new Resolver(remote, state, invocation.clock());
+    return new Resolver(
+        remote,
+        state,
+        invocation.clock(),
+        new Verifier(settings.find(Setting.VERIFY).orElse(VerifyRules.NONE), state, environment()));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.base.TempDir;
 import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package io.github.dockerdigest.pin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.dockerdigest.base.TempDir;
 import io.github.dockerdigest.pin.scan.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,6 +3,7 @@ package io.github.dockerdigest.pin;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Subprocess;
+import io.github.dockerdigest.base.TempDir;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

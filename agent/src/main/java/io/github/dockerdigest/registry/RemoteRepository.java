@@ -2,11 +2,13 @@ package io.github.dockerdigest.registry;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Descriptor;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Repository;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -83,6 +85,30 @@ public final class RemoteRepository {
       }
       throw failure;
     }
+  }
+
+  /**
+   * Asks each mirror, and then the registry, until one has a result. A mirror may lack what was
+   * attached to an image later, so only the registry can say that there is none.
+   */
+  public <T> Optional<T> search(
+      String action,
+      Deadline deadline,
+      BiFunction<DirectRepository, Deadline, Optional<T>> search) {
+    return send(
+        tagMirrors,
+        action,
+        deadline,
+        (client, limit) -> {
+          Optional<T> found =
+              search.apply(
+                  new DirectRepository(client.endpoint(), client.access(), limit.remaining()),
+                  limit);
+          if (found.isEmpty() && tagMirrors.contains(client)) {
+            throw new AgentException(ErrorCode.NOT_FOUND, "it has none");
+          }
+          return found;
+        });
   }
 
   public byte[] manifest(Digest digest, Deadline deadline) {

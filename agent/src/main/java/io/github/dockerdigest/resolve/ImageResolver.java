@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.registry.Head;
@@ -37,6 +38,7 @@ public final class ImageResolver {
   private final State state;
   private final Reference image;
   private final RemoteImages images;
+  private final Optional<ImageSignatures> signatures;
 
   /**
    * Read once, so that the result stored for one {@link Follower} does not affect the next follower
@@ -50,6 +52,11 @@ public final class ImageResolver {
     this.state = resolver.state();
     this.image = image;
     this.images = new RemoteImages(remote, image.repository(), login);
+    this.signatures =
+        resolver
+            .verifier()
+            .open(image.repository())
+            .map(found -> new ImageSignatures(found, images, image));
     this.stored = Lazy.of(() -> state.images().get(image).tag());
   }
 
@@ -139,6 +146,37 @@ public final class ImageResolver {
     List<PlatformImage> selected = images.select(top, wanted);
     selected.forEach(images::verify);
     return selected;
+  }
+
+  /** Whether a rule of the setting {@code verify} covers the image. */
+  public boolean requiresSignature() {
+    return signatures.isPresent();
+  }
+
+  /**
+   * Whether {@code top}, or the manifest of each wanted platform, is signed. Empty if no rule
+   * covers the image. A digest that was verified earlier costs no request. An invalid rule, an
+   * outage, a missing cosign and, offline, a digest without a stored result are thrown.
+   */
+  public Optional<Signature> signature(Digest top, Platforms wanted) {
+    return signatures.map(each -> each.of(top, wanted));
+  }
+
+  /**
+   * The stored result for the platforms that were last verified, if its signer still counts. It is
+   * always a verified one. Makes no request, and does not throw.
+   */
+  public Optional<Signature> knownSignature(Digest top) {
+    return signatures.flatMap(each -> each.known(top));
+  }
+
+  /** Returns {@code top}, or throws if it lacks a signature that it needs. */
+  public Digest requireSigned(Digest top, Platforms wanted) {
+    Optional<Signature> refused = signature(top, wanted).filter(found -> !found.verified());
+    if (refused.isPresent()) {
+      throw refused.get().refusal(image);
+    }
+    return top;
   }
 
   /** The tag's digest, unchecked and unverified. Offline, it is the last stored answer. */

@@ -265,7 +265,7 @@ public final class RemoteImages {
         top, () -> Threads.map(checks.values(), CONCURRENT_CHECKS, BooleanSupplier::getAsBoolean));
   }
 
-  private byte[] manifest(Digest digest) {
+  byte[] manifest(Digest digest) {
     return document(
         "manifest",
         digest,
@@ -300,7 +300,11 @@ public final class RemoteImages {
     return document;
   }
 
-  private RemoteRepository connection() {
+  Deadline deadline() {
+    return deadline;
+  }
+
+  RemoteRepository connection() {
     if (remote.offline()) {
       throw new AgentException(
           ErrorCode.NOT_CACHED,

@@ -6,6 +6,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.TagVersion;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.verify.Verifier;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import java.util.function.Function;
  * Resolves tags to digests for one request. Every command goes through this class, so all of them
  * treat stale replicas and incomplete pushes alike.
  */
-public record Resolver(Remote remote, State state, Clock clock) {
+public record Resolver(Remote remote, State state, Clock clock, Verifier verifier) {
   /** Starts the deadline for one image. {@code login} replaces Docker's own credentials. */
   public ImageResolver open(Reference image, Optional<Credentials> login) {
     return new ImageResolver(this, image, login);
@@ -23,12 +24,12 @@ public record Resolver(Remote remote, State state, Clock clock) {
 
   /** Returns a resolver that uses the stored digests, and contacts no registry. */
   public Resolver offline() {
-    return new Resolver(remote.fromCacheOnly(), state, clock);
+    return new Resolver(remote.fromCacheOnly(), state, clock, verifier);
   }
 
   /** Returns a resolver that stops waiting for registries at {@code end}. */
   public Resolver until(Deadline end) {
-    return new Resolver(remote.until(end), state, clock);
+    return new Resolver(remote.until(end), state, clock, verifier);
   }
 
   public ImageResolver open(Reference image) {

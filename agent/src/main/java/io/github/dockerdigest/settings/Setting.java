@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Values;
+import io.github.dockerdigest.spec.VerifyRules;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -113,6 +114,15 @@ public record Setting<T>(
           "Images that are updated and rolled back together, such as '{shop: {images: [api:1,"
               + " web:1]}}'.",
           Group::parseAll);
+  public static final Setting<VerifyRules> VERIFY =
+      new Setting<>(
+          "verify",
+          Form.MAP,
+          "RULES",
+          "",
+          "Whose signature an image needs, such as '{example.com/shop/*: {keys:"
+              + " [/etc/shop.pub]}}'.",
+          VerifyRules::parse);
   public static final Setting<Path> SOCKET =
       new Setting<>(
           "socket",
@@ -226,6 +236,7 @@ public record Setting<T>(
               List.of(
                   IMAGES,
                   GROUPS,
+                  VERIFY,
                   COPIES,
                   SOCKET,
                   TAG_RESOLUTION_INTERVAL,

@@ -51,6 +51,10 @@ record YamlValue(@Nullable Node node, String example) {
     return fields;
   }
 
+  boolean isText(String text) {
+    return node instanceof ScalarNode scalar && scalar.getValue().equals(text);
+  }
+
   boolean isList() {
     return node instanceof SequenceNode;
   }

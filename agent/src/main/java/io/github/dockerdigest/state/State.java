@@ -66,6 +66,10 @@ public final class State {
     return new NewestAnswers(files);
   }
 
+  public VerifiedDigests verifiedDigests() {
+    return new VerifiedDigests(files);
+  }
+
   public Backoffs backoffs() {
     return new Backoffs(files);
   }

@@ -1,8 +1,5 @@
-package io.github.dockerdigest.pin;
+package io.github.dockerdigest.base;
 
-import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,8 +8,8 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** A private temporary directory. */
-record TempDir(Path path) implements AutoCloseable {
-  static TempDir create() {
+public record TempDir(Path path) implements AutoCloseable {
+  public static TempDir create() {
     try {
       return new TempDir(Files.createTempDirectory("docker-digest-"));
     } catch (IOException e) {
@@ -20,7 +17,7 @@ record TempDir(Path path) implements AutoCloseable {
     }
   }
 
-  static AgentException failure(IOException cause) {
+  public static AgentException failure(IOException cause) {
     return new AgentException(
         ErrorCode.FILE_IO_FAILED,
         "cannot use the temporary directory: " + Text.cause(cause) + "; free some space in it",

@@ -1,0 +1,59 @@
+package io.github.dockerdigest.spec;
+
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * A key of the setting {@code verify}: one repository, all below {@code PREFIX/*}, or {@code *}.
+ *
+ * @param name in one spelling, and without the star
+ */
+record VerifyPattern(String name, boolean prefix) {
+  private static final Set<String> HUB_ALIASES =
+      Set.of("index.docker.io", "registry-1.docker.io", "registry.hub.docker.com");
+
+  static VerifyPattern parse(String text) {
+    if (text.equals("*")) {
+      return new VerifyPattern("", true);
+    }
+    boolean prefix = text.endsWith("/*");
+    // Two components, so that Docker Hub's library/ is not added to a prefix.
+    String below = "x/x";
+    String repository = prefix ? text.substring(0, text.length() - 1) + below : text;
+    // A host alone would be read as an image on Docker Hub, and the rule would cover nothing.
+    boolean hostAlone = !repository.contains("/") && repository.matches("localhost|.*[.:].*");
+    Reference image =
+        Reference.tryParse(repository + ":tag")
+            .filter(parsed -> !hostAlone)
+            .orElseThrow(
+                () ->
+                    Values.invalid(
+                        Reference.asTyped(text),
+                        "is not a pattern of repositories; write HOST/PATH, HOST/PATH/*, HOST/* or"
+                            + " *, with no tag"));
+    String name = canonical(image.repository());
+    return new VerifyPattern(
+        prefix ? name.substring(0, name.length() - below.length()) : name, prefix);
+  }
+
+  boolean matches(Repository repository) {
+    return prefix ? canonical(repository).startsWith(name) : canonical(repository).equals(name);
+  }
+
+  private static String canonical(Repository repository) {
+    String host =
+        repository
+            .host()
+            .toLowerCase(Locale.ROOT)
+            .replaceFirst(":0+(?=[0-9]+$)", ":")
+            .replaceFirst(":443$", "");
+    if (!host.equals(Repository.DOCKER_HUB) && !HUB_ALIASES.contains(host)) {
+      return host + "/" + repository.path();
+    }
+    return Repository.DOCKER_HUB
+        + (repository.path().contains("/") ? "/" : "/library/")
+        + repository.path();
+  }
+}

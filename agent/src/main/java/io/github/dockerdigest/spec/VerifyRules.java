@@ -1,0 +1,56 @@
+package io.github.dockerdigest.spec;
+
+import io.github.dockerdigest.image.Repository;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The setting {@code verify}: which repositories need a signature, and whose. */
+public final class VerifyRules {
+  public static final VerifyRules NONE = new VerifyRules(Map.of());
+
+  private static final String EXAMPLE =
+      "{HOST/PATH/*: {keys: [FILE]}}, {HOST/PATH/*: {identity: PATTERN, issuer: PATTERN}} or"
+          + " {HOST/PATH: none}";
+
+  /** A pattern without a rule exempts its repositories from a wider one. */
+  private final Map<VerifyPattern, Optional<VerifyRule>> rules;
+
+  private VerifyRules(Map<VerifyPattern, Optional<VerifyRule>> rules) {
+    this.rules = rules;
+  }
+
+  /** Throws only if it is unclear which images are covered; see {@link VerifyRule#problem}. */
+  public static VerifyRules parse(String text) {
+    Map<VerifyPattern, Optional<VerifyRule>> rules = new HashMap<>();
+    YamlValue.parse(text, EXAMPLE)
+        .entries("verify")
+        .forEach(
+            (name, value) -> {
+              VerifyPattern pattern = VerifyPattern.parse(name);
+              if (rules.containsKey(pattern)) {
+                throw Values.invalid(
+                    name, "is another spelling of an earlier pattern; merge the two");
+              }
+              rules.put(
+                  pattern,
+                  value.isText("none")
+                      ? Optional.empty()
+                      : Optional.of(VerifyRule.parse(name, value)));
+            });
+    return new VerifyRules(rules);
+  }
+
+  public boolean isEmpty() {
+    return rules.isEmpty();
+  }
+
+  /** The rule of the most specific pattern. Empty if the repository needs no signature. */
+  public Optional<VerifyRule> covering(Repository repository) {
+    return rules.entrySet().stream()
+        .filter(entry -> entry.getKey().matches(repository))
+        .max(Comparator.comparingInt(entry -> entry.getKey().name().length()))
+        .flatMap(Map.Entry::getValue);
+  }
+}

@@ -1,0 +1,123 @@
+package io.github.dockerdigest.verify;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.base.Subprocess;
+import io.github.dockerdigest.base.TempDir;
+import io.github.dockerdigest.base.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has cosign check a keyless signature's certificate, log entry and timestamps. It gets a file, so
+ * it needs no registry login.
+ */
+record CosignProgram(Environment environment) {
+  /** cosign reads any flag from a variable, also those that switch a check off. */
+  private static final Pattern PASSED_ON =
+      Pattern.compile(
+          "HOME|PATH|TMPDIR|SSL_CERT_(FILE|DIR)|TUF_(ROOT|MIRROR|ROOT_JSON)|(?i:(https?|no)_proxy)");
+
+  /** cosign has one exit status for a bad signature and for a failure of its own. */
+  private static final Pattern OWN_FAILURE =
+      Pattern.compile("(?i)unknown (flag|command)|trusted[ _]?root|\\btuf\\b");
+
+  Path path() {
+    return environment
+        .program("cosign")
+        .orElseThrow(
+            () ->
+                new AgentException(
+                    ErrorCode.PROGRAM_NOT_FOUND,
+                    "verify: keyless signatures need cosign, which is not on PATH; install cosign"
+                        + " 2.6 or later"));
+  }
+
+  /** Without a {@code trustedRoot}, cosign fetches Sigstore's public one. */
+  void verify(
+      Claim.Keyless claim,
+      SigningCertificate.Subject subject,
+      @Nullable Path trustedRoot,
+      Deadline deadline)
+      throws Rejection {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                path().toString(),
+                "verify-blob",
+                "--new-bundle-format",
+                "--certificate-identity=" + subject.identity(),
+                "--certificate-oidc-issuer=" + subject.issuer()));
+    if (trustedRoot != null) {
+      command.add("--trusted-root=" + trustedRoot);
+    }
+    // An entry of Rekor v2 has no time of its own.
+    if (claim.bundle().at("/verificationMaterial/tlogEntries/0/integratedTime").asLong() == 0) {
+      command.add("--use-signed-timestamps");
+    }
+    Subprocess.Result result = run(command, claim, deadline);
+    if (result.status() == 0) {
+      return;
+    }
+    String said =
+        Text.printable(
+            result
+                .stderr()
+                .lines()
+                .filter(line -> line.startsWith("Error: "))
+                .findFirst()
+                .map(line -> line.substring("Error: ".length()))
+                .orElse(result.stderr()));
+    if (result.status() != 1 || OWN_FAILURE.matcher(said).find()) {
+      throw failure("exited with status %d: %s".formatted(result.status(), said));
+    }
+    throw new Rejection(
+        "a signature in the name of %s that cosign refuses (%s)"
+            .formatted(subject.identity(), said));
+  }
+
+  private Subprocess.Result run(List<String> command, Claim.Keyless claim, Deadline deadline) {
+    Map<String, String> variables = new HashMap<>(environment.variables());
+    variables.keySet().removeIf(name -> !PASSED_ON.matcher(name).matches());
+    try (TempDir directory = TempDir.create()) {
+      // Written from the tree, so that a repeated field cannot mean something else to cosign.
+      Path bundle =
+          Files.write(directory.path().resolve("bundle.json"), Json.bytes(claim.bundle()));
+      return Subprocess.run(
+          Stream.concat(
+                  command.stream(), Stream.of("--bundle=" + bundle, claim.artifact().toString()))
+              .toList(),
+          new Environment(variables),
+          "",
+          deadline);
+    } catch (IOException e) {
+      throw failure("could not be run: " + Text.cause(e));
+    } catch (TimeoutException e) {
+      throw new AgentException(
+          ErrorCode.TIMEOUT,
+          "cosign did not finish within %s; set trusted-root if this host cannot reach Sigstore, or raise --timeout"
+              .formatted(deadline));
+    }
+  }
+
+  private static AgentException failure(String what) {
+    return new AgentException(
+        ErrorCode.COSIGN_FAILED,
+        "cosign "
+            + what
+            + "; check that it is 2.6 or later, and that trusted-root is valid or Sigstore can be"
+            + " reached");
+  }
+}

@@ -1,0 +1,126 @@
+package io.github.dockerdigest.verify;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.base.Lazy;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.plan.Signature;
+import io.github.dockerdigest.registry.RemoteRepository;
+import io.github.dockerdigest.spec.VerifyRule;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.VerifiedDigests.Proof;
+import io.github.dockerdigest.state.VerifiedDigests.Signer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** The signatures in one repository, judged by its rule. It lives no longer than one run. */
+public final class RepositorySignatures {
+  /** The detail for a digest that has nothing that looks like a signature. */
+  public static final String NO_SIGNATURE = "it has no signature";
+
+  private final Repository repository;
+  private final Supplier<Signers> signers;
+  private final State state;
+  private final CosignProgram cosign;
+  private final Map<Digest, Signature> searched = new ConcurrentHashMap<>();
+
+  RepositorySignatures(
+      Repository repository, VerifyRule rule, State state, Environment environment) {
+    this.repository = repository;
+    this.signers = Lazy.of(() -> Signers.read(rule));
+    this.state = state;
+    this.cosign = new CosignProgram(environment);
+  }
+
+  /**
+   * The stored signature of exactly this digest, if its signer still counts. Throws for an invalid
+   * rule.
+   */
+  public Optional<Signature> stored(Digest digest) {
+    Signers current = signers.get();
+    return proof(digest)
+        .map(Proof::signer)
+        .flatMap(current::describe)
+        .map(detail -> new Signature(digest, true, detail));
+  }
+
+  /** The digests whose signatures last stood in for this one's. */
+  public List<Digest> standIns(Digest digest) {
+    return proof(digest).map(Proof::through).orElse(List.of());
+  }
+
+  public void storeStandIns(Digest digest, List<Digest> signed) {
+    if (!standIns(digest).equals(signed)) {
+      state.verifiedDigests().put(repository.at(digest), new Proof(null, signed));
+    }
+  }
+
+  /**
+   * The signature of exactly this digest: the stored one, or else one from a mirror or the
+   * registry.
+   */
+  public Signature find(Digest digest, Supplier<RemoteRepository> remote, Deadline deadline) {
+    Optional<Signature> known = stored(digest).or(() -> Optional.ofNullable(searched.get(digest)));
+    if (known.isPresent()) {
+      return known.get();
+    }
+    Signature found = search(digest, remote.get(), deadline);
+    searched.put(digest, found);
+    return found;
+  }
+
+  /** Where cosign is, if the rule needs it. Throws if it is missing. */
+  public Optional<Path> cosign() {
+    return signers.get().keyless() == null ? Optional.empty() : Optional.of(cosign.path());
+  }
+
+  private Signature search(Digest digest, RemoteRepository remote, Deadline deadline) {
+    Set<String> findings = new LinkedHashSet<>();
+    List<AgentException> cosignFailures = new ArrayList<>();
+    SignatureSearch.Judge judge =
+        claim -> {
+          try {
+            return signers.get().signerOf(claim, cosign, deadline);
+          } catch (AgentException failure) {
+            // A signature by a key may still follow.
+            cosignFailures.add(failure);
+            throw new Rejection("a signature that could not be checked");
+          }
+        };
+    Optional<Signer> signer =
+        remote.search(
+            "read the signatures of " + repository.at(digest).familiar(),
+            deadline,
+            (source, limit) -> {
+              SignatureSearch search =
+                  new SignatureSearch(source, state.documents(), digest, judge, limit);
+              Optional<Signer> found = search.find();
+              findings.addAll(search.findings());
+              return found;
+            });
+    if (signer.isPresent()) {
+      state.verifiedDigests().put(repository.at(digest), new Proof(signer.get(), List.of()));
+      return new Signature(digest, true, signers.get().describe(signer.get()).orElseThrow());
+    }
+    if (!cosignFailures.isEmpty()) {
+      throw cosignFailures.get(0);
+    }
+    return new Signature(
+        digest,
+        false,
+        findings.isEmpty() ? NO_SIGNATURE : "it has only " + String.join(", and ", findings));
+  }
+
+  private Optional<Proof> proof(Digest digest) {
+    return state.verifiedDigests().find(repository.at(digest));
+  }
+}

@@ -1,0 +1,17 @@
+package io.github.dockerdigest.verify;
+
+import io.github.dockerdigest.base.Environment;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.spec.VerifyRules;
+import io.github.dockerdigest.state.State;
+import java.util.Optional;
+
+/** The setting {@code verify}, and what is needed to apply it. */
+public record Verifier(VerifyRules rules, State state, Environment environment) {
+  /** Empty if the repository needs no signature. Each result reads the key files again. */
+  public Optional<RepositorySignatures> open(Repository repository) {
+    return rules
+        .covering(repository)
+        .map(rule -> new RepositorySignatures(repository, rule, state, environment));
+  }
+}
