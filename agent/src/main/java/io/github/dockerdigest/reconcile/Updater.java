@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.execute.Puller;
 import io.github.dockerdigest.execute.UpdateRunner;
@@ -122,12 +121,10 @@ public record Updater(
     }
     Outcome outcome = Threads.join(update).outcome();
     if (outcome.error() instanceof Unhealthy
-        || (outcome.error() != null
-            && outcome.error().kind() == ErrorKind.HOOK
-            && outcome.changes().isEmpty())) {
+        || (outcome.error() != null && outcome.changes().isEmpty())) {
       throw new AgentException(
           ErrorCode.UPDATE_HELD,
-          "did not update %s: it depends on %s, whose update has failed; the next run updates it alone, unless both are in a group"
+          "did not update %s: it depends on %s, whose update has failed; it follows once that passes or is held, unless both are in a group"
               .formatted(image, other));
     }
   }

@@ -31,7 +31,7 @@ final class HooksParser {
                 value
                     .items()
                     .forEach(
-                        item -> hooks.add(hook(Hook.Point.values()[POINTS.indexOf(name)], item))));
+                        item -> hooks.add(hook(Values.parseChoice(Hook.Point.class, name), item))));
     return hooks;
   }
 
