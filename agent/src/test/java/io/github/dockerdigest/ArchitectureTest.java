@@ -48,6 +48,7 @@ class ArchitectureTest {
           "copy",
           "doctor",
           "fleet",
+          "notify",
           "api",
           "daemon",
           "cli");

@@ -14,9 +14,12 @@ import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.copy.Copier;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.notify.Notifier;
+import io.github.dockerdigest.notify.RunSummary;
 import io.github.dockerdigest.puppet.Catalog;
 import io.github.dockerdigest.puppet.CatalogRun;
 import io.github.dockerdigest.puppet.FactFinder;
+import io.github.dockerdigest.puppet.ManagedImages;
 import io.github.dockerdigest.puppet.Prefetch;
 import io.github.dockerdigest.puppet.Resource;
 import io.github.dockerdigest.puppet.ResourceHandler;
@@ -25,6 +28,7 @@ import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.resolve.DigestCache;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.LastCatalog.Source;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,12 +66,18 @@ public final class RequestHandler extends RpcServer {
   private final Components components;
   private final @Nullable ResidentStatus resident;
   private final ResolveHandler resolveHandler;
+  private final RunSummary summary;
+  private final ManagedImages managed = new ManagedImages();
   private DigestCache digests = new DigestCache();
   private Prefetch prefetched = Prefetch.NONE;
   private CatalogRun run = new CatalogRun(List.of());
 
   public RequestHandler(
-      Components components, FleetCache fleet, @Nullable ResidentStatus resident) {
+      Components components,
+      FleetCache fleet,
+      @Nullable ResidentStatus resident,
+      Supplier<Notifier> notifiers) {
+    this.summary = new RunSummary(notifiers, Caller.PUPPET);
     this.resolveHandler = new ResolveHandler(fleet);
     this.resident = resident;
     this.components = components;
@@ -91,6 +102,15 @@ public final class RequestHandler extends RpcServer {
               "docker-digest %s does not support the operation %s; upgrade the agent"
                   .formatted(Version.NUMBER, Text.quoted(operation)));
     };
+  }
+
+  /** Puppet has one connection for a run. */
+  @Override
+  void disconnected() {
+    try (summary) {
+      summary.send(
+          reports -> managed.report(() -> components.reconciler(components.settings()), reports));
+    }
   }
 
   private Object hello(Hello request) {
@@ -149,6 +169,7 @@ public final class RequestHandler extends RpcServer {
               request.manifest()));
     }
     if (!resources.stream().allMatch(Resource::noop)) {
+      summary.begin();
       warnings.addAll(catalog.resumeUnmanaged(resources));
     }
     prefetched = catalog.prefetch(resources);
@@ -173,6 +194,10 @@ public final class RequestHandler extends RpcServer {
     try {
       Resource resource = Resources.read(json);
       run.add(resource);
+      if (!resource.noop()) {
+        summary.begin();
+      }
+      managed.add(resource, prefetched.inSync().get(resource));
       Resolver resolver = components.resolver(settings, digests);
       Reconciler reconciler = components.reconciler(settings, resolver, run.loginsFor(resource));
       return operation.apply(new ResourceHandler(reconciler, resolver.state(), resource, run));
@@ -183,6 +208,7 @@ public final class RequestHandler extends RpcServer {
 
   private Object copy(CopyRequest request, Copier.Mode mode) {
     if (mode == Copier.Mode.COPY) {
+      summary.begin();
       // A later resource may use the target tag, and the copy makes its prefetched digest out of
       // date.
       digests = new DigestCache();

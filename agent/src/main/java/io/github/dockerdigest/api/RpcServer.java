@@ -29,6 +29,17 @@ public abstract class RpcServer {
 
   /** Serves until the input ends. */
   public final void serve(InputStream input, OutputStream output) throws IOException {
+    try {
+      answer(input, output);
+    } finally {
+      disconnected();
+    }
+  }
+
+  /** Called once, after the last request. */
+  void disconnected() {}
+
+  private void answer(InputStream input, OutputStream output) throws IOException {
     Lines lines = new Lines(input, LINE_LIMIT);
     while (true) {
       Object reply;

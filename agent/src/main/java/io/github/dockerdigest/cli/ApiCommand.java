@@ -17,7 +17,10 @@ final class ApiCommand extends AgentCommand {
   int run(Wiring wiring, Output output) {
     try {
       new RequestHandler(
-              wiring, FleetCache.forOneRun(() -> wiring.sources(wiring.settings())), null)
+              wiring,
+              FleetCache.forOneRun(() -> wiring.sources(wiring.settings())),
+              null,
+              wiring::notifier)
           .serve(wiring.invocation().in(), wiring.invocation().out());
       return 0;
     } catch (IOException e) {

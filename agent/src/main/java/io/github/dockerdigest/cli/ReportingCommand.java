@@ -9,11 +9,13 @@ import java.util.Map;
 /** A command whose result is a list of images. */
 abstract class ReportingCommand extends DetailingCommand {
 
-  /** Prints the reports, and returns the exit status. */
+  /** Prints the reports, sends the run's notification, and returns the exit status. */
   final int show(List<ImageReport> reports, Wiring wiring, Output output) {
     output.result(
         Output.images(reports, wiring.quotas()), () -> ReportTable.lines(reports, output.colour()));
-    return finish(reports, output);
+    int status = finish(reports, output);
+    wiring.summary().send(reports::forEach);
+    return status;
   }
 
   final int show(Reconciler.Plan plan, Wiring wiring, Output output) {

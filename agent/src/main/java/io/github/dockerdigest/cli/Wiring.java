@@ -24,6 +24,8 @@ import io.github.dockerdigest.fleet.PuppetDb;
 import io.github.dockerdigest.fleet.PuppetFiles;
 import io.github.dockerdigest.fleet.Sources;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.notify.Notifier;
+import io.github.dockerdigest.notify.RunSummary;
 import io.github.dockerdigest.observe.HealthObserver;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.reconcile.Canary;
@@ -46,6 +48,7 @@ import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.spec.VerifyRules;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.verify.Verifier;
@@ -75,6 +78,7 @@ final class Wiring implements Dependencies, AutoCloseable {
   private final RequestMetrics requestMetrics = new RequestMetrics();
   private final RecordCache records = new RecordCache();
   private final Map<Connection, Engine> engines = new HashMap<>();
+  private final RunSummary summary = new RunSummary(this::notifier, Caller.COMMAND);
   private @Nullable Registries registries;
   private List<Object> registriesMadeFor = List.of();
   private volatile RecentTags recentTags = RecentTags.none();
@@ -105,8 +109,19 @@ final class Wiring implements Dependencies, AutoCloseable {
     return resolver(settings());
   }
 
+  /** The command's notification. {@link #reconciler(boolean)} begins it. */
+  RunSummary summary() {
+    return summary;
+  }
+
+  Notifier notifier() {
+    Settings settings = settings();
+    return Notifier.of(settings, resolver(settings), environment());
+  }
+
   Reconciler reconciler(boolean offline) {
     Reconciler reconciler = reconciler(settings());
+    summary.begin();
     return offline ? reconciler.offline() : reconciler;
   }
 
@@ -216,6 +231,7 @@ final class Wiring implements Dependencies, AutoCloseable {
 
   @Override
   public synchronized void close() {
+    summary.close();
     engines.values().forEach(Engine::close);
     if (registries != null) {
       registries.close();

@@ -3,26 +3,41 @@ package io.github.dockerdigest.daemon;
 import io.github.dockerdigest.api.RequestHandler;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.base.Log;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.base.Version;
 import io.github.dockerdigest.fleet.FleetCache;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.notify.Notifier;
+import io.github.dockerdigest.notify.ResidentNotifier;
+import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.resolve.RecentTags;
+import io.github.dockerdigest.reconcile.Request;
+import io.github.dockerdigest.reconcile.Target;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.StateFailure;
 import java.io.PrintStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +48,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+  private static final int CONCURRENT_PLANS = 8;
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration NOTIFY_TIMEOUT = Duration.ofSeconds(5);
 
@@ -43,7 +59,7 @@ public final class Daemon {
   private final RecoveryLoop recovery = new RecoveryLoop(this::state, this::reconciler);
   private final StatusCache statuses = new StatusCache(recovery::errors);
   private final EventLog log;
-  private final Notifier notifier;
+  private final ResidentNotifier notifier;
   private final EventPublisher publisher;
   private final CopyScheduler copies;
   private final FleetCache fleet;
@@ -53,15 +69,15 @@ public final class Daemon {
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
 
+  /** The images whose update overlapped the last check, which may have seen it half done. */
+  private Predicate<String> changing = image -> false;
+
   public Daemon(Dependencies dependencies, Clock clock, PrintStream err) {
     this.dependencies = dependencies;
     this.clock = clock;
     this.settings = dependencies.settings();
     this.log = new EventLog(err, clock, () -> settings.get(Setting.LOG_FORMAT));
-    this.notifier =
-        new Notifier(
-            () -> settings.find(Setting.NOTIFY_URL),
-            () -> dependencies.resolver(settings).remote().registries().get().web());
+    this.notifier = new ResidentNotifier(() -> notifier(settings));
     this.publisher = new EventPublisher(log, notifier, state().history());
     this.recentTags = RecentTags.forAnHour(clock);
     dependencies.share(recentTags);
@@ -82,13 +98,18 @@ public final class Daemon {
     Stream.of("TERM", "INT").forEach(name -> Signals.on(name, () -> stopping.complete(true)));
     Path socket = settings.socket();
     try (SocketServer server =
-            SocketServer.open(socket, () -> new RequestHandler(dependencies, fleet, statuses));
+            SocketServer.open(
+                socket,
+                () ->
+                    new RequestHandler(
+                        dependencies, fleet, statuses, () -> notifier(dependencies.settings())));
         resolverServer) {
       resolverServer.configure(settings);
       settings.find(Setting.LISTEN).ifPresent(this::listen);
       log.info("started", "docker-digest " + Version.NUMBER + " serves " + socket);
       Threads.daemon(new EngineWatch(() -> dependencies.engine(settings), workQueue::engineChanged))
           .start();
+      notifier.start();
       Threads.daemon(recovery).start();
       Threads.daemon(new ProbationLoop(this::state, this::reconciler, workQueue::engineChanged))
           .start();
@@ -97,7 +118,10 @@ public final class Daemon {
       log.info("stopping", "finishing the updates in progress, if any");
       server.stopListening();
       dependencies.shutdownGuard().await();
-      publisher.publishHistory(state().history());
+      // A Puppet run on the socket announces its events once it is disconnected.
+      server.close();
+      Deadline.after(TICK)
+          .await(TICK.dividedBy(20), () -> publisher.publishHistory(state().history()));
       notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
       return stopRequested ? 0 : 1;
     }
@@ -183,10 +207,15 @@ public final class Daemon {
 
   private void checkImages(Predicate<Reference> due) {
     StatusCache.Snapshot before = statuses.snapshot();
+    // One reconciler, so that the registries are asked once for each tag.
+    Supplier<Reconciler> reconciler = Lazy.of(this::reconciler);
+    String history = state().history().revision();
+    Set<String> updating = new HashSet<>(updating());
     scheduler.timed(
         () -> {
           try {
-            statuses.record(images.run(reconciler(), due, before.reports()), null, clock.instant());
+            statuses.record(
+                images.run(reconciler.get(), due, before.reports()), null, clock.instant());
           } catch (AgentException noEngine) {
             Resolver resolver = dependencies.resolver(settings);
             statuses.record(
@@ -196,7 +225,19 @@ public final class Daemon {
                 clock.instant());
           }
         });
+    updating.addAll(updating());
+    boolean overtaken = !history.equals(state().history().revision());
+    changing = image -> overtaken || updating.contains(image);
+    if (overtaken || updating().size() < updating.size()) {
+      workQueue.engineChanged();
+    }
     publish();
+    notifier.announceAvailable(
+        statuses.snapshot().entries().stream()
+            .map(StatusCache.Entry::report)
+            .filter(report -> report.reference().filter(due).isPresent())
+            .toList(),
+        waiting -> withoutWork(reconciler.get(), waiting));
     if (before.checkEndedAt() == null) {
       log.info("ready", "the agent follows " + statuses.watchedTags().size() + " tags");
     }
@@ -208,7 +249,44 @@ public final class Daemon {
   private void publish() {
     StatusCache.Snapshot now = statuses.snapshot();
     publisher.publishHistory(state().history());
-    publisher.publishChanges(now);
+    publisher.publishChanges(now, changing);
+  }
+
+  /** The images with an unfinished update, in any process. */
+  private Set<String> updating() {
+    try {
+      return state().journal().unfinished().stream()
+          .flatMap(update -> update.references().stream())
+          .map(Reference::toString)
+          .collect(Collectors.toSet());
+    } catch (StateFailure reportedByTheCheck) {
+      return Set.of();
+    }
+  }
+
+  /**
+   * The present reports of these repositories' images, without those that the agent will update.
+   */
+  private static List<ImageReport> withoutWork(
+      Reconciler reconciler, Set<Repository> repositories) {
+    Inventory inventory = reconciler.inventory();
+    List<ImageSpec> specs =
+        Target.specsOf(reconciler.targets(Request.allImages(Caller.RESIDENT), inventory)).toList();
+    Reconciler among = reconciler.among(specs.stream());
+    return Threads.map(
+            specs.stream()
+                .filter(spec -> repositories.contains(spec.image().repository()))
+                .toList(),
+            CONCURRENT_PLANS,
+            spec -> among.plan(spec, inventory))
+        .stream()
+        .filter(plan -> !plan.hasWork())
+        .map(ImageReport::of)
+        .toList();
+  }
+
+  private Notifier notifier(Settings current) {
+    return Notifier.of(current, dependencies.resolver(current), dependencies.environment());
   }
 
   private boolean reload() {

@@ -7,37 +7,33 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Copy;
+import io.github.dockerdigest.notify.HistoryTail;
+import io.github.dockerdigest.notify.Notice;
+import io.github.dockerdigest.notify.ResidentNotifier;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.state.History;
-import java.time.temporal.ChronoUnit;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Sends each change to the log and the notifier, once. */
 final class EventPublisher {
-  private static final Set<Event.Action> LOG_ONLY =
-      EnumSet.of(Event.Action.TAGGED, Event.Action.REMOVED, Event.Action.UNQUARANTINED);
-
   private final EventLog log;
-  private final Notifier notifier;
+  private final ResidentNotifier notifier;
+  private final HistoryTail tail;
   private final Map<Event.Action, Long> counts = new ConcurrentHashMap<>();
-  private String revision;
-  private @Nullable Event lastPublished;
   private StatusCache.Snapshot published = StatusCache.Snapshot.EMPTY;
 
-  EventPublisher(EventLog log, Notifier notifier, History history) {
+  EventPublisher(EventLog log, ResidentNotifier notifier, History history) {
     this.log = log;
     this.notifier = notifier;
-    this.revision = history.revision();
-    this.lastPublished = lastOf(history.events());
+    this.tail = new HistoryTail(history);
   }
 
   /** The number of events of each kind since the agent started. */
@@ -45,21 +41,32 @@ final class EventPublisher {
     return Map.copyOf(counts);
   }
 
-  /** Publishes new history events, including the events of Puppet runs and commands. */
-  synchronized void publishHistory(History history) {
-    String current = history.revision();
-    if (current.equals(revision)) {
-      return;
-    }
-    revision = current;
-    List<Event> events = history.events();
-    int first = lastPublished == null ? 0 : events.lastIndexOf(lastPublished) + 1;
-    lastPublished = lastOf(events);
-    events.subList(first, events.size()).forEach(this::publish);
+  /**
+   * Publishes new history events, including the events of Puppet runs and commands. Returns false
+   * if some are left to a run that has not ended.
+   */
+  synchronized boolean publishHistory(History history) {
+    List<Event> events = tail.next(history);
+    events.forEach(this::log);
+    return notifier.announceHistory(events);
   }
 
-  void publishChanges(StatusCache.Snapshot after) {
+  /** The images that are {@code changing} keep their last published report. */
+  void publishChanges(StatusCache.Snapshot now, Predicate<String> changing) {
     StatusCache.Snapshot before = published;
+    List<StatusCache.Entry> entries =
+        Stream.concat(
+                now.entries().stream().filter(entry -> !changing.test(entry.report().image())),
+                before.entries().stream().filter(entry -> changing.test(entry.report().image())))
+            .toList();
+    StatusCache.Snapshot after =
+        new StatusCache.Snapshot(
+            entries,
+            now.copies(),
+            now.interrupted(),
+            now.checkFailure(),
+            now.engineNeeded(),
+            now.checkEndedAt());
     published = after;
     publishImages(before, after);
     publishCopies(before, after);
@@ -120,33 +127,15 @@ final class EventPublisher {
     }
   }
 
-  private void publish(Event event) {
+  private void log(Event event) {
     counts.merge(event.action(), 1L, Long::sum);
-    ObjectNode fields = Json.object().put("event", event.action().toString());
-    fields.setAll(Json.tree(event).<ObjectNode>without(List.of("action", "time", "log_lines")));
-    String workloads =
-        event.workloads().isEmpty() ? "" : " (" + String.join(", ", event.workloads()) + ")";
-    String message =
-        event.action().toString().replace('_', ' ')
-            + " "
-            + event.image().familiar()
-            + workloads
-            + ": "
-            + event.why();
-    if (LOG_ONLY.contains(event.action())) {
-      log.write("info", fields, message);
-    } else {
-      logAndNotify(event.action().isFailure() ? "error" : "info", fields, message);
-    }
+    Notice notice = Notice.of(event);
+    log.write(event.action().isFailure() ? "error" : "info", notice.fields(), notice.message());
   }
 
   private void logAndNotify(String level, ObjectNode fields, String message) {
     log.write(level, fields, message);
-    notifier.send(
-        fields
-            .deepCopy()
-            .put("time", log.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString()),
-        message);
+    notifier.announce(List.of(new Notice(fields, message)));
   }
 
   /** Omits failed health checks: their rollback is already published, as a history event. */
@@ -158,9 +147,5 @@ final class EventPublisher {
 
   private static String summary(ImageReport report) {
     return report.status() + " " + report.reason() + " " + report.remoteDigest();
-  }
-
-  private static @Nullable Event lastOf(List<Event> events) {
-    return events.isEmpty() ? null : events.get(events.size() - 1);
   }
 }

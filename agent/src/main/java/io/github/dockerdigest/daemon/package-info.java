@@ -1,4 +1,4 @@
-/** The resident agent: periodic checks, the socket, the HTTP server and notifications. */
+/** The resident agent: periodic checks, the socket and the HTTP server. */
 @NullMarked
 package io.github.dockerdigest.daemon;
 

@@ -1,9 +1,11 @@
 package io.github.dockerdigest.settings;
 
 import io.github.dockerdigest.base.Durations;
+import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.image.Copy;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Values;
@@ -167,8 +169,24 @@ public record Setting<T>(
           Form.VALUE,
           "URL",
           "",
-          "Post updates, rollbacks and degradations here, as JSON.",
+          "Post notifications here, as JSON.",
           SettingValues::secretUrl);
+  public static final Setting<String> NOTIFY_COMMAND =
+      new Setting<>(
+          "notify-command",
+          Form.LIST,
+          "ARGUMENT",
+          "",
+          "A program that gets each notification on stdin. Repeat it for each argument.",
+          argument -> argument);
+  public static final Setting<List<String>> NOTIFY_EVENTS =
+      new Setting<>(
+          "notify-events",
+          Form.LIST,
+          "EVENT",
+          "",
+          "Send only these events, such as available,rolled_back; or 'none'. Repeatable.",
+          Setting::events);
   public static final Setting<String> LOG_FORMAT =
       new Setting<>(
           "log-format",
@@ -243,6 +261,8 @@ public record Setting<T>(
                   LISTEN,
                   WEBHOOK_SECRET_FILE,
                   NOTIFY_URL,
+                  NOTIFY_COMMAND,
+                  NOTIFY_EVENTS,
                   SECRETS_FILE,
                   LOG_FORMAT,
                   RESOLVER_USER,
@@ -275,6 +295,22 @@ public record Setting<T>(
   private static Setting<Duration> time(
       String name, String defaultValue, String help, Function<String, Duration> parser) {
     return new Setting<>(name, Form.VALUE, "TIME", defaultValue, help, parser);
+  }
+
+  private static List<String> events(String text) {
+    List<String> known =
+        Stream.concat(
+                Stream.of(Event.Action.values()).map(Event.Action::toString),
+                Stream.of("available", "degraded", "recovered", "none"))
+            .toList();
+    List<String> names = Stream.of(text.split(",", -1)).map(String::strip).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw Values.invalid(
+            name, "is not one of " + String.join(", ", known) + Spelling.suggestion(name, known));
+      }
+    }
+    return names;
   }
 
   private static Setting<Boolean> toggle(String name, String help) {

@@ -46,6 +46,10 @@ public final class State {
     return new History(files);
   }
 
+  public Outbox outbox() {
+    return new Outbox(files);
+  }
+
   public LastResults lastResults() {
     return new LastResults(files);
   }

@@ -53,7 +53,11 @@ class RequestFuzzTest extends FuzzTest {
   @Override
   protected boolean check(byte[] input) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    new RequestHandler(new NoComponents(), FleetCache.forOneRun(RequestFuzzTest::noHost), null)
+    new RequestHandler(
+            new NoComponents(),
+            FleetCache.forOneRun(RequestFuzzTest::noHost),
+            null,
+            RequestFuzzTest::noHost)
         .serve(new ByteArrayInputStream(input), output);
 
     List<String> requests = List.of(new String(input, ISO_8859_1).split("(?<=\n)"));

@@ -25,8 +25,8 @@ abstract class DaemonTest extends LabTest {
   final AtomicInteger deliveriesToRefuse = new AtomicInteger();
   Child daemon;
 
-  /** Returns once the first check has ended. {@code yaml} adds to the settings. */
-  void serve(String yaml) {
+  /** Sets {@code notify-url} to a server that fills {@link #notifications}. */
+  ScriptedServer receive() {
     ScriptedServer receiver =
         closeLater(
             ScriptedServer.onLoopback(
@@ -38,11 +38,17 @@ abstract class DaemonTest extends LabTest {
                   return WireResponse.of(200);
                 }));
     agent.env("DOCKER_DIGEST_NOTIFY_URL", "http://" + receiver.host() + "/hooks/" + SECRET);
+    agent.env("DOCKER_DIGEST_SETTLE", "200ms");
+    return receiver;
+  }
+
+  /** Returns once the first check has ended. {@code yaml} adds to the settings. */
+  void serve(String yaml) {
+    receive();
     agent.env("DOCKER_DIGEST_LISTEN", "127.0.0.1:" + listen.getPort());
     agent.env(
         "DOCKER_DIGEST_WEBHOOK_SECRET_FILE",
         Lab.write(agent.home().resolve("secret"), "\uFEFF" + SECRET + "\r\n").toString());
-    agent.env("DOCKER_DIGEST_SETTLE", "200ms");
     agent.settings(yaml);
     daemon = agent.start("serve");
     daemon.awaitReady(() -> daemon.stderr().contains("the agent follows"));

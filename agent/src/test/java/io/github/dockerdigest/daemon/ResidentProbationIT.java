@@ -19,11 +19,14 @@ class ResidentProbationIT extends DaemonTest {
     Lab.await("the probation shows")
         .until(() -> metrics().contains(series("image_on_probation") + " 1.0"));
 
+    int logged = daemon.stderr().length();
     engine.tryDocker("exec", "web", "sh", "-c", "echo >/crash");
 
     Lab.await("the rollback").until(() -> notifications.toString().contains("rolled_back"));
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
     awaitStatus("/images/0/reason", "quarantined");
+    assertThat(daemon.stderr().substring(logged))
+        .doesNotContainPattern("(?s)(is outdated|recovered).*error: rolled back");
     assertThat(agent.json("history").stdout()).contains("last words");
     assertThat(notifications + daemon.stderr() + status())
         .contains("has crashed")

@@ -128,12 +128,13 @@ class ServeIT extends DaemonTest {
     app.push(app.image("2"));
     serve("log-format: json\n");
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+    awaitNotifications("available");
 
     reload("log-format: json\naction: pul\n");
     Lab.await("the refusal").until(() -> daemon.stderr().contains("keeping the old settings"));
     reload("log-format: json\naction: pull\ndebug: true\n");
 
-    awaitNotifications("pulled");
+    awaitNotifications("available", "pulled");
     assertThat(engine.versionOf(app.latest())).isEqualTo("2");
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
     String log = daemon.stop().succeeds().stderr();

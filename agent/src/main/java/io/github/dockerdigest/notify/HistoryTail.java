@@ -1,0 +1,34 @@
+package io.github.dockerdigest.notify;
+
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.state.History;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the history from its present end. */
+public final class HistoryTail {
+  private String revision;
+  private @Nullable Event last;
+
+  public HistoryTail(History history) {
+    this.revision = history.revision();
+    this.last = lastOf(history.readable());
+  }
+
+  /** The events since the last call, whichever process added them. */
+  public List<Event> next(History history) {
+    String current = history.revision();
+    if (current.equals(revision)) {
+      return List.of();
+    }
+    revision = current;
+    List<Event> events = history.events();
+    int first = last == null ? 0 : events.lastIndexOf(last) + 1;
+    last = lastOf(events);
+    return events.subList(first, events.size());
+  }
+
+  private static @Nullable Event lastOf(List<Event> events) {
+    return events.isEmpty() ? null : events.get(events.size() - 1);
+  }
+}

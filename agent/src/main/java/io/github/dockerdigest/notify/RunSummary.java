@@ -1,0 +1,151 @@
+package io.github.dockerdigest.notify;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
+import io.github.dockerdigest.base.Threads;
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.reconcile.ImageReport;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.state.Outbox;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.state.StateFailure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one notification of a command or a Puppet run. Nothing is sent before the run's end, so no
+ * receiver can delay an update, and no method throws.
+ */
+public final class RunSummary implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RunSummary.class);
+
+  /** The module kills an agent that has not exited five seconds after the end of its input. */
+  private static final Duration END_TIMEOUT = Duration.ofSeconds(4);
+
+  /** The rest of the time is for killing a program, and storing the result. */
+  private static final Duration SEND_TIMEOUT = END_TIMEOUT.minusMillis(300);
+
+  private static final Duration REPORTS_TIMEOUT = Duration.ofMillis(1500);
+  private static final Duration POLL = Duration.ofMillis(5);
+
+  private final Supplier<Notifier> notifiers;
+  private final Caller caller;
+  private final AtomicReference<Outbox.@Nullable Held> open = new AtomicReference<>();
+  private @Nullable HistoryTail history;
+
+  public RunSummary(Supplier<Notifier> notifiers, Caller caller) {
+    this.notifiers = notifiers;
+    this.caller = caller;
+  }
+
+  /**
+   * Call it before each change, as Puppet may write the settings during its run. From then on,
+   * other processes leave the run's events to it.
+   */
+  public void begin() {
+    if (history == null) {
+      quietly(
+          () -> {
+            Notifier notifier = notifiers.get();
+            if (!notifier.receivers().isEmpty()) {
+              history = new HistoryTail(notifier.state().history());
+              notifier.state().outbox().openRun(caller.toString()).ifPresent(open::set);
+            }
+          });
+    }
+  }
+
+  /**
+   * Sends the summary, after what earlier runs could not deliver.
+   *
+   * @param reporter passes on the images as the run left them; it is not called without a receiver
+   */
+  public void send(Consumer<Consumer<ImageReport>> reporter) {
+    HistoryTail tail = history;
+    if (tail == null) {
+      return;
+    }
+    Deadline sending = Deadline.after(SEND_TIMEOUT);
+    within(
+        END_TIMEOUT,
+        () -> {
+          List<ImageReport> reports = new CopyOnWriteArrayList<>();
+          within(REPORTS_TIMEOUT, () -> reporter.accept(reports::add));
+          Notifier notifier = notifiers.get();
+          State state = notifier.state();
+          announce(notifier, tail.next(state.history()), List.copyOf(reports), sending);
+          Threads.forEach(notifier.receivers(), 2, each -> new Delivery(state, each).run(sending));
+        });
+  }
+
+  /** Sends nothing. */
+  @Override
+  public void close() {
+    Optional.ofNullable(open.getAndSet(null)).ifPresent(Outbox.Held::close);
+  }
+
+  private void announce(
+      Notifier notifier, List<Event> events, List<ImageReport> reports, Deadline deadline) {
+    List<Notice> available = notifier.available(reports);
+    if (events.isEmpty() && available.isEmpty()) {
+      return;
+    }
+    Outbox outbox = notifier.state().outbox();
+    try {
+      notifier.announce(
+          () -> {
+            close();
+            return Stream.concat(
+                    events.stream()
+                        .filter(event -> isOwn(event, reports) || !outbox.hasOpenRun(event.by()))
+                        .map(Notice::of),
+                    available.stream())
+                .toList();
+          },
+          caller);
+    } catch (StateFailure unwritable) {
+      // Without `available`, which every later run would send again.
+      notifier.sendUnstored(
+          events.stream().filter(event -> isOwn(event, reports)).map(Notice::of).toList(),
+          caller,
+          deadline);
+      throw unwritable;
+    }
+  }
+
+  /** The history names only the kind of caller, and several commands can run at once. */
+  private boolean isOwn(Event event, List<ImageReport> reports) {
+    return event.by().equals(caller.toString())
+        && (caller == Caller.PUPPET
+            || reports.stream()
+                .filter(report -> report.error() != null || !report.changes().isEmpty())
+                .anyMatch(report -> report.image().equals(event.image().toString())));
+  }
+
+  private static void within(Duration timeout, Runnable work) {
+    Thread thread = Threads.daemon(() -> quietly(work));
+    thread.start();
+    Deadline.after(timeout).await(POLL, () -> !thread.isAlive());
+  }
+
+  private static void quietly(Runnable work) {
+    try {
+      work.run();
+    } catch (StateFailure failure) {
+      LOG.warn("notifications may be lost: {}", failure.getMessage());
+    } catch (AgentException reportedByTheRun) {
+      LOG.debug("could not prepare a notification: {}", reportedByTheRun.getMessage());
+    } catch (RuntimeException bug) {
+      LOG.error(AgentException.unexpected(bug).getMessage(), bug);
+    }
+  }
+}
