@@ -1,6 +1,7 @@
 package io.github.dockerdigest.copy;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
@@ -12,6 +13,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.registry.DirectRepository;
+import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.TagTarget;
 import java.util.List;
@@ -124,6 +126,9 @@ final class CopyRun {
   private Digest compare(SourceTag sourceTag, Digest latest) {
     Digest current = targetReadable ? targetDigest : history.lastCopied().orElse(null);
     TagTarget decided = sourceTag.follow(latest, target.get(), current);
+    if (!decided.digest().equals(current)) {
+      requireSigned(decided.digest());
+    }
     sourceDigest = decided.digest();
     hold = decided.hold();
     if (targetReadable) {
@@ -193,6 +198,16 @@ final class CopyRun {
     }
     history.add(copier.resolver().clock().instant(), copier.caller(), before, wanted, counts);
     return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
+  }
+
+  /** A source that names an index by its digest leads to one platform's manifest. */
+  private void requireSigned(Digest wanted) {
+    copier
+        .resolver()
+        .open(copy.source(), logins.source())
+        .requireSigned(
+            requireNonNullElse(copy.source().digest(), wanted),
+            copy.platform() == null ? Platforms.ALL : Platforms.only(copy.platform()));
   }
 
   private CopyPlan plan(Digest wanted) {

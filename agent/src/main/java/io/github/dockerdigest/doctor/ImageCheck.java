@@ -1,22 +1,28 @@
 package io.github.dockerdigest.doctor;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.registry.Registries;
 import io.github.dockerdigest.registry.Route;
 import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Remote;
 import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.verify.RepositorySignatures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Checks one image: its mirrors, the connection to its registry, the credentials and the manifest.
+ * Checks one image: its mirrors, the connection to its registry, the credentials, the manifest and
+ * the signature.
  */
 final class ImageCheck {
   private final Resolver resolver;
@@ -45,6 +51,9 @@ final class ImageCheck {
     if (steps.stream().noneMatch(Step::failed)) {
       checkManifest();
     }
+    if (!resolver.verifier().rules().isEmpty() && steps.stream().noneMatch(Step::failed)) {
+      checkSignature();
+    }
     return steps;
   }
 
@@ -72,6 +81,36 @@ final class ImageCheck {
     }
   }
 
+  private void checkSignature() {
+    resolver
+        .verifier()
+        .open(repository)
+        .filter(RepositorySignatures::needsCosign)
+        .ifPresent(
+            signatures ->
+                steps.add(Step.attempt("cosign", () -> "at " + signatures.requireCosign())));
+    if (steps.stream().noneMatch(Step::failed)) {
+      Step signature = Step.attempt("signature", this::describeSignature);
+      steps.add(signature.errorKind() == ErrorKind.NO_PLATFORM ? signature.asWarning() : signature);
+    }
+  }
+
+  private String describeSignature() {
+    ImageResolver lookup = resolver.open(image);
+    Digest top = requireNonNullElseGet(image.digest(), lookup::latest);
+    Optional<Signature> signature = lookup.signature(top, wanted());
+    if (signature.isPresent() && !signature.get().verified()) {
+      throw signature.get().refusal(image);
+    }
+    return signature
+        .map(Signature::detail)
+        .orElse("not needed: no rule of verify covers " + repository);
+  }
+
+  private Platforms wanted() {
+    return platforms.isEmpty() ? Platforms.ALL : Platforms.firstOf(platforms);
+  }
+
   private String describeLogin() {
     return remote
         .keychain()
@@ -85,8 +124,7 @@ final class ImageCheck {
     Digest pin = image.digest();
     Digest top = pin == null ? lookup.head().digest() : pin;
     String source = pin == null ? "from " + lookup.head().endpoint() : "pinned";
-    List<PlatformImage> verified =
-        lookup.verify(top, platforms.isEmpty() ? Platforms.ALL : Platforms.firstOf(platforms));
+    List<PlatformImage> verified = lookup.verify(top, wanted());
     return "%s %s; it can be pulled%s"
         .formatted(
             top.abbreviated(),

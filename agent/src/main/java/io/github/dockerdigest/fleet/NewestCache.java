@@ -7,7 +7,7 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.resolve.NewerTag;
+import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.NewerTags;
 import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Resolver;
@@ -38,6 +38,7 @@ public final class NewestCache {
 
   private final Supplier<Sources> sources;
   private final boolean resident;
+  private final SignatureGate gate = new SignatureGate();
 
   /** In the order of their last use. */
   private final Map<Question, CachedLookup<Choice>> lookups = new LinkedHashMap<>(16, 0.75f, true);
@@ -58,11 +59,15 @@ public final class NewestCache {
     }
     CachedLookup.Answer<Choice> answer = start(new Question(image, range)).await();
     Choice choice = answer.value();
-    if (choice == null) {
+    Optional<AgentException> refusal =
+        choice == null
+            ? Optional.ofNullable(answer.failure())
+            : gate.refusal(sources.get(), choice.image());
+    if (choice == null || refusal.isPresent()) {
       return new Answer(
           null,
           "no newest tag of %s is known: %s"
-              .formatted(image.familiar(), requireNonNull(answer.failure()).getMessage()));
+              .formatted(image.familiar(), refusal.orElseThrow().getMessage()));
     }
     String chosen = requireNonNull(choice.image().tag());
     List<String> given =
@@ -125,13 +130,18 @@ public final class NewestCache {
   /** Saves a tag before any catalog gets it, so that a restart never returns a lower one. */
   private static Choice choose(Sources current, Question question, Optional<Reference> last) {
     Resolver resolver = current.resolver().get();
-    Reference from = last.orElse(question.image());
-    NewerTags newer = resolver.open(from).newerTags(question.range(), Platforms.ALL);
-    Reference newest = newer.best().map(NewerTag::image).orElse(from);
-    if (newest.equals(from)) {
-      // Fails for a tag that was mistyped, or has been deleted since.
-      resolver.open(from).head();
-    }
+    Reference from = last.flatMap(Reference::tagOnly).orElse(question.image());
+    ImageResolver lookup = resolver.open(from);
+    NewerTags newer = lookup.newerTags(question.range(), Platforms.ALL);
+    // The request fails for a tag that was mistyped, or has been deleted since.
+    Reference best =
+        newer
+            .best()
+            .map(tag -> tag.image().pinnedTo(tag.version().digest()))
+            .orElseGet(
+                () -> from.pinnedTo(lookup.requireSigned(lookup.head().digest(), Platforms.ALL)));
+    // The digest shows later whether the answer's signer still counts.
+    Reference newest = lookup.requiresSignature() ? best : best.tagOnly().orElseThrow();
     if (!last.equals(Optional.of(newest))) {
       current
           .state()

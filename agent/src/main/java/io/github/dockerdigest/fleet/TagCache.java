@@ -43,6 +43,7 @@ public final class TagCache {
   private final boolean resident;
   private final Map<Reference, Entry> entries = new HashMap<>();
   private final Object saving = new Object();
+  private final SignatureGate gate = new SignatureGate();
   private boolean loaded;
 
   /** Only a {@code resident} agent continues lookups in the background after it has replied. */
@@ -53,9 +54,9 @@ public final class TagCache {
 
   /** In the order of {@code images}. */
   public List<Resolved> resolve(List<Reference> images) {
+    Sources current = sources.get();
     Map<Reference, CachedLookup<Digest>> lookups =
-        startLookups(
-            sources.get(), images.stream().filter(image -> image.digest() == null).toList());
+        startLookups(current, images.stream().filter(image -> image.digest() == null).toList());
     return images.stream()
         .map(
             image -> {
@@ -65,6 +66,7 @@ public final class TagCache {
               CachedLookup.Answer<Digest> answer = requireNonNull(lookups.get(image)).await();
               return new Resolved(image, answer.value(), answer.failure());
             })
+        .map(resolved -> signed(current, resolved))
         .toList();
   }
 
@@ -76,6 +78,13 @@ public final class TagCache {
     tags.stream()
         .flatMap(tag -> Optional.ofNullable(entries.get(tag)).stream())
         .forEach(entry -> entry.lookup().expire());
+  }
+
+  private Resolved signed(Sources current, Resolved resolved) {
+    return Optional.ofNullable(resolved.digest())
+        .flatMap(digest -> gate.refusal(current, resolved.image().pinnedTo(digest)))
+        .map(failure -> new Resolved(resolved.image(), null, failure))
+        .orElse(resolved);
   }
 
   private synchronized Map<Reference, CachedLookup<Digest>> startLookups(

@@ -126,6 +126,8 @@ final class PinResolver {
                         new PinUpdate(reference, wanted, describeChange(images, reference, wanted)))
                 .toList();
         lookup.verify(wanted, VERIFIED);
+        lookup.requireSigned(
+            target.digest(), platform == null ? VERIFIED : Platforms.only(platform));
         updates.forEach(
             update ->
                 outcomes.put(

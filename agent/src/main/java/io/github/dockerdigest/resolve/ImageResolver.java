@@ -96,7 +96,7 @@ public final class ImageResolver {
 
   /** Like {@link #resolve()}, for a caller that stores the {@code known} digest itself. */
   public Digest resolveAfter(@Nullable Digest known) {
-    Digest top = followKnown(image, known, Platforms.ALL);
+    Digest top = requireSigned(followKnown(image, known, Platforms.ALL), Platforms.ALL);
     if (!top.equals(known)) {
       verify(top, Platforms.ALL);
     }
@@ -106,6 +106,7 @@ public final class ImageResolver {
   /** Like {@link #resolve()}, but also verifies a digest that is pinned or was verified before. */
   Digest resolveAndVerify() {
     Digest top = requireNonNullElseGet(image.digest(), this::followLastAnswer);
+    requireSigned(top, Platforms.ALL);
     if (!isKnownOffline(top)) {
       verifyAndStore(top, Platforms.ALL, image);
     }
@@ -117,7 +118,7 @@ public final class ImageResolver {
     Platforms wanted = Platforms.only(platform);
     Digest top;
     if (image.digest() != null || remote.offline()) {
-      top = requireNonNullElseGet(image.digest(), this::latest);
+      top = requireSigned(requireNonNullElseGet(image.digest(), this::latest), wanted);
       if (!isKnownOffline(top)) {
         verify(top, wanted);
       }
@@ -125,7 +126,7 @@ public final class ImageResolver {
       // A digest that is verified for one platform must not be stored as the whole tag's answer.
       Reference key = Resolver.keyOf(image, "resolve " + platform);
       Digest known = state.images().get(key).tag().lastAnswer();
-      top = followKnown(key, known == null ? lastAnswer() : known, wanted);
+      top = requireSigned(followKnown(key, known == null ? lastAnswer() : known, wanted), wanted);
       verifyAndStore(top, wanted, key);
     }
     return images.select(top, platform).manifestDigest();
@@ -207,10 +208,21 @@ public final class ImageResolver {
     return new TagSearch(resolver, this, image, wanted).find(range, () -> runningCreated);
   }
 
-  /** For a caller without an engine, which has the image's pinned digest, or else its tag. */
+  /**
+   * For a caller without an engine, which has the image's pinned digest, or else its tag. A tag
+   * that lacks a signature that it needs is passed over.
+   */
   public NewerTags newerTags(VersionRange range, Platforms wanted) {
     TagSearch search = new TagSearch(resolver, this, image, wanted);
-    return search.find(range, search::created);
+    return search.find(range, search::created).keeping(tag -> isSigned(tag, wanted));
+  }
+
+  private boolean isSigned(NewerTag tag, Platforms wanted) {
+    Optional<Signature> refused =
+        signature(tag.version().digest(), wanted).filter(found -> !found.verified());
+    refused.ifPresent(
+        found -> LOG.warn("passing over {}: {}", tag.image().familiar(), found.detail()));
+    return refused.isEmpty();
   }
 
   private TagTarget follow(Platforms wanted, Follower follower) {

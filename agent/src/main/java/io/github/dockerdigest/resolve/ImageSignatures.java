@@ -68,7 +68,9 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
 
   /** Without cosign no keyless signature could ever count, which is an error of this host. */
   private Signature refused(Signature signature) {
-    signatures.cosign();
+    if (signatures.needsCosign()) {
+      signatures.requireCosign();
+    }
     return signature;
   }
 

@@ -57,6 +57,11 @@ public final class NewerTags {
         examine);
   }
 
+  /** The same search, which counts the other tags as refused. */
+  NewerTags keeping(Predicate<NewerTag> usable) {
+    return new NewerTags(image, fitting, warning, examine.andThen(tag -> tag.filter(usable)));
+  }
+
   /** Says that the tag's variant has ended while the project goes on. */
   public @Nullable String warning() {
     return warning;

@@ -29,6 +29,7 @@ public final class RepositorySignatures {
 
   private final Repository repository;
   private final Supplier<Signers> signers;
+  private final boolean keyless;
   private final State state;
   private final CosignProgram cosign;
   private final Map<Digest, Signature> searched = new ConcurrentHashMap<>();
@@ -37,6 +38,7 @@ public final class RepositorySignatures {
       Repository repository, VerifyRule rule, State state, Environment environment) {
     this.repository = repository;
     this.signers = Lazy.of(() -> Signers.read(rule));
+    this.keyless = rule.keyless() != null;
     this.state = state;
     this.cosign = new CosignProgram(environment);
   }
@@ -78,9 +80,13 @@ public final class RepositorySignatures {
     return found;
   }
 
-  /** Where cosign is, if the rule needs it. Throws if it is missing. */
-  public Optional<Path> cosign() {
-    return signers.get().keyless() == null ? Optional.empty() : Optional.of(cosign.path());
+  public boolean needsCosign() {
+    return keyless;
+  }
+
+  /** Where cosign is. Throws if it is missing. */
+  public Path requireCosign() {
+    return cosign.path();
   }
 
   private Signature search(Digest digest, RemoteRepository remote, Deadline deadline) {
