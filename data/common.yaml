@@ -6,6 +6,8 @@ lookup_options:
     merge: deep
   docker_image_digest::groups:
     merge: deep
+  docker_image_digest::verify:
+    merge: hash
   docker_image_digest::rollout:
     merge: deep
   docker_image_digest::settings:

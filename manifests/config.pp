@@ -7,12 +7,14 @@ class docker_image_digest::config {
   $secrets_file = "${directory}/puppet-secrets.yaml"
   $header = '# Managed by Puppet: change docker_image_digest::settings instead.'
 
-  $groups = if $docker_image_digest::groups.empty {
-    {}
-  } else {
-    { 'groups' => $docker_image_digest::settings.get('groups', {}) + $docker_image_digest::groups }
+  # The file is readable by all, and a type's error would print the key.
+  if String($docker_image_digest::verify) =~ /PRIVATE KEY/ {
+    fail('docker_image_digest::verify has a private key; use the public one, which `cosign public-key` prints')
   }
-  $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings + $groups }
+
+  $maps = { 'groups' => $docker_image_digest::groups, 'verify' => $docker_image_digest::verify }.filter |$_name, $map| { !$map.empty }
+  $merged = Hash($maps.map |$name, $map| { [$name, $docker_image_digest::settings.get($name, {}) + $map] })
+  $given = if $docker_image_digest::absent { {} } else { $docker_image_digest::settings + $merged }
   $settings = Hash($given.map |$name, $value| { [$name.regsubst('_', '-', 'G'), $value] }).filter |$_name, $value| { $value =~ NotUndef }
 
   if !$docker_image_digest::absent and ($docker_image_digest::manage_service or !$settings.empty or !$docker_image_digest::copies.empty) {

@@ -21,6 +21,9 @@
 # @param groups
 #   Images that are updated and rolled back together, by the group's name. Hiera merges them deeply, and they are written
 #   to the settings file. Each image also needs its resource.
+# @param verify
+#   Whose signature an image needs, by pattern of repositories. Hiera merges the patterns, but not their rules, so a
+#   higher level can take a key away. They are written to the settings file.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url` and `Sensitive` values go
 #   to a second file, which only root can read. Without settings, a hand-written file is left alone.
@@ -50,6 +53,7 @@ class docker_image_digest (
   Docker_image_digest::Images                      $images            = {},
   Docker_image_digest::Copies                      $copies            = {},
   Docker_image_digest::Groups                      $groups            = {},
+  Docker_image_digest::Verify                      $verify            = {},
   Docker_image_digest::Settings                    $settings          = {},
   Boolean                                          $follow_docker_run = false,
   Hash[String[1], Data]                            $rollout           = {},

@@ -62,6 +62,24 @@ RSpec.describe 'the class docker_image_digest', :compiler do
       .to eq('groups' => { 'shop' => { 'images' => %w[web api], 'same-label' => 'revision' } })
   end
 
+  it 'writes `verify` into the settings, and lets a higher level replace a rule' do
+    inline = "-----BEGIN PUBLIC KEY-----\nAA==\n-----END PUBLIC KEY-----\n"
+    rules = { 'acme/*' => { 'keys' => ['/etc/new.pub', inline] } }
+    general = { '*' => { 'identity' => 'ci@example\.com', 'issuer' => 'https://.*' }, 'nginx' => 'none' }
+    hiera({ 'docker_image_digest::verify' => rules },
+          { 'docker_image_digest::verify' => general.merge('acme/*' => { 'keys' => ['/etc/old.pub'] }) })
+
+    expect(YAML.safe_load(catalog.resource('File[/etc/docker-digest/config.yaml]')[:content]))
+      .to eq('verify' => general.merge(rules))
+  end
+
+  it 'refuses a private key in `verify` without printing it' do
+    hiera({ 'docker_image_digest::verify' => { '*' => { 'keys' => ["-----BEGIN PRIVATE KEY-----\ns3cret\n"] } } })
+
+    expect { catalog }
+      .to raise_error(/verify has a private key/) { |error| expect(error.message).not_to include('s3cret') }
+  end
+
   it 'writes `parallel`, and `images` as a list or as a map' do
     [%w[nginx:1.27], { 'nginx:1.27' => { 'min-age' => '2h', 'rollback' => false }, 'redis:7' => nil }].each do |images|
       hiera('docker_image_digest::settings' => { 'parallel' => 4, 'images' => images })

@@ -63,8 +63,11 @@ record CosignProgram(Environment environment) {
     if (trustedRoot != null) {
       command.add("--trusted-root=" + trustedRoot);
     }
-    // An entry of Rekor v2 has no time of its own.
-    if (claim.bundle().at("/verificationMaterial/tlogEntries/0/integratedTime").asLong() == 0) {
+    // cosign otherwise ignores timestamps, and an entry of Rekor v2 has no time of its own.
+    if (!claim
+        .bundle()
+        .at("/verificationMaterial/timestampVerificationData/rfc3161Timestamps")
+        .isEmpty()) {
       command.add("--use-signed-timestamps");
     }
     Subprocess.Result result = run(command, claim, deadline);
