@@ -27,7 +27,7 @@ class docker_image_digest::config {
   }
 
   # The agent looks for `secrets-file` only in the main file, and the first file that sets a value wins.
-  $secrets = ($settings - 'secrets-file').filter |$name, $value| { $name == 'notify-url' or $value =~ Sensitive }
+  $secrets = ($settings - 'secrets-file').filter |$name, $value| { $name in ['notify-url', 'notify-command'] or $value =~ Sensitive }
   $secrets_files = [$secrets_file, $settings.get('secrets-file', []).unwrap].flatten
   $public = $settings - $secrets.keys + if $secrets.empty { {} } else { { 'secrets-file' => $secrets_files } }
 

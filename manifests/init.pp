@@ -25,8 +25,9 @@
 #   Whose signature an image needs, by pattern of repositories. Hiera merges the patterns, but not their rules, so a
 #   higher level can take a key away. They are written to the settings file.
 # @param settings
-#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url` and `Sensitive` values go
-#   to a second file, which only root can read. Without settings, a hand-written file is left alone.
+#   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url`, `notify-command` and
+#   `Sensitive` values go to a second file, which only root can read. Without settings, a hand-written file is
+#   left alone.
 # @param follow_docker_run
 #   Whether to follow the image of every `docker::run` in the Hiera keys `docker::run_instance::instance` and
 #   `docker::runs`, and restart its container on a real change. An attribute in `images` overrides the derived attribute.

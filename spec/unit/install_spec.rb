@@ -122,7 +122,8 @@ RSpec.describe 'installing the agent' do
   it 'writes secrets to a file that only root can read, and shows no diff', :compiler do
     catalog = declare(<<~PUPPET)
       manage_agent => false,
-      settings     => { timeout => '5s', notify_url => 'https://example.com/hook', listen => Sensitive(':9464') },
+      settings     => { timeout => '5s', notify_url => 'https://example.com/hook', listen => Sensitive(':9464'),
+                        notify_command => ['send', 'token'], notify_events => ['available'] },
     PUPPET
     secrets = '/etc/docker-digest/puppet-secrets.yaml'
     files = [settings_file, "File[#{secrets}]"].map { |name| catalog.resource(name) }
@@ -130,8 +131,8 @@ RSpec.describe 'installing the agent' do
     expect(files.map { |file| [file[:mode], file.sensitive_parameters, file[:show_diff]] })
       .to eq([[nil, [], false], ['0600', [:content], false]])
     expect(files.map { |file| YAML.safe_load(file[:content]) }).to eq(
-      [{ 'timeout' => '5s', 'secrets-file' => [secrets] },
-       { 'listen' => ':9464', 'notify-url' => 'https://example.com/hook' }]
+      [{ 'timeout' => '5s', 'notify-events' => ['available'], 'secrets-file' => [secrets] },
+       { 'listen' => ':9464', 'notify-url' => 'https://example.com/hook', 'notify-command' => %w[send token] }]
     )
   end
 

@@ -114,17 +114,16 @@ public final class Daemon {
       Threads.daemon(new ProbationLoop(this::state, this::reconciler, workQueue::engineChanged))
           .start();
       Threads.daemon(() -> loop(server)).start();
-      boolean stopRequested = Threads.join(stopping);
+      Threads.join(stopping);
       log.info("stopping", "finishing the updates in progress, if any");
       server.stopListening();
       dependencies.shutdownGuard().await();
-      // A Puppet run on the socket announces its events once it is disconnected.
-      server.close();
-      Deadline.after(TICK)
-          .await(TICK.dividedBy(20), () -> publisher.publishHistory(state().history()));
-      notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
-      return stopRequested ? 0 : 1;
     }
+    // A Puppet run on the socket announces its events now that it is disconnected.
+    Deadline.after(TICK)
+        .await(TICK.dividedBy(20), () -> publisher.publishHistory(state().history()));
+    notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
+    return Threads.join(stopping) ? 0 : 1;
   }
 
   private void listen(InetSocketAddress address) {
