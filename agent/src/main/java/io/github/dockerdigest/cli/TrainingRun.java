@@ -107,7 +107,7 @@ public final class TrainingRun {
     stub.start();
     try {
       return Stream.of(
-              Stream.of("resolve", image),
+              Stream.of("resolve", "--track=major", image),
               Stream.of("check"),
               Stream.of("check", "--json"),
               Stream.of("sync", "--restart", "--dry-run", "--json"),
@@ -130,6 +130,8 @@ public final class TrainingRun {
             MANIFEST,
             "/v2/app/blobs/.*",
             CONFIG,
+            "/v2/app/tags/list",
+            "{\"tags\": [\"1\", \"2\", \"3\", \"3-slim\"]}",
             "/token",
             "{\"token\": \"stub\"}",
             ".*/(_ping|info)",

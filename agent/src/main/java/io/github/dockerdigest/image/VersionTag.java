@@ -2,13 +2,10 @@ package io.github.dockerdigest.image;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A tag that names a released version, such as {@code v2.11.0} or {@code 21.0.4_7-jre}.
@@ -27,12 +24,10 @@ public record VersionTag(
 
   private static final int MAX_LENGTH = 128;
 
-  /**
-   * Letters that touch the numbers make a pre-release ({@code 19beta3}), a hash ({@code 13696b1})
-   * or the name of a variant ({@code alpine3.20}).
-   */
-  private static final Pattern GRAMMAR =
-      Pattern.compile("((?:[A-Za-z][A-Za-z0-9]*+[-_])*?[vV]?)(\\d++(?:\\.\\d++)*+)([-_][\\w.-]*)?");
+  private static final Pattern PREFIX = Pattern.compile("(?:[A-Za-z][A-Za-z0-9]*+[-_])*+[vV]?");
+
+  /** Letters that touch the numbers make a pre-release ({@code 19beta3}) or a hash. */
+  private static final Pattern SUFFIX = Pattern.compile("[-_][\\w.-]*+");
 
   private static final Pattern BUILD = Pattern.compile("(^_|-r|-ls)(\\d+)(?=-|$)");
   private static final Pattern UNRELEASED =
@@ -46,39 +41,76 @@ public record VersionTag(
   /** Git's abbreviation. One such hash in 27 has only digits. */
   private static final int HASH_LENGTH = 7;
 
-  private static final int YEAR_LENGTH = 4;
+  private static final BigInteger THOUSAND = BigInteger.valueOf(1000);
 
   /** Empty for a name such as {@code latest}, for a hash, and for a pre-release. */
   public static Optional<VersionTag> parse(String tag) {
-    Matcher parts = GRAMMAR.matcher(tag);
-    if (tag.length() > MAX_LENGTH || !parts.matches()) {
+    if (tag.length() > MAX_LENGTH) {
       return Optional.empty();
     }
-    String prefix = parts.group(1);
-    String[] numbers = parts.group(2).split("\\.", -1);
-    String suffix = tag.substring(parts.end(2));
-    if ((numbers.length == 1 && numbers[0].length() == HASH_LENGTH)
-        || NOT_A_VERSION.matcher(prefix).find()
-        || UNRELEASED.matcher(prefix).find()
-        || UNRELEASED.matcher(suffix).find()) {
+    // A list can have 100,000 tags, so a pattern runs only on a prefix or suffix that exists.
+    int start = startOfNumbers(tag);
+    String prefix = tag.substring(0, start);
+    if (start == tag.length() || !(prefix.isEmpty() || isPrefix(prefix))) {
       return Optional.empty();
     }
-    List<BigInteger> builds = new ArrayList<>();
-    String variant =
+    List<BigInteger> numbers = new ArrayList<>();
+    int end = start - 1;
+    do {
+      int from = end + 1;
+      end = from;
+      while (isDigit(tag, end)) {
+        end++;
+      }
+      numbers.add(new BigInteger(tag.substring(from, end)));
+    } while (isDigit(tag, end + 1) && tag.charAt(end) == '.');
+    if (numbers.size() == 1 && end - start == HASH_LENGTH) {
+      return Optional.empty();
+    }
+    VersionTag plain = new VersionTag(tag, prefix, List.copyOf(numbers), "", List.of());
+    return end == tag.length() ? Optional.of(plain) : plain.withSuffix(tag.substring(end));
+  }
+
+  /** The digits in a word such as {@code alpine3.20} are not the project's version. */
+  private static int startOfNumbers(String tag) {
+    int word = 0;
+    for (int at = 0; at < tag.length(); at++) {
+      if (isDigit(tag, at)
+          && (at == word || (at == word + 1 && "vV".indexOf(tag.charAt(word)) >= 0))) {
+        return at;
+      }
+      if (tag.charAt(at) == '-' || tag.charAt(at) == '_') {
+        word = at + 1;
+      }
+    }
+    return tag.length();
+  }
+
+  private static boolean isDigit(String tag, int at) {
+    return at < tag.length() && tag.charAt(at) >= '0' && tag.charAt(at) <= '9';
+  }
+
+  private static boolean isPrefix(String text) {
+    return text.equals("v")
+        || (PREFIX.matcher(text).matches()
+            && !NOT_A_VERSION.matcher(text).find()
+            && !UNRELEASED.matcher(text).find());
+  }
+
+  private Optional<VersionTag> withSuffix(String suffix) {
+    if (!SUFFIX.matcher(suffix).matches() || UNRELEASED.matcher(suffix).find()) {
+      return Optional.empty();
+    }
+    List<BigInteger> found = new ArrayList<>();
+    String shape =
         BUILD
             .matcher(suffix)
             .replaceAll(
                 build -> {
-                  builds.add(new BigInteger(build.group(2)));
+                  found.add(new BigInteger(build.group(2)));
                   return "$1#";
                 });
-    return Optional.of(
-        new VersionTag(
-            tag,
-            prefix,
-            Stream.of(numbers).map(BigInteger::new).toList(),
-            variant,
-            List.copyOf(builds)));
+    return Optional.of(new VersionTag(text, prefix, numbers, shape, List.copyOf(found)));
   }
 
   /**
@@ -86,10 +118,15 @@ public record VersionTag(
    * dates in the same places. The variants may differ.
    */
   public boolean hasSchemeOf(VersionTag other) {
-    return prefix.equals(other.prefix)
-        && numbers.size() == other.numbers.size()
-        && magnitude() == other.magnitude()
-        && dates().equals(other.dates());
+    if (!prefix.equals(other.prefix) || numbers.size() != other.numbers.size()) {
+      return false;
+    }
+    for (int at = 0; at < numbers.size(); at++) {
+      if (isDate(numbers.get(at)) != isDate(other.numbers.get(at))) {
+        return false;
+      }
+    }
+    return magnitude() == other.magnitude();
   }
 
   /** Whether the first {@code count} numbers, or all if there are fewer, are the same. */
@@ -108,15 +145,21 @@ public record VersionTag(
 
   /** Tells a first number below 1000 from a year, a day and a timestamp. */
   private int magnitude() {
-    int digits = numbers.get(0).toString().length();
-    return digits < YEAR_LENGTH ? 0 : digits;
+    BigInteger first = numbers.get(0);
+    return first.compareTo(THOUSAND) < 0 ? 0 : first.toString().length();
   }
 
-  private List<Boolean> dates() {
-    return numbers.stream().map(number -> DATE.matcher(number.toString()).matches()).toList();
+  private static boolean isDate(BigInteger number) {
+    return number.compareTo(THOUSAND) > 0 && DATE.matcher(number.toString()).matches();
   }
 
   private static int compare(List<BigInteger> one, List<BigInteger> other) {
-    return Arrays.compare(one.toArray(BigInteger[]::new), other.toArray(BigInteger[]::new));
+    for (int at = 0; at < Math.min(one.size(), other.size()); at++) {
+      int order = one.get(at).compareTo(other.get(at));
+      if (order != 0) {
+        return order;
+      }
+    }
+    return one.size() - other.size();
   }
 }

@@ -9,6 +9,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +37,7 @@ final class TagPages {
 
   private final Function<String, Response> get;
   private final Predicate<String> wanted;
-  private final Set<String> tags = new HashSet<>();
+  private final Set<String> tags = new LinkedHashSet<>();
 
   /** {@code get} returns the successful response to an encoded query. */
   TagPages(Function<String, Response> get, Predicate<String> wanted) {
@@ -60,7 +61,7 @@ final class TagPages {
       unlinked = null;
       if (next.isEmpty()) {
         if (page.size() != requested) {
-          return tags.stream().sorted().toList();
+          return List.copyOf(tags);
         }
         // The link is optional, so a full page may have a successor.
         unlinked = page;

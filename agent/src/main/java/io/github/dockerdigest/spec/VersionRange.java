@@ -73,9 +73,9 @@ public record VersionRange(Track track, String include, String exclude) {
                     .filter(tag -> tag.variant().equals(from.variant()))
                     .filter(tag -> VersionTag.ORDER.compare(tag, from) > 0))
         .filter(allowed)
-        .distinct()
         .sorted(ASCENDING.reversed())
         .map(VersionTag::text)
+        .distinct()
         .toList();
   }
 
@@ -108,7 +108,7 @@ public record VersionRange(Track track, String include, String exclude) {
 
   private Stream<VersionTag> inRange(VersionTag from, Collection<String> tags) {
     return tags.stream()
-        .flatMap(tag -> VersionTag.parse(tag).stream())
+        .<VersionTag>mapMulti((tag, versions) -> VersionTag.parse(tag).ifPresent(versions))
         .filter(tag -> tag.startsLike(from, track.fixedNumbers()) && tag.hasSchemeOf(from));
   }
 
@@ -116,7 +116,8 @@ public record VersionRange(Track track, String include, String exclude) {
     TagPattern included = new TagPattern(PolicyKey.INCLUDE_TAGS, include);
     TagPattern excluded = new TagPattern(PolicyKey.EXCLUDE_TAGS, exclude);
     return tag ->
-        (include.isEmpty() || included.matches(tag.text())) && !excluded.matches(tag.text());
+        (include.isEmpty() || included.matches(tag.text()))
+            && (exclude.isEmpty() || !excluded.matches(tag.text()));
   }
 
   private static String withoutNumbers(VersionTag tag) {

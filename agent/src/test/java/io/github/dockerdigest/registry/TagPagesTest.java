@@ -26,7 +26,7 @@ class TagPagesTest extends RegistryFixture {
   @ValueSource(ints = {0, 999, 1000, 20_000})
   void distribution2IgnoresThePageSizeAndSendsNoLink(int count) {
     registry.on(LIST, request -> page(tags(count)));
-    assertThat(list()).isEqualTo(tags(count).stream().sorted().toList());
+    assertThat(list()).isEqualTo(tags(count));
   }
 
   @Test
@@ -179,7 +179,7 @@ class TagPagesTest extends RegistryFixture {
   }
 
   private void assertListsAll(int pages) {
-    assertThat(list()).isEqualTo(TAGS.stream().sorted().toList());
+    assertThat(list()).isEqualTo(TAGS);
     assertThat(registry.count(LIST)).isEqualTo(pages);
   }
 
