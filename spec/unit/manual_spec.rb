@@ -10,6 +10,7 @@ RSpec.describe "the manual's examples" do
 
   before do
     agent.on('resolve', reply: { images: [{ digest: ScriptedAgent::NEW }] })
+    agent.on('newest', reply: { tag: '16.15' })
     agent.on('stage', exit: 1)
   end
 
