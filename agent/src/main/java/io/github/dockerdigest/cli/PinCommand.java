@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.pin.Pin;
+import io.github.dockerdigest.pin.PinResult;
 import io.github.dockerdigest.pin.Summary;
 import io.github.dockerdigest.settings.Setting;
 import java.nio.file.Path;
@@ -22,10 +23,12 @@ import picocli.CommandLine.Parameters;
     description = "Update the digests of name:tag@sha256:... in files. Needs no engine.",
     footer = {
       "To skip a line, put the comment `docker-digest: ignore` on it, or alone above it.",
+      "The comment `docker-digest: track=minor` moves that line's tag to higher versions.",
       "",
       "Examples:",
       "  docker-digest pin --add data/ Dockerfile",
       "  docker-digest pin --check .",
+      "  docker-digest pin --track minor .",
       "  docker-digest pin --content-only --push ."
     })
 final class PinCommand extends DetailingCommand {
@@ -65,7 +68,8 @@ final class PinCommand extends DetailingCommand {
                     action(),
                     add,
                     contentOnly,
-                    wiring.settings().fromFlag(Setting.PLATFORM).orElse(null)))
+                    wiring.settings().fromFlag(Setting.PLATFORM).orElse(null),
+                    wiring.settings().policies().general()))
             .run();
     Map<String, Object> fields = new HashMap<>(Output.images(report.entries(), wiring.quotas()));
     fields.put("commit", JsonNodeFactory.instance.textNode(report.git().commit()));
@@ -82,8 +86,7 @@ final class PinCommand extends DetailingCommand {
     List<ErrorInfo> errors = Summary.errors(report);
     errors.forEach(output::problem);
     boolean changed =
-        report.git().pushed()
-            || report.entries().stream().anyMatch(entry -> entry.newDigest() != null);
+        report.git().pushed() || report.entries().stream().anyMatch(PinResult::changes);
     return check && changed && errors.isEmpty() ? CHANGES : status(changed, !errors.isEmpty());
   }
 

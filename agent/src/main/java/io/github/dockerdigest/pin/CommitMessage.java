@@ -24,7 +24,9 @@ final class CommitMessage {
 
   static String of(Map<String, List<PinUpdate>> updatesByFile) {
     Map<PinUpdate, Set<String>> files =
-        new TreeMap<>(Comparator.comparing(update -> update.from().toString()));
+        new TreeMap<>(
+            Comparator.comparing(
+                update -> update.from() + " " + update.newTag() + " " + update.to()));
     updatesByFile.forEach(
         (file, updates) ->
             updates.forEach(
@@ -34,7 +36,9 @@ final class CommitMessage {
         (update, names) -> {
           Digest old = update.from().digest();
           message.append(update.tag() + ": " + update.detail() + "\n");
-          message.append("  " + (old == null ? "no digest" : old) + " → " + update.to() + "\n");
+          if (update.to() != null) {
+            message.append("  " + (old == null ? "no digest" : old) + " → " + update.to() + "\n");
+          }
           names.stream()
               .limit(FILES_LISTED)
               .forEach(name -> message.append("  in " + Text.printable(name) + "\n"));
@@ -47,9 +51,12 @@ final class CommitMessage {
   }
 
   private static String subject(Set<PinUpdate> updates) {
-    List<String> tags = updates.stream().map(PinUpdate::tag).distinct().toList();
+    List<String> tags = updates.stream().map(PinUpdate::title).distinct().toList();
     String verb =
-        updates.stream().allMatch(update -> update.from().digest() == null) ? "Pin " : "Update ";
+        updates.stream()
+                .allMatch(update -> update.from().digest() == null && update.newTag() == null)
+            ? "Pin "
+            : "Update ";
     String named = verb + String.join(", ", tags);
     return named.length() <= LONGEST_SUBJECT || tags.size() == 1
         ? named

@@ -5,6 +5,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.pin.scan.ComposeService;
 import io.github.dockerdigest.pin.scan.Occurrence;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -24,6 +25,7 @@ final class CrossFileRules {
           "(?i)(?:registry(?:[_-]?(?:host|url|name|server|prefix))?|\\bhub)['\"]?\\s*+(?:=>|[:=])"
               + "[\\s{]*+(?:(?:url|host|name|server):\\s*+)?(?:&\\w++ ++)?['\"]?(?:https?://)?+"
               + "(?!(?:index\\.|registry-1\\.)?docker\\.io)[\\w-]++(?:\\.[\\w-]++|:\\d++)");
+  private static final Pattern BETWEEN_ITEMS = Pattern.compile("(?m)^ *+- |}\\s*+,");
   private static final Pattern SELECTED = Pattern.compile("\\bname['\"]?: *+['\"]?([\\w.:/-]++)");
 
   private static final Pattern RESOURCE_REFERENCE =
@@ -37,6 +39,7 @@ final class CrossFileRules {
   private final Map<Reference, String> unpinnedImages = new ConcurrentHashMap<>();
   private final Map<Reference, String> unpinnedTitles = new ConcurrentHashMap<>();
   private final Set<Reference> referencedTitles = ConcurrentHashMap.newKeySet();
+  private final Map<Reference, UpdatePolicy> comments = new ConcurrentHashMap<>();
   private final Map<ServiceId, String> builtServices = new ConcurrentHashMap<>();
   private final Map<Reference, Set<ServiceId>> servicesByImage = new ConcurrentHashMap<>();
 
@@ -56,13 +59,17 @@ final class CrossFileRules {
           .forEach(name -> Reference.tryParse(name.group()).ifPresent(referencedTitles::add));
     }
     if (text.contains("newName")) {
-      SELECTED
-          .matcher(text)
-          .results()
+      BETWEEN_ITEMS
+          .splitAsStream(text)
+          .filter(item -> item.contains("newName"))
+          .flatMap(item -> SELECTED.matcher(item).results())
           .flatMap(name -> Reference.tryParse(name.group(1)).stream())
           .forEach(image -> renamed.put(image.repository(), file));
     }
     for (Occurrence occurrence : scanned.occurrences()) {
+      if (occurrence.image() != null && !occurrence.comment().values().isEmpty()) {
+        comments.merge(occurrence.image(), occurrence.comment(), CrossFileRules::either);
+      }
       if (occurrence.image() != null
           && occurrence.isUnpinned()
           && occurrence.skipReason() != null) {
@@ -94,6 +101,11 @@ final class CrossFileRules {
     }
   }
 
+  /** Files are read in parallel, so the choice must not depend on their order. */
+  private static UpdatePolicy either(UpdatePolicy one, UpdatePolicy other) {
+    return one.toString().compareTo(other.toString()) > 0 ? one : other;
+  }
+
   ScannedFile apply(ScannedFile scanned) {
     return new ScannedFile(
         scanned.file(), scanned.source(), scanned.occurrences().stream().map(this::apply).toList());
@@ -111,6 +123,10 @@ final class CrossFileRules {
     if (occurrence.title() && referencedTitles.contains(image)) {
       return occurrence.skipFor(
           "other resources refer to this title; write the first digest by hand, in all of them");
+    }
+    if (!occurrence.isUnpinned() && referencedTitles.contains(image)) {
+      // A title and the references to it must move together.
+      return occurrence.withComment(comments.getOrDefault(image, UpdatePolicy.EMPTY));
     }
     String renamedIn = renamed.get(image.repository());
     if (renamedIn != null) {

@@ -49,7 +49,8 @@ final class FileSearch {
       notes.accept(
           PinResult.skippedFile(
               path.toString(),
-              "by its name it is not YAML, a Puppet manifest, a Dockerfile or a Quadlet unit"));
+              "by its name it is not YAML, a Puppet manifest, a Dockerfile, a Quadlet unit or an"
+                  + " env file"));
     }
   }
 

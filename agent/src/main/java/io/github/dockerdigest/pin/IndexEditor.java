@@ -36,7 +36,7 @@ record IndexEditor(PinResolver resolver, CrossFileRules rules) {
       for (String name : tracked) {
         Path copy = tree.path().resolve(name);
         if (!Files.isSymbolicLink(copy)) {
-          edit(new InputFile(name, copy, requireNonNull(files.get(name)).kind()), updatesByFile);
+          edit(name, requireNonNull(files.get(name)), copy, updatesByFile);
         }
       }
       Path gitDirectory = Path.of(git.run("rev-parse", "--absolute-git-dir"));
@@ -50,15 +50,17 @@ record IndexEditor(PinResolver resolver, CrossFileRules rules) {
     }
   }
 
-  private void edit(InputFile copy, Map<String, List<PinUpdate>> updatesByFile) throws IOException {
-    Optional<ScannedFile> scanned = ScannedFile.read(copy).map(rules::apply);
+  private void edit(
+      String name, InputFile original, Path copy, Map<String, List<PinUpdate>> updatesByFile)
+      throws IOException {
+    Optional<ScannedFile> scanned = ScannedFile.read(original, copy).map(rules::apply);
     Optional<SourceFile> edited = scanned.flatMap(file -> file.edited(resolver));
     if (edited.isPresent()) {
-      Files.write(copy.path(), edited.get().bytes());
+      Files.write(copy, edited.get().bytes());
       // Git would miss an edit that keeps the size and happens within the same second.
-      Files.setLastModifiedTime(copy.path(), FileTime.fromMillis(1000));
+      Files.setLastModifiedTime(copy, FileTime.fromMillis(1000));
       updatesByFile.put(
-          copy.name(),
+          name,
           scanned.orElseThrow().occurrences().stream()
               .flatMap(occurrence -> resolver.update(occurrence).stream())
               .toList());

@@ -9,6 +9,7 @@ import io.github.dockerdigest.pin.scan.FileKind;
 import io.github.dockerdigest.pin.scan.Occurrence;
 import io.github.dockerdigest.pin.scan.SourceFile;
 import io.github.dockerdigest.resolve.Resolver;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code pin} command: updates the digests in files. It needs no engine. */
+/** The {@code pin} command: updates the digests and tags in files. It needs no engine. */
 public final class Pin {
   private static final int READS_AT_ONCE = Runtime.getRuntime().availableProcessors();
   private static final int WRITES_AT_ONCE = 16;
@@ -39,7 +40,8 @@ public final class Pin {
       Action action,
       boolean add,
       boolean contentOnly,
-      @Nullable Platform platform) {}
+      @Nullable Platform platform,
+      UpdatePolicy policy) {}
 
   /**
    * The result of a run.
@@ -54,6 +56,7 @@ public final class Pin {
 
   private final Environment environment;
   private final Request request;
+  private final PinPolicy policy;
   private final PinResolver pinResolver;
   private final List<PinResult> fileResults = Collections.synchronizedList(new ArrayList<>());
   private final Map<InputFile, AgentException> writeErrors = new ConcurrentHashMap<>();
@@ -63,7 +66,8 @@ public final class Pin {
   public Pin(Resolver resolver, Environment environment, Request request) {
     this.environment = environment;
     this.request = request;
-    this.pinResolver = new PinResolver(resolver, request.platform(), request.contentOnly());
+    this.policy = new PinPolicy(request.add(), request.policy());
+    this.pinResolver = new PinResolver(resolver, policy, request.platform(), request.contentOnly());
   }
 
   public Report run() {
@@ -111,7 +115,7 @@ public final class Pin {
           this::collect,
           () -> fileResults.add(PinResult.skippedFile(file.name(), ScannedFile.NOT_READ)));
       return scanned
-          .map(found -> found.keeping(occurrence -> request.add() || !occurrence.isUnpinned()))
+          .map(found -> found.keeping(policy::covers))
           .filter(found -> !found.occurrences().isEmpty());
     } catch (IOException e) {
       fileResults.add(PinResult.failedFile(file.name(), ScannedFile.failure("read", e)));
@@ -120,9 +124,8 @@ public final class Pin {
   }
 
   private void collect(ScannedFile scanned) {
-
     rules.collect(scanned);
-    if (request.add() && scanned.file().kind() == FileKind.YAML) {
+    if (scanned.file().kind() == FileKind.YAML) {
       rules.collectServices(scanned);
     }
   }
@@ -166,17 +169,7 @@ public final class Pin {
   }
 
   private PinResult result(ScannedFile scanned, Occurrence occurrence) {
-    if (occurrence.error() != null) {
-      return PinResult.of(scanned, occurrence, PinResolver.Outcome.failed(occurrence.error()));
-    }
-    PinResolver.Outcome outcome =
-        occurrence
-            .editable()
-            .map(pinResolver::outcome)
-            .orElseGet(
-                () ->
-                    PinResolver.Outcome.unchanged(
-                        PinResult.State.SKIPPED, occurrence.skipReason()));
+    PinResolver.Outcome outcome = pinResolver.outcome(occurrence);
     if (outcome.update() != null && request.action() != Action.CHECK) {
       AgentException error = writeErrors.get(scanned.file());
       PinResult.State status = error == null ? PinResult.State.UPDATED : PinResult.State.OUTDATED;

@@ -23,15 +23,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves each distinct reference to the digest that it should be pinned to. */
+/** Resolves each distinct reference to the tag and the digest that it should be pinned to. */
 final class PinResolver {
-  private static final int TAGS_AT_ONCE = 32;
+  static final int TAGS_AT_ONCE = 32;
 
   /**
    * Docker Hub counts each manifest GET as a pull. Four GETs fetch the old and the new index, and
    * one platform of each.
    */
-  private static final Platforms VERIFIED = new Platforms.All(4);
+  static final Platforms VERIFIED = new Platforms.All(4);
 
   /** The result for one reference. {@code update} is set only if the status is {@code OUTDATED}. */
   record Outcome(
@@ -43,18 +43,27 @@ final class PinResolver {
       return new Outcome(status, null, detail, null);
     }
 
+    static Outcome outdated(PinUpdate update) {
+      return new Outcome(PinResult.State.OUTDATED, update, update.detail(), null);
+    }
+
     static Outcome failed(AgentException error) {
       return new Outcome(PinResult.State.UNKNOWN, null, null, error);
     }
   }
 
   private final Resolver resolver;
+  private final PinPolicy policy;
+  private final TagMoves moves;
   private final @Nullable Platform platform;
   private final boolean contentOnly;
   private final Set<Reference> writtenInFull = new HashSet<>();
   private final Map<Reference, Outcome> outcomes = new ConcurrentHashMap<>();
 
-  PinResolver(Resolver resolver, @Nullable Platform platform, boolean contentOnly) {
+  PinResolver(
+      Resolver resolver, PinPolicy policy, @Nullable Platform platform, boolean contentOnly) {
+    this.policy = policy;
+    this.moves = new TagMoves(resolver, policy, platform, contentOnly);
     this.resolver = resolver;
     this.platform = platform;
     this.contentOnly = contentOnly;
@@ -64,21 +73,44 @@ final class PinResolver {
     occurrences.stream()
         .filter(occurrence -> !occurrence.partial())
         .forEach(occurrence -> occurrence.editable().ifPresent(writtenInFull::add));
+    moves.chooseAll(occurrences, writtenInFull);
     Map<Reference, List<Reference>> byTag =
         occurrences.stream()
-            .flatMap(occurrence -> occurrence.editable().stream())
+            .filter(occurrence -> moves.outcome(occurrence).isEmpty())
+            .flatMap(occurrence -> policy.pinned(occurrence).stream())
             .distinct()
             .collect(Collectors.groupingBy(image -> image.tagOnly().orElseThrow()));
     Threads.forEach(
         byTag.entrySet(), TAGS_AT_ONCE, tag -> resolveTag(tag.getKey(), tag.getValue()));
   }
 
-  Outcome outcome(Reference image) {
-    return outcomes.getOrDefault(image, Outcome.unchanged(PinResult.State.CURRENT, null));
+  Outcome outcome(Occurrence occurrence) {
+    if (occurrence.error() != null) {
+      return Outcome.failed(occurrence.error());
+    }
+    return moves.outcome(occurrence).orElseGet(() -> withSameTag(occurrence));
   }
 
   Optional<PinUpdate> update(Occurrence occurrence) {
-    return occurrence.editable().map(image -> outcome(image).update());
+    return Optional.ofNullable(outcome(occurrence).update());
+  }
+
+  private Outcome withSameTag(Occurrence occurrence) {
+    if (occurrence.skipReason() != null || (policy.add() && occurrence.tagOnly())) {
+      return Outcome.unchanged(PinResult.State.SKIPPED, occurrence.whyNoDigest());
+    }
+    Outcome outcome =
+        policy
+            .pinned(occurrence)
+            .map(outcomes::get)
+            .orElse(Outcome.unchanged(PinResult.State.CURRENT, null));
+    return outcome.status() == PinResult.State.CURRENT
+            && occurrence.tag() == null
+            && policy.range(occurrence).isPresent()
+        ? Outcome.unchanged(
+            PinResult.State.SKIPPED,
+            "its tag is shared, repeated, exempt or in several parts; to track it, write it once")
+        : outcome;
   }
 
   private void resolveTag(Reference tag, List<Reference> references) {
@@ -123,16 +155,13 @@ final class PinResolver {
             pending.stream()
                 .map(
                     reference ->
-                        new PinUpdate(reference, wanted, describeChange(images, reference, wanted)))
+                        new PinUpdate(
+                            reference, null, wanted, describeChange(images, reference, wanted)))
                 .toList();
         lookup.verify(wanted, VERIFIED);
         lookup.requireSigned(
             target.digest(), platform == null ? VERIFIED : Platforms.only(platform));
-        updates.forEach(
-            update ->
-                outcomes.put(
-                    update.from(),
-                    new Outcome(PinResult.State.OUTDATED, update, update.detail(), null)));
+        updates.forEach(update -> outcomes.put(update.from(), Outcome.outdated(update)));
       }
     } catch (AgentException failure) {
       pending.forEach(reference -> outcomes.put(reference, Outcome.failed(failure)));

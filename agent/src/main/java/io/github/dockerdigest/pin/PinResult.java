@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The result for one reference, or for a whole file. Its fields are JSON output.
  *
  * @param image fully qualified and without the digest, or as written if it is not a valid reference
+ * @param newTag set only if the tag moves
  */
 public record PinResult(
     String file,
@@ -25,6 +26,7 @@ public record PinResult(
     State status,
     @Nullable Digest oldDigest,
     @Nullable Digest newDigest,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String newTag,
     @Nullable String detail,
     @Nullable ErrorInfo error) {
 
@@ -45,11 +47,12 @@ public record PinResult(
   }
 
   static PinResult skippedFile(String file, String reason) {
-    return new PinResult(file, null, null, State.SKIPPED, null, null, reason, null);
+    return new PinResult(file, null, null, State.SKIPPED, null, null, null, reason, null);
   }
 
   static PinResult failedFile(String file, AgentException failure) {
-    return new PinResult(file, null, null, State.UNKNOWN, null, null, null, ErrorInfo.of(failure));
+    return new PinResult(
+        file, null, null, State.UNKNOWN, null, null, null, null, ErrorInfo.of(failure));
   }
 
   static PinResult of(ScannedFile scanned, Occurrence occurrence, PinResolver.Outcome outcome) {
@@ -63,6 +66,7 @@ public record PinResult(
         outcome.status(),
         image == null ? null : image.digest(),
         outcome.update() == null ? null : outcome.update().to(),
+        outcome.update() == null ? null : outcome.update().newTag(),
         outcome.detail(),
         outcome.error() == null ? null : ErrorInfo.of(outcome.error()));
   }
@@ -72,6 +76,11 @@ public record PinResult(
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public @Nullable Reason reason() {
     return status == State.HELD ? Reason.FLAPPING : null;
+  }
+
+  /** Whether the reference was edited, or is due to be. */
+  public boolean changes() {
+    return newDigest != null || newTag != null;
   }
 
   /** The location as {@code file:line}. */

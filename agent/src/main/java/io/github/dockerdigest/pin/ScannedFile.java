@@ -7,15 +7,17 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.pin.scan.Occurrence;
 import io.github.dockerdigest.pin.scan.SourceFile;
+import io.github.dockerdigest.pin.scan.Span;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -32,10 +34,35 @@ record ScannedFile(InputFile file, SourceFile source, List<Occurrence> occurrenc
 
   /** Empty for a file that is binary or huge. */
   static Optional<ScannedFile> read(InputFile file) throws IOException {
-    return Optional.of(bytesOf(file.path(), SIZE_LIMIT + 1))
+    return read(file, file.path());
+  }
+
+  /** Reads a {@code copy} of the file as if it were in the file's place. */
+  static Optional<ScannedFile> read(InputFile file, Path copy) throws IOException {
+    List<SourceFile> composeFiles =
+        file.path().endsWith(".env") ? composeFilesBeside(file.path()) : List.of();
+    return decode(copy)
+        .map(source -> new ScannedFile(file, source, file.kind().scan(source, composeFiles)));
+  }
+
+  /** They are read even if the run does not edit them, as each may use the variables. */
+  private static List<SourceFile> composeFilesBeside(Path env) throws IOException {
+    List<SourceFile> files = new ArrayList<>();
+    try (DirectoryStream<Path> siblings =
+        Files.newDirectoryStream(env.resolveSibling("."), "*.{yaml,yml}")) {
+      for (Path sibling : siblings) {
+        if (Files.isRegularFile(sibling)) {
+          decode(sibling).filter(file -> file.text().contains("services")).ifPresent(files::add);
+        }
+      }
+    }
+    return files;
+  }
+
+  private static Optional<SourceFile> decode(Path path) throws IOException {
+    return Optional.of(bytesOf(path, SIZE_LIMIT + 1))
         .filter(all -> all.length <= SIZE_LIMIT)
-        .flatMap(SourceFile::decode)
-        .map(source -> new ScannedFile(file, source, file.kind().scan(source)));
+        .flatMap(SourceFile::decode);
   }
 
   static AgentException failure(String verb, IOException cause) {
@@ -50,12 +77,14 @@ record ScannedFile(InputFile file, SourceFile source, List<Occurrence> occurrenc
     return new ScannedFile(file, source, occurrences.stream().filter(wanted).toList());
   }
 
-  /** The file's content with the new digests; empty if no digest changes. */
+  /** The file's content with the new tags and digests; empty if nothing changes. */
   Optional<SourceFile> edited(PinResolver resolver) {
-    Map<Occurrence, Digest> edits = new HashMap<>();
+    Map<Span, String> edits = new HashMap<>();
     occurrences.forEach(
         occurrence ->
-            resolver.update(occurrence).ifPresent(update -> edits.put(occurrence, update.to())));
+            resolver
+                .update(occurrence)
+                .ifPresent(update -> edits.putAll(occurrence.edits(update.newTag(), update.to()))));
     return edits.isEmpty() ? Optional.empty() : Optional.of(source.with(edits));
   }
 

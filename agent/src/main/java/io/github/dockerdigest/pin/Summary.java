@@ -22,7 +22,7 @@ public final class Summary {
   public static List<String> lines(Pin.Report report) {
     Map<String, Long> updates =
         report.entries().stream()
-            .filter(entry -> entry.newDigest() != null && entry.error() == null)
+            .filter(entry -> entry.changes() && entry.error() == null)
             .collect(Collectors.groupingBy(Summary::update, TreeMap::new, Collectors.counting()));
     List<String> lines = new ArrayList<>();
     updates.forEach(
@@ -84,12 +84,12 @@ public final class Summary {
 
   private static String update(PinResult entry) {
     Digest old = entry.oldDigest();
-    return name(entry)
-        + "  "
-        + (old == null ? "" : old.abbreviated() + " → ")
-        + requireNonNull(entry.newDigest()).abbreviated()
-        + "  "
-        + entry.detail();
+    Digest now = entry.newDigest();
+    String digests =
+        now == null
+            ? ""
+            : (old == null ? "" : old.abbreviated() + " → ") + now.abbreviated() + "  ";
+    return name(entry) + "  " + digests + entry.detail();
   }
 
   private static String name(PinResult entry) {

@@ -12,8 +12,11 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 /**
  * A service as one Compose file defines it. Compose merges it with the override files:
  * https://docs.docker.com/compose/how-tos/multiple-compose-files/merge/
+ *
+ * @param written the value of {@code image}; empty if there is none
  */
-public record ComposeService(String name, Optional<Reference> image, boolean built) {
+public record ComposeService(
+    SourceFile file, String name, Span written, boolean built, boolean neverPulled) {
   /** Empty if this is not a Compose file. */
   public static List<ComposeService> in(SourceFile source) {
     if (!source.text().contains("services")) {
@@ -24,20 +27,31 @@ public record ComposeService(String name, Optional<Reference> image, boolean bui
           .filter(YamlNodes::isCompose)
           .flatMap(root -> valuesOf(root, "services"::equals))
           .flatMap(services -> YamlNodes.entries(services).stream())
-          .map(ComposeService::of)
+          .map(entry -> of(source, entry))
           .toList();
     } catch (YAMLException reportedByTheFinder) {
       return List.of();
     }
   }
 
-  private static ComposeService of(NodeTuple entry) {
+  public Optional<Reference> image() {
+    return Reference.tryParse(WrittenReference.withDefault(written.text()));
+  }
+
+  private static Span scalar(NodeTuple service, String key) {
+    return valuesOf(service.getValueNode(), key::equals)
+        .filter(ScalarNode.class::isInstance)
+        .findFirst()
+        .map(node -> new Span(node.getStartMark().getIndex(), ((ScalarNode) node).getValue()))
+        .orElse(new Span(0, ""));
+  }
+
+  private static ComposeService of(SourceFile file, NodeTuple entry) {
     return new ComposeService(
+        file,
         YamlNodes.key(entry),
-        valuesOf(entry.getValueNode(), "image"::equals)
-            .filter(ScalarNode.class::isInstance)
-            .findFirst()
-            .flatMap(image -> Reference.tryParse(((ScalarNode) image).getValue())),
-        valuesOf(entry.getValueNode(), "build"::equals).findAny().isPresent());
+        scalar(entry, "image"),
+        valuesOf(entry.getValueNode(), "build"::equals).findAny().isPresent(),
+        scalar(entry, "pull_policy").text().equals("never"));
   }
 }

@@ -91,7 +91,7 @@ final class DockerfileFinder {
 
   private void image(Span name, Findings.Context context) {
     Matcher variable = ONE_VARIABLE.matcher(name.text());
-    if (!stages.contains(name.text().toLowerCase(Locale.ROOT))
+    if (!stages.contains(WrittenReference.of(name).text().toLowerCase(Locale.ROOT))
         && !(variable.matches() && pinnedArguments.contains(variable.group(1)))) {
       findings.image(name, context);
     }

@@ -11,7 +11,8 @@ public enum FileKind {
   PUPPET(".*\\.(?i:pp)"),
   QUADLET(".*\\.(?i:container|image|volume)(?:\\.d/[^/]*\\.conf)?"),
   DOCKERFILE(
-      ".*[/.](?i:dockerfile|containerfile)|.*/(?:Docker|Container)file[._-][^/]*+(?<!\\.md|\\.rst|\\.dockerignore)");
+      ".*[/.](?i:dockerfile|containerfile)|.*/(?:Docker|Container)file[._-][^/]*+(?<!\\.md|\\.rst|\\.dockerignore)"),
+  ENV(".*\\.(?i:env)|.*/\\.env\\.[^/]*");
 
   private static final Pattern TEMPLATE_SUFFIX =
       Pattern.compile("\\.(?:j2|erb|epp|tpl|tmpl|gotmpl)$");
@@ -28,9 +29,16 @@ public enum FileKind {
   }
 
   public List<Occurrence> scan(SourceFile source) {
+    return scan(source, List.of());
+  }
+
+  /** {@code composeFiles} are those that take their variables from this file. */
+  public List<Occurrence> scan(SourceFile source, List<SourceFile> composeFiles) {
     String text = source.text();
     boolean mayNameImages =
         this == DOCKERFILE
+            || this == ENV
+            || TrackComment.mayBeIn(text)
             || text.contains("mage")
             || text.contains("MAGE")
             || text.contains("@sha")
@@ -43,6 +51,7 @@ public enum FileKind {
       case YAML -> YamlFinder.find(source, findings);
       case PUPPET -> PuppetFinder.find(source, findings);
       case QUADLET -> QuadletFinder.find(source, findings);
+      case ENV -> EnvFinder.find(source, composeFiles, findings);
       case DOCKERFILE -> DockerfileFinder.find(source, findings);
     }
     return findings.occurrences();

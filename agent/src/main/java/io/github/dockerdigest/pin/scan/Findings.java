@@ -65,12 +65,16 @@ final class Findings {
   private final Set<Integer> claimed = new HashSet<>();
   private final List<Span> otherText = new ArrayList<>();
   private final Map<Reference, String> unpinned = new HashMap<>();
+  private final Parts parts;
   private final BitSet ignored = new BitSet();
+  private final boolean mayHaveComments;
   private @Nullable String allUnpinned;
   private boolean failed;
 
   Findings(SourceFile source) {
     this.source = source;
+    this.parts = new Parts(source);
+    this.mayHaveComments = TrackComment.mayBeIn(source.text());
   }
 
   static boolean hasDigest(String text) {
@@ -82,11 +86,18 @@ final class Findings {
     ignored.set(start, end);
   }
 
-  /** Reports any value outside a comment, in case it contains a digest. */
+  /**
+   * Reports any value outside a comment, in case it contains a digest, or a comment marks it as an
+   * image.
+   */
   void text(Span value) {
-    if (value.text().contains("@sha")) {
+    if (value.text().contains("@sha") || (mayHaveComments && value.text().contains(":"))) {
       otherText.add(value);
     }
+  }
+
+  Parts parts() {
+    return parts;
   }
 
   void image(Span name, Context context) {
@@ -98,8 +109,14 @@ final class Findings {
    * digest.
    */
   void image(Span value, Context context, @Nullable String keepUnpinnedReason) {
-    claimed.add(value.start());
     Span name = value.text().startsWith("docker://") ? value.from("docker://".length()) : value;
+    image(value, WrittenReference.of(name), context, keepUnpinnedReason);
+  }
+
+  /** Reports a value that supplies {@code name}, or the end of it. */
+  void image(
+      Span value, WrittenReference name, Context context, @Nullable String keepUnpinnedReason) {
+    claimed.add(value.start());
     String text = name.text();
     boolean certain = context == Context.CERTAIN || context == Context.PODMAN;
     boolean partial =
@@ -107,13 +124,12 @@ final class Findings {
     if (VARIABLE.matcher(text).find()) {
       skip(value, COMPUTED);
     } else if (text.contains("@sha") && text.chars().noneMatch(Character::isWhitespace)) {
-      pin(text, name, partial);
+      pin(name, partial);
     } else if (certain || (Occurrence.hasTag(text) && !NO_LETTERS.matcher(text).matches())) {
       Optional<Reference> image = Reference.tryParse(text);
       if (image.isPresent()) {
         Occurrence occurrence =
-            Occurrence.unpinned(name, image.get(), context == Context.TITLE)
-                .skipFor(keepUnpinnedReason);
+            unpinned(name, image.get(), null, context == Context.TITLE).skipFor(keepUnpinnedReason);
         add(
             partial
                 ? occurrence.asPartial().skipFor(context == Context.PODMAN ? SHORT_NAME : null)
@@ -127,44 +143,54 @@ final class Findings {
   }
 
   /**
-   * Reports a reference that is {@code joined} from several values. The last value may end in a
-   * digest.
+   * Reports a reference that is joined from several {@code values}. The last may end in a digest.
    *
    * @param partial whether the registry is assumed rather than written
+   * @param firstDigest an empty span in an empty value or after the tag; null if there is no place
+   *     for a first digest
    */
-  void split(String joined, List<Span> parts, boolean partial) {
-    parts.forEach(part -> claimed.add(part.start()));
-    Span last = parts.get(parts.size() - 1);
+  void split(
+      WrittenReference written,
+      List<Span> values,
+      boolean partial,
+      @Nullable Span firstDigest,
+      @Nullable String keepUnpinnedReason) {
+    values.forEach(value -> claimed.add(value.start()));
+    String joined = written.text();
+    Span last = written.last();
     if (VARIABLE.matcher(joined).find()) {
-      add(Occurrence.skipped(joined, last, COMPUTED));
+      add(Occurrence.skipped(joined, last, COMPUTED), written.parts());
     } else if (joined.matches(".*@[0-9a-f]{64}")) {
       add(
           Occurrence.skipped(
-              joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"));
+              joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"),
+          written.parts());
     } else if (joined.contains("@sha")) {
-      pin(joined, last, partial);
+      pin(written, partial);
     } else {
       Reference.tryParse(joined)
-          .map(image -> Occurrence.unpinned(last, image, false))
+          .filter(image -> !source.isExempt(last.start()))
+          .map(image -> unpinned(written, image, firstDigest, false).skipFor(keepUnpinnedReason))
           .map(
-              occurrence ->
-                  occurrence.skipFor(
-                      "its name and tag are in separate keys; write the first digest by hand"))
+              found ->
+                  firstDigest == null || !Occurrence.hasTag(joined) ? found.asTagOnly() : found)
+          .map(found -> partial ? found.asPartial() : found)
           .ifPresent(this::add);
     }
   }
 
   /** Reports values that form a reference, if it is unclear which image they name. */
-  void ambiguous(List<Span> parts, String reason) {
-    parts.forEach(part -> claimed.add(part.start()));
+  void ambiguous(List<Span> values, String reason) {
+    values.forEach(value -> claimed.add(value.start()));
     Span holder =
-        parts.stream().filter(part -> hasDigest(part.text())).findFirst().orElse(parts.get(0));
-    add(Occurrence.skipped(parts.get(0).text(), holder, reason));
+        values.stream().filter(value -> hasDigest(value.text())).findFirst().orElse(values.get(0));
+    add(Occurrence.skipped(values.get(0).text(), holder, reason), values);
   }
 
   /** No digest may be added to this name, anywhere in this file. */
   void keepUnpinned(String name, String reason) {
-    Reference.tryParse(name).ifPresent(image -> unpinned.put(image, reason));
+    Reference.tryParse(WrittenReference.withDefault(name))
+        .ifPresent(image -> unpinned.put(image, reason));
   }
 
   /** No digest may be added anywhere in this file. */
@@ -220,7 +246,13 @@ final class Findings {
 
   /** In the order of the file. */
   List<Occurrence> occurrences() {
-    otherText.stream().filter(value -> !claimed.contains(value.start())).forEach(this::pinsIn);
+    List<TrackComment> comments = failed ? List.of() : TrackComment.in(source, ignored::get);
+    for (Span value : otherText) {
+      if (!claimed.contains(value.start()) && value.text().contains("@sha")) {
+        pinsIn(value);
+      }
+    }
+    comments.forEach(comment -> imagesOn(comment.target()));
     List<Occurrence> found = new ArrayList<>(occurrences.values());
     found.removeIf(
         occurrence -> source.isExempt(occurrence.slot().start()) && !isFileError(occurrence));
@@ -229,7 +261,8 @@ final class Findings {
     } else {
       found.addAll(otherDigests(found));
     }
-    return found.stream()
+    return parts.withComments(found, comments).stream()
+        .map(parts::withoutSharedTag)
         .map(
             occurrence ->
                 occurrence.isUnpinned()
@@ -277,29 +310,56 @@ final class Findings {
         : unpinned.getOrDefault(image, allUnpinned);
   }
 
+  /** A comment shows that a value is an image, if its line has no other. */
+  private void imagesOn(int line) {
+    if (occurrences.values().stream().noneMatch(found -> parts.isOnLine(found, line))) {
+      otherText.stream()
+          .filter(value -> source.lineAt(value.start()) == line)
+          .forEach(value -> image(value, Context.LIKELY));
+    }
+  }
+
   private void pinsIn(Span value) {
     Matcher whole = WRAPPED.matcher(value.text());
-    if (whole.matches() && Reference.tryParse(whole.group(1)).isPresent()) {
-      pin(
-          whole.group(1),
-          value.part(whole.start(1), whole.end(1)),
-          !Occurrence.hasRegistry(whole.group(1)));
+    WrittenReference written =
+        WrittenReference.of(whole.matches() ? value.part(whole.start(1), whole.end(1)) : value);
+    if (Reference.tryParse(written.text()).isPresent()) {
+      pin(written, !Occurrence.hasRegistry(written.text()));
     } else {
       freeText(value);
     }
   }
 
-  private void pin(String reference, Span holder, boolean partial) {
+  private Occurrence unpinned(
+      WrittenReference written, Reference image, @Nullable Span firstDigest, boolean title) {
+    Span end = new Span(written.last().end(), "");
+    String prefix = Occurrence.hasTag(written.text()) ? "@" : ":" + image.tag() + "@";
+    Occurrence occurrence =
+        firstDigest == null || firstDigest.equals(end)
+            ? Occurrence.of(image, end, prefix, title)
+            : Occurrence.of(image, firstDigest, "", title);
+    parts.add(occurrence, written.parts());
+    return occurrence.withTag(parts.tagOf(written, image));
+  }
+
+  private void pin(WrittenReference written, boolean partial) {
+    Span holder = written.last();
     try {
-      Reference image = Reference.parse(reference);
-      Occurrence occurrence = Occurrence.pin(image, holder.from(holder.text().indexOf('@') + 1));
-      add(
-          (partial ? occurrence.asPartial() : occurrence)
+      Reference image = Reference.parse(written.text());
+      Occurrence occurrence =
+          Occurrence.of(image, holder.from(holder.text().indexOf('@') + 1), "", false)
+              .withTag(parts.tagOf(written, image))
               .skipFor(
-                  image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null));
+                  image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null);
+      add(partial ? occurrence.asPartial() : occurrence, written.parts());
     } catch (AgentException invalid) {
-      add(Occurrence.broken(reference, holder, invalid));
+      add(Occurrence.broken(written.text(), holder, invalid), written.parts());
     }
+  }
+
+  private void add(Occurrence occurrence, List<Span> values) {
+    parts.add(occurrence, values);
+    add(occurrence);
   }
 
   /**
@@ -311,7 +371,9 @@ final class Findings {
         occurrence,
         (earlier, later) ->
             earlier.skipFor(
-                later.editable().isPresent() && !later.editable().equals(earlier.editable())
+                later.skipReason() == null
+                        && later.image() != null
+                        && !later.image().equals(earlier.image())
                     ? "several images share it"
                     : later.skipReason()));
   }

@@ -1,8 +1,10 @@
 package io.github.dockerdigest.pin.scan;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,6 +45,7 @@ final class ImageFields {
       "another key may hold a part of its name or tag; write name:tag@digest as one value";
 
   private final List<Field> fields = new ArrayList<>();
+  private final Map<String, Span> emptyValues = new HashMap<>();
   private final Findings findings;
   private final RegistryKeys registries;
 
@@ -67,6 +70,8 @@ final class ImageFields {
       if (value != null) {
         registries.add(normalizeKey(key), value);
       }
+    } else if (findings.parts().isEmptyString(value)) {
+      emptyValues.put(normalizeKey(key), value);
     }
   }
 
@@ -94,7 +99,8 @@ final class ImageFields {
           title,
           all("imagetag"),
           all("imagedigest", "digest"),
-          Findings.Context.TITLE);
+          Findings.Context.TITLE,
+          emptyDigest(""));
     }
   }
 
@@ -140,7 +146,8 @@ final class ImageFields {
           name,
           tags,
           digests,
-          Findings.Context.LIKELY);
+          Findings.Context.LIKELY,
+          emptyDigest(""));
     }
     readAny();
   }
@@ -156,7 +163,15 @@ final class ImageFields {
       if (has("tagsuffix")) {
         findings.ambiguous(parts(untagged, all("newtag"), all("digest")), OTHER_PART);
       } else {
-        join(List.of(untagged), untagged, all("newtag"), all("digest"), Findings.Context.LIKELY);
+        // Kustomize only appends newTag to the name, so it may hold the digest.
+        Span tag = WrittenReference.of(all("newtag").get(0)).last();
+        join(
+            List.of(untagged),
+            untagged,
+            all("newtag"),
+            all("digest"),
+            Findings.Context.LIKELY,
+            emptyValues.getOrDefault("digest", new Span(tag.end(), "")));
       }
     }
     readAny();
@@ -170,7 +185,8 @@ final class ImageFields {
           name,
           all("imagetag"),
           all("imagedigest", "digest"),
-          Findings.Context.LIKELY);
+          Findings.Context.LIKELY,
+          emptyDigest(""));
     }
   }
 
@@ -190,7 +206,7 @@ final class ImageFields {
         && (hasTagPart(prefix) || hasTagPart(prefix + "image"))) {
       findings.ambiguous(parts(name, tags, digests), OTHER_PART);
     } else {
-      join(List.of(name), name, tags, digests, Findings.Context.LIKELY);
+      join(List.of(name), name, tags, digests, Findings.Context.LIKELY, emptyDigest(prefix));
     }
   }
 
@@ -199,7 +215,12 @@ final class ImageFields {
    * has its own key.
    */
   private void join(
-      List<Span> path, Span name, List<Span> tags, List<Span> digests, Findings.Context context) {
+      List<Span> path,
+      Span name,
+      List<Span> tags,
+      List<Span> digests,
+      Findings.Context context,
+      @Nullable Span firstDigest) {
     String joined =
         path.stream()
             .map(part -> part.text().replaceFirst("/$", ""))
@@ -217,8 +238,9 @@ final class ImageFields {
     }
     List<Span> parts = new ArrayList<>(List.of(name));
     if (!tags.isEmpty() && !tagged) {
-      parts.add(tags.get(0));
-      joined += ":" + tags.get(0).text();
+      WrittenReference tag = WrittenReference.of(tags.get(0));
+      parts.add(tag.last());
+      joined += ":" + tag.text();
     }
     if (!digests.isEmpty() && !joined.contains("@")) {
       parts.add(digests.get(0));
@@ -229,7 +251,16 @@ final class ImageFields {
     } else {
       noteIfLocal(joined);
       boolean ownRegistry = path.size() == 1 ? Occurrence.hasRegistry(joined) : has("registry");
-      findings.split(joined, parts, !ownRegistry && context == Findings.Context.LIKELY);
+      if (1 + tags.size() + digests.size() > parts.size()) {
+        (tagged ? List.of(name) : parts.subList(1, parts.size()))
+            .forEach(findings.parts()::markRepeated);
+      }
+      findings.split(
+          new WrittenReference(joined, parts),
+          tagged || tags.isEmpty() ? parts : concat(parts, tags.subList(0, 1)),
+          !ownRegistry && context == Findings.Context.LIKELY,
+          firstDigest,
+          whyUnpinned(context));
     }
   }
 
@@ -245,6 +276,11 @@ final class ImageFields {
       }
     }
     return others.hasOwn("");
+  }
+
+  /** An empty digest key shows that the template can use a digest. */
+  private @Nullable Span emptyDigest(String prefix) {
+    return emptyValues.getOrDefault(prefix + "imagedigest", emptyValues.get(prefix + "digest"));
   }
 
   private boolean hasTagPart(String prefix) {
@@ -265,22 +301,27 @@ final class ImageFields {
 
   private void reportImage(Span name, Findings.Context context) {
     noteIfLocal(name.text());
-    String ensure = text("ensure");
-    String keepUnpinnedReason = null;
-    if (ensure.equals("absent")) {
-      keepUnpinnedReason = "it is declared absent";
-    } else if (ensure.startsWith("sha") || has("verifydigest")) {
-      keepUnpinnedReason = "another attribute sets its digest";
-    } else if (context == Findings.Context.TITLE && (has("containers") || has("services"))) {
-      keepUnpinnedReason = Occurrence.FOUND_BY_NAME;
-    }
+    String keepUnpinnedReason = whyUnpinned(context);
     if (keepUnpinnedReason != null
         && context == Findings.Context.TITLE
-        && !ensure.equals("absent")) {
+        && !text("ensure").equals("absent")) {
       // A container that is created from a digest would no longer match this resource.
       findings.keepUnpinned(name.text(), keepUnpinnedReason);
     }
     findings.image(name, context, keepUnpinnedReason);
+  }
+
+  private @Nullable String whyUnpinned(Findings.Context context) {
+    String ensure = text("ensure");
+    if (ensure.equals("absent")) {
+      return "it is declared absent";
+    }
+    if (ensure.startsWith("sha") || has("verifydigest")) {
+      return "another attribute sets its digest";
+    }
+    return context == Findings.Context.TITLE && (has("containers") || has("services"))
+        ? Occurrence.FOUND_BY_NAME
+        : null;
   }
 
   private void noteIfLocal(String name) {

@@ -1,9 +1,15 @@
 package io.github.dockerdigest.pin.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param error the error with which this place fails the run
  * @param title whether the name is also the title of a Puppet resource
  * @param partial whether another file or key may add a registry to the name, or replace it
+ * @param tag null if the tag cannot be changed
+ * @param tagOnly whether the file has no safe place for a first digest
+ * @param comment the keys that a comment sets for this reference
  */
 public record Occurrence(
     String name,
@@ -28,7 +37,10 @@ public record Occurrence(
     @Nullable String skipReason,
     @Nullable AgentException error,
     boolean title,
-    boolean partial) {
+    boolean partial,
+    @Nullable TagSlot tag,
+    boolean tagOnly,
+    UpdatePolicy comment) {
 
   static final Comparator<Occurrence> BY_POSITION =
       Comparator.comparingInt(occurrence -> occurrence.slot().start());
@@ -38,13 +50,13 @@ public record Occurrence(
   static final String FOUND_BY_NAME =
       "its containers and services are matched by this name; put the digest in ensure";
 
-  static Occurrence pin(Reference image, Span digest) {
-    return new Occurrence("", image, digest, "", null, null, false, false);
-  }
+  private static final String SEPARATE_KEYS =
+      "its name and tag are in separate keys; add an empty digest key if the template reads one,"
+          + " or write the first digest by hand";
 
-  static Occurrence unpinned(Span name, Reference image, boolean title) {
-    String prefix = hasTag(name.text()) ? "@" : ":" + image.tag() + "@";
-    return new Occurrence("", image, new Span(name.end(), ""), prefix, null, null, title, false);
+  static Occurrence of(Reference image, Span slot, String prefix, boolean title) {
+    return new Occurrence(
+        "", image, slot, prefix, null, null, title, false, null, false, UpdatePolicy.EMPTY);
   }
 
   static Occurrence skipped(Span text, String skipReason) {
@@ -56,11 +68,33 @@ public record Occurrence(
    * not the text at {@code place}.
    */
   static Occurrence skipped(String name, Span place, String skipReason) {
-    return new Occurrence(printable(name), null, place, "", skipReason, null, false, false);
+    return new Occurrence(
+        printable(name),
+        null,
+        place,
+        "",
+        skipReason,
+        null,
+        false,
+        false,
+        null,
+        false,
+        UpdatePolicy.EMPTY);
   }
 
   static Occurrence broken(String name, Span place, AgentException error) {
-    return new Occurrence(printable(name), null, place, "", null, error, false, false);
+    return new Occurrence(
+        printable(name),
+        null,
+        place,
+        "",
+        null,
+        error,
+        false,
+        false,
+        null,
+        false,
+        UpdatePolicy.EMPTY);
   }
 
   static boolean hasTag(String name) {
@@ -72,13 +106,40 @@ public record Occurrence(
   }
 
   public Occurrence asPartial() {
-    return new Occurrence(name, image, slot, prefix, skipReason, error, title, true);
+    return new Occurrence(
+        name, image, slot, prefix, skipReason, error, title, true, tag, tagOnly, comment);
+  }
+
+  Occurrence withTag(@Nullable TagSlot place) {
+    return new Occurrence(
+        name, image, slot, prefix, skipReason, error, title, partial, place, tagOnly, comment);
+  }
+
+  Occurrence asTagOnly() {
+    return new Occurrence(
+        name, image, slot, prefix, skipReason, error, title, partial, tag, true, comment);
+  }
+
+  public Occurrence withComment(UpdatePolicy keys) {
+    return new Occurrence(
+        name,
+        image,
+        slot,
+        prefix,
+        skipReason,
+        error,
+        title,
+        partial,
+        tag,
+        tagOnly,
+        keys.over(comment));
   }
 
   public Occurrence skipFor(@Nullable String reason) {
     return reason == null || skipReason != null
         ? this
-        : new Occurrence(name, image, slot, prefix, reason, error, title, partial);
+        : new Occurrence(
+            name, image, slot, prefix, reason, error, title, partial, tag, tagOnly, comment);
   }
 
   public boolean isUnpinned() {
@@ -91,9 +152,27 @@ public record Occurrence(
         && Stream.of(BUILT, NEVER_PULLED, FOUND_BY_NAME).anyMatch(why -> why.equals(skipReason));
   }
 
-  /** The reference, if this place may be edited. */
+  /** The reference, if a digest may be written here. */
   public Optional<Reference> editable() {
-    return skipReason == null ? Optional.ofNullable(image) : Optional.empty();
+    return whyNoDigest() == null ? Optional.ofNullable(image) : Optional.empty();
+  }
+
+  public @Nullable String whyNoDigest() {
+    return skipReason == null && tagOnly ? SEPARATE_KEYS : skipReason;
+  }
+
+  /** The replacements that write a new tag, a new digest or both. */
+  public Map<Span, String> edits(@Nullable String newTag, @Nullable Digest newDigest) {
+    Map<Span, String> edits = new HashMap<>();
+    if (newDigest != null) {
+      edits.put(slot, prefix + newDigest);
+    }
+    if (newTag != null) {
+      TagSlot place = requireNonNull(tag);
+      boolean digestFollows = newDigest != null && slot.start() == place.span().end();
+      edits.put(place.span(), digestFollows ? newTag : place.spell(newTag));
+    }
+    return edits;
   }
 
   /** Removes a URL's query, because a key that ends in {@code image} may hold a signed URL. */

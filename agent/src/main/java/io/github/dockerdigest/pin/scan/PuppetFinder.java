@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 final class PuppetFinder {
   private static final Set<String> AFTER_OPERAND =
-      Set.of("(", "[", "?", ".", "+", "==", "!=", "=~");
+      Set.of("(", "[", "?", ".", "+", "==", "!=", "=~", "=>", "=");
 
   /** The contents of a pair of brackets. {@code type} is the token before them. */
   private final class Block {
@@ -100,6 +100,9 @@ final class PuppetFinder {
       fields.add(key, new Span(first.start(), value + Findings.AND_MORE), true);
     } else {
       fields.add(key, first.unquoted(), isString(arrow + 1));
+      if (!isString(arrow + 1)) {
+        findings.parts().markBare(first);
+      }
     }
   }
 

@@ -1,7 +1,6 @@
 package io.github.dockerdigest.pin.scan;
 
 import io.github.dockerdigest.base.Text;
-import io.github.dockerdigest.image.Digest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,6 +9,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -62,19 +62,20 @@ public final class SourceFile {
     return bytes.clone();
   }
 
-  /** Returns a copy in which each of these occurrences has its new digest. */
-  public SourceFile with(Map<Occurrence, Digest> edits) {
+  /** Returns a copy in which each of these spans has its new text. They must not overlap. */
+  public SourceFile with(Map<Span, String> edits) {
     ByteArrayOutputStream edited = new ByteArrayOutputStream();
     CharsetDecoder decoder = charset.newDecoder().onMalformedInput(CodingErrorAction.REPLACE);
     ByteBuffer input = ByteBuffer.wrap(bytes);
     // Decoding up to a character's offset moves the input to that character's first byte.
     CharBuffer decoded = CharBuffer.allocate(bomLength + text.length());
-    for (Occurrence occurrence : edits.keySet().stream().sorted(Occurrence.BY_POSITION).toList()) {
+    for (Span span :
+        edits.keySet().stream().sorted(Comparator.comparingInt(Span::start)).toList()) {
       int unchangedFrom = input.position();
-      decoder.decode(input, decoded.limit(bomLength + occurrence.slot().start()), true);
+      decoder.decode(input, decoded.limit(bomLength + span.start()), true);
       edited.write(bytes, unchangedFrom, input.position() - unchangedFrom);
-      decoder.decode(input, decoded.limit(bomLength + occurrence.slot().end()), true);
-      edited.writeBytes((occurrence.prefix() + edits.get(occurrence)).getBytes(charset));
+      decoder.decode(input, decoded.limit(bomLength + span.end()), true);
+      edited.writeBytes(edits.get(span).getBytes(charset));
     }
     edited.write(bytes, input.position(), input.remaining());
     return new SourceFile(edited.toByteArray(), charset);
@@ -112,7 +113,11 @@ public final class SourceFile {
     int line = lineAt(offset);
     String above = line > 1 ? line(line - 1).text() : "";
     return LINE_MARKER.matcher(line(line).text()).find()
-        || (COMMENT_LINE.matcher(above).lookingAt() && LINE_MARKER.matcher(above).find());
+        || (isComment(above) && LINE_MARKER.matcher(above).find());
+  }
+
+  static boolean isComment(String line) {
+    return COMMENT_LINE.matcher(line).lookingAt();
   }
 
   boolean isAllExempt() {

@@ -193,6 +193,9 @@ final class YamlFinder {
           value instanceof ScalarNode scalar && value.getTag().equals(Tag.STR)
               ? span(scalar)
               : null;
+      if (text != null && ((ScalarNode) value).isPlain()) {
+        findings.parts().markBare(text);
+      }
       // A value with an anchor may be reused for something else, such as a host name.
       fields.add(key, text, value.getAnchor() == null);
     }
@@ -207,7 +210,8 @@ final class YamlFinder {
     String written = yaml.substring(start, scalar.getEndMark().getIndex());
     String value = scalar.getValue().strip();
     Span whole = Span.in(source.text(), offset + start, offset + start + written.length());
-    int at = written.lastIndexOf(value);
+    // An empty string is between its quotes.
+    int at = value.isEmpty() ? written.length() - 1 : written.lastIndexOf(value);
     return at < 0 ? whole : whole.part(at, at + value.length());
   }
 }

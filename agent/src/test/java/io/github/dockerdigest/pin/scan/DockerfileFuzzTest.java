@@ -10,6 +10,8 @@ class DockerfileFuzzTest extends PinFuzzTest {
         FROM --platform=$A golang \\
           AS build
         FROM ${BASE}
+        # docker-digest: track=patch
+        FROM a:${TAG:-1.2}
         COPY --from=a:1 /a /b
         """,
         """

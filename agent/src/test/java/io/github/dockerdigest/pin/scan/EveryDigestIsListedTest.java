@@ -49,6 +49,8 @@ class EveryDigestIsListedTest {
               "RUN a \\\n %",
               "RUN <<E\n%\nE",
               "LABEL ~=\"%\""),
+          ".env",
+          List.of("~=%", "export ~='%'", "~=\"a\n%\"", "~ = % %", "%"),
           "a.container",
           List.of("[Container]\nImage=%", "[Service]", "~=%", "Exec=a \\\n%", "Image=oci:%"));
   private static final List<String> KEYS =
@@ -79,13 +81,16 @@ class EveryDigestIsListedTest {
           "$r/a:1@OLD",
           "a:1@OLD b:1@OLD",
           "--x=a:1@OLD",
+          "${A:-a:1@OLD}",
+          "a:${A:-1}@OLD",
+          "a:${A:-1@OLD}",
           "a",
           "1",
           "r.example");
   private static final List<String> DAMAGE = List.of("'", "\"", "\\", "{", "]", ":", "{{", "\t");
 
   @ParameterizedTest
-  @ValueSource(strings = {"a.yaml", "a.pp", "Dockerfile", "a.container"})
+  @ValueSource(strings = {"a.yaml", "a.pp", "Dockerfile", "a.container", ".env"})
   void eachDigestIsRewrittenOrItsLineIsListed(String name) {
     int rewritten = 0;
     int listed = 0;

@@ -54,6 +54,10 @@ class OnlyDigestsChangeTest {
               "",
               "FROM scratch",
               "LABEL a=\"~\""),
+          ".env",
+          List.of(
+              "K§_IMAGE=%",
+              "export K§_IMAGE = \"%\" # ~", "K§='\nIMAGE=a:1\n~'", "# ~", "", "K§=db:5432"),
           "a.container",
           List.of("[Container]\nImage=%", "[Image]\n Image = %\t", "; ~", "", "Description=~"));
   private static final List<String> NAMES =

@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.fuzz.FuzzTest;
+import io.github.dockerdigest.image.Reference;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** In a file of any content, only digests change, and a second run changes nothing. */
+/**
+ * In a file of any content, only digests and tags change, and a second run finds the same images.
+ */
 abstract class PinFuzzTest extends FuzzTest {
   private static final Pattern DIGEST =
       Pattern.compile("sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128})");
@@ -36,6 +39,7 @@ abstract class PinFuzzTest extends FuzzTest {
     assertThat(withoutDigests(new String(pinned.bytes(), ISO_8859_1).replace("\0", "")))
         .as("no other byte changes")
         .isEqualTo(withoutDigests(new String(input, ISO_8859_1).replace("\0", "")));
+    checkMovedTags(source);
     if (occurrences.isEmpty()) {
       return false;
     }
@@ -49,6 +53,28 @@ abstract class PinFuzzTest extends FuzzTest {
     return true;
   }
 
+  /** The new tag is one that YAML would read as a number. */
+  private void checkMovedTags(SourceFile source) {
+    List<Occurrence> before = scan(source).stream().filter(Sample::isMovable).toList();
+    SourceFile moved = Sample.moveAll(source, before, "77.70", false);
+    assertThat(moved.lineCount()).isEqualTo(source.lineCount());
+    assertThat(scan(moved).stream().filter(Sample::isMovable).map(Occurrence::image).toList())
+        .as("the same images with the new tag, in%n%s", moved.text())
+        .isEqualTo(
+            before.stream()
+                .map(
+                    each ->
+                        new Reference(
+                            each.image().repository(),
+                            "77.70",
+                            each.isUnpinned() ? null : Sample.NEW))
+                .toList());
+  }
+
+  List<Occurrence> scan(SourceFile source) {
+    return kind.scan(source);
+  }
+
   /** Overridden if an independent parser can confirm that the meaning is unchanged. */
   void checkMeaning(String before, String after) {}
 
@@ -57,8 +83,6 @@ abstract class PinFuzzTest extends FuzzTest {
   }
 
   private List<Occurrence> editable(SourceFile source) {
-    return kind.scan(source).stream()
-        .filter(occurrence -> occurrence.editable().isPresent())
-        .toList();
+    return scan(source).stream().filter(occurrence -> occurrence.editable().isPresent()).toList();
   }
 }

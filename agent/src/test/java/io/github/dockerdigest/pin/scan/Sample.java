@@ -3,8 +3,9 @@ package io.github.dockerdigest.pin.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.dockerdigest.image.Digest;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
 
 /** A file's text, in which OLD and NEW stand for two digests. */
 public record Sample(String name, String text) {
@@ -31,17 +32,36 @@ public record Sample(String name, String text) {
 
   /** The text after `pin --add`, if every tag points to NEW. */
   String pinned() {
-    return pinAll(source(), occurrences())
-        .text()
-        .replace(OLD.toString(), "OLD")
-        .replace(NEW.toString(), "NEW");
+    return abbreviated(pinAll(source(), occurrences()));
   }
 
   public static SourceFile pinAll(SourceFile source, List<Occurrence> occurrences) {
-    return source.with(
-        occurrences.stream()
-            .filter(occurrence -> occurrence.editable().isPresent())
-            .collect(Collectors.toMap(occurrence -> occurrence, occurrence -> NEW)));
+    Map<Span, String> edits = new HashMap<>();
+    occurrences.stream()
+        .filter(occurrence -> occurrence.editable().isPresent())
+        .forEach(occurrence -> edits.putAll(occurrence.edits(null, NEW)));
+    return source.with(edits);
+  }
+
+  /** Gives each movable tag this text, and each pin, or with {@code add} each place, NEW. */
+  static SourceFile moveAll(
+      SourceFile source, List<Occurrence> occurrences, String tag, boolean add) {
+    Map<Span, String> edits = new HashMap<>();
+    for (Occurrence occurrence : occurrences) {
+      if (isMovable(occurrence)) {
+        boolean pinned = occurrence.editable().isPresent() && (add || !occurrence.isUnpinned());
+        edits.putAll(occurrence.edits(tag, pinned ? NEW : null));
+      }
+    }
+    return source.with(edits);
+  }
+
+  static boolean isMovable(Occurrence occurrence) {
+    return occurrence.tag() != null && occurrence.skipReason() == null;
+  }
+
+  static String abbreviated(SourceFile source) {
+    return source.text().replace(OLD.toString(), "OLD").replace(NEW.toString(), "NEW");
   }
 
   private static String describe(Occurrence occurrence) {
@@ -51,6 +71,6 @@ public record Sample(String name, String text) {
     return occurrence
         .editable()
         .map(image -> image.tagOnly().orElseThrow().familiar())
-        .orElseGet(() -> "skipped: " + occurrence.skipReason().replaceFirst(";.*", ""));
+        .orElseGet(() -> "skipped: " + occurrence.whyNoDigest().replaceFirst(";.*", ""));
   }
 }

@@ -172,7 +172,7 @@ class YamlFinderTest {
             "4 skipped: it is built here",
             "5 postgres:latest",
             "7 skipped: it is never pulled",
-            "8 skipped: it contains a variable or a template");
+            "8 nginx:1.27");
   }
 
   @Test

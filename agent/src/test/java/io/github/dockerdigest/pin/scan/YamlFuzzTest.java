@@ -31,6 +31,18 @@ class YamlFuzzTest extends PinFuzzTest {
         image: {registry: a.io, repository: b, tag: c@OLD}
         """,
         """
+        a:
+          image:
+            repository: a.io/b
+            tag: 1.29 # docker-digest: track=minor exclude-tags='.*-rc'
+            digest: ""
+        b: {image: 'c:${TAG:-1.2}'}
+        c:
+          image: ${IMAGE:-d:1@OLD}
+        images:
+        - {name: e, newTag: 1.2}
+        """,
+        """
         spec:
           containers:
             {{- if .a }}
