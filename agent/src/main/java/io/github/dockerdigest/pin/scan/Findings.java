@@ -226,13 +226,13 @@ final class Findings {
 
   /**
    * Reports that the file cannot be parsed. Nothing in it is edited, and the run fails if it has
-   * digests.
+   * digests or tracks a tag.
    */
   void unreadable(int offset, String why) {
     Span position = new Span(offset, "");
     occurrences.remove(offset);
     keepUnpinned(why);
-    failed = ANY_PIN.matcher(source.text()).find() || SEPARATE_DIGEST.matcher(source.text()).find();
+    failed = ANY_PIN.matcher(source.text()).find() || SEPARATE_DIGEST.matcher(source.text()).find() || !TrackComment.in(source, anywhere -> true).isEmpty();
     add(
         failed
             ? Occurrence.broken(

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 final class PuppetFinder {
   private static final Set<String> AFTER_OPERAND =
-      Set.of("(", "[", "?", ".", "+", "==", "!=", "=~", "=>", "=");
+      Set.of("(", "[", "?", ".", "+", "==", "!=", "=~", "=>", "=", ":");
 
   /** The contents of a pair of brackets. {@code type} is the token before them. */
   private final class Block {

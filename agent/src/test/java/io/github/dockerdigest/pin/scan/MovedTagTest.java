@@ -102,6 +102,7 @@ class MovedTagTest {
           a.yaml | image: a:1 # docker_digest track=minor | 1 | must start with
           a.yaml | a: 1 % track=minor | 1 | applies to no image
           a.yaml | % track=minor | 1 | applies to no image
+          a.yaml | a: ]~image: a:1 % track=minor | 1 | not valid YAML
           Dockerfile | FROM a:1 % track=minor | 1 | on the line above
           """)
   void aWrongCommentFailsAndItsReferenceStays(String name, String text, int line, String cause) {
