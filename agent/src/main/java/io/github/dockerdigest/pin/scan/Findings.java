@@ -232,7 +232,10 @@ final class Findings {
     Span position = new Span(offset, "");
     occurrences.remove(offset);
     keepUnpinned(why);
-    failed = ANY_PIN.matcher(source.text()).find() || SEPARATE_DIGEST.matcher(source.text()).find() || !TrackComment.in(source, anywhere -> true).isEmpty();
+    failed =
+        ANY_PIN.matcher(source.text()).find()
+            || SEPARATE_DIGEST.matcher(source.text()).find()
+            || !TrackComment.in(source, anywhere -> true).isEmpty();
     add(
         failed
             ? Occurrence.broken(

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.pin.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -75,7 +77,7 @@ public final class SourceFile {
       decoder.decode(input, decoded.limit(bomLength + span.start()), true);
       edited.write(bytes, unchangedFrom, input.position() - unchangedFrom);
       decoder.decode(input, decoded.limit(bomLength + span.end()), true);
-      edited.writeBytes(edits.get(span).getBytes(charset));
+      edited.writeBytes(requireNonNull(edits.get(span)).getBytes(charset));
     }
     edited.write(bytes, input.position(), input.remaining());
     return new SourceFile(edited.toByteArray(), charset);

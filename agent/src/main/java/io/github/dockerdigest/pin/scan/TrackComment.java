@@ -25,7 +25,7 @@ record TrackComment(Span span, int target, UpdatePolicy policy, @Nullable AgentE
   private static final String MARKER = "docker-digest:";
   private static final List<String> KEYS = List.of("track", "include-tags", "exclude-tags");
   private static final Pattern ANY_MARKER =
-      Pattern.compile("(?i)(?<![\\w/.-])docker[ _-]?digest[ \\t:]++(?=([\\w-]++)( *+=)?)");
+      Pattern.compile("(?i)(?<![\\w/.-])docker[ _-]?digest[\\h:]++(?=([\\w-]++)( *+=)?)");
 
   /** {@code inComment} tells whether the character at an offset is part of a comment. */
   static List<TrackComment> in(SourceFile source, IntPredicate inComment) {
@@ -89,7 +89,8 @@ record TrackComment(Span span, int target, UpdatePolicy policy, @Nullable AgentE
       throw invalid("it must start with `" + MARKER + "`");
     }
     UpdatePolicy policy = UpdatePolicy.EMPTY;
-    for (String word : comment.substring(MARKER.length()).strip().split("\\h+", -1)) {
+    for (String word :
+        comment.substring(MARKER.length()).replaceAll("\\h+", " ").strip().split(" ", -1)) {
       if (word.startsWith("#") || word.startsWith("*/")) {
         break;
       }

@@ -211,7 +211,8 @@ final class YamlFinder {
     String value = scalar.getValue().strip();
     Span whole = Span.in(source.text(), offset + start, offset + start + written.length());
     // An empty string is between its quotes.
-    int at = value.isEmpty() ? written.length() - 1 : written.lastIndexOf(value);
+    int at =
+        value.isEmpty() && !scalar.isPlain() ? written.length() - 1 : written.lastIndexOf(value);
     return at < 0 ? whole : whole.part(at, at + value.length());
   }
 }

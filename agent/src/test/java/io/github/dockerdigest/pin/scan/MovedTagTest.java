@@ -24,6 +24,7 @@ class MovedTagTest {
           a.yaml | image: a:${T-1.2} | image: a:${T-1.30} | image: a:${T-1.30@NEW}
           a.yaml | b: ${I:-a:1.2@OLD} | b: ${I:-a:1.30@NEW} | b: ${I:-a:1.30@NEW}
           a.yaml | image: a~tag: ${T:-1.2} | image: a~tag: ${T:-1.30} | image: a~tag: ${T:-1.30}
+          a.yaml | {image: a, tag: v1, digest: &'' } | {image: a, tag: '1.30', digest: &'' } | {image: a, tag: '1.30', digest: &'' }
           a.yaml | image: a:${T:-1.2}-slim | |
           a.yaml | image: a:${T:-1.2}@OLD | |
           a.yaml | services: {a: {image: 'a:${T:-1.2}', build: .}} | |
@@ -73,6 +74,7 @@ class MovedTagTest {
           a.pp | $image = 'a:1' /* docker-digest: track=minor */ | 1 a {track=minor}
           Dockerfile | % track=minor~FROM a:1~% track=none~ARG B=b:1 | 2 a {track=minor}; 4 b {track=none}
           a.container | [Container]~; docker-digest: track=minor~Image=r.example/a:1 | 3 r.example/a {track=minor}
+          a.yaml | image: a:1 %\u00a0track=patch | 1 a {track=patch}
           .env | IMAGE=a:1 % track=minor | 1 a {track=minor}
           """)
   void aCommentSetsKeysForOneReference(String name, String text, String expected) {

@@ -56,7 +56,8 @@ abstract class PinFuzzTest extends FuzzTest {
   /** The new tag is one that YAML would read as a number. */
   private void checkMovedTags(SourceFile source) {
     List<Occurrence> before = scan(source).stream().filter(Sample::isMovable).toList();
-    if (before.stream().anyMatch(each -> each.image().repository().familiar().matches("[0-9:./-]+"))) {
+    if (before.stream()
+        .anyMatch(each -> each.image().repository().familiar().matches("[0-9:./-]+"))) {
       return; // Without any letter, the result would be taken for a ratio or a port.
     }
     SourceFile moved = Sample.moveAll(source, before, "77.70", false);
