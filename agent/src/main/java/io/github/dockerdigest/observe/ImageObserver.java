@@ -9,12 +9,14 @@ import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Service;
+import io.github.dockerdigest.plan.Constraints;
 import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.EffectiveSpec;
 import io.github.dockerdigest.plan.Holds;
@@ -26,6 +28,7 @@ import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.RestartScope;
+import io.github.dockerdigest.plan.Signatures;
 import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
@@ -93,7 +96,7 @@ final class ImageObserver {
             observer.open(spec.image()),
             state,
             record,
-            Holds.of(spec, record, host, null),
+            Holds.of(spec, record, host, Constraints.NONE),
             host.offline());
   }
 
@@ -112,21 +115,36 @@ final class ImageObserver {
         tag == null
             ? List.of()
             : containers.stream().map(container -> observe(container, tag)).toList();
-    return new ObservedImage(
-        spec,
-        host,
-        record,
-        tag,
-        tag == null || local != null ? null : untagged(tag, observedContainers),
-        own.isPresent() ? tagged : null,
-        localTags(),
-        observedContainers,
-        observedServices,
-        spec.isRollback() ? previousImages() : List.of(),
-        health(tag),
-        inventory,
-        null,
-        tracking);
+    ObservedImage observed =
+        new ObservedImage(
+            spec,
+            host,
+            record,
+            tag,
+            tag == null || local != null ? null : untagged(tag, observedContainers),
+            own.isPresent() ? tagged : null,
+            localTags(),
+            observedContainers,
+            observedServices,
+            spec.isRollback() ? previousImages() : List.of(),
+            health(tag),
+            inventory,
+            new Constraints(null, Signatures.NOT_REQUIRED, tag != null && restores(tag)),
+            tracking);
+    return observed.with(
+        observed
+            .constraints()
+            .with(new SignatureObserver(observer, observed, upstream.resolver()).observe()));
+  }
+
+  /** Whether Puppet declares a digest that this host has had in service before. */
+  private boolean restores(ObservedTag tag) {
+    ImageVersion pinned = tag.upstream().offered();
+    return pinned != null
+        && spec.ensure().digest() != null
+        && record.deployed().kept().stream()
+            .flatMap(kept -> find(kept.id()).stream())
+            .anyMatch(image -> image.content().sameAs(pinned.content()));
   }
 
   private @Nullable PuppetSpec storedResource(State state) {

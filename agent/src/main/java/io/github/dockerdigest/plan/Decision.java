@@ -46,6 +46,10 @@ public record Decision(
     return why != null && status == Status.CURRENT ? held(Reason.FLAPPING, why) : this;
   }
 
+  Decision because(String more) {
+    return new Decision(status, reason, detail + "; " + more, target, skipped);
+  }
+
   Decision withoutTarget() {
     return new Decision(status, reason, detail, null, skipped);
   }

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  *     ignores the window
  * @param minAge with this host's splay
  * @param failedPins see {@link DeployState#failedPins}
- * @param imposed see {@link ObservedImage#imposedHold}
  */
 public record Holds(
     Ensure ensure,
@@ -36,11 +35,11 @@ public record Holds(
     List<ImageVersion> quarantine,
     List<ImageVersion> failedPins,
     Retry retry,
-    @Nullable Decision imposed,
+    Constraints constraints,
     ZonedDateTime now) {
 
   public static Holds of(
-      ImageSpec spec, ImageRecord record, ObservedImage.Host host, @Nullable Decision imposed) {
+      ImageSpec spec, ImageRecord record, ObservedImage.Host host, Constraints constraints) {
     UpdatePolicy policy = spec.policy();
     PuppetSpec puppet = spec.puppet();
     return new Holds(
@@ -51,7 +50,7 @@ public record Holds(
         record.quarantine(),
         record.deployed().failedPins(),
         record.deployed().retry(),
-        imposed,
+        constraints,
         host.now());
   }
 
@@ -75,17 +74,26 @@ public record Holds(
     if (quarantines(latest.version())) {
       return Decision.held(Reason.QUARANTINED, change + "; quarantined until the tag moves on");
     }
-    Optional<Candidate> oldEnough =
-        candidates.stream()
-            .filter(candidate -> !oldEnoughAt(candidate).isAfter(now.toInstant()))
-            .reduce((older, newer) -> newer);
-    if (oldEnough.isEmpty()) {
-      return Decision.held(
-          Reason.MIN_AGE,
-          change + "; too young until " + oldEnoughAt(latest).truncatedTo(ChronoUnit.SECONDS));
+    ImageVersion chosen = choose(candidates).orElse(null);
+    if (chosen == null) {
+      return unsigned(latest.version(), change + "; ")
+          .orElseGet(
+              () ->
+                  Decision.held(
+                      Reason.MIN_AGE,
+                      change
+                          + "; too young until "
+                          + oldEnoughAt(latest).truncatedTo(ChronoUnit.SECONDS)));
     }
-    ImageVersion chosen = oldEnough.get().version();
-    return delay(chosen, true, change + "; ").orElseGet(() -> Decision.outdated(deployed, chosen));
+    return delay(chosen, true, change + "; ").orElseGet(() -> deploy(deployed, chosen));
+  }
+
+  /** The newest candidate that is old enough. */
+  Optional<ImageVersion> choose(List<Candidate> candidates) {
+    return candidates.stream()
+        .filter(candidate -> !oldEnoughAt(candidate).isAfter(now.toInstant()))
+        .reduce((older, newer) -> newer)
+        .map(Candidate::version);
   }
 
   /** Decides on a pinned digest that has other content than {@code deployed}. It gets one try. */
@@ -95,8 +103,7 @@ public record Holds(
       return Decision.held(
           Reason.QUARANTINED, change + "; quarantined until another digest is declared");
     }
-    return delay(pinned, staged, change + "; ")
-        .orElseGet(() -> Decision.outdated(deployed, pinned));
+    return delay(pinned, staged, change + "; ").orElseGet(() -> deploy(deployed, pinned));
   }
 
   /** Why stale containers may not be restarted on {@code version}, which the local tag has. */
@@ -113,7 +120,24 @@ public record Holds(
         : quarantines(version);
   }
 
+  /** The hold on content that needs a signature, and has none. */
+  Optional<Decision> unsigned(ImageVersion version, String prefix) {
+    return constraints
+        .signatures()
+        .whyUnverified(version)
+        .filter(any -> !constraints.restores())
+        .map(why -> Decision.held(Reason.UNSIGNED, prefix + why));
+  }
+
+  private Decision deploy(@Nullable Content deployed, ImageVersion version) {
+    return constraints.signatures().explain(Decision.outdated(deployed, version));
+  }
+
   private Optional<Decision> delay(ImageVersion version, boolean windowApplies, String prefix) {
+    Optional<Decision> unsigned = unsigned(version, prefix);
+    if (unsigned.isPresent()) {
+      return unsigned;
+    }
     if (retry.holds(version.content(), now.toInstant())) {
       return Optional.of(
           Decision.held(
@@ -122,7 +146,7 @@ public record Holds(
     }
     return windowApplies && !window.isOpenAt(now)
         ? Optional.of(Decision.held(Reason.WINDOW, prefix + "outside the window " + window))
-        : Optional.ofNullable(imposed)
+        : Optional.ofNullable(constraints.imposed())
             .map(hold -> Decision.held(requireNonNull(hold.reason()), prefix + hold.detail()));
   }
 

@@ -201,7 +201,10 @@ public record ImagePlan(
 
   public Optional<AgentException> error() {
     return Stream.concat(
-            Stream.of(tag.error(), observed.tracking().error()),
+            Stream.of(
+                tag.error(),
+                observed.constraints().signatures().error(),
+                observed.tracking().error()),
             services.stream().map(each -> each.observed().upstream().error()))
         .filter(Objects::nonNull)
         .findFirst();

@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  *     then shows the image that belongs there
  * @param localTags the content of each of the spec's local tags that exists
  * @param kept the previous images, newest first; observed only for a rollback
- * @param imposedHold a hold that does not come from the image's own policy
  * @param health of the workloads that earlier updates restarted, as far as it matters in this run
  */
 public record ObservedImage(
@@ -50,7 +49,7 @@ public record ObservedImage(
     List<LocalImage> kept,
     List<WorkloadHealth> health,
     Inventory inventory,
-    @Nullable Decision imposedHold,
+    Constraints constraints,
     Tracking tracking) {
 
   /**
@@ -121,18 +120,18 @@ public record ObservedImage(
       boolean leader) {}
 
   public Holds holds() {
-    return Holds.of(spec, record, host, imposedHold);
+    return Holds.of(spec, record, host, constraints);
   }
 
-  public ObservedImage withImposedHold(Decision hold) {
-    return with(hold, tracking);
+  public ObservedImage with(Constraints other) {
+    return with(other, tracking);
   }
 
   public ObservedImage with(Tracking other) {
-    return with(imposedHold, other);
+    return with(constraints, other);
   }
 
-  private ObservedImage with(@Nullable Decision hold, Tracking other) {
+  private ObservedImage with(Constraints limits, Tracking other) {
     return new ObservedImage(
         spec,
         host,
@@ -146,7 +145,7 @@ public record ObservedImage(
         kept,
         health,
         inventory,
-        hold,
+        limits,
         other);
   }
 

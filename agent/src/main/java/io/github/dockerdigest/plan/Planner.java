@@ -106,10 +106,15 @@ public final class Planner {
         (untagged.isPresent() || observed.quarantinedUnderTag() != null)
             && tag.decision().target() == null
             && !observed.tracking().moving();
+    // Whoever uses a local tag must not get unverified content through it.
+    List<Reference> localTags =
+        hold.filter(each -> each.reason() == Reason.UNSIGNED).isPresent()
+            ? List.of()
+            : spec.localTags();
     return new ImagePlan(
         observed,
         showsHold ? hold.map(tag::with).orElse(tag) : tag,
-        tagsToMove(tag, tagIsWrong ? spec.names() : spec.localTags()),
+        tagsToMove(tag, tagIsWrong ? spec.names() : localTags),
         containers,
         services,
         fromRecord,

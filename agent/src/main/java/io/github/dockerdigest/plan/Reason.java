@@ -18,6 +18,8 @@ public enum Reason {
   HOOK,
   /** The tag keeps changing between two contents, or a move back cannot be confirmed. */
   FLAPPING,
+  /** A {@code verify} rule covers the image, and no signature of the content counts. */
+  UNSIGNED,
   /** Another image of its group, or a job that it waits for, is not ready. */
   GROUP,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */

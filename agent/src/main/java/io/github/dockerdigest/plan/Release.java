@@ -169,7 +169,8 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
 
   /** A plan that this run would not have applied gets no work from planning it again. */
   private static ImagePlan held(ImagePlan member, Decision hold) {
-    ImagePlan held = Planner.plan(member.observed().withImposedHold(hold));
+    ImagePlan held =
+        Planner.plan(member.observed().with(member.observed().constraints().imposing(hold)));
     return member.hasWork() ? held : held.postponed();
   }
 

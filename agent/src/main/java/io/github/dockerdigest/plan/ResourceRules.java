@@ -37,12 +37,16 @@ public final class ResourceRules {
         && !present
         && spec.isDiscovered()
         && spec.pin() == null
+        && !plan.observed().constraints().signatures().required()
         && plan.observed().previousTag().isEmpty()) {
       // A later resource may build the image. Otherwise docker::run pulls it.
       warn.accept("missing, and left to docker::run: " + error.get().getMessage());
     } else if (error.isPresent()) {
-      // A wrong digest stays wrong, but an outage ends.
-      boolean mayRecover = spec.pin() == null || OUTAGES.contains(error.get().kind());
+      // A wrong digest or key stays wrong, but an outage ends.
+      boolean mayRecover =
+          OUTAGES.contains(error.get().kind())
+              || (spec.pin() == null
+                  && !error.get().equals(plan.observed().constraints().signatures().error()));
       if (failOnError || !present || !mayRecover) {
         throw error.get();
       }
@@ -66,6 +70,7 @@ public final class ResourceRules {
             newer ->
                 newer.definedElsewhere()
                     || newer.hold() == Reason.QUARANTINED
+                    || newer.hold() == Reason.UNSIGNED
                     || newer.hold() == Reason.RETRY)
         .ifPresent(newer -> warn.accept(newer.detail()));
     DockerComposeGuard.requireNoneLeftStale(plan);
@@ -81,6 +86,9 @@ public final class ResourceRules {
                       "%s is held (%s), so its containers still run the content of %s"
                           .formatted(
                               plan.spec().image().familiar(), decision.reason(), tag.familiar())));
+    }
+    if (decision.reason() == Reason.UNSIGNED) {
+      warn.accept("not updated: " + decision.detail());
     }
     if (decision.reason() == Reason.QUARANTINED || decision.reason() == Reason.RETRY) {
       warn.accept(

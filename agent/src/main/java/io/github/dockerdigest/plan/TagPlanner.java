@@ -1,5 +1,8 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.ImageVersion;
@@ -50,14 +53,33 @@ public final class TagPlanner {
     }
     Decision decision = byEnsure(spec, local != null).orElseGet(this::compare);
     Upstream reported = tag.tagOfPin().equals(Upstream.NOT_ASKED) ? tag.upstream() : tag.tagOfPin();
+    if (local == null && decision.reason() == Reason.UNSIGNED) {
+      return new TagPlan(
+          null,
+          tag.platform(),
+          Decision.missing(null).because(decision.detail()),
+          null,
+          reported.digest(),
+          unverified(decision));
+    }
     return new TagPlan(local, tag.platform(), decision, tag.localDigest(), reported.digest(), null);
+  }
+
+  private AgentException unverified(Decision hold) {
+    return requireNonNullElse(
+        observed.constraints().signatures().error(),
+        new Signature(requireNonNull(tag.upstream().digest()), false, hold.detail())
+            .refusal(spec.image()));
   }
 
   private Decision compare() {
     Upstream upstream = tag.upstream();
     ImageVersion offered = upstream.offered();
     if (offered != null && local == null) {
-      return Decision.missing(offered);
+      return observed
+          .holds()
+          .unsigned(offered, "")
+          .orElseGet(() -> observed.constraints().signatures().explain(Decision.missing(offered)));
     }
     if (offered != null && local != null && upstream.differsFrom(local.content())) {
       return spec.pin() == null

@@ -92,6 +92,9 @@ public record ImageReport(
     }
     plan.runningTag()
         .ifPresent(previous -> reasons.add("still on the content of " + previous.familiar()));
+    if (decision.status() == Status.CURRENT) {
+      plan.observed().constraints().signatures().signer(tag.localDigest()).ifPresent(reasons::add);
+    }
     Tracking tracking = plan.observed().tracking();
     if (tracking.newer() != null) {
       reasons.remove("up to date");

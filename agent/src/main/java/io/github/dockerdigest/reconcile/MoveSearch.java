@@ -60,7 +60,9 @@ final class MoveSearch {
   ImagePlan result() {
     PendingTag best =
         pending.stream()
-            .min(Comparator.comparing(each -> each.hold() == Reason.QUARANTINED))
+            .min(
+                Comparator.comparing(
+                    each -> each.hold() == Reason.QUARANTINED || each.hold() == Reason.UNSIGNED))
             .orElse(null);
     return current.with(current.observed().tracking().withSearch(best, warnings, error));
   }
@@ -148,7 +150,7 @@ final class MoveSearch {
                 other ->
                     !other.equals(tag) && !state.images().get(other).tag().waiting().isEmpty()),
             movedTo);
-      } else if (waiting.hold() != Reason.QUARANTINED) {
+      } else if (waiting.hold() != Reason.QUARANTINED && waiting.hold() != Reason.UNSIGNED) {
         break;
       }
     }

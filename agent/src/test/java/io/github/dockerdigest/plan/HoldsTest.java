@@ -131,7 +131,7 @@ class HoldsTest {
         quarantine,
         List.of(),
         Retry.NONE,
-        null,
+        Constraints.NONE,
         START.plusMinutes(minute));
   }
 

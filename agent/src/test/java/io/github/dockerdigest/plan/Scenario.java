@@ -191,8 +191,20 @@ final class Scenario {
                         .map(name -> health(name, verdict)))
             .toList(),
         inventory,
-        null,
+        constraints(),
         Tracking.of(reference, reference));
+  }
+
+  private Constraints constraints() {
+    Map<Digest, Signature> signed = new HashMap<>();
+    versions("signed")
+        .forEach(
+            each ->
+                signed.put(each.digest(), new Signature(each.digest(), true, "signed by key a")));
+    return new Constraints(
+        null,
+        new Signatures(words.containsKey("signed"), signed, null),
+        words.containsKey("ran-before"));
   }
 
   /** A workload without a container is a unit on version 2. */

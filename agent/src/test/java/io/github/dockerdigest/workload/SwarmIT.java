@@ -1,10 +1,12 @@
 package io.github.dockerdigest.workload;
 
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.ApiSession;
+import io.github.dockerdigest.lab.Cosign;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;
@@ -236,5 +238,21 @@ class SwarmIT extends SwarmLabTest {
     agent.run("rollback", app.tag("1.1")).succeeds();
     agent.run("sync", "--service=web", "--track=minor").succeeds();
     assertThat(image("web")).isEqualTo(first);
+  }
+
+  @Test
+  void aServiceGetsOnlySignedContent() {
+    String first = pinned(app.push(app.image("1")));
+    create("web", first);
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(key.settings(app));
+    TestImage next = app.push(app.image("2"));
+
+    assertThatImage(agent.json(syncArguments()).succeeds()).is("held", "unsigned");
+    assertThat(image("web")).isEqualTo(first);
+
+    key.sign(app, next, Cosign.Format.BUNDLE);
+    agent.run(syncArguments()).succeeds();
+    assertThat(image("web")).isEqualTo(pinned(next));
   }
 }

@@ -1,0 +1,114 @@
+package io.github.dockerdigest.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.spec.PuppetSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of the signatures of an image's contents. A digest that was not checked counts as
+ * unsigned.
+ *
+ * @param required whether a {@code verify} rule covers the image
+ * @param error why a digest could not be checked
+ */
+public record Signatures(
+    boolean required, Map<Digest, Signature> checked, @Nullable AgentException error) {
+  public static final Signatures NOT_REQUIRED = new Signatures(false, Map.of(), null);
+
+  /** Empty if the version may be deployed. */
+  Optional<String> whyUnverified(ImageVersion version) {
+    Signature signature = checked.get(version.digest());
+    if (!required || (signature != null && signature.verified())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        signature == null ? "its signature could not be checked" : signature.detail());
+  }
+
+  /** Says which key or identity has signed the digest. */
+  public Optional<String> signer(@Nullable Digest digest) {
+    return Optional.ofNullable(digest)
+        .map(checked::get)
+        .filter(Signature::verified)
+        .map(Signature::detail);
+  }
+
+  /** Adds the signer to a decision that deploys something. */
+  Decision explain(Decision decision) {
+    return signer(requireNonNull(decision.target()).digest())
+        .map(decision::because)
+        .orElse(decision);
+  }
+
+  /**
+   * The contents that the tag may get, or that containers may be restarted on. There are none in a
+   * quiet run.
+   */
+  public static List<ImageVersion> neededForTag(ImagePlan plan) {
+    ObservedImage observed = plan.observed();
+    Stream<ImageVersion> waiting =
+        Stream.of(observed.tag(), observed.untagged())
+            .filter(Objects::nonNull)
+            .flatMap(
+                tag ->
+                    waitingIn(
+                        observed,
+                        tag.upstream(),
+                        tag.local() == null ? null : tag.local().content()));
+    PuppetSpec puppet = plan.spec().puppet();
+    ImageVersion announced = puppet == null ? null : puppet.announced();
+    boolean usesLocal =
+        plan.containers().stream()
+                .anyMatch(each -> each.awaitsRestart() || (each.stale() && each.due()))
+            || observed.health().stream()
+                .anyMatch(each -> each.verdict() != WorkloadHealth.Verdict.OK)
+            || plan.spec().localTags().stream()
+                .anyMatch(
+                    name ->
+                        plan.tag()
+                            .localVersion()
+                            .filter(
+                                version ->
+                                    !version.content().sameAs(observed.localTags().get(name)))
+                            .isPresent());
+    Stream<ImageVersion> local =
+        plan.tag().localVersion().stream()
+            .filter(version -> usesLocal || (announced != null && !announced.sameAs(version)));
+    return Stream.concat(waiting, local).distinct().toList();
+  }
+
+  /** The same for the swarm services. */
+  public static List<ImageVersion> neededForServices(ObservedImage observed) {
+    return observed.services().stream()
+        .flatMap(
+            each ->
+                waitingIn(
+                    observed,
+                    each.upstream(),
+                    each.running() == null ? null : each.running().content()))
+        .distinct()
+        .toList();
+  }
+
+  /** The tag's latest content, and an older one if only that is old enough. */
+  private static Stream<ImageVersion> waitingIn(
+      ObservedImage observed, Upstream upstream, @Nullable Content deployed) {
+    if (!upstream.differsFrom(deployed)) {
+      return Stream.empty();
+    }
+    Holds holds = observed.holds();
+    return Stream.concat(
+            Stream.ofNullable(upstream.offered()), holds.choose(upstream.candidates()).stream())
+        .filter(version -> deployed == null || !holds.forbids(version));
+  }
+}

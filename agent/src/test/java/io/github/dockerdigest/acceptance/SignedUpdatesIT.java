@@ -1,0 +1,133 @@
+package io.github.dockerdigest.acceptance;
+
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.dockerdigest.lab.Cosign;
+import io.github.dockerdigest.lab.Cosign.Format;
+import io.github.dockerdigest.lab.ImageStore;
+import io.github.dockerdigest.lab.Lab;
+import io.github.dockerdigest.lab.TestImage;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** With {@code verify}, no path of the reconciler deploys what the real cosign has not signed. */
+class SignedUpdatesIT extends RestartTest {
+  private static final Cosign KEY = Cosign.newKey("shop");
+  private static final Cosign OTHER = Cosign.newKey("other");
+
+  @ParameterizedTest
+  @CsvSource({"CLASSIC, SIG_TAG", "CONTAINERD, BUNDLE"})
+  void everyCallerHoldsContentUntilItsSignatureArrives(ImageStore store, Format format) {
+    use(store);
+    String id = runFirstVersion();
+    agent.settings(KEY.settings(app));
+    String resource = "{'image':'%s','containers':['web']}".formatted(app.latest());
+    assertThat(app.agentRequestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
+    TestImage next = app.push(app.image("2"));
+    String pinned =
+        "{'image':'%s','containers':['web'],'ensure':'%s'}".formatted(app.latest(), next.digest());
+
+    for (Runnable forgery :
+        List.<Runnable>of(
+            () -> {}, () -> KEY.attest(app, next, format), () -> OTHER.sign(app, next, format))) {
+      forgery.run();
+      assertThatImage(assertQuiet()).is("held", "unsigned");
+      for (String declared : List.of(pinned, resource)) {
+        assertThat(agent.api().converge(declared).is("in_sync").warnings())
+            .singleElement()
+            .asString()
+            .contains("not updated");
+      }
+    }
+    assertThat(engine.containerId("web")).isEqualTo(id);
+
+    KEY.sign(app, next, format);
+    assertThat(agent.run("plan", "--restart").stdout()).contains("signed by key shop.pub");
+    update().exits(2);
+    assertOnlyWebRuns("2");
+    assertThat(agent.run("history").stdout()).contains("signed by key shop.pub");
+    assertThat(
+            app.agentRequestsDuring(
+                () -> assertThatImage(assertQuiet()).explains("signed by key shop.pub")))
+        .containsExactly("HEAD manifests/latest");
+  }
+
+  @Test
+  void aMissingImageFailsAlsoIfDockerRunWouldPullIt() {
+    TestImage image = app.push(app.image("1"));
+    agent.settings(KEY.settings(app));
+
+    assertThatImage(update().exits(4)).is("missing").failedWith("unverified");
+    for (String attributes :
+        List.of("'discovered':true", "'ensure':'present'", "'ensure':'" + image.digest() + "'")) {
+      agent
+          .api()
+          .converge("{'image':'" + app.latest() + "'," + attributes + "}")
+          .is("fail")
+          .says("cannot verify");
+    }
+    assertThat(engine.hasImage(app.at(image))).isFalse();
+
+    KEY.sign(app, image, Format.BUNDLE);
+    agent.run("sync", app.latest()).succeeds();
+    assertThat(engine.versionOf(app.latest())).isEqualTo("1");
+  }
+
+  @Test
+  void contentPulledByHandOrSignedByARemovedKeyStartsNothingAndARollbackAlwaysWorks() {
+    TestImage first = app.push(app.image("1"));
+    run("web");
+    agent.settings(OTHER.settings(app));
+    OTHER.sign(app, app.push(app.image("2")), Format.SIG_TAG);
+    agent.run("sync", app.latest()).succeeds();
+
+    agent.settings(KEY.settings(app));
+    assertThatImage(assertQuiet()).is("held", "unsigned");
+
+    TestImage byHand = app.push(app.image("3"));
+    engine.docker("pull", app.latest());
+    assertThatImage(assertQuiet()).is("held", "unsigned");
+    assertOnlyWebRuns("1");
+
+    KEY.sign(app, byHand, Format.SIG_TAG);
+    update().exits(2);
+    agent
+        .api()
+        .converge("{'image':'%s','containers':['web'],'ensure':'%s'}", app.latest(), first.digest())
+        .is("change");
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void anUnreadableKeyIsAnErrorThatBlocksNoRollback() {
+    runFirstVersion();
+    app.push(app.image("2"));
+    update().exits(2);
+    app.push(app.image("3"));
+    agent.settings("verify: {'%s': {keys: [/missing.pub]}}".formatted(app.name()));
+
+    assertThatImage(update().exits(4)).failedWith("config", "verify", "/missing.pub");
+    agent.api().converge("{'image':'%s','containers':['web']}", app.latest()).is("fail");
+
+    agent.run("rollback", app.latest()).succeeds();
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void theResidentAgentPassesOverAnUnsignedNewerTag() {
+    app.push("1.0", app.image("1.0"));
+    engine.run("web", app.tag("1.0"), "--network=none");
+    KEY.sign(app, app.push("1.1", app.image("1.1")), Format.BUNDLE);
+    OTHER.sign(app, app.push("1.2", app.image("1.2")), Format.BUNDLE);
+    agent.settings(KEY.settings(app) + "track: minor");
+
+    agent.start("serve", "--action=restart");
+
+    Lab.await("the move").until(() -> agent.json("history").json().path("events").size() == 1);
+    agent.run("sync", "--restart").succeeds();
+    assertOnlyWebRuns("1.1");
+  }
+}
