@@ -1,16 +1,16 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.reconcile.ImageNames;
 import io.github.dockerdigest.settings.Setting;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,27 +18,34 @@ import picocli.CommandLine.Parameters;
     description = "Show what changed on this host, when and why.",
     footer = {"Examples:", "  docker-digest history", "  docker-digest history nginx:1.27 --json"})
 final class HistoryCommand extends AgentCommand {
-  @Parameters(paramLabel = "IMAGE", description = "Default: all.")
+  @Parameters(paramLabel = "IMAGE|CONTAINER", description = "Default: all.")
   List<String> images = new ArrayList<>();
 
   @Override
   int run(Wiring wiring, Output output) {
-    List<Reference> wanted = images.stream().map(Reference::parse).toList();
+    List<Event> all = wiring.state(wiring.settings()).history().events();
+    List<Reference> wanted =
+        images.stream().flatMap(name -> imagesNamed(name, all, wiring)).toList();
     List<Event> events =
-        wiring.state(wiring.settings()).history().events().stream()
-            .filter(event -> wanted.isEmpty() || wanted.contains(event.image()))
+        all.stream()
+            .filter(
+                event ->
+                    images.isEmpty()
+                        || wanted.contains(event.image())
+                        || event.image().equals(Event.ALL_IMAGES))
             .toList();
-    Table table = new Table("TIME", "IMAGE", "ACTION", "FROM", "TO", "WORKLOADS", "BY", "WHY");
+    Table table = new Table("TIME", "IMAGE", "ACTION", "WORKLOADS", "BY", "WHY");
     for (Event event : events) {
       table.add(
           event.time().truncatedTo(ChronoUnit.SECONDS).toString(),
-          event.image().familiar(),
+          ReportTable.name(event.subject()),
           event.action().toString(),
-          abbreviated(event.from()),
-          abbreviated(event.to()),
           String.join(", ", event.workloads()),
-          event.by(),
+          event.by() + (event.user() == null ? "" : " (" + event.user() + ")"),
           event.why());
+      // Whole digests, as Puppet's `ensure` takes no other.
+      Optional.ofNullable(event.from()).ifPresent(from -> table.addLine("  from " + from));
+      Optional.ofNullable(event.to()).ifPresent(to -> table.addLine("  to   " + to));
     }
     output.result(
         Map.of("events", events),
@@ -79,7 +86,21 @@ final class HistoryCommand extends AgentCommand {
         : "Output of the hooks of " + image;
   }
 
-  private static String abbreviated(@Nullable Digest digest) {
-    return digest == null ? "" : digest.abbreviated();
+  /** The history also knows the workloads that are gone, and needs no engine for them. */
+  private static Stream<Reference> imagesNamed(String name, List<Event> events, Wiring wiring) {
+    if (!ImageNames.mayBeWorkload(name)) {
+      return Stream.of(Reference.parse(name));
+    }
+    List<Reference> known =
+        events.stream()
+            .filter(
+                event ->
+                    event.workloads().contains(name)
+                        || Reference.tryParse(name).equals(Optional.of(event.image())))
+            .map(Event::image)
+            .toList();
+    return known.isEmpty()
+        ? Stream.of(ReportingCommand.imageInUse(name, wiring.reconciler(true)))
+        : known.stream();
   }
 }

@@ -63,6 +63,9 @@ public final class Main {
     COMMANDS.put("copy", CopyCommand::new);
     COMMANDS.put("rollback", RollbackCommand::new);
     COMMANDS.put("unquarantine", UnquarantineCommand::new);
+    COMMANDS.put("approve", ApproveCommand::new);
+    COMMANDS.put("freeze", FreezeCommand::new);
+    COMMANDS.put("unfreeze", UnfreezeCommand::new);
     COMMANDS.put("history", HistoryCommand::new);
     COMMANDS.put("doctor", DoctorCommand::new);
     COMMANDS.put("serve", ServeCommand::new);

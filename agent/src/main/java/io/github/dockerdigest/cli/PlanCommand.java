@@ -19,7 +19,7 @@ final class PlanCommand extends ReportingCommand {
   @Override
   int run(Wiring wiring, Output output) {
     Request request = selectors.request();
-    return show(wiring.reconciler(selectors.offline).dryRun(request), wiring, output);
+    return show(selectors.reconciler(wiring).dryRun(request), wiring, output);
   }
 
   @Override

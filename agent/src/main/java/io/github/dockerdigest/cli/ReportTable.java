@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.ErrorInfo;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.reconcile.ImageDetails;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.PlannedUpdate;
 import io.github.dockerdigest.reconcile.Reconciler;
@@ -23,7 +24,27 @@ final class ReportTable {
           .changes()
           .forEach(change -> changes.add(name(report.image()) + ": " + abbreviated(change)));
     }
-    return join(table(reports, colour), changes);
+    return join(
+        join(table(reports, colour), changes),
+        reports.stream().flatMap(ReportTable::waiting).toList());
+  }
+
+  /** What waits for an image, and what would let it out. */
+  private static Stream<String> waiting(ImageReport report) {
+    ImageDetails details = report.details();
+    ImageDetails.Waiting waiting = details.waiting();
+    if (waiting == null) {
+      return Stream.empty();
+    }
+    String digest = abbreviated(waiting.digest().toString());
+    return Stream.of(
+            name(report.image()) + ":",
+            "  waiting:    "
+                + (waiting.version().isEmpty() ? digest : waiting.version() + " (" + digest + ")"),
+            waiting.until() == null ? "" : "  until:      " + waiting.until(),
+            details.source() == null ? "" : "  source:     " + details.source(),
+            waiting.command() == null ? "" : "  to deploy:  " + waiting.command())
+        .filter(line -> !line.isEmpty());
   }
 
   /** Each update with its numbered steps, after the table. */
@@ -47,11 +68,12 @@ final class ReportTable {
           "No container, service or setting names an image. Name one: docker-digest check"
               + " nginx:1.27");
     }
-    Table table = new Table("IMAGE", "STATUS", "CONTAINERS", "WHY");
+    Table table = new Table("IMAGE", "STATUS", "VERSION", "CONTAINERS", "WHY");
     for (ImageReport report : reports) {
       table.add(
           name(report.image()),
           colourOf(report).on(report.status().toString(), colour),
+          report.details().version(),
           workloads(report),
           why(report));
     }
@@ -86,6 +108,8 @@ final class ReportTable {
     List<String> notes = new ArrayList<>();
     if (workload.down()) {
       notes.add("down");
+    } else if (!workload.state().isEmpty()) {
+      notes.add(workload.state());
     }
     if (workload.quarantined()) {
       notes.add("quarantined");

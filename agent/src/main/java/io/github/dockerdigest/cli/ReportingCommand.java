@@ -1,5 +1,8 @@
 package io.github.dockerdigest.cli;
 
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.reconcile.ImageNames;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.Reconciler;
 import java.util.HashMap;
@@ -23,6 +26,15 @@ abstract class ReportingCommand extends DetailingCommand {
     fields.put("updates", plan.updates());
     output.result(fields, () -> ReportTable.lines(plan, output.colour()));
     return finish(plan.images(), output);
+  }
+
+  /** The image that a user means. Without an engine, the command itself reports the error. */
+  static Reference imageInUse(String name, Reconciler reconciler) {
+    try {
+      return ImageNames.of(reconciler).inUse(name);
+    } catch (EngineUnavailableException noEngine) {
+      return Reference.parse(name);
+    }
   }
 
   private int finish(List<ImageReport> reports, Output output) {

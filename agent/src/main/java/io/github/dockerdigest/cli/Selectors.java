@@ -3,6 +3,7 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.spec.Caller;
@@ -11,6 +12,7 @@ import io.github.dockerdigest.spec.Selection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -46,6 +48,19 @@ final class Selectors {
 
   @Option(names = "--offline", description = "Contact no registry and pull nothing.")
   boolean offline;
+
+  @Option(
+      names = "--now",
+      description =
+          "Pass the minimum age, the splay, the window and a retry delay. A quarantine, a freeze,"
+              + " an approval and verify still apply.")
+  boolean now;
+
+  @Mixin ReasonOption reason = new ReasonOption();
+
+  Reconciler reconciler(Wiring wiring) {
+    return wiring.reconciler(offline, reason.intervention(wiring, now));
+  }
 
   Request request() {
     if (!tags.isEmpty() && images.size() != 1) {

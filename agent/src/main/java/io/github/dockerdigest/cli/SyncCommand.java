@@ -26,7 +26,7 @@ final class SyncCommand extends ReportingCommand {
   @Override
   int run(Wiring wiring, Output output) {
     Request request = selectors.request();
-    Reconciler reconciler = wiring.reconciler(selectors.offline);
+    Reconciler reconciler = selectors.reconciler(wiring);
     return dryRun
         ? show(reconciler.dryRun(request), wiring, output)
         : show(reconciler.sync(request), wiring, output);

@@ -18,18 +18,28 @@ final class Table {
     rows.add(Arrays.stream(cells).map(cell -> cell.isEmpty() ? "-" : cell).toList());
   }
 
+  /** A line below the last row, which has no columns. */
+  void addLine(String line) {
+    rows.add(List.of(line));
+  }
+
   List<String> lines() {
     int[] widths = new int[rows.get(0).size()];
     for (List<String> row : rows) {
-      Arrays.setAll(widths, column -> Math.max(widths[column], Colour.width(row.get(column))));
+      if (row.size() == widths.length) {
+        Arrays.setAll(widths, column -> Math.max(widths[column], Colour.width(row.get(column))));
+      }
     }
     return rows.stream()
         .map(
             row ->
-                IntStream.range(0, widths.length)
-                    .mapToObj(i -> row.get(i) + " ".repeat(widths[i] - Colour.width(row.get(i))))
-                    .collect(Collectors.joining("  "))
-                    .stripTrailing())
+                row.size() < widths.length
+                    ? row.get(0)
+                    : IntStream.range(0, widths.length)
+                        .mapToObj(
+                            i -> row.get(i) + " ".repeat(widths[i] - Colour.width(row.get(i))))
+                        .collect(Collectors.joining("  "))
+                        .stripTrailing())
         .toList();
   }
 }

@@ -48,6 +48,7 @@ import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
@@ -125,6 +126,11 @@ final class Wiring implements Dependencies, AutoCloseable {
     return offline ? reconciler.offline() : reconciler;
   }
 
+  Reconciler reconciler(boolean offline, Intervention command) {
+    Reconciler reconciler = reconciler(offline);
+    return reconciler.with(reconciler.observer().by(command));
+  }
+
   @Override
   public Resolver resolver(Settings settings, DigestCache digests) {
     State state = state(settings);
@@ -157,7 +163,15 @@ final class Wiring implements Dependencies, AutoCloseable {
     WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
     HealthObserver health = new HealthObserver(images, drivers.replicas(), state);
     Observer observer =
-        new Observer(engine, images, drivers, resolver, logins, settings.policies(), health);
+        new Observer(
+            engine,
+            images,
+            drivers,
+            resolver,
+            logins,
+            settings.policies(),
+            health,
+            Intervention.NONE);
     ImageRetention retention = new ImageRetention(engine, images, state.images());
     UpdateRunner runner =
         new UpdateRunner(

@@ -7,6 +7,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -192,12 +193,7 @@ public record UpdateImages(
     while (digests.hasNext() && images.find(source.id()).isEmpty()) {
       Reference digest = digests.next();
       try {
-        images.pull(
-            digest,
-            source.platform(),
-            logins.forEngine(digest.repository()),
-            pullTimeout,
-            PullProgress.SILENT);
+        pull(digest, source.platform());
       } catch (EngineUnavailableException lost) {
         throw lost;
       } catch (AgentException error) {
@@ -209,5 +205,10 @@ public record UpdateImages(
         }
       }
     }
+  }
+
+  public void pull(Reference digest, Platform platform) {
+    images.pull(
+        digest, platform, logins.forEngine(digest.repository()), pullTimeout, PullProgress.SILENT);
   }
 }

@@ -31,6 +31,7 @@ record UpdateRecorder(State state, StepRunner runner) {
         state.ifPossible(() -> state.history().add(outcomes.event(false)));
       }
       state.journal().remove(update);
+      state.ifPossible(state.reserve()::fill);
     } catch (StateFailure error) {
       throw error.within("the update went through, and the next run will record it");
     }

@@ -131,6 +131,9 @@ public record UpdateRunner(
   }
 
   private Result start(Update update, Slot slot, boolean alone) {
+    if (update.isRollback()) {
+      state.ifPossible(state.reserve()::release);
+    }
     boolean startedAlone = !othersAreRestarting(update);
     // A rollback can run beside even an update that runs alone.
     BooleanSupplier ranAlone =

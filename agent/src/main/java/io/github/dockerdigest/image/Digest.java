@@ -9,7 +9,9 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -46,6 +48,23 @@ public record Digest(String algorithm, String hex) {
     return colon >= 0 && problem(text.substring(0, colon), text.substring(colon + 1)) == null
         ? Optional.of(parse(text))
         : Optional.empty();
+  }
+
+  /** Finds a digest that is typed whole, or as the twelve digits or more that reports show. */
+  public static Optional<Digest> among(String typed, Collection<Digest> known) {
+    String digits = typed.strip().replaceFirst("^.*:", "");
+    if (!digits.matches("[0-9a-f]{12,}")) {
+      throw new AgentException(
+          ErrorCode.INVALID_REFERENCE,
+          Text.quoted(typed) + " is not a digest: write sha256: and then 12 to 64 hex digits");
+    }
+    List<Digest> matching =
+        known.stream().filter(digest -> digest.hex.startsWith(digits)).distinct().toList();
+    if (matching.size() > 1) {
+      throw new AgentException(
+          ErrorCode.INVALID_REFERENCE, Text.quoted(typed) + " is ambiguous; write all 64 digits");
+    }
+    return matching.stream().findFirst();
   }
 
   public static Digest of(byte[] bytes) {

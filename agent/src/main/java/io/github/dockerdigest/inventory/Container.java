@@ -12,7 +12,7 @@ import java.util.Set;
  * @param image the reference or id that it was created from, as typed
  * @param reference the name that it follows, which is {@code image} unless it is {@link
  *     #redefined}; empty if it was created from an id
- * @param stopped whether it has exited or was never started; false if it is paused or restarting
+ * @param state the engine's word, such as {@code running} or {@code exited}
  * @param listedByName whether the list showed that name, which Docker does only while the name
  *     still points to {@code imageId}
  */
@@ -23,8 +23,7 @@ public record Container(
     Optional<Reference> reference,
     Digest imageId,
     Map<String, String> labels,
-    boolean stopped,
-    boolean neverStarted,
+    String state,
     boolean listedByName) {
   private static final Set<String> ACTIVE_STATES = Set.of("running", "restarting", "paused");
 
@@ -43,19 +42,26 @@ public record Container(
         byId ? Optional.empty() : Reference.tryParse(image),
         imageId,
         labels,
-        !ACTIVE_STATES.contains(state),
-        state.equals("created"),
+        state,
         false);
   }
 
+  /** Whether it has exited or was never started; false if it is paused or restarting. */
+  public boolean stopped() {
+    return !ACTIVE_STATES.contains(state);
+  }
+
+  public boolean neverStarted() {
+    return state.equals("created");
+  }
+
   public Container asListed() {
-    return new Container(id, name, image, reference, imageId, labels, stopped, neverStarted, true);
+    return new Container(id, name, image, reference, imageId, labels, state, true);
   }
 
   /** The same container, which is to be created from another tag the next time. */
   public Container redefined(Reference tag) {
-    return new Container(
-        id, name, image, Optional.of(tag), imageId, labels, stopped, neverStarted, false);
+    return new Container(id, name, image, Optional.of(tag), imageId, labels, state, false);
   }
 
   /** The tag that it was created from, if it now follows another. */

@@ -6,6 +6,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
+import io.github.dockerdigest.reconcile.ImageDetails;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.state.Outbox;
 import java.util.List;
@@ -35,7 +36,12 @@ public record Notice(ObjectNode fields, String message, List<String> keys) {
     String action = event.action().toString().replace('_', ' ');
     return new Notice(
         fields,
-        action + " " + event.image().familiar() + workloads + ": " + event.why(),
+        action
+            + " "
+            + (event.image().equals(Event.ALL_IMAGES) ? "all images" : event.image().familiar())
+            + workloads
+            + ": "
+            + event.why(),
         List.of(event.time() + " " + fields));
   }
 
@@ -45,7 +51,9 @@ public record Notice(ObjectNode fields, String message, List<String> keys) {
         (report.status() == Status.OUTDATED || report.status() == Status.HELD)
             && report.reason() != Reason.QUARANTINED;
     String digest = waits ? Objects.toString(report.remoteDigest(), null) : null;
-    String newerTag = report.details().newerTag();
+    ImageDetails.Waiting waiting = report.details().waiting();
+    boolean failedHere = !waits && waiting != null && waiting.reason() == Reason.QUARANTINED;
+    String newerTag = failedHere ? null : report.details().newerTag();
     List<String> keys =
         Stream.of(digest, newerTag)
             .filter(Objects::nonNull)
@@ -61,7 +69,8 @@ public record Notice(ObjectNode fields, String message, List<String> keys) {
             .put("digest", digest)
             .put("newer_tag", newerTag)
             .put("reason", Objects.toString(report.reason(), null))
-            .put("detail", report.detail());
+            .put("detail", report.detail())
+            .put("command", waiting == null ? null : waiting.command());
     String name = report.reference().map(Reference::familiar).orElse(report.image());
     return Optional.of(
         new Notice(fields, "update available for " + name + ": " + report.detail(), keys));

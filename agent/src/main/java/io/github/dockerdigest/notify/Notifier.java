@@ -33,7 +33,13 @@ public final class Notifier {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
   private static final int MESSAGE_LIMIT = 100;
   private static final Set<String> ONLY_IF_CHOSEN =
-      Stream.of(Event.Action.TAGGED, Event.Action.REMOVED, Event.Action.UNQUARANTINED)
+      Stream.of(
+              Event.Action.TAGGED,
+              Event.Action.REMOVED,
+              Event.Action.UNQUARANTINED,
+              Event.Action.APPROVED,
+              Event.Action.FROZEN,
+              Event.Action.UNFROZEN)
           .map(Event.Action::toString)
           .collect(Collectors.toSet());
 

@@ -9,7 +9,6 @@ import io.github.dockerdigest.engine.EngineInfo;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
@@ -17,24 +16,22 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.plan.Constraints;
-import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.EffectiveSpec;
 import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.ManualControls;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
 import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.RestartScope;
-import io.github.dockerdigest.plan.Signatures;
 import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.PolicyLabels;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.Selection;
@@ -65,6 +62,7 @@ final class ImageObserver {
   private final List<Service> services;
   private final Map<String, UpdatePolicy> labels = new TreeMap<>();
   private final Tracking tracking;
+  private final Constraints constraints;
   private final EffectiveSpec sources;
   private final ImageSpec spec;
   private final ObservedImage.Host host;
@@ -91,12 +89,23 @@ final class ImageObserver {
     readLabels();
     this.spec = sources.with(labels, inventory);
     this.host = host(engine.info(), observer);
+    // Nothing blocks a rollback, not even a damaged file.
+    ManualControls controls =
+        spec.isRollback()
+            ? ManualControls.NONE
+            : state.controls().get().of(List.of(spec.image(), tracking.declared()));
+    this.constraints =
+        Constraints.of(
+            controls,
+            spec.origin() == ImageSpec.Origin.PROBATION
+                ? Intervention.NONE
+                : observer.intervention());
     this.upstream =
         new UpstreamReader(
             observer.open(spec.image()),
             state,
             record,
-            Holds.of(spec, record, host, Constraints.NONE),
+            Holds.of(spec, record, host, constraints),
             host.offline());
   }
 
@@ -115,6 +124,7 @@ final class ImageObserver {
         tag == null
             ? List.of()
             : containers.stream().map(container -> observe(container, tag)).toList();
+    PreviousImages previous = new PreviousImages(images, spec, record);
     ObservedImage observed =
         new ObservedImage(
             spec,
@@ -126,25 +136,15 @@ final class ImageObserver {
             localTags(),
             observedContainers,
             observedServices,
-            spec.isRollback() ? previousImages() : List.of(),
+            previous.forRollback(constraints.intervention().rollbackTo()),
             health(tag),
             inventory,
-            new Constraints(null, Signatures.NOT_REQUIRED, tag != null && restores(tag)),
+            constraints.restoring(tag != null && previous.includesDeclared(tag)),
             tracking);
     return observed.with(
         observed
             .constraints()
             .with(new SignatureObserver(observer, observed, upstream.resolver()).observe()));
-  }
-
-  /** Whether Puppet declares a digest that this host has had in service before. */
-  private boolean restores(ObservedTag tag) {
-    ImageVersion pinned = tag.upstream().offered();
-    return pinned != null
-        && spec.ensure().digest() != null
-        && record.deployed().kept().stream()
-            .flatMap(kept -> find(kept.id()).stream())
-            .anyMatch(image -> image.content().sameAs(pinned.content()));
   }
 
   private @Nullable PuppetSpec storedResource(State state) {
@@ -351,17 +351,5 @@ final class ImageObserver {
           .ifPresent(image -> contents.put(name, image.content()));
     }
     return contents;
-  }
-
-  private List<LocalImage> previousImages() {
-    Stream<Digest> ids =
-        Stream.concat(
-            record.deployed().last().fallbacks().stream()
-                .filter(any -> spec.origin() != Origin.ROLLBACK)
-                .map(JournalEntry.Source::id),
-            record.deployed().kept().stream()
-                .filter(any -> spec.origin() != Origin.PROBATION)
-                .map(DeployState.Kept::id));
-    return ids.flatMap(id -> images.find(id, null).stream()).toList();
   }
 }

@@ -16,6 +16,7 @@ import io.github.dockerdigest.resolve.Logins;
 import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.workload.HostImages;
@@ -35,16 +36,24 @@ public record Observer(
     Resolver resolver,
     Logins logins,
     PolicySettings settings,
-    HealthObserver health) {
+    HealthObserver health,
+    Intervention intervention) {
 
   /** The same observer, with the registries' last answers instead of new ones. */
   public Observer offline() {
-    return new Observer(engine, images, drivers, resolver.offline(), logins, settings, health);
+    return new Observer(
+        engine, images, drivers, resolver.offline(), logins, settings, health, intervention);
   }
 
   /** The same observer, which waits for no registry beyond {@code end}. */
   public Observer until(Deadline end) {
-    return new Observer(engine, images, drivers, resolver.until(end), logins, settings, health);
+    return new Observer(
+        engine, images, drivers, resolver.until(end), logins, settings, health, intervention);
+  }
+
+  /** The same observer, for an operator's command. */
+  public Observer by(Intervention command) {
+    return new Observer(engine, images, drivers, resolver, logins, settings, health, command);
   }
 
   public boolean isOffline() {

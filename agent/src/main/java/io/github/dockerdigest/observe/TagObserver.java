@@ -1,11 +1,13 @@
 package io.github.dockerdigest.observe;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
+import io.github.dockerdigest.image.SourceLink;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Difference;
 import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
@@ -60,7 +62,10 @@ final class TagObserver {
         localDigest,
         upstream,
         pin != null && !differs && upstream.error() == null ? readTagOfPin() : Upstream.NOT_ASKED,
-        !differs || pin != null || !spec.isDiscovered() || wasPulled(localDigest));
+        !differs || pin != null || !spec.isDiscovered() || wasPulled(localDigest),
+        differs
+            ? SourceLink.of(observer.images().defaultsOf(requireNonNull(upstream.offered())))
+            : SourceLink.NONE);
   }
 
   private Upstream follow() {

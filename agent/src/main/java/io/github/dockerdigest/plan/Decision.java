@@ -2,6 +2,7 @@ package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.ImageVersion;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,35 +11,50 @@ import org.jspecify.annotations.Nullable;
  * @param detail the reason in words
  * @param target the version to deploy; null if nothing is to be deployed in this run
  * @param skipped whether later runs will not deploy it either, whatever the status
+ * @param waiting what a hold keeps back
  */
 public record Decision(
     Status status,
     @Nullable Reason reason,
     String detail,
     @Nullable ImageVersion target,
-    boolean skipped) {
+    boolean skipped,
+    @Nullable Waiting waiting) {
 
-  public static final Decision UNKNOWN = new Decision(Status.UNKNOWN, null, "", null, false);
+  /** Content that is held. {@code until} is null if no time ends the hold. */
+  public record Waiting(ImageVersion version, @Nullable Instant until) {}
+
+  public static final Decision UNKNOWN = new Decision(Status.UNKNOWN, null, "", null, false, null);
 
   static Decision current(Reason reason, String detail) {
-    return new Decision(Status.CURRENT, reason, detail, null, false);
+    return new Decision(Status.CURRENT, reason, detail, null, false, null);
   }
 
   static Decision held(Reason reason, String detail) {
-    return new Decision(Status.HELD, reason, detail, null, false);
+    return new Decision(Status.HELD, reason, detail, null, false, null);
+  }
+
+  static Decision held(
+      Reason reason, String detail, ImageVersion version, @Nullable Instant until) {
+    return new Decision(Status.HELD, reason, detail, null, false, new Waiting(version, until));
+  }
+
+  /** Puts {@code prefix} before the detail. */
+  Decision after(String prefix) {
+    return new Decision(status, reason, prefix + detail, target, skipped, waiting);
   }
 
   static Decision outdated(@Nullable Content deployed, ImageVersion target) {
     String detail = Difference.inContent(deployed, target.content());
-    return new Decision(Status.OUTDATED, Reason.NEW_CONTENT, detail, target, false);
+    return new Decision(Status.OUTDATED, Reason.NEW_CONTENT, detail, target, false, null);
   }
 
   static Decision missing(@Nullable ImageVersion target) {
-    return new Decision(Status.MISSING, null, "not on this host", target, false);
+    return new Decision(Status.MISSING, null, "not on this host", target, false, null);
   }
 
   public static Decision local(String detail) {
-    return new Decision(Status.LOCAL, null, detail, null, false);
+    return new Decision(Status.LOCAL, null, detail, null, false, null);
   }
 
   /** A tag or service that has the newer content of a flapping tag is held, not current. */
@@ -47,15 +63,15 @@ public record Decision(
   }
 
   Decision because(String more) {
-    return new Decision(status, reason, detail + "; " + more, target, skipped);
+    return new Decision(status, reason, detail + "; " + more, target, skipped, waiting);
   }
 
   Decision withoutTarget() {
-    return new Decision(status, reason, detail, null, skipped);
+    return new Decision(status, reason, detail, null, skipped, waiting);
   }
 
   Decision skip(String why) {
-    return new Decision(status, reason, detail + "; " + why, null, true);
+    return new Decision(status, reason, detail + "; " + why, null, true, waiting);
   }
 
   public boolean awaitsPull() {

@@ -1,10 +1,12 @@
 package io.github.dockerdigest.plan;
 
+import static io.github.dockerdigest.plan.Decision.held;
 import static java.util.Objects.requireNonNull;
 
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.spec.Approval;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PolicyKey;
@@ -15,16 +17,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rules that can hold new content back, at one moment on one host.
  *
  * @param staged whether a staged rollout chose {@code ensure}; only a digest that the user chose
- *     ignores the window
+ *     ignores the window and needs no approval
  * @param minAge with this host's splay
+ * @param freeze the one that ends last, of those that apply now
  * @param failedPins see {@link DeployState#failedPins}
  */
 public record Holds(
@@ -32,6 +37,8 @@ public record Holds(
     boolean staged,
     Duration minAge,
     Window window,
+    @Nullable Freeze freeze,
+    Approval approval,
     List<ImageVersion> quarantine,
     List<ImageVersion> failedPins,
     Retry retry,
@@ -42,14 +49,27 @@ public record Holds(
       ImageSpec spec, ImageRecord record, ObservedImage.Host host, Constraints constraints) {
     UpdatePolicy policy = spec.policy();
     PuppetSpec puppet = spec.puppet();
+    boolean urgent = constraints.intervention().urgent();
+    Stream<Freeze> planned =
+        policy.get(PolicyKey.FREEZE).stream()
+            .flatMap(range -> range.endIfActive(host.now()).stream())
+            .map(end -> new Freeze(null, end, "", null));
     return new Holds(
         spec.ensure(),
         puppet != null && puppet.staged(),
-        policy.get(PolicyKey.MIN_AGE).plus(splay(policy.get(PolicyKey.SPLAY), host.identity())),
-        policy.get(PolicyKey.WINDOW),
+        urgent
+            ? Duration.ZERO
+            : policy
+                .get(PolicyKey.MIN_AGE)
+                .plus(splay(policy.get(PolicyKey.SPLAY), host.identity())),
+        urgent ? Window.ALWAYS : policy.get(PolicyKey.WINDOW),
+        Stream.concat(planned, constraints.controls().freezes().stream())
+            .max(Comparator.comparing(Freeze::until))
+            .orElse(null),
+        policy.get(PolicyKey.APPROVAL),
         record.quarantine(),
         record.deployed().failedPins(),
-        record.deployed().retry(),
+        urgent ? Retry.NONE : record.deployed().retry(),
         constraints,
         host.now());
   }
@@ -66,51 +86,55 @@ public record Holds(
    * @param candidates from {@link Candidates#after}; the last is what the tag has now
    */
   public Decision decide(@Nullable Content deployed, List<Candidate> candidates) {
-    Candidate latest = candidates.get(candidates.size() - 1);
-    String change = Difference.inContent(deployed, latest.version().content());
+    Candidate newest = candidates.get(candidates.size() - 1);
+    ImageVersion latest = newest.version();
+    String change = Difference.inContent(deployed, latest.content()) + "; ";
     if (!ensure.is(Ensure.State.LATEST)) {
-      return Decision.held(Reason.DECLARED, change + "; Puppet says ensure => " + ensure);
+      return held(Reason.DECLARED, change + "Puppet says ensure => " + ensure, latest, null);
     }
-    if (quarantines(latest.version())) {
-      return Decision.held(Reason.QUARANTINED, change + "; quarantined until the tag moves on");
+    if (quarantines(latest)) {
+      return held(Reason.QUARANTINED, change + "quarantined until the tag moves on", latest, null);
     }
-    ImageVersion chosen = choose(candidates).orElse(null);
-    if (chosen == null) {
-      return unsigned(latest.version(), change + "; ")
-          .orElseGet(
-              () ->
-                  Decision.held(
-                      Reason.MIN_AGE,
-                      change
-                          + "; too young until "
-                          + oldEnoughAt(latest).truncatedTo(ChronoUnit.SECONDS)));
+    Optional<ImageVersion> chosen = choose(candidates);
+    if (chosen.isPresent()) {
+      return decide(deployed, chosen.get(), true);
     }
-    return delay(chosen, true, change + "; ").orElseGet(() -> deploy(deployed, chosen));
+    Instant oldEnough = oldEnoughAt(newest).truncatedTo(ChronoUnit.SECONDS);
+    return refusal(latest, true)
+        .orElse(held(Reason.MIN_AGE, "too young until " + oldEnough, latest, oldEnough))
+        .after(change);
   }
 
-  /** The newest candidate that is old enough. */
+  /** The newest candidate that is old enough. One that is approved comes before newer ones. */
   Optional<ImageVersion> choose(List<Candidate> candidates) {
-    return candidates.stream()
-        .filter(candidate -> !oldEnoughAt(candidate).isAfter(now.toInstant()))
-        .reduce((older, newer) -> newer)
-        .map(Candidate::version);
+    List<ImageVersion> oldEnough =
+        candidates.stream()
+            .filter(candidate -> !oldEnoughAt(candidate).isAfter(now.toInstant()))
+            .map(Candidate::version)
+            .toList();
+    return oldEnough.stream()
+        .reduce((older, newer) -> needsApproval(newer) && !needsApproval(older) ? older : newer);
   }
 
   /** Decides on a pinned digest that has other content than {@code deployed}. It gets one try. */
   Decision decide(@Nullable Content deployed, ImageVersion pinned) {
-    String change = Difference.inContent(deployed, pinned.content());
-    if (forbids(pinned)) {
-      return Decision.held(
-          Reason.QUARANTINED, change + "; quarantined until another digest is declared");
-    }
-    return delay(pinned, staged, change + "; ").orElseGet(() -> deploy(deployed, pinned));
+    return forbids(pinned)
+        ? held(
+            Reason.QUARANTINED,
+            Difference.inContent(deployed, pinned.content())
+                + "; quarantined until another digest is declared",
+            pinned,
+            null)
+        : decide(deployed, pinned, staged);
   }
 
   /** Why stale containers may not be restarted on {@code version}, which the local tag has. */
   Optional<Decision> onRestart(ImageVersion version) {
     return forbids(version)
-        ? Optional.of(Decision.held(Reason.QUARANTINED, "the local tag's content is quarantined"))
-        : delay(version, staged || !ensure.is(Ensure.State.DIGEST), "restarts wait: ");
+        ? Optional.of(
+            held(Reason.QUARANTINED, "the local tag's content is quarantined", version, null))
+        : hold(version, staged || !ensure.is(Ensure.State.DIGEST))
+            .map(hold -> hold.after("restarts wait: "));
   }
 
   /** Whether a quarantine applies to {@code version}, given how it was chosen. */
@@ -120,38 +144,74 @@ public record Holds(
         : quarantines(version);
   }
 
+  public boolean quarantines(ImageVersion version) {
+    return quarantine.stream().anyMatch(version::sameAs);
+  }
+
   /** The hold on content that needs a signature, and has none. */
-  Optional<Decision> unsigned(ImageVersion version, String prefix) {
+  Optional<Decision> unsigned(ImageVersion version) {
     return constraints
         .signatures()
         .whyUnverified(version)
         .filter(any -> !constraints.restores())
-        .map(why -> Decision.held(Reason.UNSIGNED, prefix + why));
+        .map(why -> held(Reason.UNSIGNED, why, version, null));
   }
 
-  private Decision deploy(@Nullable Content deployed, ImageVersion version) {
-    return constraints.signatures().explain(Decision.outdated(deployed, version));
+  private Decision decide(@Nullable Content deployed, ImageVersion version, boolean automatic) {
+    Decision deploy = Decision.outdated(deployed, version);
+    return hold(version, automatic)
+        .map(hold -> hold.after(deploy.detail() + "; "))
+        .orElseGet(() -> constraints.signatures().explain(deploy));
   }
 
-  private Optional<Decision> delay(ImageVersion version, boolean windowApplies, String prefix) {
-    Optional<Decision> unsigned = unsigned(version, prefix);
-    if (unsigned.isPresent()) {
-      return unsigned;
+  /** {@code automatic} is false for a digest that the user chose. */
+  private Optional<Decision> hold(ImageVersion version, boolean automatic) {
+    return refusal(version, automatic)
+        .or(() -> delay(version, automatic))
+        .or(
+            () ->
+                Optional.ofNullable(constraints.imposed())
+                    .map(
+                        hold -> held(requireNonNull(hold.reason()), hold.detail(), version, null)));
+  }
+
+  /** The holds that {@code --now} does not pass. */
+  private Optional<Decision> refusal(ImageVersion version, boolean automatic) {
+    if (constraints.restores()) {
+      return Optional.empty();
     }
+    return unsigned(version)
+        .or(
+            () ->
+                Optional.ofNullable(freeze)
+                    .map(active -> held(Reason.FROZEN, active.describe(), version, active.until())))
+        .or(
+            () ->
+                Optional.of(held(Reason.APPROVAL, "waits for approval", version, null))
+                    .filter(any -> automatic && needsApproval(version)));
+  }
+
+  private Optional<Decision> delay(ImageVersion version, boolean automatic) {
     if (retry.holds(version.content(), now.toInstant())) {
       return Optional.of(
-          Decision.held(
+          held(
               Reason.RETRY,
-              prefix + "the last update failed, and is tried again after " + retry.at()));
+              "the last update failed, and is tried again after " + retry.at(),
+              version,
+              retry.at()));
     }
-    return windowApplies && !window.isOpenAt(now)
-        ? Optional.of(Decision.held(Reason.WINDOW, prefix + "outside the window " + window))
-        : Optional.ofNullable(constraints.imposed())
-            .map(hold -> Decision.held(requireNonNull(hold.reason()), prefix + hold.detail()));
+    return automatic && !window.isOpenAt(now)
+        ? Optional.of(
+            held(
+                Reason.WINDOW,
+                "outside the window " + window,
+                version,
+                window.nextOpening(now).orElse(null)))
+        : Optional.empty();
   }
 
-  public boolean quarantines(ImageVersion version) {
-    return quarantine.stream().anyMatch(version::sameAs);
+  private boolean needsApproval(ImageVersion version) {
+    return approval == Approval.MANUAL && !constraints.controls().approves(version);
   }
 
   private Instant oldEnoughAt(Candidate candidate) {

@@ -5,6 +5,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.SourceLink;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -74,6 +75,7 @@ public record ObservedImage(
    * @param upstream the answer for the pinned digest if there is one, and else for the tag
    * @param tagOfPin where the tag of a pinned image points now, which is only reported
    * @param pulled false if the local image may have been built on this host
+   * @param offeredSource of the content that {@code upstream} offers
    */
   public record ObservedTag(
       @Nullable LocalImage local,
@@ -81,7 +83,8 @@ public record ObservedImage(
       @Nullable Digest localDigest,
       Upstream upstream,
       Upstream tagOfPin,
-      boolean pulled) {}
+      boolean pulled,
+      SourceLink offeredSource) {}
 
   /**
    * A container that was created from one of the image's names.

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A newer tag in an image's range, and what keeps the workloads from it.
  *
- * @param hold null unless a policy holds it
+ * @param decision of the move; null if no workload can move
  * @param definedElsewhere whether someone must edit a file to adopt it
  * @param detail in words
  */
 public record PendingTag(
-    Reference tag, @Nullable Reason hold, boolean definedElsewhere, String detail) {
+    Reference tag, @Nullable Decision decision, boolean definedElsewhere, String detail) {
 
   /** For a move that is held, or that this run does not make. */
   public static PendingTag of(ImagePlan move) {
@@ -20,12 +20,12 @@ public record PendingTag(
         .map(
             hold ->
                 new PendingTag(
-                    tag, hold.reason(), false, tag.tag() + " is newer, and held: " + hold.detail()))
+                    tag, hold, false, tag.tag() + " is newer, and held: " + hold.detail()))
         .orElseGet(
             () ->
                 new PendingTag(
                     tag,
-                    null,
+                    move.tag().decision(),
                     false,
                     tag.tag()
                         + " is newer; "
@@ -46,5 +46,10 @@ public record PendingTag(
 
   public static PendingTag unused(Reference tag) {
     return new PendingTag(tag, null, false, tag.tag() + " is newer");
+  }
+
+  /** Null unless a policy holds it. */
+  public @Nullable Reason hold() {
+    return decision != null && decision.status() == Status.HELD ? decision.reason() : null;
   }
 }

@@ -20,6 +20,10 @@ public enum Reason {
   FLAPPING,
   /** A {@code verify} rule covers the image, and no signature of the content counts. */
   UNSIGNED,
+  /** The {@code freeze} command or key. */
+  FROZEN,
+  /** It needs the {@code approve} command. */
+  APPROVAL,
   /** Another image of its group, or a job that it waits for, is not ready. */
   GROUP,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */

@@ -74,6 +74,7 @@ public record Remedy(Kind kind, WorkloadHealth health, ObservedImage observed) {
         message(),
         List.of(health.workload().name()),
         observed.spec().caller().toString(),
+        null,
         kind == Kind.START ? List.of() : health.logLines());
   }
 

@@ -2,6 +2,7 @@ package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
@@ -54,7 +55,7 @@ final class RollbackPlanner {
       throw new AgentException(
           ErrorCode.NO_PREVIOUS_IMAGE,
           status.observed().failedProbation().map(failed -> failed.problem() + ", but ").orElse("")
-              + "this host keeps no previous content of %s to roll back to; pin an earlier digest from `docker-digest history`"
+              + "this host keeps no previous content of %s to roll back to; `rollback --to` takes an earlier digest from `docker-digest history`"
                   .formatted(spec.image().familiar()));
     }
     return plan;
@@ -124,7 +125,8 @@ final class RollbackPlanner {
   private Optional<LocalImage> previous(LocalImage current) {
     RunningImages running =
         RunningImages.of(
-            observed.containers().stream().filter(each -> byCommand && scope.includes(each)));
+            observed.containers().stream()
+                .filter(each -> byCommand && chosen() == null && scope.includes(each)));
     return Stream.concat(running.insteadOf(current).stream(), observed.kept().stream())
         .filter(image -> observed.record().canRollBackTo(image.content(), current.content()))
         .findFirst();
@@ -132,7 +134,11 @@ final class RollbackPlanner {
 
   private @Nullable Reference previous(ObservedService service) {
     String name = service.service().name();
-    Reference before = observed.record().deployed().servicesBefore().get(name);
+    Digest chosen = chosen();
+    Reference before =
+        chosen == null
+            ? observed.record().deployed().servicesBefore().get(name)
+            : observed.spec().image().pinnedTo(chosen);
     boolean differs =
         before != null
             && before.digest() != null
@@ -143,5 +149,12 @@ final class RollbackPlanner {
                 .anyMatch(
                     each -> each.workload().name().equals(name) && each.deployed().isWatched());
     return differs && included && service.leader() ? before : null;
+  }
+
+  /** The digest of {@code --to}, which does not apply to the other images of a group. */
+  private @Nullable Digest chosen() {
+    return observed.spec().origin() == Origin.ROLLBACK
+        ? observed.constraints().intervention().rollbackTo()
+        : null;
   }
 }

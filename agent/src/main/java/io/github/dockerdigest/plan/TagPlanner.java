@@ -57,7 +57,7 @@ public final class TagPlanner {
       return new TagPlan(
           null,
           tag.platform(),
-          Decision.missing(null).because(decision.detail()),
+          Decision.missing(null).skip(decision.detail()),
           null,
           reported.digest(),
           unverified(decision));
@@ -78,7 +78,7 @@ public final class TagPlanner {
     if (offered != null && local == null) {
       return observed
           .holds()
-          .unsigned(offered, "")
+          .unsigned(offered)
           .orElseGet(() -> observed.constraints().signatures().explain(Decision.missing(offered)));
     }
     if (offered != null && local != null && upstream.differsFrom(local.content())) {

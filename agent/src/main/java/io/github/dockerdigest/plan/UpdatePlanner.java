@@ -39,7 +39,7 @@ public final class UpdatePlanner {
             : plan.spec().policy();
     ImageChange change =
         new ImageChange(
-            event(plan, workloads),
+            event(plan, workloads).by(plan.observed().constraints().intervention()),
             tags(plan, workloads, pulled),
             rollback ? List.of() : deploys(plan),
             rollback && plan.spec().origin() != Origin.GROUP_ROLLBACK ? withdraws(plan) : List.of(),
@@ -182,7 +182,7 @@ public final class UpdatePlanner {
     return switch (plan.spec().origin()) {
       case PROBATION -> plan.observed().failedProbation().orElseThrow().problem();
       case GROUP_ROLLBACK -> "with its group";
-      default -> "by command";
+      default -> RollbackHistory.BY_COMMAND;
     };
   }
 
@@ -217,6 +217,7 @@ public final class UpdatePlanner {
         why,
         namesOf(workloads),
         plan.spec().caller().toString(),
+        null,
         plan.observed()
             .failedProbation()
             .filter(any -> plan.spec().isRollback())

@@ -1,78 +1,197 @@
 package io.github.dockerdigest.reconcile;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.observe.TrackedTags;
-import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.Freeze;
+import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.ManualControls;
+import io.github.dockerdigest.plan.PendingUpdate;
+import io.github.dockerdigest.plan.Retry;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** The commands with which an operator overrides what the agent would do. They need no registry. */
+/** The commands with which an operator holds updates back or lets them out. */
 public record Controls(Reconciler reconciler) {
-  /**
-   * Restores an image's previous content, and quarantines the current one. Its group goes back with
-   * it.
-   */
-  public List<ImageReport> rollback(Reference named) {
-    Recovery recovery = reconciler.recovery();
-    Reference image = tagInUse(named);
-    List<Update> own =
-        recovery.state().journal().unfinished().stream()
-            .filter(update -> update.references().contains(image))
-            .toList();
-    recovery
-        .resume(recovery.interrupted().stream().filter(update -> !own.contains(update)).toList())
-        .forEach(Controls::logResumed);
-    Outcome outcome = recovery.resumeAll(image);
-    List<Applied> companions = List.of();
-    // A user who repeats an interrupted command does not mean to go back twice.
-    if (outcome.error() == null && own.stream().noneMatch(Update::isRollback)) {
-      ImageSpec spec = ImageSpec.of(image, Caller.COMMAND, Origin.ROLLBACK, Selection.EVERYTHING);
-      try {
-        Applied applied =
-            reconciler.apply(spec, reconciler.offline().plan(spec, reconciler.inventory()));
-        outcome = outcome.then(applied.outcome());
-        companions = applied.companions();
-      } catch (AgentException error) {
-        outcome = outcome.then(Outcome.failed(error));
-      }
-    }
-    return Stream.concat(
-            Stream.of(reconciler.reportOffline(image, outcome)),
-            companions.stream()
-                .map(each -> reconciler.reportOffline(each.plan().spec().image(), each.outcome())))
-        .toList();
-  }
 
   public ImageReport unquarantine(Reference image) {
+    return attempt(
+        image, () -> reconciler.updater().runner().locked(image, () -> liftQuarantine(image)));
+  }
+
+  /** {@code digest} is as typed; null for the content that the last check found waiting. */
+  public ImageReport approve(Reference image, @Nullable String digest) {
+    return attempt(
+        image,
+        () -> {
+          ImagePlan seen = plan(reconciler.offline(), image);
+          ImageVersion version =
+              waiting(seen, digest)
+                  .or(() -> waiting(plan(reconciler, image), digest))
+                  .orElseGet(() -> fromRegistry(seen, digest));
+          state()
+              .controls()
+              .update(
+                  controls -> controls.with(new ManualControls.Approved(seen.declared(), version)));
+          record(image, Event.Action.APPROVED, version.digest(), "by command");
+          return new Outcome(List.of("approved " + version.digest()), null);
+        });
+  }
+
+  /** Freezes the whole host if no image is given. Returns what was done, in words. */
+  public List<String> freeze(List<Reference> images, Instant until) {
+    List<Freeze> added =
+        images.isEmpty()
+            ? List.of(freezeOf(null, until))
+            : images.stream().map(image -> freezeOf(declared(image), until)).toList();
+    state()
+        .controls()
+        .update(
+            controls -> {
+              ManualControls changed = controls;
+              for (Freeze freeze : added) {
+                changed = changed.with(freeze);
+              }
+              return changed;
+            });
+    added.forEach(freeze -> record(freeze.image(), Event.Action.FROZEN, null, "until " + until));
+    return added.stream().map(freeze -> subjectOf(freeze) + ": " + freeze.describe()).toList();
+  }
+
+  /** Lifts every freeze that a command has set, if no image is given. */
+  public List<String> unfreeze(List<Reference> images) {
+    List<Reference> named = images.stream().map(this::declared).toList();
+    List<Freeze> all = state().controls().get().freezes();
+    List<Freeze> lifted =
+        all.stream()
+            .filter(
+                each -> named.isEmpty() || (each.image() != null && named.contains(each.image())))
+            .toList();
+    if (!named.isEmpty()
+        && lifted.isEmpty()
+        && all.stream().anyMatch(each -> each.image() == null)) {
+      throw new AgentException(
+          ErrorCode.INVALID_ARGUMENTS,
+          "all images are frozen together; run `docker-digest unfreeze` without a name, and then"
+              + " freeze those that must wait");
+    }
+    if (!lifted.isEmpty()) {
+      state().controls().update(controls -> controls.without(lifted::contains));
+    }
+    lifted.forEach(freeze -> record(freeze.image(), Event.Action.UNFROZEN, null, "by command"));
+    return lifted.stream().map(freeze -> subjectOf(freeze) + ": lifted the freeze").toList();
+  }
+
+  private Outcome liftQuarantine(Reference image) {
+    ImageRecord record = state().images().get(image);
+    List<Digest> lifted =
+        record.quarantine().stream().map(ImageVersion::digest).distinct().toList();
+    Retry retry = record.deployed().retry();
+    Stream<String> delays =
+        retry.versions().stream()
+            .filter(version -> retry.holds(version.content(), state().clock().instant()))
+            .map(version -> "ended the retry delay of " + version.digest());
+    state().images().update(image, ImageRecord::withoutQuarantine);
+    lifted.forEach(digest -> record(image, Event.Action.UNQUARANTINED, digest, "by command"));
+    return new Outcome(
+        Stream.concat(lifted.stream().map(digest -> "lifted the quarantine of " + digest), delays)
+            .toList(),
+        null);
+  }
+
+  private static ImagePlan plan(Reconciler from, Reference image) {
+    return from.plan(
+        ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, Selection.NONE), from.inventory());
+  }
+
+  private static Optional<ImageVersion> waiting(ImagePlan plan, @Nullable String digest) {
+    return PendingUpdate.of(plan)
+        .map(PendingUpdate::version)
+        .filter(
+            version ->
+                digest == null || Digest.among(digest, List.of(version.digest())).isPresent());
+  }
+
+  /** Content can be approved before the tag points at it. */
+  private ImageVersion fromRegistry(ImagePlan plan, @Nullable String typed) {
+    Reference image = plan.spec().image();
+    Digest digest =
+        Optional.ofNullable(typed)
+            .flatMap(text -> Digest.tryParse(text.strip().replaceFirst("^.*@", "")))
+            .orElseThrow(
+                () ->
+                    new AgentException(
+                        ErrorCode.INVALID_ARGUMENTS,
+                        "%s is waiting for %s, so nothing was approved; `docker-digest check %2$s` shows what is"
+                            .formatted(
+                                typed == null ? "no update" : "no such digest", image.familiar())));
+    Observer observer = reconciler.observer();
     try {
-      return reconciler.reportOffline(
-          image,
-          reconciler
-              .updater()
-              .runner()
-              .locked(image, () -> reconciler.recorder().liftQuarantine(image)));
+      return observer
+          .open(image)
+          .verify(digest, observer.platformsToPull(plan.spec(), plan.tag().platform()))
+          .get(0)
+          .version();
+    } catch (AgentException error) {
+      throw error.within("nothing was approved");
+    }
+  }
+
+  private ImageReport attempt(Reference image, Supplier<Outcome> change) {
+    try {
+      return reconciler.reportOffline(image, change.get());
     } catch (AgentException error) {
       return reconciler.reportOffline(image, Outcome.failed(error));
     }
   }
 
-  private static void logResumed(Update update, Outcome outcome) {
-    LoggerFactory.getLogger(Controls.class).warn("{}: {}", update.name(), outcome.summary());
+  private Freeze freezeOf(@Nullable Reference image, Instant until) {
+    Intervention command = reconciler.observer().intervention();
+    return new Freeze(image, until, command.reason(), command.user());
   }
 
-  /** Without an engine, the rollback itself reports the error. */
-  private Reference tagInUse(Reference named) {
-    try {
-      return new TrackedTags(reconciler.recovery().state().images(), reconciler.inventory())
-          .inUse(named);
-    } catch (AgentException noEngine) {
-      return named;
-    }
+  private static String subjectOf(Freeze freeze) {
+    return freeze.image() == null ? "all images" : freeze.image().familiar();
+  }
+
+  private void record(
+      @Nullable Reference image, Event.Action action, @Nullable Digest digest, String why) {
+    Event event =
+        new Event(
+            state().clock().instant().truncatedTo(ChronoUnit.MILLIS),
+            requireNonNullElse(image, Event.ALL_IMAGES),
+            action,
+            null,
+            digest,
+            why,
+            List.of(),
+            Caller.COMMAND.toString());
+    state().ifPossible(() -> state().history().add(event.by(reconciler.observer().intervention())));
+  }
+
+  private Reference declared(Reference image) {
+    return state().images().get(image).declared();
+  }
+
+  private State state() {
+    return reconciler.recovery().state();
   }
 }

@@ -1,9 +1,19 @@
 package io.github.dockerdigest.reconcile;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.SourceLink;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ObservedImage;
+import io.github.dockerdigest.plan.PendingUpdate;
+import io.github.dockerdigest.plan.Reason;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,17 +21,66 @@ import org.jspecify.annotations.Nullable;
  *
  * @param runningTag the tag whose content the workloads still run, while this tag's is held
  * @param newerTag the best higher version in the image's range
+ * @param version from the labels of the content that runs
+ * @param source a link to its source or, if an update waits, to the changes
  */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record ImageDetails(
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String runningTag,
-    @Nullable String newerTag) {
-  static final ImageDetails NONE = new ImageDetails(null, null);
+    @Nullable String runningTag,
+    @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable String newerTag,
+    String version,
+    @Nullable String source,
+    @Nullable Waiting waiting) {
+  static final ImageDetails NONE = new ImageDetails(null, null, "", null, null);
+
+  /** See {@link PendingUpdate}. */
+  public record Waiting(
+      Digest digest,
+      String version,
+      @Nullable Reason reason,
+      @Nullable Instant until,
+      @Nullable String command) {
+    static Waiting of(PendingUpdate update) {
+      return new Waiting(
+          update.version().digest(),
+          update.version().content().version(),
+          update.hold(),
+          update.until(),
+          update.command());
+    }
+  }
 
   static ImageDetails of(ImagePlan plan) {
+    ObservedImage observed = plan.observed();
+    Optional<LocalImage> running =
+        observed.containers().stream()
+            .filter(each -> !each.container().stopped())
+            .flatMap(each -> Stream.ofNullable(each.image()))
+            .findFirst()
+            .or(() -> Optional.ofNullable(plan.tag().local()));
+    SourceLink before =
+        running.map(image -> SourceLink.of(image.defaults())).orElse(SourceLink.NONE);
+    SourceLink after =
+        Optional.ofNullable(observed.tag())
+            .map(ObservedImage.ObservedTag::offeredSource)
+            .filter(link -> !link.equals(SourceLink.NONE))
+            .orElse(before);
     return new ImageDetails(
         plan.runningTag().map(Reference::tag).orElse(null),
-        Optional.ofNullable(plan.observed().tracking().newer())
+        Optional.ofNullable(observed.tracking().newer())
             .map(newer -> newer.tag().tag())
-            .orElse(null));
+            .orElse(null),
+        running
+            .map(LocalImage::content)
+            .or(
+                () ->
+                    observed.services().stream()
+                        .flatMap(each -> Stream.ofNullable(each.running()))
+                        .map(ImageVersion::content)
+                        .findFirst())
+            .map(Content::version)
+            .orElse(""),
+        after.changesSince(before).orElse(null),
+        PendingUpdate.of(plan).map(Waiting::of).orElse(null));
   }
 }

@@ -61,13 +61,15 @@ public record ImageReport(
    * @param skipped whether it is stale, but is only restarted if someone names it
    * @param down whether it has failed since its last update, and is still failing
    * @param quarantined whether it runs quarantined content
+   * @param state the engine's word for a container that is not running; otherwise empty
    */
   public record Workload(
       String name,
       boolean stale,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean skipped,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean down,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean quarantined) {
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean quarantined,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) String state) {
     public boolean awaitsRestart() {
       return stale && !skipped;
     }
@@ -95,6 +97,14 @@ public record ImageReport(
     if (decision.status() == Status.CURRENT) {
       plan.observed().constraints().signatures().signer(tag.localDigest()).ifPresent(reasons::add);
     }
+    List<Workload> containers = WorkloadReports.containers(plan, failing);
+    List<Workload> services = WorkloadReports.services(plan, failing);
+    WorkloadReports.exception(Stream.concat(containers.stream(), services.stream()).toList())
+        .ifPresent(
+            what ->
+                reasons.replaceAll(
+                    reason ->
+                        reason.equals("up to date") ? "the tag is current, but " + what : reason));
     Tracking tracking = plan.observed().tracking();
     if (tracking.newer() != null) {
       reasons.remove("up to date");
@@ -117,8 +127,8 @@ public record ImageReport(
             .map(time -> time.truncatedTo(ChronoUnit.SECONDS))
             .orElse(null),
         ImageDetails.of(plan),
-        WorkloadReports.containers(plan, failing),
-        WorkloadReports.services(plan, failing),
+        containers,
+        services,
         List.of(),
         pending && plan.heldByHook().isEmpty(),
         plan.workloadFailure().or(plan::error).map(ErrorInfo::of).orElse(null),
@@ -171,7 +181,9 @@ public record ImageReport(
   }
 
   public ImageReport withWorkloadsOf(ImageReport later) {
-    return withStatus(status, reason, detail, remoteDigest, later);
+    boolean bothCurrent =
+        status == Status.CURRENT && later.status == Status.CURRENT && error == null;
+    return withStatus(status, reason, bothCurrent ? later.detail : detail, remoteDigest, later);
   }
 
   /** {@code interrupted} is null if the update is still running. */
@@ -234,7 +246,9 @@ public record ImageReport(
   private static ImageReport withoutPlan(
       String image, Decision decision, @Nullable Platform platform, List<Container> users) {
     List<Workload> containers =
-        users.stream().map(user -> new Workload(user.name(), false, false, false, false)).toList();
+        users.stream()
+            .map(user -> new Workload(user.name(), false, false, false, false, ""))
+            .toList();
     return new ImageReport(
         image,
         decision.status(),

@@ -4,11 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Event;
-import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.Retry;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.LastResults;
 import io.github.dockerdigest.state.State;
@@ -20,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,26 +103,6 @@ public record Recorder(State state, Clock clock, Canary canary) {
             state
                 .history()
                 .add(new Event(now, image, action, from, to, why, List.of(), caller.toString())));
-  }
-
-  Outcome liftQuarantine(Reference image) {
-    ImageRecord record = state.images().get(image);
-    List<Digest> lifted =
-        record.quarantine().stream().map(ImageVersion::digest).distinct().toList();
-    Retry retry = record.deployed().retry();
-    Stream<String> delays =
-        retry.versions().stream()
-            .filter(version -> retry.holds(version.content(), clock.instant()))
-            .map(version -> "ended the retry delay of " + version.digest());
-    state.images().update(image, ImageRecord::withoutQuarantine);
-    lifted.forEach(
-        digest ->
-            addHistory(
-                image, Event.Action.UNQUARANTINED, null, digest, "by command", Caller.COMMAND));
-    return new Outcome(
-        Stream.concat(lifted.stream().map(digest -> "lifted the quarantine of " + digest), delays)
-            .toList(),
-        null);
   }
 
   private void update(UnaryOperator<LastResults.Stored> change) {

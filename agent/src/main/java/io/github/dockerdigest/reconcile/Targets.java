@@ -2,20 +2,16 @@ package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.TrackedTags;
-import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.PuppetSpec;
-import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,10 +53,10 @@ record Targets(
     if (request.isForAllImages()) {
       return discover();
     }
-    List<Reference> ofWorkloads = imagesOfNamedWorkloads();
+    List<Reference> ofWorkloads = names().imagesOf(request.selection());
     if (request.images().isEmpty()) {
       return ofWorkloads.stream()
-          .map(this::followedBy)
+          .map(names()::followedBy)
           .distinct()
           .map(image -> target(image, Origin.ARGUMENT))
           .toList();
@@ -96,7 +92,7 @@ record Targets(
               ? engine.images().find(text).filter(image -> image.id().hex().startsWith(id.group(1)))
               : Optional.empty();
       if (byId.isEmpty()) {
-        return target(Reference.parse(text), Origin.ARGUMENT);
+        return target(names().imageOf(text), Origin.ARGUMENT);
       }
       List<Container> users =
           inventory.containers().stream()
@@ -149,59 +145,7 @@ record Targets(
     }
   }
 
-  /** One of a Puppet resource's local tags follows that resource's image, and not a registry. */
-  private Reference followedBy(Reference name) {
-    return state.images().all().stream()
-        .filter(record -> record.puppet() != null && record.puppet().localTags().contains(name))
-        .map(ImageRecord::image)
-        .findFirst()
-        .orElse(name);
-  }
-
-  private List<Reference> imagesOfNamedWorkloads() {
-    Map<String, Optional<Reference>> containers = new TreeMap<>();
-    // Another run may be replacing the container right now.
-    state.journal().unfinished().stream()
-        .flatMap(update -> update.workloads().stream())
-        .filter(workload -> workload.kind() != Workload.Kind.SWARM)
-        .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
-    // A crash removes the container of a unit.
-    state.images().all().stream()
-        .flatMap(record -> record.deployed().last().workloads().stream())
-        .map(DeployedWorkload::workload)
-        .filter(workload -> workload.kind() == Workload.Kind.SYSTEMD || workload.hasAutoRemove())
-        .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
-    inventory.containers().forEach(each -> containers.put(each.name(), each.reference()));
-    Map<String, Optional<Reference>> services = new TreeMap<>();
-    inventory.services().forEach(each -> services.put(each.name(), each.follows()));
-    List<String> namedServices =
-        inventory.swarmError().isEmpty() ? request.selection().services() : List.of();
-    return Stream.concat(
-            imagesOf("container", request.selection().containers(), containers, "docker ps --all"),
-            imagesOf("service", namedServices, services, "docker service ls"))
-        .toList();
-  }
-
-  private static Stream<Reference> imagesOf(
-      String kind, List<String> names, Map<String, Optional<Reference>> known, String listCommand) {
-    return names.stream()
-        .filter(name -> !name.equals(Selection.ALL))
-        .map(
-            name -> {
-              Optional<Reference> image = known.get(name);
-              if (image == null) {
-                throw new AgentException(
-                    ErrorCode.WORKLOAD_NOT_FOUND,
-                    "this engine has no %s named %s (see `%s`)%s"
-                        .formatted(
-                            kind, name, listCommand, Spelling.suggestion(name, known.keySet())));
-              }
-              return image.orElseThrow(
-                  () ->
-                      new AgentException(
-                          ErrorCode.INVALID_ARGUMENTS,
-                          "%s %s was made from an image id, so it follows no tag; make it from a name"
-                              .formatted(kind, name)));
-            });
+  private ImageNames names() {
+    return new ImageNames(engine, state, configured, inventory);
   }
 }

@@ -6,6 +6,7 @@ import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The workloads in an {@link ImageReport}. */
@@ -19,7 +20,8 @@ final class WorkloadReports {
         .filter(each -> each.workload().kind() != Workload.Kind.SWARM)
         .map(each -> each.workload().name())
         .forEach(
-            name -> byName.put(name, new ImageReport.Workload(name, false, false, true, false)));
+            name ->
+                byName.put(name, new ImageReport.Workload(name, false, false, true, false, "")));
     for (ContainerPlan each : plan.containers()) {
       String name = each.container().name();
       byName.put(
@@ -29,7 +31,8 @@ final class WorkloadReports {
               each.stale() || plan.runningTag().isPresent(),
               each.skipped(),
               failing.stream().anyMatch(workload -> workload.has(name)),
-              plan.runsQuarantined(each)));
+              plan.runsQuarantined(each),
+              each.container().state().equals("running") ? "" : each.container().state()));
     }
     return List.copyOf(byName.values());
   }
@@ -47,8 +50,22 @@ final class WorkloadReports {
                               workload.kind() == Workload.Kind.SWARM
                                   && workload.name().equals(name));
               return new ImageReport.Workload(
-                  name, each.stale(), false, down, plan.runsQuarantined(each));
+                  name, each.stale(), false, down, plan.runsQuarantined(each), "");
             })
         .toList();
+  }
+
+  /** What contradicts "up to date", in words. */
+  static Optional<String> exception(List<ImageReport.Workload> workloads) {
+    return workloads.stream()
+        .filter(ImageReport.Workload::stale)
+        .findFirst()
+        .map(each -> each.name() + " has other content")
+        .or(
+            () ->
+                workloads.stream()
+                    .filter(each -> !each.state().isEmpty())
+                    .findFirst()
+                    .map(each -> each.name() + " is not running"));
   }
 }

@@ -184,7 +184,7 @@ final class SettingsFile {
           throw Values.invalid(name, "is set twice; remove one");
         }
         Node value = entry.getValueNode();
-        if (isEmpty(value) || value instanceof SequenceNode) {
+        if (isEmpty(value) || (value instanceof SequenceNode && !key.takesMap())) {
           throw Values.invalid(name, "takes a single value");
         }
         policy = policy.with(key, inline(value));
@@ -219,7 +219,7 @@ final class SettingsFile {
     if (item instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
-    if (item instanceof MappingNode && setting.form() == Setting.Form.MAP) {
+    if (setting.form() == Setting.Form.MAP) {
       return inline(item);
     }
     throw invalid(

@@ -46,6 +46,20 @@ public record PolicyKey<T>(
           "always",
           "When updates may be deployed, such as 'Mon-Fri 02:00-04:00 Europe/Berlin'.",
           Window::parse);
+  public static final PolicyKey<List<DateRange>> FREEZE =
+      new PolicyKey<>(
+          "freeze",
+          "DATES",
+          "none",
+          "Dates on which no update is deployed, such as 2026-12-20..2027-01-05.",
+          DateRange::parseAll);
+  public static final PolicyKey<Approval> APPROVAL =
+      new PolicyKey<>(
+          "approval",
+          "MODE",
+          "auto",
+          "auto, or manual to deploy only content that `approve` has named.",
+          text -> Values.parseChoice(Approval.class, text));
   public static final PolicyKey<Duration> HEALTH_TIMEOUT =
       new PolicyKey<>(
           "health-timeout",
@@ -144,6 +158,8 @@ public record PolicyKey<T>(
           MIN_AGE,
           SPLAY,
           WINDOW,
+          FREEZE,
+          APPROVAL,
           HEALTH_TIMEOUT,
           SETTLE,
           PROBE,
@@ -177,14 +193,14 @@ public record PolicyKey<T>(
             });
   }
 
-  /** Whether the value may be a map. It is then passed on as JSON. */
+  /** Whether the value may be a map or a list. It is then passed on as JSON. */
   public boolean takesMap() {
-    return equals(PROBE) || equals(HOOKS);
+    return equals(PROBE) || equals(HOOKS) || equals(FREEZE);
   }
 
   /** Whether a label sets it only for its own workload, and not for the whole image. */
   boolean isPerWorkload() {
-    return takesMap() || List.of(STRATEGY, TRACK, INCLUDE_TAGS, EXCLUDE_TAGS).contains(this);
+    return List.of(PROBE, HOOKS, STRATEGY, TRACK, INCLUDE_TAGS, EXCLUDE_TAGS).contains(this);
   }
 
   static List<String> names() {

@@ -115,13 +115,22 @@ public final class PolicyLabels {
     if (one.equals(other)) {
       return first;
     }
-    if (one instanceof Duration || one instanceof Integer || one instanceof Action) {
+    if (one instanceof Duration
+        || one instanceof Integer
+        || one instanceof Action
+        || one instanceof Approval) {
       return ((Comparable<T>) one).compareTo(other) > 0 ? first : second;
     }
     throw new AgentException(
         ErrorCode.INVALID_LABEL,
         "%s and %s share an image, but their labels %s%s differ (%s and %s); give them the same value"
-            .formatted(first, second, PREFIX, key.name(), one, other));
+            .formatted(
+                first,
+                second,
+                PREFIX,
+                key.name(),
+                Text.printable(text(key, first, policies)),
+                Text.printable(text(key, second, policies))));
   }
 
   private static String text(

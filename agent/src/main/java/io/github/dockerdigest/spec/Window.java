@@ -5,9 +5,12 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Text;
+import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The times at which updates may be deployed: {@code always}, or spans separated by {@code ;}. */
@@ -41,6 +44,11 @@ public final class Window {
   /** A span that names no time zone uses that of {@code now}. */
   public boolean isOpenAt(ZonedDateTime now) {
     return spans.isEmpty() || spans.stream().anyMatch(span -> span.contains(now));
+  }
+
+  /** When a window that is closed at {@code now} opens. */
+  public Optional<Instant> nextOpening(ZonedDateTime now) {
+    return spans.stream().flatMap(span -> span.openingsAfter(now)).min(Comparator.naturalOrder());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.Text;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -60,6 +61,15 @@ record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullab
     return Stream.of(here.toLocalDate(), here.toLocalDate().minusDays(1))
         .filter(day -> days.contains(day.getDayOfWeek()))
         .anyMatch(day -> contains(day.atTime(start), here));
+  }
+
+  Stream<Instant> openingsAfter(ZonedDateTime now) {
+    ZonedDateTime here = zone == null ? now : now.withZoneSameInstant(zone);
+    return here.toLocalDate()
+        .datesUntil(here.toLocalDate().plusDays(8))
+        .filter(day -> days.contains(day.getDayOfWeek()))
+        .map(day -> day.atTime(start).atZone(here.getZone()).toInstant())
+        .filter(now.toInstant()::isBefore);
   }
 
   private boolean contains(LocalDateTime opening, ZonedDateTime now) {

@@ -82,6 +82,14 @@ public final class State {
     return new LastCatalog(files);
   }
 
+  public ControlRecords controls() {
+    return new ControlRecords(files, clock);
+  }
+
+  public Reserve reserve() {
+    return new Reserve(files);
+  }
+
   public Locks locks() {
     return new Locks(files);
   }

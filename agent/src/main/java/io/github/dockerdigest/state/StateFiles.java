@@ -238,6 +238,7 @@ final class StateFiles {
       case "images" ->
           "the image's quarantine and, until the next Puppet run, its Puppet attributes";
       case "journal" -> "the image's unfinished update, and then check its workloads";
+      case ControlRecords.FILE -> "all freezes and approvals";
       default -> "its contents";
     };
   }

@@ -22,6 +22,7 @@ record StoredEvent(
     String why,
     List<String> workloads,
     String by,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String user,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<String> logLines) {
   static StoredEvent of(Event event) {
     return new StoredEvent(
@@ -33,6 +34,7 @@ record StoredEvent(
         event.why(),
         event.workloads(),
         event.by(),
+        event.user(),
         event.logLines());
   }
 
@@ -47,6 +49,7 @@ record StoredEvent(
         why,
         List.copyOf(workloads),
         by,
+        user,
         requireNonNullElse(logLines, List.of()));
   }
 }

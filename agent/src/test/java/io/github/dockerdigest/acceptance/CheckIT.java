@@ -153,7 +153,8 @@ class CheckIT extends LabTest {
     assertThat(
             plain
                 .lines()
-                .filter(row -> row.contains(app.name()))
+                .takeWhile(row -> !row.isEmpty())
+                .skip(1)
                 .map(row -> row.indexOf("missing")))
         .hasSize(2)
         .containsOnly(plain.indexOf("STATUS"));

@@ -16,6 +16,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -107,7 +108,8 @@ public final class AgentRunner implements AutoCloseable {
     try (Stream<Path> files = Files.walk(stateDirectory())) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         // Closing any descriptor of the lock file would release this JVM's lock on it.
-        contents.put(file, Files.size(file) == 0 ? "" : Files.readString(file));
+        contents.put(
+            file, Files.size(file) == 0 ? "" : Files.readString(file, StandardCharsets.ISO_8859_1));
       }
     }
     return contents;

@@ -210,7 +210,7 @@ class NotifierTest {
         null,
         Digest.of(content),
         null,
-        new ImageDetails(null, newerTag),
+        new ImageDetails(null, newerTag, "", null, null),
         List.of(),
         List.of(),
         List.of(),

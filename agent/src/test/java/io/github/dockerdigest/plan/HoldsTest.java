@@ -6,7 +6,9 @@ import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.spec.Approval;
 import io.github.dockerdigest.spec.Ensure;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.Window;
 import java.time.Duration;
 import java.time.ZonedDateTime;
@@ -128,10 +130,12 @@ class HoldsTest {
         false,
         minAge,
         window,
+        null,
+        Approval.AUTO,
         quarantine,
         List.of(),
         Retry.NONE,
-        Constraints.NONE,
+        Constraints.of(ManualControls.NONE, Intervention.NONE),
         START.plusMinutes(minute));
   }
 

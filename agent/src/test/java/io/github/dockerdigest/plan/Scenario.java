@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.SourceLink;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -20,6 +21,7 @@ import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.PolicyLabels;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
@@ -204,7 +206,18 @@ final class Scenario {
     return new Constraints(
         null,
         new Signatures(words.containsKey("signed"), signed, null),
-        words.containsKey("ran-before"));
+        words.containsKey("ran-before"),
+        new ManualControls(
+            list("frozen").stream()
+                .map(
+                    time ->
+                        new Freeze(
+                            null, MONDAY_NOON.toInstant().plus(Durations.parse(time)), "", "alice"))
+                .toList(),
+            versions("approved").stream()
+                .map(each -> new ManualControls.Approved(reference, each))
+                .toList()),
+        new Intervention(null, "", words.containsKey("now"), null));
   }
 
   /** A workload without a container is a unit on version 2. */
@@ -280,7 +293,8 @@ final class Scenario {
         local == null || built ? null : version(local).digest(),
         upstream(local),
         Upstream.NOT_ASKED,
-        !built);
+        !built,
+        SourceLink.NONE);
   }
 
   private Upstream upstream(String deployed) {

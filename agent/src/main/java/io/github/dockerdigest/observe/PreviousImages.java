@@ -1,0 +1,52 @@
+package io.github.dockerdigest.observe;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.DeployState;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.JournalEntry;
+import io.github.dockerdigest.plan.ObservedImage.ObservedTag;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.workload.HostImages;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the images that a tag has had on this host. */
+record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
+
+  /** Newest first. Only the {@code chosen} one if the command names a digest. */
+  List<LocalImage> forRollback(@Nullable Digest chosen) {
+    if (spec.origin() == Origin.ROLLBACK && chosen != null) {
+      // The history has only the id of an image that came from no registry.
+      return images
+          .find(spec.repository().at(chosen), null)
+          .or(() -> images.find(chosen, null))
+          .stream()
+          .toList();
+    }
+    Stream<Digest> ids =
+        Stream.concat(
+            record.deployed().last().fallbacks().stream()
+                .filter(any -> spec.origin() != Origin.ROLLBACK)
+                .map(JournalEntry.Source::id),
+            record.deployed().kept().stream()
+                .filter(any -> spec.origin() != Origin.PROBATION)
+                .map(DeployState.Kept::id));
+    return spec.isRollback()
+        ? ids.flatMap(id -> images.find(id, null).stream()).toList()
+        : List.of();
+  }
+
+  /** Whether Puppet declares a digest that this host has had in service before. */
+  boolean includesDeclared(ObservedTag tag) {
+    ImageVersion pinned = tag.upstream().offered();
+    return pinned != null
+        && spec.ensure().digest() != null
+        && record.deployed().kept().stream()
+            .flatMap(kept -> images.find(kept.id(), null).stream())
+            .anyMatch(image -> image.content().sameAs(pinned.content()));
+  }
+}

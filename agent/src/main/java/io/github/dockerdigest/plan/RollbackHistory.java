@@ -1,0 +1,76 @@
+package io.github.dockerdigest.plan;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.base.Text;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Event.Action;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What an image's history says about going back.
+ *
+ * @param deployments the events that changed its content, oldest first
+ */
+public record RollbackHistory(Reference image, List<Event> deployments) {
+  static final String BY_COMMAND = "by command";
+
+  private static final Set<Action> FORWARD =
+      Set.of(Action.PULLED, Action.UPDATED, Action.RESTARTED);
+
+  public static RollbackHistory of(Reference image, List<Event> events) {
+    return new RollbackHistory(
+        image,
+        events.stream()
+            .filter(
+                event ->
+                    event.image().equals(image)
+                        && (FORWARD.contains(event.action()) || event.action().isFailure()))
+            .toList());
+  }
+
+  /** The last change, if the agent has made it to undo a failed update. */
+  public Optional<Event> automaticRollback() {
+    return last()
+        .filter(
+            event -> event.action() == Action.ROLLED_BACK && !event.why().startsWith(BY_COMMAND));
+  }
+
+  /** What the tag had before its present content. */
+  public Optional<Digest> previous() {
+    Digest current = last().map(Event::to).orElse(null);
+    return deployments.stream()
+        .filter(
+            event ->
+                event.action() != Action.ROLLED_BACK
+                    && Objects.equals(event.to(), current)
+                    && !Objects.equals(event.from(), current))
+        .reduce((older, newer) -> newer)
+        .map(Event::from);
+  }
+
+  /** Only content that this host has had is a rollback, which passes every hold. */
+  public Digest find(String typed) {
+    return Digest.among(
+            typed,
+            deployments.stream()
+                .flatMap(event -> Stream.of(event.from(), event.to()))
+                .filter(Objects::nonNull)
+                .toList())
+        .orElseThrow(
+            () ->
+                new AgentException(
+                    ErrorCode.NO_PREVIOUS_IMAGE,
+                    "%s has never had %s on this host; take a digest from `docker-digest history %1$s`"
+                        .formatted(image.familiar(), Text.quoted(typed))));
+  }
+
+  private Optional<Event> last() {
+    return deployments.stream().reduce((older, newer) -> newer);
+  }
+}

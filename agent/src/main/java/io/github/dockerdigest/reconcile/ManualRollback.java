@@ -1,0 +1,194 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.Event;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.RollbackHistory;
+import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.HostImages;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The {@code rollback} command: restores an image's previous content, and quarantines the current
+ * one. Its group goes back with it. The registry is needed only if a prune has removed that
+ * content.
+ */
+public final class ManualRollback {
+  private static final Logger LOG = LoggerFactory.getLogger(ManualRollback.class);
+
+  private final Reconciler reconciler;
+  private final State state;
+  private final Reference image;
+  private final ImageSpec spec;
+  private final @Nullable String to;
+
+  /** {@code to} is a digest as typed; null for the previous content. */
+  public ManualRollback(Reconciler reconciler, Reference image, @Nullable String to) {
+    this.reconciler = reconciler;
+    this.state = reconciler.recovery().state();
+    this.image = image;
+    this.spec = ImageSpec.of(image, Caller.COMMAND, Origin.ROLLBACK, Selection.EVERYTHING);
+    this.to = to;
+  }
+
+  public List<ImageReport> run() {
+    Recovery recovery = reconciler.recovery();
+    List<Update> own =
+        state.journal().unfinished().stream()
+            .filter(update -> update.references().contains(image))
+            .toList();
+    recovery
+        .resume(recovery.interrupted().stream().filter(update -> !own.contains(update)).toList())
+        .forEach((update, outcome) -> LOG.warn("{}: {}", update.name(), outcome.summary()));
+    Outcome outcome = recovery.resumeAll(image);
+    List<Applied> companions = List.of();
+    try {
+      // A user who repeats an interrupted command does not mean to go back twice.
+      if (outcome.error() == null
+          && own.stream().noneMatch(Update::isRollback)
+          && !isBackAlready()) {
+        Optional<Digest> target = target();
+        target.filter(this::needsPull).ifPresent(this::pull);
+        Reconciler directed = directedTo(target);
+        Applied applied = directed.apply(spec, directed.plan(spec, reconciler.inventory()));
+        outcome = outcome.then(applied.outcome());
+        companions = applied.companions();
+      }
+    } catch (AgentException error) {
+      outcome = outcome.then(Outcome.failed(error));
+    }
+    return Stream.concat(
+            Stream.of(reconciler.reportOffline(image, outcome)),
+            companions.stream()
+                .map(each -> reconciler.reportOffline(each.plan().spec().image(), each.outcome())))
+        .toList();
+  }
+
+  /** Changes nothing, and pulls nothing. */
+  public Reconciler.Plan preview() {
+    PlannedUpdate update;
+    try {
+      update = isBackAlready() ? PlannedUpdate.of(image, List.of(), null) : steps();
+    } catch (AgentException refusal) {
+      update = PlannedUpdate.of(image, List.of(), refusal);
+    }
+    PlannedUpdate planned = update;
+    return new Reconciler.Plan(
+        planned.images().stream()
+            .map(Reference::parse)
+            .map(
+                each ->
+                    reconciler.reportOffline(each, Outcome.NOTHING).after(planned.outcomeOf(each)))
+            .toList(),
+        planned.steps().isEmpty() ? List.of() : List.of(planned));
+  }
+
+  private PlannedUpdate steps() {
+    Optional<Digest> target = target();
+    if (target.filter(this::needsPull).isPresent()) {
+      String why = "this host no longer has it";
+      return PlannedUpdate.of(
+          image,
+          List.of(
+              new Change(Change.Verb.PULL, image.toString(), target.get().toString(), why),
+              new Change(
+                  Change.Verb.ROLL_BACK,
+                  image.toString(),
+                  "the tag and its workloads to " + target.get(),
+                  "by command")),
+          null);
+    }
+    Reconciler directed = directedTo(target);
+    return directed.preview(spec, directed.plan(spec, reconciler.inventory()));
+  }
+
+  /** Going back a second version would quarantine the content that works. */
+  private boolean isBackAlready() {
+    Optional<Event> rollback =
+        history().automaticRollback().filter(event -> to == null && runs(event.to()));
+    rollback.ifPresent(
+        event ->
+            LOG.warn(
+                "{} is back already: the agent rolled it back at {}; to go further, use --to with a"
+                    + " digest from `docker-digest history`",
+                image.familiar(),
+                event.time().truncatedTo(ChronoUnit.SECONDS)));
+    return rollback.isPresent();
+  }
+
+  /** False if someone has since put other content in service. */
+  private boolean runs(@Nullable Digest restored) {
+    ImageReport now = reconciler.reportOffline(image, Outcome.NOTHING);
+    return Objects.equals(now.localDigest(), restored) || now.localDigest() == null;
+  }
+
+  /** Empty if the planner chooses among the images that this host has kept. */
+  private Optional<Digest> target() {
+    ImageRecord record = state.images().get(image);
+    if (to == null) {
+      boolean pruned =
+          record.deployed().kept().stream()
+              .limit(1)
+              .anyMatch(kept -> images().find(kept.id(), null).isEmpty());
+      return history().previous().filter(any -> pruned);
+    }
+    Digest chosen = history().find(to);
+    if (record.quarantine().stream().anyMatch(version -> version.digest().equals(chosen))) {
+      throw new AgentException(
+          ErrorCode.NO_PREVIOUS_IMAGE,
+          "%s is quarantined; choose another digest, or run `docker-digest unquarantine %s` first"
+              .formatted(chosen, image.familiar()));
+    }
+    return Optional.of(chosen);
+  }
+
+  /** The nodes of a swarm pull for themselves. */
+  private boolean needsPull(Digest digest) {
+    return images().find(image, null).isPresent()
+        && images().find(image.repository().at(digest), null).isEmpty()
+        && images().find(digest, null).isEmpty();
+  }
+
+  private void pull(Digest digest) {
+    Platform platform = images().find(image, null).orElseThrow().content().platform();
+    try {
+      reconciler.updater().runner().images().pull(image.repository().at(digest), platform);
+    } catch (AgentException error) {
+      throw error.within("this host no longer has the previous content of " + image.familiar());
+    }
+  }
+
+  private Reconciler directedTo(Optional<Digest> target) {
+    Observer observer = reconciler.observer();
+    return reconciler
+        .with(
+            target.map(digest -> observer.by(observer.intervention().to(digest))).orElse(observer))
+        .offline();
+  }
+
+  private RollbackHistory history() {
+    return RollbackHistory.of(image, state.history().readable());
+  }
+
+  private HostImages images() {
+    return reconciler.observer().images();
+  }
+}
