@@ -42,6 +42,7 @@ final class Resources {
       @Nullable String onError,
       @Nullable String soak,
       @Nullable Boolean staged,
+      @Nullable Reference promoted,
       @Nullable Boolean discovered,
       @Nullable Boolean noop,
       @Nullable Boolean betweenRuns,
@@ -77,6 +78,7 @@ final class Resources {
         policy(request),
         Requests.parse("soak", request.soak(), Durations::parse).orElse(null),
         requireNonNullElse(request.staged(), false),
+        promoted(request),
         request.username() != null,
         requireNonNullElse(request.discovered(), false),
         new PuppetSpec.Related(
@@ -107,5 +109,18 @@ final class Resources {
               .orElse(before);
     }
     return policy;
+  }
+
+  private static @Nullable Reference promoted(Request request) {
+    Reference promoted = request.promoted();
+    if (promoted != null
+        && (promoted.tag() == null
+            || promoted.digest() == null
+            || !promoted.repository().equals(request.image().repository())
+            || promoted.tag().equals(request.image().tag()))) {
+      throw Requests.invalid(
+          "promoted: must be another tag of the image, with its digest; write name:tag@digest");
+    }
+    return promoted;
   }
 }

@@ -24,6 +24,7 @@ final class FleetTable {
     }
     Table digests = new Table("IMAGE", "DIGEST", "NODES", "CANARIES", "QUARANTINED BY");
     Table problems = new Table("IMAGE", "STATE", "WHY", "NODES", "NAMES");
+    Table newer = new Table("IMAGE", "NEWER TAG");
     for (FleetReport.Image image : report.images()) {
       String name = Text.printable(ReportTable.name(image.image()));
       for (FleetReport.DigestUsage usage : image.digests()) {
@@ -34,6 +35,9 @@ final class FleetTable {
             firstFew(usage.canaries().stream().map(FleetTable::canary).toList()),
             firstFew(usage.quarantinedBy()));
       }
+      if (image.newerTag() != null) {
+        newer.add(name, Text.printable(image.newerTag()));
+      }
       add(problems, name, Colour.YELLOW.on("behind", colour), image.behind());
       add(problems, name, Colour.YELLOW.on("held", colour), image.held());
       add(problems, name, Colour.RED.on("degraded", colour), image.degraded());
@@ -41,6 +45,10 @@ final class FleetTable {
     add(problems, "(all)", Colour.RED.on("degraded", colour), report.degraded());
     List<String> lines = new ArrayList<>(digests.lines());
     lines.add("");
+    if (newer.lines().size() > 1) {
+      lines.addAll(newer.lines());
+      lines.add("");
+    }
     lines.addAll(
         problems.lines().size() > 1
             ? problems.lines()

@@ -18,10 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param degraded the nodes whose agent failed to report any image
  */
 public record FleetReport(int nodes, List<Image> images, List<Group> degraded) {
-  /** A node is in one of the three lists at most. */
+  /**
+   * A node is in one of the three lists at most.
+   *
+   * @param newerTag the highest that any node reports
+   */
   public record Image(
       String image,
       int nodes,
+      @Nullable String newerTag,
       List<DigestUsage> digests,
       List<Group> behind,
       List<Group> held,

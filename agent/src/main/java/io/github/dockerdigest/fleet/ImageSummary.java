@@ -1,6 +1,7 @@
 package io.github.dockerdigest.fleet;
 
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.VersionTag;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Trial;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,6 +32,8 @@ final class ImageSummary {
 
   private final Set<Digest> pins = new HashSet<>();
 
+  private final NavigableSet<VersionTag> newerTags =
+      new TreeSet<>(VersionTag.ORDER.thenComparing(VersionTag::text));
   private final NodeGroups behind = new NodeGroups();
   private final NodeGroups held = new NodeGroups();
   private final NodeGroups degraded = new NodeGroups();
@@ -56,6 +60,7 @@ final class ImageSummary {
           .add(new FleetReport.Canary(certname, healthySince(image).orElse(null)));
     }
     Optional.ofNullable(image.pinned()).ifPresent(pins::add);
+    VersionTag.parse(image.newerTag()).ifPresent(newerTags::add);
     classify(certname, image);
   }
 
@@ -69,7 +74,14 @@ final class ImageSummary {
                     .thenComparing(usage -> String.valueOf(usage.digest())))
             .toList();
     int nodes = digests.stream().mapToInt(FleetReport.DigestUsage::nodes).sum();
-    return new FleetReport.Image(name, nodes, digests, behind.list(), held.list(), degraded.list());
+    return new FleetReport.Image(
+        name,
+        nodes,
+        newerTags.isEmpty() ? null : newerTags.last().text(),
+        digests,
+        behind.list(),
+        held.list(),
+        degraded.list());
   }
 
   private void classify(String certname, NodeImage image) {

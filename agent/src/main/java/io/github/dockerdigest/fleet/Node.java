@@ -6,23 +6,42 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A node and its fact {@code docker_image_digests}. All times are on PuppetDB's clock.
  *
  * @param errorKind empty unless its agent failed to report any image
+ * @param trackedTags the tags of a staged rollout that no workload has now
  */
-record Node(String certname, Instant reportedAt, String errorKind, Map<String, NodeImage> images) {
-
+record Node(
+    String certname,
+    Instant reportedAt,
+    String errorKind,
+    Map<String, NodeImage> images,
+    Map<String, NodeImage> trackedTags) {
   static Node read(String certname, Instant reportedAt, JsonNode fact, Duration lag) {
+    return new Node(
+        certname,
+        reportedAt,
+        Json.text(fact.path("error_kind")),
+        read(fact.path("images"), lag),
+        read(fact.path("tracked_tags"), lag));
+  }
+
+  private static Map<String, NodeImage> read(JsonNode entries, Duration lag) {
     Map<String, NodeImage> images = new HashMap<>();
-    fact.path("images")
+    entries
         .properties()
         .forEach(entry -> images.put(entry.getKey(), NodeImage.read(entry.getValue(), lag)));
-    return new Node(certname, reportedAt, Json.text(fact.path("error_kind")), images);
+    return images;
+  }
+
+  Stream<String> names() {
+    return Stream.concat(images.keySet().stream(), trackedTags.keySet().stream());
   }
 
   NodeImage image(String name) {
-    return images.getOrDefault(name, NodeImage.NONE);
+    return images.getOrDefault(name, trackedTags.getOrDefault(name, NodeImage.NONE));
   }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * One image in a node's fact. Facts are untrusted, so invalid values are ignored. Missing text
  * fields are empty.
  *
+ * @param declaredTag the tag in the manifest, if {@code track} has moved to this one
+ * @param runningTag the previous tag, if the local digest is still that tag's
+ * @param used whether a container or a service follows it
  * @param stale whether a workload runs other content than the local tag
  * @param canary whether the node records when it ran each version of this image
  */
@@ -23,6 +26,10 @@ record NodeImage(
     String reason,
     String errorKind,
     String platform,
+    String newerTag,
+    String declaredTag,
+    String runningTag,
+    boolean used,
     @Nullable Digest local,
     @Nullable Digest pinned,
     boolean stale,
@@ -42,6 +49,10 @@ record NodeImage(
         Json.text(entry.path("reason")),
         Json.text(entry.path("error_kind")),
         Json.text(entry.path("platform")),
+        Json.text(entry.path("newer_tag")),
+        Json.text(entry.path("declared_tag")),
+        Json.text(entry.path("running_tag")),
+        !entry.path("containers").isEmpty() || !entry.path("services").isEmpty(),
         digest(entry.path("local_digest")).orElse(null),
         digest(entry.path("pinned_digest")).orElse(null),
         !entry.path("stale_containers").isEmpty() || !entry.path("stale_services").isEmpty(),
@@ -54,9 +65,10 @@ record NodeImage(
             .toList());
   }
 
-  /** The digest that Puppet assigned to the node, or else its local digest. */
+  /** The digest that Puppet assigned to the node, or else its local digest of this tag. */
   Optional<Digest> assigned() {
-    return Optional.ofNullable(pinned).or(() -> Optional.ofNullable(local));
+    return Optional.ofNullable(pinned)
+        .or(() -> Optional.ofNullable(local).filter(any -> runningTag.isEmpty()));
   }
 
   static Optional<Instant> time(JsonNode text) {

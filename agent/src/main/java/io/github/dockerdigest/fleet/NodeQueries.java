@@ -79,7 +79,7 @@ final class NodeQueries {
         EXPIRED.formatted(FACT, PROJECTION.matcher(query).replaceFirst("$1[certname] ")),
         row -> {
           Node node = node(row, Map.of());
-          if (node.images().values().stream().anyMatch(image -> !image.quarantined().isEmpty())) {
+          if (node.names().map(node::image).anyMatch(image -> !image.quarantined().isEmpty())) {
             expired.add(node);
           }
         });

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Promotion {
   private final String image;
+  private final String previous;
   private final RolloutPolicy policy;
   private final Canaries canaries;
   private final List<Node> reporting;
@@ -33,6 +34,12 @@ final class Promotion {
   private final NodeImage nodeImage;
 
   Promotion(String image, RolloutPolicy policy, Canaries canaries, Node node) {
+    this(image, image, policy, canaries, node);
+  }
+
+  /** A canary that still has the tag {@code previous} is yet to try the image on its platform. */
+  Promotion(String image, String previous, RolloutPolicy policy, Canaries canaries, Node node) {
+    this.previous = previous;
     Instant oldest = canaries.time().minus(policy.staleAfter());
     this.image = image;
     this.policy = policy;
@@ -56,21 +63,26 @@ final class Promotion {
     if (!node.errorKind().isEmpty()) {
       return Stage.NO_CHANGE;
     }
-    Digest pin = validPin();
-    Digest deployed = pin == null ? nodeImage.local() : pin;
-    if (deployed == null) {
+    if (validPin() == null && nodeImage.local() == null) {
       return lastPromoted(digestCounts).map(Stage::at).orElse(Stage.NO_CHANGE);
     }
+    return promoted().map(Stage::at).orElse(Stage.PRESENT);
+  }
+
+  /** The digest for a node that has something to run already, and so can wait. */
+  Optional<Digest> promoted() {
+    Digest pin = validPin();
+    Digest deployed = pin == null ? nodeImage.local() : pin;
     // When a canary disappears, fewer than `quorum` canaries may be left that have run a digest.
     // That must not downgrade any node.
     return history.newestFirst().stream()
         .filter(this::isApproved)
         .findFirst()
         .filter(
-            next -> !history.isNewer(deployed, next) && !history.isQuarantinedOn(nodeImage, next))
-        .or(() -> Optional.ofNullable(pin))
-        .map(Stage::at)
-        .orElse(Stage.PRESENT);
+            next ->
+                (deployed == null || !history.isNewer(deployed, next))
+                    && !history.isQuarantinedOn(nodeImage, next))
+        .or(() -> Optional.ofNullable(pin));
   }
 
   /** Problems that need an operator's action. */
@@ -134,10 +146,11 @@ final class Promotion {
             .filter(canary -> completedSoaks(canary, digest).stream().anyMatch(Trial::healthy))
             .toList();
     Set<String> tried = platforms(passedCanaries);
+    String platform =
+        (nodeImage.platform().isEmpty() ? node.image(previous) : nodeImage).platform();
     return passedCanaries.size() >= policy.quorum()
         && tried.containsAll(platforms(reporting))
-        && (tried.contains(nodeImage.platform())
-            || !platforms(all()).contains(nodeImage.platform()))
+        && (tried.contains(platform) || !platforms(all()).contains(platform))
         && !isStopped(digest)
         && degradedCanaries().isEmpty();
   }
@@ -172,7 +185,7 @@ final class Promotion {
 
   private Set<String> platforms(Collection<Node> nodes) {
     return nodes.stream()
-        .map(each -> each.image(image))
+        .map(each -> each.image(each.image(image).canary() ? image : previous))
         .filter(each -> each.canary() && !each.platform().isEmpty())
         .map(NodeImage::platform)
         .collect(Collectors.toSet());

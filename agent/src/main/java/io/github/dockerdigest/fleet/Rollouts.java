@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Runs {@link Promotion} on data from PuppetDB, which is cached briefly for all compilations. */
 public final class Rollouts {
@@ -51,6 +52,10 @@ public final class Rollouts {
     Node node = Node.read(certname, Instant.EPOCH, fact, Duration.ZERO);
     Map<String, CachedLookup.Answer<Canaries>> answers = new HashMap<>();
     Staged staged = new Staged(new ArrayList<>(), new LinkedHashSet<>());
+    Set<Reference> catalog =
+        questions.stream()
+            .flatMap(each -> Reference.tryParse(each.image()).stream())
+            .collect(Collectors.toSet());
     for (Question question : questions) {
       Optional<Reference> tag =
           Reference.tryParse(question.image()).filter(image -> image.digest() == null);
@@ -64,7 +69,12 @@ public final class Rollouts {
       try {
         staged
             .images()
-            .add(stage(current, node, tag.get().toString(), policy, answer, staged.warnings()));
+            .add(
+                stage(
+                    current,
+                    new TagPromotion(tag.get(), catalog, policy, node),
+                    answer,
+                    staged.warnings()));
       } catch (AgentException failure) {
         staged.warnings().add("no image is updated: " + failure.getMessage());
         staged.images().add(Stage.NO_CHANGE);
@@ -80,23 +90,23 @@ public final class Rollouts {
 
   private Stage stage(
       Sources current,
-      Node node,
-      String image,
-      RolloutPolicy policy,
+      TagPromotion tags,
       CachedLookup.Answer<Canaries> answer,
       Set<String> warnings) {
+    Node node = tags.node();
+    String image = tags.image().toString();
     // Cached data is acceptable for a node that lacks the image: it has nothing to restart, and
     // needs some version.
-    Canaries known = valueOf(answer, node.image(image).assigned().isEmpty());
-    Promotion promotion = new Promotion(image, policy, known, node);
+    Canaries known = valueOf(answer, tags.isNewOnNode());
+    Promotion promotion = new Promotion(image, tags.policy(), known, node);
     if (answer.failure() != null) {
       warnings.add("using the last known promotions: " + answer.failure().getMessage());
     }
-    Stage stage = promotion.decide(() -> digestCounts(current).of(image));
+    Stage stage = tags.decide(known, () -> digestCounts(current).of(image));
     if (stage.soak() == null) {
       warnings.addAll(promotion.warnings());
     }
-    if (stage.equals(Stage.NO_CHANGE) && node.errorKind().isEmpty()) {
+    if (stage.noop() != null && node.errorKind().isEmpty()) {
       warnings.add(
           image + " has no promoted digest yet, so " + node.certname() + " does not get it");
     }

@@ -9,6 +9,7 @@ import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.Track;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.List;
@@ -41,8 +42,8 @@ public final class TagMoves {
     Decision decision = plan.tag().decision();
     // A third party may own the name of an image that was built here.
     if (spec.isRollback()
-        || spec.pin() != null
-        || !spec.ensure().is(Ensure.State.LATEST)
+        || (promotedFor(spec).isEmpty()
+            && (spec.pin() != null || !spec.ensure().is(Ensure.State.LATEST)))
         || decision.status() == Status.LOCAL) {
       return List.of();
     }
@@ -77,6 +78,63 @@ public final class TagMoves {
                             .filter(each -> rangeOf.apply(each.labels()).equals(range))
                             .toList()))
             .toList();
+  }
+
+  /** The only tag, with its digest, that a staged rollout lets the workloads move to. */
+  public static Optional<Reference> promotedFor(ImageSpec spec) {
+    return Optional.ofNullable(spec.puppet()).map(PuppetSpec::promoted);
+  }
+
+  /**
+   * Pins the spec of a newer tag if the rollout has promoted that very tag. A digest overrides the
+   * quarantine, so one that this host has rolled back is not pinned.
+   *
+   * @param resource the attributes of the declared tag
+   * @param record of the spec's tag
+   */
+  public static ImageSpec pinIfPromoted(
+      ImageSpec spec, @Nullable PuppetSpec resource, ImageRecord record) {
+    Reference promoted = resource == null ? null : resource.promoted();
+    if (resource == null
+        || promoted == null
+        || spec.isRollback()
+        || !promoted.tagOnly().equals(Optional.of(spec.image()))
+        || record.quarantine().stream().anyMatch(bad -> bad.digest().equals(promoted.digest()))) {
+      return spec;
+    }
+    PuppetSpec pinned = resource.forNewerTag(new Ensure(Ensure.State.DIGEST, promoted.digest()));
+    return new ImageSpec(
+        spec.image(),
+        spec.caller(),
+        spec.origin(),
+        List.of(),
+        spec.withStored(pinned).selection(),
+        pinned,
+        spec.policy());
+  }
+
+  /** A new tag is not current while its rollout says {@code present} and it has the old content. */
+  public static ImagePlan heldUntilPromoted(ImagePlan plan) {
+    PuppetSpec puppet = plan.spec().puppet();
+    if (puppet == null
+        || !puppet.staged()
+        || !puppet.ensure().is(Ensure.State.PRESENT)
+        || plan.tag().decision().reason() != Reason.PINNED) {
+      return plan;
+    }
+    ImagePlan held =
+        new ImagePlan(
+            plan.observed(),
+            plan.tag()
+                .with(
+                    Decision.held(Reason.DECLARED, "its rollout has no digest for this host yet")),
+            plan.tagsToMove(),
+            plan.containers(),
+            plan.services(),
+            plan.fromRecord(),
+            plan.restartsHeld(),
+            plan.rollbackTo());
+    return held.runningTag().isPresent() ? held : plan;
   }
 
   /** The plan for the newer tag restarts a workload. A pull alone is no move. */

@@ -126,4 +126,23 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
             .toList();
     all.removeAll(ended.subList(0, Math.max(0, ended.size() - limit)));
   }
+
+  /** The workloads have moved to another tag. The time that they ran this one still counts. */
+  public Trials ended() {
+    return new Trials(
+        trials.stream()
+            .map(
+                trial ->
+                    trial.until() != null
+                        ? trial
+                        : new Trial(
+                            trial.content(),
+                            trial.digests(),
+                            trial.since(),
+                            seenAt,
+                            trial.healthy()))
+            .toList(),
+        seenAt,
+        null);
+  }
 }

@@ -10,6 +10,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Deployment;
 import io.github.dockerdigest.plan.ImagePlan;
@@ -35,8 +36,10 @@ import io.github.dockerdigest.workload.InventoryReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +56,14 @@ public record Canary(Observer observer, State state) {
   /** Never fails: a missed observation only delays a promotion. */
   public void watch(List<ImageRecord> records) {
     Supplier<Inventory> inventory = Lazy.of(new InventoryReader(observer.engine())::all);
+    Set<Reference> watched = new HashSet<>();
     for (ImageRecord record : records) {
-      PuppetSpec puppet = record.puppet();
       try {
-        if (puppet != null && puppet.soak() != null) {
-          record(record.image(), puppet, puppet.soak(), inventory.get());
+        Reference image = record.puppet() == null ? record.declared() : record.image();
+        PuppetSpec puppet =
+            image.equals(record.image()) ? record.puppet() : state.images().get(image).puppet();
+        if (puppet != null && puppet.soak() != null && watched.add(image)) {
+          record(image, puppet, puppet.soak(), inventory.get());
         }
       } catch (AgentException error) {
         LOG.debug("could not observe the canary of {}: {}", record.image(), error.getMessage());
@@ -68,36 +74,69 @@ public record Canary(Observer observer, State state) {
     }
   }
 
-  /** During an update, neither the old content nor the new is judged. */
+  /** Each tag that {@code track} moves to has trials of its own, so versions are never mixed. */
   private void record(Reference image, PuppetSpec puppet, Duration soak, Inventory inventory) {
     Selection selection =
         puppet.selection().equals(Selection.NONE) ? Selection.EVERYTHING : puppet.selection();
     if (!selection.services().isEmpty()) {
       inventory.requireServices();
     }
-    Journal journal = state.journal();
-    if (!journal.has(image)) {
-      ImageSpec spec =
-          new ImageSpec(
-              image,
-              Caller.PUPPET,
-              Origin.CONFIGURED,
-              puppet.localTags(),
-              selection,
-              puppet,
-              UpdatePolicy.EMPTY);
-      observe(Planner.plan(observer.offline().observe(spec, inventory)))
-          .filter(observation -> !journal.has(image))
-          .ifPresent(
-              observation ->
-                  state.trials().update(image, trials -> trials.after(observation, soak)));
+    ImageSpec spec =
+        new ImageSpec(
+            image,
+            Caller.PUPPET,
+            Origin.CONFIGURED,
+            puppet.localTags(),
+            selection,
+            puppet,
+            UpdatePolicy.EMPTY);
+    List<Reference> movedTo = new TrackedTags(state.images(), inventory).of(image);
+    List<Reference> inUse =
+        Stream.concat(
+                Stream.of(image).filter(own -> movedTo.isEmpty() || inventory.uses(own)),
+                movedTo.stream())
+            .toList();
+    if (isUpdating(image)) {
+      return;
     }
+    for (Reference tag : inUse) {
+      observe(
+              Planner.plan(
+                  observer
+                      .offline()
+                      .observe(tag.equals(image) ? spec : spec.forNewerTag(tag), inventory)))
+          .filter(observation -> !isUpdating(image))
+          .ifPresent(
+              observation -> state.trials().update(tag, trials -> trials.after(observation, soak)));
+    }
+    state.images().all().stream()
+        .filter(
+            each ->
+                each.image().equals(image)
+                    || (each.puppet() == null && each.declared().equals(image)))
+        .map(ImageRecord::image)
+        .filter(
+            tag ->
+                !inUse.contains(tag)
+                    && state.trials().get(tag).trials().stream()
+                        .anyMatch(trial -> trial.until() == null))
+        .forEach(left -> state.trials().update(left, Trials::ended));
+  }
+
+  /** During an update or a move to another tag, neither the old content nor the new is judged. */
+  private boolean isUpdating(Reference image) {
+    Journal journal = state.journal();
+    return journal.has(image)
+        || journal.unfinished().stream()
+            .flatMap(update -> update.references().stream())
+            .anyMatch(other -> other.repository().equals(image.repository()));
   }
 
   private Optional<Trials.Observation> observe(ImagePlan plan) {
     TagPlan tag = plan.tag();
     Digest local = tag.localDigest();
-    if (local == null) {
+    // While a new tag is held, its name stands for the content of the previous tag.
+    if (local == null || plan.runningTag().isPresent()) {
       return Optional.empty();
     }
     Selection selection = plan.spec().selection();

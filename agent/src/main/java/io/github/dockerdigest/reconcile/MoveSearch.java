@@ -78,6 +78,17 @@ final class MoveSearch {
       return Optional.empty();
     }
     try {
+      Optional<Reference> promoted = TagMoves.promotedFor(current.spec());
+      if (promoted.isPresent()) {
+        return promoted
+            .flatMap(Reference::tagOnly)
+            .filter(
+                tag ->
+                    !range
+                        .newerThan(requireNonNull(image.tag()), List.of(requireNonNull(tag.tag())))
+                        .isEmpty())
+            .flatMap(tag -> promotedMove(followers, tag));
+      }
       NewerTags tags = newerTags(range);
       Optional.ofNullable(tags.warning()).ifPresent(warnings::add);
       return tags.best().flatMap(any -> dueMove(followers, tags));
@@ -87,6 +98,34 @@ final class MoveSearch {
       error = observer.isOffline() ? null : failure;
       return Optional.empty();
     }
+  }
+
+  /** The canaries have chosen the tag, so no tags are listed. */
+  private Optional<ImagePlan> promotedMove(Followers followers, Reference tag) {
+    List<Container> plain =
+        followers.containers().stream()
+            .map(ObservedContainer::container)
+            .filter(each -> definitionOf(each).isEmpty())
+            .toList();
+    List<Service> services = followers.services().stream().map(ObservedService::service).toList();
+    ImageSpec spec =
+        TagMoves.pinIfPromoted(
+            requested.forNewerTag(tag), current.spec().puppet(), state.images().get(tag));
+    if (spec.pin() == null || (plain.isEmpty() && services.isEmpty())) {
+      return Optional.empty();
+    }
+    ImagePlan move = planMove(spec, current.observed().inventory().moving(plain, services, tag));
+    if (move.error().isPresent()) {
+      throw move.error().get();
+    }
+    if (!TagMoves.isDue(move) && !TagMoves.changesNothing(move)) {
+      pending.add(PendingTag.of(move));
+    }
+    return Optional.of(move).filter(TagMoves::isDue);
+  }
+
+  private ImagePlan planMove(ImageSpec spec, Inventory moved) {
+    return Planner.plan(observer.observe(spec, moved, current.observed().tracking().asMove()));
   }
 
   private NewerTags newerTags(VersionRange range) {
@@ -127,12 +166,7 @@ final class MoveSearch {
   private Optional<ImagePlan> dueMove(NewerTags tags, Function<Reference, Inventory> movedTo) {
     for (Iterator<NewerTag> each = tags.stream().iterator(); each.hasNext(); ) {
       Reference tag = each.next().image();
-      ImagePlan move =
-          Planner.plan(
-              observer.observe(
-                  requested.forNewerTag(tag),
-                  movedTo.apply(tag),
-                  current.observed().tracking().asMove()));
+      ImagePlan move = planMove(requested.forNewerTag(tag), movedTo.apply(tag));
       Optional<AgentException> failure = move.error();
       if (failure.isPresent() && NOT_FOR_THIS_HOST.contains(failure.get().kind())) {
         continue;

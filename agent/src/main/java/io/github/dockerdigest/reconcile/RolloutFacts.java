@@ -8,19 +8,27 @@ import io.github.dockerdigest.base.Durations;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.VersionTag;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Trial;
 import io.github.dockerdigest.plan.Trials;
+import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The part of the fact that staged rollouts read. It comes from the state directory. */
 public final class RolloutFacts {
   private static final List<String> FIELDS =
-      List.of("platform", "pinned_digest", "quarantined", "soak", "trials");
+      List.of("platform", "pinned_digest", "quarantined", "soak", "trials", "declared_tag");
+  private static final String TRACKED_TAGS = "tracked_tags";
+  private static final int MAX_TRACKED_TAGS = 12;
   private static final int MAX_QUARANTINED = 8;
 
   private RolloutFacts() {}
@@ -40,15 +48,81 @@ public final class RolloutFacts {
    * @param seenSince a trial counts as healthy only if its workloads were observed since then
    */
   public static boolean addTo(JsonNode fact, State state, Instant seenSince) {
-    for (ImageRecord record : state.images().all()) {
+    List<ImageRecord> records = state.images().all();
+    for (ImageRecord record : records) {
       if (fact.path("images").get(record.image().toString()) instanceof ObjectNode entry) {
-        add(entry, record, state, seenSince);
+        add(entry, record, record.puppet(), state, seenSince);
       }
+    }
+    if (fact instanceof ObjectNode whole) {
+      whole.remove(TRACKED_TAGS);
+      records.forEach(record -> addTracked(whole, record, records, state, seenSince));
     }
     return fact.findValue("trials") != null;
   }
 
-  private static void add(ObjectNode entry, ImageRecord record, State state, Instant seenSince) {
+  /** A tag that no workload has is not among the images, but its trials and quarantine count. */
+  private static void addTracked(
+      ObjectNode fact,
+      ImageRecord declared,
+      List<ImageRecord> records,
+      State state,
+      Instant seenSince) {
+    PuppetSpec puppet = declared.puppet();
+    if (puppet == null || (!puppet.staged() && puppet.soak() == null)) {
+      return;
+    }
+    for (ImageRecord newer : triedTags(declared.image(), records)) {
+      ObjectNode entry = entryOf(fact, newer);
+      if (newer.declared().equals(declared.image())) {
+        add(entryOf(fact, declared), declared, puppet, state, seenSince);
+        Reference promoted = puppet.promoted();
+        Ensure ensure =
+            promoted != null && promoted.tagOnly().equals(Optional.of(newer.image()))
+                ? new Ensure(Ensure.State.DIGEST, promoted.digest())
+                : Ensure.PRESENT;
+        add(
+            entry,
+            newer,
+            puppet.forNewerTag(ensure).withAnnounced(puppet.announced()),
+            state,
+            seenSince);
+        entry.put("declared_tag", declared.image().tag());
+      } else if (newer.declared().equals(newer.image())) {
+        add(entry, newer, null, state, seenSince);
+      }
+    }
+  }
+
+  /** The highest first. A move that was rolled back at once leaves only a quarantine. */
+  private static List<ImageRecord> triedTags(Reference declared, List<ImageRecord> records) {
+    Map<VersionTag, ImageRecord> tried =
+        new TreeMap<>(VersionTag.ORDER.thenComparing(VersionTag::text).reversed());
+    for (ImageRecord record : records) {
+      if (record.puppet() == null
+          && record.image().repository().equals(declared.repository())
+          && (record.declared().equals(declared) || !record.quarantine().isEmpty())) {
+        Optional.ofNullable(record.image().tag())
+            .flatMap(VersionTag::parse)
+            .ifPresent(version -> tried.put(version, record));
+      }
+    }
+    return tried.values().stream().limit(MAX_TRACKED_TAGS).toList();
+  }
+
+  private static ObjectNode entryOf(ObjectNode fact, ImageRecord record) {
+    String name = record.image().toString();
+    return fact.path("images").get(name) instanceof ObjectNode entry
+        ? entry
+        : fact.withObjectProperty(TRACKED_TAGS).withObjectProperty(name);
+  }
+
+  private static void add(
+      ObjectNode entry,
+      ImageRecord record,
+      @Nullable PuppetSpec puppet,
+      State state,
+      Instant seenSince) {
     entry.remove(FIELDS);
     for (ImageVersion bad : record.quarantine().stream().limit(MAX_QUARANTINED).toList()) {
       entry
@@ -57,7 +131,6 @@ public final class RolloutFacts {
           .put("digest", bad.digest().toString())
           .put("content", bad.content().fingerprint().toString());
     }
-    PuppetSpec puppet = record.puppet();
     if (puppet == null) {
       return;
     }

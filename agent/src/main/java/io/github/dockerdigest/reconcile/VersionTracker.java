@@ -5,14 +5,17 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.TagMoves;
 import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.state.State;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans an image that may follow a version range. A newer tag is planned as an image of its own
@@ -27,6 +30,7 @@ record VersionTracker(Observer observer, State state) {
    */
   ImagePlan plan(ImageSpec spec, Inventory inventory, Set<Reference> planned) {
     Reference image = spec.image();
+    PuppetSpec resource = resourceOf(spec);
     List<Reference> movedTo =
         spec.isRollback()
             ? List.of()
@@ -41,13 +45,16 @@ record VersionTracker(Observer observer, State state) {
         Stream.concat(
                 Stream.of(spec)
                     .filter(any -> needsOwnTag)
-                    .map(own -> observer.observe(own, inventory)),
+                    .map(own -> observer.observe(pinIfPromoted(own, resource), inventory)),
                 movedTo.stream()
                     .map(
                         tag ->
                             observer.observe(
-                                spec.forNewerTag(tag), inventory, Tracking.of(image, image))))
-            .map(observed -> withNewerTags(spec, Planner.plan(observed)))
+                                pinIfPromoted(spec.forNewerTag(tag), resource),
+                                inventory,
+                                Tracking.of(image, image))))
+            .map(
+                observed -> withNewerTags(spec, TagMoves.heldUntilPromoted(Planner.plan(observed))))
             .toList();
     return plans.stream().filter(ImagePlan::hasWork).findFirst().orElse(plans.get(0));
   }
@@ -58,5 +65,20 @@ record VersionTracker(Observer observer, State state) {
         .flatMap(followers -> search.dueMove(followers).stream())
         .findFirst()
         .orElseGet(search::result);
+  }
+
+  /** Only Puppet passes the attributes. Other callers may name a tag that was moved to. */
+  private @Nullable PuppetSpec resourceOf(ImageSpec spec) {
+    if (spec.puppet() != null) {
+      return spec.puppet();
+    }
+    ImageRecord record = state.images().get(spec.image());
+    return record.puppet() == null
+        ? state.images().get(record.declared()).puppet()
+        : record.puppet();
+  }
+
+  private ImageSpec pinIfPromoted(ImageSpec spec, @Nullable PuppetSpec resource) {
+    return TagMoves.pinIfPromoted(spec, resource, state.images().get(spec.image()));
   }
 }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param services the same, for swarm services
  * @param soak set if this host is a canary for the image
  * @param staged whether a staged rollout chose {@code ensure}, and not the user
+ * @param promoted the newer tag that a staged rollout has promoted, with its digest. {@code ensure}
+ *     is always about the declared tag
  * @param ownLogin whether the resource has credentials, which other callers cannot use
  * @param discovered whether the class derived the resource from a {@code docker::run}
  * @param announced the version that the resource's subscribers were last refreshed for
@@ -30,6 +32,7 @@ public record PuppetSpec(
     UpdatePolicy policy,
     @Nullable Duration soak,
     boolean staged,
+    @Nullable Reference promoted,
     boolean ownLogin,
     boolean discovered,
     Related related,
@@ -90,6 +93,7 @@ public record PuppetSpec(
         policy,
         soak,
         staged,
+        promoted,
         ownLogin,
         discovered,
         related,
@@ -101,14 +105,20 @@ public record PuppetSpec(
    * to the declared tag, so they must not get another version.
    */
   public PuppetSpec forNewerTag() {
+    return forNewerTag(ensure.is(Ensure.State.LATEST) ? ensure : Ensure.PRESENT);
+  }
+
+  /** The attributes for a newer tag with an {@code ensure} of its own. */
+  public PuppetSpec forNewerTag(Ensure ofTag) {
     return new PuppetSpec(
-        ensure.is(Ensure.State.LATEST) ? ensure : Ensure.PRESENT,
+        ofTag,
         List.of(),
         containers,
         services,
         policy,
         soak,
         staged,
+        promoted,
         ownLogin,
         discovered,
         new Related(List.of(), related.composeProjects(), Map.of()),

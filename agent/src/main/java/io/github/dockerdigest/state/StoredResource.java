@@ -28,6 +28,7 @@ record StoredResource(
     Map<String, String> policy,
     @Nullable Duration soak,
     boolean staged,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Reference promoted,
     boolean hasCredentials,
     boolean discovered,
     @Nullable Related related,
@@ -47,6 +48,7 @@ record StoredResource(
         spec.policy().values(),
         spec.soak(),
         spec.staged(),
+        spec.promoted(),
         spec.ownLogin(),
         spec.discovered(),
         new Related(
@@ -65,6 +67,7 @@ record StoredResource(
         UpdatePolicy.parse(policy),
         soak,
         staged,
+        promoted,
         hasCredentials,
         discovered,
         related == null

@@ -52,6 +52,18 @@ class FleetIT extends LabTest {
   }
 
   @Test
+  void theHighestNewerTagIsShown() {
+    for (String newer : List.of("1.9", "1.10", "9.9\u001b[2J")) {
+      nodes.add(new SampleNode("web" + nodes.size()).tag("1.0").has("1").with("newer_tag", newer));
+    }
+
+    assertThat(agent.run("fleet", "app:1.0").succeeds().stdout())
+        .containsPattern("NEWER TAG\napp:1.0 +1.10\n");
+    assertThat(agent.json("fleet", "app:1.0").json().at("/images/0/newer_tag").asText())
+        .isEqualTo("1.10");
+  }
+
+  @Test
   void theNextServerIsTriedIfOneIsDown() {
     agent.env("DOCKER_DIGEST_PUPPETDB_URL", "http://127.0.0.1:1,http://" + puppetDb.host());
 

@@ -13,7 +13,7 @@ final class SampleNode {
 
   final String certname;
   final ObjectNode fact = Json.object();
-  private final ObjectNode image = fact.putObject("images").putObject(IMAGE);
+  private ObjectNode image = fact.putObject("images").putObject(IMAGE);
   private int reportedAt = NOW;
 
   SampleNode(String certname) {
@@ -26,6 +26,19 @@ final class SampleNode {
 
   static Instant minute(int number) {
     return Instant.parse("2026-01-01T00:00:00Z").plus(Duration.ofMinutes(number));
+  }
+
+  /** The next calls describe this tag, which a container follows. */
+  SampleNode tag(String tag) {
+    image = fact.withObjectProperty("images").putObject(IMAGE.replace("latest", tag));
+    image.putArray("containers").add("web");
+    return this;
+  }
+
+  /** The next calls describe this tag, which no workload has. */
+  SampleNode leftTag(String tag) {
+    image = fact.withObjectProperty("tracked_tags").putObject(IMAGE.replace("latest", tag));
+    return this;
   }
 
   SampleNode has(String version) {

@@ -279,6 +279,7 @@ final class Scenario {
         policy("puppet."),
         null,
         words.containsKey("staged"),
+        null,
         false,
         false,
         new PuppetSpec.Related(List.of(), list("docker_compose"), Map.of()),

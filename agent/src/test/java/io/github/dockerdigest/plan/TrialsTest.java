@@ -45,6 +45,17 @@ class TrialsTest {
   }
 
   @Test
+  void aMoveToAnotherTagEndsTheTrialWhenItWasLastSeen() {
+    look(1, "a", 0);
+    look(61, "a", 0);
+
+    assertThat(trials.ended().trials())
+        .singleElement()
+        .extracting(Trial::until, Trial::healthy)
+        .containsExactly(minute(61), true);
+  }
+
+  @Test
   void contentThatWasNeverHealthyHasNoTrial() {
     assertThat(look(1, "a", null)).isEmpty();
   }

@@ -1,0 +1,97 @@
+package io.github.dockerdigest.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.VersionTag;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Decides one node's stage if the tag can change, by {@code track} or in the manifest. Each tag has
+ * a {@link Promotion} of its own, so a digest stays with the tag that the canaries ran it under.
+ *
+ * @param catalog the images that the node's catalog stages
+ */
+record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy policy, Node node) {
+
+  /** Whether the node has nothing that a decision could restart. */
+  boolean isNewOnNode() {
+    return node.image(image.toString()).assigned().isEmpty() && !runsAnotherTag();
+  }
+
+  Stage decide(Canaries canaries, Supplier<Map<Digest, Integer>> digestCounts) {
+    Promotion own =
+        new Promotion(
+            image.toString(), previousTag().orElse(image).toString(), policy, canaries, node);
+    if (canaries.nodes().containsKey(node.certname()) || !node.errorKind().isEmpty()) {
+      return own.decide(digestCounts);
+    }
+    Stage stage =
+        runsAnotherTag()
+            ? own.promoted().map(Stage::at).orElse(Stage.PRESENT)
+            : own.decide(digestCounts);
+    return Stream.concat(canaries.nodes().values().stream(), Stream.of(node))
+        .flatMap(this::movedTo)
+        .distinct()
+        .sorted(
+            Comparator.comparing(
+                    TagPromotion::version, VersionTag.ORDER.thenComparing(VersionTag::text))
+                .reversed())
+        .flatMap(
+            tag ->
+                new Promotion(tag.toString(), image.toString(), policy, canaries, node)
+                    .promoted().map(tag::pinnedTo).stream())
+        .findFirst()
+        .map(stage::movingTo)
+        .orElse(stage);
+  }
+
+  private boolean runsAnotherTag() {
+    return previousTag().isPresent()
+        || movedTo(node).anyMatch(tag -> node.image(tag.toString()).used());
+  }
+
+  /** The tag that the node's workloads run, while the manifest no longer names it. */
+  private Optional<Reference> previousTag() {
+    NodeImage own = node.image(image.toString());
+    return otherTags(node)
+        .filter(
+            tag -> {
+              NodeImage other = node.image(tag.toString());
+              return own.runningTag().equals(tag.tag())
+                  || (own.assigned().isEmpty()
+                      && other.used()
+                      && other.declaredTag().isEmpty()
+                      && !catalog.contains(tag));
+            })
+        .min(Comparator.comparing(Reference::toString));
+  }
+
+  private Stream<Reference> movedTo(Node any) {
+    return otherTags(any)
+        .filter(tag -> any.image(tag.toString()).declaredTag().equals(image.tag()))
+        .filter(tag -> VersionTag.parse(requireNonNull(tag.tag())).isPresent());
+  }
+
+  private Stream<Reference> otherTags(Node any) {
+    String prefix = image.repository() + ":";
+    return any.names()
+        .filter(name -> name.startsWith(prefix))
+        .flatMap(name -> Reference.tryParse(name).stream())
+        .filter(
+            tag ->
+                tag.digest() == null
+                    && tag.repository().equals(image.repository())
+                    && !tag.equals(image));
+  }
+
+  private static VersionTag version(Reference tag) {
+    return VersionTag.parse(requireNonNull(tag.tag())).orElseThrow();
+  }
+}
