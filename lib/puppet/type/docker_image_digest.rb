@@ -87,6 +87,10 @@ Puppet::Type.newtype(:docker_image_digest) do
     DOC
   end
 
+  newparam(:promoted) do
+    desc 'Set by a staged rollout: the newer tag that `track` moves the workloads to, as `name:tag@digest`.'
+  end
+
   newparam(:discovered) do
     desc <<~DOC
       Set by `follow_docker_run` for an image that `images` does not list. The image is then updated only if it came

@@ -12,7 +12,7 @@ module PuppetX
       FIELDS = {
         image: :text, ensure: :text, local_tags: :list, username: :text, password: :text, on_error: :text,
         containers: :list, services: :list, between_runs: :boolean, soak: :duration, staged: :boolean,
-        discovered: :boolean
+        promoted: :text, discovered: :boolean
       }.merge(Policy::KEYS.transform_values(&:type)).freeze
       COPY_FIELDS = %i[source target platform source_username source_password target_username target_password on_error]
                     .to_h { |name| [name, :text] }.freeze

@@ -197,11 +197,11 @@ public final class ResourceHandler {
   }
 
   private ImagePlan decide(Prefetch prefetch) {
-    requirePromotedDigest();
     ImagePlan plan =
         prefetch
             .planOf(resource, reconciler.observer(), state)
             .orElseGet(() -> reconciler.plan(resource.spec(), inventory()));
+    requirePromotedDigest(plan);
     Optional<AgentException> error = plan.error();
     Optional<AgentException> unpullable = reconciler.whyNotPullable(plan);
     if (unpullable.isPresent()) {
@@ -265,16 +265,17 @@ public final class ResourceHandler {
   /**
    * If the resource succeeded, a resource that depends on it would pull the latest content itself.
    */
-  private void requirePromotedDigest() {
+  private void requirePromotedDigest(ImagePlan plan) {
     PuppetSpec attributes = resource.attributes();
     if (attributes.staged()
         && attributes.ensure().is(Ensure.State.PRESENT)
         && attributes.needsLocalImage()
-        && engine.images().find(image).isEmpty()) {
+        && plan.spec().pin() == null
+        && plan.tag().local() == null) {
       throw new AgentException(
           ErrorCode.UPDATE_HELD,
           "%s is missing, and its rollout has no digest for this host yet; wait for the canaries, or see Puppet Server's log"
-              .formatted(image.familiar()));
+              .formatted(plan.spec().image().familiar()));
     }
   }
 

@@ -22,7 +22,7 @@ public record NewTags(WorkloadDrivers drivers, ImageSpec spec) {
     if (puppet == null
         || puppet.forbidsContainers()
         || spec.image().digest() != null
-        || spec.ensure().is(Ensure.State.PRESENT)) {
+        || (spec.ensure().is(Ensure.State.PRESENT) && !puppet.staged())) {
       return List.of();
     }
     PuppetSpec.Related related = puppet.related();
