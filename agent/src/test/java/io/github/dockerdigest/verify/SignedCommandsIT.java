@@ -118,6 +118,19 @@ class SignedCommandsIT extends SignatureFixture {
   }
 
   @Test
+  void theIndexsSignatureLetsOnePlatformBeCopied() {
+    TestImage own = app.image("1");
+    TestIndex index = app.push(TestIndex.of(own, own.foreign()));
+    String target = app.name() + "-copy:latest";
+    assertFails(
+        agent.json("copy", "--platform", own.platform(), app.latest(), target), "unverified", "it has no signature");
+
+    SHOP.sign(app, index, Format.SIG_TAG);
+    agent.json("copy", "--platform", own.platform(), app.latest(), target).succeeds();
+    agent.json("copy", "--platform", own.platform(), app.at(index), target + "2").succeeds();
+  }
+
+  @Test
   void aMirrorMayLackTheSignatureOrBeTheOnlySource() {
     TestImage image = SHOP.sign(app, app.push(app.image("1")), Format.SIG_TAG);
     try (ScriptedServer mirror = ScriptedServer.onLoopback(LabRegistry.shared()::send);
