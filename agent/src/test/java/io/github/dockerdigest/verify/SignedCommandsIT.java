@@ -35,6 +35,11 @@ class SignedCommandsIT extends SignatureFixture {
         .isEqualTo(app.tag("1.1.0") + "@" + second.digest());
     assertThat(ran.stderr()).contains("passing over " + app.tag("1.2.0") + ": it has no signature");
 
+    Path file =
+        Lab.write(Lab.directory("files").resolve("Dockerfile"), "FROM " + app.tag("1.0.0") + "\n");
+    agent.run("pin", "--track", "minor", file.toString()).succeeds();
+    assertThat(file).content().startsWith("FROM " + app.tag("1.1.0"));
+
     String newest = "{'op':'newest','image':'%s','track':'minor'}";
     assertThat(agent.api().ask(newest, app.tag("1.0.0")).path("tag").asText()).isEqualTo("1.1.0");
     app.push("1.1.0", app.image("4"));
@@ -123,7 +128,9 @@ class SignedCommandsIT extends SignatureFixture {
     TestIndex index = app.push(TestIndex.of(own, own.foreign()));
     String target = app.name() + "-copy:latest";
     assertFails(
-        agent.json("copy", "--platform", own.platform(), app.latest(), target), "unverified", "it has no signature");
+        agent.json("copy", "--platform", own.platform(), app.latest(), target),
+        "unverified",
+        "it has no signature");
 
     SHOP.sign(app, index, Format.SIG_TAG);
     agent.json("copy", "--platform", own.platform(), app.latest(), target).succeeds();
