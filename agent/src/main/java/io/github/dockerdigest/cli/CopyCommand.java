@@ -66,6 +66,9 @@ final class CopyCommand extends DetailingCommand {
             "command",
             invocation.terminal() ? new ProgressLine(invocation.err()) : CopyProgress.SILENT);
     Copier.Mode mode = dryRun ? Copier.Mode.DRY_RUN : Copier.Mode.COPY;
+    if (!dryRun) {
+      wiring.summary().begin();
+    }
     List<CopyReport> reports =
         copies(wiring.settings()).stream()
             .map(copy -> copier.run(copy, Copier.Logins.DOCKER, mode, recheck))
@@ -76,6 +79,7 @@ final class CopyCommand extends DetailingCommand {
     List<ErrorInfo> problems =
         reports.stream().map(CopyReport::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
+    wiring.summary().send(images -> {});
     boolean changed = reports.stream().anyMatch(report -> !report.changes().isEmpty());
     return status(changed, !problems.isEmpty());
   }

@@ -40,6 +40,9 @@ class NotificationsIT extends DaemonTest {
     agent.run("check").succeeds();
     awaitNotifications("available", "updated", "rolled_back");
     assertThat(notifications.get(1).path("by").asText()).isEqualTo("puppet");
+
+    agent.run("copy", app.latest(), app.tag("copy")).succeeds();
+    awaitNotifications("available", "updated", "rolled_back", "copied");
   }
 
   @Test
