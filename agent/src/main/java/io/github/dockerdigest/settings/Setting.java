@@ -47,23 +47,19 @@ public record Setting<T>(
           Form.VALUE,
           "DIR",
           "",
-          "Where results, history and the journal are kept (default: /var/lib/docker-digest for"
-              + " root, else the XDG state directory).",
+          "Where state is kept (default: /var/lib/docker-digest for root, else under"
+              + " XDG_STATE_HOME).",
           SettingValues::path);
   public static final Setting<Duration> TIMEOUT =
       time(
           "timeout",
           "30s",
-          "The deadline for checking one image, retries included.",
+          "The deadline for checking one image, or one engine request.",
           Durations::parsePositive);
   public static final Setting<Duration> PULL_TIMEOUT =
       time("pull-timeout", "30m", "The deadline for pulling one image.", Durations::parsePositive);
   public static final Setting<Duration> LOCK_TIMEOUT =
-      time(
-          "lock-timeout",
-          "10m",
-          "How long to wait for another run that is changing the same image or workload.",
-          Durations::parse);
+      time("lock-timeout", "10m", "How long to wait for a conflicting run.", Durations::parse);
   public static final Setting<String> ALLOW_INSECURE_REGISTRY =
       new Setting<>(
           "allow-insecure-registry",
@@ -86,7 +82,7 @@ public record Setting<T>(
           Form.LIST,
           "URL",
           "",
-          "A mirror of Docker Hub to ask in place of the engine's, or 'none'. Repeatable.",
+          "A Docker Hub mirror, or 'none' (default: the engine's). Repeatable.",
           SettingValues::mirror);
   public static final Setting<Platform> PLATFORM = of(PolicyKey.PLATFORM);
   public static final Setting<Boolean> NO_ROLLBACK =
@@ -97,7 +93,7 @@ public record Setting<T>(
           Form.VALUE,
           "N",
           "8",
-          "How many independent updates run at the same time.",
+          "How many updates run at once.",
           Values::parsePositiveCount);
   public static final Setting<Reference> IMAGES =
       new Setting<>(
@@ -113,8 +109,7 @@ public record Setting<T>(
           Form.MAP,
           "GROUPS",
           "",
-          "Images that are updated and rolled back together, such as '{shop: {images: [api:1,"
-              + " web:1]}}'.",
+          "Images that move together, as '{shop: {images: [api:1, web:1]}}'.",
           Group::parseAll);
   public static final Setting<VerifyRules> VERIFY =
       new Setting<>(
@@ -122,8 +117,7 @@ public record Setting<T>(
           Form.MAP,
           "RULES",
           "",
-          "Whose signature an image needs, such as '{example.com/shop/*: {keys:"
-              + " [/etc/shop.pub]}}'.",
+          "Required signatures, as '{example.com/shop/*: {keys: [/etc/shop.pub]}}'.",
           VerifyRules::parse);
   public static final Setting<Path> SOCKET =
       new Setting<>(
@@ -131,13 +125,14 @@ public record Setting<T>(
           Form.VALUE,
           "PATH",
           "",
-          "The resident agent's socket (default: /run/docker-digest/agent.sock).",
+          "The socket of 'serve' (default: /run/docker-digest/agent.sock for root, else under"
+              + " XDG_RUNTIME_DIR).",
           SettingValues::path);
   public static final Setting<Duration> TAG_RESOLUTION_INTERVAL =
       time(
           "tag-resolution-interval",
           "5m",
-          "How often each tag is resolved.",
+          "How often 'serve' checks each tag.",
           Durations::parsePositive);
   public static final Setting<InetSocketAddress> LISTEN =
       new Setting<>(
@@ -153,7 +148,7 @@ public record Setting<T>(
           Form.VALUE,
           "FILE",
           "",
-          "Accept webhooks that have the secret in this file.",
+          "Accept webhooks with this file's secret.",
           SettingValues::path);
   public static final Setting<Path> SECRETS_FILE =
       new Setting<>(
@@ -185,7 +180,7 @@ public record Setting<T>(
           Form.LIST,
           "EVENT",
           "",
-          "Send only these events, such as available,rolled_back; or 'none'. Repeatable.",
+          "Send only these events, or 'none'. Repeatable.",
           Setting::events);
   public static final Setting<String> LOG_FORMAT =
       new Setting<>(
@@ -209,7 +204,7 @@ public record Setting<T>(
           Form.VALUE,
           "USER",
           "puppet",
-          "The user who compiles catalogs, and gets a socket that only resolves tags; or 'none'.",
+          "The user who compiles catalogs, or 'none'.",
           SettingValues::user);
   public static final Setting<URI> PUPPETDB_URL =
       new Setting<>(

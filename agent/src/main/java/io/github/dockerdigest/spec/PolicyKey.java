@@ -37,43 +37,43 @@ public record PolicyKey<T>(
           "splay",
           "TIME",
           "0s",
-          "Add a fraction of this time, fixed for each host, to the minimum age.",
+          "Add this host's fixed fraction of this time to min-age.",
           Durations::parse);
   public static final PolicyKey<Window> WINDOW =
       new PolicyKey<>(
           "window",
           "WHEN",
           "always",
-          "When updates may be deployed, such as 'Mon-Fri 02:00-04:00 Europe/Berlin'.",
+          "When updates may begin, such as 'Mon-Fri 02:00-04:00 Europe/Berlin'.",
           Window::parse);
   public static final PolicyKey<List<DateRange>> FREEZE =
       new PolicyKey<>(
           "freeze",
           "DATES",
           "none",
-          "Dates on which no update is deployed, such as 2026-12-20..2027-01-05.",
+          "Dates without updates, such as 2026-12-20..2027-01-05.",
           DateRange::parseAll);
   public static final PolicyKey<Approval> APPROVAL =
       new PolicyKey<>(
           "approval",
           "MODE",
           "auto",
-          "auto, or manual to deploy only content that `approve` has named.",
+          "With 'manual', new content waits for 'approve'.",
           text -> Values.parseChoice(Approval.class, text));
   public static final PolicyKey<Duration> HEALTH_TIMEOUT =
       new PolicyKey<>(
           "health-timeout",
           "TIME",
           "",
-          "How long a new container's health check or probe may take to pass (default: as long as"
-              + " the health check allows, at least 60s).",
+          "How long a container may take to become healthy (default: from its health check, at"
+              + " least 60s).",
           Durations::parsePositive);
   public static final PolicyKey<Duration> SETTLE =
       new PolicyKey<>(
           "settle",
           "TIME",
           "10s",
-          "How long a new container without a health check or a probe must stay up.",
+          "How long a container without health check or probe must stay up.",
           Durations::parse);
 
   public static final PolicyKey<Probe> PROBE =
@@ -81,8 +81,8 @@ public record PolicyKey<T>(
           "probe",
           "PROBE",
           "",
-          "What a new container must pass: http://:PORT/PATH, https://:PORT/PATH, tcp://:PORT or"
-              + " '{exec: [COMMAND, ...]}'.",
+          "What a new container must pass: 'http[s]://:PORT/PATH', 'tcp://:PORT' or '{exec:"
+              + " [COMMAND]}'.",
           Probe::parse);
 
   public static final PolicyKey<Duration> PROBATION =
@@ -90,23 +90,21 @@ public record PolicyKey<T>(
           "probation",
           "TIME",
           "10m",
-          "A failure that begins within this time after an update is rolled back; 0s turns that"
-              + " off.",
+          "Roll back failures that begin this soon after an update.",
           Durations::parse);
   public static final PolicyKey<Hooks> HOOKS =
       new PolicyKey<>(
           "hooks",
           "HOOKS",
           "",
-          "Commands to run around an update, such as '{before-start: {run: [COMMAND, ...]}}'.",
+          "Commands around an update, as '{before-start: {run: [COMMAND]}}'.",
           Hooks::parse);
   public static final PolicyKey<Strategy> STRATEGY =
       new PolicyKey<>(
           "strategy",
           "STRATEGY",
           "stop-first",
-          "stop-first, or start-first to keep the old container serving until the new one is"
-              + " healthy.",
+          "With 'start-first', the old container serves until the new one is healthy.",
           text -> Values.parseChoice(Strategy.class, text));
   public static final PolicyKey<Boolean> ROLLBACK =
       new PolicyKey<>(
@@ -123,34 +121,29 @@ public record PolicyKey<T>(
           "unit-prefix",
           "TEXT",
           "docker-",
-          "The prefix before a container's name in the name of its systemd unit.",
+          "The prefix of a container's systemd unit.",
           Values::parseUnitPrefix);
   public static final PolicyKey<Action> ACTION =
       new PolicyKey<>(
           "action",
           "ACTION",
           "report",
-          "What the resident agent does about a real change: report, pull or restart.",
+          "What 'serve' does about new content: 'report', 'pull' or 'restart'.",
           text -> Values.parseChoice(Action.class, text));
   public static final PolicyKey<Track> TRACK =
       new PolicyKey<>(
           "track",
           "LEVEL",
           "none",
-          "Follow higher versions of the tag: none, patch, minor or major.",
+          "Follow higher versions: 'patch', 'minor' or 'major'.",
           text -> Values.parseChoice(Track.class, text));
 
   // VersionRange compiles the patterns, so that a bad one cannot stop images that do not track.
   public static final PolicyKey<String> INCLUDE_TAGS =
       new PolicyKey<>(
-          "include-tags",
-          "REGEX",
-          "",
-          "Track only the tags that match this as a whole.",
-          text -> text);
+          "include-tags", "REGEX", "", "Track only tags that match this.", text -> text);
   public static final PolicyKey<String> EXCLUDE_TAGS =
-      new PolicyKey<>(
-          "exclude-tags", "REGEX", "", "Track no tag that matches this as a whole.", text -> text);
+      new PolicyKey<>("exclude-tags", "REGEX", "", "Track no tag that matches this.", text -> text);
 
   public static final List<PolicyKey<?>> ALL =
       List.of(

@@ -170,9 +170,12 @@ class SettingsTest {
   }
 
   @Test
-  void theManualListsEverySetting() throws IOException {
-    assertThat(Files.readString(Path.of("../docs/settings.md")))
-        .contains(Setting.ALL.stream().map(setting -> "| `" + setting.name() + "`").toList());
+  void theManualsTablesMatchTheDefinitions() throws IOException {
+    String page = Files.readString(Path.of("../docs/settings.md"));
+
+    assertThat(page)
+        .withFailMessage("docs/settings.md is out of date. Run scripts/reference.")
+        .isEqualTo(SettingsPage.withCurrentTables(page));
   }
 
   private Settings load(byte[] content) throws IOException {
