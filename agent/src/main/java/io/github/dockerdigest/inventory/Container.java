@@ -2,6 +2,7 @@ package io.github.dockerdigest.inventory;
 
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -53,6 +54,13 @@ public record Container(
 
   public boolean neverStarted() {
     return state.equals("created");
+  }
+
+  public Container withoutLabel(String key) {
+    Map<String, String> others = new HashMap<>(labels);
+    others.remove(key);
+    return new Container(
+        id, name, image, reference, imageId, others, state, listedByName);
   }
 
   public Container asListed() {

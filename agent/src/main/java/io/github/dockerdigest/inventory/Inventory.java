@@ -4,7 +4,9 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Reference;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +44,15 @@ public record Inventory(
         services.stream()
             .map(each -> movedServices.contains(each) ? new Service(each.json(), tag) : each)
             .toList(),
+        temporary,
+        swarmError);
+  }
+
+  /** Only the workloads whose labels match. */
+  public Inventory withLabels(Predicate<Map<String, String>> wanted) {
+    return new Inventory(
+        containers.stream().filter(each -> wanted.test(each.labels())).toList(),
+        services.stream().filter(each -> wanted.test(each.labels())).toList(),
         temporary,
         swarmError);
   }

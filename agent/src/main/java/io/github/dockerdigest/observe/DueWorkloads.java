@@ -14,7 +14,6 @@ import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.RestartScope;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.PolicyKey;
-import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.workload.Definitions;
 import io.github.dockerdigest.workload.StartFirstPlanner;
 import io.github.dockerdigest.workload.WorkloadDrivers;
@@ -150,7 +149,7 @@ public final class DueWorkloads {
                 ComposeDependencies.hasAny(each)
                     && !each.stopped()
                     && each.reference().isPresent()
-                    && Selection.followsItsImage(each))
+                    && plan.spec().selection().followsItsImage(each))
         .filter(each -> !runningByService.containsKey(ComposeDependencies.serviceOf(each)))
         .filter(
             each ->

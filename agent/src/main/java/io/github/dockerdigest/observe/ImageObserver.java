@@ -83,7 +83,7 @@ final class ImageObserver {
         new EffectiveSpec(
             requested.withStored(storedResource(state)),
             observer.settings().inheriting(requested.image(), tracking.declared()));
-    this.inventory = withNewTags(listed);
+    this.inventory = new SelectionLabels(observer, sources.spec()).check(withNewTags(listed));
     this.containers = inventory.createdFrom(sources.spec().names());
     this.services = inventory.servicesOf(requested.image());
     readLabels();

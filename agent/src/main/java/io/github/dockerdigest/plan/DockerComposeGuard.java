@@ -97,7 +97,10 @@ record DockerComposeGuard(ImageSpec spec, List<Container> managed) {
                         each.name(),
                         Selection.optOutLabel(each)
                             .map("its label `%s`"::formatted)
-                            .orElse("`containers => []`")));
+                            .orElse(
+                                spec.selection().followsItsImage(each)
+                                    ? "`containers => []`"
+                                    : "`select: labelled`")));
   }
 
   private boolean mustNotRestart(Container container) {
@@ -105,6 +108,6 @@ record DockerComposeGuard(ImageSpec spec, List<Container> managed) {
     return puppet != null
         && !spec.selection().names(container)
         && !puppet.lists(container)
-        && (puppet.forbidsContainers() || !Selection.followsItsImage(container));
+        && (puppet.forbidsContainers() || !spec.selection().followsItsImage(container));
   }
 }

@@ -1,6 +1,8 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
+import io.github.dockerdigest.inventory.Service;
 import io.github.dockerdigest.spec.Action;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -9,11 +11,14 @@ import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.PolicyLabels;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Select;
 import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Merges the sources of an image's policy. The most specific wins: Puppet, then labels, then the
@@ -27,7 +32,7 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
    * @param labels the policy in the labels of each workload
    */
   public ImageSpec with(Map<String, UpdatePolicy> labels, Inventory inventory) {
-    Action action = imageAction(labels.values());
+    Action action = isUnselected(inventory) ? Action.REPORT : imageAction(labels.values());
     UpdatePolicy fromSettings = settings.entryOf(spec.image()).over(settings.general());
     UpdatePolicy policy =
         puppetPolicy()
@@ -39,7 +44,7 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
         spec.caller() == Caller.RESIDENT && spec.puppet() == null && action == Action.RESTART;
     Selection selection =
         residentRestarts ? Selection.EVERYTHING : new WorkloadNames(spec, inventory).resolved();
-    return spec.with(selection, policy);
+    return spec.with(selection.with(settings.select()), policy);
   }
 
   /**
@@ -63,6 +68,21 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
             .map(this::actionOf)
             .max(Comparator.naturalOrder())
             .orElseGet(() -> actionOf(UpdatePolicy.EMPTY));
+  }
+
+  /** Whether the image is in the run only for workloads that have not opted in. */
+  private boolean isUnselected(Inventory inventory) {
+    if (settings.select() == Select.ALL
+        || spec.origin() != Origin.DISCOVERED
+        || spec.puppet() != null) {
+      return false;
+    }
+    List<Map<String, String>> labels =
+        Stream.concat(
+                inventory.createdFrom(spec.names()).stream().map(Container::labels),
+                inventory.servicesOf(spec.image()).stream().map(Service::labels))
+            .toList();
+    return !labels.isEmpty() && labels.stream().noneMatch(settings.select()::includes);
   }
 
   private boolean isNamed() {

@@ -140,7 +140,7 @@ public final class Planner {
         .map(
             each ->
                 jobs.contains(each.container())
-                        && Selection.followsItsImage(each.container())
+                        && spec.selection().followsItsImage(each.container())
                         && (!each.observed().runs(desired) || each.container().neverStarted())
                     ? each.asJob()
                     : each)

@@ -8,7 +8,6 @@ import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.Group;
-import io.github.dockerdigest.spec.Selection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -193,7 +192,7 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
     return member.withJobs(
         each ->
             member.tag().desired().isPresent()
-                && Selection.followsItsImage(each.container())
+                && member.spec().selection().followsItsImage(each.container())
                 && (awaitedByDue.contains(each.container())
                     || awaitedInGroup.contains(each.container())));
   }

@@ -95,7 +95,7 @@ public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHea
 
   /** A stopped container may be a finished job, with its result in its writable layer. */
   private boolean matchesWildcard(Container container) {
-    return Selection.followsItsImage(container)
+    return selection.followsItsImage(container)
         && (!container.stopped() || hasFailed(container.name()));
   }
 }

@@ -83,8 +83,7 @@ public record Reconciler(Updater updater) {
   }
 
   public List<Target> targets(Request request, Inventory inventory) {
-    return new Targets(
-            observer().engine(), state(), observer().settings().images(), inventory, request)
+    return new Targets(observer().engine(), state(), observer().settings(), inventory, request)
         .list();
   }
 

@@ -11,10 +11,10 @@ import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
+import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -27,17 +27,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Builds the specs for a request.
- *
- * @param configured the images in the settings
- */
+/** Builds the specs for a request. */
 record Targets(
-    Engine engine,
-    State state,
-    Collection<Reference> configured,
-    Inventory inventory,
-    Request request) {
+    Engine engine, State state, PolicySettings settings, Inventory inventory, Request request) {
   private static final Pattern IMAGE_ID = Pattern.compile("(?:sha256:)?([0-9a-f]{12,64})");
 
   /** In the order of the arguments, or else sorted by name. */
@@ -106,12 +98,13 @@ record Targets(
 
   private List<Target> discover() {
     Map<Reference, Origin> images = new TreeMap<>(Comparator.comparing(Reference::toString));
+    Inventory selected = inventory.withLabels(settings.select()::discovers);
     Stream.concat(
-            inventory.references(),
+            selected.references(),
             // The containers of an unfinished update may have temporary names, or be gone.
             state.journal().unfinished().stream().flatMap(update -> update.references().stream()))
         .forEach(image -> images.put(image, Origin.DISCOVERED));
-    configured.forEach(image -> images.put(image, Origin.CONFIGURED));
+    settings.images().forEach(image -> images.put(image, Origin.CONFIGURED));
     for (ImageRecord record : state.images().all()) {
       if (record.deployed().last().isWatched()) {
         // A crash removes the container of a unit, and a --rm container.
@@ -128,7 +121,7 @@ record Targets(
     images.keySet().removeIf(image -> !tracked.inUse(image).equals(image));
     List<Target> targets = new ArrayList<>();
     images.forEach((image, origin) -> targets.add(target(image, origin)));
-    inventory.containers().stream()
+    selected.containers().stream()
         .filter(container -> container.reference().isEmpty())
         .collect(Collectors.groupingBy(Container::image, TreeMap::new, Collectors.toList()))
         .forEach(

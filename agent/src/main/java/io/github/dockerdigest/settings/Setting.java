@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.Select;
 import io.github.dockerdigest.spec.Values;
 import io.github.dockerdigest.spec.VerifyRules;
 import java.net.InetSocketAddress;
@@ -95,6 +96,15 @@ public record Setting<T>(
           "8",
           "How many updates run at once.",
           Values::parsePositiveCount);
+  public static final Setting<Select> SELECT =
+      new Setting<>(
+          "select",
+          Form.VALUE,
+          "WHICH",
+          "all",
+          "The workloads that are updated without being named: all, or labelled for those with"
+              + " docker-digest.enable=true.",
+          text -> Values.parseChoice(Select.class, text));
   public static final Setting<Reference> IMAGES =
       new Setting<>(
           "images",
@@ -237,6 +247,7 @@ public record Setting<T>(
           PULL_TIMEOUT,
           LOCK_TIMEOUT,
           PARALLEL,
+          SELECT,
           ALLOW_INSECURE_REGISTRY,
           CERTS_DIR,
           REGISTRY_MIRROR,

@@ -101,7 +101,8 @@ public final class Settings {
         new UpdatePolicy(general),
         all(Setting.IMAGES),
         entries,
-        find(Setting.GROUPS).orElse(List.of()));
+        find(Setting.GROUPS).orElse(List.of()),
+        get(Setting.SELECT));
   }
 
   /** Empty unless a command-line flag sets the value. */

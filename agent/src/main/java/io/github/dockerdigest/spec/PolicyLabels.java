@@ -28,7 +28,10 @@ public final class PolicyLabels {
    */
   public static UpdatePolicy parse(
       String workload, Map<String, String> labels, Map<String, String> imageLabels) {
-    UpdatePolicy policy = UpdatePolicy.EMPTY;
+    UpdatePolicy policy =
+        WatchtowerLabels.hold(labels).isPresent()
+            ? UpdatePolicy.EMPTY.with(PolicyKey.ACTION, Action.REPORT.toString())
+            : UpdatePolicy.EMPTY;
     for (Map.Entry<String, String> label : labels.entrySet()) {
       String name = label.getKey();
       if (name.startsWith(PREFIX) && !label.getValue().equals(imageLabels.get(name))) {

@@ -16,7 +16,8 @@ public record PolicySettings(
     UpdatePolicy general,
     List<Reference> images,
     Map<Reference, UpdatePolicy> entries,
-    List<Group> groups) {
+    List<Group> groups,
+    Select select) {
   public UpdatePolicy entryOf(Reference image) {
     return entries.getOrDefault(image, UpdatePolicy.EMPTY);
   }
@@ -32,6 +33,6 @@ public record PolicySettings(
     }
     Map<Reference, UpdatePolicy> extended = new HashMap<>(entries);
     extended.put(tag, entryOf(tag).over(entryOf(declared)));
-    return new PolicySettings(general, images, extended, groups);
+    return new PolicySettings(general, images, extended, groups, select);
   }
 }

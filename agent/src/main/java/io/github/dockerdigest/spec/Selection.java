@@ -3,15 +3,14 @@ package io.github.dockerdigest.spec;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Service;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Containers and swarm services, by name. {@code *} selects all that use the image. */
-public record Selection(List<String> containers, List<String> services) {
-  private static final String ENABLE_LABEL = "docker-digest.enable";
+/**
+ * Containers and swarm services, by name. {@code *} stands for those that {@code select} includes.
+ */
+public record Selection(List<String> containers, List<String> services, Select select) {
   private static final Pattern NAME = Pattern.compile("\\*|[a-zA-Z0-9][a-zA-Z0-9_.-]*");
 
   public static final String ALL = "*";
@@ -29,19 +28,25 @@ public record Selection(List<String> containers, List<String> services) {
     }
   }
 
+  public Selection(List<String> containers, List<String> services) {
+    this(containers, services, Select.ALL);
+  }
+
+  public Selection with(Select other) {
+    return new Selection(containers, services, other);
+  }
+
   /**
    * Whether {@code *} includes the container: not if it opts out, or is a {@code compose run} job.
    */
-  public static boolean followsItsImage(Container container) {
-    return !isOff(container.label(ENABLE_LABEL))
+  public boolean followsItsImage(Container container) {
+    return select.includes(container.labels())
         && !container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
   }
 
   /** The label with which a container opts out of {@code *}, for messages. */
   public static Optional<String> optOutLabel(Container container) {
-    return Optional.of(container.label(ENABLE_LABEL).strip())
-        .filter(Selection::isOff)
-        .map(value -> ENABLE_LABEL + "=" + value);
+    return Select.optOut(container.labels());
   }
 
   public boolean names(Container container) {
@@ -57,7 +62,7 @@ public record Selection(List<String> containers, List<String> services) {
   }
 
   public boolean includes(Service service) {
-    return names(service) || (services.contains(ALL) && !isOff(service.label(ENABLE_LABEL)));
+    return names(service) || (services.contains(ALL) && select.includes(service.labels()));
   }
 
   public boolean onlyServices() {
@@ -71,7 +76,8 @@ public record Selection(List<String> containers, List<String> services) {
   public Selection and(Selection other) {
     return new Selection(
         Stream.concat(containers.stream(), other.containers.stream()).distinct().toList(),
-        Stream.concat(services.stream(), other.services.stream()).distinct().toList());
+        Stream.concat(services.stream(), other.services.stream()).distinct().toList(),
+        select);
   }
 
   public Selection andContainers(List<String> names) {
@@ -80,7 +86,8 @@ public record Selection(List<String> containers, List<String> services) {
 
   /** Replaces each {@code *} with the corresponding list of {@code allowed}. Names stay. */
   public Selection limitedTo(Selection allowed) {
-    return new Selection(limit(containers, allowed.containers), limit(services, allowed.services));
+    return new Selection(
+        limit(containers, allowed.containers), limit(services, allowed.services), select);
   }
 
   private static List<String> limit(List<String> names, List<String> allowed) {
@@ -88,9 +95,5 @@ public record Selection(List<String> containers, List<String> services) {
         .flatMap(name -> name.equals(ALL) ? allowed.stream() : Stream.of(name))
         .distinct()
         .toList();
-  }
-
-  private static boolean isOff(String label) {
-    return Set.of("false", "no", "off", "0").contains(label.strip().toLowerCase(Locale.ROOT));
   }
 }

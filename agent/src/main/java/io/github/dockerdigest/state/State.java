@@ -104,6 +104,11 @@ public final class State {
     files.warnings().ifPossible(write);
   }
 
+  /** A resident agent repeats a message only after an hour. */
+  public void warn(String message) {
+    files.warnings().add(message, message);
+  }
+
   /** The warnings so far. Puppet gets them in a reply, as it does not show the agent's log. */
   public List<String> warnings() {
     return files.warnings().all();

@@ -65,7 +65,8 @@ final class ComposePlanner {
                 dependant -> {
                   boolean selected =
                       stale.stream().anyMatch(each -> each.id().equals(dependant.id()));
-                  new DependantCheck(images).check(replica, dependant, selected, owns(dependant));
+                  new DependantCheck(images, definitions.selection())
+                      .check(replica, dependant, selected, owns(dependant));
                   queue.add(dependant);
                 });
       }

@@ -47,7 +47,7 @@ final class ContainerPlanner {
       workloads.put(container.id(), workload(container, definitions));
       for (Inspection dependant : dependants.joining(container)) {
         boolean recreatable = !container.autoRemove() && isPlain.test(dependant);
-        new DependantCheck(images)
+        new DependantCheck(images, definitions.selection())
             .check(container, dependant, staleIds.contains(dependant.id()), recreatable);
         queue.add(dependant);
       }

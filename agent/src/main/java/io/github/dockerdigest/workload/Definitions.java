@@ -3,6 +3,7 @@ package io.github.dockerdigest.workload;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.spec.Selection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +14,11 @@ import java.util.Optional;
  *
  * @param tags the new tag of each container that moves to one, by the container's name
  * @param composeFiles the files of each project whose edits are deployed with the image
+ * @param selection decides which dependants may be recreated with a workload
  */
-public record Definitions(Map<String, Reference> tags, Map<String, List<String>> composeFiles) {
-  public static final Definitions UNCHANGED = new Definitions(Map.of(), Map.of());
+public record Definitions(
+    Map<String, Reference> tags, Map<String, List<String>> composeFiles, Selection selection) {
+  public static final Definitions UNCHANGED = new Definitions(Map.of(), Map.of(), Selection.NONE);
 
   /** Only Puppet deploys an edit by itself: between its runs, the files may be half written. */
   public static Definitions of(ImagePlan plan) {
@@ -26,7 +29,10 @@ public record Definitions(Map<String, Reference> tags, Map<String, List<String>>
     plan.returnsTo()
         .ifPresent(older -> plan.containersDue().forEach(each -> tags.put(each.name(), older)));
     boolean deploysEdits = plan.spec().isResource() || !tags.isEmpty();
-    return new Definitions(tags, deploysEdits ? plan.spec().related().composeFiles() : Map.of());
+    return new Definitions(
+        tags,
+        deploysEdits ? plan.spec().related().composeFiles() : Map.of(),
+        plan.spec().selection());
   }
 
   /** The name that the container's replacement is created from. */

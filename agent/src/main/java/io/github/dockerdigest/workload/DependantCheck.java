@@ -12,8 +12,10 @@ import java.util.Optional;
  */
 final class DependantCheck {
   private final HostImages images;
+  private final Selection selection;
 
-  DependantCheck(HostImages images) {
+  DependantCheck(HostImages images, Selection selection) {
+    this.selection = selection;
     this.images = images;
   }
 
@@ -47,7 +49,7 @@ final class DependantCheck {
       throw Refusals.of(
           target, shares + "is a session or a job, which would be run again", "wait until it ends");
     }
-    if (!recreatable || !(selected || Selection.followsItsImage(dependant.container()))) {
+    if (!recreatable || !(selected || selection.followsItsImage(dependant.container()))) {
       throw Refusals.of(
           target,
           shares + "cannot be recreated with it",

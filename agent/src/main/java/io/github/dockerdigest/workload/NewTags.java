@@ -6,7 +6,6 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.spec.Ensure;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PuppetSpec;
-import io.github.dockerdigest.spec.Selection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +39,7 @@ public record NewTags(WorkloadDrivers drivers, ImageSpec spec) {
                             name.repository().equals(spec.repository())
                                 && !spec.names().contains(name))
                     .isPresent())
-        .filter(each -> Selection.followsItsImage(each) || puppet.lists(each))
+        .filter(each -> spec.selection().followsItsImage(each) || puppet.lists(each))
         .toList();
   }
 
@@ -56,7 +55,7 @@ public record NewTags(WorkloadDrivers drivers, ImageSpec spec) {
 
   private boolean isInFiles(ComposeService service) {
     try {
-      return new Definitions(Map.of(), spec.related().composeFiles())
+      return new Definitions(Map.of(), spec.related().composeFiles(), spec.selection())
           .declared(service)
           .flatMap(
               declared -> ComposeModel.readShared(drivers.compose(), declared).definition().image())

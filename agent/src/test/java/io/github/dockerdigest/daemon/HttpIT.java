@@ -20,6 +20,8 @@ class HttpIT extends DaemonTest {
   @Test
   void servesMetricsHealthAndWebhooks() throws IOException {
     deploy();
+    // It becomes stale too, and must not count for the alert.
+    engine.run("opted-out", app.latest(), "--network=none", "--label=docker-digest.enable=false");
     app.push(app.image("2"));
     app.front()
         .on(
@@ -29,6 +31,7 @@ class HttpIT extends DaemonTest {
                     .forward(request)
                     .withHeader("ratelimit-limit", "100;w=21600")
                     .withHeader("ratelimit-remaining", "76;w=21600"));
+
     String copy = "{source: '%s', target: '%s'}".formatted(app.latest(), repository().latest());
     serve("action: pull\ncopies: [" + copy + "]\n");
     awaitStatus("/copies/0/status", "current");

@@ -25,6 +25,7 @@ import io.github.dockerdigest.spec.Intervention;
 import io.github.dockerdigest.spec.PolicyLabels;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Select;
 import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Instant;
@@ -154,7 +155,11 @@ final class Scenario {
         new EffectiveSpec(
             spec(),
             new PolicySettings(
-                policy("set."), List.of(), Map.of(reference, policy("entry.")), List.of()));
+                policy("set."),
+                List.of(),
+                Map.of(reference, policy("entry.")),
+                List.of(),
+                words.containsKey("labelled") ? Select.LABELLED : Select.ALL));
     ImageSpec spec = sources.with(labels, inventory);
     ObservedImage.Host host =
         new ObservedImage.Host(MONDAY_NOON, "host", PLATFORM, true, words.containsKey("offline"));
@@ -322,7 +327,12 @@ final class Scenario {
     traits.stream()
         .filter(each -> each.contains(":"))
         .map(each -> each.split(":", 2))
-        .forEach(label -> labels.put("docker-digest." + label[0], label[1]));
+        .forEach(
+            label ->
+                labels.put(
+                    ("docker-digest." + label[0])
+                        .replace("docker-digest.watchtower", "com.centurylinklabs.watchtower"),
+                    label[1]));
     if (traits.contains("compose")) {
       labels.putAll(
           Map.of(
