@@ -1,9 +1,12 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.daemon.Daemon;
+import io.github.dockerdigest.execute.UpdateRunner;
 import io.github.dockerdigest.settings.Setting;
+import io.github.dockerdigest.workload.UpdaterContainer;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     description =
@@ -15,8 +18,15 @@ import picocli.CommandLine.Command;
     })
 final class ServeCommand extends AgentCommand {
 
+  @Option(names = UpdaterContainer.OPTION, hidden = true)
+  boolean selfUpdate;
+
   @Override
   int run(Wiring wiring, Output output) {
+    if (selfUpdate) {
+      UpdateRunner runner = wiring.reconciler(false).updater().runner();
+      return runner.selfUpdate().finish(runner) ? 0 : 1;
+    }
     return new Daemon(wiring, wiring.invocation().clock(), wiring.invocation().err()).serve();
   }
 

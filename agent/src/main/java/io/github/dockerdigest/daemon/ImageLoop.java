@@ -141,7 +141,8 @@ final class ImageLoop {
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
       if (due && plan.hasWork() && !updates.containsKey(spec.image())) {
-        if (reconciler.updater().order().matters(plan)) {
+        if (reconciler.updater().order().matters(plan)
+            || reconciler.updater().replacesAgent(plan)) {
           toApply.put(spec, plan);
         } else {
           start(reconciler, Map.of(spec, plan));
@@ -169,7 +170,7 @@ final class ImageLoop {
   private void start(Reconciler reconciler, Map<ImageSpec, ImagePlan> plans) {
     reconciler
         .updater()
-        .applyInOrder(plans)
+        .applyInOrder(plans, List.copyOf(updates.values()))
         .forEach((spec, update) -> track(reconciler, spec, update));
   }
 

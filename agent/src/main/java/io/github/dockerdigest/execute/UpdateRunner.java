@@ -43,8 +43,25 @@ public record UpdateRunner(
    *
    * @param error null if it succeeded
    * @param retryAlone whether it failed beside other updates, so that its image is not blamed yet
+   * @param handedTo the container that runs the update, if it replaces this agent's own
    */
-  public record Result(@Nullable AgentException error, boolean retryAlone) {}
+  public record Result(
+      @Nullable AgentException error, boolean retryAlone, @Nullable String handedTo) {
+    /** The change to report in place of the update's own, which have not been made yet. */
+    public Optional<String> handover() {
+      return Optional.ofNullable(handedTo)
+          .map(
+              name ->
+                  "started container "
+                      + name
+                      + ", which replaces this agent; `docker-digest history` will show the"
+                      + " result");
+    }
+  }
+
+  public SelfUpdate selfUpdate() {
+    return new SelfUpdate(state, drivers.updater());
+  }
 
   /**
    * Waits for the locks, and then runs the update that {@code replan} returns.
@@ -58,6 +75,7 @@ public record UpdateRunner(
     boolean alone =
         !planned.isRollback()
             && (lastTry
+                || drivers.updater().isNeededFor(planned)
                 || !planned.policy().get(PolicyKey.ROLLBACK)
                 || planned.hooks().runsAnyIfItFails());
     progress.show(planned.name(), "the update of " + planned.name() + " waits for other updates");
@@ -65,13 +83,11 @@ public record UpdateRunner(
       if (alone && !planned.workloads().isEmpty()) {
         awaitOtherProcesses();
       }
+      if (!planned.isRollback()) {
+        awaitSelfUpdate();
+      }
       progress.clear(planned.name());
-      return state
-          .locks()
-          .holding(
-              planned.locks(),
-              lockTimeout,
-              () -> replan.get().map(update -> start(update, slot, alone)));
+      return holding(planned, () -> replan.get().map(update -> start(update, slot, alone)));
     }
   }
 
@@ -80,23 +96,37 @@ public record UpdateRunner(
    * that, and returns empty.
    */
   public Optional<Result> resume(Update update) {
-    return state
-        .locks()
-        .holding(
-            update.locks(),
-            lockTimeout,
-            () ->
-                state
-                    .journal()
-                    .entryOf(update)
-                    .map(
-                        entry -> {
-                          Slot slot = queue.enterNow(update);
-                          try (slot) {
-                            // No caller would try a resumed update a second time.
-                            return execute(update, () -> true, true, () -> entry);
-                          }
-                        }));
+    return holding(update, () -> state.journal().entryOf(update).map(this::resume));
+  }
+
+  private Result resume(JournalEntry entry) {
+    Update update = entry.update();
+    if (drivers.updater().isNeededFor(update)) {
+      return selfUpdate().handOver(update);
+    }
+    if (drivers.updater().isRunning(update) && !entry.hasStoppedAnything()) {
+      drivers.updater().awaitCommands();
+    }
+    Slot slot = queue.enterNow(update);
+    try (slot) {
+      // No caller would try a resumed update a second time.
+      return execute(update, () -> true, true, () -> entry);
+    }
+  }
+
+  private Optional<Result> holding(Update update, Supplier<Optional<Result>> work) {
+    Optional<Result> result = state.locks().holding(update.locks(), lockTimeout, work);
+    if (result.flatMap(Result::handover).isPresent()) {
+      selfUpdate().awaitTakeover(update);
+    }
+    return result;
+  }
+
+  /** An update must not begin in a container that is about to be stopped. */
+  private void awaitSelfUpdate() {
+    state.journal().unfinished().stream()
+        .filter(drivers.updater()::isNeededFor)
+        .forEach(own -> locked(own.references().get(0), () -> own));
   }
 
   /**
@@ -133,6 +163,9 @@ public record UpdateRunner(
   private Result start(Update update, Slot slot, boolean alone) {
     if (update.isRollback()) {
       state.ifPossible(state.reserve()::release);
+    }
+    if (drivers.updater().isNeededFor(update)) {
+      return selfUpdate().begin(images.entryFor(update));
     }
     boolean startedAlone = !othersAreRestarting(update);
     // A rollback can run beside even an update that runs alone.
@@ -181,10 +214,10 @@ public record UpdateRunner(
             executor.set(started);
             started.execute();
           });
-      return new Result(null, false);
+      return new Result(null, false, null);
     } catch (AgentException error) {
       Executor failed = executor.get();
-      return new Result(error, failed != null && failed.needsRetryAlone());
+      return new Result(error, failed != null && failed.needsRetryAlone(), null);
     }
   }
 }

@@ -59,8 +59,7 @@ public record Container(
   public Container withoutLabel(String key) {
     Map<String, String> others = new HashMap<>(labels);
     others.remove(key);
-    return new Container(
-        id, name, image, reference, imageId, others, state, listedByName);
+    return new Container(id, name, image, reference, imageId, others, state, listedByName);
   }
 
   public Container asListed() {

@@ -162,7 +162,9 @@ public record Monitor(Observer observer, Updater updater, State state) {
     Outcome outcome = applied.outcome();
     AgentException error = outcome.error();
     if ((error != null && error.code() != ErrorCode.HOOK_FAILED_AFTERWARDS)
-        || outcome.changes().isEmpty()) {
+        || outcome.changes().isEmpty()
+        // The agent's own container is rolled back by another.
+        || state.journal().has(image)) {
       return outcome;
     }
     if (applied.plan().containers().stream()

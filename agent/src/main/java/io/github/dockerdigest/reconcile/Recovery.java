@@ -60,7 +60,7 @@ public record Recovery(State state, UpdateRunner runner) {
       }
       AgentException error = result.get().error();
       if (error == null) {
-        return new Outcome(List.of(RESUMED), null);
+        return new Outcome(List.of(result.get().handover().orElse(RESUMED)), null);
       }
       return Outcome.failed(
           error instanceof Unhealthy

@@ -95,6 +95,13 @@ final class ReleaseRun {
           updater
               .runner()
               .run(planned, lastTry, () -> replanWithLocks(planned.locks(), pulled, pullable));
+      Optional<Outcome> handover =
+          result.flatMap(Result::handover).map(change -> new Outcome(List.of(change), null));
+      if (handover.isPresent()) {
+        outcome = outcome.then(handover.get());
+        companions = companionsWith(any -> handover.get());
+        return;
+      }
       if (result.isPresent()) {
         watchCanaries();
         if (!result.get().retryAlone()) {

@@ -139,6 +139,6 @@ record Targets(
   }
 
   private ImageNames names() {
-    return new ImageNames(engine, state, configured, inventory);
+    return new ImageNames(engine, state, settings.images(), inventory);
   }
 }

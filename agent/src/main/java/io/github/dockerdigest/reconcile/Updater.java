@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Applies plans, each with the other images of its release, in the order of their dependencies. */
@@ -80,14 +81,30 @@ public record Updater(
    * image is pulled at once, and updated after those that its containers depend on.
    */
   public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(Map<ImageSpec, ImagePlan> plans) {
+    return applyInOrder(plans, List.of());
+  }
+
+  /** The agent's own container comes last, and also after the updates that are {@code running}. */
+  public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(
+      Map<ImageSpec, ImagePlan> plans, List<CompletableFuture<?>> running) {
+    Map<ImageSpec, ImagePlan> ownLast = new LinkedHashMap<>(plans);
+    List<ImageSpec> own =
+        plans.keySet().stream()
+            .filter(spec -> replacesAgent(requireNonNull(plans.get(spec))))
+            .toList();
+    own.forEach(spec -> ownLast.put(spec, requireNonNull(ownLast.remove(spec))));
     Map<ImageSpec, CompletableFuture<Applied>> started = new LinkedHashMap<>();
     order()
-        .of(plans)
+        .of(ownLast)
         .forEach(
             (spec, waits) -> {
               Optional<CompletableFuture<Applied>> leader = waits.leader().map(started::get);
               Map<ImageSpec, CompletableFuture<Applied>> awaited = new LinkedHashMap<>();
               waits.dependencies().forEach(other -> awaited.put(other, started.get(other)));
+              List<CompletableFuture<?>> earlier =
+                  own.contains(spec)
+                      ? Stream.concat(running.stream(), started.values().stream()).toList()
+                      : List.of();
               ReleaseRun run = new ReleaseRun(this, spec, requireNonNull(plans.get(spec)));
               started.put(
                   spec,
@@ -95,15 +112,21 @@ public record Updater(
                       () ->
                           leader
                               .flatMap(update -> partOf(spec, Threads.join(update)))
-                              .orElseGet(
-                                  () ->
-                                      run.apply(
-                                          () ->
-                                              awaited.forEach(
-                                                  (other, update) ->
-                                                      await(spec, other, update))))));
+                              .orElseGet(() -> run.apply(() -> awaitAll(spec, earlier, awaited)))));
             });
     return started;
+  }
+
+  public boolean replacesAgent(ImagePlan plan) {
+    return runner.drivers().updater().isNeededFor(plan);
+  }
+
+  private static void awaitAll(
+      ImageSpec spec,
+      List<CompletableFuture<?>> earlier,
+      Map<ImageSpec, CompletableFuture<Applied>> dependencies) {
+    earlier.forEach(Threads::join);
+    dependencies.forEach((other, update) -> await(spec, other, update));
   }
 
   private static Optional<Applied> partOf(ImageSpec spec, Applied applied) {

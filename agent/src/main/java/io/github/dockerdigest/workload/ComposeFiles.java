@@ -40,13 +40,29 @@ record ComposeFiles(ComposeService service) {
       Pattern.compile("(?m)^\\s*(?:export\\s+)?(\\w+)\\s*[=:]");
   private static final int DEEPEST_INCLUDE = 8;
 
+  boolean areReadable() {
+    return !service.files().isEmpty() && namedFiles().stream().allMatch(Files::isReadable);
+  }
+
+  /** The options of {@code docker run} that show the files to a container. */
+  String mountOptions() {
+    return Stream.concat(
+            Stream.of(Path.of(service.directory())),
+            namedFiles().stream().filter(file -> !file.startsWith(service.directory())))
+        .map(path -> "`--volume %1$s:%1$s:ro`".formatted(Text.printable(path.toString())))
+        .collect(Collectors.joining(" and "));
+  }
+
+  private List<Path> namedFiles() {
+    return resolve(Stream.concat(service.files().stream(), service.envFiles().stream()));
+  }
+
   void requireReadable() {
     String remedy = "run `docker compose up --detach` from files that stay on this host";
     if (service.files().isEmpty() || service.files().contains("-")) {
       throw Refusals.of(service, "its labels name no Compose file", remedy);
     }
-    for (Path file :
-        resolve(Stream.concat(service.files().stream(), service.envFiles().stream()))) {
+    for (Path file : namedFiles()) {
       if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
         throw Refusals.of(
             service,

@@ -62,6 +62,13 @@ final class ComposeModel {
     this.project = interpolated ? parse(config.stdout()) : uninterpolated().project();
   }
 
+  /** For a service whose files cannot be read. */
+  static ComposeModel empty(ComposeProgram compose, ComposeService service) {
+    String project = Json.string(Map.of("services", Map.of(service.name(), Map.of())));
+    return new ComposeModel(
+        compose, service, service.options(), new Subprocess.Result(0, project, ""));
+  }
+
   /** Reads the whole project, so that all of its services share one run of Compose. */
   static ComposeModel readShared(ComposeProgram compose, ComposeService service) {
     new ComposeFiles(service).requireReadable();

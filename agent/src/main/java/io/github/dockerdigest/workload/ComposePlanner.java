@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /**
  * Plans the recreation of Compose services, and of the services that depend on their containers.
@@ -157,6 +158,9 @@ final class ComposePlanner {
     Inspection first = replicas.get(0);
     ComposeService service = serviceOf(first);
     boolean showsAllSettings = showsAllSettings(replicas);
+    if (!new ComposeFiles(service).areReadable() && new OwnContainer(engine).find().isPresent()) {
+      return withoutFiles(replicas, showsAllSettings);
+    }
     ComposeModel model = ComposeModel.readShared(compose, service);
     if (!showsAllSettings) {
       ComposeModel asStarted = model.asStarted(first, engine.files(), true);
@@ -173,6 +177,25 @@ final class ComposePlanner {
       model = model.asStarted(first, engine.files(), false);
       new ComposeDrift(engine, model, replicas).requireSameHooks();
     }
+    return ComposeNotes.of(model, replicas, saved(replicas, model));
+  }
+
+  /** For an agent whose container lacks the host's files. The replicas' own settings are kept. */
+  private Workload withoutFiles(List<Inspection> replicas, boolean showsAllSettings) {
+    Inspection first = replicas.get(0);
+    ComposeService service = serviceOf(first);
+    String remedy = "give the agent's container " + new ComposeFiles(service).mountOptions();
+    if (!showsAllSettings || engine.files().hasUnpackedFile(first, List.of())) {
+      throw Refusals.of(
+          service, "it may have configs, secrets or settings that only its files show", remedy);
+    }
+    LoggerFactory.getLogger(ComposePlanner.class)
+        .warn(
+            "the files of {} cannot be read, so any hooks and update_config in them are ignored;"
+                + " {}",
+            service,
+            remedy);
+    ComposeModel model = ComposeModel.empty(compose, service);
     return ComposeNotes.of(model, replicas, saved(replicas, model));
   }
 

@@ -102,6 +102,15 @@ final class ContainerPlanner {
           "Podman's Docker API does not show all of a container's settings",
           "run it from a systemd unit, such as a Quadlet");
     }
+    if (container.attached()
+        && container.running()
+        && new OwnContainer(engine).find().isPresent()) {
+      throw Refusals.of(
+          container,
+          "it was not started with --detach, so a systemd unit or a script may own it, which an"
+              + " agent in a container cannot see",
+          "run the agent on the host, or label it docker-digest.enable=false");
+    }
     if (container.state().equals("paused")) {
       throw Refusals.of(container, "it is paused", "unpause or stop it");
     }

@@ -11,7 +11,7 @@ final class ForegroundClients {
   /**
    * {@code docker create} marks a container as attached just as a foreground {@code docker run}
    * does, and the engine does not show its clients. So this looks for the client's process, and
-   * assumes one if the engine is on another machine.
+   * assumes one if the engine is on another machine or this agent in a container.
    */
   static boolean mayWaitFor(Inspection container, Engine engine) {
     if (!container.attached() || !container.running()) {
@@ -21,6 +21,7 @@ final class ForegroundClients {
         Pattern.compile(
             "docker.*\\s(run|start)\\s(.*[\\s=])?" + Pattern.quote(container.name()) + "(\\s|$)");
     return !engine.isLocal()
+        || new OwnContainer(engine).find().isPresent()
         || ProcessHandle.allProcesses()
             .flatMap(process -> process.info().commandLine().stream())
             .anyMatch(client.asPredicate());

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public record InventoryReader(Engine engine) {
 
   public Inventory all() {
-    List<Container> all = engine.containers().list();
+    List<Container> all = new OwnContainer(engine).withoutOneOff(engine.containers().list());
     List<Container> containers = workloads(all.stream());
     List<String> temporary =
         all.stream().map(Container::name).filter(TempNames::isTemporary).toList();

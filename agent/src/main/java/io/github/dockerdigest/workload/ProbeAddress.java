@@ -27,12 +27,27 @@ record ProbeAddress(Engine engine) {
     if (joined.isPresent()) {
       return joined.flatMap(engine.containers()::find).flatMap(owner -> of(owner, port));
     }
+    Optional<Inspection> agent =
+        new OwnContainer(engine).find().filter(own -> !own.mainNetwork().equals("host"));
+    if (agent.isPresent()) {
+      return onNetworkOf(agent.get(), container)
+          .map(address -> new InetSocketAddress(address, port));
+    }
     if (container.mainNetwork().equals("host")) {
       return Optional.of(new InetSocketAddress(engine.host(), port));
     }
     return onBridge(container)
         .map(address -> new InetSocketAddress(address, port))
         .or(() -> published(container, port));
+  }
+
+  /** The engine isolates its networks, and {@code localhost} is the agent's own container. */
+  private static Optional<String> onNetworkOf(Inspection agent, Inspection container) {
+    return container.json().at("/NetworkSettings/Networks").properties().stream()
+        .filter(network -> agent.json().at("/NetworkSettings/Networks").has(network.getKey()))
+        .map(network -> Json.text(network.getValue().path("IPAddress")))
+        .filter(address -> !address.isEmpty())
+        .findFirst();
   }
 
   /** The bridges of a remote or a rootless engine are not on this host. */

@@ -56,7 +56,9 @@ record Prober(Engine engine) {
             : Optional.of(new InetSocketAddress(network.host(), network.port()));
     if (address.filter(found -> !found.isUnresolved()).isEmpty()) {
       return ProbeResult.unknown(
-          "this host has no address for it; publish the port, or use an exec probe");
+          new OwnContainer(engine).find().isPresent()
+              ? "the agent's container is on none of its networks; connect it, or use an exec probe"
+              : "this host has no address for it; publish the port, or use an exec probe");
     }
     try {
       return network.scheme().equals("tcp") ? connect(address.get()) : get(network, address.get());

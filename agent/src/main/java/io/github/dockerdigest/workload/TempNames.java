@@ -7,7 +7,7 @@ final class TempNames {
   static final String PAUSE = ".docker-digest-pause-";
 
   private static final Pattern TEMPORARY =
-      Pattern.compile(".+\\.docker-digest-(next|old|pause|hook|definition)-[0-9a-f]{12}");
+      Pattern.compile(".+\\.docker-digest-(next|old|pause|hook|definition|updater)-[0-9a-f]{12}");
 
   private TempNames() {}
 
@@ -25,6 +25,10 @@ final class TempNames {
 
   static String hook(String name, int index) {
     return name + ".docker-digest-hook-%012x".formatted(index);
+  }
+
+  static String updater(String name) {
+    return name + ".docker-digest-updater-" + "0".repeat(12);
   }
 
   /** The Puppet module creates and removes this one. */

@@ -188,6 +188,10 @@ public final class WorkloadDrivers {
     }
   }
 
+  public UpdaterContainer updater() {
+    return new UpdaterContainer(engine, images);
+  }
+
   public ReplicaReader replicas() {
     return new ReplicaReader(engine, this);
   }
