@@ -9,6 +9,7 @@ module Dist
   NAMES = {
     deb: "docker-digest_#{VERSION}-1_*.deb",
     rpm: "docker-digest-#{VERSION}-1.*.rpm",
+    image: "docker-digest-#{VERSION}-image.tar",
     jar: "docker-digest-#{VERSION}.jar",
     module: "dockerdigest-docker_image_digest-#{VERSION}.tar.gz",
     sbom: "docker-digest-#{VERSION}.cdx.json"

@@ -1,0 +1,113 @@
+# frozen_string_literal: true
+
+require_relative 'support/dist'
+
+RSpec.describe 'The container image' do
+  include Acceptance
+
+  before(:context) do
+    open_lab('classic', 7)
+    engine.docker('load', '--input', Dist[:image])
+    Dist.run('crane', 'push', Dist[:image], registry['agent:built'])
+    %w[agent:plain agent:composed].each { |name| release_agent(name, 'version' => '1') }
+    release('app', '1')
+    engine.docker('run', '--detach', '--network=none', '--name=web', registry['app'])
+    # As the units of puppetlabs-docker do.
+    engine.docker('create', '--network=none', '--name=unit', registry['app'])
+    engine.docker('start', 'unit')
+    app = { image: registry['app'], network_mode: 'none' }
+    compose('shop', services: { api: app, keyed: app.merge(configs: ['key']) }, configs: { key: { content: 'x' } })
+  end
+
+  after(:context) { close_lab }
+
+  def release_agent(name, files)
+    host.write('layer.tar.gz', Lab::Layer.new(files, 1).blob.bytes, mode: 'wb')
+    Dist.run('crane', 'append', '--base', registry['agent:built'], '--new_layer', host.path('layer.tar.gz'),
+             '--new_tag', registry[name])
+  end
+
+  def compose(project, definition)
+    host.write("#{project}/compose.yaml", JSON.generate(definition))
+    engine.docker('compose', '--project-directory', host.path(project), 'up', '--detach')
+  end
+
+  def socket
+    "#{engine.url.delete_prefix('unix://')}:/var/run/docker.sock"
+  end
+
+  def show(container, field)
+    engine.docker('inspect', '--format', "{{#{field}}}", container)
+  rescue Lab::Error
+    nil
+  end
+
+  def updater_of(container)
+    "#{container}.docker-digest-updater-000000000000"
+  end
+
+  def logs(container)
+    Lab::Command.run({ 'DOCKER_HOST' => engine.url }, 'docker', 'logs', container).output
+  end
+
+  # Waits until the updater that the block causes has removed itself.
+  def updating(container)
+    yield
+    Lab.await('the updater starts') { show(updater_of(container), '.Id') }
+    Lab.await('the updater ends') { !show(updater_of(container), '.Id') }
+    expect(show(container, '.State.Health.Status')).to eq('healthy')
+    expect(engine.docker('exec', container, 'cat', '/version')).to eq('2')
+  end
+
+  def history(container)
+    JSON.parse(engine.docker('exec', container, 'docker-digest', 'history', '--json')).fetch('events')
+  end
+
+  it 'updates containers, a Compose service and then itself, and goes back from a broken version' do
+    engine.docker('pull', registry['agent:plain'])
+    release('app', '2')
+    release_agent('agent:plain', 'version' => '2')
+    updating('agent') do
+      # The lab's registry is on the loopback address.
+      engine.docker('run', '--detach', '--name=agent', '--restart=unless-stopped', '--network=host',
+                    "--volume=#{socket}", '--volume=state:/var/lib/docker-digest',
+                    '--env=DOCKER_DIGEST_SETTLE=0s', '--env=DOCKER_DIGEST_TAG_RESOLUTION_INTERVAL=2s',
+                    registry['agent:plain'])
+    end
+    expect(versions_running_in('web', 'shop-api-1', 'shop-keyed-1', 'unit')).to eq(%w[2 2 1 1])
+    expect(show('agent', '.Created')).to be > show('web', '.State.StartedAt')
+    expect(logs('agent')).to include("--volume #{host.path('shop')}:#{host.path('shop')}:ro", 'a systemd unit')
+    puts engine.docker('exec', 'agent', 'grep', '-E', 'VmRSS|VmHWM', '/proc/1/status') # MEASURE
+
+    good = engine.id_of('agent')
+    updating('agent') do
+      release_agent('agent:plain', 'usr/lib/docker-digest/docker-digest.jar' => 'broken')
+      Lab.await('the agent stops') { show(good, '.State.Running') == 'false' }
+      Process.kill('KILL', Integer(show(updater_of('agent'), '.State.Pid')).nonzero?)
+    end
+    expect(engine.id_of('agent')).to eq(good)
+    expect(show('agent', '.HostConfig.RestartPolicy.Name')).to eq('unless-stopped')
+    expect(history('agent').map { |event| event['action'] }).to include('rolled_back')
+    Lab.await('the quarantine') { engine.docker('exec', 'agent', 'docker-digest', 'status').match?(/quarantined/) }
+    puts logs('agent'), engine.docker('exec', 'agent', 'grep', '-E', 'VmRSS|VmHWM', '/proc/1/status') # MEASURE
+  ensure
+    engine.docker('ps', '-a', '--format={{.Names}}').split.grep(/agent/).each { |c| puts c, logs(c) } if $! # MEASURE
+    engine.docker('rm', '--force', 'agent')
+  end
+
+  it 'updates its own Compose service for a sync in docker exec' do
+    files = host.path('own')
+    compose('own', services: { agent: { image: registry['agent:composed'], network_mode: 'host', restart: 'always',
+                                        command: %w[serve --action report],
+                                        volumes: [socket, "#{files}:#{files}:ro"] } })
+    release_agent('agent:composed', 'version' => '2')
+    updating('own-agent-1') do
+      result = Dist.run('docker', 'exec', 'own-agent-1', 'docker-digest', 'sync', '--container=own-agent-1',
+                        env: { 'DOCKER_HOST' => engine.url })
+      puts result # MEASURE
+      expect(result).to include("started container #{updater_of('own-agent-1')}")
+      expect(result).not_to include('cannot be read')
+    end
+    expect(history('own-agent-1')).to contain_exactly(include('action' => 'updated', 'by' => 'command'))
+  end
+end
