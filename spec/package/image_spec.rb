@@ -82,7 +82,7 @@ RSpec.describe 'The container image' do
     good = engine.id_of('agent')
     updating('agent') do
       release_agent('agent:plain', 'usr/lib/docker-digest/docker-digest.jar' => 'broken')
-      Lab.await('the agent stops') { show(good, '.State.Running') == 'false' }
+      engine.docker('wait', good)
       Process.kill('KILL', Integer(show(updater_of('agent'), '.State.Pid')).nonzero?)
     end
     expect(engine.id_of('agent')).to eq(good)

@@ -102,8 +102,7 @@ public record Setting<T>(
           Form.VALUE,
           "WHICH",
           "all",
-          "The workloads that are updated without being named: all, or labelled for those with"
-              + " docker-digest.enable=true.",
+          "Update `all` workloads, or those `labelled` docker-digest.enable=true.",
           text -> Values.parseChoice(Select.class, text));
   public static final Setting<Reference> IMAGES =
       new Setting<>(
