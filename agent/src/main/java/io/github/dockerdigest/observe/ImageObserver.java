@@ -78,7 +78,14 @@ final class ImageObserver {
     this.images = observer.images();
     state.journal().requireReadable(requested.image());
     this.record = state.images().get(requested.image());
-    this.tracking = requireNonNullElse(given, Tracking.of(requested.image(), record.declared()));
+    this.tracking =
+        requireNonNullElse(
+            given,
+            Tracking.of(
+                requested.image(),
+                requested.isResource() || observer.settings().declares(requested.image())
+                    ? requested.image()
+                    : record.declared()));
     this.sources =
         new EffectiveSpec(
             requested.withStored(storedResource(state)),
@@ -173,7 +180,9 @@ final class ImageObserver {
 
   /** If the old tag was built here, a later resource may build the new one. */
   private boolean mayPullFor(Container container) {
+    PuppetSpec puppet = sources.spec().puppet();
     return !sources.spec().isDiscovered()
+        || (puppet != null && puppet.staged())
         || observer
                 .resolver()
                 .state()

@@ -56,7 +56,10 @@ public record ImageRecord(
 
   /** The tag that the user wrote, which is another one if {@code track} has moved to this one. */
   public Reference declared() {
-    return Optional.ofNullable(relations.previousTag()).map(PreviousTag::declared).orElse(image);
+    return Optional.ofNullable(relations.previousTag())
+        .filter(any -> puppet == null)
+        .map(PreviousTag::declared)
+        .orElse(image);
   }
 
   public boolean quarantines(Content content) {

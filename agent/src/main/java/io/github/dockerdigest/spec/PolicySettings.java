@@ -22,6 +22,10 @@ public record PolicySettings(
     return entries.getOrDefault(image, UpdatePolicy.EMPTY);
   }
 
+  public boolean declares(Reference image) {
+    return entries.containsKey(image) || groupOf(image).isPresent();
+  }
+
   public Optional<Group> groupOf(Reference image) {
     return groups.stream().filter(group -> group.images().contains(image)).findFirst();
   }

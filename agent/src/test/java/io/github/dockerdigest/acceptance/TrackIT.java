@@ -178,6 +178,8 @@ class TrackIT extends RestartTest {
           .containsOnly(version);
     }
 
+    agent.settings(
+        "groups: {shop: {images: ['%s', '%s']}}".formatted(worker.tag("1.2"), app.tag("1.2")));
     agent.run("rollback", app.tag("1.2")).succeeds();
     assertThat(List.of("web", "worker")).extracting(engine::versionServedBy).containsOnly("1.1");
   }
