@@ -28,18 +28,28 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::OLDEST] do
   before(:context) do
     app = registry['app']
     File.write(Lab::Host::SETTINGS, "settle: 1s\n")
-    release('app', '1')
+    first = release('app', '1')
     run_container('web', app)
     release('app', '2')
 
     @check = task('check')
     @noop = task('sync', images: [app], containers: ['web'], _noop: true)
-    @sync = task('sync', images: [app], containers: ['web'], local_tags: ['app:live'])
+    File.write(Lab::Host::SETTINGS, "settle: 1s\nmin-age: 1h\napproval: manual\n")
+    @ambiguous = task('freeze', until: '01/05/2027')
+    @freeze = task('freeze', images: ['web'], until: '3d', reason: 'audit')
+    @approve = task('approve', image: 'web')
+    @unfreeze = task('unfreeze')
+    @sync = task('sync', images: [app], containers: ['web'], local_tags: ['app:live'], now: true, reason: 'a fix')
+    File.write(Lab::Host::SETTINGS, "settle: 1s\n")
     @tagged = engine.version_of('app:live')
+    @noop_rollback = task('rollback', image: 'web', to: first.digest, _noop: true)
     @rollback = task('rollback', image: app)
     @unquarantine = task('unquarantine', image: app)
     registry.push('app', '3', Cmd: ['/busybox', 'sh', '-c', 'echo hunter$((1 + 1)); exit 1'])
     @bad = task('sync', images: [registry['typo'], app], restart: true)
+    release('app', '4')
+    @puppet = host.apply(declare('app', "approval => manual, freeze => '2020-12-20..2999-01-05'"))
+    @planned = task('sync', images: [app], restart: true, now: true)
     File.write(Lab::Host::SETTINGS, "timeuot: 5s\n")
     @mistyped = task('check', offline: true)
   end
@@ -52,7 +62,26 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::OLDEST] do
     expect(@noop).to succeed_with(running: '1', status: 'outdated', changes: include(/web/))
   end
 
-  it 'sync updates the container and the local tag' do
+  it 'freeze holds even approved content, until unfreeze' do
+    expect(@freeze).to match(status: 0, running: '1', result: include('freezes' => [include('reason' => 'audit')]))
+    expect(@approve).to succeed_with(running: '1', status: 'held', reason: 'frozen')
+    expect(@unfreeze).to match(status: 0, running: '1', result: include('changes' => be_any, 'freezes' => []))
+  end
+
+  it "sync keeps to the dates in a resource's `freeze`" do
+    expect(@puppet).to have_attributes(status: 0)
+    expect(@planned).to succeed_with(running: '1', status: 'held', reason: 'frozen')
+  end
+
+  it 'freeze refuses an ambiguous date' do
+    expect(@ambiguous).to include(status: 1, result: include('_error' => include('msg' => /ambiguous/)))
+  end
+
+  it 'rollback reports under noop what it would do' do
+    expect(@noop_rollback).to succeed_with(running: '2', changes: include(/web/))
+  end
+
+  it 'sync with `now` updates the container and the local tag before their minimum age' do
     expect(@sync).to succeed_with(running: '2', status: 'current')
     expect(@tagged).to eq('2')
   end

@@ -93,6 +93,7 @@ RSpec.describe 'the class docker_image_digest', :compiler do
     keys = { 'platform' => 'linux/arm64', 'min_age' => '2h', 'splay' => '1h', 'window' => 'Sun', 'keep' => 2,
              'health_timeout' => '90s', 'settle' => 30, 'rollback' => false, 'unit_prefix' => '', 'action' => 'pull',
              'probe' => { 'exec' => %w[test 1 = 1] }, 'probation' => '5m',
+             'freeze' => %w[2026-11-27 2026-12-20..2027-01-05], 'approval' => 'manual',
              'hooks' => { 'before_stop' => [{ 'exec' => %w[save], 'in' => 'db', 'timeout' => '9s' }] } }
     hiera('docker_image_digest::images' => { 'nginx' => keys })
     apply(PuppetRun::WITHOUT_AGENT)

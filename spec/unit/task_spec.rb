@@ -33,6 +33,17 @@ RSpec.describe PuppetX::DockerDigest::Task do
       .to eq(['--container=-x', '--service=a b', '--offline', '--', '--restart'])
   end
 
+  {
+    ['sync', { now: true, reason: 'a fix' }] => ['--reason=a fix', '--now', '--'],
+    ['rollback', { image: 'web', to: 'sha256:0f', _noop: true }] => %w[--to=sha256:0f --dry-run -- web],
+    ['freeze', { images: %w[db web], until: '3d', reason: '--json' }] => %w[--until=3d --reason=--json -- db web],
+    ['approve', { digest: 'sha256:0f', image: 'db' }] => %w[-- db sha256:0f]
+  }.each do |(task, given), arguments|
+    it "passes #{given.keys.join(', ')} to #{task}" do
+      expect(PuppetX::DockerDigest::TaskParameters.new(task, JSON.generate(given)).arguments).to eq(arguments)
+    end
+  end
+
   [
     ['check', '', /one JSON object/],
     ['check', '["nginx"]', /one JSON object/],
@@ -42,6 +53,12 @@ RSpec.describe PuppetX::DockerDigest::Task do
     ['sync', '{"images": ["a\u0000"]}', /must be an array/],
     ['sync', '{"_noop": "true"}', /true or false/],
     ['rollback', '{}', /image must be a reference/],
+    ['rollback', '{"image": "web", "to": ""}', /to must be a non-empty string/],
+    ['approve', '{"digest": "sha256:0f"}', /image must be a reference/],
+    ['freeze', '{}', /until must be a date or a duration/],
+    ['freeze', '{"until": 3}', /until must be a date or a duration/],
+    ['freeze', '{"until": "3d", "_noop": true}', /no noop mode/],
+    ['unfreeze', '{"image": "db"}', /no parameter image; it has images/],
     ['unquarantine', '{"image": "nginx", "_noop": true}', /no noop mode/]
   ].each do |task, input, message|
     it "refuses #{input.inspect} for #{task}, and starts nothing" do

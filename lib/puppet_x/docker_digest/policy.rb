@@ -22,6 +22,13 @@ module PuppetX
         window: Key.new(:text, <<~DOC),
           When updates and restarts may happen, such as `Mon-Fri 02:00-04:00 Europe/Berlin`. By default at any time.
         DOC
+        freeze: Key.new(:structure, <<~DOC),
+          Days on which no update is deployed: a day, a range such as `'2026-12-20..2027-01-05'`, or an array of them.
+          In Hiera's YAML, quote a single day.
+        DOC
+        approval: Key.new(:text, <<~DOC),
+          `auto`, the default, or `manual` to deploy only content that the `approve` task or command has named.
+        DOC
         health_timeout: Key.new(:duration, <<~DOC),
           How long a restarted container's health check or probe may take to pass, such as `90s`. A number means seconds.
           By default as long as the health check allows, and at least a minute.

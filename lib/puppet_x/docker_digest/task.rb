@@ -30,7 +30,8 @@ module PuppetX
       def result(input)
         arguments = TaskParameters.new(@command, input).arguments
         report = report_of(Launcher.find, @command, '--json', *arguments)
-        report.merge(take_log_lines(report['images']), failure_in(report))
+        images = report.fetch('images', [])
+        report.merge(take_log_lines(images), failure_in(report, images))
       rescue NotInstalled => e
         error('not_installed', e.message)
       rescue Error => e
@@ -71,9 +72,10 @@ module PuppetX
         File.binread(file.path, MAX_BYTES).to_s.dup.force_encoding(Encoding::UTF_8).scrub
       end
 
+      # `freeze` and `unfreeze` report `freezes`, and no images.
       def parse(text)
         report = JSON.parse(text)
-        report if report.is_a?(Hash) && report['images'].is_a?(Array)
+        report if report.is_a?(Hash) && report.fetch('images', report['freezes']).is_a?(Array)
       rescue JSON::ParserError
         nil
       end
@@ -89,8 +91,8 @@ module PuppetX
         lines.empty? ? {} : { '_sensitive' => { 'log_lines' => lines } }
       end
 
-      def failure_in(report)
-        failed = report['images'].select { |image| image['error'] }
+      def failure_in(report, images)
+        failed = images.select { |image| image['error'] }
         errors = [report, *failed].filter_map { |entry| entry['error'] }
         return {} if errors.empty?
 

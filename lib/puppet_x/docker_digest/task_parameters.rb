@@ -10,12 +10,19 @@ module PuppetX
     class TaskParameters
       NAMES = {
         'check' => %w[images offline],
-        'sync' => %w[images containers services restart local_tags offline],
-        'rollback' => %w[image],
-        'unquarantine' => %w[image]
+        'sync' => %w[images containers services restart local_tags offline now reason],
+        'rollback' => %w[image to reason],
+        'unquarantine' => %w[image reason],
+        'freeze' => %w[images until reason],
+        'unfreeze' => %w[images reason],
+        'approve' => %w[image digest reason]
       }.freeze
       REPEATED_FLAGS = { 'containers' => '--container', 'services' => '--service', 'local_tags' => '--tag' }.freeze
-      NOOP_FLAGS = { 'check' => [], 'sync' => ['--dry-run'] }.freeze
+      NOOP_FLAGS = { 'check' => [], 'sync' => ['--dry-run'], 'rollback' => ['--dry-run'] }.freeze
+      REQUIRED = {
+        'image' => 'a reference, such as "nginx:1.27"',
+        'until' => 'a date or a duration, such as "2027-01-05" or "3d"'
+      }.freeze
 
       def initialize(command, input)
         @command = command
@@ -27,9 +34,7 @@ module PuppetX
         unknown = @given.keys.grep_v(/\A_/) - @names
         invalid("#{@command} has no parameter #{unknown.first}; it has #{@names.join(', ')}") unless unknown.empty?
 
-        [*REPEATED_FLAGS.flat_map { |name, flag| list(name).map { |value| "#{flag}=#{value}" } },
-         *%w[restart offline].select { |name| on?(name) }.map { |name| "--#{name}" },
-         *noop_flags, '--', *images]
+        [*flags, *noop_flags, '--', *list('images'), *text('image'), *text('digest')]
       end
 
       private
@@ -41,10 +46,10 @@ module PuppetX
         invalid('the parameters must be one JSON object on standard input, such as {}')
       end
 
-      def images
-        return list('images') unless @names.include?('image')
-
-        name?(@given['image']) ? [@given['image']] : invalid('image must be a reference, such as "nginx:1.27"')
+      def flags
+        [*REPEATED_FLAGS.flat_map { |name, flag| list(name).map { |value| "#{flag}=#{value}" } },
+         *%w[to until reason].select { |name| text(name) }.map { |name| "--#{name}=#{text(name)}" },
+         *%w[restart offline now].select { |name| on?(name) }.map { |name| "--#{name}" }]
       end
 
       def noop_flags
@@ -58,6 +63,12 @@ module PuppetX
         return values if values.is_a?(Array) && !values.empty? && values.all? { |value| name?(value) }
 
         invalid("#{name} must be an array of one or more names")
+      end
+
+      def text(name)
+        return unless @given.key?(name) || (REQUIRED.key?(name) && @names.include?(name))
+
+        name?(@given[name]) ? @given[name] : invalid("#{name} must be #{REQUIRED.fetch(name, 'a non-empty string')}")
       end
 
       def on?(name)
