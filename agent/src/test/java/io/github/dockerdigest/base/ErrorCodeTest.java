@@ -11,12 +11,15 @@ import org.junit.jupiter.api.Test;
 class ErrorCodeTest {
   @Test
   void theManualListsEveryCodeWithItsKind() throws IOException {
-    assertThat(Files.readAllLines(Path.of("../docs/errors.md")))
-        .filteredOn(line -> line.startsWith("| `"))
-        .map(line -> line.substring(0, line.indexOf("` | ", line.indexOf("` | ") + 1)))
+    Stream<String> listed =
+        Files.readAllLines(Path.of("../docs/errors.md")).stream()
+            .filter(line -> line.startsWith("| `"))
+            .map(line -> line.replace("`", "").split(" ?\\| ?", -1))
+            .flatMap(
+                cells -> Stream.of(cells[3].split(", ", -1)).map(code -> cells[1] + " " + code));
+
+    assertThat(listed)
         .containsExactlyInAnyOrderElementsOf(
-            Stream.of(ErrorCode.values())
-                .map(code -> "| `%s` | `%s".formatted(code.kind(), code))
-                .toList());
+            Stream.of(ErrorCode.values()).map(code -> code.kind() + " " + code).toList());
   }
 }
