@@ -4,7 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** The engine did not answer. For an error response, see {@link EngineRefusal}. */
+/** The engine did not answer. Unlike an {@link EngineRefusal}, that cannot be the image's fault. */
 public final class EngineUnavailableException extends AgentException {
   private final boolean absent;
 

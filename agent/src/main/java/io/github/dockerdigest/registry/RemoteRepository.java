@@ -173,6 +173,7 @@ public final class RemoteRepository {
         continue;
       }
       try {
+        // With only half of the time, a stalled mirror cannot use up the deadline.
         return call.apply(mirror, Deadline.after(deadline.remaining().dividedBy(2)));
       } catch (AgentException failure) {
         LOG.debug("skipping the mirror {}: {}", mirror.endpoint().name(), failure.getMessage());
