@@ -28,7 +28,8 @@ record YamlValue(@Nullable Node node, String example) {
   static YamlValue parse(String text, String example) {
     try {
       return new YamlValue(new Yaml().compose(new StringReader(text)), example);
-    } catch (YAMLException e) {
+    } catch (YAMLException | IllegalArgumentException e) {
+      // SnakeYAML throws the second for some tags and escapes.
       throw new YamlValue(null, example).invalid("this is not valid YAML");
     }
   }

@@ -71,6 +71,12 @@ class VerifyRulesTest {
   }
 
   @Test
+  void aTagThatEndsInASpaceIsInvalidYaml() {
+    assertThatThrownBy(() -> VerifyRules.parse("nginx: !a%20 b"))
+        .hasMessageContaining("not valid YAML");
+  }
+
+  @Test
   void refusesTwoSpellingsOfOnePattern() {
     assertThatThrownBy(() -> VerifyRules.parse("{nginx: {keys: /a}, library/nginx: none}"))
         .hasMessageContaining("another spelling");
