@@ -2,11 +2,8 @@
 
 require_relative 'support/dist'
 
-RSpec.describe 'The container image' do
-  include Acceptance
-
+Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptance::NEWEST) do
   before(:context) do
-    open_lab('classic', 7)
     engine.docker('load', '--input', Dist[:image])
     Dist.run('crane', 'push', Dist[:image], registry['agent:built'])
     %w[agent:plain agent:composed].each { |name| release_agent(name, 'version' => '1') }
@@ -18,8 +15,6 @@ RSpec.describe 'The container image' do
     app = { image: registry['app'], network_mode: 'none' }
     compose('shop', services: { api: app, keyed: app.merge(configs: ['key']) }, configs: { key: { content: 'x' } })
   end
-
-  after(:context) { close_lab }
 
   def release_agent(name, files)
     host.write('layer.tar.gz', Lab::Layer.new(files, 1).blob.bytes, mode: 'wb')
@@ -55,7 +50,7 @@ RSpec.describe 'The container image' do
     yield
     Lab.await('the updater starts') { show(updater_of(container), '.Id') }
     Lab.await('the updater ends') { !show(updater_of(container), '.Id') }
-    expect(show(container, '.State.Health.Status')).to eq('healthy')
+    Lab.await('a healthy agent', seconds: 30) { show(container, '.State.Health.Status') == 'healthy' }
     expect(engine.docker('exec', container, 'cat', '/version')).to eq('2')
   end
 
@@ -77,7 +72,6 @@ RSpec.describe 'The container image' do
     expect(versions_running_in('web', 'shop-api-1', 'shop-keyed-1', 'unit')).to eq(%w[2 2 1 1])
     expect(show('agent', '.Created')).to be > show('web', '.State.StartedAt')
     expect(logs('agent')).to include("--volume #{host.path('shop')}:#{host.path('shop')}:ro", 'a systemd unit')
-    puts engine.docker('exec', 'agent', 'grep', '-E', 'VmRSS|VmHWM', '/proc/1/status') # MEASURE
 
     good = engine.id_of('agent')
     updating('agent') do
@@ -89,9 +83,7 @@ RSpec.describe 'The container image' do
     expect(show('agent', '.HostConfig.RestartPolicy.Name')).to eq('unless-stopped')
     expect(history('agent').map { |event| event['action'] }).to include('rolled_back')
     Lab.await('the quarantine') { engine.docker('exec', 'agent', 'docker-digest', 'status').match?(/quarantined/) }
-    puts logs('agent'), engine.docker('exec', 'agent', 'grep', '-E', 'VmRSS|VmHWM', '/proc/1/status') # MEASURE
   ensure
-    engine.docker('ps', '-a', '--format={{.Names}}').split.grep(/agent/).each { |c| puts c, logs(c) } if $! # MEASURE
     engine.docker('rm', '--force', 'agent')
   end
 
@@ -104,7 +96,6 @@ RSpec.describe 'The container image' do
     updating('own-agent-1') do
       result = Dist.run('docker', 'exec', 'own-agent-1', 'docker-digest', 'sync', '--container=own-agent-1',
                         env: { 'DOCKER_HOST' => engine.url })
-      puts result # MEASURE
       expect(result).to include("started container #{updater_of('own-agent-1')}")
       expect(result).not_to include('cannot be read')
     end
