@@ -3,7 +3,7 @@ package io.github.dockerdigest.cli;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.VersionRange;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -33,9 +33,7 @@ abstract class AgentCommand {
   /** For the commands that can also choose a newer tag. */
   static final List<Setting<?>> TRACKING_SETTINGS =
       Stream.concat(
-              REGISTRY_SETTINGS.stream(),
-              Stream.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS)
-                  .<Setting<?>>map(Setting::of))
+              REGISTRY_SETTINGS.stream(), VersionRange.KEYS.stream().<Setting<?>>map(Setting::of))
           .toList();
 
   @Option(names = "--json", description = "Print one JSON document.")

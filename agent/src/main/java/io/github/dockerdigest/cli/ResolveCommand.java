@@ -5,12 +5,8 @@ import io.github.dockerdigest.resolve.Resolve;
 import io.github.dockerdigest.resolve.Resolver;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
-import io.github.dockerdigest.spec.PolicyKey;
-import io.github.dockerdigest.spec.UpdatePolicy;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,8 +39,7 @@ final class ResolveCommand extends DetailingCommand {
         new Resolve(
                 offline ? resolver.offline() : resolver,
                 settings.find(Setting.PLATFORM).orElse(null),
-                settings.policies(),
-                trackingFlags(settings))
+                settings.policies())
             .all(images);
     output.result(
         Output.images(results, wiring.quotas()),
@@ -53,17 +48,6 @@ final class ResolveCommand extends DetailingCommand {
         results.stream().map(Resolve.Result::error).filter(Objects::nonNull).distinct().toList();
     problems.forEach(output::problem);
     return status(false, !problems.isEmpty());
-  }
-
-  private static UpdatePolicy trackingFlags(Settings settings) {
-    Map<String, String> values = new HashMap<>();
-    for (PolicyKey<?> key :
-        List.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS)) {
-      settings
-          .fromFlag(Setting.of(key))
-          .ifPresent(value -> values.put(key.name(), value.toString()));
-    }
-    return new UpdatePolicy(values);
   }
 
   @Override

@@ -29,9 +29,9 @@ public record PendingUpdate(
         Stream.concat(
             Stream.of(plan.tag().decision()),
             plan.services().stream().map(ImagePlan.ServicePlan::decision));
-    return own.flatMap(decision -> held(plan, image, decision).stream())
+    return own.flatMap(decision -> held(plan, image, decision, "").stream())
         .findFirst()
-        .or(() -> plan.nextVersion().map(version -> due(plan, version)))
+        .or(() -> plan.nextVersion().map(version -> due(plan, version, "")))
         .or(
             () ->
                 plan.tag()
@@ -40,7 +40,7 @@ public record PendingUpdate(
                         any ->
                             plan.containers().stream()
                                 .anyMatch(ImagePlan.ContainerPlan::awaitsRestart))
-                    .map(version -> due(plan, version)))
+                    .map(version -> due(plan, version, "")))
         .or(
             () ->
                 Optional.ofNullable(plan.observed().tracking().newer())
@@ -51,17 +51,19 @@ public record PendingUpdate(
     return Optional.ofNullable(newer.decision())
         .flatMap(
             move ->
-                held(plan, newer.tag(), move)
+                held(plan, newer.tag(), move, newer.flags())
                     .or(
                         () ->
-                            Optional.ofNullable(move.target()).map(version -> due(plan, version))));
+                            Optional.ofNullable(move.target())
+                                .map(version -> due(plan, version, newer.flags()))));
   }
 
-  private static PendingUpdate due(ImagePlan plan, ImageVersion version) {
-    return new PendingUpdate(version, null, null, sync(plan, ""));
+  private static PendingUpdate due(ImagePlan plan, ImageVersion version, String flags) {
+    return new PendingUpdate(version, null, null, sync(plan, flags));
   }
 
-  private static Optional<PendingUpdate> held(ImagePlan plan, Reference tag, Decision decision) {
+  private static Optional<PendingUpdate> held(
+      ImagePlan plan, Reference tag, Decision decision, String flags) {
     return Optional.ofNullable(decision.waiting())
         .map(
             waiting ->
@@ -70,13 +72,17 @@ public record PendingUpdate(
                     decision.reason(),
                     waiting.until(),
                     release(
-                        plan, tag, requireNonNull(decision.reason()), waiting.version().digest())));
+                        plan,
+                        tag,
+                        requireNonNull(decision.reason()),
+                        waiting.version().digest(),
+                        flags)));
   }
 
   private static @Nullable String release(
-      ImagePlan plan, Reference tag, Reason hold, Digest digest) {
+      ImagePlan plan, Reference tag, Reason hold, Digest digest, String flags) {
     return switch (hold) {
-      case MIN_AGE, WINDOW, RETRY -> sync(plan, "--now ");
+      case MIN_AGE, WINDOW, RETRY -> sync(plan, " --now" + flags);
       case QUARANTINED -> "docker-digest unquarantine " + tag.familiar();
       case APPROVAL -> "docker-digest approve " + plan.spec().image().familiar() + " " + digest;
       case UNSIGNED -> "cosign sign " + tag.repository().at(digest).familiar();
@@ -94,9 +100,9 @@ public record PendingUpdate(
 
   private static String sync(ImagePlan plan, String options) {
     boolean hasWorkloads = !plan.containers().isEmpty() || !plan.services().isEmpty();
-    return "docker-digest sync "
+    return "docker-digest sync"
         + options
-        + (hasWorkloads ? "--restart " : "")
+        + (hasWorkloads ? " --restart " : " ")
         + plan.spec().image().familiar();
   }
 }

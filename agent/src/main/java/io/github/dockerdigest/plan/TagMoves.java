@@ -12,6 +12,7 @@ import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.spec.Track;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.VersionRange;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which workloads follow a version range, and whether they move to a newer tag. */
 public final class TagMoves {
-  private static final List<PolicyKey<?>> RANGE_KEYS =
-      List.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS);
-
   private TagMoves() {}
 
   /**
@@ -61,7 +59,8 @@ public final class TagMoves {
                 containers.stream().map(ObservedContainer::labels),
                 observed.services().stream().map(ObservedService::labels))
             .toList();
-    Function<UpdatePolicy, UpdatePolicy> rangeOf = own -> observed.policyFor(own).only(RANGE_KEYS);
+    Function<UpdatePolicy, UpdatePolicy> rangeOf =
+        own -> observed.policyFor(own).only(VersionRange.KEYS);
     return (labels.isEmpty() ? List.of(UpdatePolicy.EMPTY) : labels)
         .stream()
             .map(rangeOf)

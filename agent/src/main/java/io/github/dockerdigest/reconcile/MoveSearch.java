@@ -23,6 +23,9 @@ import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.NewerTag;
 import io.github.dockerdigest.resolve.NewerTags;
 import io.github.dockerdigest.spec.ImageSpec;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PolicySettings;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
@@ -70,7 +73,7 @@ final class MoveSearch {
   /** The plan that moves the followers to a newer tag in this run. */
   Optional<ImagePlan> dueMove(Followers followers) {
     VersionRange range = VersionRange.of(followers.range()).orElseThrow();
-    if (!VersionRange.of(observer.settings().general()).equals(Optional.of(range))) {
+    if (isSetForImage(range)) {
       range.requireVersion(image);
     }
     range.patternError().ifPresent(invalid -> warnings.add(invalid.getMessage()));
@@ -100,6 +103,17 @@ final class MoveSearch {
     }
   }
 
+  /** A flag counts as set for each image that the command names. */
+  private boolean isSetForImage(VersionRange range) {
+    PolicySettings settings = observer.settings();
+    UpdatePolicy flags =
+        requested.origin() == ImageSpec.Origin.ARGUMENT
+            ? settings.rangeFlags()
+            : UpdatePolicy.EMPTY;
+    return flags.over(settings.entryOf(image)).find(PolicyKey.TRACK).isPresent()
+        || !VersionRange.of(settings.general()).equals(Optional.of(range));
+  }
+
   /** The canaries have chosen the tag, so no tags are listed. */
   private Optional<ImagePlan> promotedMove(Followers followers, Reference tag) {
     List<Container> plain =
@@ -119,7 +133,7 @@ final class MoveSearch {
       throw move.error().get();
     }
     if (!TagMoves.isDue(move) && !TagMoves.changesNothing(move)) {
-      pending.add(PendingTag.of(move));
+      pending.add(PendingTag.of(move, observer.settings().rangeFlags()));
     }
     return Optional.of(move).filter(TagMoves::isDue);
   }
@@ -175,7 +189,7 @@ final class MoveSearch {
       } else if (TagMoves.isDue(move) || TagMoves.changesNothing(move)) {
         return Optional.of(move).filter(TagMoves::isDue);
       }
-      PendingTag waiting = PendingTag.of(move);
+      PendingTag waiting = PendingTag.of(move, observer.settings().rangeFlags());
       pending.add(waiting);
       if (waiting.hold() == Reason.MIN_AGE) {
         // Only a tag that an earlier run has seen can be old enough.

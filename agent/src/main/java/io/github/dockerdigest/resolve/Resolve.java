@@ -44,17 +44,14 @@ public final class Resolve {
 
   private final Resolver resolver;
   private final PolicySettings settings;
-  private final UpdatePolicy flags;
   private final @Nullable Platform platform;
 
   /**
-   * With a platform, the result is the digest of that platform's manifest. {@code flags} count as
-   * set for each image that is named.
+   * With a platform, the result is the digest of that platform's manifest. Flags count as set for
+   * each image that is named.
    */
-  public Resolve(
-      Resolver resolver, @Nullable Platform platform, PolicySettings settings, UpdatePolicy flags) {
+  public Resolve(Resolver resolver, @Nullable Platform platform, PolicySettings settings) {
     this.settings = settings;
-    this.flags = flags;
     this.resolver = resolver;
     this.platform = platform;
   }
@@ -102,7 +99,7 @@ public final class Resolve {
 
   /** A range from the general settings passes over a digest, and a tag that it does not fit. */
   private Optional<VersionRange> rangeOf(Reference image) {
-    UpdatePolicy own = flags.over(settings.entryOf(image));
+    UpdatePolicy own = settings.rangeFlags().over(settings.entryOf(image));
     Optional<VersionRange> range = VersionRange.of(own.over(settings.general()));
     if (own.find(PolicyKey.TRACK).isPresent()) {
       return range;

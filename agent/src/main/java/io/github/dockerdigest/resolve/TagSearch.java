@@ -11,6 +11,7 @@ import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
@@ -26,6 +27,9 @@ final class TagSearch {
 
   /** Docker is not older, so an earlier date is the fixed one of a reproducible build. */
   private static final Instant FIRST_REAL_DATE = Instant.parse("2013-01-01T00:00:00Z");
+
+  /** Official images rebuild all their versions in one batch, in any order, over some hours. */
+  private static final Duration SAME_BATCH = Duration.ofDays(1);
 
   /** The faults of one tag. Any other error could hide the best tag, and is thrown. */
   private static final Set<ErrorKind> UNUSABLE =
@@ -90,7 +94,7 @@ final class TagSearch {
               : current.images().head(requireNonNull(tag.tag())).digest();
       List<PlatformImage> selected = select(top);
       Instant created = createdOf(selected);
-      if (selected.isEmpty() || (created.isAfter(FIRST_REAL_DATE) && created.isBefore(running))) {
+      if (selected.isEmpty() || isOlder(created, running)) {
         LOG.debug("passing over {}: it is not an image built after {}", tag, running);
         return Optional.empty();
       }
@@ -107,6 +111,11 @@ final class TagSearch {
       LOG.debug("passing over {}: {}", tag, failure.getMessage());
       return Optional.empty();
     }
+  }
+
+  private static boolean isOlder(Instant created, Instant running) {
+    return created.isAfter(FIRST_REAL_DATE)
+        && Duration.between(created, running).compareTo(SAME_BATCH) >= 0;
   }
 
   private List<PlatformImage> select(Digest top) {

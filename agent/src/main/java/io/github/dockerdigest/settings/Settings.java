@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.VersionRange;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -97,8 +98,13 @@ public final class Settings {
     if (get(Setting.NO_ROLLBACK)) {
       general.put(PolicyKey.ROLLBACK.name(), "false");
     }
+    UpdatePolicy policy = new UpdatePolicy(general);
     return new PolicySettings(
-        new UpdatePolicy(general),
+        policy,
+        policy.only(
+            VersionRange.KEYS.stream()
+                .filter(key -> fromFlag(Setting.of(key)).isPresent())
+                .toList()),
         all(Setting.IMAGES),
         entries,
         find(Setting.GROUPS).orElse(List.of()),

@@ -9,11 +9,14 @@ import java.util.Optional;
 /**
  * The policies from flags, environment variables and the settings file.
  *
+ * @param rangeFlags the keys of a version range that flags have set, which are also in {@code
+ *     general}
  * @param images the images that are followed even if no container uses them
  * @param entries the keys that the settings file has for single images
  */
 public record PolicySettings(
     UpdatePolicy general,
+    UpdatePolicy rangeFlags,
     List<Reference> images,
     Map<Reference, UpdatePolicy> entries,
     List<Group> groups,
@@ -37,6 +40,6 @@ public record PolicySettings(
     }
     Map<Reference, UpdatePolicy> extended = new HashMap<>(entries);
     extended.put(tag, entryOf(tag).over(entryOf(declared)));
-    return new PolicySettings(general, images, extended, groups, select);
+    return new PolicySettings(general, rangeFlags, images, extended, groups, select);
   }
 }

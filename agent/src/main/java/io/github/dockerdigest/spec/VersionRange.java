@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  * @param exclude a regular expression, or empty for no tag
  */
 public record VersionRange(Track track, String include, String exclude) {
+  public static final List<PolicyKey<?>> KEYS =
+      List.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS);
+
   /** The text decides between two spellings of a version, so the order of the list never does. */
   private static final Comparator<VersionTag> ASCENDING =
       VersionTag.ORDER.thenComparing(VersionTag::text);

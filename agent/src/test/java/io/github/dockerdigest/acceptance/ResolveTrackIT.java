@@ -67,6 +67,16 @@ class ResolveTrackIT extends LabTest {
   }
 
   @Test
+  void aTagOfTheSameBatchOfBuildsIsNotOlder() {
+    app.push("3.13", app.image("3.13").createdAt("2026-01-02T00:10:00Z"));
+    app.push("3.14", app.image("3.14").createdAt("2026-01-01T21:00:00Z"));
+    app.push("3.99", app.image("3.99").createdAt("2026-01-01T00:10:00Z"));
+
+    assertThat(agent.run("resolve", "--track=minor", app.tag("3.13")).succeeds().stdout())
+        .startsWith(app.tag("3.14@"));
+  }
+
+  @Test
   void examinesALimitedNumberOfTags() {
     push("1.0");
     push("1.1");

@@ -3,7 +3,6 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
@@ -123,6 +122,18 @@ class TrackIT extends RestartTest {
   }
 
   @Test
+  void theSuggestedCommandKeepsTheFlagsThatChoseTheTag() {
+    start();
+    publish("1.1", "1.2");
+    String flags = "--track=minor --exclude-tags='1[.]2'";
+
+    assertThat(agent.run("check", "--track=minor", "--exclude-tags=1[.]2").succeeds().stdout())
+        .contains(
+            "1.1 is newer; `docker-digest sync --restart " + flags + "`",
+            "docker-digest sync " + flags + " --restart " + app.tag("1.0"));
+  }
+
+  @Test
   void aLabelMovesOnlyItsOwnContainerAndComposeIsOnlyTold() {
     start("--label=docker-digest.track=minor");
     engine.run("other", app.tag("1.0"), "--network=none");
@@ -152,7 +163,14 @@ class TrackIT extends RestartTest {
     assertThat(app.agentRequestsDuring(() -> agent.run("check").succeeds()))
         .noneMatch(line -> line.contains("tags/list"));
 
-    agent.settings("images: {'%s': {track: minor}}".formatted(app.latest()));
+    agent.run("check", "--track=minor").succeeds();
+    agent.run("check", app.latest()).succeeds();
+    for (String command : List.of("check", "sync")) {
+      assertThatImage(agent.json(command, "--track=minor", app.latest()).exits(1))
+          .failedWith("config", "no released version");
+    }
+
+    agent.settings("track: minor\nimages: {'%s': {track: minor}}".formatted(app.latest()));
     assertThatImage(agent.json("check").exits(1)).failedWith("config", "no released version");
   }
 
@@ -182,17 +200,6 @@ class TrackIT extends RestartTest {
         "groups: {shop: {images: ['%s', '%s']}}".formatted(worker.tag("1.2"), app.tag("1.2")));
     agent.run("rollback", app.tag("1.2")).succeeds();
     assertThat(List.of("web", "worker")).extracting(engine::versionServedBy).containsOnly("1.1");
-  }
-
-  @Test
-  void theResidentAgentMovesAContainer() {
-    start();
-    publish("1.1");
-
-    agent.start("serve", "--action=restart", "--track=minor");
-
-    Lab.await("the move").until(() -> agent.json("history").json().path("events").size() == 1);
-    assertWebRuns("1.1");
   }
 
   private String start(String... options) {

@@ -96,7 +96,11 @@ public record TestImage(
   }
 
   public TestImage createdOn(String date) {
-    return new TestImage(files, settings, platform, oci, compression, date + "T00:00:00Z");
+    return createdAt(date + "T00:00:00Z");
+  }
+
+  public TestImage createdAt(String time) {
+    return new TestImage(files, settings, platform, oci, compression, time);
   }
 
   public TestImage on(String otherPlatform) {

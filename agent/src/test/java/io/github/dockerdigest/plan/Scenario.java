@@ -156,6 +156,7 @@ final class Scenario {
             spec(),
             new PolicySettings(
                 policy("set."),
+                UpdatePolicy.EMPTY,
                 List.of(),
                 Map.of(reference, policy("entry.")),
                 List.of(),
