@@ -52,7 +52,7 @@ public record Notice(ObjectNode fields, String message, List<String> keys) {
             && report.reason() != Reason.QUARANTINED;
     String digest = waits ? Objects.toString(report.remoteDigest(), null) : null;
     ImageDetails.Waiting waiting = report.details().waiting();
-    boolean failedHere = !waits && waiting != null && waiting.reason() == Reason.QUARANTINED;
+    boolean failedHere = !waits && waiting != null && waiting.hold() == Reason.QUARANTINED;
     String newerTag = failedHere ? null : report.details().newerTag();
     List<String> keys =
         Stream.of(digest, newerTag)

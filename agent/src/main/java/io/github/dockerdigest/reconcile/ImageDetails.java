@@ -37,7 +37,7 @@ public record ImageDetails(
   public record Waiting(
       Digest digest,
       String version,
-      @Nullable Reason reason,
+      @Nullable Reason hold,
       @Nullable Instant until,
       @Nullable String command) {
     static Waiting of(PendingUpdate update) {
