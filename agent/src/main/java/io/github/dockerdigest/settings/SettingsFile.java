@@ -105,7 +105,7 @@ final class SettingsFile {
       long line =
           text.codePoints().limit(e.getPosition()).filter(character -> character == '\n').count();
       throw invalid(line, "it has a control character; save the file as UTF-8 text");
-    } catch (YAMLException e) {
+    } catch (YAMLException | IllegalArgumentException e) {
       throw new AgentException(
           ErrorCode.INVALID_SETTING, file + " is not valid YAML: " + Text.cause(e));
     }

@@ -11,7 +11,6 @@ import io.github.dockerdigest.base.Text;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
@@ -98,7 +97,7 @@ record ComposeFiles(ComposeService service) {
     try {
       return composeFiles().stream()
           .allMatch(file -> isUnchanged(file, Path.of(service.directory()), time, 0));
-    } catch (YAMLException | AgentException | InvalidPathException unreadable) {
+    } catch (YAMLException | IllegalArgumentException | AgentException unreadable) {
       return false;
     }
   }
@@ -124,7 +123,7 @@ record ComposeFiles(ComposeService service) {
         new ObjectMapper().updateValue(project, document);
       }
       return Json.string(project);
-    } catch (YAMLException | IOException mayQuoteSecrets) {
+    } catch (YAMLException | IllegalArgumentException | IOException mayQuoteSecrets) {
       return "";
     }
   }

@@ -87,7 +87,7 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
       return StreamSupport.stream(documents.spliterator(), false)
           .flatMap(KubePlay::containersOf)
           .toList();
-    } catch (YAMLException quotesSecrets) {
+    } catch (YAMLException | IllegalArgumentException quotesSecrets) {
       throw Refusals.of(
           workload,
           Text.quoted(file.toString()) + ", which " + unit + " plays, is not valid YAML",

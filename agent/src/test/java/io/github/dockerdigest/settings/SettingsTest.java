@@ -129,6 +129,7 @@ class SettingsTest {
           no-rollback: maybe                 | neither true nor false
           allow-insecure-registry: http://r/ | did you mean "r"?
           keep: 1\\n\\0                      | line 2: it has a control character
+          timeout: !a%20 b                  | is not valid YAML
           """)
   void namesTheLineAndTheCorrection(String content, String message) {
     assertThatThrownBy(() -> load(content.translateEscapes().getBytes(UTF_8)))

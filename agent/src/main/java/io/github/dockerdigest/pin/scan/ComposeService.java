@@ -29,7 +29,7 @@ public record ComposeService(
           .flatMap(services -> YamlNodes.entries(services).stream())
           .map(entry -> of(source, entry))
           .toList();
-    } catch (YAMLException reportedByTheFinder) {
+    } catch (YAMLException | IllegalArgumentException reportedByTheFinder) {
       return List.of();
     }
   }

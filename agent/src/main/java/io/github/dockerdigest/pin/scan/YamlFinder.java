@@ -56,7 +56,7 @@ final class YamlFinder {
           .forEach(root -> finder.walk(root, YamlNodes.isCompose(root) ? "compose" : "", null));
       finder.ignoreComments();
       finder.reportLookalikes();
-    } catch (YAMLException invalid) {
+    } catch (YAMLException | IllegalArgumentException invalid) {
       if (Templates.areIn(source.text())) {
         findByLine(source, findings, yaml);
       } else if (invalid instanceof MarkedYAMLException marked && marked.getProblemMark() != null) {
@@ -103,7 +103,7 @@ final class YamlFinder {
       try {
         YamlNodes.documents(finder.yaml).forEach(root -> finder.walk(root, "", null));
         finder.ignoreComments();
-      } catch (YAMLException notAlone) {
+      } catch (YAMLException | IllegalArgumentException notAlone) {
         findings.text(line);
       }
     }

@@ -118,6 +118,7 @@ class YamlFinderTest {
   void aStraySpaceIsNamedWithItsLine() {
     assertThat(faultOf("a:\n  b: 1\n\timage: a:1@OLD\n")).startsWith("3 ").contains("no tab");
     assertThat(faultOf("a:\n\tb: 1\n  image: a:1@OLD\n")).startsWith("2 ").contains("no tab");
+    assertThat(faultOf("x: !a%20 b\nimage: a:1@OLD\n")).contains("not valid YAML");
     assertThat(faultOf("a: 1\nimage:\u00a0a:1@OLD\n\nb: 1\n"))
         .startsWith("2 ")
         .contains("no-break space");
