@@ -43,7 +43,7 @@ final class ReportTable {
                 + (waiting.version().isEmpty() ? digest : waiting.version() + " (" + digest + ")"),
             waiting.until() == null ? "" : "  until:      " + waiting.until(),
             details.source() == null ? "" : "  source:     " + details.source(),
-            waiting.command() == null ? "" : "  to deploy:  " + waiting.command())
+            waiting.command() == null ? "" : "  next step:  " + waiting.command())
         .filter(line -> !line.isEmpty());
   }
 
