@@ -56,7 +56,11 @@ public final class DueWorkloads {
    */
   public static DueWorkloads of(Observer observer, ImagePlan plan) {
     DueWorkloads due = new DueWorkloads(observer, plan);
-    plan.fromRecord().forEach(failed -> due.workloads.add(due.drivers.plan(failed.deployed())));
+    plan.fromRecord()
+        .forEach(
+            failed ->
+                due.workloads.add(
+                    due.drivers.plan(failed.deployed(), plan.returnsTo().orElse(null))));
     due.addContainers();
     plan.servicesDue().forEach(due::addService);
     boolean lacksJob = plan.jobs().stream().anyMatch(job -> due.omittedIds.contains(job.id()));

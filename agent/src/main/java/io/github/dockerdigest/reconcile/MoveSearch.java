@@ -25,7 +25,6 @@ import io.github.dockerdigest.resolve.NewerTags;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.PolicySettings;
-import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
@@ -103,14 +102,9 @@ final class MoveSearch {
     }
   }
 
-  /** A flag counts as set for each image that the command names. */
   private boolean isSetForImage(VersionRange range) {
     PolicySettings settings = observer.settings();
-    UpdatePolicy flags =
-        requested.origin() == ImageSpec.Origin.ARGUMENT
-            ? settings.rangeFlags()
-            : UpdatePolicy.EMPTY;
-    return flags.over(settings.entryOf(image)).find(PolicyKey.TRACK).isPresent()
+    return settings.entryOf(image).find(PolicyKey.TRACK).isPresent()
         || !VersionRange.of(settings.general()).equals(Optional.of(range));
   }
 

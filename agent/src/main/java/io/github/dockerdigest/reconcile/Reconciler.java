@@ -201,7 +201,14 @@ public record Reconciler(Updater updater) {
   /** The report for an image after {@link #apply}, from a new observation. */
   public ImageReport reportAfter(ImageSpec spec, Applied applied, Supplier<Inventory> inventory) {
     try {
-      return ImageReport.of(plan(spec, inventory.get())).after(applied.outcome());
+      Inventory now = inventory.get();
+      ImagePlan plan = plan(spec, now);
+      Reference updated = applied.plan().spec().image();
+      Reference planned = plan.spec().image();
+      // Only a declared tag leads to the tag that its workloads have moved to.
+      boolean left = !planned.equals(updated) && !now.uses(planned) && now.uses(updated);
+      return ImageReport.of(left ? plan(spec.forNewerTag(updated), now) : plan)
+          .after(applied.outcome());
     } catch (AgentException error) {
       return ImageReport.of(applied.plan()).after(Outcome.failed(error).then(applied.outcome()));
     }
@@ -295,6 +302,12 @@ public record Reconciler(Updater updater) {
                     .noneMatch(
                         named -> named.target().name().equals(each.plan().requested().toString())))
         .forEach(each -> others.put(each.plan().spec().image(), each.outcome()));
+    // If only some workloads have moved to a newer tag, both tags are reported.
+    applying.values().stream()
+        .map(Threads::join)
+        .filter(
+            each -> each.plan().observed().tracking().moving() && each.outcome().error() == null)
+        .forEach(each -> others.putIfAbsent(each.plan().spec().image(), Outcome.NOTHING));
     Supplier<Inventory> afterwards = Lazy.of(this::inventory);
     return Threads.map(
         planned,

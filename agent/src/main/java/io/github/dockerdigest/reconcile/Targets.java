@@ -13,6 +13,7 @@ import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -131,6 +132,10 @@ record Targets(
 
   private Target target(Reference image, Origin origin) {
     try {
+      if (origin == Origin.ARGUMENT) {
+        // A flag counts as set for each image that the command names.
+        VersionRange.of(settings.rangeFlags()).ifPresent(range -> range.requireVersion(image));
+      }
       return new Target.Image(
           ImageSpec.of(image, request.caller(), origin, request.localTags(), request.selection()));
     } catch (AgentException error) {

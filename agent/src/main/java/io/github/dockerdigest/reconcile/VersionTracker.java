@@ -14,6 +14,7 @@ import io.github.dockerdigest.spec.PuppetSpec;
 import io.github.dockerdigest.state.State;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,14 @@ record VersionTracker(Observer observer, State state) {
             .map(
                 observed -> withNewerTags(spec, TagMoves.heldUntilPromoted(Planner.plan(observed))))
             .toList();
-    return plans.stream().filter(ImagePlan::hasWork).findFirst().orElse(plans.get(0));
+    // One plan speaks for all these tags, so a tag that is up to date must not hide another.
+    return Stream.<Predicate<ImagePlan>>of(
+            ImagePlan::hasWork,
+            plan -> plan.workloadFailure().or(plan::error).isPresent(),
+            ImagePlan::isBehind)
+        .flatMap(needsAttention -> plans.stream().filter(needsAttention))
+        .findFirst()
+        .orElse(plans.get(0));
   }
 
   private ImagePlan withNewerTags(ImageSpec requested, ImagePlan current) {

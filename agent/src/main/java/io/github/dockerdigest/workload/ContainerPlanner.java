@@ -63,11 +63,7 @@ final class ContainerPlanner {
     return tag.equals(workload.image())
         ? workload
         : new ContainerNotes(workload)
-            .movedTo(
-                tag,
-                defined(container)
-                    .orElseGet(
-                        () -> template.with(request -> request.put("Image", tag.familiar()))));
+            .movedTo(tag, defined(container).orElseGet(() -> template.withImage(tag)));
   }
 
   /**

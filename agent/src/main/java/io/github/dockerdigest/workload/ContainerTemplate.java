@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.image.Reference;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,10 @@ record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks)
         .properties()
         .forEach(each -> endpoints.put(each.getKey(), (ObjectNode) each.getValue()));
     return endpoints;
+  }
+
+  ContainerTemplate withImage(Reference tag) {
+    return with(changed -> changed.put("Image", tag.familiar()));
   }
 
   ContainerTemplate withoutAliases() {

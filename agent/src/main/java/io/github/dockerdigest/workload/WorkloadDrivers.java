@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the driver for each workload. Planning changes nothing, and refuses unsafe updates. One
@@ -150,6 +151,15 @@ public final class WorkloadDrivers {
     return workload.kind() == Workload.Kind.SYSTEMD
         ? SystemdNotes.withContainer(workload, engine.containers().named(workload.name()))
         : new ContainerNotes(workload).afterRemoval(deployed.content(), engine.volumes());
+  }
+
+  /** The same in a rollback, which may return a {@code --rm} container to an older tag. */
+  public Workload plan(DeployedWorkload deployed, @Nullable Reference olderTag) {
+    Workload workload = plan(deployed);
+    ContainerNotes notes = new ContainerNotes(workload);
+    return olderTag == null || workload.kind() != Workload.Kind.CONTAINER
+        ? workload
+        : notes.movedTo(olderTag, notes.template().orElseThrow().withImage(olderTag));
   }
 
   /** Starts the stopped containers or the unit of a workload, and waits until it is healthy. */

@@ -37,7 +37,9 @@ class TrackIT extends RestartTest {
     publish("1.11");
     agent.run("sync", "--restart", app.tag("1.0")).succeeds();
     publish("1.12");
-    agent.run("sync", "--restart").succeeds();
+    assertThatImage(agent.json("sync", "--restart").succeeds())
+        .has("image", app.tag("1.12"))
+        .has("newer_tag", null);
     assertWebRuns("1.12");
     assertThat(engine.hasImage(app.tag("1.10"))).as("two versions back").isFalse();
 
@@ -78,8 +80,7 @@ class TrackIT extends RestartTest {
     assertThat(agent.api().converge(resource).is("in_sync").warnings()).isEmpty();
     assertWebRuns("1.1");
 
-    engine.tryDocker("exec", "web", "sh", "-c", "echo >/crash");
-    engine.docker("wait", "web");
+    crash();
     agent.api().converge(resource).is("fail").says("rolled back");
     assertWebRuns("1.0");
     assertThat(agent.api().converge(resource).is("in_sync").warnings())
@@ -87,6 +88,34 @@ class TrackIT extends RestartTest {
         .asString()
         .contains("1.1 is newer", "quarantined");
     assertEachTagHasItsOwnVersion("1.0", "1.1");
+  }
+
+  @Test
+  void aRemovedContainerThatFailsLateReturnsToTheOldTag() {
+    agent.env("DOCKER_DIGEST_TRACK", "minor");
+    start("--rm");
+    app.push("1.1", app.image("1.1").crashingOnceExists("/crash"));
+    agent.run("sync", "--restart").succeeds();
+
+    crash();
+
+    assertThat(agent.run("sync", "--restart").exits(1).stderr()).contains("rolled back");
+    assertWebRuns("1.0");
+    assertEachTagHasItsOwnVersion("1.0", "1.1");
+  }
+
+  @Test
+  void aContainerThatStaysOnTheOldTagHidesNothingOfOneThatHasMoved() {
+    start("--label=docker-digest.track=minor");
+    engine.run("other", app.tag("1.0"), "--network=none");
+    app.push("1.1", app.image("1.1").crashingOnceExists("/crash"));
+    assertThat(agent.json("sync", "--restart").succeeds().images())
+        .extracting(image -> image.path("image").asText())
+        .containsExactly(app.tag("1.0"), app.tag("1.1"));
+
+    crash();
+
+    assertThat(agent.run("check", app.tag("1.0")).exits(1).stderr()).contains("web exited");
   }
 
   @Test
@@ -208,6 +237,11 @@ class TrackIT extends RestartTest {
         "web",
         app.tag("1.0"),
         Stream.concat(Stream.of("--network=none"), Stream.of(options)).toArray(String[]::new));
+  }
+
+  private void crash() {
+    engine.tryDocker("exec", "web", "sh", "-c", "echo >/crash");
+    engine.tryDocker("wait", "web");
   }
 
   private void publish(String... tags) {
