@@ -147,6 +147,12 @@ final class ImageLoop {
         } else {
           start(reconciler, Map.of(spec, plan));
         }
+        // A refusal lasts until the next attempt has passed, or each check would report a recovery.
+        if (before != null
+            && before.error() != null
+            && before.status() == plan.tag().decision().status()) {
+          return new Result(before, true);
+        }
       }
       return new Result(ImageReport.of(plan), true);
     } catch (EngineUnavailableException lost) {

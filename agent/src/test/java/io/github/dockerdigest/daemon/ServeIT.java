@@ -193,4 +193,18 @@ class ServeIT extends DaemonTest {
     agent.settings(yaml);
     Child.run("kill", "-HUP", String.valueOf(daemon.process().pid())).succeeds();
   }
+
+  @Test
+  void aRefusalIsOneDegradationUntilTheUpdatePasses() {
+    deploy();
+    engine.docker("pause", "web");
+    app.push(app.image("2"));
+    serve("action: restart\ntag-resolution-interval: 300ms\nnotify-events: [degraded, recovered]");
+
+    awaitFullChecks(4);
+    awaitNotifications("degraded");
+
+    engine.docker("unpause", "web");
+    awaitNotifications("degraded", "recovered");
+  }
 }
