@@ -48,7 +48,7 @@ Acceptance.describe 'The tasks', pairs: [Acceptance::OLDEST] do
     registry.push('app', '3', Cmd: ['/busybox', 'sh', '-c', 'echo hunter$((1 + 1)); exit 1'])
     @bad = task('sync', images: [registry['typo'], app], restart: true)
     release('app', '4')
-    @puppet = host.apply(declare('app', "approval => manual, freeze => '2020-12-20..2999-01-05'"))
+    @puppet = host.apply(declare('app', "approval => manual, freeze => ['2020-01-01', '2020-12-20..2999-01-05']"))
     @planned = task('sync', images: [app], restart: true, now: true)
     File.write(Lab::Host::SETTINGS, "timeuot: 5s\n")
     @mistyped = task('check', offline: true)

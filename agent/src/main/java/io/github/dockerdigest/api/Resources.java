@@ -97,14 +97,14 @@ final class Resources {
       String name = field.getKey();
       PolicyKey<?> key = PolicyKey.named(name).orElseThrow(() -> Requests.unknownField(name));
       JsonNode value = field.getValue();
-      if (value.isArray() || (value.isObject() && !key.takesMap())) {
+      if (value.isContainerNode() && !key.takesMap()) {
         throw Requests.invalid(name + ": must be a single value");
       }
       UpdatePolicy before = policy;
       policy =
           Requests.parse(
                   name,
-                  value.isObject() ? value.toString() : value.asText(null),
+                  value.isContainerNode() ? value.toString() : value.asText(null),
                   text -> before.with(key, text))
               .orElse(before);
     }
