@@ -41,6 +41,7 @@ abstract class FreezingCommand extends AgentCommand {
                     "No command has set such a freeze. The key `freeze` is changed where it is"
                         + " set.")
                 : changes);
+    wiring.summary().send(reports -> {});
     return 0;
   }
 

@@ -1,10 +1,11 @@
 package io.github.dockerdigest.cli;
 
-import io.github.dockerdigest.base.ErrorInfo;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Change;
-import io.github.dockerdigest.reconcile.ImageDetails;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.reconcile.ImageReport;
 import io.github.dockerdigest.reconcile.PlannedUpdate;
 import io.github.dockerdigest.reconcile.Reconciler;
@@ -13,7 +14,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Renders reports as text: a table of statuses, and then what was or would be done. */
+/**
+ * Renders reports as text: a table of statuses, and then what was or would be done. The parts that
+ * {@code status} shares take a report's JSON.
+ */
 final class ReportTable {
   private ReportTable() {}
 
@@ -26,25 +30,29 @@ final class ReportTable {
     }
     return join(
         join(table(reports, colour), changes),
-        reports.stream().flatMap(ReportTable::waiting).toList());
+        reports.stream().map(Json::tree).flatMap(ReportTable::waiting).toList());
   }
 
   /** What waits for an image, and what would let it out. */
-  private static Stream<String> waiting(ImageReport report) {
-    ImageDetails details = report.details();
-    ImageDetails.Waiting waiting = details.waiting();
-    if (waiting == null) {
+  static Stream<String> waiting(JsonNode report) {
+    JsonNode waiting = report.path("waiting");
+    if (!waiting.isObject()) {
       return Stream.empty();
     }
-    String digest = abbreviated(waiting.digest().toString());
+    String digest = abbreviated(Json.text(waiting.path("digest")));
+    String version = Json.text(waiting.path("version"));
+    boolean hasFailed = Json.text(waiting.path("hold")).equals(Reason.QUARANTINED.toString());
     return Stream.of(
-            name(report.image()) + ":",
-            "  waiting:    "
-                + (waiting.version().isEmpty() ? digest : waiting.version() + " (" + digest + ")"),
-            waiting.until() == null ? "" : "  until:      " + waiting.until(),
-            details.source() == null ? "" : "  source:     " + details.source(),
-            waiting.command() == null ? "" : "  next step:  " + waiting.command())
+            name(Json.text(report.path("image"))) + ":",
+            "  waiting:    " + (version.isEmpty() ? digest : version + " (" + digest + ")"),
+            labelled("  until:      ", waiting.path("until")),
+            labelled("  source:     ", report.path("source")),
+            labelled(hasFailed ? "  to retry:   " : "  next step:  ", waiting.path("command")))
         .filter(line -> !line.isEmpty());
+  }
+
+  private static String labelled(String label, JsonNode value) {
+    return Json.text(value).isEmpty() ? "" : label + Json.text(value);
   }
 
   /** Each update with its numbered steps, after the table. */
@@ -70,17 +78,18 @@ final class ReportTable {
     }
     Table table = new Table("IMAGE", "STATUS", "VERSION", "CONTAINERS", "WHY");
     for (ImageReport report : reports) {
+      JsonNode json = Json.tree(report);
       table.add(
           name(report.image()),
           colourOf(report).on(report.status().toString(), colour),
           report.details().version(),
-          workloads(report),
-          why(report));
+          workloads(json),
+          why(json));
     }
     return table.lines();
   }
 
-  private static List<String> join(List<String> table, List<String> below) {
+  static List<String> join(List<String> table, List<String> below) {
     return below.isEmpty()
         ? table
         : Stream.of(table, List.of(""), below).flatMap(List::stream).toList();
@@ -98,36 +107,34 @@ final class ReportTable {
     return text.replaceAll("(sha256:[0-9a-f]{12})[0-9a-f]{52}", "$1");
   }
 
-  private static String workloads(ImageReport report) {
-    return Stream.concat(report.containers().stream(), report.services().stream())
-        .map(workload -> workload.name() + note(workload))
+  static String workloads(JsonNode report) {
+    return Stream.of("containers", "services")
+        .flatMap(kind -> Json.elements(report.path(kind)).stream())
+        .map(workload -> Json.text(workload.path("name")) + note(workload))
         .collect(Collectors.joining(", "));
   }
 
-  private static String note(ImageReport.Workload workload) {
+  private static String note(JsonNode workload) {
     List<String> notes = new ArrayList<>();
-    if (workload.down()) {
+    if (workload.path("down").asBoolean()) {
       notes.add("down");
-    } else if (!workload.state().isEmpty()) {
-      notes.add(workload.state());
+    } else if (workload.has("state")) {
+      notes.add(Json.text(workload.path("state")));
     }
-    if (workload.quarantined()) {
+    if (workload.path("quarantined").asBoolean()) {
       notes.add("quarantined");
     }
-    if (workload.stale()) {
-      notes.add(workload.skipped() ? "stale, skipped" : "stale");
+    if (workload.path("stale").asBoolean()) {
+      notes.add(workload.path("skipped").asBoolean() ? "stale, skipped" : "stale");
     }
     return notes.isEmpty() ? "" : " (" + String.join(", ", notes) + ")";
   }
 
-  private static String why(ImageReport report) {
-    ErrorInfo error = report.error();
-    return error == null || !report.detail().isEmpty()
-        ? report.detail()
-            + (report.probationUntil() == null
-                ? ""
-                : "; on probation until " + report.probationUntil())
-        : error.kind().toString().replace('_', ' ');
+  static String why(JsonNode report) {
+    String detail = Json.text(report.path("detail"));
+    return detail.isEmpty() && report.path("error").isObject()
+        ? Json.text(report.at("/error/kind")).replace('_', ' ')
+        : detail + labelled("; on probation until ", report.path("probation_until"));
   }
 
   private static Colour colourOf(ImageReport report) {

@@ -42,32 +42,32 @@ final class StatusCommand extends AgentCommand {
                 ? Colour.RED.on("degraded", colour) + ":"
                 : Colour.GREEN.on("healthy", colour) + "."));
     status.path("causes").forEach(cause -> lines.add("  " + Json.text(cause.path("message"))));
-    Table table = new Table("IMAGE", "STATUS", "LAST RESOLVED", "NEXT", "WHY");
+    Table table =
+        new Table("IMAGE", "STATUS", "VERSION", "CONTAINERS", "LAST RESOLVED", "NEXT", "WHY");
     for (JsonNode image : status.path("images")) {
       table.add(
           ReportTable.name(Json.text(image.path("image"))),
           Json.text(image.path("status")),
+          Json.text(image.path("version")),
+          ReportTable.workloads(image),
           time(image.path("last_resolution_time")),
           time(image.path("next_resolution_time")),
-          why(image));
+          ReportTable.why(image));
     }
     if (!status.path("images").isEmpty()) {
       lines.add("");
-      lines.addAll(table.lines());
+      lines.addAll(
+          ReportTable.join(
+              table.lines(),
+              Json.elements(status.path("images")).stream()
+                  .flatMap(ReportTable::waiting)
+                  .toList()));
     }
     if (!status.path("copies").isEmpty()) {
       lines.add("");
       lines.addAll(copies(status.path("copies")));
     }
     return lines;
-  }
-
-  private static String why(JsonNode image) {
-    String why =
-        Json.text(image.path("error").isObject() ? image.at("/error/kind") : image.path("detail"));
-    return image.findParents("quarantined").stream()
-        .map(workload -> "; " + Json.text(workload.path("name")) + " runs quarantined content")
-        .reduce(why, String::concat);
   }
 
   private static List<String> copies(JsonNode copies) {

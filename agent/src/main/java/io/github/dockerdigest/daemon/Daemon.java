@@ -176,7 +176,7 @@ public final class Daemon {
     if (reasons.engineChanged()) {
       scheduler.engineChanged();
     }
-    if (reloaded || scheduler.isFullCheckDue()) {
+    if (reloaded || publisher.takeControlsChanged() || scheduler.isFullCheckDue()) {
       runFullCheck();
     } else {
       runPartialCheck(reasons.pushed());

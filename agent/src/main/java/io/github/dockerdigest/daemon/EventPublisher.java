@@ -24,11 +24,19 @@ import java.util.stream.Stream;
 
 /** Sends each change to the log and the notifier, once. */
 final class EventPublisher {
+  private static final Set<Event.Action> CONTROLS =
+      Set.of(
+          Event.Action.APPROVED,
+          Event.Action.FROZEN,
+          Event.Action.UNFROZEN,
+          Event.Action.UNQUARANTINED);
+
   private final EventLog log;
   private final ResidentNotifier notifier;
   private final HistoryTail tail;
   private final Map<Event.Action, Long> counts = new ConcurrentHashMap<>();
   private StatusCache.Snapshot published = StatusCache.Snapshot.EMPTY;
+  private boolean controlsChanged;
 
   EventPublisher(EventLog log, ResidentNotifier notifier, History history) {
     this.log = log;
@@ -48,7 +56,15 @@ final class EventPublisher {
   synchronized boolean publishHistory(History history) {
     List<Event> events = tail.next(history);
     events.forEach(this::log);
+    controlsChanged |= events.stream().map(Event::action).anyMatch(CONTROLS::contains);
     return notifier.announceHistory(events);
+  }
+
+  /** Whether a command has set or lifted a hold since the last call. */
+  synchronized boolean takeControlsChanged() {
+    boolean changed = controlsChanged;
+    controlsChanged = false;
+    return changed;
   }
 
   /** The images that are {@code changing} keep their last published report. */

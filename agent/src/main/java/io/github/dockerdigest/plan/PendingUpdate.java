@@ -5,8 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
+import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import io.github.dockerdigest.plan.ObservedImage.ObservedService;
+import io.github.dockerdigest.spec.Action;
+import io.github.dockerdigest.spec.PolicyKey;
+import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
+import io.github.dockerdigest.spec.UpdatePolicy;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +41,11 @@ public record PendingUpdate(
             plan.services().stream().map(ImagePlan.ServicePlan::decision));
     return own.flatMap(decision -> held(plan, image, decision, "").stream())
         .findFirst()
-        .or(() -> plan.nextVersion().map(version -> due(plan, version, "")))
+        .or(
+            () ->
+                plan.nextVersion()
+                    .or(() -> onlyReported(plan))
+                    .map(version -> due(plan, version, "")))
         .or(
             () ->
                 plan.tag()
@@ -47,6 +61,13 @@ public record PendingUpdate(
                     .flatMap(newer -> ofNewerTag(plan, newer)));
   }
 
+  /** New content that waits for a command to name it. An image that was built here has none. */
+  private static Optional<ImageVersion> onlyReported(ImagePlan plan) {
+    return Optional.ofNullable(plan.observed().tag())
+        .filter(tag -> tag.pulled() && plan.tag().decision().status() == Status.OUTDATED)
+        .map(tag -> tag.upstream().offered());
+  }
+
   private static Optional<PendingUpdate> ofNewerTag(ImagePlan plan, PendingTag newer) {
     return Optional.ofNullable(newer.decision())
         .flatMap(
@@ -59,7 +80,7 @@ public record PendingUpdate(
   }
 
   private static PendingUpdate due(ImagePlan plan, ImageVersion version, String flags) {
-    return new PendingUpdate(version, null, null, sync(plan, flags));
+    return new PendingUpdate(version, null, null, sync(plan, version, flags));
   }
 
   private static Optional<PendingUpdate> held(
@@ -72,17 +93,14 @@ public record PendingUpdate(
                     decision.reason(),
                     waiting.until(),
                     release(
-                        plan,
-                        tag,
-                        requireNonNull(decision.reason()),
-                        waiting.version().digest(),
-                        flags)));
+                        plan, tag, requireNonNull(decision.reason()), waiting.version(), flags)));
   }
 
   private static @Nullable String release(
-      ImagePlan plan, Reference tag, Reason hold, Digest digest, String flags) {
+      ImagePlan plan, Reference tag, Reason hold, ImageVersion version, String flags) {
+    Digest digest = version.digest();
     return switch (hold) {
-      case MIN_AGE, WINDOW, RETRY -> sync(plan, " --now" + flags);
+      case MIN_AGE, WINDOW, RETRY -> sync(plan, version, " --now" + flags);
       case QUARANTINED -> "docker-digest unquarantine " + tag.familiar();
       case APPROVAL -> "docker-digest approve " + plan.spec().image().familiar() + " " + digest;
       case UNSIGNED -> "cosign sign " + tag.repository().at(digest).familiar();
@@ -98,11 +116,50 @@ public record PendingUpdate(
     };
   }
 
-  private static String sync(ImagePlan plan, String options) {
-    boolean hasWorkloads = !plan.containers().isEmpty() || !plan.services().isEmpty();
+  private static String sync(ImagePlan plan, ImageVersion version, String options) {
     return "docker-digest sync"
         + options
-        + (hasWorkloads ? " --restart " : " ")
+        + selectors(plan, version)
+        + " "
         + plan.spec().image().familiar();
+  }
+
+  /** Names the workloads if {@code --restart} would leave them all alone. */
+  private static String selectors(ImagePlan plan, ImageVersion version) {
+    ObservedImage observed = plan.observed();
+    PuppetSpec puppet = plan.spec().puppet();
+    Selection all =
+        (puppet == null ? Selection.EVERYTHING : puppet.allowed())
+            .with(plan.spec().selection().select());
+    Map<String, Boolean> covered = new TreeMap<>();
+    for (ObservedContainer each : observed.containers()) {
+      Container container = each.container();
+      if (!each.runs(version.content())
+          && !container.stopped()
+          && !each.interactive()
+          && !Selection.isOneOff(container)) {
+        covered.put(
+            " --container " + container.name(),
+            (puppet != null && puppet.lists(container))
+                || (all.includes(container) && restarts(each.labels())));
+      }
+    }
+    for (ObservedService each : observed.services()) {
+      if (!each.job() && (each.running() == null || !each.running().sameAs(version))) {
+        covered.put(
+            " --service " + each.service().name(),
+            all.names(each.service()) || (all.includes(each.service()) && restarts(each.labels())));
+      }
+    }
+    if (!covered.isEmpty() && !covered.containsValue(true)) {
+      return String.join("", covered.keySet());
+    }
+    return plan.containers().isEmpty() && plan.services().isEmpty() && observed.health().isEmpty()
+        ? ""
+        : " --restart";
+  }
+
+  private static boolean restarts(UpdatePolicy labels) {
+    return labels.find(PolicyKey.ACTION).orElse(Action.RESTART) == Action.RESTART;
   }
 }

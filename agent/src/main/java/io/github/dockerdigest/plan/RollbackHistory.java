@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an image's history says about going back.
@@ -41,9 +42,12 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
             event -> event.action() == Action.ROLLED_BACK && !event.why().startsWith(BY_COMMAND));
   }
 
-  /** What the tag had before its present content. */
-  public Optional<Digest> previous() {
-    Digest current = last().map(Event::to).orElse(null);
+  /**
+   * What the tag had before {@code local}, which is null if unknown. Empty if someone else pulled
+   * that.
+   */
+  public Optional<Digest> before(@Nullable Digest local) {
+    Digest current = local == null ? last().map(Event::to).orElse(null) : local;
     return deployments.stream()
         .filter(
             event ->

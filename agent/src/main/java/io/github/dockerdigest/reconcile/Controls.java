@@ -16,10 +16,7 @@ import io.github.dockerdigest.plan.ManualControls;
 import io.github.dockerdigest.plan.PendingUpdate;
 import io.github.dockerdigest.plan.Retry;
 import io.github.dockerdigest.spec.Caller;
-import io.github.dockerdigest.spec.ImageSpec;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.Intervention;
-import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -28,9 +25,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The commands with which an operator holds updates back or lets them out. */
 public record Controls(Reconciler reconciler) {
+  private static final Logger LOG = LoggerFactory.getLogger(Controls.class);
 
   public ImageReport unquarantine(Reference image) {
     return attempt(
@@ -42,10 +42,10 @@ public record Controls(Reconciler reconciler) {
     return attempt(
         image,
         () -> {
-          ImagePlan seen = plan(reconciler.offline(), image);
+          ImagePlan seen = reconciler.offline().planForStatus(image);
           ImageVersion version =
               waiting(seen, digest)
-                  .or(() -> waiting(plan(reconciler, image), digest))
+                  .or(() -> waiting(reconciler.planForStatus(image), digest))
                   .orElseGet(() -> fromRegistry(seen, digest));
           state()
               .controls()
@@ -97,6 +97,9 @@ public record Controls(Reconciler reconciler) {
       state().controls().update(controls -> controls.without(lifted::contains));
     }
     lifted.forEach(freeze -> record(freeze.image(), Event.Action.UNFROZEN, null, "by command"));
+    all.stream()
+        .filter(each -> each.image() == null && !lifted.contains(each))
+        .forEach(each -> LOG.warn("all images are still {}", each.describe()));
     return lifted.stream().map(freeze -> subjectOf(freeze) + ": lifted the freeze").toList();
   }
 
@@ -115,11 +118,6 @@ public record Controls(Reconciler reconciler) {
         Stream.concat(lifted.stream().map(digest -> "lifted the quarantine of " + digest), delays)
             .toList(),
         null);
-  }
-
-  private static ImagePlan plan(Reconciler from, Reference image) {
-    return from.plan(
-        ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, Selection.NONE), from.inventory());
   }
 
   private static Optional<ImageVersion> waiting(ImagePlan plan, @Nullable String digest) {

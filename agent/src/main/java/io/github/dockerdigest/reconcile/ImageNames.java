@@ -75,7 +75,7 @@ public record ImageNames(
     if (isOnHost(image)
         || containers().containsValue(Optional.of(image))
         || !state.images().get(image).isDispensable()) {
-      return image;
+      return followedBy(image);
     }
     List<String> known =
         Stream.of(

@@ -180,7 +180,13 @@ public record ImageReport(
     return withStatus(status, reason, detail, digest, this);
   }
 
+  /** {@code later} is from the registry's last answer. */
   public ImageReport withWorkloadsOf(ImageReport later) {
+    if (error == null
+        && later.error == null
+        && !workloads(Workload::stale).equals(later.workloads(Workload::stale))) {
+      return later;
+    }
     boolean bothCurrent =
         status == Status.CURRENT && later.status == Status.CURRENT && error == null;
     return withStatus(status, reason, bothCurrent ? later.detail : detail, remoteDigest, later);

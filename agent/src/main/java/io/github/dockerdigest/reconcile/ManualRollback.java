@@ -19,7 +19,6 @@ import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -122,8 +121,10 @@ public final class ManualRollback {
 
   /** Going back a second version would quarantine the content that works. */
   private boolean isBackAlready() {
-    Optional<Event> rollback =
-        history().automaticRollback().filter(event -> to == null && runs(event.to()));
+    if (to != null) {
+      return hasEverywhere(history().find(to));
+    }
+    Optional<Event> rollback = history().automaticRollback().filter(event -> runs(event.to()));
     rollback.ifPresent(
         event ->
             LOG.warn(
@@ -134,10 +135,28 @@ public final class ManualRollback {
     return rollback.isPresent();
   }
 
+  private boolean hasEverywhere(Digest chosen) {
+    ImageReport now = reconciler.reportOffline(image, Outcome.NOTHING);
+    // A service is stale if the registry has other content, and a container if the local tag has.
+    boolean has =
+        chosen.equals(now.localDigest())
+            && now.containers().stream().noneMatch(ImageReport.Workload::stale)
+            && reconciler.inventory().servicesOf(image).stream()
+                .allMatch(service -> service.digest().equals(Optional.of(chosen)));
+    if (has) {
+      LOG.warn("{} is back already: it has {}", image.familiar(), chosen);
+    }
+    return has;
+  }
+
   /** False if someone has since put other content in service. */
   private boolean runs(@Nullable Digest restored) {
-    ImageReport now = reconciler.reportOffline(image, Outcome.NOTHING);
-    return Objects.equals(now.localDigest(), restored) || now.localDigest() == null;
+    Digest local = localDigest();
+    return local == null || local.equals(restored);
+  }
+
+  private @Nullable Digest localDigest() {
+    return reconciler.reportOffline(image, Outcome.NOTHING).localDigest();
   }
 
   /** Empty if the planner chooses among the images that this host has kept. */
@@ -148,7 +167,7 @@ public final class ManualRollback {
           record.deployed().kept().stream()
               .limit(1)
               .anyMatch(kept -> images().find(kept.id(), null).isEmpty());
-      return history().previous().filter(any -> pruned);
+      return pruned ? history().before(localDigest()) : Optional.empty();
     }
     Digest chosen = history().find(to);
     if (record.quarantine().stream().anyMatch(version -> version.digest().equals(chosen))) {

@@ -327,11 +327,9 @@ public record Reconciler(Updater updater) {
 
   /** For an image whose registry was not asked about, and must not fail the command. */
   ImageReport reportOffline(Reference image, Outcome outcome) {
-    ImageSpec spec = ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, Selection.NONE);
     ImageReport report;
     try {
-      report =
-          ImageReport.of(offline().plan(spec, inventory()), false).withoutError().after(outcome);
+      report = ImageReport.of(offline().planForStatus(image), false).withoutError().after(outcome);
     } catch (AgentException error) {
       report =
           ImageReport.failed(image, error)
@@ -342,6 +340,18 @@ public record Reconciler(Updater updater) {
       recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
     }
     return report;
+  }
+
+  /**
+   * Selects the services, as an image that only they use needs no local tag, and is not missing.
+   */
+  ImagePlan planForStatus(Reference image) {
+    Inventory inventory = inventory();
+    Selection selection =
+        inventory.servicesOf(image).isEmpty()
+            ? Selection.NONE
+            : new Selection(List.of(), List.of(Selection.ALL));
+    return plan(ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, selection), inventory);
   }
 
   private static Outcome outcomeOf(ImageReport report, Map<Reference, Outcome> outcomes) {

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
@@ -118,6 +119,18 @@ final class SettingsFile {
     if (isEmpty(value) && !list) {
       throw invalid(
           entry.getKeyNode(), setting.name() + " has no value; give one, or remove the line");
+    }
+    if (setting.equals(Setting.NOTIFY_EVENTS)
+        && value instanceof SequenceNode events
+        && events.getValue().isEmpty()) {
+      // Without values, the setting would have its default.
+      value =
+          new ScalarNode(
+              Tag.STR,
+              "none",
+              value.getStartMark(),
+              value.getEndMark(),
+              DumperOptions.ScalarStyle.PLAIN);
     }
     List<Node> items =
         list && value instanceof SequenceNode sequence

@@ -31,16 +31,22 @@ public record DateRange(Moment from, Moment until) {
       throw Values.invalid(text, "is not one range of dates; write " + EXAMPLE);
     }
     DateRange range = new DateRange(Moment.parse(ends[0]), Moment.parse(ends[ends.length - 1]));
-    if (!range.from.start(ZoneOffset.UTC).isBefore(range.until.end(ZoneOffset.UTC))) {
+    ZoneId zone = range.zoneOr(ZoneOffset.UTC);
+    if (!range.from.start(zone).isBefore(range.until.end(zone))) {
       throw Values.invalid(text, "does not end after it begins; write " + EXAMPLE);
     }
     return range;
   }
 
-  /** Its end, if it includes {@code now}. A zone at either end applies to both. */
+  /** Its end, if it includes {@code now}. */
   public Optional<Instant> endIfActive(ZonedDateTime now) {
-    ZoneId zone = requireNonNullElse(until.zone(), requireNonNullElse(from.zone(), now.getZone()));
+    ZoneId zone = zoneOr(now.getZone());
     return Optional.of(until.end(zone))
         .filter(end -> !from.start(zone).isAfter(now.toInstant()) && end.isAfter(now.toInstant()));
+  }
+
+  /** A zone at either end applies to both. */
+  private ZoneId zoneOr(ZoneId host) {
+    return requireNonNullElse(until.zone(), requireNonNullElse(from.zone(), host));
   }
 }

@@ -31,6 +31,7 @@ public record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId 
       "write 2027-01-05, '2027-01-05 08:00' or '2027-01-05 08:00 Europe/Berlin'";
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("[0-9]{1,2}[-/.][0-9]{1,2}\\b.*");
+  private static final Pattern HOURS_OR_OFFSET = Pattern.compile(".* [0-9]{1,2}:[0-9]{2}-[0-9:]+");
   private static final DateTimeFormatter FORMAT =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -45,6 +46,12 @@ public record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId 
     if (DAY_OR_MONTH_FIRST.matcher(typed).matches()) {
       throw Values.invalid(
           text, "is ambiguous, as the day or the month may come first; " + EXAMPLES);
+    }
+    if (HOURS_OR_OFFSET.matcher(typed).matches()) {
+      throw Values.invalid(
+          text,
+          "is ambiguous, as it may end in a time or a zone; give each time its date, or put a space"
+              + " before the zone");
     }
     try {
       TemporalAccessor parsed = FORMAT.parse(typed);

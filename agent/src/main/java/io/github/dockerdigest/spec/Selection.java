@@ -40,8 +40,11 @@ public record Selection(List<String> containers, List<String> services, Select s
    * Whether {@code *} includes the container: not if it opts out, or is a {@code compose run} job.
    */
   public boolean followsItsImage(Container container) {
-    return select.includes(container.labels())
-        && !container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
+    return select.includes(container.labels()) && !isOneOff(container);
+  }
+
+  public static boolean isOneOff(Container container) {
+    return container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
   }
 
   /** The label with which a container opts out of {@code *}, for messages. */

@@ -75,8 +75,11 @@ class ControlsIT extends RestartTest {
     assertOnlyWebRuns("2");
     assertThatImage(assertQuiet()).is("held", "approval");
 
+    Child serve = agent.start("serve", "--action=restart");
+    serve.awaitReady(() -> serve.stderr().contains("the agent follows"));
+    assertThat(agent.run("status").stdout())
+        .contains("web", "waiting:", "docker-digest approve " + app.latest() + " " + later);
     agent.run("approve", app.latest(), later.substring(7, 19)).succeeds();
-    agent.start("serve", "--action=restart");
     Lab.await("the update").until(() -> agent.json("history").json().path("events").size() == 4);
     assertOnlyWebRuns("3");
   }
@@ -111,11 +114,19 @@ class ControlsIT extends RestartTest {
     assertThat(agent.run("rollback", "web", "--to", first, "--dry-run").succeeds().stdout())
         .contains("would pull", "would roll back");
     assertThatImage(agent.json("rollback", "web", "--to", "sha256:" + "0".repeat(64)).exits(1))
-        .failedWith("config", "has never had");
+        .failedWith("not_found", "has never had");
     assertOnlyWebRuns("3");
 
     agent.run("rollback", "web", "--to", first.substring(0, 19)).succeeds();
     assertOnlyWebRuns("1");
+    assertThat(agent.run("rollback", "web", "--to", first).succeeds().stderr())
+        .contains("is back already");
+    assertThat(Json.elements(agent.json("history").json().path("events")))
+        .filteredOn(event -> event.path("action").asText().equals("rolled_back"))
+        .extracting(event -> event.path("from").asText() + " " + event.path("to").asText())
+        .containsExactly(
+            exiting("4").digest() + " " + app.image("3").digest(),
+            app.image("3").digest() + " " + first);
   }
 
   @OnBothStores
@@ -129,6 +140,33 @@ class ControlsIT extends RestartTest {
 
     assertOnlyWebRuns("1");
     assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void aRollbackAfterAPruneAndAPullByHandKeepsWhatRuns() {
+    deployVersions("2");
+    engine.prune(true);
+    app.push(app.image("3"));
+    engine.docker("pull", app.latest());
+
+    agent.run("rollback", "web").succeeds();
+
+    assertThat(engine.versionOf(app.latest())).isEqualTo("2");
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
+  void aFreezeOfALocalTagHoldsItsImageAndIsAnnounced() {
+    runFirstVersion();
+    agent.api().converge("{'image':'%s','local_tags':['shop:live']}", app.latest());
+    app.push(app.image("2"));
+    Path sent = agent.home().resolve("sent");
+    agent.settings("{notify-events: [frozen], notify-command: [tee, '%s']}".formatted(sent));
+
+    agent.run("freeze", "shop:live", "--until=1h").succeeds();
+
+    assertThat(sent).content().contains("frozen " + app.latest());
+    assertThatImage(assertQuiet()).is("held", "frozen");
   }
 
   @Test

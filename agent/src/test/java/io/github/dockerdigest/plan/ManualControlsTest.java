@@ -81,4 +81,26 @@ class ManualControlsTest {
     assertThat(pending.until()).isEqualTo(until);
     assertThat(pending.command()).isEqualTo(command == null ? null : "docker-digest " + command);
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 web=1,enable:false                          | --container web
+          tag=1 web=1,action:report worker=1,action:pull    | --container web --container worker
+          tag=1 web=1,action:report origin=discovered       | --container web
+          tag=1 web=1,enable:false worker=1                 | --restart
+          tag=1 web=1,enable:false,stopped                  | --restart
+          tag=1 web=1 labelled                              | --container web
+          tag=1 web=1 resident                              | --restart
+          tag=1 web=1 ensure=latest containers=             | --container web
+          tag=2 web=2 worker=1 ensure=latest containers=web | --container worker
+          svc.api=1                                         | --restart
+          svc.api=1 labelled                                | --service api
+          """)
+  void theCommandNamesWorkloadsIfRestartWouldLeaveThemAllAlone(String given, String selectors) {
+    assertThat(PendingUpdate.of(new Scenario("registry=2 " + given).plan()).orElseThrow().command())
+        .isEqualTo("docker-digest sync " + selectors + " example.com/app:latest");
+  }
 }

@@ -50,6 +50,14 @@ class SettingsTest {
   }
 
   @Test
+  void anEmptyListOfEventsIsNone() throws IOException {
+    Path file = Files.writeString(directory.resolve("c.yaml"), "notify-events: []");
+
+    assertThat(Settings.load(Map.of(), file, new Environment(Map.of())).all(Setting.NOTIFY_EVENTS))
+        .containsExactly(List.of("none"));
+  }
+
+  @Test
   void theSecretsFileMustExistAndAddsWhatNothingElseSets() throws IOException {
     Path secrets = directory.resolve("secrets.yaml");
     Path file =

@@ -45,6 +45,7 @@ class MomentTest {
           """
           01/05/2027           | is ambiguous
           5.1.27               | is ambiguous
+          2027-01-05 8:00-10:00 | is ambiguous
           2027-02-30           | is not a date
           2027-01-05 08:00 CST | is not a date
           2027-01-05 25:00     | is not a date
@@ -68,6 +69,7 @@ class MomentTest {
           2026-12-20 to 2026-12-31 UTC | 2027-01-01T00:00:00Z
           [2026-11-27, 2026-12-31]     | 2026-12-31T23:00:00Z
           2026-12-31 13:00..2027-01-02 |
+          2026-12-31 11:45..2026-12-31 12:15 CET | 2026-12-31T11:15:00Z
           none                         |
           """)
   void aFreezeIncludesItsLastDay(String text, Instant end) {

@@ -55,7 +55,9 @@ class SwarmIT extends SwarmLabTest {
     assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("same_content");
     assertThat(instances()).isEqualTo(updated);
 
-    agent.run("rollback", app.latest()).succeeds();
+    assertThat(agent.run("rollback", "web").succeeds().stdout())
+        .contains("held")
+        .doesNotContain("missing");
     assertThat(spec("web")).isEqualTo(before);
     assertThat(image("web")).isEqualTo(pinned(first));
     awaitOldTasksGone(2);
