@@ -59,24 +59,26 @@ public final class NewestCache {
     }
     CachedLookup.Answer<Choice> answer = start(new Question(image, range)).await();
     Choice choice = answer.value();
-    Optional<AgentException> refusal =
-        choice == null
-            ? Optional.ofNullable(answer.failure())
-            : gate.refusal(sources.get(), choice.image());
-    if (choice == null || refusal.isPresent()) {
-      return new Answer(
-          null,
-          "no newest tag of %s is known: %s"
-              .formatted(image.familiar(), refusal.orElseThrow().getMessage()));
+    if (choice == null) {
+      return unknown(image, requireNonNull(answer.failure()));
     }
-    String chosen = requireNonNull(choice.image().tag());
     List<String> given =
         onNode.stream()
             .filter(other -> other.repository().equals(image.repository()))
             .flatMap(other -> Optional.ofNullable(other.tag()).stream())
             .toList();
+    Reference newest =
+        range.newerThan(requireNonNull(choice.image().tag()), given).stream()
+            .findFirst()
+            .map(tag -> new Reference(image.repository(), tag, null))
+            .orElse(choice.image());
+    // Passing over the node's unsigned tag could downgrade it.
+    Optional<AgentException> refusal = gate.refusal(sources.get(), newest);
+    if (refusal.isPresent()) {
+      return unknown(image, refusal.get());
+    }
     return new Answer(
-        range.newerThan(chosen, given).stream().findFirst().orElse(chosen),
+        newest.tag(),
         answer.failure() == null
             ? choice.warning()
             : "using the last known tag for %s: %s"
@@ -94,6 +96,11 @@ public final class NewestCache {
             lookup.expire();
           }
         });
+  }
+
+  private static Answer unknown(Reference image, AgentException why) {
+    return new Answer(
+        null, "no newest tag of %s is known: %s".formatted(image.familiar(), why.getMessage()));
   }
 
   private synchronized CachedLookup<Choice> start(Question question) {

@@ -146,7 +146,7 @@ final class ImageObserver {
             previous.forRollback(constraints.intervention().rollbackTo()),
             health(tag),
             inventory,
-            constraints.restoring(tag != null && previous.includesDeclared(tag)),
+            constraints.restoring(previous.includesDeclared(tag)),
             tracking);
     return observed.with(
         observed

@@ -41,10 +41,17 @@ record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
   }
 
   /** Whether Puppet declares a digest that this host has had in service before. */
-  boolean includesDeclared(ObservedTag tag) {
-    ImageVersion pinned = tag.upstream().offered();
+  boolean includesDeclared(@Nullable ObservedTag tag) {
+    Digest declared = spec.ensure().digest();
+    if (declared == null) {
+      return false;
+    }
+    if (record.deployed().servicesBefore().values().stream()
+        .anyMatch(before -> declared.equals(before.digest()))) {
+      return true;
+    }
+    ImageVersion pinned = tag == null ? null : tag.upstream().offered();
     return pinned != null
-        && spec.ensure().digest() != null
         && record.deployed().kept().stream()
             .flatMap(kept -> images.find(kept.id(), null).stream())
             .anyMatch(image -> image.content().sameAs(pinned.content()));

@@ -153,7 +153,7 @@ public record Holds(
     return constraints
         .signatures()
         .whyUnverified(version)
-        .filter(any -> !constraints.restores())
+        .filter(any -> !restores(version))
         .map(why -> held(Reason.UNSIGNED, why, version, null));
   }
 
@@ -177,7 +177,7 @@ public record Holds(
 
   /** The holds that {@code --now} does not pass. */
   private Optional<Decision> refusal(ImageVersion version, boolean automatic) {
-    if (constraints.restores()) {
+    if (restores(version)) {
       return Optional.empty();
     }
     return unsigned(version)
@@ -208,6 +208,11 @@ public record Holds(
                 version,
                 window.nextOpening(now).orElse(null)))
         : Optional.empty();
+  }
+
+  /** While the declared digest is held, the tag may have other content, which is no rollback. */
+  private boolean restores(ImageVersion version) {
+    return constraints.restores() && version.digest().equals(ensure.digest());
   }
 
   private boolean needsApproval(ImageVersion version) {

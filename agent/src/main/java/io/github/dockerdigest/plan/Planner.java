@@ -188,7 +188,12 @@ public final class Planner {
     if (observed.host().offline()) {
       return tag.with(decision.withoutTarget());
     }
-    if (spec.isDiscovered() && spec.pin() == null && !observedTag.pulled()) {
+    // docker::run would pull a missing image by its tag, which may have moved since the check.
+    boolean missingAndSigned =
+        spec.isResource()
+            && tag.local() == null
+            && observed.constraints().signatures().signer(decision.target().digest()).isPresent();
+    if (spec.isDiscovered() && spec.pin() == null && !observedTag.pulled() && !missingAndSigned) {
       // A third party may own the same name in a public registry.
       return tag.with(decision.skip("it may have been built here, so name it to pull it"));
     }

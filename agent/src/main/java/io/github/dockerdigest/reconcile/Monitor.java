@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.TagGate;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.ImageRecord;
@@ -14,6 +15,7 @@ import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Remedy;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -224,6 +226,12 @@ public record Monitor(Observer observer, Updater updater, State state) {
     Instant attempted = state.clock().instant();
     Outcome outcome;
     try {
+      // Other workloads still have their container, and so their content.
+      if (down.workload().kind() == Workload.Kind.SYSTEMD
+          || (down.workload().hasAutoRemove()
+              && observer.engine().containers().named(down.name()).isEmpty())) {
+        new TagGate(observer).require(down.workload(), down.content());
+      }
       boolean started =
           updater
               .runner()

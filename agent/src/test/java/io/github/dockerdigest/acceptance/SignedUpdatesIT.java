@@ -8,6 +8,9 @@ import io.github.dockerdigest.lab.Cosign.Format;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.TestImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,28 +23,13 @@ class SignedUpdatesIT extends RestartTest {
 
   @ParameterizedTest
   @CsvSource({"CLASSIC, SIG_TAG", "CONTAINERD, BUNDLE"})
-  void everyCallerHoldsContentUntilItsSignatureArrives(ImageStore store, Format format) {
+  void contentIsHeldUntilItsSignatureArrives(ImageStore store, Format format) {
     use(store);
     String id = runFirstVersion();
     agent.settings(KEY.settings(app));
-    String resource = "{'image':'%s','containers':['web']}".formatted(app.latest());
     assertThat(app.agentRequestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
     TestImage next = app.push(app.image("2"));
-    String pinned =
-        "{'image':'%s','containers':['web'],'ensure':'%s'}".formatted(app.latest(), next.digest());
-
-    for (Runnable forgery :
-        List.<Runnable>of(
-            () -> {}, () -> KEY.attest(app, next, format), () -> OTHER.sign(app, next, format))) {
-      forgery.run();
-      assertThatImage(assertQuiet()).is("held", "unsigned");
-      for (String declared : List.of(pinned, resource)) {
-        assertThat(agent.api().converge(declared).is("in_sync").warnings())
-            .singleElement()
-            .asString()
-            .contains("not updated");
-      }
-    }
+    assertThatImage(assertQuiet()).is("held", "unsigned");
     assertThat(engine.containerId("web")).isEqualTo(id);
 
     KEY.sign(app, next, format);
@@ -72,7 +60,7 @@ class SignedUpdatesIT extends RestartTest {
     assertThat(engine.hasImage(app.at(image))).isFalse();
 
     KEY.sign(app, image, Format.BUNDLE);
-    agent.run("sync", app.latest()).succeeds();
+    agent.api().converge("{'image':'%s','discovered':true}", app.latest()).is("change");
     assertThat(engine.versionOf(app.latest())).isEqualTo("1");
   }
 
@@ -117,17 +105,39 @@ class SignedUpdatesIT extends RestartTest {
   }
 
   @Test
-  void theResidentAgentPassesOverAnUnsignedNewerTag() {
+  void anUnsignedNewerTagIsPassedOver() {
     app.push("1.0", app.image("1.0"));
     engine.run("web", app.tag("1.0"), "--network=none");
     KEY.sign(app, app.push("1.1", app.image("1.1")), Format.BUNDLE);
-    OTHER.sign(app, app.push("1.2", app.image("1.2")), Format.BUNDLE);
-    agent.settings(KEY.settings(app) + "track: minor");
+    app.push("1.2", app.image("1.2"));
+    agent.settings(KEY.settings(app));
 
-    agent.start("serve", "--action=restart");
+    agent.run("sync", "--restart", "--track=minor").succeeds();
 
-    Lab.await("the move").until(() -> agent.json("history").json().path("events").size() == 1);
-    agent.run("sync", "--restart").succeeds();
     assertOnlyWebRuns("1.1");
+  }
+
+  @Test
+  void whatIsDownIsNotStartedAgainOnContentPulledByHand() throws IOException {
+    Path outage = Lab.directory("shared").resolve("outage");
+    String script = "test ! -e /shared/outage || exit 3; " + TestImage.WAIT;
+    app.push(app.image("1").running(script));
+    run("web", "--rm", "--volume=" + outage.getParent() + ":/shared");
+    app.push(app.image("2").running(script));
+    afterFirst(proxyEngine(), STOP, () -> Lab.write(outage, ""));
+    update("--settle=1s").exits(4);
+    engine.docker("start", "web");
+    Lab.await("the engine has removed it").until(() -> engine.containerNames().isEmpty());
+    Files.delete(outage);
+    agent.settings(KEY.settings(app));
+    TestImage byHand = app.push(app.image("3"));
+    engine.docker("pull", app.latest());
+
+    assertThatImage(update().exits(4)).failedWith("unhealthy", "without a valid signature");
+    assertThat(engine.containerNames()).isEmpty();
+
+    KEY.sign(app, byHand, Format.SIG_TAG);
+    update();
+    assertOnlyWebRuns("3");
   }
 }

@@ -287,7 +287,7 @@ final class Scenario {
         words.containsKey("staged"),
         null,
         false,
-        false,
+        words.containsKey("discovered"),
         new PuppetSpec.Related(List.of(), list("docker_compose"), Map.of()),
         null);
   }

@@ -25,6 +25,9 @@ class SignaturesTest {
           tag=2 registry=2 alias=1 signed=1                   | current same_digest
           tag=1 registry=1 ensure=2 origin=resource signed=1  | held unsigned
           tag=2 registry=2 ensure=1 signed ran-before         | outdated new_content: pull 1
+          tag=3 ensure=1 failed-pin=1 web=2 select=* signed ran-before | held quarantined
+          registry=2 origin=resource ensure=latest discovered built signed=2 | missing: pull 2
+          registry=2 origin=resource ensure=latest discovered built | missing
           svc.api=1 registry=2 select=* signed=1              | held unsigned
           svc.api=1 registry=2 select=* signed=2              | outdated new_content: update api
           """)

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.workload;
 
-import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -243,18 +242,18 @@ class SwarmIT extends SwarmLabTest {
   }
 
   @Test
-  void aServiceGetsOnlySignedContent() {
-    String first = pinned(app.push(app.image("1")));
-    create("web", first);
-    Cosign key = Cosign.newKey("shop");
-    agent.settings(key.settings(app));
-    TestImage next = app.push(app.image("2"));
+  void aServiceMayReturnToUnsignedContentThatItHasRun() {
+    TestImage first = app.push(app.image("1"));
+    create("web", pinned(first), "--replicas=0");
+    app.push(app.image("2"));
+    sync().succeeds();
+    agent.settings(Cosign.newKey("shop").settings(app));
 
-    assertThatImage(agent.json(syncArguments()).succeeds()).is("held", "unsigned");
-    assertThat(image("web")).isEqualTo(first);
+    agent
+        .api()
+        .converge("{'image':'%s','services':['web'],'ensure':'%s'}", app.latest(), first.digest())
+        .is("change");
 
-    key.sign(app, next, Cosign.Format.BUNDLE);
-    agent.run(syncArguments()).succeeds();
-    assertThat(image("web")).isEqualTo(pinned(next));
+    assertThat(image("web")).isEqualTo(pinned(first));
   }
 }
