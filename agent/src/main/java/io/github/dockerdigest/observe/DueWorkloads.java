@@ -37,6 +37,7 @@ public final class DueWorkloads {
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
   private final Gates gates;
+  private final TagGate tags;
   private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
@@ -45,6 +46,7 @@ public final class DueWorkloads {
   private DueWorkloads(Observer observer, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
+    this.tags = new TagGate(observer);
     this.scope = RestartScope.of(plan.observed());
     this.drivers = observer.drivers();
     this.plan = plan;
@@ -166,7 +168,19 @@ public final class DueWorkloads {
   }
 
   private List<Workload> planContainers(List<Inspection> containers) {
-    return drivers.plan(containers, plan.spec().policy(), Definitions.of(plan)).stream()
+    List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
+    planned.stream()
+        .filter(this::getsUncheckedContent)
+        .forEach(
+            each ->
+                tags.require(
+                    each,
+                    engine
+                        .containers()
+                        .named(each.name())
+                        .map(old -> old.container().imageId())
+                        .orElse(null)));
+    return planned.stream()
         .map(
             each ->
                 isJob(each.name())
@@ -174,6 +188,14 @@ public final class DueWorkloads {
                     : scope.hasFailed(each.name()) ? each.started() : each)
         .map(this::withStrategy)
         .toList();
+  }
+
+  /** A unit that restarts with another, or a job that runs although its own image is held. */
+  private boolean getsUncheckedContent(Workload workload) {
+    return !plan.spec().isRollback()
+        && (workload.isRestartOnly()
+            ? workload.kind() == Workload.Kind.SYSTEMD
+            : isJob(workload.name()) && plan.restartsHeld());
   }
 
   private Workload withStrategy(Workload workload) {

@@ -13,7 +13,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies {@code verify} to a workload that is created from a local tag which no plan has checked.
+ * Applies {@code verify} to a workload that is created from a local tag which no plan has checked:
+ * a unit that restarts with another, a job of another image, or one that is started again.
  */
 public record TagGate(Observer observer) {
   /** Throws unless the tag has what the workload {@code ran} before, or content that is signed. */

@@ -37,6 +37,10 @@ public final class DigestCache {
     return !requireNonNullElse(running.put(follower, now), now).equals(now);
   }
 
+  boolean has(Reference tag, Optional<Credentials> login) {
+    return heads.containsKey(new Key(tag, login));
+  }
+
   void forget(Reference tag) {
     heads.keySet().removeIf(key -> key.tag().equals(tag));
   }

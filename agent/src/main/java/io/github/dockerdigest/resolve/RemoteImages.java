@@ -69,8 +69,12 @@ public final class RemoteImages {
   }
 
   Head head(String tag) {
+    Reference name = new Reference(repository, tag, null);
+    // A failure that is due to being offline must not be cached for those who are online.
     Head head =
-        remote.digests().head(new Reference(repository, tag, null), login, () -> requestHead(tag));
+        remote.offline() && !remote.digests().has(name, login)
+            ? requestHead(tag)
+            : remote.digests().head(name, login, () -> requestHead(tag));
     head.body().ifPresent(body -> store(head.digest(), body));
     return head;
   }

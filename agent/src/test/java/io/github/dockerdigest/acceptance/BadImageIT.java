@@ -4,6 +4,7 @@ import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedServer;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Order(2)
 class BadImageIT extends RestartTest {
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void eachKindIsRolledBackAndHeldUntilAGoodPush() {
     String id = runFirstVersion();
 
@@ -42,7 +43,7 @@ class BadImageIT extends RestartTest {
     assertOnlyWebRuns("2");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void withoutAHealthCheckACrashLoopDoesNotPassForStayingUp() {
     // The old container passes by its health check, so only the new one has to settle.
     app.push(app.image("1").healthyIf("true"));
@@ -91,7 +92,7 @@ class BadImageIT extends RestartTest {
         .noneMatch(line -> line.contains(ids.get("third") + "/stop"));
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void oneThatWasPulledByHandIsRolledBackAndHeldUnderAnyDigest() {
     runFirstVersion();
     app.push(TestIndex.of(exiting("2")).attested("a"));

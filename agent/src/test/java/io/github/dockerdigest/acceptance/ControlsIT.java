@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import java.nio.file.Path;
@@ -101,7 +102,7 @@ class ControlsIT extends RestartTest {
     assertOnlyWebRuns("1.1");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aRollbackAfterAnAutomaticOneStaysAndToGoesFurther() {
     String first = deployVersions("2", "3");
     app.push(exiting("4"));
@@ -129,7 +130,7 @@ class ControlsIT extends RestartTest {
             app.image("3").digest() + " " + first);
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aRollbackPullsWhatAPruneHasRemoved() {
     deployVersions("2");
     assertThat(agent.run("rollback", "web", "--dry-run").succeeds().stdout())

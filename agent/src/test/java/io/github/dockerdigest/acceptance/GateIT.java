@@ -3,6 +3,7 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedEngine;
@@ -38,7 +39,7 @@ class GateIT extends RestartTest {
   private final Path shared = Lab.directory("shared");
   private final Path outage = shared.resolve("outage");
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aSlowStartPassesAsSoonAsItIsReadyWhateverTheInterval() {
     app.push(slowWithCheck("1", "'Interval':300000000000"));
     run("web");
@@ -80,7 +81,7 @@ class GateIT extends RestartTest {
     assertThat(proxy.requests()).noneMatch(WireRequest::mutates);
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void anImageThatAnswers500FailsItsProbeAndOnlyTheHistoryHasTheAnswer() throws IOException {
     app.push(answering("1", "200 OK"));
     engine.run("web", app.latest());

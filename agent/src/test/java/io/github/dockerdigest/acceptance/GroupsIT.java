@@ -4,6 +4,7 @@ import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.ApiSession;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
@@ -23,7 +24,7 @@ class GroupsIT extends RestartTest {
   private final TestRepository worker = repository();
   private final Path data = Lab.directory("data");
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aGroupMovesInItsOrderAndABadImageTakesAllBack() {
     start("");
     push("2", "2");

@@ -3,6 +3,7 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
@@ -27,7 +28,7 @@ class HooksIT extends RestartTest {
 
   private final Path data = Lab.directory("data");
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aReleaseIsBackedUpMigratedAndStartedInThatOrder() {
     start("--volume=/anonymous", "--env=DB=shop");
     write("web", "/anonymous/file", "kept");

@@ -4,6 +4,7 @@ import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.Ran;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Order(2)
 class InterruptedIT extends RestartTest {
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void theEngineRestartsWhileTheServiceIsDownAndAgainAtTheGate() {
     prepare("--restart=no");
     ScriptedServer proxy = proxyEngine();
@@ -43,7 +44,7 @@ class InterruptedIT extends RestartTest {
     assertOneMoreRunRepairs();
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void theEngineRestartsDuringARollback() {
     prepare("--restart=no");
     String id = engine.containerId("web");

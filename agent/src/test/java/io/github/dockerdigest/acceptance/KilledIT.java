@@ -26,7 +26,7 @@ class KilledIT extends RestartTest {
   /** Just before or just after the engine carries out one of the agent's changes. */
   private record Moment(int step, boolean after, String request) {}
 
-  /** Each kill costs a JVM, so by default each store takes a third of the steps on containers. */
+  /** Each kill costs a JVM, so by default a case takes a third of the steps on containers. */
   private static final boolean EVERYWHERE =
       Boolean.getBoolean("kill.everywhere") || System.getenv("LAB_ALL") != null;
 
@@ -35,12 +35,12 @@ class KilledIT extends RestartTest {
   private ScriptedServer proxy;
   private String good = "1";
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void duringAnUpdate() {
     killAtEveryMoment("--restart=always", this::pushGood);
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void duringARollback() {
     killAtEveryMoment("--restart=always", this::pushBad);
   }

@@ -31,7 +31,7 @@ class NetworksIT extends RestartTest {
     app.push(app.image("1"));
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void fixedAddressesAndAliasesAreKeptOnEveryNetwork() {
     engine.docker("network", "create", "--internal", "--subnet=172.30.1.0/24", "front");
     engine.docker("network", "create", "--internal", "--subnet=172.30.2.0/24", "back");
@@ -55,7 +55,7 @@ class NetworksIT extends RestartTest {
     assertThat(networks.toString()).doesNotContain(first.substring(0, 12));
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aFixedMacAddressIsKeptAndWhatWasGeneratedIsGeneratedAgain() throws IOException {
     engine.run("first", app.latest());
     engine.run("plain", app.latest());

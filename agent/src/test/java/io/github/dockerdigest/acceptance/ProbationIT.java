@@ -241,7 +241,7 @@ class ProbationIT extends RestartTest {
     assertQuiet();
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void twoBadVersionsInARowGoBackToTheLastGoodOneEvenAfterAPrune() {
     deployBadVersion();
     app.push(version("3"));
@@ -271,7 +271,7 @@ class ProbationIT extends RestartTest {
     assertOnlyWebRuns("1");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aPullByHandDoesNotUndoARollback() {
     deployBadVersion();
     agent.run("rollback", app.latest()).succeeds();

@@ -115,7 +115,7 @@ class RestartIT extends RestartTest {
     app.push(app.image("2"));
 
     assertThat(update().exits(2).image().path("containers"))
-        .containsExactly(Lab.json("{'name':'web','stale':true,'skipped':true}"));
+        .containsExactly(Lab.json("{'name':'web','stale':true,'skipped':true,'state':'exited'}"));
     agent.api().converge("{'image':'%s','containers':['*']}", app.latest()).is("in_sync");
     agent.run("check", "--detailed-exitcodes").exits(0);
     assertThat(agent.api().ask("{'op':'facts'}").findPath("stale_containers").toString())

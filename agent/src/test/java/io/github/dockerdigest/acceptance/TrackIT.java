@@ -3,6 +3,7 @@ package io.github.dockerdigest.acceptance;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** With {@code track}, plain containers move to newer tags, as they do to new content. */
 class TrackIT extends RestartTest {
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
   void aContainerMovesOnFromTagToTagAndARollbackReturnsToTheOldTag() {
     start();
     agent.settings("images: {'%s': {track: minor}}".formatted(app.tag("1.0")));
@@ -51,7 +52,7 @@ class TrackIT extends RestartTest {
     assertEachTagHasItsOwnVersion("1.0", "1.11", "1.12");
   }
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aBadTagIsRolledBackAndTheNextBestIsTaken() {
     agent.env("DOCKER_DIGEST_SETTLE", "1s").env("DOCKER_DIGEST_TRACK", "minor");
     start();

@@ -4,6 +4,7 @@ import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.Cosign;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestRepository;
@@ -203,6 +204,28 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(agent.json("sync", "--restart").succeeds().json().findValuesAsText("reason"))
         .containsExactlyInAnyOrder("quarantined", "group");
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("unmigrated on 1223");
+  }
+
+  @Test
+  void aJobOfAnotherImageDoesNotRunOnUnsignedContentThatWasPulledByHand() {
+    TestRepository migrations = repository();
+    migrations.push(migrations.image("1"));
+    app.push(app.image("1"));
+    up(
+        WITH_MIGRATION.replaceFirst(
+            "(zz-migrate:\\s+image:) APP:latest", "$1 " + migrations.latest()));
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(key.settings(migrations));
+    TestImage byHand = migrations.push(migrations.image("2"));
+    engine.docker("pull", migrations.latest());
+    app.push(app.image("2"));
+
+    assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("1 on 1");
+
+    key.sign(migrations, byHand, Cosign.Format.SIG_TAG);
+    sync().succeeds();
+    assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 12");
   }
 
   @Test

@@ -26,10 +26,10 @@ class StartFirstIT extends ComposeLabTest {
           + " wget -q -O - http://$address/version) && got=$version && echo $got; done; echo $got;"
           + " sleep 0.05; done";
 
-  @OnBothStores
+  @OnBothStores(byDefault = ImageStore.CLASSIC)
   void aPlainContainerServesThroughAGoodUpdateABadOneAndARollback() {
     agent.env("DOCKER_DIGEST_SETTLE", "2s");
-    app.push(serving("1"));
+    String first = app.push(serving("1")).digest();
     engine.docker("network", "create", "front");
     engine.run(
         WEB,
@@ -49,7 +49,7 @@ class StartFirstIT extends ComposeLabTest {
         .failedWith("unhealthy", "quarantined");
     assertThat(engine.containerId(WEB)).isEqualTo(id);
     assertThat(engine.containerNames()).containsExactlyInAnyOrder(WEB, "client");
-    agent.run("rollback", app.latest()).succeeds();
+    agent.run("rollback", app.latest(), "--to", first).succeeds();
 
     assertThat(served()).isEqualTo("1");
     assertThat(answers()).containsOnly("1", "2");
