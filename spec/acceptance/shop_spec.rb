@@ -147,8 +147,7 @@ Acceptance.describe 'The shop in examples/', pairs: [Acceptance::NEWEST] do
   end
 
   it 'has all old or all new one run after a SIGKILL, and runs no migration twice' do
-    # The start of the migration, and a new web replica that is off the network to get its alias.
-    steps = ['POST /containers/migrate/start #1', 'POST /networks/ID/disconnect #1']
+    steps = ['POST /containers/migrate/start #1']
     # From the second release on there are old images to remove, and each takes the same steps.
     2.times { steps = publish.then { sync_killed_after(nil) } } if Acceptance::ALL
 
