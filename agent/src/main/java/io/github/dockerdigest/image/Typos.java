@@ -25,6 +25,9 @@ final class Typos {
     }
   }
 
+  /** Some patterns take quadratic time, and no reference is nearly this long. */
+  private static final int LONGEST_EXPLAINED = 2000;
+
   private static final List<Typo> TYPOS =
       List.of(
           Typo.replacing("it has spaces or invisible characters", "[\\s\\p{Z}\\p{Cf}]", ""),
@@ -40,7 +43,7 @@ final class Typos {
           Typo.replacing("a digest follows '@', not ':'", ":(sha256:[0-9a-f]{64})$", "@$1"),
           Typo.replacing("its digest lacks \"sha256:\"", "@([0-9a-f]{64})$", "@sha256:$1"),
           Typo.replacing("it ends in a separator", "[/:@,]+$", ""),
-          Typo.replacing("it has a stray '/' or ':'", "^/+|(?<=/)/+|(?<=:):+(?!.*])", ""),
+          Typo.replacing("it has a stray '/' or ':'", "^/+|(?<=/)/+|(?<=:):++(?!.*])", ""),
           new Typo("repository names and digests are lower case", Typos::lowerCaseExceptTag));
 
   private Typos() {}
@@ -49,7 +52,7 @@ final class Typos {
     String problem = Text.quoted(withoutLogin(text)) + " is not an image reference: ";
     List<String> causes = new ArrayList<>();
     String fixed = text;
-    for (Typo typo : TYPOS) {
+    for (Typo typo : text.length() > LONGEST_EXPLAINED ? List.<Typo>of() : TYPOS) {
       String next = typo.fix().apply(fixed);
       if (!next.equals(fixed)) {
         causes.add(typo.cause());

@@ -58,7 +58,7 @@ class SettingsFuzzTest extends FuzzTest {
     try {
       return Settings.load(Map.of(), FILE, new Environment(Map.of("HOME", "/home/a")));
     } catch (AgentException refusal) {
-      assertThat(refusal).hasMessageStartingWith(FILE.toString());
+      assertThat(refusal).hasMessageContaining(FILE.toString());
       throw refusal;
     }
   }

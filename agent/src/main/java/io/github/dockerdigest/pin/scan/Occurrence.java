@@ -102,7 +102,7 @@ public record Occurrence(
   }
 
   static boolean hasRegistry(String name) {
-    return name.matches("(?s)(?:[^/]*[.:][^/]*|localhost)/.*");
+    return name.matches("(?s)(?:[^/.:]*+[.:][^/]*+|localhost)/.*");
   }
 
   public Occurrence asPartial() {
