@@ -28,7 +28,8 @@ final class RollbackTarget {
             .toList();
     Selection selection = RestartScope.of(plan.observed()).selection();
     RunningImages selected =
-        RunningImages.of(all.stream().filter(each -> selection.includes(each.container())));
+        RunningImages.of(all.stream().filter(each -> selection.includes(each.container())))
+            .orCrashed(plan);
     Optional<Digest> running =
         Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> previous = running.or(() -> imageOfDueContainer(plan));

@@ -20,6 +20,15 @@ record RunningImages(List<LocalImage> images) {
             .toList());
   }
 
+  /** If nothing runs, the images of the due workloads that lost their container in a crash. */
+  RunningImages orCrashed(ImagePlan plan) {
+    Stream<LocalImage> crashed =
+        plan.fromRecord().stream()
+            .flatMap(each -> Stream.ofNullable(each.image()))
+            .filter(image -> !plan.observed().record().quarantines(image.content()));
+    return images.isEmpty() ? new RunningImages(crashed.toList()) : this;
+  }
+
   boolean includes(LocalImage tagged) {
     return images.stream().anyMatch(image -> image.content().sameAs(tagged.content()));
   }

@@ -108,11 +108,20 @@ public final class UpdatePlanner {
     return workloads.stream().map(Workload::name).toList();
   }
 
-  /** The digest that the history shows as replaced. */
+  /**
+   * The digest that the history shows as replaced. {@code rollback --to} accepts it without a
+   * signature, so it is what ran, and not what someone has pulled over the tag since.
+   */
   static @Nullable Digest from(ImagePlan plan) {
-    return plan.spec().isRollback()
-        ? withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null)
-        : plan.tag().localDigest();
+    if (plan.spec().isRollback()) {
+      return withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
+    }
+    ObservedImage observed = plan.observed();
+    RunningImages running = RunningImages.of(observed.containers().stream()).orCrashed(plan);
+    return Optional.ofNullable(plan.tag().local())
+        .flatMap(running::insteadOf)
+        .map(image -> observed.versionOf(image).digest())
+        .orElse(plan.tag().localDigest());
   }
 
   /** The digest that the history shows as deployed. */

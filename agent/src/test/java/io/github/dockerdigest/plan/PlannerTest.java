@@ -179,6 +179,9 @@ class PlannerTest {
           tag=2 registry=2 web=1 select=*            | 1
           tag=2 registry=2 web=1 worker=2 select=*   | none
           tag=2 registry=2 web=1,image-gone select=* | none
+          tag=1 registry=3 crashed=unit select=*     | 2
+          tag=3 registry=3 crashed=unit select=*     | 2
+          tag=1 registry=3 down=unit select=* quarantined=2 | 1
           """)
   void aFailedUpdateSetsTheTagBackToWhatRan(String given, String expected) {
     ImagePlan plan = new Scenario(given).plan();
@@ -188,6 +191,24 @@ class PlannerTest {
 
     assertThat(Scenario.versionOf(update.retagOf(Scenario.IMAGE).orElseThrow().previous()))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tag=1 registry=2                         | 1
+          tag=1 registry=2 web=1 select=*          | 1
+          tag=2 registry=3 web=1                   | 1
+          tag=2 registry=3 web=1 select=*          | 1
+          tag=2 registry=2 web=1 select=*          | 1
+          tag=2 registry=3 web=1 worker=2 select=* | 2
+          tag=1 registry=3 crashed=unit select=*   | 2
+          """)
+  void theHistoryShowsWhatRanAsReplaced(String given, String expected) {
+    assertThat(UpdatePlanner.from(new Scenario(given).plan()))
+        .isEqualTo(Scenario.image(expected).digestsIn(Scenario.IMAGE.repository()).get(0));
   }
 
   @ParameterizedTest
