@@ -2,7 +2,6 @@ package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.reconcile.Request;
 import io.github.dockerdigest.settings.Setting;
-import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.PolicyKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +30,7 @@ final class CheckCommand extends ReportingCommand {
 
   @Override
   int run(Wiring wiring, Output output) {
-    return show(
-        wiring.reconciler(offline).check(Request.of(Caller.COMMAND, images)), wiring, output);
+    return show(wiring.reconciler(offline).check(Request.forStatus(images)), wiring, output);
   }
 
   @Override

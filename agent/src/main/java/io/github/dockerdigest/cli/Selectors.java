@@ -72,7 +72,8 @@ final class Selectors {
         Caller.COMMAND,
         images,
         tags.stream().map(Reference::parse).toList(),
-        restart ? named.and(Selection.EVERYTHING) : named);
+        restart ? named.and(Selection.EVERYTHING) : named,
+        false);
   }
 
   /** {@code action} is left out, as only the resident agent reads it from the general settings. */

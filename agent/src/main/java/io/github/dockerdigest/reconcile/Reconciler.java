@@ -10,10 +10,7 @@ import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
-import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
-import io.github.dockerdigest.spec.ImageSpec.Origin;
-import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.InventoryReader;
 import java.util.ArrayList;
@@ -342,16 +339,9 @@ public record Reconciler(Updater updater) {
     return report;
   }
 
-  /**
-   * Selects the services, as an image that only they use needs no local tag, and is not missing.
-   */
   ImagePlan planForStatus(Reference image) {
     Inventory inventory = inventory();
-    Selection selection =
-        inventory.servicesOf(image).isEmpty()
-            ? Selection.NONE
-            : new Selection(List.of(), List.of(Selection.ALL));
-    return plan(ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, selection), inventory);
+    return plan(Targets.forStatus(image, inventory), inventory);
   }
 
   private static Outcome outcomeOf(ImageReport report, Map<Reference, Outcome> outcomes) {

@@ -9,10 +9,12 @@ import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.TrackedTags;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.PuppetSpec;
+import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.VersionRange;
 import io.github.dockerdigest.state.State;
 import java.util.ArrayList;
@@ -32,6 +34,17 @@ import java.util.stream.Stream;
 record Targets(
     Engine engine, State state, PolicySettings settings, Inventory inventory, Request request) {
   private static final Pattern IMAGE_ID = Pattern.compile("(?:sha256:)?([0-9a-f]{12,64})");
+
+  /**
+   * Selects the services, as an image that only they use needs no local tag, and is not missing.
+   */
+  static ImageSpec forStatus(Reference image, Inventory inventory) {
+    Selection selection =
+        inventory.servicesOf(image).isEmpty()
+            ? Selection.NONE
+            : new Selection(List.of(), List.of(Selection.ALL));
+    return ImageSpec.of(image, Caller.COMMAND, Origin.ARGUMENT, selection);
+  }
 
   /** In the order of the arguments, or else sorted by name. */
   List<Target> list() {
@@ -137,7 +150,10 @@ record Targets(
         VersionRange.of(settings.rangeFlags()).ifPresent(range -> range.requireVersion(image));
       }
       return new Target.Image(
-          ImageSpec.of(image, request.caller(), origin, request.localTags(), request.selection()));
+          origin == Origin.ARGUMENT && request.statusOnly()
+              ? forStatus(image, inventory)
+              : ImageSpec.of(
+                  image, request.caller(), origin, request.localTags(), request.selection()));
     } catch (AgentException error) {
       return new Target.Reported(ImageReport.failed(image, error));
     }

@@ -37,9 +37,14 @@ class SwarmIT extends SwarmLabTest {
         "--host=db:10.0.0.9");
     JsonNode before = spec("web");
     TestIndex second = app.push(TestIndex.of(app.image("2"), app.image("2").foreign()));
+    for (String name : List.of("web", app.latest())) {
+      assertThat(agent.json("check", name).succeeds().image().path("status").asText())
+          .isEqualTo("outdated");
+    }
 
     sync().succeeds();
 
+    agent.run("check", "web", "--detailed-exitcodes").succeeds();
     JsonNode expected = before.deepCopy();
     expected.withObject("/TaskTemplate/ContainerSpec").put("Image", pinned(second));
     assertThat(spec("web")).isEqualTo(expected);
