@@ -15,7 +15,7 @@ record Delivery(State state, Receiver receiver) {
   private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
   static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(10);
   private static final int ATTEMPT_LIMIT = 20;
-  private static final Duration AGE_LIMIT = Duration.ofHours(24);
+  static final Duration AGE_LIMIT = Duration.ofHours(24);
 
   /** An attempt that is cut short may still have arrived, and would then arrive twice. */
   private static final Duration SHORTEST_ATTEMPT = Duration.ofSeconds(1);

@@ -14,7 +14,9 @@ import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.state.Outbox;
 import io.github.dockerdigest.state.State;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -76,6 +78,28 @@ public final class Notifier {
   boolean wants(String event) {
     return !receivers.isEmpty()
         && (chosen.isEmpty() ? !ONLY_IF_CHOSEN.contains(event) : chosen.contains(event));
+  }
+
+  /**
+   * The recent events that nothing has announced, as after a kill. The first call finds none, so
+   * that a new receiver is not sent the history.
+   */
+  List<Event> missed() {
+    if (receivers.isEmpty()) {
+      return List.of();
+    }
+    Instant now = state.clock().instant();
+    Outbox.Stored stored = state.outbox().read();
+    Instant since = stored.since();
+    if (since == null) {
+      state.outbox().update(before -> before.withSince(now.truncatedTo(ChronoUnit.MILLIS)));
+      return List.of();
+    }
+    Instant earliest = Collections.max(List.of(since, now.minus(Delivery.AGE_LIMIT)));
+    return state.history().readable().stream()
+        .filter(event -> !event.time().isBefore(earliest) && wants(event.action().toString()))
+        .filter(event -> Notice.of(event).isNew(stored))
+        .toList();
   }
 
   /** The updates that wait. One that has begun does not. */

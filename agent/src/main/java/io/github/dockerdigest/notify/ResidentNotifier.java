@@ -41,6 +41,11 @@ public final class ResidentNotifier {
   }
 
   public void start() {
+    try {
+      announceHistory(notifiers.get().missed());
+    } catch (StateFailure failure) {
+      LOG.warn("notifications may be lost: {}", failure.getMessage());
+    }
     Stream.of(Setting.NOTIFY_URL, Setting.NOTIFY_COMMAND)
         .forEach(setting -> Threads.daemon(() -> deliverForEver(setting.name())).start());
   }

@@ -41,6 +41,7 @@ public final class RunSummary implements AutoCloseable {
   private final Caller caller;
   private final AtomicReference<Outbox.@Nullable Held> open = new AtomicReference<>();
   private @Nullable HistoryTail history;
+  private List<Event> missed = List.of();
 
   public RunSummary(Supplier<Notifier> notifiers, Caller caller) {
     this.notifiers = notifiers;
@@ -59,6 +60,7 @@ public final class RunSummary implements AutoCloseable {
             if (!notifier.receivers().isEmpty()) {
               history = new HistoryTail(notifier.state().history());
               notifier.state().outbox().openRun(caller.toString()).ifPresent(open::set);
+              missed = notifier.missed();
             }
           });
     }
@@ -96,7 +98,7 @@ public final class RunSummary implements AutoCloseable {
   private void announce(
       Notifier notifier, List<Event> events, List<ImageReport> reports, Deadline deadline) {
     List<Notice> available = notifier.available(reports);
-    if (events.isEmpty() && available.isEmpty()) {
+    if (missed.isEmpty() && events.isEmpty() && available.isEmpty()) {
       return;
     }
     Outbox outbox = notifier.state().outbox();
@@ -105,7 +107,7 @@ public final class RunSummary implements AutoCloseable {
           () -> {
             close();
             return Stream.concat(
-                    events.stream()
+                    Stream.concat(missed.stream(), events.stream())
                         .filter(event -> isOwn(event, reports) || !outbox.hasOpenRun(event.by()))
                         .map(Notice::of),
                     available.stream())

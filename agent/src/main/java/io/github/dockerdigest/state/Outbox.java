@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The notifications that are not delivered yet, and the events that need no other. */
 public final class Outbox {
@@ -26,9 +27,14 @@ public final class Outbox {
     }
   }
 
-  /** Both lists are oldest first. {@code announced} has a hash for each event's key. */
-  public record Stored(List<String> announced, List<Message> messages) {
-    static final Stored EMPTY = new Stored(List.of(), List.of());
+  /**
+   * Both lists are oldest first.
+   *
+   * @param since when a process first had a receiver
+   * @param announced a hash for each event's key
+   */
+  public record Stored(@Nullable Instant since, List<String> announced, List<Message> messages) {
+    static final Stored EMPTY = new Stored(null, List.of(), List.of());
 
     public Stored {
       announced = List.copyOf(announced);
@@ -45,11 +51,16 @@ public final class Outbox {
       Set<String> all = new LinkedHashSet<>(announced);
       hashes.forEach(all::remove);
       all.addAll(hashes);
-      return new Stored(all.stream().skip(Math.max(0, all.size() - KEY_LIMIT)).toList(), messages);
+      return new Stored(
+          since, all.stream().skip(Math.max(0, all.size() - KEY_LIMIT)).toList(), messages);
     }
 
     public Stored withMessages(List<Message> others) {
-      return new Stored(announced, others);
+      return new Stored(since, announced, others);
+    }
+
+    public Stored withSince(Instant time) {
+      return new Stored(time, announced, messages);
     }
   }
 

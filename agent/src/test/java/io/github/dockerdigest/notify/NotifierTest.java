@@ -90,6 +90,25 @@ class NotifierTest {
   }
 
   @Test
+  void theNextRunSendsTheRecentEventsOfAKilledOneOnce() throws IOException {
+    add(Event.Action.PULLED);
+    now = now.plusSeconds(1);
+    run();
+    run();
+    assertThat(received("event")).as("from before there was a receiver").isEmpty();
+
+    add(Event.Action.UPDATED);
+    now = now.plus(Duration.ofHours(25));
+    RunSummary killed = begin();
+    add(Event.Action.ROLLED_BACK);
+    killed.close();
+    run();
+    run();
+
+    assertThat(received("event")).containsExactly("rolled_back");
+  }
+
+  @Test
   void aRunLeavesTheEventsOfAnotherOpenRun() throws IOException {
     RunSummary other = begin();
     RunSummary quiet = begin();
