@@ -27,6 +27,10 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
     engine.docker('compose', '--project-directory', host.path(project), 'up', '--detach')
   end
 
+  def jar
+    'usr/lib/docker-digest/docker-digest.jar'
+  end
+
   def socket
     "#{engine.url.delete_prefix('unix://')}:/var/run/docker.sock"
   end
@@ -45,44 +49,58 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
     Lab::Command.run({ 'DOCKER_HOST' => engine.url }, 'docker', 'logs', container).output
   end
 
-  # Waits until the updater that the block causes has removed itself.
-  def updating(container)
-    yield
-    Lab.await('the updater starts') { show(updater_of(container), '.Id') }
-    Lab.await('the updater ends') { !show(updater_of(container), '.Id') }
-    Lab.await('a healthy agent', seconds: 30) { show(container, '.State.Health.Status') == 'healthy' }
-    expect(engine.docker('exec', container, 'cat', '/version')).to eq('2')
+  def kill(container)
+    Process.kill('KILL', Integer(show(container, '.State.Pid')).nonzero?)
   end
 
+  # What the history says about the agent's own container; nothing while that is being replaced.
   def history(container)
-    JSON.parse(engine.docker('exec', container, 'docker-digest', 'history', '--json')).fetch('events')
+    events = JSON.parse(engine.docker('exec', container, 'docker-digest', 'history', '--json')).fetch('events')
+    events.select { |event| event['image'].include?('/agent:') }
+  rescue Lab::Error
+    []
   end
 
-  it 'updates containers, a Compose service and then itself, and goes back from a broken version' do
+  def await_agent(container, version:, history:)
+    Lab.await("the history #{history}") { history(container).map { |event| event['action'] } == history }
+    Lab.await('a healthy agent', seconds: 30) { show(container, '.State.Health.Status') == 'healthy' }
+    expect(engine.docker('exec', container, 'cat', '/version')).to eq(version)
+  end
+
+  def await_end_of_updater(container)
+    Lab.await('the updater ends') { !show(updater_of(container), '.Id') }
+  end
+
+  it 'updates containers, a Compose service and then itself, and goes back from versions that fail early or late' do
     engine.docker('pull', registry['agent:plain'])
     release('app', '2')
     release_agent('agent:plain', 'version' => '2')
-    updating('agent') do
-      # The lab's registry is on the loopback address.
-      engine.docker('run', '--detach', '--name=agent', '--restart=unless-stopped', '--network=host',
-                    "--volume=#{socket}", '--volume=state:/var/lib/docker-digest',
-                    '--env=DOCKER_DIGEST_SETTLE=0s', '--env=DOCKER_DIGEST_TAG_RESOLUTION_INTERVAL=2s',
-                    registry['agent:plain'])
-    end
+    # The lab's registry is on the loopback address.
+    engine.docker('run', '--detach', '--name=agent', '--restart=unless-stopped', '--network=host',
+                  "--volume=#{socket}", '--volume=state:/var/lib/docker-digest',
+                  '--env=DOCKER_DIGEST_SETTLE=0s', '--env=DOCKER_DIGEST_TAG_RESOLUTION_INTERVAL=2s',
+                  registry['agent:plain'])
+    Lab.await('the updater starts') { show(updater_of('agent'), '.Id') }
+    await_agent('agent', version: '2', history: %w[updated])
     expect(versions_running_in('web', 'shop-api-1', 'shop-keyed-1', 'unit')).to eq(%w[2 2 1 1])
     expect(show('agent', '.Created')).to be > show('web', '.State.StartedAt')
     expect(logs('agent')).to include("--volume #{host.path('shop')}:#{host.path('shop')}:ro", 'a systemd unit')
+    expect(logs('agent')).not_to include('is left from an earlier update')
 
     good = engine.id_of('agent')
-    updating('agent') do
-      release_agent('agent:plain', 'usr/lib/docker-digest/docker-digest.jar' => 'broken')
-      engine.docker('wait', good)
-      Process.kill('KILL', Integer(show(updater_of('agent'), '.State.Pid')).nonzero?)
-    end
+    release_agent('agent:plain', jar => 'broken')
+    engine.docker('wait', good)
+    kill(updater_of('agent'))
+    await_agent('agent', version: '2', history: %w[updated rolled_back])
     expect(engine.id_of('agent')).to eq(good)
     expect(show('agent', '.HostConfig.RestartPolicy.Name')).to eq('unless-stopped')
-    expect(history('agent').map { |event| event['action'] }).to include('rolled_back')
     Lab.await('the quarantine') { engine.docker('exec', 'agent', 'docker-digest', 'status').match?(/quarantined/) }
+
+    # Version 2 is still on probation, and from now on exits at each start.
+    engine.docker('exec', 'agent', 'rm', "/#{jar}")
+    kill('agent')
+    await_agent('agent', version: '1', history: %w[updated rolled_back rolled_back])
+    await_end_of_updater('agent')
   ensure
     engine.docker('rm', '--force', 'agent')
   end
@@ -93,12 +111,13 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
                                         command: %w[serve --action report],
                                         volumes: [socket, "#{files}:#{files}:ro"] } })
     release_agent('agent:composed', 'version' => '2')
-    updating('own-agent-1') do
-      result = Dist.run('docker', 'exec', 'own-agent-1', 'docker-digest', 'sync', '--container=own-agent-1',
-                        env: { 'DOCKER_HOST' => engine.url })
-      expect(result).to include("started container #{updater_of('own-agent-1')}")
-      expect(result).not_to include('cannot be read')
-    end
-    expect(history('own-agent-1')).to contain_exactly(include('action' => 'updated', 'by' => 'command'))
+    result = Dist.run('docker', 'exec', 'own-agent-1', 'docker-digest', 'sync', '--container=own-agent-1',
+                      '--probation=2s', env: { 'DOCKER_HOST' => engine.url })
+    expect(result).to include("started container #{updater_of('own-agent-1')}")
+    expect(result).not_to include('cannot be read', 'next step')
+
+    await_end_of_updater('own-agent-1')
+    await_agent('own-agent-1', version: '2', history: %w[updated])
+    expect(history('own-agent-1')).to contain_exactly(include('by' => 'command'))
   end
 end

@@ -1,7 +1,7 @@
 package io.github.dockerdigest.cli;
 
 import io.github.dockerdigest.daemon.Daemon;
-import io.github.dockerdigest.execute.UpdateRunner;
+import io.github.dockerdigest.daemon.UpdaterProcess;
 import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.workload.UpdaterContainer;
 import java.util.List;
@@ -24,8 +24,7 @@ final class ServeCommand extends AgentCommand {
   @Override
   int run(Wiring wiring, Output output) {
     if (selfUpdate) {
-      UpdateRunner runner = wiring.reconciler(false).updater().runner();
-      return runner.selfUpdate().finish(runner) ? 0 : 1;
+      return new UpdaterProcess(wiring).run();
     }
     return new Daemon(wiring, wiring.invocation().clock(), wiring.invocation().err()).serve();
   }

@@ -111,7 +111,12 @@ public final class Daemon {
           .start();
       notifier.start();
       Threads.daemon(recovery).start();
-      Threads.daemon(new ProbationLoop(this::state, this::reconciler, workQueue::engineChanged))
+      Threads.daemon(
+              new ProbationLoop(
+                  this::state,
+                  this::reconciler,
+                  () -> reconciler().monitor().watched(),
+                  workQueue::engineChanged))
           .start();
       Threads.daemon(() -> loop(server)).start();
       Threads.join(stopping);

@@ -33,13 +33,19 @@ final class ProbationLoop implements Runnable {
 
   private final Supplier<State> states;
   private final Supplier<Reconciler> reconcilers;
+  private final Supplier<List<Reference>> watched;
   private final Runnable onChange;
   private final Map<Reference, Thread> watchers = new HashMap<>();
   private String revision = "";
 
-  ProbationLoop(Supplier<State> states, Supplier<Reconciler> reconcilers, Runnable onChange) {
+  ProbationLoop(
+      Supplier<State> states,
+      Supplier<Reconciler> reconcilers,
+      Supplier<List<Reference>> watched,
+      Runnable onChange) {
     this.states = states;
     this.reconcilers = reconcilers;
+    this.watched = watched;
     this.onChange = onChange;
   }
 
@@ -60,7 +66,7 @@ final class ProbationLoop implements Runnable {
     String current = states.get().history().revision();
     boolean watcherEnded = watchers.values().removeIf(thread -> !thread.isAlive());
     if (watcherEnded || !current.equals(revision)) {
-      for (Reference image : reconcilers.get().monitor().watched()) {
+      for (Reference image : watched.get()) {
         watchers.computeIfAbsent(image, this::startWatcher);
       }
       revision = current;

@@ -5,6 +5,9 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.execute.UpdateRunner.Result;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.Deployment;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.state.State;
@@ -27,6 +30,7 @@ public record SelfUpdate(State state, UpdaterContainer container) {
 
   private static final Duration START = Duration.ofSeconds(60);
   private static final Duration INTERVAL = Duration.ofMillis(50);
+  private static final Duration POLL = Duration.ofSeconds(1);
 
   /** Begins the update. The caller holds its locks. */
   Result begin(JournalEntry entry) {
@@ -64,27 +68,49 @@ public record SelfUpdate(State state, UpdaterContainer container) {
     }
   }
 
-  /** The updater's whole job. If it returns false, the engine starts the updater again. */
+  /**
+   * Runs in the updater. It stays while the new agent is on probation, because an agent that keeps
+   * crashing cannot roll itself back. If this returns false, the engine starts the updater again.
+   */
   public boolean finish(UpdateRunner runner) {
-    state
-        .locks()
-        .holding(
-            READY,
-            START,
-            () -> {
-              for (Update update : unfinished()) {
-                runner
-                    .resume(update)
-                    .map(Result::error)
-                    .ifPresent(error -> LOG.error("{}", error.getMessage()));
-              }
-              return true;
-            });
-    boolean ended = unfinished().isEmpty();
+    boolean ended = state.locks().holding(READY, START, () -> resumeUntilProven(runner));
     if (ended) {
       container.removeItself();
     }
     return ended;
+  }
+
+  /** The images with which this updater's agent is on probation, and can still be rolled back. */
+  public List<Reference> onProbation() {
+    return state.images().all().stream()
+        .filter(record -> isOnProbation(record.deployed().last()))
+        .map(ImageRecord::image)
+        .toList();
+  }
+
+  private boolean isOnProbation(Deployment last) {
+    return !last.fallbacks().isEmpty()
+        && last.workloads().stream()
+            .anyMatch(each -> each.probationUntil() != null && container.updates(each.workload()));
+  }
+
+  /** During the probation, the new agent may hand over its rollback, or its next update. */
+  private boolean resumeUntilProven(UpdateRunner runner) {
+    while (true) {
+      for (Update update : unfinished()) {
+        runner
+            .resume(update)
+            .map(Result::error)
+            .ifPresent(error -> LOG.error("{}", error.getMessage()));
+        if (unfinished().contains(update)) {
+          return false;
+        }
+      }
+      if (unfinished().isEmpty() && onProbation().isEmpty()) {
+        return true;
+      }
+      Deadline.after(POLL).sleep(POLL);
+    }
   }
 
   private List<Update> unfinished() {

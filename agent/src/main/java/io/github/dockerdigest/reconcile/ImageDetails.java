@@ -50,6 +50,10 @@ public record ImageDetails(
     }
   }
 
+  ImageDetails withoutWaiting() {
+    return new ImageDetails(runningTag, newerTag, version, source, null);
+  }
+
   static ImageDetails of(ImagePlan plan) {
     ObservedImage observed = plan.observed();
     Optional<LocalImage> running =

@@ -177,7 +177,7 @@ public record ImageReport(
   }
 
   public ImageReport withRemoteDigest(Digest digest) {
-    return withStatus(status, reason, detail, digest, this);
+    return withStatus(status, reason, detail, digest, details, this);
   }
 
   /** {@code later} is from the registry's last answer. */
@@ -189,15 +189,18 @@ public record ImageReport(
     }
     boolean bothCurrent =
         status == Status.CURRENT && later.status == Status.CURRENT && error == null;
-    return withStatus(status, reason, bothCurrent ? later.detail : detail, remoteDigest, later);
+    return withStatus(
+        status, reason, bothCurrent ? later.detail : detail, remoteDigest, details, later);
   }
 
   /** {@code interrupted} is null if the update is still running. */
   ImageReport unfinished(@Nullable AgentException interrupted) {
     String why = "an update has not ended";
+    // The content is being deployed, so it waits for no command.
+    ImageDetails shown = details.withoutWaiting();
     return interrupted == null
-        ? withStatus(status, reason, why, remoteDigest, this)
-        : withStatus(Status.UNKNOWN, null, why, remoteDigest, this)
+        ? withStatus(status, reason, why, remoteDigest, shown, this)
+        : withStatus(Status.UNKNOWN, null, why, remoteDigest, shown, this)
             .after(error == null ? Outcome.failed(interrupted) : Outcome.NOTHING);
   }
 
@@ -210,6 +213,7 @@ public record ImageReport(
       @Nullable Reason newReason,
       String newDetail,
       @Nullable Digest remote,
+      ImageDetails newDetails,
       ImageReport workloads) {
     return new ImageReport(
         image,
@@ -220,7 +224,7 @@ public record ImageReport(
         localDigest,
         remote,
         workloads.probationUntil,
-        details,
+        newDetails,
         workloads.containers,
         workloads.services,
         changes,

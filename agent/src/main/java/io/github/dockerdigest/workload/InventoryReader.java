@@ -18,8 +18,13 @@ public record InventoryReader(Engine engine) {
   public Inventory all() {
     List<Container> all = new OwnContainer(engine).withoutOneOff(engine.containers().list());
     List<Container> containers = workloads(all.stream());
+    // An updater outlasts its update, and removes itself.
     List<String> temporary =
-        all.stream().map(Container::name).filter(TempNames::isTemporary).toList();
+        all.stream()
+            .filter(each -> each.stopped() || !TempNames.isUpdater(each.name()))
+            .map(Container::name)
+            .filter(TempNames::isTemporary)
+            .toList();
     try {
       return new Inventory(containers, engine.swarm().services(), temporary, Optional.empty());
     } catch (AgentException swarmError) {

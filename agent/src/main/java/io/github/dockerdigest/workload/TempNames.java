@@ -40,6 +40,10 @@ final class TempNames {
     return isTemporary(name) ? name.substring(0, name.lastIndexOf(".docker-digest-")) : name;
   }
 
+  static boolean isUpdater(String name) {
+    return name.equals(updater(original(name)));
+  }
+
   static boolean isTemporary(String name) {
     return name.contains(".docker-digest-") && TEMPORARY.matcher(name).matches();
   }

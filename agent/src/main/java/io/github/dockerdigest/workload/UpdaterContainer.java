@@ -44,12 +44,12 @@ public final class UpdaterContainer {
 
   /** Whether this process runs in the updater of this update. */
   public boolean isRunning(Update update) {
-    return own()
-        .filter(
-            own ->
-                update.workloads().stream()
-                    .anyMatch(each -> TempNames.updater(each.name()).equals(own.name())))
-        .isPresent();
+    return update.workloads().stream().anyMatch(this::updates);
+  }
+
+  /** Whether this process runs in the updater of this workload. */
+  public boolean updates(Workload workload) {
+    return own().filter(own -> TempNames.updater(workload.name()).equals(own.name())).isPresent();
   }
 
   /** Throws if an updater could not read the journal, or could not replace the container. */
@@ -101,7 +101,7 @@ public final class UpdaterContainer {
   /** Ends this process, if it runs in an updater. */
   public void removeItself() {
     own()
-        .filter(own -> own.name().equals(TempNames.updater(TempNames.original(own.name()))))
+        .filter(own -> TempNames.isUpdater(own.name()))
         .ifPresent(engine.containers()::removeWithOwnVolumes);
   }
 
