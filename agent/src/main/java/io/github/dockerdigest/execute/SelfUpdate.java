@@ -13,6 +13,7 @@ import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.UpdaterContainer;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -73,11 +74,16 @@ public record SelfUpdate(State state, UpdaterContainer container) {
    * crashing cannot roll itself back. If this returns false, the engine starts the updater again.
    */
   public boolean finish(UpdateRunner runner) {
-    boolean ended = state.locks().holding(READY, START, () -> resumeUntilProven(runner));
-    if (ended) {
-      container.removeItself();
+    // During the probation, the new agent may hand over its rollback, or its next update.
+    while (!unfinished().isEmpty() || !onProbation().isEmpty()) {
+      if (unfinished().isEmpty()) {
+        Deadline.after(POLL).sleep(POLL);
+      } else if (!state.locks().holding(READY, START, () -> resumeAll(runner))) {
+        return false;
+      }
     }
-    return ended;
+    container.removeItself();
+    return true;
   }
 
   /** The images with which this updater's agent is on probation, and can still be rolled back. */
@@ -94,23 +100,16 @@ public record SelfUpdate(State state, UpdaterContainer container) {
             .anyMatch(each -> each.probationUntil() != null && container.updates(each.workload()));
   }
 
-  /** During the probation, the new agent may hand over its rollback, or its next update. */
-  private boolean resumeUntilProven(UpdateRunner runner) {
-    while (true) {
-      for (Update update : unfinished()) {
-        runner
-            .resume(update)
-            .map(Result::error)
-            .ifPresent(error -> LOG.error("{}", error.getMessage()));
-        if (unfinished().contains(update)) {
-          return false;
-        }
-      }
-      if (unfinished().isEmpty() && onProbation().isEmpty()) {
-        return true;
-      }
-      Deadline.after(POLL).sleep(POLL);
+  /** Returns whether they have all ended. */
+  private boolean resumeAll(UpdateRunner runner) {
+    List<Update> updates = unfinished();
+    for (Update update : updates) {
+      runner
+          .resume(update)
+          .map(Result::error)
+          .ifPresent(error -> LOG.error("{}", error.getMessage()));
     }
+    return Collections.disjoint(updates, unfinished());
   }
 
   private List<Update> unfinished() {

@@ -82,7 +82,7 @@ public final class Notifier {
 
   /**
    * The recent events that nothing has announced, as after a kill. The first call finds none, so
-   * that a new receiver is not sent the history.
+   * that turning notifications on does not send the history.
    */
   List<Event> missed() {
     if (receivers.isEmpty()) {

@@ -43,7 +43,7 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
   }
 
   /**
-   * What the tag had before {@code local}, which is null if unknown. Empty if someone else pulled
+   * What ran before {@code local}, which is null if unknown. Empty if the agent did not deploy
    * that.
    */
   public Optional<Digest> before(@Nullable Digest local) {

@@ -4,11 +4,8 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.LocalImage;
-import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
-import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Selection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,16 +17,8 @@ final class RollbackTarget {
   /** Null if the tag stays where the update puts it. */
   static @Nullable Digest of(ImagePlan plan, List<Workload> workloads) {
     LocalImage local = plan.tag().local();
-    // Containers that are due come first, as the tag gets their content back.
-    List<ObservedContainer> all =
-        plan.containers().stream()
-            .sorted(Comparator.comparing(container -> !container.due()))
-            .map(ContainerPlan::observed)
-            .toList();
     Selection selection = RestartScope.of(plan.observed()).selection();
-    RunningImages selected =
-        RunningImages.of(all.stream().filter(each -> selection.includes(each.container())))
-            .orCrashed(plan);
+    RunningImages selected = RunningImages.of(plan, selection::includes).orCrashed(plan);
     Optional<Digest> running =
         Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> previous = running.or(() -> imageOfDueContainer(plan));
@@ -45,7 +34,7 @@ final class RollbackTarget {
     boolean tagIsGood =
         local != null
             && workloads.stream().noneMatch(Workload::isCreatedFromTag)
-            && RunningImages.of(all.stream()).includes(local);
+            && RunningImages.of(plan, any -> true).includes(local);
     if (local != null && plan.pull().isPresent()) {
       return tagIsGood ? local.id() : running.orElse(local.id());
     }

@@ -1,9 +1,13 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
 import io.github.dockerdigest.plan.ObservedImage.ObservedContainer;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +22,15 @@ record RunningImages(List<LocalImage> images) {
             .filter(each -> !each.container().stopped())
             .flatMap(each -> Stream.ofNullable(each.image()))
             .toList());
+  }
+
+  /** Those of the due containers come first, as a rollback gives the tag their content. */
+  static RunningImages of(ImagePlan plan, Predicate<Container> counts) {
+    return of(
+        plan.containers().stream()
+            .filter(each -> counts.test(each.container()))
+            .sorted(Comparator.comparing(each -> !each.due()))
+            .map(ContainerPlan::observed));
   }
 
   /** If nothing runs, the images of the due workloads that lost their container in a crash. */

@@ -116,11 +116,12 @@ public final class UpdatePlanner {
     if (plan.spec().isRollback()) {
       return withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
     }
-    ObservedImage observed = plan.observed();
-    RunningImages running = RunningImages.of(observed.containers().stream()).orCrashed(plan);
+    boolean replaces =
+        plan.pull().isPresent() || !plan.containersDue().isEmpty() || !plan.fromRecord().isEmpty();
     return Optional.ofNullable(plan.tag().local())
-        .flatMap(running::insteadOf)
-        .map(image -> observed.versionOf(image).digest())
+        .filter(any -> replaces)
+        .flatMap(RunningImages.of(plan, any -> true).orCrashed(plan)::insteadOf)
+        .map(image -> plan.observed().versionOf(image).digest())
         .orElse(plan.tag().localDigest());
   }
 

@@ -79,7 +79,14 @@ public final class UpdaterContainer {
     ContainerTemplate template =
         HookContainer.templateOf(factory.templateOf(own), own, workload)
             .with(request -> configure(request, own));
-    Inspection updater = factory.create(TempNames.updater(workload.name()), template);
+    String name = TempNames.updater(workload.name());
+    // One that a user has stopped may have an old image and old settings.
+    engine
+        .containers()
+        .named(name)
+        .filter(each -> each.state().equals("exited"))
+        .ifPresent(engine.containers()::remove);
+    Inspection updater = factory.create(name, template);
     engine.containers().start(updater);
     return updater.name();
   }

@@ -205,6 +205,8 @@ class PlannerTest {
           tag=2 registry=2 web=1 select=*          | 1
           tag=2 registry=3 web=1 worker=2 select=* | 2
           tag=1 registry=3 crashed=unit select=*   | 2
+          tag=2 registry=2 web=1 alias             | 2
+          tag=3 registry=3 web=1 worker=2 select=worker | 2
           """)
   void theHistoryShowsWhatRanAsReplaced(String given, String expected) {
     assertThat(UpdatePlanner.from(new Scenario(given).plan()))
