@@ -104,7 +104,8 @@ RSpec.describe 'the order of an image and its configuration' do
     end
   end
 
-  it 'sends the files of each project that Puppet may change' do
+  # The provider of docker_compose runs a command, which needs a fork.
+  it 'sends the files of each project that Puppet may change', if: Process.respond_to?(:fork) do
     apply(<<~PUPPET)
       docker_image_digest { 'nginx': strategy => 'start-first' }
       docker_compose { 'shop': compose_files => ['/srv/a.yaml', 'b.yaml']; 'frozen': compose_files => ['/c'], noop => true }

@@ -32,6 +32,11 @@ class KilledIT extends RestartTest {
 
   private static final int SHARES = 3;
 
+  /**
+   * A bad container may be gone before the agent checks it (two steps), stops it and removes it.
+   */
+  private static final int OPTIONAL_STEPS = 4;
+
   private ScriptedServer proxy;
   private String good = "1";
 
@@ -83,10 +88,11 @@ class KilledIT extends RestartTest {
     push.run();
     List<Moment> moments = survey(command);
     assertThat(moments).extracting(Moment::request).anyMatch(line -> line.contains("/stop"));
+    int certainSteps = moments.get(moments.size() - 1).step() - OPTIONAL_STEPS;
     for (Moment moment : EVERYWHERE ? moments : shareOfThisStore(moments)) {
       push.run();
       assertThat(agent.killedAt(proxy, moment.step(), moment.after(), command))
-          .matches(Ran::wasKilled);
+          .matches(ran -> ran.wasKilled() || moment.step() > certainSteps, "killed at " + moment);
       Ran next = update();
 
       assertThat(engine.containerNames())
