@@ -155,6 +155,8 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
         .including(
             ownWorkloads()
                 .filter(each -> each.name().equals(failed) || down.contains(each.name()))
+                // The newer tag keeps the failed content, so nothing may be started from it.
+                .map(each -> change.isTrackedMove() ? each.movedBack() : each)
                 .map(
                     each ->
                         deployed(

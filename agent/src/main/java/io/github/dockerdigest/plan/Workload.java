@@ -24,6 +24,9 @@ public record Workload(
   /** The note with the settings of a {@code run} hook's container. */
   public static final String ONE_OFF = "one_off";
 
+  /** The note with the replacement's settings, if they differ from the old container's. */
+  public static final String NEXT = "next";
+
   public Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
     this(kind, name, image, running, notes, Gate.DEFAULT);
   }
@@ -104,6 +107,12 @@ public record Workload(
         ? this
         : new Workload(
             kind, name, tag, running, notes.deepCopy().put("previous_tag", image.toString()), gate);
+  }
+
+  /** The same workload after its move to another tag was undone. */
+  Workload movedBack() {
+    ObjectNode before = notes.deepCopy().remove(List.of(NEXT, "previous_tag"));
+    return new Workload(kind, name, oldName(), running, before, gate);
   }
 
   /** The name of the image that its containers had before the update. */

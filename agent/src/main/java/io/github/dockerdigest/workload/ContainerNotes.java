@@ -1,5 +1,7 @@
 package io.github.dockerdigest.workload;
 
+import static io.github.dockerdigest.plan.Workload.NEXT;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.dockerdigest.base.Json;
@@ -15,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the journal stores for a plain container. */
 record ContainerNotes(Workload workload) {
-  /** The note with the replacement's template, if that differs from the old container's. */
-  static final String NEXT = "next";
-
   /** {@code supervised} is true if a script may run the container again as soon as it stops. */
   static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
     ObjectNode notes =

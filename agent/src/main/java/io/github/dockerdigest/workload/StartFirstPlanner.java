@@ -64,7 +64,7 @@ public record StartFirstPlanner(WorkloadDrivers drivers) {
     if (workload.kind() == Workload.Kind.CONTAINER) {
       for (Inspection container : containers) {
         prepare(container, new ContainerNotes(workload).nextTemplate().orElseThrow())
-            .writeTo(notes.putObject(ContainerNotes.NEXT));
+            .writeTo(notes.putObject(Workload.NEXT));
       }
       return containers.isEmpty() ? workload : workload.withNotes(notes).startingFirst();
     }

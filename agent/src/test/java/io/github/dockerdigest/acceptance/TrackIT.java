@@ -12,6 +12,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** With {@code track}, plain containers move to newer tags, as they do to new content. */
 class TrackIT extends RestartTest {
@@ -89,6 +91,27 @@ class TrackIT extends RestartTest {
         .asString()
         .contains("1.1 is newer", "quarantined");
     assertEachTagHasItsOwnVersion("1.0", "1.1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, --rm=false", "false, --rm", "true, --rm"})
+  void oneRunStartsTheOldTagIfItCrashesAfterTheRollback(boolean late, String option) {
+    agent.env("DOCKER_DIGEST_SETTLE", "1s").env("DOCKER_DIGEST_TRACK", "minor");
+    app.push(
+        "1.0",
+        app.image("1.0").running("rm -f /crash; until test -e /crash; do sleep 0.3; done; exit 3"));
+    engine.run("web", app.tag("1.0"), "--network=none", "--stop-timeout=0", option);
+    app.push("1.1", late ? app.image("1.1").crashingOnceExists("/crash") : exiting("1.1"));
+    if (late) {
+      agent.run("sync", "--restart").succeeds();
+      crash();
+    }
+    assertThat(agent.run("sync", "--restart").exits(1).stderr()).contains("rolled back");
+
+    crash();
+
+    assertThat(agent.run("sync", "--restart").stdout()).contains("started web");
+    assertWebRuns("1.0");
   }
 
   @Test
