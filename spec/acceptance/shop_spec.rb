@@ -148,8 +148,8 @@ Acceptance.describe 'The shop in examples/', pairs: [Acceptance::NEWEST] do
 
   it 'has all old or all new one run after a SIGKILL, and runs no migration twice' do
     steps = ['POST /containers/migrate/start #1']
-    # From the second release on there are old images to remove, and each takes the same steps.
-    2.times { steps = publish.then { sync_killed_after(nil) } } if Acceptance::ALL
+    # The first releases also remove the images of earlier examples. Later ones all take the same steps.
+    3.times { steps = publish.then { sync_killed_after(nil) } } if Acceptance::ALL
 
     steps.each do |step|
       old = running_revision
