@@ -16,7 +16,7 @@ final class QuadletFinder {
       Pattern.compile(
           "[^:/]*\\.(?:image|build)|(?:docker-archive|docker-daemon|oci|oci-archive|dir|containers-storage):.*");
   private static final Pattern OWN_POLICY =
-      Pattern.compile("(?m)^\\s*(?:AutoUpdate\\s*=\\s*\\w+|Pull\\s*=\\s*never)");
+      Pattern.compile("(?m)^\\h*(?:AutoUpdate\\h*=\\h*\\w+|Pull\\h*=\\h*never)");
 
   private QuadletFinder() {}
 
