@@ -20,6 +20,7 @@ import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the registry has for one local tag. An unchanged tag costs one HEAD request. */
@@ -145,12 +146,12 @@ final class TagObserver {
     }
     if (digest == null) {
       // `prune --all` removes the digest from an image that is in use, if it has another name.
-      return confirmed != null
-          && registry
-              .remote()
-              .findPrevious(confirmed, platform)
-              .filter(known -> known.content().sameAs(image.content()))
-              .isPresent();
+      // During a move to a newer tag, the older one's record has it.
+      return observer.resolver().state().images().all().stream()
+          .filter(record -> record.image().repository().equals(spec.repository()))
+          .flatMap(record -> Stream.ofNullable(record.tag().confirmed()))
+          .flatMap(known -> registry.remote().findPrevious(known, platform).stream())
+          .anyMatch(known -> known.content().sameAs(image.content()));
     }
     if (digest.equals(confirmed)) {
       return true;

@@ -193,7 +193,16 @@ public final class Planner {
         spec.isResource()
             && tag.local() == null
             && observed.constraints().signatures().signer(decision.target().digest()).isPresent();
-    if (spec.isDiscovered() && spec.pin() == null && !observedTag.pulled() && !missingAndSigned) {
+    // On the classic store, `prune --all` removes the tag of an image in use if it has another.
+    Content offered = decision.target().content();
+    boolean runsAlready =
+        !observed.containers().isEmpty()
+            && observed.containers().stream().allMatch(each -> each.runs(offered));
+    if (spec.isDiscovered()
+        && spec.pin() == null
+        && !observedTag.pulled()
+        && !missingAndSigned
+        && !runsAlready) {
       // A third party may own the same name in a public registry.
       return tag.with(decision.skip("it may have been built here, so name it to pull it"));
     }

@@ -230,6 +230,8 @@ public record Monitor(Observer observer, Updater updater, State state) {
       if (down.workload().kind() == Workload.Kind.SYSTEMD
           || (down.workload().hasAutoRemove()
               && observer.engine().containers().named(down.name()).isEmpty())) {
+        Optional.ofNullable(down.content())
+            .ifPresent(id -> observer.images().tagIfMissing(id, down.workload().image()));
         new TagGate(observer).require(down.workload(), down.content());
       }
       boolean started =

@@ -101,6 +101,7 @@ public final class HostImages {
    * container only follows a tag that it was created from, so it cannot be created from an id.
    */
   void withTagOn(Digest image, Reference tag, Runnable create) {
+    tagIfMissing(image, tag);
     Optional<Digest> tagged = find(tag.localName(), null).map(LocalImage::id);
     if (tag.digest() != null || tagged.isEmpty() || haveSameContent(tagged.get(), image)) {
       create.run();
@@ -111,6 +112,13 @@ public final class HostImages {
       create.run();
     } finally {
       engine.images().tag(tagged.get(), tag);
+    }
+  }
+
+  /** A prune may have removed the tag, and left the image under another name. */
+  public void tagIfMissing(Digest image, Reference tag) {
+    if (tag.digest() == null && find(tag, null).isEmpty() && find(image, null).isPresent()) {
+      engine.images().tag(image, tag);
     }
   }
 

@@ -95,7 +95,7 @@ class TrackIT extends RestartTest {
 
   @ParameterizedTest
   @CsvSource({"false, --rm=false", "false, --rm", "true, --rm"})
-  void oneRunStartsTheOldTagIfItCrashesAfterTheRollback(boolean late, String option) {
+  void afterARollbackAndAPruneTheOldTagIsStartedAgainAndMovesOn(boolean late, String option) {
     agent.env("DOCKER_DIGEST_SETTLE", "1s").env("DOCKER_DIGEST_TRACK", "minor");
     app.push(
         "1.0",
@@ -108,10 +108,16 @@ class TrackIT extends RestartTest {
     }
     assertThat(agent.run("sync", "--restart").exits(1).stderr()).contains("rolled back");
 
+    // On the classic store, this also removes the tag of the image that runs.
+    engine.docker("image", "prune", "--all", "--force");
     crash();
 
     assertThat(agent.run("sync", "--restart").stdout()).contains("started web");
     assertWebRuns("1.0");
+
+    publish("1.2");
+    agent.run("sync", "--restart").succeeds();
+    assertWebRuns("1.2");
   }
 
   @Test

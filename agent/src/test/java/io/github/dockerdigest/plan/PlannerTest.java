@@ -25,6 +25,8 @@ class PlannerTest {
           tag=1 registry=not_found                 | unknown
           tag=1 registry=2 built origin=discovered | outdated new_content
           tag=1 registry=2 built                   | outdated new_content: pull 2
+          registry=2 web=1 built origin=discovered | missing
+          registry=2 web=2 built origin=discovered | missing: pull 2
           tag=1 registry=1 alias                   | current same_digest: tag alias:latest
           tag=1 registry=1 alias=1                 | current same_digest
           tag=1 registry=2 alias=1                 | outdated new_content: pull 2, tag alias:latest
