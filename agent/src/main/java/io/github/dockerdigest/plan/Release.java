@@ -120,7 +120,7 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
     if (decision.status() == Status.HELD && follows) {
       return Optional.of("is held (" + decision.reason() + ")");
     }
-    if (!isInGroup(member) || member.hasWork()) {
+    if (!isInGroup(member) || member.observed().tracking().moving()) {
       return Optional.empty();
     }
     PendingTag newer = member.observed().tracking().newer();
@@ -128,6 +128,9 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
         && newer.hold() != null
         && due().stream().anyMatch(each -> each.observed().tracking().moving())) {
       return Optional.of("has a newer tag that is held (" + newer.hold() + ")");
+    }
+    if (member.hasWork()) {
+      return Optional.empty();
     }
     if (decision.status() == Status.UNKNOWN) {
       return Optional.of("could not be checked");

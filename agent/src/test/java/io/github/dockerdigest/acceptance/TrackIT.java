@@ -259,6 +259,14 @@ class TrackIT extends RestartTest {
         "groups: {shop: {images: ['%s', '%s']}}".formatted(worker.tag("1.2"), app.tag("1.2")));
     agent.run("rollback", app.tag("1.2")).succeeds();
     assertThat(List.of("web", "worker")).extracting(engine::versionServedBy).containsOnly("1.1");
+
+    // Work on a member's own tag does not let the other move alone.
+    agent.settings(
+        "track: minor\ngroups: {shop: {images: ['%s', '%s']}}"
+            .formatted(worker.tag("1.0"), app.tag("1.0")));
+    app.push("1.1", app.image("1.1-rebuilt"));
+    agent.run("sync", "--restart").succeeds();
+    assertThat(engine.versionServedBy("worker")).isEqualTo("1.1");
   }
 
   private String start(String... options) {
