@@ -3,7 +3,6 @@ package io.github.dockerdigest.reconcile;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
@@ -35,6 +34,7 @@ public final class ManualRollback {
 
   private final Reconciler reconciler;
   private final State state;
+  private final PrunedImages pruned;
   private final Reference image;
   private final ImageSpec spec;
   private final @Nullable String to;
@@ -43,6 +43,7 @@ public final class ManualRollback {
   public ManualRollback(Reconciler reconciler, Reference image, @Nullable String to) {
     this.reconciler = reconciler;
     this.state = reconciler.recovery().state();
+    this.pruned = new PrunedImages(reconciler.updater(), state);
     this.image = image;
     this.spec = ImageSpec.of(image, Caller.COMMAND, Origin.ROLLBACK, Selection.EVERYTHING);
     this.to = to;
@@ -65,7 +66,8 @@ public final class ManualRollback {
           && own.stream().noneMatch(Update::isRollback)
           && !isBackAlready()) {
         Optional<Digest> target = target();
-        target.filter(this::needsPull).ifPresent(this::pull);
+        target.filter(this::needsPull).ifPresent(digest -> pruned.pull(image, digest));
+        pruned.pullForGroupOf(image);
         Reconciler directed = directedTo(target);
         Applied applied = directed.apply(spec, directed.plan(spec, reconciler.inventory()));
         outcome = outcome.then(applied.outcome());
@@ -163,11 +165,7 @@ public final class ManualRollback {
   private Optional<Digest> target() {
     ImageRecord record = state.images().get(image);
     if (to == null) {
-      boolean pruned =
-          record.deployed().kept().stream()
-              .limit(1)
-              .anyMatch(kept -> images().find(kept.id(), null).isEmpty());
-      return pruned ? history().before(localDigest()) : Optional.empty();
+      return pruned.includesPreviousOf(record) ? history().before(localDigest()) : Optional.empty();
     }
     Digest chosen = history().find(to);
     if (record.quarantine().stream().anyMatch(version -> version.digest().equals(chosen))) {
@@ -184,15 +182,6 @@ public final class ManualRollback {
     return images().find(image, null).isPresent()
         && images().find(image.repository().at(digest), null).isEmpty()
         && images().find(digest, null).isEmpty();
-  }
-
-  private void pull(Digest digest) {
-    Platform platform = images().find(image, null).orElseThrow().content().platform();
-    try {
-      reconciler.updater().runner().images().pull(image.repository().at(digest), platform);
-    } catch (AgentException error) {
-      throw error.within("this host no longer has the previous content of " + image.familiar());
-    }
   }
 
   private Reconciler directedTo(Optional<Digest> target) {

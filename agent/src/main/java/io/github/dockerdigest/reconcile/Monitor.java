@@ -157,6 +157,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
             .filter(source -> observer.images().find(source.id(), null).isEmpty())
             .findFirst();
     missing.ifPresent(updater.runner().images()::tryPullIfMissing);
+    new PrunedImages(updater, state).pullForGroupOf(image);
     Applied applied =
         updater.apply(
             specOf(image, caller),

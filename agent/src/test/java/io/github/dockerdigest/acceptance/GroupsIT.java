@@ -61,6 +61,7 @@ class GroupsIT extends RestartTest {
     agent.run("sync", "--restart").succeeds();
     assertRunning("4", "3");
 
+    engine.docker("image", "prune", "--all", "--force");
     agent.run("rollback", app.latest()).succeeds();
     assertRunning("2", "2");
     assertThat(agent.json("check").json().findValuesAsText("reason"))
@@ -98,6 +99,7 @@ class GroupsIT extends RestartTest {
     Lab.await("the update").until(() -> agent.json("history").json().path("events").size() == 2);
     assertRunning("2", "2");
 
+    engine.docker("image", "prune", "--all", "--force");
     engine.tryDocker("exec", "api", "sh", "-c", "echo >/crash");
 
     Lab.await("the rollback").until(() -> agent.json("history").json().path("events").size() == 4);

@@ -1,0 +1,66 @@
+package io.github.dockerdigest.reconcile;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Platform;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.RollbackHistory;
+import io.github.dockerdigest.state.State;
+import io.github.dockerdigest.workload.HostImages;
+import java.time.Instant;
+import org.slf4j.LoggerFactory;
+
+/** Pulls the previous content again, if a rollback needs it and a prune has removed it. */
+record PrunedImages(Updater updater, State state) {
+  boolean includesPreviousOf(ImageRecord record) {
+    return record.deployed().kept().stream()
+        .limit(1)
+        .anyMatch(kept -> images().find(kept.id(), null).isEmpty());
+  }
+
+  void pull(Reference image, Digest digest) {
+    Platform platform =
+        images()
+            .find(image, null)
+            .map(local -> local.content().platform())
+            .orElseGet(() -> updater.observer().engine().info().platform());
+    try {
+      updater.runner().images().pull(image.repository().at(digest), platform);
+    } catch (AgentException error) {
+      throw error.within("this host no longer has the previous content of " + image.familiar());
+    }
+  }
+
+  /** For the images that go back with this one. An error in one blocks no other. */
+  void pullForGroupOf(Reference image) {
+    Instant update = state.images().get(image).relations().groupUpdate();
+    if (update == null) {
+      return;
+    }
+    state.images().all().stream()
+        .filter(
+            other -> !other.image().equals(image) && update.equals(other.relations().groupUpdate()))
+        .filter(other -> updater.observer().settings().groupOf(other.declared()).isPresent())
+        .filter(this::includesPreviousOf)
+        .forEach(other -> tryPullPrevious(other.image()));
+  }
+
+  private void tryPullPrevious(Reference image) {
+    try {
+      RollbackHistory.of(image, state.history().readable())
+          .before(null)
+          .ifPresent(digest -> pull(image, digest));
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      LoggerFactory.getLogger(PrunedImages.class)
+          .warn("{} is not rolled back with its group: {}", image.familiar(), error.getMessage());
+    }
+  }
+
+  private HostImages images() {
+    return updater.observer().images();
+  }
+}
