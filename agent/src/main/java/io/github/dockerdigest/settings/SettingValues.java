@@ -13,6 +13,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import okhttp3.HttpUrl;
 
 /** Parsers for the values that only settings have. */
 final class SettingValues {
@@ -34,8 +35,10 @@ final class SettingValues {
   }
 
   static String mirror(String text) {
-    if (!text.matches(
-        "none|https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:]+])(:[0-9]{1,5})?(/[\\w./~-]*)?")) {
+    boolean isUrl =
+        text.matches("https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:]+])(:[0-9]{1,5})?(/[\\w./~-]*)?")
+            && HttpUrl.parse(text) != null;
+    if (!isUrl && !text.equals("none")) {
       throw Values.invalid(
           Reference.asTyped(text), "is not a mirror; write https://host[:port], or none");
     }

@@ -114,6 +114,8 @@ class SettingsTest {
           zzz: 1                             | they are state-dir, timeout
           \\ntimeout: 30                     | line 2: timeout: "30" is not a duration; add a unit
           timeout: 0s                        | is zero
+          registry-mirror: http://[:21]      | is not a mirror
+          registry-mirror: http://a:99999    | is not a mirror
           timeout:                           | line 1: timeout has no value
           timeout:5s                         | with a space after the colon
           timeout: [5s]                      | takes a single value
