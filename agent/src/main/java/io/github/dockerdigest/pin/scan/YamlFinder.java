@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -210,9 +211,11 @@ final class YamlFinder {
     String written = yaml.substring(start, scalar.getEndMark().getIndex());
     String value = scalar.getValue().strip();
     Span whole = Span.in(source.text(), offset + start, offset + start + written.length());
-    // An empty string is between its quotes.
-    int at =
-        value.isEmpty() && !scalar.isPlain() ? written.length() - 1 : written.lastIndexOf(value);
-    return at < 0 ? whole : whole.part(at, at + value.length());
+    boolean quoted =
+        scalar.getScalarStyle() == ScalarStyle.SINGLE_QUOTED
+            || scalar.getScalarStyle() == ScalarStyle.DOUBLE_QUOTED;
+    int end = written.substring(0, written.length() - (quoted ? 1 : 0)).stripTrailing().length();
+    int at = end - value.length();
+    return written.startsWith(value, at) ? whole.part(at, end) : whole;
   }
 }
