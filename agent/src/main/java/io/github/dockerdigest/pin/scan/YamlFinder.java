@@ -131,8 +131,7 @@ final class YamlFinder {
 
   private void walk(NodeTuple entry, String path, RegistryKeys outer) {
     walk(entry.getKeyNode(), path, outer);
-    if (ImageFields.isTitledByImage(path.substring(path.lastIndexOf('/') + 1))
-        && entry.getKeyNode() instanceof ScalarNode title) {
+    if (hasImagesAsKeys(path) && entry.getKeyNode() instanceof ScalarNode title) {
       fields(entry.getValueNode(), new RegistryKeys(null)).readTitled(span(title));
     }
     walk(entry.getValueNode(), path + "/" + key(entry).replace('/', ' '), outer);
@@ -170,10 +169,15 @@ final class YamlFinder {
         .findFirst();
   }
 
+  private static boolean hasImagesAsKeys(String path) {
+    return ImageFields.isTitledByImage(path.substring(path.lastIndexOf('/') + 1));
+  }
+
   private static void read(ImageFields fields, String path) {
+    String parent = path.substring(0, Math.max(0, path.lastIndexOf('/')));
     if (CONTAINER.matcher(path).matches()) {
       fields.readContainer();
-    } else if (path.endsWith("image") || path.endsWith("Image")) {
+    } else if ((path.endsWith("image") || path.endsWith("Image")) && !hasImagesAsKeys(parent)) {
       fields.readParts();
     } else if (path.equals("/images/-")) {
       fields.readOverride();

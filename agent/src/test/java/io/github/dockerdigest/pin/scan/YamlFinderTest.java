@@ -107,6 +107,7 @@ class YamlFinderTest {
           {image: {repository: R, tag: 1, tag: 2, digest: OLD}} | skipped: it has several tags or digests
           {image: 'R:1', tag: 2, digest: OLD} | skipped: it has several tags or digests
           {'docker::images': {R: {tag: web, image_digest: OLD}}} | skipped: it has no tag to follow
+          {'docker::images': {my-image: {repository: R, tag: 1, image_tag: 2, digest: OLD}}} | my-image:2
           {images: [{name: R, digest: OLD}]} | skipped: this digest has no name and tag
           """)
   void aSplitNameIsJoinedCorrectlyOrSkipped(String text, String expected) {
