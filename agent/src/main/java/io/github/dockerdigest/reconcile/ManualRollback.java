@@ -4,10 +4,12 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
@@ -77,9 +79,12 @@ public final class ManualRollback {
       outcome = outcome.then(Outcome.failed(error));
     }
     return Stream.concat(
-            Stream.of(reconciler.reportOffline(image, outcome)),
+            Stream.of(reconciler.reportOffline(inUse(image), outcome)),
             companions.stream()
-                .map(each -> reconciler.reportOffline(each.plan().spec().image(), each.outcome())))
+                .map(
+                    each ->
+                        reconciler.reportOffline(
+                            inUse(each.plan().spec().image()), each.outcome())))
         .toList();
   }
 
@@ -100,6 +105,23 @@ public final class ManualRollback {
                     reconciler.reportOffline(each, Outcome.NOTHING).after(planned.outcomeOf(each)))
             .toList(),
         planned.steps().isEmpty() ? List.of() : List.of(planned));
+  }
+
+  /** The older tag, if the rollback has returned all workloads to it. */
+  private Reference inUse(Reference rolledBack) {
+    try {
+      return Optional.ofNullable(state.images().get(rolledBack).relations().previousTag())
+          .filter(PreviousTag::isTracked)
+          .map(PreviousTag::name)
+          .filter(
+              older -> {
+                Inventory now = reconciler.inventory();
+                return now.uses(older) && !now.uses(rolledBack);
+              })
+          .orElse(rolledBack);
+    } catch (AgentException shownByTheReport) {
+      return rolledBack;
+    }
   }
 
   private PlannedUpdate steps() {

@@ -8,6 +8,7 @@ import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.TrackedTags;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -120,7 +121,7 @@ record Targets(
         .forEach(image -> images.put(image, Origin.DISCOVERED));
     settings.images().forEach(image -> images.put(image, Origin.CONFIGURED));
     for (ImageRecord record : state.images().all()) {
-      if (record.deployed().last().isWatched()) {
+      if (record.deployed().last().isWatched() && !hasReturnedToAnotherTag(record)) {
         // A crash removes the container of a unit, and a --rm container.
         images.putIfAbsent(record.image(), Origin.DISCOVERED);
       }
@@ -141,6 +142,25 @@ record Targets(
         .forEach(
             (id, users) -> targets.add(new Target.Reported(ImageReport.byId(id, null, users))));
     return targets;
+  }
+
+  /** After a move was undone, the workloads are watched under the newer tag, but do not use it. */
+  private boolean hasReturnedToAnotherTag(ImageRecord record) {
+    return record.deployed().last().workloads().stream()
+        .filter(DeployedWorkload::isWatched)
+        .allMatch(
+            workload ->
+                Stream.concat(
+                        inventory.containers().stream()
+                            .filter(each -> each.name().equals(workload.name()) && !each.stopped())
+                            .flatMap(each -> each.reference().stream()),
+                        inventory.services().stream()
+                            .filter(each -> each.name().equals(workload.name()))
+                            .flatMap(each -> each.follows().stream()))
+                    .anyMatch(
+                        tag ->
+                            tag.repository().equals(record.image().repository())
+                                && !tag.equals(record.image())));
   }
 
   private Target target(Reference image, Origin origin) {

@@ -46,7 +46,8 @@ class TrackIT extends RestartTest {
     assertWebRuns("1.12");
     assertThat(engine.hasImage(app.tag("1.10"))).as("two versions back").isFalse();
 
-    agent.run("rollback", app.tag("1.0")).succeeds();
+    assertThatImage(agent.json("rollback", app.tag("1.0")).succeeds())
+        .has("image", app.tag("1.11"));
     assertWebRuns("1.11");
     assertThat(agent.json("sync", "--restart").succeeds().json().findValuesAsText("detail"))
         .anyMatch(detail -> detail.contains("1.12 is newer, and held"));
@@ -66,6 +67,9 @@ class TrackIT extends RestartTest {
         .failedWith("unhealthy", "rolled back", ":1.2");
     assertWebRuns("1.0");
     assertEachTagHasItsOwnVersion("1.0", "1.2");
+    assertThat(agent.json("check").images())
+        .extracting(image -> image.path("image").asText())
+        .containsExactly(app.tag("1.0"));
 
     agent.run("sync", "--restart").succeeds();
     assertWebRuns("1.1");
