@@ -9,7 +9,11 @@ import java.util.regex.Pattern;
 final class Templates {
   private static final String ACTION =
       "(?s:\\{\\{-? */\\*.{0,4000}?\\*/ *-?}})|\\{\\{.{0,1000}?}}|\\{%.{0,1000}?%}|<%.{0,1000}?%>";
-  private static final Pattern ACTIONS = Pattern.compile(ACTION);
+
+  /** Passes over the text that a failed search has read, so that it is not read for each opener. */
+  private static final String UNCLOSED = "((?:\\{\\{|\\{%|<%).{1000})";
+
+  private static final Pattern ACTIONS = Pattern.compile(ACTION + "|" + UNCLOSED);
   private static final Pattern LINE_OF_ACTIONS = Pattern.compile("(?m)^[ \\t\\x00]++$");
 
   private Templates() {}
@@ -24,7 +28,11 @@ final class Templates {
       return text;
     }
     String hidden =
-        ACTIONS.matcher(text).replaceAll(action -> action.group().replaceAll("[^\\r\\n]", "\0"));
+        ACTIONS
+            .matcher(text)
+            .replaceAll(
+                found ->
+                    found.group(1) != null ? "$1" : found.group().replaceAll("[^\\r\\n]", "\0"));
     return LINE_OF_ACTIONS
         .matcher(hidden)
         .replaceAll(line -> " ".repeat(line.group().length()))
