@@ -2,7 +2,7 @@
 
 require_relative 'support/installing'
 
-Acceptance.describe 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST] do
+Acceptance.describe_with_all 'A bare host, with the module from its tarball', pairs: [Acceptance::OLDEST] do
   include Installing
 
   def install_module

@@ -3,7 +3,7 @@
 require_relative 'support/acceptance'
 
 # The host is unprivileged, so its units use Podman's remote client. That labels a container as the local client does.
-Acceptance.describe "Podman's units", pairs: [['podman', 8]] do
+Acceptance.describe_with_all "Podman's units", pairs: [['podman', 8]] do
   names = %w[good bad revived scripted pulling played]
 
   def host_class

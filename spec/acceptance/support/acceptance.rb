@@ -19,9 +19,9 @@ module Acceptance
     ALL ? [OLDEST, NEWEST] : [pair]
   end
 
-  # For a scenario whose behaviour other tests cover by default.
-  def self.describe_with_all(subject, &examples)
-    describe(subject, pairs: [OLDEST, NEWEST], skip: !ALL && 'runs with scripts/test --all', &examples)
+  # For a scenario that is too slow for every run, or whose behaviour other tests cover by default.
+  def self.describe_with_all(subject, pairs: [OLDEST, NEWEST], &examples)
+    describe(subject, pairs: pairs, skip: !ALL && 'runs with scripts/test --all', &examples)
   end
 
   def self.describe(subject, pairs:, **metadata, &examples)
