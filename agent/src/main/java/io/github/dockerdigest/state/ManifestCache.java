@@ -9,11 +9,11 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class ManifestCache {
   private static final String DIRECTORY = "documents-v1";
   private static final long SIZE_LIMIT = 64 << 20;
-  private static final long BLOCK = 4096;
+
   private static final long BYTES_BETWEEN_TRIMS = 1 << 20;
 
   private final StateFiles files;
-  private final AtomicLong untrimmed = new AtomicLong(BYTES_BETWEEN_TRIMS);
+  private final AtomicLong bytesSinceTrim = new AtomicLong(BYTES_BETWEEN_TRIMS);
 
   ManifestCache(StateFiles files) {
     this.files = files;
@@ -50,24 +50,14 @@ public final class ManifestCache {
   private void store(String name, byte[] bytes) {
     Runnable write =
         () -> {
-          if (untrimmed.addAndGet(Math.max(BLOCK, bytes.length)) > BYTES_BETWEEN_TRIMS) {
-            untrimmed.set(0);
-            dropOldest(bytes.length);
+          if (bytesSinceTrim.addAndGet(StateFiles.sizeOnDisk(bytes.length)) > BYTES_BETWEEN_TRIMS) {
+            bytesSinceTrim.set(0);
+            // Leaves room for the bytes that are written before the next trim.
+            files.trimCache(DIRECTORY, SIZE_LIMIT - bytes.length - BYTES_BETWEEN_TRIMS);
           }
           files.replace(name, bytes, false);
         };
     files.warnings().ifPossible(() -> files.exclusively(write));
-  }
-
-  /** Leaves room for the bytes that are written before the next trim. */
-  private void dropOldest(long incoming) {
-    long total = incoming + BYTES_BETWEEN_TRIMS;
-    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY))) {
-      total += Math.max(BLOCK, entry.size());
-      if (total > SIZE_LIMIT) {
-        files.delete(entry.name());
-      }
-    }
   }
 
   private static String name(Digest digest) {

@@ -28,9 +28,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the state directory, privately and atomically. Names are relative to it. */
+/**
+ * Reads and writes the files in the state directory. Writes are atomic, and only the owner can read
+ * the files. Names are relative to the directory.
+ */
 final class StateFiles {
   private static final int SIZE_LIMIT = 16 << 20;
+  private static final long BLOCK_SIZE = 4096;
   private static final Duration WRITE_LOCK_TIMEOUT = Duration.ofSeconds(30);
 
   /** A file's name, modification time and size. */
@@ -163,6 +167,22 @@ final class StateFiles {
         .toList();
   }
 
+  /** Deletes the oldest files of a directory, so that the rest take at most {@code maxBytes}. */
+  void trimCache(String directory, long maxBytes) {
+    long total = 0;
+    for (Entry entry : newestFirst(list(directory))) {
+      total += sizeOnDisk(entry.size());
+      if (total > maxBytes) {
+        delete(entry.name());
+      }
+    }
+  }
+
+  /** Even an empty file counts as one block. */
+  static long sizeOnDisk(long bytes) {
+    return Math.max(BLOCK_SIZE, bytes);
+  }
+
   /** Runs a read, change and write with no other process or thread in between. Calls may nest. */
   void exclusively(Runnable edit) {
     if (Thread.currentThread().equals(writer)) {
@@ -180,13 +200,16 @@ final class StateFiles {
     }
   }
 
-  /** Migrates first, so the lock's holder never sees the journal of a running 0.1.0 update. */
+  /**
+   * Runs the {@link Migration} first, so that the lock's holder never sees the journal entry of an
+   * update that release 0.1.0 is still running.
+   */
   Lock lock(String name, Deadline deadline) {
     migration.run(deadline);
     return openLock(name, deadline);
   }
 
-  /** Only for the migration's own lock, and the write lock. */
+  /** Like {@link #lock}, but without the migration. Not for locks on images or workloads. */
   Lock openLock(String name, Deadline deadline) {
     try {
       permissions.makeDirectory(directoryOf(name));
@@ -254,7 +277,10 @@ final class StateFiles {
     }
   }
 
-  /** A directory has one temporary name, so that killed runs do not leave many files behind. */
+  /**
+   * All writes to a directory use the same temporary file, so that killed runs do not leave many
+   * files behind.
+   */
   private void writeAndRename(String name, byte[] bytes, boolean durable) throws IOException {
     if (bytes.length > SIZE_LIMIT) {
       throw new IOException("it would be over 16 MiB");

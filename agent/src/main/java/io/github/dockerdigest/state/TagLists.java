@@ -4,11 +4,10 @@ import io.github.dockerdigest.image.Repository;
 import java.util.List;
 import java.util.Optional;
 
-/** The version tags that each repository had when it was last listed. They are safe to lose. */
+/** A cache of the tags with a version number that each repository had when it was last listed. */
 public final class TagLists {
   private static final String DIRECTORY = "tags-v1";
   private static final long SIZE_LIMIT = 32 << 20;
-  private static final long BLOCK = 4096;
 
   record Stored(List<String> tags) {}
 
@@ -30,20 +29,10 @@ public final class TagLists {
     byte[] bytes = StateCodec.encode(new Stored(tags));
     Runnable write =
         () -> {
-          dropOldest(bytes.length);
+          files.trimCache(DIRECTORY, SIZE_LIMIT - bytes.length);
           files.replace(nameOf(repository), bytes, false);
         };
     files.warnings().ifPossible(() -> files.exclusively(write));
-  }
-
-  private void dropOldest(long incoming) {
-    long total = incoming;
-    for (StateFiles.Entry entry : files.newestFirst(files.list(DIRECTORY))) {
-      total += Math.max(BLOCK, entry.size());
-      if (total > SIZE_LIMIT) {
-        files.delete(entry.name());
-      }
-    }
   }
 
   private static String nameOf(Repository repository) {
