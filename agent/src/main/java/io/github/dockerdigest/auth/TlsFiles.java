@@ -16,7 +16,10 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
-/** The CAs and client certificates for one server. Finding them loads no TLS classes. */
+/**
+ * The CAs and client certificates for one server. Only {@link #context} and the trust managers load
+ * the JDK's TLS classes, which is slow.
+ */
 public record TlsFiles(List<Path> authorities, List<ClientPair> clients) {
   /** A client certificate and its key. */
   public record ClientPair(Path certificate, Path key) {}

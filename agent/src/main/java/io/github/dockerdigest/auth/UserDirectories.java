@@ -24,8 +24,8 @@ public final class UserDirectories {
   }
 
   /**
-   * Podman needs {@code /proc}, so if that is missing, any uid that matches no directory can be
-   * returned.
+   * Without {@code /proc} this returns a placeholder that matches no directory. That is harmless,
+   * as Podman cannot run without {@code /proc}.
    */
   static String uid() {
     try {

@@ -18,7 +18,7 @@ public final class Deadline {
     return new Deadline(allowed);
   }
 
-  /** The time left; zero once it has passed. */
+  /** Zero once the deadline has passed. */
   public Duration remaining() {
     return Duration.ofNanos(Math.max(0, endNanos - System.nanoTime()));
   }

@@ -32,7 +32,6 @@ public record Environment(Map<String, String> variables) {
     return System.getProperty("user.name").equals("root");
   }
 
-  /** Docker's configuration directory. */
   public Path dockerConfig() {
     return get("DOCKER_CONFIG").map(Path::of).orElseGet(() -> home().resolve(".docker"));
   }

@@ -56,11 +56,11 @@ public enum ErrorCode {
   UNHEALTHY(ErrorKind.UNHEALTHY),
   WORKLOAD_DOWN(ErrorKind.UNHEALTHY),
   HOOK_FAILED(ErrorKind.HOOK),
-  /** It could not be started, or was interrupted, so it says nothing about the image. */
+  /** A hook could not be started or was interrupted, so the image is not at fault. */
   HOOK_INCOMPLETE(ErrorKind.HOOK),
-  /** A before-stop hook has answered "not now". */
+  /** A before-stop hook has asked for the update to be postponed. */
   HOOK_DEFERRED(ErrorKind.HOOK),
-  /** The workloads were moved, and a hook has failed afterwards. */
+  /** A hook failed after the workloads were replaced. They are not changed back. */
   HOOK_FAILED_AFTERWARDS(ErrorKind.HOOK),
   UNVERIFIED(ErrorKind.UNVERIFIED),
   COSIGN_FAILED(ErrorKind.CONFIG),

@@ -4,7 +4,8 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
- * Why something failed. The names are public: they appear in JSON output and in the Puppet fact.
+ * The broad category of an {@link ErrorCode}. The names are public: they appear in JSON output and
+ * in the Puppet fact.
  */
 public enum ErrorKind {
   INVALID_REFERENCE,

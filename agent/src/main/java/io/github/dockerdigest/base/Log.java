@@ -42,7 +42,7 @@ public final class Log implements SLF4JServiceProvider {
     }
   }
 
-  /** Runs a command with its own log, which the threads that it starts use too. */
+  /** Runs a command that logs to {@code stream}, as do the threads that it starts. */
   public static int redirect(PrintStream stream, IntSupplier command) {
     Output outer = OUTPUT.get();
     OUTPUT.set(new Output(() -> stream));
@@ -57,14 +57,15 @@ public final class Log implements SLF4JServiceProvider {
     OUTPUT.get().debug = wanted;
   }
 
-  /** {@code other} gets the level and the message. */
-  public static void sendTo(BiConsumer<String, String> other) {
-    OUTPUT.get().sink = other;
+  /** Passes each level and message to {@code sink}, instead of printing them. */
+  public static void sendTo(BiConsumer<String, String> sink) {
+    OUTPUT.get().sink = sink;
   }
 
   @Override
   public ILoggerFactory getLoggerFactory() {
-    return name -> name.startsWith("io.github.dockerdigest.") ? new Own() : NOPLogger.NOP_LOGGER;
+    return name ->
+        name.startsWith("io.github.dockerdigest.") ? new AgentLogger() : NOPLogger.NOP_LOGGER;
   }
 
   @Override
@@ -85,7 +86,7 @@ public final class Log implements SLF4JServiceProvider {
   @Override
   public void initialize() {}
 
-  private static final class Own extends LegacyAbstractLogger {
+  private static final class AgentLogger extends LegacyAbstractLogger {
     @Override
     public boolean isTraceEnabled() {
       return false;

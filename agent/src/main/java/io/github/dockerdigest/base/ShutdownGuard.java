@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lets a process that is asked to stop wait for work that must not be cut short. */
+/** Delays the exit of the process until work that must not be interrupted has finished. */
 public final class ShutdownGuard {
   /** The systemd unit's {@code TimeoutStopSec} is just above this. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
@@ -15,7 +15,7 @@ public final class ShutdownGuard {
   private volatile boolean stopping;
 
   /**
-   * Runs {@code work} to its end, also if the JVM gets INT, TERM or HUP meanwhile. Throws without
+   * Runs {@code work} to its end, even if the JVM gets INT, TERM or HUP meanwhile. Throws without
    * starting it if the process is already stopping.
    *
    * @param what names the work in the log, such as "the update of nginx:1.27"

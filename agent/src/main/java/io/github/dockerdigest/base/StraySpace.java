@@ -5,8 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Detects tabs and Unicode spaces in places where YAML needs plain spaces. A parser reports only
- * their consequences, often on another line.
+ * Detects tabs and Unicode spaces in places where YAML needs plain spaces. A YAML parser reports
+ * only the syntax error that results, often on another line.
  */
 public final class StraySpace {
   private static final Pattern TAB_INDENT = Pattern.compile("[ -]*+\\t\\s*+[^#\\s]");

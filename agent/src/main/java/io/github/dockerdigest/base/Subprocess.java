@@ -24,7 +24,7 @@ public final class Subprocess {
   private static final int OUTPUT_LIMIT = 1 << 20;
   private static final int TAIL_LIMIT = 8 << 10;
   private static final Duration POLL = Duration.ofMillis(20);
-  private static final Duration LAST_OUTPUT = Duration.ofMillis(500);
+  private static final Duration WAIT_FOR_LAST_OUTPUT = Duration.ofMillis(500);
 
   /**
    * A program's exit status and output. Each stream is truncated at its limit, by default 1 MiB.
@@ -93,7 +93,7 @@ public final class Subprocess {
     reader.start();
     try {
       boolean ended = deadline.await(POLL, () -> !process.isAlive());
-      Deadline.after(LAST_OUTPUT).await(POLL, () -> !reader.isAlive());
+      Deadline.after(WAIT_FOR_LAST_OUTPUT).await(POLL, () -> !reader.isAlive());
       return new Tail(
           ended ? OptionalInt.of(process.exitValue()) : OptionalInt.empty(),
           requireNonNull(tail.get()));

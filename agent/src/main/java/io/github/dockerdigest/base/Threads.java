@@ -21,14 +21,14 @@ public final class Threads {
   }
 
   /**
-   * Applies {@code task} to every input, {@code width} at a time, and keeps the order. Each task
-   * must bound its own waits. The first exception, in input order, is thrown again.
+   * Applies {@code task} to every input, {@code parallelism} at a time, and keeps the order. Each
+   * task must bound its own waits. The first exception, in input order, is thrown again.
    */
-  public static <T, R> List<R> map(Collection<T> inputs, int width, Function<T, R> task) {
+  public static <T, R> List<R> map(Collection<T> inputs, int parallelism, Function<T, R> task) {
     if (inputs.size() <= 1) {
       return inputs.stream().map(task).toList();
     }
-    ExecutorService pool = Executors.newFixedThreadPool(width, Threads::daemon);
+    ExecutorService pool = Executors.newFixedThreadPool(parallelism, Threads::daemon);
     try {
       return inputs.stream()
           .map(input -> CompletableFuture.supplyAsync(() -> task.apply(input), pool))
@@ -42,17 +42,16 @@ public final class Threads {
   }
 
   /** Like {@link #map}, for a task without a result. */
-  public static <T> void forEach(Collection<T> inputs, int width, Consumer<T> task) {
+  public static <T> void forEach(Collection<T> inputs, int parallelism, Consumer<T> task) {
     map(
         inputs,
-        width,
+        parallelism,
         input -> {
           task.accept(input);
           return input;
         });
   }
 
-  /** Runs {@code task} on a new thread. */
   public static <R> CompletableFuture<R> start(Supplier<R> task) {
     return CompletableFuture.supplyAsync(task, each -> daemon(each).start());
   }

@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import javax.net.SocketFactory;
 
-/** A socket factory for OkHttp, which connects its sockets itself. */
+/** A socket factory that creates only unconnected sockets, as OkHttp connects them itself. */
 public abstract class UnconnectedSockets extends SocketFactory {
   @Override
   public abstract Socket createSocket() throws IOException;

@@ -10,9 +10,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an image would run on one platform, identified by the digest of the image's config.
+ * What an image would run on one platform: its layers and run settings (the environment, command,
+ * user and so on). It is identified by the digest of the image's config, so two images with
+ * different digests can have the same content.
  *
- * @param config null if the engine does not report it, as on the containerd store
+ * @param config null if the engine does not report it, as with Docker's containerd image store
  * @param fingerprint compared instead if {@code config} is missing; see {@link Fingerprint}
  * @param version from the OCI labels, for display; empty if there is none
  */
@@ -42,7 +44,10 @@ public record Content(
         version(settings));
   }
 
-  /** Combines the platforms of a swarm. The result changes if any of them changes. */
+  /**
+   * Combines an image's content for each platform of a swarm's nodes into one value, which changes
+   * if any of them changes.
+   */
   public static Content across(List<Content> platforms) {
     Content first = platforms.get(0);
     if (platforms.size() == 1) {

@@ -35,7 +35,7 @@ public record Descriptor(String mediaType, Digest digest, long size, @Nullable P
     return platform != null && platform.os().equals("unknown");
   }
 
-  /** Such a layer is fetched from its own URL, and need not be in the registry. */
+  /** A foreign layer is fetched from its own URL, and need not be in the registry. */
   public boolean isForeign() {
     return mediaType.contains("foreign") || mediaType.contains("nondistributable");
   }

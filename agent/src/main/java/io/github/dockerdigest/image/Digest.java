@@ -50,7 +50,7 @@ public record Digest(String algorithm, String hex) {
         : Optional.empty();
   }
 
-  /** Finds a digest that is typed whole, or as the twelve digits or more that reports show. */
+  /** Finds the known digest that a user typed, in full or as its first twelve or more digits. */
   public static Optional<Digest> among(String typed, Collection<Digest> known) {
     String digits = typed.strip().replaceFirst("^.*:", "");
     if (!digits.matches("[0-9a-f]{12,}")) {

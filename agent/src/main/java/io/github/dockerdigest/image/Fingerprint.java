@@ -8,9 +8,9 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * A hash of the layer ids, the creation time and the run settings, which are the parts of an image
- * config that an engine also reports. Engines omit, empty and reorder fields, so the values are
- * normalized first.
+ * Identifies an image's {@link Content} if the digest of its config is unknown. It is a hash of the
+ * layer ids, the creation time and the run settings, which are the parts of an image config that an
+ * engine also reports. Engines omit, empty and reorder fields, so the values are normalized first.
  */
 final class Fingerprint {
   private static final List<String> RUN_SETTINGS =

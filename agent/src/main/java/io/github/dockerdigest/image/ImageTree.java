@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a top-level digest through its indexes to the images. */
+/**
+ * Follows a top-level digest (the one that a tag points to) through its indexes to the image of
+ * each platform.
+ */
 public final class ImageTree {
   private static final int MAX_DEPTH = 4;
   private static final int MAX_MANIFESTS = 256;

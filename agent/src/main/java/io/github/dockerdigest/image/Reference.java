@@ -53,7 +53,7 @@ public record Reference(Repository repository, @Nullable String tag, @Nullable D
     return new Reference(repository, tag, pin);
   }
 
-  /** The image's key in the Puppet fact. Keys never contain a digest. */
+  /** The image's key in the module's Puppet fact. The word {@code pinned} replaces any digest. */
   public String factKey() {
     return toString().replaceFirst("@.*", "@pinned");
   }

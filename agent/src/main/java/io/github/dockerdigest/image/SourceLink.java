@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * https://github.com/opencontainers/image-spec/blob/main/annotations.md
  *
  * @param url empty if the labels give none that is safe to show
- * @param revision the same
+ * @param revision the commit hash; empty if the labels give no valid one
  */
 public record SourceLink(String url, String revision) {
   public static final SourceLink NONE = new SourceLink("", "");
@@ -22,7 +22,7 @@ public record SourceLink(String url, String revision) {
   private static final Pattern FORGE =
       Pattern.compile("https://(?:github\\.com|gitlab\\.com|codeberg\\.org)/[^/]+/[^/]+");
 
-  /** {@code settings} are the image's run settings. */
+  /** {@code settings} is the {@code config} object in the image's config. */
   public static SourceLink of(JsonNode settings) {
     JsonNode labels = settings.path("Labels");
     String revision = Json.text(labels.path("org.opencontainers.image.revision"));
@@ -36,7 +36,9 @@ public record SourceLink(String url, String revision) {
         .orElse(NONE);
   }
 
-  /** The commits since {@code older} if the site can compare them, and otherwise the source. */
+  /**
+   * A link to the commits since {@code older} if the site can compare them, or else {@code url}.
+   */
   public Optional<String> changesSince(SourceLink older) {
     boolean comparable =
         url.equals(older.url)

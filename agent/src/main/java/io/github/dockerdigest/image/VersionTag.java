@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
  * A tag that names a released version, such as {@code v2.11.0} or {@code 21.0.4_7-jre}.
  *
  * @param prefix the text before the numbers: {@code v}, {@code bookworm-}
- * @param variant the text after them, with {@code #} for each build number: {@code _#-jre}
+ * @param variant the text after the numbers, with {@code #} in place of each build number: {@code
+ *     _#-jre}
  * @param builds the numbers of the suffixes {@code _N}, {@code -rN} and {@code -lsN}
  */
 public record VersionTag(
@@ -26,7 +27,10 @@ public record VersionTag(
 
   private static final Pattern PREFIX = Pattern.compile("(?:[A-Za-z][A-Za-z0-9]*+[-_])*+[vV]?");
 
-  /** Letters that touch the numbers make a pre-release ({@code 19beta3}) or a hash. */
+  /**
+   * A suffix needs a separator: letters directly after the numbers mean a pre-release ({@code
+   * 19beta3}) or a hash.
+   */
   private static final Pattern SUFFIX = Pattern.compile("[-_][\\w.-]*+");
 
   private static final Pattern BUILD = Pattern.compile("(^_|-r|-ls)(\\d+)(?=-|$)");
@@ -38,7 +42,7 @@ public record VersionTag(
       Pattern.compile("(?i)(?:^|[-_])(?:sha\\d*|git|commit|pr)[-_]$");
   private static final Pattern DATE = Pattern.compile("(?:19|20)\\d\\d(?:0[1-9]|1[0-2])\\d*");
 
-  /** Git's abbreviation. One such hash in 27 has only digits. */
+  /** The length of a short Git hash. One in 27 has only digits, and would pass for a version. */
   private static final int HASH_LENGTH = 7;
 
   private static final BigInteger THOUSAND = BigInteger.valueOf(1000);
@@ -114,8 +118,8 @@ public record VersionTag(
   }
 
   /**
-   * Whether the two count in the same way: with the same prefix, as many numbers, and years and
-   * dates in the same places. The variants may differ.
+   * Whether both tags use the same versioning scheme: the same prefix, equally many numbers, and
+   * years and dates in the same places. The variants may differ.
    */
   public boolean hasSchemeOf(VersionTag other) {
     if (!prefix.equals(other.prefix) || numbers.size() != other.numbers.size()) {
@@ -134,7 +138,7 @@ public record VersionTag(
     return compare(leading(count), other.leading(count)) == 0;
   }
 
-  /** Ignores the build numbers, which each variant counts for itself. */
+  /** Ignores the build numbers, as those of different variants are unrelated. */
   public boolean hasHigherNumbersThan(VersionTag other) {
     return compare(numbers, other.numbers) > 0;
   }
@@ -143,7 +147,10 @@ public record VersionTag(
     return numbers.subList(0, Math.min(count, numbers.size()));
   }
 
-  /** Tells a first number below 1000 from a year, a day and a timestamp. */
+  /**
+   * The length of the first number, which tells a year, a date and a timestamp apart. Zero for an
+   * ordinary number, below 1000.
+   */
   private int magnitude() {
     BigInteger first = numbers.get(0);
     return first.compareTo(THOUSAND) < 0 ? 0 : first.toString().length();

@@ -11,11 +11,11 @@ import java.util.Set;
  * A container, as {@code docker ps} lists it.
  *
  * @param image the reference or id that it was created from, as typed
- * @param reference the name that it follows, which is {@code image} unless it is {@link
- *     #redefined}; empty if it was created from an id
+ * @param reference the image name that it is kept up to date with ("follows"): {@code image},
+ *     unless {@link #redefined} has changed it; empty if it was created from an id
  * @param state the engine's word, such as {@code running} or {@code exited}
- * @param listedByName whether the list showed that name, which Docker does only while the name
- *     still points to {@code imageId}
+ * @param listedByName whether the engine's list showed the image by name. Docker does that only
+ *     while the name still points to {@code imageId}
  */
 public record Container(
     String id,
@@ -62,11 +62,12 @@ public record Container(
     return new Container(id, name, image, reference, imageId, others, state, listedByName);
   }
 
+  /** The same container, with {@code listedByName} set. */
   public Container asListed() {
     return new Container(id, name, image, reference, imageId, labels, state, true);
   }
 
-  /** The same container, which is to be created from another tag the next time. */
+  /** The same container, marked to use {@code tag} when it is next recreated. */
   public Container redefined(Reference tag) {
     return new Container(id, name, image, Optional.of(tag), imageId, labels, state, false);
   }

@@ -49,8 +49,8 @@ public record HealthCheckConfig(
   }
 
   /**
-   * False for a check such as {@code curl -f localhost || kill 1}, which ends a container that is
-   * still starting.
+   * Whether the agent may run the check itself, before the engine does. False for a check such as
+   * {@code curl -f localhost || kill 1}, which would end a container that is still starting.
    */
   public boolean isSafeToRunEarly() {
     return isEnabled() && test.stream().noneMatch(KILLS.asPredicate());

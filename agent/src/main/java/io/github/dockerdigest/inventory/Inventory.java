@@ -10,10 +10,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The containers and swarm services of a host at one moment.
+ * The workloads (containers and swarm services) of a host at one moment.
  *
- * @param temporary the names of containers that an update has created or renamed
- * @param swarmError why the services are unknown, if they are; the containers are still valid
+ * @param temporary the names of the containers that an update has created or renamed for temporary
+ *     use
+ * @param swarmError set if the services could not be listed; {@code containers} is still valid
  */
 public record Inventory(
     List<Container> containers,
@@ -21,7 +22,9 @@ public record Inventory(
     List<String> temporary,
     Optional<AgentException> swarmError) {
 
-  /** For a caller that would mistake unknown services for no services. */
+  /**
+   * Throws if the services could not be listed, so that a caller does not assume there are none.
+   */
   public void requireServices() {
     if (swarmError.isPresent()) {
       throw swarmError.get();
@@ -34,7 +37,7 @@ public record Inventory(
         .toList();
   }
 
-  /** The same workloads, of which these follow {@code tag} from now on. */
+  /** A copy in which the given containers and services are kept up to date with {@code tag}. */
   public Inventory moving(
       List<Container> movedContainers, List<Service> movedServices, Reference tag) {
     return new Inventory(
@@ -57,14 +60,14 @@ public record Inventory(
         swarmError);
   }
 
-  /** The names that containers and services follow. */
+  /** The image names that the containers and services are kept up to date with. */
   public Stream<Reference> references() {
     return Stream.concat(
         containers.stream().flatMap(each -> each.reference().stream()),
         services.stream().flatMap(each -> each.follows().stream()));
   }
 
-  /** Whether a running container or a service follows the name. */
+  /** Whether a running container or a service is kept up to date with this image name. */
   public boolean uses(Reference name) {
     return createdFrom(List.of(name)).stream().anyMatch(each -> !each.stopped())
         || !servicesOf(name).isEmpty();

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * An image on the host.
  *
  * @param names its tags and its RepoDigests
- * @param defaults the run settings that its containers inherit
+ * @param defaults the settings that its containers inherit, such as {@code Env} and {@code Cmd}
  */
 public record LocalImage(
     Digest id, List<Reference> names, Content content, Instant created, JsonNode defaults) {
 
-  /** The image's top-level digests in one repository, in no particular order. */
+  /** The image's RepoDigests in one repository. Their order says nothing about their age. */
   public List<Digest> digestsIn(Repository repository) {
     return names.stream()
         .filter(name -> name.repository().equals(repository))
@@ -49,9 +49,9 @@ public record LocalImage(
   }
 
   /**
-   * The containerd store reports only an image's id and names if it had already unpacked one of the
-   * layers from a differently compressed blob. Such an image still runs, but its content cannot be
-   * compared, so it equals only itself.
+   * Whether the engine reports nothing but the image's id and names. The containerd image store
+   * does that if it had already unpacked one of the layers from a differently compressed blob. Such
+   * an image still runs, but its content cannot be compared, so it equals only itself.
    */
   public boolean blank() {
     return content.fingerprint().equals(id);

@@ -8,13 +8,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one instance of a workload has been running: a container, a unit, or a slot of a swarm
- * service.
+ * The recent behaviour of one instance of a workload: a container, a systemd unit's container, or
+ * one replica of a swarm service.
  *
  * @param name the container's; for a swarm service, the service's
  * @param restarts how often the engine or systemd has restarted it since someone last started it
  * @param exits oldest first; incomplete if the engine has dropped its events
- * @param failing set while its health check or its probe fails
+ * @param failing set while its health check fails, or the probe that the user configured in its
+ *     place
  */
 public record Replica(
     String name,
@@ -23,7 +24,7 @@ public record Replica(
     int restarts,
     List<Exit> exits,
     @Nullable FailingCheck failing) {
-  /** Whether it runs. */
+  /** Whether the replica is running. */
   public enum State {
     RUNNING,
     /** It has exited, and the engine, systemd or the swarm will start it again. */
@@ -34,8 +35,9 @@ public record Replica(
   /**
    * A health check or a probe that has failed each time since {@code since}.
    *
-   * @param what follows the workload's name in a message
-   * @param countsFrom when the time begins for which it must fail
+   * @param what describes the failure, as the words after the workload's name in a message
+   * @param countsFrom the start of the period for which the check must keep failing before the
+   *     replica counts as failed; {@code since}, unless {@link Replica#excusing} has moved it
    * @param conclusive false while the health check has retries left
    */
   public record FailingCheck(String what, Instant since, Instant countsFrom, boolean conclusive) {
@@ -49,8 +51,8 @@ public record Replica(
   }
 
   /**
-   * Does not count the failures from {@code start} to {@code end}, while something else was
-   * restarting.
+   * A copy in which failures between {@code start} and {@code end} do not count against the image,
+   * because something that the replica may depend on was restarting then.
    */
   public Replica excusing(Instant start, Instant end) {
     Predicate<Instant> within = time -> !time.isBefore(start) && !time.isAfter(end);

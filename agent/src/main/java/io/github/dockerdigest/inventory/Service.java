@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A swarm service, as the engine returns it.
  *
- * @param newTag set if it is to follow another tag than its spec has
+ * @param newTag set if an update is to move the service from the tag in its spec to this one
  */
 public record Service(JsonNode json, @Nullable Reference newTag) {
   private static final Duration DEFAULT_STOP_GRACE = Duration.ofSeconds(10);
@@ -41,12 +41,14 @@ public record Service(JsonNode json, @Nullable Reference newTag) {
     return Reference.tryParse(image()).map(Reference::digest);
   }
 
-  /** The image's tag, or its digest if it has no tag. */
+  /**
+   * The image name that the service is kept up to date with: a tag, or a digest if it has no tag.
+   */
   public Optional<Reference> follows() {
     return Optional.ofNullable(newTag).or(this::inSpec);
   }
 
-  /** The tag in its spec, if it now follows another. */
+  /** The tag in the service's spec, if {@code newTag} is to replace it. */
   public Optional<Reference> previousTag() {
     return inSpec().filter(any -> newTag != null);
   }
@@ -67,7 +69,7 @@ public record Service(JsonNode json, @Nullable Reference newTag) {
     return name + (impliedTag ? ":latest@" : "@") + digest;
   }
 
-  /** The same, with the tag of {@code target} too. */
+  /** Like {@link #imageAt(Digest)}, but also takes the tag from {@code target}. */
   public String imageAt(Reference target) {
     String image = imageAt(requireNonNull(target.digest()));
     return target.tag() == null ? image : image.replaceFirst(":[^:/@]+@", ":" + target.tag() + "@");
@@ -90,7 +92,7 @@ public record Service(JsonNode json, @Nullable Reference newTag) {
     return json.at("/Spec/Mode").has("Global");
   }
 
-  /** Zero for a global service too. */
+  /** Zero for a global service, which has no replica count. */
   public long replicas() {
     return json.at("/Spec/Mode/Replicated/Replicas").asLong();
   }
@@ -123,14 +125,14 @@ public record Service(JsonNode json, @Nullable Reference newTag) {
   }
 
   /**
-   * The longest time that the service's update settings allow for one step, excluding the time to
-   * start the task.
+   * The longest time that the service's update settings allow for replacing one task, excluding the
+   * time to start the new task.
    */
   public Duration pace() {
     long monitor = rolloutSettings().path("Monitor").asLong();
     JsonNode grace = json.at("/Spec/TaskTemplate/ContainerSpec/StopGracePeriod");
-    // The swarm monitors for longer than the delay, and also waits for the delay after the last
-    // task.
+    // The delay counts twice: the swarm monitors a task for longer than the delay, and also waits
+    // for the delay after the last task.
     return Duration.ofNanos(rolloutSettings().path("Delay").asLong())
         .multipliedBy(2)
         .plusNanos(monitor == 0 ? DEFAULT_MONITOR.toNanos() : monitor)

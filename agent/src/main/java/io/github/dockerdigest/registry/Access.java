@@ -22,7 +22,7 @@ record Access(Repository repository, String scope, CredentialProvider credential
     return new Access(repository, pullScope(repository) + ",push", credentials);
   }
 
-  /** For mounting a blob from {@code other}. */
+  /** Adds the pull scope of {@code other}, to mount a blob from it. */
   Access alsoReading(Repository other) {
     return new Access(repository, scope + " " + pullScope(other), credentials);
   }

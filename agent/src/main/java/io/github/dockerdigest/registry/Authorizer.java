@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import okhttp3.HttpUrl;
 
 /**
- * Authenticates requests to one server. Its first challenge is reused for later requests, which
- * saves a 401 for each of them.
+ * Authenticates requests to one server. The server's first {@code WWW-Authenticate} challenge is
+ * reused for later requests, which saves a 401 for each of them.
  */
 final class Authorizer {
   private static final int UNAUTHORIZED = 401;

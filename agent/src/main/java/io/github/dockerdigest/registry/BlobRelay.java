@@ -46,8 +46,8 @@ final class BlobRelay implements AutoCloseable {
   }
 
   /**
-   * Only errors of the target are {@code IOException}s, so that a message names the side that
-   * failed.
+   * A request body with part of the blob. A failed download throws {@link AgentException}, and only
+   * a failed upload throws {@code IOException}, so that the message names the side that failed.
    */
   RequestBody range(long start, long end) {
     return new RequestBody() {

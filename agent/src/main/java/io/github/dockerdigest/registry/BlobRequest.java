@@ -41,7 +41,10 @@ final class BlobRequest implements AutoCloseable {
     return new BlobRequest(timeout, size, false);
   }
 
-  /** Over HTTP/2, OkHttp buffers 16 MiB for each blob that arrives faster than it leaves. */
+  /**
+   * Forces HTTP/1.1: over HTTP/2, OkHttp buffers 16 MiB for each blob that arrives faster than it
+   * leaves.
+   */
   OkHttpClient adapt(OkHttpClient client) {
     long storing = Math.min(uploadSize / BYTES_STORED_PER_SECOND, Duration.ofHours(1).toSeconds());
     SocketFactory sockets = client.socketFactory();

@@ -40,7 +40,13 @@ final class BlobUploader {
     this.target = target;
   }
 
-  /** {@code opened} is the response to a mount request that started an upload session instead. */
+  /**
+   * Uploads one blob, with retries.
+   *
+   * @param opened the response to a mount request, if the registry started an upload session
+   *     instead
+   * @param position receives the number of bytes sent
+   */
   void upload(Descriptor blob, Optional<Response> opened, LongConsumer position) {
     int attempt = 1;
     for (Response session = opened.orElseGet(this::open); ; session = open()) {

@@ -26,6 +26,7 @@ public final class DirectRepository {
   public enum Presence {
     PRESENT,
     ABSENT,
+    /** Unknown; see {@link #isReadRefused}. */
     REFUSED
   }
 
@@ -33,7 +34,10 @@ public final class DirectRepository {
   private final Access access;
   private final Duration timeout;
   private final RemoteRepository reader;
-  private final RemoteRepository prober;
+
+  /** Like {@code reader}, but for objects that are usually absent; see {@link #probe}. */
+  private final RemoteRepository probingReader;
+
   private final Supplier<Optional<Set<String>>> tags = Lazy.of(() -> TagList.ifShort(this));
 
   DirectRepository(Endpoint endpoint, Access access, Duration timeout) {
@@ -41,7 +45,8 @@ public final class DirectRepository {
     this.access = access;
     this.timeout = timeout;
     this.reader = RemoteRepository.withoutMirrors(new RepositoryClient(endpoint, access));
-    this.prober = RemoteRepository.withoutMirrors(new RepositoryClient(endpoint, access, true));
+    this.probingReader =
+        RemoteRepository.withoutMirrors(new RepositoryClient(endpoint, access, true));
   }
 
   /**
@@ -79,7 +84,7 @@ public final class DirectRepository {
    * GET.
    */
   public Optional<Digest> probe(String tag) {
-    return lookUp(prober, tag, false);
+    return lookUp(probingReader, tag, false);
   }
 
   /** All tags, cached from the first call. Empty if one request does not return all of them. */
@@ -98,7 +103,7 @@ public final class DirectRepository {
   public Presence presenceOf(Digest manifest) {
     try {
       // If a target wrongly reports a manifest as absent, the only cost is an unnecessary push.
-      return (access.pushes() ? prober : reader).hasManifest(manifest, deadline())
+      return (access.pushes() ? probingReader : reader).hasManifest(manifest, deadline())
           ? Presence.PRESENT
           : Presence.ABSENT;
     } catch (AgentException failure) {
@@ -110,7 +115,7 @@ public final class DirectRepository {
   }
 
   public boolean hasBlob(Descriptor blob) {
-    return prober.hasBlob(blob, deadline());
+    return probingReader.hasBlob(blob, deadline());
   }
 
   /**
@@ -121,7 +126,7 @@ public final class DirectRepository {
     try {
       return Referrers.list(this, subject);
     } catch (AgentException failure) {
-      throw failure.within("cannot list the referrers of  " + repository().at(subject).familiar());
+      throw failure.within("cannot list the referrers of " + repository().at(subject).familiar());
     }
   }
 

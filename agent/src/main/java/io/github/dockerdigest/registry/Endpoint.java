@@ -37,7 +37,10 @@ final class Endpoint {
   private volatile Optional<Quota> quota = Optional.empty();
   private volatile boolean headUnreliable;
 
-  /** The address has the scheme {@code http} only if the user configured a mirror that way. */
+  /**
+   * The location's address has the scheme {@code http} only if the user configured a mirror that
+   * way.
+   */
   Endpoint(String name, Location location, Network network, BackoffStore backoffs, Clock clock) {
     this.name = name;
     this.address = location.address();

@@ -41,7 +41,10 @@ public record EngineRegistryConfig(
     return "EngineRegistryConfig[" + kind + "]";
   }
 
-  /** The classic store sends Docker Hub's login to its mirrors, and some of them depend on it. */
+  /**
+   * Docker's classic (pre-containerd) image store sends Docker Hub's login to its mirrors, and some
+   * of them depend on it.
+   */
   boolean mirrorsGetHubLogin() {
     return kind == Kind.CLASSIC && !mirrorsChosen;
   }

@@ -40,7 +40,10 @@ final class HttpTransport implements Interceptor {
   private final boolean toRegistry;
   private final Map<String, SingleFlight<OkHttpClient>> clients = new ConcurrentHashMap<>();
 
-  /** {@code registry} is the name of its directory in certs.d. */
+  /**
+   * {@code registry} is the server's name in certs.d and in the metrics. {@code toRegistry} is
+   * false only for {@link #toWebServer}.
+   */
   HttpTransport(
       Network network,
       String registry,

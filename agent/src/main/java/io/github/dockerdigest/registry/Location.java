@@ -13,8 +13,8 @@ import okhttp3.HttpUrl;
  */
 record Location(HttpUrl address, Repository repository, Serves serves, HostOptions options) {
   /**
-   * The kinds of lookup that a mirror is used for. The result for a tag must be trusted, while
-   * content by digest can be verified.
+   * The kinds of lookup that a mirror is used for. They are configured separately, because a
+   * mirror's answer for a tag must be taken on trust, while content by digest can be verified.
    */
   enum Serves {
     ALL,

@@ -21,7 +21,11 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.HttpUrl;
 
-/** Turns an {@link IOException} into an error with a cause and a remedy. */
+/**
+ * Turns an {@link IOException} into an error with a cause and a remedy.
+ *
+ * @param certs the server's directory in certs.d, for the remedy
+ */
 record NetworkErrors(HttpUrl url, Optional<ProxyServer> proxy, Path certs, Deadline deadline) {
   /** The connection ended in the middle of a body. */
   static final class TruncatedBody extends IOException {

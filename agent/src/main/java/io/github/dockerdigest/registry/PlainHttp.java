@@ -4,7 +4,8 @@ import okhttp3.Request;
 
 /**
  * An OkHttp tag for a request that is safe over plain HTTP: it has no secret, and its response is
- * verified by digest or is an anonymous token. Docker also follows redirects to such storage.
+ * verified by digest or is an anonymous token. Docker also follows redirects to blob storage
+ * without TLS.
  */
 final class PlainHttp {
   private PlainHttp() {}

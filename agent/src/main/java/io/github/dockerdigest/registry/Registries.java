@@ -31,7 +31,7 @@ public final class Registries implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Sends no request. */
+  /** For reading a repository, through the engine's mirrors. Opening it sends no request. */
   public RemoteRepository open(Repository repository, CredentialProvider credentials) {
     Locations locations = locate(repository);
     Location origin = locations.origin();
@@ -63,7 +63,7 @@ public final class Registries implements AutoCloseable {
    */
   public DirectRepository toWrite(
       Repository repository, CredentialProvider credentials, Duration timeout) {
-    // A remapped location applies only to pulls.
+    // If the engine's configuration maps the repository to another name, that is only for pulls.
     Location origin = locate(repository).origin();
     Location writable = origin.repository().equals(repository) ? origin : Location.of(repository);
     return new DirectRepository(

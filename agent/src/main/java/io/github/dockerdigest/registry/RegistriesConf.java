@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Podman's mirrors and remapped locations. See containers-registries.conf(5). */
+/**
+ * One {@code [[registry]]} table of Podman's configuration, which gives the repositories under
+ * {@code prefix} mirrors or another location. See containers-registries.conf(5).
+ */
 record RegistriesConf(String prefix, JsonNode table) {
   private static final Path SYSTEM = Path.of("/etc/containers");
 

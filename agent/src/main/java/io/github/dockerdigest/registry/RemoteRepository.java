@@ -88,8 +88,8 @@ public final class RemoteRepository {
   }
 
   /**
-   * Asks each mirror, and then the registry, until one has a result. A mirror may lack what was
-   * attached to an image later, so only the registry can say that there is none.
+   * Asks each mirror, and then the registry, until one has a result. A mirror may lack a signature
+   * that was attached to an image later, so only the registry's empty result is final.
    */
   public <T> Optional<T> search(
       String action,

@@ -18,7 +18,8 @@ import okhttp3.Request;
  * Sends and validates the read requests for a repository at one endpoint. See
  * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#pull
  *
- * @param probing whether the requested objects are usually absent, as signatures are
+ * @param probing whether the requested objects are usually absent, as signatures are. A 404 for
+ *     HEAD is then not checked again with GET, unless the server is known to need that
  */
 record RepositoryClient(Endpoint endpoint, Access access, boolean probing) {
   /** containerd's limit, which is a little over the 4 MiB of the specification. */

@@ -16,7 +16,9 @@ public final class RequestMetrics {
    */
   public record Kind(String registry, String method, String code) {}
 
-  /** {@code within} has, for each of {@link #BOUNDS}, how many took no longer than that. */
+  /**
+   * {@code within} has, for each of {@link #BOUNDS}, how many requests took no longer than that.
+   */
   public record Latency(List<Long> within, long count, double seconds) {
     private static Latency of(double seconds) {
       return new Latency(

@@ -9,8 +9,8 @@ import java.net.Socket;
 import java.util.Optional;
 
 /**
- * Tests the connection to one registry or mirror, step by step. Each step returns a description of
- * its result, or throws.
+ * Tests the connection to one registry or mirror step by step, for the {@code doctor} command. Each
+ * step returns a description of its result, or throws.
  */
 public final class Route {
   private final Endpoint endpoint;

@@ -9,7 +9,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
-/** The interceptors, challenges and tokens for one registry, after its scheme has been detected. */
+/**
+ * The interceptors and the authentication state for one registry, once it is known whether it
+ * speaks HTTPS or HTTP.
+ */
 final class Session {
   private static final Pattern API_PATH = Pattern.compile("/v2/(.+)/(?:manifests|blobs)/[^/]+");
 

@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lists a repository's tags. See
- * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#listing-tags
+ * Lists a repository's tags if one request is enough; {@link TagPages} reads a list of any length.
+ * See https://github.com/opencontainers/distribution-spec/blob/main/spec.md#listing-tags
  */
 final class TagList {
   private static final Logger LOG = LoggerFactory.getLogger(TagList.class);

@@ -22,13 +22,16 @@ import okhttp3.HttpUrl;
  * https://github.com/opencontainers/distribution-spec/blob/main/spec.md#listing-tags
  */
 final class TagPages {
-  /** Distribution 2 sends all tags on one page. */
+  /** In bytes. It is large because the {@code registry:2} image sends all tags on one page. */
   static final int PAGE_LIMIT = 8 << 20;
 
   static final int MAX_PAGES = 1000;
   static final int MAX_TAGS = 100_000;
 
-  /** One less than on the first page, which shows whether the registry ignores {@code n}. */
+  /**
+   * The size to request after a full page without a link. It is one less than the first page's, so
+   * that the response shows whether the registry ignores {@code n}.
+   */
   private static final int LATER_PAGE = TagList.PAGE - 1;
 
   private static final JsonFactory JSON = new JsonFactory();
@@ -49,27 +52,29 @@ final class TagPages {
     Set<String> queries = new HashSet<>();
     String query = "n=" + TagList.PAGE;
     int requested = TagList.PAGE;
-    Page unlinked = null;
+    Page fullPageWithoutLink = null;
     while (true) {
       Response response = get.apply(query);
       queries.add(query);
       Page page = parse(response);
       Optional<String> next = linkedQuery(response);
-      if (unlinked != null && page.first().equals(unlinked.first()) && page.size() <= requested) {
-        throw cutShort(response, "sends a full page, but no way to the next one");
+      if (fullPageWithoutLink != null
+          && page.first().equals(fullPageWithoutLink.first())
+          && page.size() <= requested) {
+        throw incomplete(response, "sends a full page, but no way to the next one");
       }
-      unlinked = null;
+      fullPageWithoutLink = null;
       if (next.isEmpty()) {
         if (page.size() != requested) {
           return List.copyOf(tags);
         }
         // The link is optional, so a full page may have a successor.
-        unlinked = page;
+        fullPageWithoutLink = page;
         requested = LATER_PAGE;
       }
       query = next.orElseGet(() -> queryAfter(response, page.last()));
       if (queries.contains(query)) {
-        throw cutShort(response, "links to a page that it has already sent");
+        throw incomplete(response, "links to a page that it has already sent");
       }
       if (queries.size() >= MAX_PAGES) {
         throw tooLong(response);
@@ -86,12 +91,12 @@ final class TagPages {
             link -> {
               HttpUrl next = own.resolve(link);
               if (next == null || next.encodedQuery() == null) {
-                throw cutShort(response, "sends a link that names no page");
+                throw incomplete(response, "sends a link that names no page");
               }
               if (!next.scheme().equals(own.scheme())
                   || !next.host().equals(own.host())
                   || next.port() != own.port()) {
-                throw cutShort(response, "links to another origin, which is not followed");
+                throw incomplete(response, "links to another origin, which is not followed");
               }
               return next.encodedQuery();
             });
@@ -147,10 +152,10 @@ final class TagPages {
   private static AgentException notAList(Response response) {
     return response.isWebPage()
         ? StatusErrors.webPage(response)
-        : cutShort(response, "sends a page that is not a list of tags");
+        : incomplete(response, "sends a page that is not a list of tags");
   }
 
-  private static AgentException cutShort(Response response, String cause) {
+  private static AgentException incomplete(Response response, String cause) {
     return new AgentException(
         ErrorCode.BAD_RESPONSE,
         "%s %s, so the list is incomplete; check the registry and any proxy before it"

@@ -7,8 +7,8 @@ enum Trust {
   /** HTTPS with any certificate. */
   UNVERIFIED,
   /**
-   * On this host: HTTP or any certificate is accepted, but not for token services and redirects on
-   * other hosts.
+   * A server on this host: HTTP or any certificate is accepted. That does not extend to a token
+   * service or a redirect target on another host.
    */
   LOOPBACK,
   /** Listed as insecure: HTTP or any certificate is accepted. */

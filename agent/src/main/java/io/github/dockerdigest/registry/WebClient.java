@@ -22,7 +22,8 @@ public final class WebClient {
   }
 
   /**
-   * Returns the HTTP status. Such a URL is often a secret, so messages and logs show only its host.
+   * Returns the HTTP status. A webhook's URL is often a secret, so messages and logs show only its
+   * host.
    */
   public int post(URI address, JsonNode json, Deadline deadline) {
     HttpUrl url = HttpUrl.get(address.toString());

@@ -19,22 +19,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * Caches HEAD responses, tag lists and verifications for one run, so that each is requested once.
+ * Caches HEAD responses, tag lists and the checks that an image can be pulled, so that each is
+ * requested only once in a run.
  */
 public final class DigestCache {
   private record Key(Reference tag, Optional<Credentials> login) {}
 
   private final Map<Key, CompletableFuture<Head>> heads = new ConcurrentHashMap<>();
   private final Map<Key, CompletableFuture<List<String>>> lists = new ConcurrentHashMap<>();
-  private final Map<String, String> running = new ConcurrentHashMap<>();
+  private final Map<String, String> imageByFollower = new ConcurrentHashMap<>();
   private final Set<String> verified = ConcurrentHashMap.newKeySet();
 
   /**
    * Records the image that a {@link Follower} has now. True if it had another image earlier in the
    * run.
    */
-  boolean hasMoved(String follower, String now) {
-    return !requireNonNullElse(running.put(follower, now), now).equals(now);
+  boolean imageChanged(String follower, String imageId) {
+    return !requireNonNullElse(imageByFollower.put(follower, imageId), imageId).equals(imageId);
   }
 
   boolean has(Reference tag, Optional<Credentials> login) {

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its key in the stored record of the image
  * @param imageId identifies the image that it has now
- * @param digest the top-level digest of that image, if it has one
- * @param present the top-level digests that it already has, and so would not need to pull
+ * @param digest that image's digest in the registry, if it has one
+ * @param present the registry digests that it already has, and so would not need to pull
  * @param local its image, if that is in the engine and has the right platform
  */
 public record Follower(

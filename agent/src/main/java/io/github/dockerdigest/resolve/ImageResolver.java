@@ -26,9 +26,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Resolves one image within one deadline. The steps are always the same: send a HEAD request for
- * the tag, check the answer against the tag's history, select the platforms, verify that they can
- * be pulled, and store the answer. An unchanged tag costs only the HEAD request.
+ * Resolves one image's tag to a digest, within one deadline. The steps are always the same: send a
+ * HEAD request for the tag, check the answer against the tag's history ({@link TagTracker}), select
+ * the platforms, verify that they can be pulled, and store the answer. An unchanged tag costs only
+ * the HEAD request.
+ *
+ * <p>In this class, to "verify" a digest is to check that it can be pulled; signatures are a
+ * separate check. {@code top} is a top-level digest: the one that a tag points to.
  */
 public final class ImageResolver {
   private static final Logger LOG = LoggerFactory.getLogger(ImageResolver.class);
@@ -82,7 +86,10 @@ public final class ImageResolver {
     return new Resolved(top, selected, target.hold(), waiting);
   }
 
-  /** The digest for a caller without an engine. A new one is verified on every platform. */
+  /**
+   * The digest for a caller that does not use the Docker engine. A new one is verified on every
+   * platform.
+   */
   public Digest resolve() {
     if (image.digest() != null) {
       return image.digest();
@@ -156,16 +163,17 @@ public final class ImageResolver {
 
   /**
    * Whether {@code top}, or the manifest of each wanted platform, is signed. Empty if no rule
-   * covers the image. A digest that was verified earlier costs no request. An invalid rule, an
-   * outage, a missing cosign and, offline, a digest without a stored result are thrown.
+   * covers the image. A signature that was accepted earlier costs no request. Throws if the rule is
+   * invalid, the registry fails, cosign is missing, or the agent is offline and has no stored
+   * result.
    */
   public Optional<Signature> signature(Digest top, Platforms wanted) {
     return signatures.map(each -> each.of(top, wanted));
   }
 
   /**
-   * The stored result for the platforms that were last verified, if its signer still counts. It is
-   * always a verified one. Makes no request, and does not throw.
+   * The valid signature that an earlier check stored, for the platforms of that check. Empty if the
+   * rule no longer accepts its signer. Makes no request, and does not throw.
    */
   public Optional<Signature> knownSignature(Digest top) {
     return signatures.flatMap(each -> each.known(top));
@@ -192,8 +200,9 @@ public final class ImageResolver {
   }
 
   /**
-   * Checks the tag against the digests that are pinned in files. A CI job has no history, so every
-   * move is confirmed unless the new image was created later. Nothing is verified.
+   * Checks the tag against the digests that are pinned in files. A CI job has no stored history, so
+   * a new digest is confirmed with repeated requests ({@link TagAnswer}) unless its image was
+   * created later. Nothing is verified.
    */
   public TagTarget trackPins(
       @Nullable Platform platform, List<Digest> pinned, Function<Digest, TagVersion> reader) {
@@ -209,8 +218,8 @@ public final class ImageResolver {
   }
 
   /**
-   * For a caller without an engine, which has the image's pinned digest, or else its tag. A tag
-   * that lacks a signature that it needs is passed over.
+   * For a caller that does not use the Docker engine. Build times are compared with that of the
+   * image's pinned digest, or else of its tag. Tags that lack a required signature are skipped.
    */
   public NewerTags newerTags(VersionRange range, Platforms wanted) {
     TagSearch search = new TagSearch(resolver, this, image, wanted);
@@ -228,7 +237,7 @@ public final class ImageResolver {
   private TagTarget follow(Platforms wanted, Follower follower) {
     // If someone changed the follower's image during this run, the cached digest could undo that
     // change.
-    if (remote.digests().hasMoved(image + " " + follower.name(), follower.imageId())
+    if (remote.digests().imageChanged(image + " " + follower.name(), follower.imageId())
         && !follower.has(latest())) {
       remote.digests().forget(image);
     }

@@ -15,7 +15,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Decides whose signature counts for a digest: its own, its platforms' or its index's. */
+/**
+ * Decides whether a digest counts as signed. If it has no valid signature itself, those of its
+ * "stand-ins" are accepted: for an index, the manifests of the wanted platforms; for a platform's
+ * manifest, the index that lists it.
+ */
 record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Reference image) {
   Signature of(Digest top, Platforms wanted) {
     Optional<Signature> stored = signatures.stored(top).or(() -> storedStandIns(top, wanted));
@@ -32,12 +36,12 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
     for (Digest standIn : standIns) {
       Signature signature = find(standIn);
       if (!signature.verified()) {
-        boolean saysMore =
+        boolean addsDetail =
             !signed.isEmpty()
                 || !List.of(RepositorySignatures.NO_SIGNATURE, own.detail())
                     .contains(signature.detail());
         return refused(
-            saysMore
+            addsDetail
                 ? new Signature(
                     top,
                     false,
@@ -66,7 +70,10 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
     }
   }
 
-  /** Without cosign no keyless signature could ever count, which is an error of this host. */
+  /**
+   * Throws if the rule is keyless and cosign is missing, as this host is then at fault and not the
+   * image.
+   */
   private Signature refused(Signature signature) {
     if (signatures.needsCosign()) {
       signatures.requireCosign();
@@ -93,8 +100,9 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
   }
 
   /**
-   * The entries that need a signature if {@code top} has none; itself if it is not an index. Anyone
-   * can write an index, so these are all that an engine might choose, and not only the best.
+   * The entries that need a signature if {@code top} has none; itself if it is not an index. An
+   * unsigned index may be forged, so this returns every entry that an engine might choose, and not
+   * only the best match.
    */
   private List<Digest> manifests(Digest top, Platforms wanted) {
     if (!(Manifest.parse(images.manifest(top)) instanceof Manifest.Index index)) {
@@ -107,13 +115,13 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
             entry ->
                 all
                     ? !entry.isAttestation()
-                    : selected.stream().anyMatch(each -> mayReplace(entry, each)))
+                    : selected.stream().anyMatch(each -> mayBeChosenFor(entry, each)))
         .map(Descriptor::digest)
         .distinct()
         .toList();
   }
 
-  private static boolean mayReplace(Descriptor entry, PlatformImage selected) {
+  private static boolean mayBeChosenFor(Descriptor entry, PlatformImage selected) {
     Platform declared = entry.platform();
     return declared == null
         || selected.path().contains(entry.digest())

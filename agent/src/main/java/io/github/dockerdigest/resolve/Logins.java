@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The registry credentials of one request. They are kept apart from specs and plans, which are
- * stored and printed.
+ * The registry credentials of one request. They are kept apart from an image's desired state and
+ * its update plan, as those are stored and printed.
  *
  * @param fromPuppet credentials from Puppet resources, which replace Docker's
  */

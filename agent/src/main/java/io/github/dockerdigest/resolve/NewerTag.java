@@ -8,6 +8,7 @@ import java.time.Instant;
  * A tag with a higher version, which can be pulled.
  *
  * @param image the tag, without a digest
- * @param version with the content of the wanted platforms; of the first one if all are wanted
+ * @param version the tag's digest, with its content on the wanted platforms; if all are wanted,
+ *     only on the first
  */
 public record NewerTag(Reference image, ImageVersion version, Instant created) {}

@@ -11,15 +11,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tags that an image can move to, best first. A tag is examined when a caller first reaches it,
- * which can throw a registry's error.
+ * The tags with a higher version that can replace an image's tag, highest first. The list is lazy:
+ * a tag is examined in the registry when a caller first reaches it, so any read can throw.
  */
 public final class NewerTags {
-  /** Docker Hub counts each manifest that is read as a pull. */
+  /**
+   * The search ends after this many unusable tags, as Docker Hub counts each manifest as a pull.
+   */
   static final int MAX_REFUSED = 20;
 
   private final Reference image;
-  private final List<String> fitting;
+  private final List<String> candidates;
   private final @Nullable String warning;
   private final Function<String, Optional<NewerTag>> examine;
   private final List<NewerTag> accepted = new ArrayList<>();
@@ -27,11 +29,11 @@ public final class NewerTags {
 
   NewerTags(
       Reference image,
-      List<String> fitting,
+      List<String> candidates,
       @Nullable String warning,
       Function<String, Optional<NewerTag>> examine) {
     this.image = image;
-    this.fitting = fitting;
+    this.candidates = candidates;
     this.warning = warning;
     this.examine = examine;
   }
@@ -46,29 +48,34 @@ public final class NewerTags {
         .map(index -> get(index).orElseThrow());
   }
 
-  /** The same search, which never examines the other tags. */
+  /** The same search, limited to the {@code wanted} tags. The others are never examined. */
   public NewerTags only(Predicate<Reference> wanted) {
     return new NewerTags(
         image,
-        fitting.stream()
+        candidates.stream()
             .filter(tag -> wanted.test(new Reference(image.repository(), tag, null)))
             .toList(),
         warning,
         examine);
   }
 
-  /** The same search, which counts the other tags as refused. */
+  /**
+   * The same search, in which tags that are not {@code usable} count towards {@link #MAX_REFUSED}.
+   */
   NewerTags keeping(Predicate<NewerTag> usable) {
-    return new NewerTags(image, fitting, warning, examine.andThen(tag -> tag.filter(usable)));
+    return new NewerTags(image, candidates, warning, examine.andThen(tag -> tag.filter(usable)));
   }
 
-  /** Says that the tag's variant has ended while the project goes on. */
+  /**
+   * Set if higher versions are no longer published with the tag's suffix, such as {@code
+   * -alpine3.20}.
+   */
   public @Nullable String warning() {
     return warning;
   }
 
   private synchronized Optional<NewerTag> get(int index) {
-    while (accepted.size() <= index && examined < fitting.size()) {
+    while (accepted.size() <= index && examined < candidates.size()) {
       if (examined - accepted.size() >= MAX_REFUSED) {
         LoggerFactory.getLogger(NewerTags.class)
             .warn(
@@ -76,10 +83,10 @@ public final class NewerTags {
                     + " examined; narrow them with exclude-tags",
                 MAX_REFUSED,
                 image.familiar(),
-                fitting.get(examined));
-        examined = fitting.size();
+                candidates.get(examined));
+        examined = candidates.size();
       } else {
-        examine.apply(fitting.get(examined)).ifPresent(accepted::add);
+        examine.apply(candidates.get(examined)).ifPresent(accepted::add);
         examined++;
       }
     }

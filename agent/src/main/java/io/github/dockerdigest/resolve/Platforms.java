@@ -18,10 +18,13 @@ public sealed interface Platforms {
     }
   }
 
-  /** The first platform that the image has, as an engine would choose. */
+  /** The first of these platforms that the image has, as an engine would choose. */
   record FirstOf(List<Platform> platforms) implements Platforms {}
 
-  /** Each platform that the image has, and at least one: a service can run on some nodes only. */
+  /**
+   * Each of these platforms that the image has. One is enough, as a swarm service need not run on
+   * every node.
+   */
   record EachOf(List<Platform> platforms) implements Platforms {}
 
   Platforms ALL = new All(Integer.MAX_VALUE);

@@ -39,16 +39,19 @@ public final class RecentTags {
     return new RecentTags(clock, Duration.ofHours(1));
   }
 
-  /** Also forgets a running request, which may have begun before the push. */
+  /**
+   * Forgets a repository's list after a push. That includes a request in progress, which may have
+   * begun before the push.
+   */
   public void expire(Repository repository) {
     entries.keySet().removeIf(key -> key.repository().equals(repository));
   }
 
-  /** The next run repeats a request that has failed, unless the list was too long. */
+  /** A failure is not cached, unless the list was too long. */
   List<String> get(
       Repository repository, Optional<Credentials> login, Supplier<List<String>> request) {
     Instant now = clock.instant();
-    // The absolute age also ends an entry if the clock was set back.
+    // With abs(), an entry also expires if the clock was set back.
     entries
         .values()
         .removeIf(

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One request's access to the registries.
+ * What one command, or one request from Puppet, needs to reach registries: clients, credentials,
+ * caches and time limits.
  *
  * @param registries created when first needed
- * @param timeout for all requests about one image
- * @param cutoff the deadline of the whole request, if it has one
+ * @param timeout for all HTTP requests about one image
+ * @param cutoff the deadline for all images together, if there is one
  * @param offline whether to use only the cache
  */
 public record Remote(
@@ -32,10 +33,6 @@ public record Remote(
     Duration timeout,
     @Nullable Deadline cutoff,
     boolean offline) {
-
-  public Remote withCache(DigestCache cache) {
-    return new Remote(registries, keychain, manifests, cache, recentTags, timeout, cutoff, offline);
-  }
 
   public Remote until(Deadline end) {
     return new Remote(registries, keychain, manifests, digests, recentTags, timeout, end, offline);

@@ -36,7 +36,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the manifests and configs of one repository through the cache, within one deadline. */
+/**
+ * Reads the manifests and configs of one repository through the cache, within one deadline. {@code
+ * top} is always a top-level digest: the one that a tag points to.
+ */
 public final class RemoteImages {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteImages.class);
   private static final int CONCURRENT_CHECKS = 8;
@@ -50,7 +53,9 @@ public final class RemoteImages {
   /** What the registry returned in this run, which therefore needs no further check. */
   private final Set<Digest> served = ConcurrentHashMap.newKeySet();
 
-  /** The cache on disk keeps nothing if the state directory is not writable. */
+  /**
+   * A copy in memory, as the cache on disk keeps nothing if the state directory is not writable.
+   */
   private final Map<Digest, byte[]> documents = new ConcurrentHashMap<>();
 
   private final AtomicInteger fetched = new AtomicInteger();
@@ -70,7 +75,7 @@ public final class RemoteImages {
 
   Head head(String tag) {
     Reference name = new Reference(repository, tag, null);
-    // A failure that is due to being offline must not be cached for those who are online.
+    // A failure that is due to being offline must not be cached, as online callers share the cache.
     Head head =
         remote.offline() && !remote.digests().has(name, login)
             ? requestHead(tag)
@@ -80,8 +85,8 @@ public final class RemoteImages {
   }
 
   /**
-   * If only the mirror is reachable, the remaining work still needs time, so this request gets half
-   * of the time that is left.
+   * Asks the registry itself. If there is a mirror, this host may be unable to reach the registry,
+   * so the request gets only half of the remaining time.
    */
   Digest headAtOrigin(String tag, boolean hasMirror) {
     Deadline limit = hasMirror ? Deadline.after(deadline.remaining().dividedBy(2)) : deadline;
@@ -134,7 +139,9 @@ public final class RemoteImages {
     return withImageName(leaf.path().get(0), () -> tree.image(leaf));
   }
 
-  /** Describes a digest by its first platform. */
+  /**
+   * A digest's entry for the tag's history, with the content and build time of its first platform.
+   */
   public TagVersion version(Digest top) {
     return first(top).map(TagVersion::of).orElse(TagVersion.opaque(top));
   }
@@ -144,7 +151,7 @@ public final class RemoteImages {
     return withImageName(top, () -> tree.firstImage(top));
   }
 
-  /** The tags that name a version. Offline, they are those of the last list. */
+  /** The tags that name a version. Offline, this returns the stored list. */
   List<String> versionTags(State state) {
     if (remote.offline()) {
       Optional<List<String>> last = state.tagLists().find(repository);

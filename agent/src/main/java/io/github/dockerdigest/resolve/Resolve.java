@@ -47,8 +47,8 @@ public final class Resolve {
   private final @Nullable Platform platform;
 
   /**
-   * With a platform, the result is the digest of that platform's manifest. Flags count as set for
-   * each image that is named.
+   * With a platform, the result is the digest of that platform's manifest. A flag such as {@code
+   * --track} counts as a setting of each named image, not as a general one.
    */
   public Resolve(Resolver resolver, @Nullable Platform platform, PolicySettings settings) {
     this.settings = settings;
@@ -97,7 +97,10 @@ public final class Resolve {
         platform == null ? lookup.resolveAndVerify() : lookup.resolveAndVerify(platform));
   }
 
-  /** A range from the general settings passes over a digest, and a tag that it does not fit. */
+  /**
+   * If {@code track} is only a general setting, it is ignored for an image that has a digest or
+   * whose tag has no version.
+   */
   private Optional<VersionRange> rangeOf(Reference image) {
     UpdatePolicy own = settings.rangeFlags().over(settings.entryOf(image));
     Optional<VersionRange> range = VersionRange.of(own.over(settings.general()));

@@ -37,9 +37,11 @@ public record Resolver(Remote remote, State state, Clock clock, Verifier verifie
   }
 
   /**
-   * Checks an answer against a history of {@code tag} that only {@code owner} uses. The digests in
-   * a file, or at the target of a copy, must not influence what this host deploys.
+   * Checks a registry's answer against a separate history of {@code tag}; see {@link TagTracker}.
+   * It is separate because digests that are pinned in a file, or are at the target of a copy, must
+   * not influence what this host deploys.
    *
+   * @param owner any text that identifies the caller's history
    * @param deployed the digests that the caller has now
    * @param reader called only for a digest that is not in the history
    */
@@ -52,7 +54,10 @@ public record Resolver(Remote remote, State state, Clock clock, Verifier verifie
     return new TagTracker(state, clock, keyOf(tag, owner), reader).follow(answer, deployed, false);
   }
 
-  /** The name of the record that holds {@code owner}'s own history of {@code tag}. */
+  /**
+   * The name of the record that holds {@code owner}'s own history of {@code tag}. Its digest is
+   * only a hash of {@code owner}, which keeps the name apart from the tag's own record.
+   */
   public static Reference keyOf(Reference tag, String owner) {
     return new Reference(tag.repository(), tag.tag(), Digest.of(owner));
   }

@@ -8,9 +8,11 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The digest that a registry or a mirror returned for a tag.
+ * The digest that a registry or a mirror returned for a tag. It may come from a stale mirror or
+ * replica, so it can be confirmed by asking the registry repeatedly.
  *
- * @param suspect whether to confirm the digest even if nothing shows that it is an older one
+ * @param suspect whether to confirm the digest even if it is not known to be older than the current
+ *     one
  * @param origin asks the registry itself, on a new connection each time
  */
 public record TagAnswer(

@@ -21,17 +21,23 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lists a repository's tags, and examines those that are above an image's own. */
+/** Lists a repository's tags, and examines those with a higher version than an image's own tag. */
 final class TagSearch {
   private static final Logger LOG = LoggerFactory.getLogger(TagSearch.class);
 
-  /** Docker is not older, so an earlier date is the fixed one of a reproducible build. */
+  /**
+   * Docker dates from 2013, so an earlier build time is the fixed timestamp of a reproducible
+   * build.
+   */
   private static final Instant FIRST_REAL_DATE = Instant.parse("2013-01-01T00:00:00Z");
 
   /** Official images rebuild all their versions in one batch, in any order, over some hours. */
   private static final Duration SAME_BATCH = Duration.ofDays(1);
 
-  /** The faults of one tag. Any other error could hide the best tag, and is thrown. */
+  /**
+   * Errors that make only one tag unusable. Any other error is thrown, as skipping the tag could
+   * miss the best one.
+   */
   private static final Set<ErrorKind> UNUSABLE =
       EnumSet.of(ErrorKind.NOT_FOUND, ErrorKind.NO_PLATFORM, ErrorKind.NOT_PULLABLE);
 
@@ -139,7 +145,10 @@ final class TagSearch {
     }
   }
 
-  /** Looking at a tag must not change the history of a host that follows it. */
+  /**
+   * A separate record, so that examining a tag does not change the history that decides its
+   * updates.
+   */
   private Reference keyOf(Reference tag, String role) {
     return Resolver.keyOf(tag, role + " " + wanted.platforms());
   }

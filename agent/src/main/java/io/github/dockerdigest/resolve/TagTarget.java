@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
  * The digest to use for a tag, after the registry's answer was checked against the tag's history.
  *
  * @param hold why the answer is not used, if the tag is flapping (alternating between digests)
- * @param awaited the registry's answer, if it is held until it has been stable for long enough.
- *     {@code digest} may then have been withdrawn, so use it only if nothing is deployed yet.
+ * @param awaited the registry's answer, if it is not used until it has been stable for long enough.
+ *     {@code digest} may then be one that its publisher has reverted, so use it only if nothing is
+ *     deployed yet.
  */
 public record TagTarget(Digest digest, @Nullable String hold, @Nullable Digest awaited) {
   public TagTarget(Digest digest, @Nullable String hold) {

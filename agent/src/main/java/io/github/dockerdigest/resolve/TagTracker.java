@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks a registry's answer against the tag's stored {@link TagHistory}. */
+/**
+ * Checks the digest that a registry returned for a tag against the tag's stored {@link TagHistory}.
+ * An older digest is either a real revert or comes from a stale mirror or replica, so it is
+ * confirmed with more requests before it is accepted.
+ */
 final class TagTracker {
   private static final Logger LOG = LoggerFactory.getLogger(TagTracker.class);
 
@@ -80,7 +84,10 @@ final class TagTracker {
     return new TagTarget(outcome.digest(), outcome.hold(), outcome.awaited());
   }
 
-  /** {@code reverted} is still deployed although the history records a revert away from it. */
+  /**
+   * {@code reverted}, if set, is a version that the tag was reverted from, but that is still
+   * deployed.
+   */
   private Outcome decide(
       TagHistory history, @Nullable TagVersion reverted, TagAnswer answer, TagVersion latest) {
     TagHistory asDeployed = reverted == null ? history : history.returnedTo(reverted);
@@ -103,7 +110,7 @@ final class TagTracker {
             : history.afterUnconfirmed(reverted, latest, clock.instant());
       }
     }
-    // If the origin agrees, this is still the revert that was accepted, and does not count as a
+    // If the registry agrees, this is still the revert that was accepted, and does not count as a
     // second revert.
     TagHistory basis = digests.equals(Set.of(answer.digest())) ? history : asDeployed;
     return basis.after(

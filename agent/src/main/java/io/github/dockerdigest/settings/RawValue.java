@@ -8,7 +8,7 @@ import io.github.dockerdigest.spec.UpdatePolicy;
  * One value as the user wrote it.
  *
  * @param place the flag, the variable, or the file and line
- * @param policy the keys under an entry of {@code images}
+ * @param policy the per-image settings under this value, if it is an entry of {@code images}
  */
 record RawValue(String text, String place, UpdatePolicy policy) {
   RawValue(String text, String place) {

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /**
  * One setting: a flag, an environment variable and a key in the file, all of one name.
  *
+ * @param label the placeholder for the value in {@code --help}, such as {@code DIR}
  * @param defaultValue as a user would write it; empty for none
  */
 public record Setting<T>(
@@ -38,7 +39,7 @@ public record Setting<T>(
     SWITCH,
     VALUE,
     LIST,
-    /** YAML, which a flag or a variable has on one line. */
+    /** A YAML map or list. In a flag or a variable it is written on one line. */
     MAP
   }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The validated value of every setting. */
 public final class Settings {
   private static final String CONFIG_VARIABLE = "DOCKER_DIGEST_CONFIG";
-  private static final Path USUAL_FILE = Path.of("/etc/docker-digest/config.yaml");
+  private static final Path DEFAULT_FILE = Path.of("/etc/docker-digest/config.yaml");
 
   private final Map<Setting<?>, List<RawValue>> given;
   private final Map<Reference, UpdatePolicy> entries;
@@ -52,7 +52,7 @@ public final class Settings {
     Path path =
         file != null
             ? file
-            : environment.get(CONFIG_VARIABLE).map(SettingValues::path).orElse(USUAL_FILE);
+            : environment.get(CONFIG_VARIABLE).map(SettingValues::path).orElse(DEFAULT_FILE);
     Map<Setting<?>, List<RawValue>> fromFlags = new HashMap<>();
     flags.forEach((setting, texts) -> fromFlags.put(setting, at(setting.flag(), texts)));
     Map<Setting<?>, List<RawValue>> given = new HashMap<>();
@@ -66,7 +66,7 @@ public final class Settings {
             fromFlags)) {
       source.forEach((setting, values) -> values.forEach(value -> value.as(setting)));
       given.putAll(source);
-      // A flag or a variable replaces the list of images, but not the file's keys for each.
+      // A flag or a variable replaces the list of images, but not their settings in the file.
       source
           .getOrDefault(Setting.IMAGES, List.of())
           .forEach(
@@ -144,7 +144,10 @@ public final class Settings {
                         .resolve("docker-digest"));
   }
 
-  /** Other users than the file's owner run without its settings. A missing file is an error. */
+  /**
+   * Reads each {@code secrets-file}. One that this user may not read is skipped, but a missing one
+   * is an error.
+   */
   private static List<Map<Setting<?>, List<RawValue>>> secrets(
       Map<Setting<?>, List<RawValue>> given) {
     return given.getOrDefault(Setting.SECRETS_FILE, List.of()).stream()
@@ -181,7 +184,8 @@ public final class Settings {
             .map(variable -> variable.substring(prefix))
             .toList();
     for (String variable : environment.variables().keySet()) {
-      // A host hook gets DOCKER_DIGEST_IMAGE beside DOCKER_DIGEST_TO, and may run the agent.
+      // DOCKER_DIGEST_TO shows that a hook started this process. A hook also gets
+      // DOCKER_DIGEST_IMAGE, which would look like a typo of DOCKER_DIGEST_IMAGES.
       if (variable.startsWith(Setting.VARIABLE_PREFIX)
           && environment.get("DOCKER_DIGEST_TO").isEmpty()
           && !known.contains(variable.substring(prefix))) {

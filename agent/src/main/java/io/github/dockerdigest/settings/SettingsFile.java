@@ -43,7 +43,7 @@ import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** The YAML file. Values are read as text, so YAML's implicit types do not apply. */
+/** Reads the YAML settings file. Values are read as text, so YAML's implicit types do not apply. */
 final class SettingsFile {
   private static final int SIZE_LIMIT = 1 << 20;
   private static final int INLINE_DEPTH = 4;
@@ -123,7 +123,7 @@ final class SettingsFile {
     if (setting.equals(Setting.NOTIFY_EVENTS)
         && value instanceof SequenceNode events
         && events.getValue().isEmpty()) {
-      // Without values, the setting would have its default.
+      // An empty list means no events, but would be read as "not set" and give the default.
       value =
           new ScalarNode(
               Tag.STR,
@@ -221,7 +221,7 @@ final class SettingsFile {
     }
     RawValue value =
         new RawValue(text, place(item.getStartMark().getLine()) + ": " + setting.name());
-    // Puppet and a shell start in different directories.
+    // A relative path would depend on whether Puppet or a shell starts the agent.
     if (value.as(setting) instanceof Path path && !path.isAbsolute()) {
       throw invalid(item, setting.name() + ": " + Text.quoted(text) + " must start with /");
     }

@@ -2,7 +2,7 @@ package io.github.dockerdigest.spec;
 
 import java.util.Locale;
 
-/** What the resident agent does about a real change. */
+/** What the resident agent ({@code docker-digest serve}) does if a tag has new content. */
 public enum Action {
   REPORT,
   PULL,

@@ -2,7 +2,10 @@ package io.github.dockerdigest.spec;
 
 import java.util.Locale;
 
-/** Whether new content needs an operator's {@code approve}. The stricter value comes last. */
+/**
+ * Whether an update waits for an operator to run {@code docker-digest approve}. The order matters:
+ * if labels disagree, the later constant wins.
+ */
 public enum Approval {
   AUTO,
   MANUAL;

@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Caller {
   COMMAND,
   PUPPET,
+  /** The agent running as a service: {@code docker-digest serve}. */
   RESIDENT;
 
   @Override

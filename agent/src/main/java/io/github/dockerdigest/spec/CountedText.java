@@ -3,7 +3,10 @@ package io.github.dockerdigest.spec;
 import io.github.dockerdigest.base.AgentException;
 import java.util.function.Supplier;
 
-/** Text for a regular expression, which ends a match that takes exponential time. */
+/**
+ * Input for a user's regular expression. It counts the characters that are read, and throws at a
+ * limit, to stop catastrophic backtracking.
+ */
 final class CountedText implements CharSequence {
   private static final int MAX_STEPS = 100_000;
 

@@ -9,7 +9,10 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
 
-/** One period of the {@code freeze} key. It includes its first and its last day. */
+/**
+ * One period of the {@code freeze} setting, in which nothing is updated. It includes its first and
+ * its last day.
+ */
 public record DateRange(Moment from, Moment until) {
   private static final String EXAMPLE = "2026-12-20..2027-01-05, a list of such ranges, or none";
 
@@ -38,7 +41,7 @@ public record DateRange(Moment from, Moment until) {
     return range;
   }
 
-  /** Its end, if it includes {@code now}. */
+  /** The end of the period, if the period includes {@code now}. */
   public Optional<Instant> endIfActive(ZonedDateTime now) {
     ZoneId zone = zoneOr(now.getZone());
     return Optional.of(until.end(zone))
@@ -46,7 +49,7 @@ public record DateRange(Moment from, Moment until) {
   }
 
   /** A zone at either end applies to both. */
-  private ZoneId zoneOr(ZoneId host) {
-    return requireNonNullElse(until.zone(), requireNonNullElse(from.zone(), host));
+  private ZoneId zoneOr(ZoneId hostZone) {
+    return requireNonNullElse(until.zone(), requireNonNullElse(from.zone(), hostZone));
   }
 }

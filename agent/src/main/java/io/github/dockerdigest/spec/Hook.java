@@ -8,8 +8,10 @@ import java.util.Locale;
 /**
  * A command that runs at one point of an update.
  *
- * @param in the container or Compose service of an {@code exec}; empty for the workload's own
- * @param only the workloads whose update runs it; empty for all
+ * @param in the container or Compose service in which an {@code exec} hook runs; empty for the one
+ *     that is being updated
+ * @param only the hook runs only if one of these workloads (containers or swarm services) is
+ *     updated; empty for any
  */
 public record Hook(
     Point point, Kind kind, List<String> command, String in, List<String> only, Duration timeout) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The value of the {@code hooks} key. The hooks of one point run in the order of {@code all}. */
+/** The {@link Hook}s of an image. Those for the same point of an update run in list order. */
 public record Hooks(List<Hook> all) {
   public static final Hooks NONE = new Hooks(List.of());
 
@@ -29,7 +29,7 @@ public record Hooks(List<Hook> all) {
             .toList());
   }
 
-  /** For the labels of several workloads. A hook that both have still runs once. */
+  /** Merges the hooks from the labels of two workloads. A hook that both have runs only once. */
   Hooks and(Hooks other) {
     Map<Hook, List<String>> workloads = new LinkedHashMap<>();
     Stream.concat(all.stream(), other.all.stream())

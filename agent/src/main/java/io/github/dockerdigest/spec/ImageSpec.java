@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * The desired state of one image.
  *
  * @param localTags other local names that must have the same content
- * @param selection the workloads that must run that content
+ * @param selection the workloads (containers and swarm services) that must run that content
  * @param puppet null unless Puppet manages the image
- * @param policy empty until the policies from all sources are merged
+ * @param policy the per-image settings; empty until those from all sources are merged
  */
 public record ImageSpec(
     Reference image,
@@ -38,7 +38,7 @@ public record ImageSpec(
     RESOURCE,
     /** The {@code rollback} command names it, so the desired content is the previous one. */
     ROLLBACK,
-    /** A workload has failed since its update, which may need a rollback too. */
+    /** A workload failed during the probation after its update, which may need a rollback. */
     PROBATION,
     /** Another image of its group is being rolled back. */
     GROUP_ROLLBACK
@@ -130,7 +130,7 @@ public record ImageSpec(
     return puppet == null ? Ensure.LATEST : puppet.ensure();
   }
 
-  /** The digest that is desired wherever the tag points, if there is one. */
+  /** The digest that the image is pinned to, by its reference or by {@code ensure}, or null. */
   public @Nullable Digest pin() {
     return image.digest() == null ? ensure().digest() : image.digest();
   }

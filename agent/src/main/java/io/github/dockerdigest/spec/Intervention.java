@@ -4,11 +4,12 @@ import io.github.dockerdigest.image.Digest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator's command asks for beyond the policy.
+ * What an operator's command adds to, or overrides in, an image's {@link UpdatePolicy}.
  *
  * @param user who ran the command; null if no command did
- * @param reason in their words; empty for none
- * @param urgent whether the minimum age, the splay, the window and a retry delay are passed
+ * @param reason the operator's own text; empty for none
+ * @param urgent whether to skip the waits for {@code min-age}, {@code splay}, {@code window} and a
+ *     retry, as {@code --now} does
  * @param rollbackTo the content that a rollback restores; null for the previous one
  */
 public record Intervention(
@@ -19,7 +20,7 @@ public record Intervention(
     return new Intervention(user, reason, urgent, digest);
   }
 
-  /** The history's {@code why}, with the operator's reason. */
+  /** Appends {@code --now} and the operator's reason to the {@code why} of a history entry. */
   public String explain(String why) {
     return why + (urgent ? "; with --now" : "") + (reason.isEmpty() ? "" : ": " + reason);
   }

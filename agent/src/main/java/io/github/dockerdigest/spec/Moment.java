@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A date as people type it, perhaps with a time and a time zone.
  *
  * @param time null for the whole day
- * @param zone null for the host's
+ * @param zone null for the host's time zone
  */
 public record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId zone) {
   private static final String EXAMPLES =
@@ -79,15 +79,18 @@ public record Moment(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId 
     return end;
   }
 
-  Instant start(ZoneId host) {
+  Instant start(ZoneId hostZone) {
     return date.atTime(requireNonNullElse(time, LocalTime.MIDNIGHT))
-        .atZone(requireNonNullElse(zone, host))
+        .atZone(requireNonNullElse(zone, hostZone))
         .toInstant();
   }
 
-  /** A day includes all its hours. A time that daylight saving time repeats is the later one. */
-  Instant end(ZoneId host) {
+  /**
+   * A date without a time ends at the next midnight. If the end of daylight saving time repeats the
+   * time, the later instant is used.
+   */
+  Instant end(ZoneId hostZone) {
     LocalDateTime end = time == null ? date.plusDays(1).atStartOfDay() : date.atTime(time);
-    return end.atZone(requireNonNullElse(zone, host)).withLaterOffsetAtOverlap().toInstant();
+    return end.atZone(requireNonNullElse(zone, hostZone)).withLaterOffsetAtOverlap().toInstant();
   }
 }

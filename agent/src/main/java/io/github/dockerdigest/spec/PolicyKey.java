@@ -9,10 +9,10 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * One per-image key. Each key in {@link #ALL} works as a Puppet attribute, a label, a key in the
- * settings file, a flag and an environment variable.
+ * One setting that can differ for each image. Each key in {@link #ALL} works as a Puppet attribute,
+ * a label, a key in the settings file, a flag and an environment variable.
  *
- * @param label names the value in {@code --help}
+ * @param label the placeholder for the value in {@code --help}, such as {@code TIME}
  * @param defaultValue as a user would write it; empty if the key has no default
  */
 public record PolicyKey<T>(
@@ -191,7 +191,10 @@ public record PolicyKey<T>(
     return equals(PROBE) || equals(HOOKS) || equals(FREEZE);
   }
 
-  /** Whether a label sets it only for its own workload, and not for the whole image. */
+  /**
+   * Whether, as a label, the key applies only to the labelled container or service, and not to all
+   * that share its image.
+   */
   boolean isPerWorkload() {
     return List.of(PROBE, HOOKS, STRATEGY, TRACK, INCLUDE_TAGS, EXCLUDE_TAGS).contains(this);
   }

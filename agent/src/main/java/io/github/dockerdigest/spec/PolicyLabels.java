@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Reads per-image keys from {@code docker-digest.KEY} labels. */
+/**
+ * Reads per-image settings ({@link PolicyKey}s) from the {@code docker-digest.KEY} labels of
+ * workloads, which are containers and swarm services.
+ */
 public final class PolicyLabels {
   private static final String PREFIX = "docker-digest.";
   public static final String HOOKS = PREFIX + PolicyKey.HOOKS.name();
@@ -49,9 +52,11 @@ public final class PolicyLabels {
   }
 
   /**
-   * Merges the policies of the workloads that share an image, by workload. They share one tag, so
-   * they need one value for each key: the greatest if values have an order, such as the longest
-   * minimum age. Other differences are an error.
+   * Merges the policies of the workloads that share an image, and so need one value for each key.
+   * If the values have an order, the greatest wins, such as the longest minimum age. Other
+   * differences are an error.
+   *
+   * @param policies by workload
    */
   public static UpdatePolicy merge(Map<String, UpdatePolicy> policies) {
     UpdatePolicy merged = UpdatePolicy.EMPTY;
@@ -71,9 +76,10 @@ public final class PolicyLabels {
   }
 
   /**
-   * The hooks of all workloads, each limited to its own. Empty if no label has any.
+   * The hooks of all workloads, each limited to the workload that it is for. Empty if no label sets
+   * hooks.
    *
-   * @param lessSpecific for the workloads without such a label
+   * @param lessSpecific supplies the hooks of the workloads that have no such label
    */
   public static UpdatePolicy hooksOf(
       Map<String, UpdatePolicy> policies, UpdatePolicy lessSpecific) {

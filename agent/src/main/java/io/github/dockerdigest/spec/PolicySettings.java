@@ -7,12 +7,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The policies from flags, environment variables and the settings file.
+ * The per-image settings ({@link UpdatePolicy}) from flags, environment variables and the settings
+ * file.
  *
- * @param rangeFlags the keys of a version range that flags have set, which are also in {@code
- *     general}
- * @param images the images that are followed even if no container uses them
- * @param entries the keys that the settings file has for single images
+ * @param general the values for all images
+ * @param rangeFlags the {@link VersionRange#KEYS} that command-line flags have set; they are also
+ *     in {@code general}
+ * @param images the images that are checked even if no container uses them
+ * @param entries the values that the settings file has under an entry of {@code images}
  */
 public record PolicySettings(
     UpdatePolicy general,
@@ -33,7 +35,10 @@ public record PolicySettings(
     return groups.stream().filter(group -> group.images().contains(image)).findFirst();
   }
 
-  /** The same settings, in which the entry of {@code declared} also applies to a newer tag. */
+  /**
+   * The same settings, in which the entry of {@code declared} also applies to its newer {@code
+   * tag}.
+   */
   public PolicySettings inheriting(Reference tag, Reference declared) {
     if (tag.equals(declared)) {
       return this;

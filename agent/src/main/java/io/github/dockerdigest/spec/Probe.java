@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A test of whether a container serves, for an image without a health check of its own. */
+/**
+ * A check of whether a container is ready, like a Kubernetes probe. It is for an image without a
+ * health check of its own.
+ */
 public sealed interface Probe {
   String EXAMPLES = "http://:8080/healthz, https://:8443/, tcp://:5432 or {exec: [pg_isready, -q]}";
 

@@ -14,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * The attributes of a {@code docker_image_digest} resource, without its credentials. They are
  * stored, and then also apply to the command line and the resident agent.
  *
- * @param containers null if the attribute is not set; an empty list forbids restarts
+ * @param containers the containers to restart; null if the attribute is not set. An empty list
+ *     forbids restarts
  * @param services the same, for swarm services
- * @param soak set if this host is a canary for the image
- * @param staged whether a staged rollout chose {@code ensure}, and not the user
- * @param promoted the newer tag that a staged rollout has promoted, with its digest. {@code ensure}
- *     is always about the declared tag
- * @param ownLogin whether the resource has credentials, which other callers cannot use
- * @param discovered whether the class derived the resource from a {@code docker::run}
+ * @param soak how long new content must run healthily here before other hosts get it; set only if
+ *     this host is a canary for the image
+ * @param staged whether a staged rollout (canaries first) chose {@code ensure}, and not the user
+ * @param promoted the newer tag, with its digest, that a staged rollout has released to all hosts.
+ *     {@code ensure} still refers to the declared tag
+ * @param ownLogin whether the resource has its own registry credentials, which the command line and
+ *     the resident agent cannot use
+ * @param discovered whether the Puppet class derived the resource from a {@code docker::run}
  * @param announced the version that the resource's subscribers were last refreshed for
  */
 public record PuppetSpec(
@@ -59,8 +62,8 @@ public record PuppetSpec(
   }
 
   /**
-   * The workloads that other callers may restart. A resource without a list may restart workloads
-   * through its subscribers, so it forbids nothing.
+   * The workloads that the command line and the resident agent may restart. A resource without a
+   * list may restart workloads through its subscribers, so it forbids nothing.
    */
   public Selection allowed() {
     List<String> all = List.of(Selection.ALL);
@@ -101,17 +104,17 @@ public record PuppetSpec(
   }
 
   /**
-   * The attributes for a newer tag that {@code track} moves to. A digest and the local tags belong
-   * to the declared tag, so they must not get another version.
+   * The attributes for a newer tag that {@code track} moves to. A digest in {@code ensure} and the
+   * local tags are dropped, as they belong to the declared tag.
    */
   public PuppetSpec forNewerTag() {
     return forNewerTag(ensure.is(Ensure.State.LATEST) ? ensure : Ensure.PRESENT);
   }
 
   /** The attributes for a newer tag with an {@code ensure} of its own. */
-  public PuppetSpec forNewerTag(Ensure ofTag) {
+  public PuppetSpec forNewerTag(Ensure tagEnsure) {
     return new PuppetSpec(
-        ofTag,
+        tagEnsure,
         List.of(),
         containers,
         services,

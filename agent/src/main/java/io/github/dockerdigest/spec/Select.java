@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Which workloads are updated without being named. */
+/**
+ * The setting {@code select}: which workloads (containers and swarm services) are updated without
+ * being named. A workload opts in or out with {@link #LABEL}.
+ */
 public enum Select {
   /** Those that do not opt out. */
   ALL,
@@ -14,7 +17,7 @@ public enum Select {
 
   public static final String LABEL = "docker-digest.enable";
 
-  /** Whether {@code *} includes a workload with these labels. */
+  /** Whether {@code *} in a {@link Selection} includes a workload with these labels. */
   public boolean includes(Map<String, String> labels) {
     return optsIn(labels) || (this == ALL && optOut(labels).isEmpty());
   }

@@ -8,7 +8,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Containers and swarm services, by name. {@code *} stands for those that {@code select} includes.
+ * The containers and swarm services that a run may restart, by name. {@code *} stands for all that
+ * the {@link Select} setting includes.
  */
 public record Selection(List<String> containers, List<String> services, Select select) {
   private static final Pattern NAME = Pattern.compile("\\*|[a-zA-Z0-9][a-zA-Z0-9_.-]*");

@@ -2,7 +2,10 @@ package io.github.dockerdigest.spec;
 
 import java.util.Locale;
 
-/** How far an image may move from the version in its tag. */
+/**
+ * The setting {@code track}: which higher versions an image's tag may be replaced with. For
+ * example, {@code PATCH} allows 1.2.3 to become 1.2.4, but not 1.3.0.
+ */
 public enum Track {
   NONE,
   PATCH,

@@ -12,7 +12,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The per-image keys that one source sets, or several sources merged with {@link #over}.
+ * The per-image settings ({@link PolicyKey}s) from one source, such as flags, labels or Puppet, or
+ * from several sources merged with {@link #over}.
  *
  * @param values as the user wrote them, by key name
  */
@@ -81,7 +82,7 @@ public record UpdatePolicy(Map<String, String> values) {
     return get(PolicyKey.SETTLE);
   }
 
-  /** Null for the platform of the local image, or else of the engine. */
+  /** Null if it is not set. The platform is then the local image's, or else the engine's. */
   public @Nullable Platform platform() {
     return find(PolicyKey.PLATFORM).orElse(null);
   }

@@ -6,9 +6,11 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * A key of the setting {@code verify}: one repository, all below {@code PREFIX/*}, or {@code *}.
+ * A key of the setting {@code verify}, which says what repositories need a signature: one
+ * repository, all below {@code PREFIX/*}, or {@code *}.
  *
- * @param name in one spelling, and without the star
+ * @param name normalized, and without the {@code *}
+ * @param prefix whether the pattern ends in {@code *}
  */
 record VerifyPattern(String name, boolean prefix) {
   private static final Set<String> HUB_ALIASES =
@@ -19,9 +21,9 @@ record VerifyPattern(String name, boolean prefix) {
       return new VerifyPattern("", true);
     }
     boolean prefix = text.endsWith("/*");
-    // Two components, so that Docker Hub's library/ is not added to a prefix.
-    String below = "x/x";
-    String repository = prefix ? text.substring(0, text.length() - 1) + below : text;
+    // Replaces the * for parsing. With only one component, Docker Hub's library/ would be added.
+    String placeholder = "x/x";
+    String repository = prefix ? text.substring(0, text.length() - 1) + placeholder : text;
     // A host alone would be read as an image on Docker Hub, and the rule would cover nothing.
     boolean hostAlone = !repository.contains("/") && repository.matches("localhost|.*[.:].*");
     Reference image =
@@ -35,7 +37,7 @@ record VerifyPattern(String name, boolean prefix) {
                             + " *, with no tag"));
     String name = canonical(image.repository());
     return new VerifyPattern(
-        prefix ? name.substring(0, name.length() - below.length()) : name, prefix);
+        prefix ? name.substring(0, name.length() - placeholder.length()) : name, prefix);
   }
 
   boolean matches(Repository repository) {

@@ -11,12 +11,14 @@ import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may sign the images under one pattern. One signature by any of them is enough.
+ * Who may sign the images that match one {@link VerifyPattern}. One signature by any of them is
+ * enough.
  *
  * @param pattern as the user wrote it
  * @param keys each a file's path, or PEM text
- * @param problem why the rule is invalid. It is reported for the images that the rule covers, so
- *     that other images and rollbacks go on.
+ * @param keyless the accepted signers for cosign's keyless signatures; null for none
+ * @param problem why the rule is invalid, or null. It is reported only for the images that the rule
+ *     covers, so that other images and rollbacks still work.
  */
 public record VerifyRule(
     String pattern, List<String> keys, @Nullable Keyless keyless, @Nullable String problem) {

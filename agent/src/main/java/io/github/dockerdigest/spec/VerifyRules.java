@@ -14,7 +14,7 @@ public final class VerifyRules {
       "{HOST/PATH/*: {keys: [FILE]}}, {HOST/PATH/*: {identity: PATTERN, issuer: PATTERN}} or"
           + " {HOST/PATH: none}";
 
-  /** A pattern without a rule exempts its repositories from a wider one. */
+  /** An empty value ({@code none}) exempts the repositories from the rule of a wider pattern. */
   private final Map<VerifyPattern, Optional<VerifyRule>> rules;
 
   private VerifyRules(Map<VerifyPattern, Optional<VerifyRule>> rules) {

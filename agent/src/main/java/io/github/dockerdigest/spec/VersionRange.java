@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The tags that an image may move to.
+ * The tags with a higher version that may replace an image's tag, from the settings {@code track},
+ * {@code include-tags} and {@code exclude-tags}.
  *
  * @param include a regular expression, or empty for all tags
  * @param exclude a regular expression, or empty for no tag
@@ -21,11 +22,13 @@ public record VersionRange(Track track, String include, String exclude) {
   public static final List<PolicyKey<?>> KEYS =
       List.of(PolicyKey.TRACK, PolicyKey.INCLUDE_TAGS, PolicyKey.EXCLUDE_TAGS);
 
-  /** The text decides between two spellings of a version, so the order of the list never does. */
+  /**
+   * Breaks ties such as 1.02 and 1.2 by text, so that the registry's order of tags never matters.
+   */
   private static final Comparator<VersionTag> ASCENDING =
       VersionTag.ORDER.thenComparing(VersionTag::text);
 
-  /** Empty if the policy does not track versions. A bad pattern is not an error yet. */
+  /** Empty if the policy does not track versions. The patterns are not validated here. */
   public static Optional<VersionRange> of(UpdatePolicy policy) {
     return Optional.of(policy.get(PolicyKey.TRACK))
         .filter(track -> track != Track.NONE)
@@ -56,7 +59,7 @@ public record VersionRange(Track track, String include, String exclude) {
     }
   }
 
-  /** For a warning, if the range was set for all images and is passed over. */
+  /** Why a pattern is invalid. If the range was set for all images, callers only warn about it. */
   public Optional<AgentException> patternError() {
     try {
       patterns();
@@ -66,7 +69,10 @@ public record VersionRange(Track track, String include, String exclude) {
     }
   }
 
-  /** The fitting tags above {@code current}, best first. None if it has no version. */
+  /**
+   * The tags in the range that are higher than {@code current}, highest first. None if {@code
+   * current} has no version.
+   */
   public List<String> newerThan(String current, Collection<String> tags) {
     Predicate<VersionTag> allowed = patterns();
     return VersionTag.parse(current).stream()
@@ -83,8 +89,8 @@ public record VersionRange(Track track, String include, String exclude) {
   }
 
   /**
-   * A warning if the range has higher versions only in a later edition of the variant ({@code
-   * -alpine3.24} for {@code -alpine3.20}), or without a variant.
+   * A warning if the tag's variant (its suffix) seems discontinued: higher versions exist only with
+   * other numbers in the suffix ({@code -alpine3.24} for {@code -alpine3.20}), or with no suffix.
    */
   public Optional<String> endedVariant(String current, Collection<String> tags) {
     VersionTag from = VersionTag.parse(current).orElse(null);

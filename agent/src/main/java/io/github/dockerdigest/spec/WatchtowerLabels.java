@@ -7,12 +7,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The labels that a workload may still have from Watchtower. */
+/**
+ * Interprets the labels of Watchtower, another container updater, which a container or service may
+ * still have after a migration.
+ */
 public final class WatchtowerLabels {
   private static final String PREFIX = "com.centurylinklabs.watchtower.";
   private static final Set<String> HONOURED = Set.of("monitor-only", "no-pull", "scope");
 
-  /** By the part of the name before its first dot. */
+  /** What to use instead of a label. The key is the label's first word after {@link #PREFIX}. */
   private static final Map<String, String> EQUIVALENTS =
       Map.of(
           "enable", Select.LABEL + "=true with the setting select: labelled",
@@ -23,17 +26,20 @@ public final class WatchtowerLabels {
 
   private WatchtowerLabels() {}
 
-  /** The label that holds a workload back, as {@code key=value}, unless ours opts it in. */
+  /**
+   * The label that forbids updating a workload, as {@code key=value}. Empty if {@link Select#LABEL}
+   * opts the workload in.
+   */
   static Optional<String> hold(Map<String, String> labels) {
     return Stream.of("enable", "scope", "monitor-only", "no-pull")
-        .filter(name -> holds(name, labels) && !Select.optsIn(labels))
+        .filter(name -> forbidsUpdate(name, labels) && !Select.optsIn(labels))
         .findFirst()
         .map(name -> PREFIX + name + "=" + Text.printable(valueOf(name, labels)));
   }
 
   /** Whether Watchtower would not even check the workload's image. */
   static boolean hide(Map<String, String> labels) {
-    return holds("enable", labels) || holds("scope", labels);
+    return forbidsUpdate("enable", labels) || forbidsUpdate("scope", labels);
   }
 
   /** One warning for all of a workload's labels that have no effect. */
@@ -54,7 +60,7 @@ public final class WatchtowerLabels {
 
   private static boolean isIgnored(String name, Map<String, String> labels) {
     return name.equals("enable")
-        ? !holds(name, labels) && !labels.containsKey(Select.LABEL)
+        ? !forbidsUpdate(name, labels) && !labels.containsKey(Select.LABEL)
         : !HONOURED.contains(name);
   }
 
@@ -63,11 +69,11 @@ public final class WatchtowerLabels {
     return equivalent == null ? "see docs/coming-from-watchtower.md" : "use " + equivalent;
   }
 
-  private static boolean holds(String name, Map<String, String> labels) {
+  private static boolean forbidsUpdate(String name, Map<String, String> labels) {
     String value = valueOf(name, labels);
     return switch (name) {
       case "enable" -> Select.isOff(value);
-      // A scope gives the workload to another instance.
+      // A scope gives the workload to another Watchtower instance.
       case "scope" -> !value.isEmpty() && !value.equals("none");
       default -> Select.isOn(value);
     };

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The times at which updates may be deployed: {@code always}, or spans separated by {@code ;}. */
+/**
+ * A maintenance window: the times at which updates may be deployed. It is {@code always}, or {@link
+ * WindowSpan}s separated by {@code ;}.
+ */
 public final class Window {
   public static final Window ALWAYS = new Window("always", List.of());
 

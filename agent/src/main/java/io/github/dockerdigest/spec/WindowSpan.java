@@ -24,8 +24,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code [days] [HH:MM-HH:MM] [zone]}, in wall-clock time. A span that passes midnight belongs to
- * the day on which it starts.
+ * One part of a maintenance {@link Window}: {@code [days] [HH:MM-HH:MM] [zone]}, in wall-clock
+ * time. A span that passes midnight belongs to the day on which it starts.
  */
 record WindowSpan(Set<DayOfWeek> days, LocalTime start, Duration length, @Nullable ZoneId zone) {
   private static final Pattern FORM =

@@ -18,10 +18,10 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
- * A structured value of a setting, a label or an attribute. Each scalar stays text, also {@code
- * 010} or {@code no}, and no error repeats one.
+ * A structured value of a setting, a label or an attribute. Every scalar stays text, even {@code
+ * 010} or {@code no}. Errors never quote a value, which may be a secret.
  *
- * @param example a valid value, which ends each error
+ * @param example a valid value, which is shown at the end of each error
  */
 record YamlValue(@Nullable Node node, String example) {
   /** Also reads JSON. */

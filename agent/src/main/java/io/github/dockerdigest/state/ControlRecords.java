@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The freezes and approvals of this host. */
+/**
+ * Stores the freezes (periods without updates) and the approvals of updates that operators have set
+ * by command on this host.
+ */
 public final class ControlRecords {
   static final String FILE = "controls.json";
 

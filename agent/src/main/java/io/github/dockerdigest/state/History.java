@@ -31,7 +31,9 @@ public final class History {
         .orElse(List.of());
   }
 
-  /** Empty if the file cannot be read, which must not stop a rollback. */
+  /**
+   * Like {@link #events}, but empty if the file cannot be read, as that must not stop a rollback.
+   */
   public List<Event> readable() {
     try {
       return events();
@@ -45,7 +47,7 @@ public final class History {
     return files.entry(FILE).toString();
   }
 
-  /** An update that is finished a second time, after a crash, is recorded once. */
+  /** Skips an event that is already stored, as recovery from a crash may finish an update twice. */
   public void add(Event event) {
     JsonNode added = Json.tree(StoredEvent.of(event));
     files.exclusively(

@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 
 /**
- * One file for each image that has been checked. A file's modification time records when it was
- * last used.
+ * Stores an {@link ImageRecord} for each image that has been checked, one in each file. A file's
+ * modification time records when it was last used.
  */
 public final class ImageRecords {
   private static final String DIRECTORY = "images";
@@ -36,8 +36,8 @@ public final class ImageRecords {
   }
 
   /**
-   * Throws if the record is unreadable, as it may hold a quarantine or a Puppet resource's
-   * restrictions on updates.
+   * Throws if the record is unreadable, as it may hold quarantined (known bad) content or a Puppet
+   * resource's restrictions on updates.
    */
   public ImageRecord get(Reference image) {
     String name = store.nameOf(image);

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The updates that have begun and not ended. An image is part of at most one. */
+/**
+ * The write-ahead log of the updates that have begun and not ended, from which a later run finishes
+ * or undoes them. An image is part of at most one such update.
+ */
 public final class Journal {
   private static final int RESERVE_MARGIN = 32 << 10;
 
@@ -21,7 +24,8 @@ public final class Journal {
   private final RecordStore<JournalEntry> store;
 
   /**
-   * The entries that this instance has parsed, by their text. Each update reads all of them often.
+   * The entries that this instance has parsed, by the file's bytes. Every update reads all entries
+   * many times.
    */
   private final Map<ByteBuffer, JournalEntry> parsed = new ConcurrentHashMap<>();
 
@@ -51,7 +55,10 @@ public final class Journal {
     return store.read(nameOf(update)).filter(entry -> entry.update().equals(update));
   }
 
-  /** An update begins only after disk space is reserved to record how it ends. */
+  /**
+   * First reserves disk space with a filler file, so that the outcome can be recorded even if the
+   * disk fills up. {@link #save} and {@link #remove} free that space.
+   */
   public JournalEntry begin(JournalEntry entry) {
     try {
       files.replace(reserveOf(entry.update()), filler(entry), false);

@@ -8,9 +8,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source of the last catalog that had images. The file exists only while Puppet manages an
- * image, so the module can determine without starting a JVM whether to report a catalog that has
- * none.
+ * Records where the last Puppet catalog with {@code docker_image_digest} resources came from. The
+ * file exists only while Puppet manages an image. So for a catalog without such resources, the
+ * Puppet module can tell without starting a JVM whether the agent has anything to forget.
  */
 public final class LastCatalog {
   private static final String FILE = "catalog.json";
@@ -26,19 +26,19 @@ public final class LastCatalog {
     public static final String AGENT = "agent";
 
     /**
-     * Whether this catalog replaces the last one. An occasional {@code puppet apply}, such as a
-     * one-liner or a manifest without images, does not.
+     * Whether this catalog replaces the last one as the list of images that Puppet manages. An
+     * occasional {@code puppet apply}, such as a one-liner or a manifest without images, does not.
      */
-    public boolean replaces(Source last, boolean namesImages) {
+    public boolean replaces(Source last, boolean hasImages) {
       if (runMode.equals(AGENT) || equals(last)) {
         return true;
       }
       boolean inline = manifest != null && manifest.startsWith("code:");
-      return !last.runMode.equals(AGENT) && !inline && (namesImages || last.manifest == null);
+      return !last.runMode.equals(AGENT) && !inline && (hasImages || last.manifest == null);
     }
   }
 
-  /** The module reads these fields too. */
+  /** The Puppet module's Ruby code reads these fields too. */
   record Stored(String runMode, @JsonInclude(Include.NON_NULL) @Nullable String manifest) {
     Source toSource() {
       return new Source(requireNonNull(runMode), manifest);
@@ -59,12 +59,14 @@ public final class LastCatalog {
     return files.read(FILE, StateFiles.Parser.of(Stored.class, Stored::toSource));
   }
 
+  /** Records that the catalog from {@code source} has images. */
   public void namedImages(Source source) {
     if (!source().equals(Optional.of(source))) {
       files.write(FILE, new Stored(source.runMode(), source.manifest()));
     }
   }
 
+  /** Records that Puppet no longer manages any image. */
   public void namedNone() {
     files.delete(FILE);
   }

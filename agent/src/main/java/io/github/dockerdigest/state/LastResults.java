@@ -20,7 +20,9 @@ public final class LastResults {
    * The file's content. The field names are public; see docs/protocol.md.
    *
    * @param sweptAt the Unix time of the last check that covered every image
-   * @param checked the images that have been checked since, by checks that ran out of time
+   * @param fact the value of the Puppet fact
+   * @param checked the images that were checked after {@code sweptAt}, by checks that timed out
+   *     before they covered every image
    */
   public record Stored(
       long sweptAt,

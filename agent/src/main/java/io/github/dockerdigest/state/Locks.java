@@ -12,11 +12,16 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Named locks on images and workloads, between processes. A lock ends with its process. */
+/**
+ * Named locks between processes, on images, containers and services. A lock is released when its
+ * process dies.
+ */
 public final class Locks {
   private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
 
-  /** Long enough for another process that only tests whether the lock is held. */
+  /**
+   * A wait is logged only after this time, as another process may take the lock briefly to test it.
+   */
   private static final Duration SILENT_WAIT = Duration.ofMillis(500);
 
   private final StateFiles files;

@@ -9,11 +9,12 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Rewrites version 1 files as version 2, before this process writes or locks anything else.
+ * Rewrites state files of format 1 ({@link Version1}) in format 2, before this process writes or
+ * locks anything else.
  *
  * <p>It holds {@code host.lock}, which release 0.1.0 holds for a whole update. So it never mistakes
  * a running update's journal entry for an interrupted one, and never gives that update a file that
- * it cannot read. Each file is replaced atomically and both versions stay readable, so the next run
+ * it cannot read. Each file is replaced atomically and both formats stay readable, so the next run
  * continues after a kill or a full disk.
  */
 final class Migration {
@@ -29,7 +30,10 @@ final class Migration {
     this.files = files;
   }
 
-  /** All the writes of a request share one short wait, as a check must answer without them. */
+  /**
+   * All writes of a request share one short wait for the lock, as a check must give its result even
+   * if it cannot write.
+   */
   synchronized void beforeWrite() {
     if (!attempted) {
       run(shortDeadline.get());
@@ -46,7 +50,7 @@ final class Migration {
     Lock lock = files.openLock("host.lock", deadline);
     try (lock) {
       attempted = true;
-      // A failure is only a warning: an interrupted update must be rolled back on a full disk too.
+      // A failure is only a warning: an interrupted update must be rolled back even on a full disk.
       oldFiles(directories).forEach(name -> files.warnings().ifPossible(() -> rewrite(name)));
     }
   }

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The tag that catalogs were last given for each image and range. */
+/**
+ * The last result of the Puppet function {@code docker_image_digest::newest} for each image and
+ * version range: the tag with the highest version.
+ */
 public final class NewestAnswers {
   private static final String FILE = "newest.json";
   private static final int LIMIT = 2000;

@@ -14,13 +14,19 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The notifications that are not delivered yet, and the events that need no other. */
+/**
+ * The notifications that are not delivered yet, and the events that have already been notified and
+ * must not be again. All processes share it.
+ */
 public final class Outbox {
   private static final String FILE = "notifications.json";
   private static final int KEY_LIMIT = 4000;
   private static final int RUN_LIMIT = 16;
 
-  /** {@code receiver} is the name of a setting, never its value, which can be a secret. */
+  /**
+   * {@code receiver} is the name of a setting, such as {@code notify-url}. The setting's value is
+   * not stored, as it can be a secret.
+   */
   public record Message(String id, String receiver, Instant created, int attempts, JsonNode body) {
     public Message attempted() {
       return new Message(id, receiver, created, attempts + 1, body);
@@ -30,8 +36,8 @@ public final class Outbox {
   /**
    * Both lists are oldest first.
    *
-   * @param since when a process first had a receiver
-   * @param announced a hash for each event's key
+   * @param since when a receiver was first configured; earlier events are not notified
+   * @param announced a hash of the key of each event that has been notified
    */
   public record Stored(@Nullable Instant since, List<String> announced, List<Message> messages) {
     static final Stored EMPTY = new Stored(null, List.of(), List.of());
@@ -45,7 +51,10 @@ public final class Outbox {
       return announced.contains(StateFiles.nameFor(key));
     }
 
-    /** A known key becomes the newest, so that an update which still waits is not forgotten. */
+    /**
+     * Moves a known key to the end, so that the key of an update that is still pending is not
+     * evicted and notified again.
+     */
     public Stored withAnnounced(List<String> keys) {
       List<String> hashes = keys.stream().map(StateFiles::nameFor).toList();
       Set<String> all = new LinkedHashSet<>(announced);
@@ -64,7 +73,7 @@ public final class Outbox {
     }
   }
 
-  /** A lock that also ends with its process. */
+  /** A lock that is held until it is closed, or its process dies. */
   public interface Held extends AutoCloseable {
     @Override
     void close();
@@ -98,12 +107,20 @@ public final class Outbox {
         });
   }
 
-  /** The right to deliver to one receiver. Empty if another process keeps it past the deadline. */
+  /**
+   * Takes the lock for delivering to one receiver. Empty if another process holds it past the
+   * deadline.
+   */
   public Optional<Held> lockReceiver(String receiver, Deadline deadline) {
     return tryLock("locks/" + receiver + ".lock", deadline);
   }
 
-  /** Shows other processes that a run will send its own events. Empty if too many runs do. */
+  /**
+   * Takes a lock that tells other processes that this run sends the notifications for its own
+   * events. Empty if all {@link #RUN_LIMIT} locks are taken.
+   *
+   * @param caller what started the run, such as {@code puppet} or {@code command}
+   */
   public Optional<Held> openRun(String caller) {
     return runLocks(caller).stream().flatMap(name -> tryLock(name).stream()).findFirst();
   }

@@ -23,13 +23,16 @@ public final class RecordCache {
 
   private final Map<String, Deadline> logged = new HashMap<>();
 
-  /** The resident agent reads the state every second, and must not repeat a warning that often. */
+  /** {@code serve} reads the state every second, and must not repeat a warning that often. */
   synchronized boolean shouldLog(String warning) {
     logged.values().removeIf(Deadline::passed);
     return logged.putIfAbsent(warning, Deadline.after(REPEAT_WARNING_AFTER)) == null;
   }
 
-  /** Parses only if the bytes have changed. The caller reads them, as another process may write. */
+  /**
+   * Parses only if the bytes have changed. The caller reads the file every time, as another process
+   * may have changed it.
+   */
   ImageRecord parse(String name, byte[] bytes) throws IOException {
     Parsed cached = byName.get(name);
     if (cached == null || !Arrays.equals(cached.bytes(), bytes)) {

@@ -2,7 +2,10 @@ package io.github.dockerdigest.state;
 
 import java.util.Random;
 
-/** Disk space that a rollback frees, so that it can write its journal on a full disk. */
+/**
+ * A filler file that reserves disk space. A rollback deletes it, to be able to write its {@link
+ * Journal} entry on a full disk.
+ */
 public final class Reserve {
   private static final String FILE = "reserve";
   private static final int SIZE = 512 << 10;
@@ -15,7 +18,7 @@ public final class Reserve {
 
   public void fill() {
     if (files.entry(FILE).size() < SIZE) {
-      // A file system that compresses would keep no space for zeros.
+      // A file system that compresses would reserve no space for zeros.
       byte[] bytes = new byte[SIZE];
       new Random().nextBytes(bytes);
       files.replace(FILE, bytes, false);

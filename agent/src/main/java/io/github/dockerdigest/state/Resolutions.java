@@ -5,7 +5,9 @@ import io.github.dockerdigest.image.Reference;
 import java.time.Instant;
 import java.util.List;
 
-/** The last known digest of each tag that catalogs have asked for. */
+/**
+ * On a Puppet server, the last known digest of each tag that was looked up to compile a catalog.
+ */
 public final class Resolutions {
   private static final String FILE = "resolutions.json";
 

@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** One state directory. Nothing is created until something is stored. */
+/**
+ * The entry point to the files that the agent keeps between runs; see docs/state.md. Nothing is
+ * created until something is stored.
+ */
 public final class State {
   private final StateFiles files;
   private final ManifestCache documents;
@@ -104,7 +107,7 @@ public final class State {
     files.warnings().ifPossible(write);
   }
 
-  /** A resident agent repeats a message only after an hour. */
+  /** A long-running process logs the same message at most once an hour. */
   public void warn(String message) {
     files.warnings().add(message, message);
   }

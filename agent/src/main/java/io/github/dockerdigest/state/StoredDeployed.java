@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link DeployState} on disk. */
+/** A {@link DeployState} on disk. That class and {@link Deployment} describe the fields. */
 record StoredDeployed(
     List<StoredKept> kept,
     List<Digest> pulled,

@@ -17,7 +17,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** An {@link ImageRecord} on disk. {@code puppet} may be null, but a file without it is damaged. */
+/**
+ * An {@link ImageRecord} on disk. {@code puppet} may be null, but a file that lacks the field is
+ * damaged.
+ *
+ * @param observed the {@link TagState}
+ * @param groupUpdate see {@link Relations}
+ */
 record StoredImage(
     Reference image,
     StoredObserved observed,

@@ -13,7 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The attributes of a Puppet resource on disk.
+ * A {@link PuppetSpec} on disk: the attributes of a Puppet resource. That class describes the other
+ * fields.
  *
  * @param containers null if the attribute is not set, and empty if no container may restart
  * @param services the same, for swarm services

@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link JournalEntry} on disk. Enum values are stored in lower case. */
+/**
+ * A {@link JournalEntry} and its {@link Update} on disk. Those classes describe the fields. Enum
+ * values are stored in lower case.
+ */
 record StoredUpdate(
     List<StoredChange> images,
     List<StoredWorkload> workloads,
@@ -54,7 +57,7 @@ record StoredUpdate(
     }
   }
 
-  /** {@code policy} is null if it is the update's own. */
+  /** An {@link ImageChange}. {@code policy} is null if it equals the policy of the whole update. */
   record StoredChange(
       StoredEvent event,
       List<StoredTag> tags,

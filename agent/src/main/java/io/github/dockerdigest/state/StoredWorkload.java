@@ -10,7 +10,7 @@ import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.Probe;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Workload} on disk. Release 0.1.0 stored no {@code gate}. */
+/** A {@link Workload} on disk. {@code gate} is null in a file from release 0.1.0. */
 record StoredWorkload(
     String kind,
     String name,

@@ -10,8 +10,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file for each image that this host has run as a canary in a staged rollout. If a file is
- * lost, the soak time (how long the image has run healthily) starts again from zero.
+ * Stores the {@link Trials} of each image: which versions this host has run as a canary in a staged
+ * rollout, and for how long. If a file is lost, the soak time (how long the image has run
+ * healthily) starts again from zero.
  */
 public final class TrialRecords {
   record StoredTrial(
@@ -53,7 +54,7 @@ public final class TrialRecords {
         .orElse(Trials.NONE);
   }
 
-  /** Most updates change only the time of the last check, and skip the fsync. */
+  /** Most calls change only the time of the last check, and skip the fsync. */
   public void update(Reference image, UnaryOperator<Trials> change) {
     files.exclusively(
         () -> {

@@ -8,19 +8,24 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The digests whose signature was verified, by repository. They are safe to lose. */
+/** A cache of the digests whose signature was verified, by repository. */
 public final class VerifiedDigests {
   private static final String DIRECTORY = "signatures-v1";
   private static final int MAX_FILES = 4096;
 
   /**
-   * Who signed. The identity and the issuer are empty for a key.
+   * Who signed. The identity and the issuer are set only for a keyless signature.
    *
-   * @param anchor the hash of the public key, or of the trust root
+   * @param anchor the hash of the public key, or of the Sigstore trust root for a keyless signature
    */
   public record Signer(Digest anchor, String identity, String issuer) {}
 
-  /** A digest has a signer of its own, or counts {@code through} its platforms or its index. */
+  /**
+   * Why a digest counts as signed.
+   *
+   * @param signer null if the digest has no signature of its own
+   * @param through the digests that are signed instead: its platforms' manifests, or its index
+   */
   public record Proof(@Nullable Signer signer, List<Digest> through) {}
 
   private final StateFiles files;

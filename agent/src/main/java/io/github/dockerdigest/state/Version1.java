@@ -18,7 +18,8 @@ import java.util.zip.CRC32;
 
 /**
  * Reads the files of release 0.1.0, and converts their JSON to version 2. Each file began with a
- * CRC-32 of the bytes after it. Journal entries and important image records had a copy.
+ * CRC-32 of the bytes after it. Journal entries and important image records had a backup, named
+ * with {@link #COPY}.
  */
 final class Version1 {
   static final String COPY = ".copy";
@@ -83,7 +84,7 @@ final class Version1 {
     }
   }
 
-  /** Only the names of the containers that were left down were stored. */
+  /** Of the last update, version 1 has only the names of the containers that it left failing. */
   private static void upgradeDeployed(ObjectNode deployed, JsonNode image) {
     ObjectNode last = deployed.putObject("last");
     ArrayNode workloads = last.putArray("workloads");
@@ -117,7 +118,7 @@ final class Version1 {
       policy.put("action", "restart");
     }
     for (String list : List.of("containers", "services")) {
-      // An empty list meant that the attribute was not set.
+      // In version 1, an empty list means that the attribute was not set.
       if (puppet.path(list).isEmpty() && !puppet.path("no_" + list).asBoolean()) {
         puppet.putNull(list);
       }
@@ -127,7 +128,10 @@ final class Version1 {
     rename(puppet, "announced", "notified");
   }
 
-  /** An update had one image, and a phase that it repeated for all workloads after a crash. */
+  /**
+   * Version 1 has one image for each update, and records the phase but not the step. So the update
+   * resumes at the first step of that phase.
+   */
   private static ObjectNode upgradeJournalEntry(ObjectNode old) {
     ObjectNode entry = Json.object();
     old.path("tags").forEach(tag -> rename(tag, "back", "previous"));

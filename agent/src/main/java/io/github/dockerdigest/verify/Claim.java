@@ -13,8 +13,10 @@ import okio.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A signature that says it is for the image. Nothing shows yet who made it, or that it is intact.
+ * A parsed cosign signature that names the image as its subject. It is not verified yet: it may be
+ * forged, or by anyone.
  *
+ * @param signed the bytes that the signature covers
  * @param keyless null for a signature by a key
  */
 record Claim(ByteString signed, ByteString signature, @Nullable Keyless keyless) {
@@ -98,8 +100,9 @@ record Claim(ByteString signed, ByteString signature, @Nullable Keyless keyless)
   }
 
   /**
-   * The same signature as a bundle, which is the only form that every cosign checks against a trust
-   * root. Version 0.1 accepts the log's receipt without a proof of inclusion.
+   * The same signature as a bundle, which is the only form that all versions of cosign check
+   * against a trust root. Bundle format 0.1 accepts the transparency log's signed entry timestamp
+   * without an inclusion proof.
    */
   private static JsonNode asBundle(
       JsonNode annotations, ByteString certificate, byte[] payload, ByteString signature)

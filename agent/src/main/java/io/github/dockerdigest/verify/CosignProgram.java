@@ -21,16 +21,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has cosign check a keyless signature's certificate, log entry and timestamps. It gets a file, so
- * it needs no registry login.
+ * Runs cosign to check a keyless signature's certificate, transparency log entry and timestamps.
+ * cosign gets the signature as a file, so it needs no registry login.
  */
 record CosignProgram(Environment environment) {
-  /** cosign reads any flag from a variable, also those that switch a check off. */
+  /**
+   * The only environment variables that cosign gets. It can read any flag from a variable,
+   * including the flags that switch a check off.
+   */
   private static final Pattern PASSED_ON =
       Pattern.compile(
           "HOME|PATH|TMPDIR|SSL_CERT_(FILE|DIR)|TUF_(ROOT|MIRROR|ROOT_JSON)|(?i:(https?|no)_proxy)");
 
-  /** cosign has one exit status for a bad signature and for a failure of its own. */
+  /** Recognizes errors that are not about the signature. cosign exits with 1 for both kinds. */
   private static final Pattern OWN_FAILURE =
       Pattern.compile("(?i)unknown (flag|command)|trusted[ _]?root|\\btuf\\b");
 
@@ -74,7 +77,7 @@ record CosignProgram(Environment environment) {
     if (result.status() == 0) {
       return;
     }
-    String said =
+    String message =
         Text.printable(
             result
                 .stderr()
@@ -83,19 +86,19 @@ record CosignProgram(Environment environment) {
                 .findFirst()
                 .map(line -> line.substring("Error: ".length()))
                 .orElse(result.stderr()));
-    if (result.status() != 1 || OWN_FAILURE.matcher(said).find()) {
-      throw failure("exited with status %d: %s".formatted(result.status(), said));
+    if (result.status() != 1 || OWN_FAILURE.matcher(message).find()) {
+      throw failure("exited with status %d: %s".formatted(result.status(), message));
     }
     throw new Rejection(
         "a signature in the name of %s that cosign refuses (%s)"
-            .formatted(subject.identity(), said));
+            .formatted(subject.identity(), message));
   }
 
   private Subprocess.Result run(List<String> command, Claim.Keyless claim, Deadline deadline) {
     Map<String, String> variables = new HashMap<>(environment.variables());
     variables.keySet().removeIf(name -> !PASSED_ON.matcher(name).matches());
     try (TempDir directory = TempDir.create()) {
-      // Written from the tree, so that a repeated field cannot mean something else to cosign.
+      // Written from the parsed JSON, so that cosign cannot read a duplicate key differently.
       Path bundle =
           Files.write(directory.path().resolve("bundle.json"), Json.bytes(claim.bundle()));
       return Subprocess.run(

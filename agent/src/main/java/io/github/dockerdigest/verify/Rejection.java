@@ -2,7 +2,7 @@ package io.github.dockerdigest.verify;
 
 import static java.util.Objects.requireNonNull;
 
-/** Why one signature does not count, as a phrase such as "a signature by another key". */
+/** Why one signature is not accepted, as a phrase such as "a signature by another key". */
 final class Rejection extends Exception {
   Rejection(String phrase) {
     super(phrase, null, false, false);

@@ -22,9 +22,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** The signatures in one repository, judged by its rule. It lives no longer than one run. */
+/**
+ * Finds and verifies the signatures in one repository, by the {@link VerifyRule} that covers it. An
+ * instance caches its results, so use it for one run only.
+ */
 public final class RepositorySignatures {
-  /** The detail for a digest that has nothing that looks like a signature. */
+  /** The {@link Signature#detail} for a digest that has no signature at all, valid or not. */
   public static final String NO_SIGNATURE = "it has no signature";
 
   private final Repository repository;
@@ -44,8 +47,8 @@ public final class RepositorySignatures {
   }
 
   /**
-   * The stored signature of exactly this digest, if its signer still counts. Throws for an invalid
-   * rule.
+   * The stored signature of exactly this digest, if the rule still accepts its signer. Throws for
+   * an invalid rule.
    */
   public Optional<Signature> stored(Digest digest) {
     Signers current = signers.get();
@@ -55,7 +58,10 @@ public final class RepositorySignatures {
         .map(detail -> new Signature(digest, true, detail));
   }
 
-  /** The digests whose signatures last stood in for this one's. */
+  /**
+   * The digests whose signatures were last accepted in place of this digest's own: its platforms'
+   * manifests, or its index.
+   */
   public List<Digest> standIns(Digest digest) {
     return proof(digest).map(Proof::through).orElse(List.of());
   }
@@ -90,9 +96,9 @@ public final class RepositorySignatures {
   }
 
   private Signature search(Digest digest, RemoteRepository remote, Deadline deadline) {
-    Set<String> findings = new LinkedHashSet<>();
+    Set<String> rejections = new LinkedHashSet<>();
     List<AgentException> cosignFailures = new ArrayList<>();
-    SignatureSearch.Judge judge =
+    SignatureSearch.ClaimVerifier verifier =
         claim -> {
           try {
             return signers.get().signerOf(claim, cosign, deadline);
@@ -108,9 +114,9 @@ public final class RepositorySignatures {
             deadline,
             (source, limit) -> {
               SignatureSearch search =
-                  new SignatureSearch(source, state.documents(), digest, judge, limit);
+                  new SignatureSearch(source, state.documents(), digest, verifier, limit);
               Optional<Signer> found = search.find();
-              findings.addAll(search.findings());
+              rejections.addAll(search.rejections());
               return found;
             });
     if (signer.isPresent()) {
@@ -123,7 +129,7 @@ public final class RepositorySignatures {
     return new Signature(
         digest,
         false,
-        findings.isEmpty() ? NO_SIGNATURE : "it has only " + String.join(", and ", findings));
+        rejections.isEmpty() ? NO_SIGNATURE : "it has only " + String.join(", and ", rejections));
   }
 
   private Optional<Proof> proof(Digest digest) {

@@ -20,13 +20,14 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Reads the signatures of one digest at one registry or mirror, in both formats, until one counts.
- * A broken signature is passed over. An outage is thrown.
+ * Reads the signatures of one digest at one registry or mirror, until one is accepted. It reads
+ * both of cosign's formats: the layers of a {@code .sig} tag, and Sigstore bundles attached as
+ * referrers. A broken signature is skipped, but a failure of the registry throws.
  */
 final class SignatureSearch {
   private static final int MAX_ENTRIES = 100;
   private static final int MAX_BYTES = 256 << 10;
-  private static final int MAX_FINDINGS = 4;
+  private static final int MAX_REJECTIONS = 4;
   private static final String SIMPLE_SIGNING = "application/vnd.dev.cosign.simplesigning.v1+json";
   private static final String BUNDLE = "application/vnd.dev.sigstore.bundle";
   private static final Set<ErrorCode> BROKEN =
@@ -36,8 +37,8 @@ final class SignatureSearch {
           ErrorCode.LIMIT_EXCEEDED,
           ErrorCode.NOT_PULLABLE);
 
-  /** Says who made a signature, if the rule accepts them. */
-  interface Judge {
+  /** Verifies a signature and returns its signer, or throws if it is not accepted. */
+  interface ClaimVerifier {
     Signer signerOf(Claim claim) throws Rejection;
   }
 
@@ -52,20 +53,20 @@ final class SignatureSearch {
   private final DirectRepository source;
   private final ManifestCache cache;
   private final Digest subject;
-  private final Judge judge;
+  private final ClaimVerifier verifier;
   private final Deadline deadline;
-  private final Set<String> findings = new LinkedHashSet<>();
+  private final Set<String> rejections = new LinkedHashSet<>();
 
   SignatureSearch(
       DirectRepository source,
       ManifestCache cache,
       Digest subject,
-      Judge judge,
+      ClaimVerifier verifier,
       Deadline deadline) {
     this.source = source;
     this.cache = cache;
     this.subject = subject;
-    this.judge = judge;
+    this.verifier = verifier;
     this.deadline = deadline;
   }
 
@@ -84,15 +85,15 @@ final class SignatureSearch {
                             tagged(subject.algorithm() + "-" + subject.hex().substring(0, 64)))));
   }
 
-  /** What was found in place of a signature that counts. */
-  List<String> findings() {
-    return findings.stream().limit(MAX_FINDINGS).toList();
+  /** Describes the signatures that were found but not accepted, for the error message. */
+  List<String> rejections() {
+    return rejections.stream().limit(MAX_REJECTIONS).toList();
   }
 
   private Optional<Signer> simpleSigning(JsonNode layer) throws Rejection {
     return Json.text(layer.path("mediaType")).equals(SIMPLE_SIGNING)
         ? Optional.of(
-            judge.signerOf(Claim.ofLayer(layer.path("annotations"), blob(layer), subject)))
+            verifier.signerOf(Claim.ofLayer(layer.path("annotations"), blob(layer), subject)))
         : Optional.empty();
   }
 
@@ -103,17 +104,19 @@ final class SignatureSearch {
         entry -> {
           JsonNode layer = manifest(descriptor(entry).digest()).at("/layers/0");
           return Json.text(layer.path("mediaType")).startsWith(BUNDLE)
-              ? Optional.of(judge.signerOf(Claim.ofBundle(blob(layer), subject)))
+              ? Optional.of(verifier.signerOf(Claim.ofBundle(blob(layer), subject)))
               : Optional.empty();
         });
   }
 
-  /** From the end, where cosign adds the newest. */
+  /**
+   * The first accepted signature, searching from the end of the list, where cosign adds the newest.
+   */
   private Optional<Signer> first(JsonNode list, EntryReader reader) {
     List<JsonNode> entries = Json.elements(list);
     Collections.reverse(entries);
     if (entries.size() > MAX_ENTRIES) {
-      findings.add(
+      rejections.add(
           "%d signatures or referrers, of which only the last %d are read"
               .formatted(entries.size(), MAX_ENTRIES));
     }
@@ -137,12 +140,12 @@ final class SignatureSearch {
     try {
       return attempt.run();
     } catch (Rejection rejection) {
-      findings.add(rejection.phrase());
+      rejections.add(rejection.phrase());
     } catch (AgentException failure) {
       if (failure.kind() != ErrorKind.NOT_FOUND && !BROKEN.contains(failure.code())) {
         throw failure;
       }
-      findings.add("a signature or referrer that cannot be read (" + failure.code() + ")");
+      rejections.add("a signature or referrer that cannot be read (" + failure.code() + ")");
     }
     return Optional.empty();
   }

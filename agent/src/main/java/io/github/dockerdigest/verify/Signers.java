@@ -13,9 +13,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule with its files read: the keys and identities that count now.
+ * The keys and keyless identities that a {@link VerifyRule} accepts, with the rule's files loaded.
  *
- * @param root identifies the trust root of keyless signatures
+ * @param rootFile the rule's {@code trusted-root}; null for Sigstore's public trust root
+ * @param root a hash that identifies that trust root
  */
 record Signers(
     List<SigningKey> keys,
@@ -44,7 +45,7 @@ record Signers(
     }
   }
 
-  /** "signed by ...", if this signer still counts. */
+  /** Returns "signed by ...", or empty if the rule no longer accepts this signer. */
   Optional<String> describe(Signer signer) {
     if (signer.identity().isEmpty()) {
       return keys.stream()
@@ -61,7 +62,7 @@ record Signers(
 
   Signer signerOf(Claim claim, CosignProgram cosign, Deadline deadline) throws Rejection {
     for (SigningKey key : keys) {
-      if (key.made(claim)) {
+      if (key.hasSigned(claim)) {
         return new Signer(key.fingerprint(), "", "");
       }
     }
@@ -81,7 +82,7 @@ record Signers(
           "a signature in the name of %s (%s), which the rule does not accept"
               .formatted(subject.identity(), subject.issuer()));
     }
-    if (!subject.key().made(claim)) {
+    if (!subject.key().hasSigned(claim)) {
       throw new Rejection("a signature that does not match its certificate");
     }
     cosign.verify(claim.keyless(), subject, rootFile, deadline);

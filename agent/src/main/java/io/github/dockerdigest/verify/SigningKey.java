@@ -29,7 +29,10 @@ record SigningKey(String name, PublicKey key) {
       Pattern.compile("-----BEGIN PUBLIC KEY-----([A-Za-z0-9+/=\\s]*+)-----END PUBLIC KEY-----");
   private static final int MIN_RSA_BITS = 2048;
 
-  /** Reads an entry of {@code keys}. No error repeats it unless it is a path. */
+  /**
+   * Reads an entry of {@code keys}. Errors quote the entry only if it is a path, as it may be a
+   * private key.
+   */
   static List<SigningKey> read(String entry) {
     if (entry.contains("-----BEGIN")) {
       return parse(entry, "an inline key").stream()
@@ -43,8 +46,8 @@ record SigningKey(String name, PublicKey key) {
         .toList();
   }
 
-  /** The agent's working directory depends on who starts it. */
-  static Path absolute(String text, String otherwise) {
+  /** Rejects a relative path, as the agent's working directory depends on who starts it. */
+  static Path absolute(String text, String errorMessage) {
     try {
       if (text.matches("/\\P{Cc}+")) {
         return Path.of(text);
@@ -52,7 +55,7 @@ record SigningKey(String name, PublicKey key) {
     } catch (InvalidPathException e) {
       // The error below covers it.
     }
-    throw invalid(otherwise);
+    throw invalid(errorMessage);
   }
 
   static List<PublicKey> parse(String pem, String source) {
@@ -85,9 +88,10 @@ record SigningKey(String name, PublicKey key) {
   }
 
   /**
-   * The hash depends on cosign's version and on the key's size, and the signature does not name it.
+   * Tries each hash algorithm, because the signature does not name it. It depends on cosign's
+   * version and on the key's size.
    */
-  boolean made(Claim claim) {
+  boolean hasSigned(Claim claim) {
     List<String> schemes =
         switch (key.getAlgorithm()) {
           case "EC" -> List.of("SHA256withECDSA", "SHA384withECDSA", "SHA512withECDSA");

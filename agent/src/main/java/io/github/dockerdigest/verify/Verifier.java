@@ -6,7 +6,9 @@ import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.state.State;
 import java.util.Optional;
 
-/** The setting {@code verify}, and what is needed to apply it. */
+/**
+ * The entry point for checking image signatures against the rules in the setting {@code verify}.
+ */
 public record Verifier(VerifyRules rules, State state, Environment environment) {
   /** Empty if the repository needs no signature. Each result reads the key files again. */
   public Optional<RepositorySignatures> open(Repository repository) {

@@ -46,7 +46,7 @@ class ClaimFuzzTest extends FuzzTest {
               ? Claim.ofBundle(input, IMAGE)
               : Claim.ofLayer(
                   Claim.json(lines.get(0).getBytes(UTF_8)), lines.get(1).getBytes(UTF_8), IMAGE);
-      if (KEY.made(claim)) {
+      if (KEY.hasSigned(claim)) {
         assertThat(claim.signed())
             .as("only what was signed for this image passes")
             .isIn(
@@ -55,7 +55,7 @@ class ClaimFuzzTest extends FuzzTest {
       if (claim.keyless() != null) {
         checkCertificate(claim.keyless().certificate(), claim);
       }
-      return KEY.made(claim);
+      return KEY.hasSigned(claim);
     } catch (Rejection rejection) {
       assertThat(rejection.phrase()).matches("\\P{Cc}{1,200}");
       return false;
@@ -68,7 +68,7 @@ class ClaimFuzzTest extends FuzzTest {
     assertThat(subject.identity() + subject.issuer())
         .as("safe in an argument and a message")
         .matches("\\p{Graph}+");
-    if (subject.key().made(claim)) {
+    if (subject.key().hasSigned(claim)) {
       assertThat(subject.key().key().getAlgorithm()).isEqualTo("EC");
     }
   }
