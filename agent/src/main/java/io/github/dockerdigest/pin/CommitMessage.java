@@ -10,8 +10,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Builds the commit message, which lists each image's old and new digest, what changed and the
- * files.
+ * Builds the message for {@code pin --commit}, which lists each image's old and new digest, what
+ * changed and the files.
  */
 final class CommitMessage {
   /** Distinguishes the agent's commits from the user's. */

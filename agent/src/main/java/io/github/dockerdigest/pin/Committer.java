@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a run's edits from a temporary index, so that the user's staged and unstaged changes are
- * not affected.
+ * Commits the {@code pin} command's edits from a temporary git index, so that the user's staged and
+ * unstaged changes are not affected.
  */
 final class Committer {
   private static final List<String> UNFINISHED =

@@ -15,9 +15,9 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 
 /**
- * Rules by which one file affects the images in other files: a registry in another Hiera level or
- * Helm values file, Kustomize's {@code newName}, a build in a Compose override, and a reference to
- * a Puppet resource by its title.
+ * Finds what in one file affects whether the {@code pin} command may add a digest to an image in
+ * another file: a registry in another Hiera level or Helm values file, Kustomize's {@code newName},
+ * a build in a Compose override, and a reference to a Puppet resource by its title.
  */
 final class CrossFileRules {
   private static final Pattern REGISTRY =
@@ -34,9 +34,15 @@ final class CrossFileRules {
 
   private record ServiceId(Path directory, String name) {}
 
+  /** The {@code file:line} of keys that name a registry other than Docker Hub. */
   private final NavigableSet<String> registries = new ConcurrentSkipListSet<>();
+
+  /** The repositories that Kustomize may rename, each with the file that does so. */
   private final Map<Repository, String> renamed = new ConcurrentHashMap<>();
+
+  /** The images that must not get a digest anywhere, each with the reason. */
   private final Map<Reference, String> unpinnedImages = new ConcurrentHashMap<>();
+
   private final Map<Reference, String> unpinnedTitles = new ConcurrentHashMap<>();
   private final Set<Reference> referencedTitles = ConcurrentHashMap.newKeySet();
   private final Map<Reference, UpdatePolicy> comments = new ConcurrentHashMap<>();
@@ -67,8 +73,8 @@ final class CrossFileRules {
           .forEach(image -> renamed.put(image.repository(), file));
     }
     for (Occurrence occurrence : scanned.occurrences()) {
-      if (occurrence.image() != null && !occurrence.comment().values().isEmpty()) {
-        comments.merge(occurrence.image(), occurrence.comment(), CrossFileRules::either);
+      if (occurrence.image() != null && !occurrence.commentOptions().values().isEmpty()) {
+        comments.merge(occurrence.image(), occurrence.commentOptions(), CrossFileRules::either);
       }
       if (occurrence.image() != null
           && occurrence.isUnpinned()
@@ -76,8 +82,8 @@ final class CrossFileRules {
         String why = "as in " + file + ", " + occurrence.skipReason();
         if (occurrence.appliesToOtherFiles()) {
           unpinnedImages.put(occurrence.image(), why);
-        } else if (occurrence.title()) {
-          // Hiera merges only keys that are equal.
+        } else if (occurrence.isPuppetTitle()) {
+          // Hiera merges only equal keys, so a title must be written the same way in every file.
           unpinnedTitles.put(occurrence.image(), why);
         }
       }
@@ -101,7 +107,10 @@ final class CrossFileRules {
     }
   }
 
-  /** Files are read in parallel, so the choice must not depend on their order. */
+  /**
+   * Chooses between two comments on the same image. Files are read in parallel, so the choice must
+   * not depend on their order.
+   */
   private static UpdatePolicy either(UpdatePolicy one, UpdatePolicy other) {
     return one.toString().compareTo(other.toString()) > 0 ? one : other;
   }
@@ -120,19 +129,19 @@ final class CrossFileRules {
     if (image == null) {
       return occurrence;
     }
-    if (occurrence.title() && referencedTitles.contains(image)) {
+    if (occurrence.isPuppetTitle() && referencedTitles.contains(image)) {
       return occurrence.skipFor(
           "other resources refer to this title; write the first digest by hand, in all of them");
     }
     if (!occurrence.isUnpinned() && referencedTitles.contains(image)) {
-      // A title and the references to it must move together.
+      // A title and the references to it must get the same new tag.
       return occurrence.withComment(comments.getOrDefault(image, UpdatePolicy.EMPTY));
     }
     String renamedIn = renamed.get(image.repository());
     if (renamedIn != null) {
       return occurrence.isUnpinned()
           ? occurrence.skipFor(renamedIn + " may rename it; pin it there")
-          : occurrence.asPartial();
+          : occurrence.withUncertainRegistry();
     }
     if (!occurrence.isUnpinned()) {
       return occurrence;
@@ -140,11 +149,11 @@ final class CrossFileRules {
     Occurrence result =
         occurrence
             .skipFor(unpinnedImages.get(image))
-            .skipFor(occurrence.title() ? unpinnedTitles.get(image) : null);
+            .skipFor(occurrence.isPuppetTitle() ? unpinnedTitles.get(image) : null);
     for (ServiceId service : servicesByImage.getOrDefault(image, Set.of())) {
       result = result.skipFor(builtServices.get(service));
     }
-    return occurrence.partial() && !registries.isEmpty()
+    return occurrence.registryUncertain() && !registries.isEmpty()
         ? result.skipFor(
             registries.first()
                 + " may name its registry; write the whole name, or the first digest by hand")

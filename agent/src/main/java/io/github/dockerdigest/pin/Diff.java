@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A unified diff with no context: the lines around a pin may hold secrets, and CI keeps logs. */
+/**
+ * A unified diff with no context: the lines around an image reference may hold secrets, and CI
+ * keeps logs.
+ */
 final class Diff {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t]]");
 

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /**
  * Compares the images behind two digests. Docker Hub counts each manifest GET as a pull, so this
- * finds the changed platforms from the indexes, and then reads only one of them.
+ * finds the changed platforms from the indexes, and then reads only one of them. A {@link Leaf} is
+ * one platform's manifest.
  */
 final class ImageComparison {
   private record Pair(Leaf before, Leaf after) {}
@@ -45,7 +46,10 @@ final class ImageComparison {
     }
   }
 
-  /** The version of one of the two digests, on the platform that {@link #detail} reads. */
+  /**
+   * The version of {@code top}, which is one of the two digests, on the platform that {@link
+   * #detail} reads.
+   */
   TagVersion version(Digest top) {
     return sample().stream()
         .flatMap(pair -> Stream.of(pair.before(), pair.after()))
@@ -56,7 +60,10 @@ final class ImageComparison {
         .orElseGet(() -> images.version(top));
   }
 
-  /** Reads platforms whose manifest has changed, until one has new content. */
+  /**
+   * Whether every platform has the same layers and run settings as before. It reads only platforms
+   * whose manifest has changed, and stops at the first difference.
+   */
   boolean sameContent() {
     if (!added.isEmpty() || !removed.isEmpty() || sample().isEmpty()) {
       return false;
@@ -67,7 +74,7 @@ final class ImageComparison {
     return changed.isEmpty();
   }
 
-  /** Describes the difference. */
+  /** Describes the difference, for the output and the commit message. */
   String detail() {
     Optional<PlatformImage> before = sample().map(Pair::before).flatMap(images::image);
     Optional<PlatformImage> after = sample().map(Pair::after).flatMap(images::image);
@@ -82,7 +89,7 @@ final class ImageComparison {
                 + (allPlatformsChanged ? "" : names(changed.stream().map(Pair::after).toList())));
       } else if (changed.size() > 1) {
         parts.add("new manifests" + names(changed.stream().map(Pair::after).toList()));
-      } else if (added.isEmpty() && removed.isEmpty() && hasPlainPlatforms()) {
+      } else if (added.isEmpty() && removed.isEmpty() && hasSafePlatformNames()) {
         parts.add(Difference.inMetadata(before.get(), after.get()));
       }
     }
@@ -115,13 +122,16 @@ final class ImageComparison {
         .or(() -> images.image(leaf).map(PlatformImage::platform));
   }
 
-  private boolean hasPlainPlatforms() {
+  private boolean hasSafePlatformNames() {
     return Stream.concat(changed.stream(), unchanged.stream())
         .flatMap(pair -> platformOf(pair.after()).stream())
         .allMatch(ImageComparison::isSafe);
   }
 
-  /** Removes text that CI could act on. The index has already matched the two platforms. */
+  /**
+   * The image's content without text that CI could act on; see {@link UntrustedText}. It takes the
+   * platform of {@code counterpart}, because the two were already paired by platform.
+   */
   private static Content printableContent(PlatformImage image, PlatformImage counterpart) {
     Content content = image.content();
     return new Content(

@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Applies a run's digest updates to the committed or the staged version of the files, so that
- * neither version picks up the user's other changes.
+ * Applies the {@code pin} command's edits to the committed or the staged version of the files, so
+ * that neither version picks up the user's other changes.
  */
 record IndexEditor(PinResolver resolver, CrossFileRules rules) {
   /**

@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code pin} command: updates the digests and tags in files. It needs no engine. */
+/**
+ * The {@code pin} command: updates the digests and tags of the image references in files. It needs
+ * no Docker engine.
+ */
 public final class Pin {
   private static final int READS_AT_ONCE = Runtime.getRuntime().availableProcessors();
   private static final int WRITES_AT_ONCE = 16;
@@ -34,7 +37,14 @@ public final class Pin {
     PUSH
   }
 
-  /** The command's arguments. */
+  /**
+   * The command's arguments.
+   *
+   * @param add whether to add a digest to references that have none
+   * @param contentOnly whether to keep a digest if the new one has the same layers and run settings
+   * @param platform if set, the digest of that platform's manifest is written, and not the index's
+   * @param policy the {@code track}, {@code include-tags} and {@code exclude-tags} settings
+   */
   public record Request(
       List<Path> paths,
       Action action,

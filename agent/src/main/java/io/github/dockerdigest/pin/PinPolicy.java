@@ -8,9 +8,11 @@ import io.github.dockerdigest.spec.VersionRange;
 import java.util.Optional;
 
 /**
- * Decides what a run may change in each reference.
+ * Decides whether the {@code pin} command may change a reference's digest, its tag or both.
  *
- * @param general the keys from flags and settings, which a comment overrides
+ * @param add whether to add a digest to references that have none
+ * @param general the version tracking options from flags and settings, which a {@code
+ *     docker-digest:} comment in the file overrides
  */
 record PinPolicy(boolean add, UpdatePolicy general) {
   /** Whether the run looks at this reference, and reports it. */
@@ -18,18 +20,21 @@ record PinPolicy(boolean add, UpdatePolicy general) {
     return add || !occurrence.isUnpinned() || range(occurrence).isPresent();
   }
 
-  /** The reference, if the run keeps up its digest. */
+  /** The reference, if its digest is to be added or updated. */
   Optional<Reference> pinned(Occurrence occurrence) {
     return occurrence.editable().filter(image -> add || image.digest() != null);
   }
 
-  /** A range that does not apply to the tag is passed over, unless a comment asks for it. */
+  /**
+   * The versions that the tag may move to. A range that does not apply to the tag is ignored,
+   * unless a comment on this reference sets {@code track}.
+   */
   Optional<VersionRange> range(Occurrence occurrence) {
     Reference image = occurrence.image();
-    return VersionRange.of(occurrence.comment().over(general))
+    return VersionRange.of(occurrence.commentOptions().over(general))
         .filter(
             range ->
-                occurrence.comment().find(PolicyKey.TRACK).isPresent()
+                occurrence.commentOptions().find(PolicyKey.TRACK).isPresent()
                     || (image != null && image.tag() != null && range.appliesTo(image.tag())));
   }
 }

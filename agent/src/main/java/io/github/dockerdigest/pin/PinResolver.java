@@ -23,17 +23,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves each distinct reference to the tag and the digest that it should be pinned to. */
+/**
+ * Finds the new tag and digest for each distinct image reference in the files. A pin is a reference
+ * with a digest, and an {@link Occurrence} is a place where a reference is written.
+ */
 final class PinResolver {
   static final int TAGS_AT_ONCE = 32;
 
   /**
-   * Docker Hub counts each manifest GET as a pull. Four GETs fetch the old and the new index, and
-   * one platform of each.
+   * Limits how many manifests are fetched to verify an image, because Docker Hub counts each
+   * manifest GET as a pull. Four GETs fetch the old and the new index, and one platform of each.
    */
   static final Platforms VERIFIED = new Platforms.All(4);
 
-  /** The result for one reference. {@code update} is set only if the status is {@code OUTDATED}. */
+  /** The result for one reference. {@code update} is set only if the reference is to be edited. */
   record Outcome(
       PinResult.State status,
       @Nullable PinUpdate update,
@@ -57,7 +60,7 @@ final class PinResolver {
   private final TagMoves moves;
   private final @Nullable Platform platform;
   private final boolean contentOnly;
-  private final Set<Reference> writtenInFull = new HashSet<>();
+  private final Set<Reference> withCertainRegistry = new HashSet<>();
   private final Map<Reference, Outcome> outcomes = new ConcurrentHashMap<>();
 
   PinResolver(
@@ -71,9 +74,9 @@ final class PinResolver {
 
   void resolveAll(List<Occurrence> occurrences) {
     occurrences.stream()
-        .filter(occurrence -> !occurrence.partial())
-        .forEach(occurrence -> occurrence.editable().ifPresent(writtenInFull::add));
-    moves.chooseAll(occurrences, writtenInFull);
+        .filter(occurrence -> !occurrence.registryUncertain())
+        .forEach(occurrence -> occurrence.editable().ifPresent(withCertainRegistry::add));
+    moves.chooseAll(occurrences, withCertainRegistry);
     Map<Reference, List<Reference>> byTag =
         occurrences.stream()
             .filter(occurrence -> moves.outcome(occurrence).isEmpty())
@@ -130,7 +133,8 @@ final class PinResolver {
           pending.remove(reference);
         }
       }
-      // If a pin is kept anyway, the tag's new digest needs no confirmation.
+      // If --content-only keeps a pin, the tag's new digest need not be confirmed with more
+      // requests.
       pending.removeIf(
           reference ->
               contentOnly
@@ -169,17 +173,20 @@ final class PinResolver {
   }
 
   /**
-   * Whether a short name's old digest is missing from Docker Hub, on which a third party may own
-   * the same name.
+   * Whether a name without a registry has an old digest that Docker Hub lacks. The image then comes
+   * from elsewhere, and a third party may own the same name on Docker Hub.
    */
   private boolean isFromAnotherRegistry(RemoteImages images, Reference reference, Digest latest) {
     Digest old = reference.digest();
     return old != null
         && !old.equals(latest)
-        && !writtenInFull.contains(reference)
+        && !withCertainRegistry.contains(reference)
         && !images.has(old);
   }
 
+  /**
+   * The digest to pin. It is not the latest if the tag is flapping (alternating between digests).
+   */
   private TagTarget target(ImageResolver lookup, List<Reference> references) {
     RemoteImages images = lookup.images();
     Digest latest = lookup.latest();
@@ -192,7 +199,7 @@ final class PinResolver {
     return lookup.trackPins(platform, others, digest -> version(images, digest, others, latest));
   }
 
-  /** Reads only manifests that the comparison needs anyway. */
+  /** The version of {@code digest}, from manifests that {@link ImageComparison} reads anyway. */
   private TagVersion version(
       RemoteImages images, Digest digest, List<Digest> pinned, Digest latest) {
     if (platform != null) {
@@ -215,8 +222,8 @@ final class PinResolver {
   }
 
   /**
-   * Whether {@code --content-only} keeps this pin. It is replaced only if the registry reports it
-   * as deleted; an outage is an error.
+   * Whether {@code --content-only} keeps this pin. A pin with unchanged content is replaced only if
+   * the registry reports its digest as deleted; an outage is an error.
    */
   private boolean keepIfSameContent(ImageResolver lookup, Reference pin, Digest wanted) {
     Digest old = pin.digest();

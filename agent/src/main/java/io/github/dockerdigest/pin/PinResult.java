@@ -14,7 +14,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result for one reference, or for a whole file. Its fields are JSON output.
+ * The {@code pin} command's result for one image reference, or for a whole file. Its fields are
+ * JSON output.
  *
  * @param image fully qualified and without the digest, or as written if it is not a valid reference
  * @param newTag set only if the tag moves

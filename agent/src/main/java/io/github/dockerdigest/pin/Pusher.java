@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Pushes the agent's commits. It rebases in a temporary worktree, and never force-pushes. */
+/**
+ * Pushes the commits that the {@code pin} command has made. It rebases in a temporary worktree, and
+ * never force-pushes.
+ */
 final class Pusher {
   private static final int ATTEMPTS = 5;
 

@@ -45,7 +45,10 @@ record ScannedFile(InputFile file, SourceFile source, List<Occurrence> occurrenc
         .map(source -> new ScannedFile(file, source, file.kind().scan(source, composeFiles)));
   }
 
-  /** They are read even if the run does not edit them, as each may use the variables. */
+  /**
+   * Returns the Compose files beside an {@code .env} file. They are read even if they are not to be
+   * edited, because each may use its variables.
+   */
   private static List<SourceFile> composeFilesBeside(Path env) throws IOException {
     List<SourceFile> files = new ArrayList<>();
     try (DirectoryStream<Path> siblings =

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Formats a run's report as text. */
+/** Formats the {@code pin} command's report as text. */
 public final class Summary {
   private Summary() {}
 
@@ -57,7 +57,7 @@ public final class Summary {
 
   /** Each distinct error once, with its first location. */
   public static List<ErrorInfo> errors(Pin.Report report) {
-    Map<List<?>, List<PinResult>> byUpdate =
+    Map<List<?>, List<PinResult>> byErrorAndImage =
         report.entries().stream()
             .filter(entry -> entry.error() != null)
             .collect(
@@ -69,7 +69,7 @@ public final class Summary {
                     LinkedHashMap::new,
                     Collectors.toList()));
     List<ErrorInfo> errors = new ArrayList<>();
-    for (List<PinResult> entries : byUpdate.values()) {
+    for (List<PinResult> entries : byErrorAndImage.values()) {
       ErrorInfo error = requireNonNull(entries.get(0).error());
       String others = entries.size() > 1 ? " and " + (entries.size() - 1) + " more" : "";
       errors.add(

@@ -24,11 +24,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Chooses the new tag of each tracked reference. */
+/** Chooses a higher version tag for each image reference that {@code track} applies to. */
 final class TagMoves {
   private static final Logger LOG = LoggerFactory.getLogger(TagMoves.class);
 
-  /** All places with an equal request get the same tag. */
+  /**
+   * All places in the files with an equal request get the same tag.
+   *
+   * @param movable whether the tag can be edited in that place
+   * @param withDigest whether the new tag's digest is written too
+   */
   private record Request(
       Reference image, VersionRange range, boolean movable, boolean withDigest) {}
 
@@ -46,8 +51,10 @@ final class TagMoves {
     this.contentOnly = contentOnly;
   }
 
-  /** {@code writtenInFull} are the references whose registry is certain. */
-  void chooseAll(List<Occurrence> occurrences, Set<Reference> writtenInFull) {
+  /**
+   * {@code withCertainRegistry} are the references whose registry no other key or file can change.
+   */
+  void chooseAll(List<Occurrence> occurrences, Set<Reference> withCertainRegistry) {
     VersionRange.of(policy.general())
         .flatMap(VersionRange::patternError)
         .ifPresent(error -> LOG.warn("not tracking versions: {}", error.getMessage()));
@@ -56,7 +63,7 @@ final class TagMoves {
         PinResolver.TAGS_AT_ONCE,
         request -> {
           try {
-            choose(request, writtenInFull.contains(request.image()))
+            choose(request, withCertainRegistry.contains(request.image()))
                 .ifPresent(outcome -> outcomes.put(request, outcome));
           } catch (AgentException failure) {
             outcomes.put(request, PinResolver.Outcome.failed(failure));
@@ -65,7 +72,7 @@ final class TagMoves {
     warnings.stream().sorted().forEach(warning -> LOG.warn("{}", warning));
   }
 
-  /** Empty if the tag stays, and no error has occurred. */
+  /** The new tag, or an error. Empty if the tag does not change. */
   Optional<PinResolver.Outcome> outcome(Occurrence occurrence) {
     return request(occurrence).map(outcomes::get);
   }
@@ -81,13 +88,14 @@ final class TagMoves {
         .map(range -> new Request(image, range, occurrence.tag() != null, withDigest));
   }
 
-  private Optional<PinResolver.Outcome> choose(Request request, boolean writtenInFull) {
+  private Optional<PinResolver.Outcome> choose(Request request, boolean registryCertain) {
     Reference image = request.image();
     request.range().requireVersion(image);
     ImageResolver lookup = resolver.open(image);
     Digest old = image.digest();
-    // A third party may own a short name on Docker Hub, and offer higher tags there.
-    if (!request.movable() || (old != null && !writtenInFull && !lookup.images().has(old))) {
+    // If Docker Hub lacks the old digest, a third party may own this name there, so its higher tags
+    // must not be used.
+    if (!request.movable() || (old != null && !registryCertain && !lookup.images().has(old))) {
       return Optional.empty();
     }
     NewerTags newer =

@@ -14,6 +14,8 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
  * https://docs.docker.com/compose/how-tos/multiple-compose-files/merge/
  *
  * @param written the value of {@code image}; empty if there is none
+ * @param built whether Compose builds the image
+ * @param neverPulled whether it has {@code pull_policy: never}
  */
 public record ComposeService(
     SourceFile file, String name, Span written, boolean built, boolean neverPulled) {

@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds images in a Dockerfile's {@code FROM}, {@code COPY --from} and {@code RUN --mount}. See
- * https://docs.docker.com/reference/dockerfile/
+ * Finds images in a Dockerfile's {@code FROM}, {@code COPY --from} and {@code RUN --mount}, and
+ * reports them to {@link Findings}. See https://docs.docker.com/reference/dockerfile/
  */
 final class DockerfileFinder {
   private static final Pattern SOURCE_FLAG =
@@ -32,6 +32,7 @@ final class DockerfileFinder {
     }
   }
 
+  /** {@code exempt} is true if the instruction has a {@code docker-digest: ignore} comment. */
   private void read(List<Span> words, boolean exempt) {
     String keyword = words.get(0).text().toUpperCase(Locale.ROOT);
     List<Span> rest = words.subList(1, words.size());

@@ -31,6 +31,8 @@ final class EnvFinder {
   private final Findings findings;
   private final Map<String, Span> values = new LinkedHashMap<>();
   private final List<ComposeService> services;
+
+  /** How often each variable is used, in the env file and the Compose files. */
   private final Map<String, Long> mentions;
 
   private EnvFinder(SourceFile source, List<SourceFile> composeFiles, Findings findings) {
@@ -85,37 +87,41 @@ final class EnvFinder {
         .toList();
   }
 
+  /** Reports a variable that the {@code image} of these Compose services refers to. */
   private void readUsed(String name, Span value, List<ComposeService> users) {
-    List<Optional<String>> heads =
+    List<Optional<String>> prefixes =
         users.stream().map(user -> before(name, user.written().text())).distinct().toList();
     long places =
         users.stream().map(user -> List.of(user.file(), user.written())).distinct().count();
-    if (heads.stream().allMatch(Optional::isEmpty)) {
+    if (prefixes.stream().allMatch(Optional::isEmpty)) {
       if (VERSION.matcher(value.text()).matches() || value.text().contains("@")) {
         findings.ambiguous(
             List.of(value), "Compose adds text after it; move that text into the variable");
       }
-    } else if (heads.size() > 1 || mentions.getOrDefault(name, 0L) > places) {
+    } else if (prefixes.size() > 1 || mentions.getOrDefault(name, 0L) > places) {
       findings.ambiguous(
           List.of(value), name + " has several uses; give each image a variable of its own");
     } else {
       WrittenReference own = WrittenReference.of(value);
       findings.image(
           value,
-          new WrittenReference(heads.get(0).orElseThrow() + own.text(), own.parts()),
+          new WrittenReference(prefixes.get(0).orElseThrow() + own.text(), own.parts()),
           Findings.Context.CERTAIN,
           users.stream().anyMatch(this::isLocal) ? Occurrence.BUILT : null);
     }
   }
 
-  /** An override file may add the {@code build}. */
+  /** Whether the service's image is built or never pulled. An override file may say so too. */
   private boolean isLocal(ComposeService user) {
     return services.stream()
         .anyMatch(
             other -> other.name().equals(user.name()) && (other.built() || other.neverPulled()));
   }
 
-  /** The interpolated text before the variable. Empty unless the image ends with its value. */
+  /**
+   * The text before the variable {@code name} in {@code image}, with other variables expanded.
+   * Empty unless {@code image} ends with that variable's value.
+   */
   private Optional<String> before(String name, String image) {
     return VARIABLE
         .matcher(image)
@@ -130,7 +136,10 @@ final class EnvFinder {
                     .replaceAll(other -> Matcher.quoteReplacement(valueOf(other))));
   }
 
-  /** A variable that has no certain value stays as it is, and so the reference is skipped. */
+  /**
+   * A variable whose value is not known stays unexpanded, which makes {@link Findings} skip the
+   * reference.
+   */
   private String valueOf(MatchResult use) {
     Span value = values.get(nameOf(use));
     return value == null || value.text().isEmpty() || modifierOf(use).matches(":?\\+.*")

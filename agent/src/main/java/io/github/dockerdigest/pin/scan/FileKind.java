@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The supported file formats, recognised by file name. */
+/** The file formats in which the {@code pin} command finds images, recognised by file name. */
 public enum FileKind {
   YAML(".*\\.(?i:e?ya?ml)"),
   PUPPET(".*\\.(?i:pp)"),
@@ -35,6 +35,7 @@ public enum FileKind {
   /** {@code composeFiles} are those that take their variables from this file. */
   public List<Occurrence> scan(SourceFile source, List<SourceFile> composeFiles) {
     String text = source.text();
+    // A quick test that avoids parsing most files. "mage" matches both "image" and "Image".
     boolean mayNameImages =
         this == DOCKERFILE
             || this == ENV

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Collects the values that a file format's finder, such as {@link YamlFinder}, reports about one
  * file, and turns each into an {@link Occurrence}. A reference with a digest is recognised
- * anywhere. A name without one counts only in a context that is known to hold an image.
+ * anywhere. A name without a digest ("unpinned") counts only in a context that is known to hold an
+ * image. A skipped occurrence is listed with a reason, and is not edited.
  *
  * <p>Every digest outside a comment ends up in an occurrence, even if the finder did not recognise
  * it.
@@ -62,18 +63,24 @@ final class Findings {
 
   private final SourceFile source;
   private final Map<Integer, Occurrence> occurrences = new HashMap<>();
+
+  /** The offsets of the values that a finder has already reported as an image or as skipped. */
   private final Set<Integer> claimed = new HashSet<>();
+
   private final List<Span> otherText = new ArrayList<>();
   private final Map<Reference, String> unpinned = new HashMap<>();
-  private final Parts parts;
+  private final ReferenceParts parts;
   private final BitSet ignored = new BitSet();
   private final boolean mayHaveComments;
+
+  /** The reason not to add any digest in this file, if there is one. */
   private @Nullable String allUnpinned;
+
   private boolean failed;
 
   Findings(SourceFile source) {
     this.source = source;
-    this.parts = new Parts(source);
+    this.parts = new ReferenceParts(source);
     this.mayHaveComments = TrackComment.mayBeIn(source.text());
   }
 
@@ -81,14 +88,17 @@ final class Findings {
     return (text.contains("sha") || text.contains("SHA")) && ANY_DIGEST.matcher(text).find();
   }
 
-  /** Marks a comment or an exempt instruction, whose digests are not reported. */
+  /**
+   * Marks a comment or an instruction with {@code docker-digest: ignore}. Its digests are not
+   * reported.
+   */
   void ignore(int start, int end) {
     ignored.set(start, end);
   }
 
   /**
-   * Reports any value outside a comment, in case it contains a digest, or a comment marks it as an
-   * image.
+   * Reports any value outside a comment, in case it contains a digest or a {@link TrackComment}
+   * marks it as an image.
    */
   void text(Span value) {
     if (value.text().contains("@sha") || (mayHaveComments && value.text().contains(":"))) {
@@ -96,7 +106,7 @@ final class Findings {
     }
   }
 
-  Parts parts() {
+  ReferenceParts parts() {
     return parts;
   }
 
@@ -119,20 +129,22 @@ final class Findings {
     claimed.add(value.start());
     String text = name.text();
     boolean certain = context == Context.CERTAIN || context == Context.PODMAN;
-    boolean partial =
+    boolean registryUncertain =
         (context == Context.LIKELY || context == Context.PODMAN) && !Occurrence.hasRegistry(text);
     if (VARIABLE.matcher(text).find()) {
       skip(value, COMPUTED);
     } else if (text.contains("@sha") && text.chars().noneMatch(Character::isWhitespace)) {
-      pin(name, partial);
+      pin(name, registryUncertain);
     } else if (certain || (Occurrence.hasTag(text) && !NO_LETTERS.matcher(text).matches())) {
       Optional<Reference> image = Reference.tryParse(text);
       if (image.isPresent()) {
         Occurrence occurrence =
             unpinned(name, image.get(), null, context == Context.TITLE).skipFor(keepUnpinnedReason);
         add(
-            partial
-                ? occurrence.asPartial().skipFor(context == Context.PODMAN ? SHORT_NAME : null)
+            registryUncertain
+                ? occurrence
+                    .withUncertainRegistry()
+                    .skipFor(context == Context.PODMAN ? SHORT_NAME : null)
                 : occurrence);
       } else if (certain) {
         skip(value, "it is not an image reference");
@@ -145,14 +157,14 @@ final class Findings {
   /**
    * Reports a reference that is joined from several {@code values}. The last may end in a digest.
    *
-   * @param partial whether the registry is assumed rather than written
-   * @param firstDigest an empty span in an empty value or after the tag; null if there is no place
-   *     for a first digest
+   * @param registryUncertain whether the registry is assumed rather than written
+   * @param firstDigest where to insert a digest if the reference has none: in an empty value or
+   *     after the tag. Null if there is no such place.
    */
   void split(
       WrittenReference written,
       List<Span> values,
-      boolean partial,
+      boolean registryUncertain,
       @Nullable Span firstDigest,
       @Nullable String keepUnpinnedReason) {
     values.forEach(value -> claimed.add(value.start()));
@@ -166,7 +178,7 @@ final class Findings {
               joined, last, "its digest has no sha256: before it; write tag@sha256:… as the tag"),
           written.parts());
     } else if (joined.contains("@sha")) {
-      pin(written, partial);
+      pin(written, registryUncertain);
     } else {
       Reference.tryParse(joined)
           .filter(image -> !source.isExempt(last.start()))
@@ -174,7 +186,7 @@ final class Findings {
           .map(
               found ->
                   firstDigest == null || !Occurrence.hasTag(joined) ? found.asTagOnly() : found)
-          .map(found -> partial ? found.asPartial() : found)
+          .map(found -> registryUncertain ? found.withUncertainRegistry() : found)
           .ifPresent(this::add);
     }
   }
@@ -284,8 +296,8 @@ final class Findings {
   }
 
   /**
-   * Returns the digests that no occurrence covers. An occurrence covers only the first line of its
-   * digest's text.
+   * Returns the digests that are not part of any occurrence, as skipped. Only the first line of an
+   * occurrence counts, so digests on its later lines are returned too.
    */
   private List<Occurrence> otherDigests(List<Occurrence> found) {
     BitSet covered = (BitSet) ignored.clone();
@@ -313,7 +325,10 @@ final class Findings {
         : unpinned.getOrDefault(image, allUnpinned);
   }
 
-  /** A comment shows that a value is an image, if its line has no other. */
+  /**
+   * If a {@link TrackComment} applies to a line without a known image, treats the line's values as
+   * images.
+   */
   private void imagesOn(int line) {
     if (occurrences.values().stream().noneMatch(found -> parts.isOnLine(found, line))) {
       otherText.stream()
@@ -345,7 +360,7 @@ final class Findings {
     return occurrence.withTag(parts.tagOf(written, image));
   }
 
-  private void pin(WrittenReference written, boolean partial) {
+  private void pin(WrittenReference written, boolean registryUncertain) {
     Span holder = written.last();
     try {
       Reference image = Reference.parse(written.text());
@@ -354,7 +369,7 @@ final class Findings {
               .withTag(parts.tagOf(written, image))
               .skipFor(
                   image.tag() == null ? "it has no tag to follow; write name:tag@digest" : null);
-      add(partial ? occurrence.asPartial() : occurrence, written.parts());
+      add(registryUncertain ? occurrence.withUncertainRegistry() : occurrence, written.parts());
     } catch (AgentException invalid) {
       add(Occurrence.broken(written.text(), holder, invalid), written.parts());
     }

@@ -10,14 +10,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds images in the keys and values of one YAML mapping, Puppet resource or Puppet hash. */
+/**
+ * Finds images in the keys and values of one YAML mapping, Puppet resource or Puppet hash, and
+ * reports them to {@link Findings}.
+ */
 final class ImageFields {
   /**
    * One key and its value.
    *
    * @param value null for a list or a mapping
-   * @param extendable false if appending a digest to a name without a tag could break something
-   *     else
+   * @param extendable false if appending a digest could break the file, as for a YAML value with an
+   *     anchor or an unquoted Puppet word
    */
   private record Field(String key, @Nullable Span value, boolean extendable) {}
 
@@ -278,7 +281,10 @@ final class ImageFields {
     return others.hasOwn("");
   }
 
-  /** An empty digest key shows that the template can use a digest. */
+  /**
+   * The value of an empty digest key, if there is one. Such a key shows that the template accepts a
+   * digest there.
+   */
   private @Nullable Span emptyDigest(String prefix) {
     return emptyValues.getOrDefault(prefix + "imagedigest", emptyValues.get(prefix + "digest"));
   }

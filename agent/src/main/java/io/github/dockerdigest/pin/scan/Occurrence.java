@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a file that names an image.
+ * A place in a file that names an image, and how the {@code pin} command may edit it.
  *
  * @param name the text to report, if it is not a valid reference
  * @param image null if the text is not a valid reference
@@ -23,11 +23,14 @@ import org.jspecify.annotations.Nullable;
  * @param prefix the text to insert before a new digest, such as {@code :latest@}
  * @param skipReason the reason not to edit this place
  * @param error the error with which this place fails the run
- * @param title whether the name is also the title of a Puppet resource
- * @param partial whether another file or key may add a registry to the name, or replace it
+ * @param isPuppetTitle whether the name is also the title of a Puppet resource
+ * @param registryUncertain whether another file or key may add a registry to the name, or replace
+ *     it
  * @param tag null if the tag cannot be changed
- * @param tagOnly whether the file has no safe place for a first digest
- * @param comment the keys that a comment sets for this reference
+ * @param tagOnly whether only the tag may be edited, because the file has no safe place to add a
+ *     digest
+ * @param commentOptions the options, such as {@code track}, that a {@link TrackComment} sets for
+ *     this reference
  */
 public record Occurrence(
     String name,
@@ -36,11 +39,11 @@ public record Occurrence(
     String prefix,
     @Nullable String skipReason,
     @Nullable AgentException error,
-    boolean title,
-    boolean partial,
+    boolean isPuppetTitle,
+    boolean registryUncertain,
     @Nullable TagSlot tag,
     boolean tagOnly,
-    UpdatePolicy comment) {
+    UpdatePolicy commentOptions) {
 
   static final Comparator<Occurrence> BY_POSITION =
       Comparator.comparingInt(occurrence -> occurrence.slot().start());
@@ -54,9 +57,9 @@ public record Occurrence(
       "its name and tag are in separate keys; add an empty digest key if the template reads one,"
           + " or write the first digest by hand";
 
-  static Occurrence of(Reference image, Span slot, String prefix, boolean title) {
+  static Occurrence of(Reference image, Span slot, String prefix, boolean isPuppetTitle) {
     return new Occurrence(
-        "", image, slot, prefix, null, null, title, false, null, false, UpdatePolicy.EMPTY);
+        "", image, slot, prefix, null, null, isPuppetTitle, false, null, false, UpdatePolicy.EMPTY);
   }
 
   static Occurrence skipped(Span text, String skipReason) {
@@ -105,19 +108,49 @@ public record Occurrence(
     return name.matches("(?s)(?:[^/.:]*+[.:][^/]*+|localhost)/.*");
   }
 
-  public Occurrence asPartial() {
+  public Occurrence withUncertainRegistry() {
     return new Occurrence(
-        name, image, slot, prefix, skipReason, error, title, true, tag, tagOnly, comment);
+        name,
+        image,
+        slot,
+        prefix,
+        skipReason,
+        error,
+        isPuppetTitle,
+        true,
+        tag,
+        tagOnly,
+        commentOptions);
   }
 
   Occurrence withTag(@Nullable TagSlot place) {
     return new Occurrence(
-        name, image, slot, prefix, skipReason, error, title, partial, place, tagOnly, comment);
+        name,
+        image,
+        slot,
+        prefix,
+        skipReason,
+        error,
+        isPuppetTitle,
+        registryUncertain,
+        place,
+        tagOnly,
+        commentOptions);
   }
 
   Occurrence asTagOnly() {
     return new Occurrence(
-        name, image, slot, prefix, skipReason, error, title, partial, tag, true, comment);
+        name,
+        image,
+        slot,
+        prefix,
+        skipReason,
+        error,
+        isPuppetTitle,
+        registryUncertain,
+        tag,
+        true,
+        commentOptions);
   }
 
   public Occurrence withComment(UpdatePolicy keys) {
@@ -128,18 +161,28 @@ public record Occurrence(
         prefix,
         skipReason,
         error,
-        title,
-        partial,
+        isPuppetTitle,
+        registryUncertain,
         tag,
         tagOnly,
-        keys.over(comment));
+        keys.over(commentOptions));
   }
 
   public Occurrence skipFor(@Nullable String reason) {
     return reason == null || skipReason != null
         ? this
         : new Occurrence(
-            name, image, slot, prefix, reason, error, title, partial, tag, tagOnly, comment);
+            name,
+            image,
+            slot,
+            prefix,
+            reason,
+            error,
+            isPuppetTitle,
+            registryUncertain,
+            tag,
+            tagOnly,
+            commentOptions);
   }
 
   public boolean isUnpinned() {

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
  * variables.
  */
 final class PuppetFinder {
+  /** If one of these tokens follows a value, the value is only the start of an expression. */
   private static final Set<String> AFTER_OPERAND =
       Set.of("(", "[", "?", ".", "+", "==", "!=", "=~", "=>", "=", ":");
 
@@ -101,7 +102,7 @@ final class PuppetFinder {
     } else {
       fields.add(key, first.unquoted(), isString(arrow + 1));
       if (!isString(arrow + 1)) {
-        findings.parts().markBare(first);
+        findings.parts().markUnquoted(first);
       }
     }
   }

@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys in a mapping and its parents that may hold a registry, which a template then prepends to
- * an image name.
+ * The keys in a YAML mapping or Puppet hash and its parents that may hold a registry, which a
+ * template then prepends to an image name.
  */
 final class RegistryKeys {
   private static final Pattern KEY =

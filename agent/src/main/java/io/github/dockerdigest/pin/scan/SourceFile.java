@@ -108,8 +108,8 @@ public final class SourceFile {
   }
 
   /**
-   * Dockerfiles and Quadlet files have no trailing comments, so a {@code docker-digest: ignore}
-   * comment on the line above also applies.
+   * Whether the line at this offset has a {@code docker-digest: ignore} comment. Dockerfiles and
+   * Quadlet files have no trailing comments, so a comment on the line above also applies.
    */
   boolean isExempt(int offset) {
     int line = lineAt(offset);

@@ -5,9 +5,9 @@ import java.util.regex.Pattern;
 /**
  * The place of a tag in a file.
  *
- * @param bare whether the tag is a whole YAML or Puppet value without quotes
+ * @param unquoted whether the tag is a whole YAML or Puppet value without quotes
  */
-public record TagSlot(Span span, boolean bare) {
+public record TagSlot(Span span, boolean unquoted) {
   /** Covers the numbers and dates of YAML 1.1, YAML 1.2 and Puppet, and a little more. */
   private static final Pattern NOT_TEXT =
       Pattern.compile("\\d[\\d_eE-]*+(?:\\.[\\d_eE-]*+)?|0[xob].*");
@@ -15,11 +15,11 @@ public record TagSlot(Span span, boolean bare) {
   private static final Pattern INTEGER = Pattern.compile("[1-9]\\d*");
 
   /**
-   * Adds quotes if a parser would change the tag, as it reads 1.30 as 1.3. An integer that follows
-   * an integer keeps its type.
+   * Returns the text to write for a new tag. It is quoted if a parser would otherwise read it as a
+   * number, such as 1.30 as 1.3. An integer that replaces an integer stays unquoted.
    */
   String spell(String tag) {
     boolean integers = INTEGER.matcher(span.text()).matches() && INTEGER.matcher(tag).matches();
-    return bare && !integers && NOT_TEXT.matcher(tag).matches() ? "'" + tag + "'" : tag;
+    return unquoted && !integers && NOT_TEXT.matcher(tag).matches() ? "'" + tag + "'" : tag;
   }
 }

@@ -10,7 +10,11 @@ final class Templates {
   private static final String ACTION =
       "(?s:\\{\\{-? */\\*.{0,4000}?\\*/ *-?}})|\\{\\{.{0,1000}?}}|\\{%.{0,1000}?%}|<%.{0,1000}?%>";
 
-  /** Passes over the text that a failed search has read, so that it is not read for each opener. */
+  /**
+   * Consumes an unclosed {@code <%} or other opening delimiter, and the 1,000 characters that
+   * {@link #ACTION} has just searched. Otherwise each delimiter among them would repeat that
+   * search.
+   */
   private static final String UNCLOSED = "((?:\\{\\{|\\{%|<%).{1000})";
 
   private static final Pattern ACTIONS = Pattern.compile(ACTION + "|" + UNCLOSED);

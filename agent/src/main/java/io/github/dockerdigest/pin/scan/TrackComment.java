@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A comment such as {@code # docker-digest: track=minor}.
+ * A comment such as {@code # docker-digest: track=minor}, which sets the versions that the {@code
+ * pin} command may move one image's tag to.
  *
  * @param target the number of the line that it applies to
  */
@@ -41,17 +42,17 @@ record TrackComment(Span span, int target, UpdatePolicy policy, @Nullable AgentE
       }
       Span span = line.from(marker.start());
       String before = line.text().substring(0, marker.start()).strip();
-      boolean alone = SourceFile.isComment(before);
-      boolean commentedOut = alone && before.matches("(?s)[#;]++.+#");
-      if (alone ? commentedOut : !inComment.test(span.start()) && !before.endsWith("#")) {
+      boolean onOwnLine = SourceFile.isComment(before);
+      boolean commentedOut = onOwnLine && before.matches("(?s)[#;]++.+#");
+      if (onOwnLine ? commentedOut : !inComment.test(span.start()) && !before.endsWith("#")) {
         continue;
       }
-      int target = alone ? number + 1 : number;
+      int target = onOwnLine ? number + 1 : number;
       if (target <= source.lineCount() && source.isExempt(source.line(target).start())) {
         continue;
       }
       try {
-        if (!alone && !inComment.test(span.start())) {
+        if (!onOwnLine && !inComment.test(span.start())) {
           throw invalid("# starts no comment here; put it alone on the line above");
         }
         comments.add(new TrackComment(span, target, parse(span.text()), null));
@@ -66,7 +67,7 @@ record TrackComment(Span span, int target, UpdatePolicy policy, @Nullable AgentE
     return text.contains("igest") || text.contains("IGEST");
   }
 
-  /** The error of a comment that is wrong, or else has no reference to apply to. */
+  /** Reports this comment as an error: it is invalid, or there is no image that it applies to. */
   Occurrence asError() {
     AgentException cause =
         error != null
@@ -77,7 +78,10 @@ record TrackComment(Span span, int target, UpdatePolicy policy, @Nullable AgentE
     return Occurrence.broken("", span, cause.within("cannot use the docker-digest comment"));
   }
 
-  /** Tells keys, also mistyped ones, from prose and from {@code ignore}. */
+  /**
+   * Whether the marker is followed by an option, possibly mistyped, and not by prose or {@code
+   * ignore}.
+   */
   private static boolean startsKeys(Matcher marker) {
     return marker.group(2) != null
         || (marker.group().startsWith(MARKER)

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reference, and the values of a file that it is put together from.
+ * An image reference, and the values in a file that it is put together from.
  *
  * @param parts in the order of name, tag and digest
  */
@@ -35,7 +35,10 @@ record WrittenReference(String text, List<Span> parts) {
     return parts.get(parts.size() - 1);
   }
 
-  /** Empty if the tag is implied, or is not within one value. */
+  /**
+   * Returns where the tag is written. Empty if it is an implied {@code latest}, or is not within
+   * one value.
+   */
   Optional<Span> find(@Nullable String tag) {
     if (tag == null || !Occurrence.hasTag(beforeDigest(text))) {
       return Optional.empty();

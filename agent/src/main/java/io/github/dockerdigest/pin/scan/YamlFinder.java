@@ -68,7 +68,10 @@ final class YamlFinder {
     }
   }
 
-  /** The likeliest cause is the nearest tab or no-break space before the position of the error. */
+  /**
+   * Reports a syntax error. Its likeliest cause is the nearest tab or no-break space before the
+   * position of the error.
+   */
   private static void explain(SourceFile source, Findings findings, MarkedYAMLException error) {
     String invalid = "the file is not valid YAML: ";
     for (int number = source.lineAt(error.getProblemMark().getIndex()); number > 0; number--) {
@@ -81,9 +84,7 @@ final class YamlFinder {
     findings.unreadable(YamlErrors.mark(error).getIndex(), invalid + YamlErrors.cause(error));
   }
 
-  /**
-   * The parser sees a line with only template actions as blank, so its digests are reported here.
-   */
+  /** The parser sees a line with only template code as blank, so its digests are reported here. */
   private static void listPinsInActions(SourceFile source, Findings findings, String yaml) {
     if (Templates.areIn(source.text())) {
       source
@@ -146,7 +147,10 @@ final class YamlFinder {
     }
   }
 
-  /** A no-break space can turn a key into part of a value, so a registry key would be missed. */
+  /**
+   * Reports characters that only look like a space. A no-break space can turn a key into part of a
+   * value, so a registry key would be missed.
+   */
   private void reportLookalikes() {
     if (!yaml.equals(source.text())) {
       source
@@ -199,7 +203,7 @@ final class YamlFinder {
               ? span(scalar)
               : null;
       if (text != null && ((ScalarNode) value).isPlain()) {
-        findings.parts().markBare(text);
+        findings.parts().markUnquoted(text);
       }
       // A value with an anchor may be reused for something else, such as a host name.
       fields.add(key, text, value.getAnchor() == null);

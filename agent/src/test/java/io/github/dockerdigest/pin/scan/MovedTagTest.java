@@ -86,7 +86,7 @@ class MovedTagTest {
                     + " "
                     + each.image().repository().familiar()
                     + " "
-                    + each.comment().values())
+                    + each.commentOptions().values())
         .containsExactly(expected.split("; "));
   }
 

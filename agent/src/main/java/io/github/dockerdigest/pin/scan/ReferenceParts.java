@@ -15,20 +15,28 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Knows which values of a file belong to which reference. A YAML alias can put one in several. */
-final class Parts {
+/**
+ * Records which values in a file (name, tag, digest) make up each image reference. Through a YAML
+ * alias, one value can belong to several references.
+ */
+final class ReferenceParts {
   private final SourceFile source;
-  private final Map<Integer, List<Span>> bySlot = new HashMap<>();
-  private final NavigableMap<Integer, Set<List<Span>>> users = new TreeMap<>();
-  private final Set<Span> bare = new HashSet<>();
 
-  Parts(SourceFile source) {
+  /** The values of each reference, by the offset of its digest. */
+  private final Map<Integer, List<Span>> valuesByDigestOffset = new HashMap<>();
+
+  /** The references that use each value, by the value's offset. */
+  private final NavigableMap<Integer, Set<List<Span>>> referencesByValue = new TreeMap<>();
+
+  private final Set<Span> unquoted = new HashSet<>();
+
+  ReferenceParts(SourceFile source) {
     this.source = source;
   }
 
   /** Marks a value without quotes, whose type depends on its text. */
-  void markBare(Span value) {
-    bare.add(value);
+  void markUnquoted(Span value) {
+    unquoted.add(value);
   }
 
   boolean isEmptyString(Span value) {
@@ -36,14 +44,19 @@ final class Parts {
         || source.text().startsWith("\"\"", value.start() - 1);
   }
 
-  /** Keeps the tag in this value as it is, because the file repeats the tag or its digest. */
+  /**
+   * Prevents a change of the tag in this value, because the file repeats the tag or its digest
+   * elsewhere. The empty list counts as a second reference that shares the value.
+   */
   void markRepeated(Span value) {
-    users.computeIfAbsent(value.start(), start -> new HashSet<>()).add(List.of());
+    referencesByValue.computeIfAbsent(value.start(), start -> new HashSet<>()).add(List.of());
   }
 
   void add(Occurrence occurrence, List<Span> parts) {
-    bySlot.put(occurrence.slot().start(), parts);
-    parts.forEach(part -> users.computeIfAbsent(part.start(), start -> new HashSet<>()).add(parts));
+    valuesByDigestOffset.put(occurrence.slot().start(), parts);
+    parts.forEach(
+        part ->
+            referencesByValue.computeIfAbsent(part.start(), start -> new HashSet<>()).add(parts));
   }
 
   /** Null if the tag is not written in one place, or has {@code docker-digest: ignore}. */
@@ -51,11 +64,14 @@ final class Parts {
     return written
         .find(image.tag())
         .filter(span -> !source.isExempt(span.start()))
-        .map(span -> new TagSlot(span, bare.contains(span)))
+        .map(span -> new TagSlot(span, unquoted.contains(span)))
         .orElse(null);
   }
 
-  /** A new tag would also change each other reference that has this tag's or digest's place. */
+  /**
+   * Prevents a change of tag if another reference shares the value that holds the tag or the
+   * digest, because the edit would change that reference too.
+   */
   Occurrence withoutSharedTag(Occurrence occurrence) {
     TagSlot tag = occurrence.tag();
     return tag != null
@@ -64,7 +80,10 @@ final class Parts {
         : occurrence;
   }
 
-  /** A wrong comment takes the place of its references, so that a typo never widens a range. */
+  /**
+   * Applies each comment to the references on its line. If a comment is invalid, an error replaces
+   * those references, so that a typo never allows more versions than intended.
+   */
   List<Occurrence> withComments(List<Occurrence> found, List<TrackComment> comments) {
     List<Occurrence> result = new ArrayList<>(found);
     List<Occurrence> errors = new ArrayList<>();
@@ -84,11 +103,11 @@ final class Parts {
   boolean isOnLine(Occurrence occurrence, int line) {
     return Stream.concat(
             Stream.of(occurrence.slot()),
-            bySlot.getOrDefault(occurrence.slot().start(), List.of()).stream())
+            valuesByDigestOffset.getOrDefault(occurrence.slot().start(), List.of()).stream())
         .anyMatch(part -> source.lineAt(part.start()) == line);
   }
 
   private boolean isShared(Span inPart) {
-    return requireNonNull(users.floorEntry(inPart.start())).getValue().size() > 1;
+    return requireNonNull(referencesByValue.floorEntry(inPart.start())).getValue().size() > 1;
   }
 }
