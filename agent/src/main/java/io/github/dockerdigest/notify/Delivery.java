@@ -10,14 +10,19 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends one receiver its messages from the outbox, in order. */
+/**
+ * Sends one {@link Receiver} its notifications from the {@link Outbox}, a queue on disk, in order.
+ */
 record Delivery(State state, Receiver receiver) {
   private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
   static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(10);
   private static final int ATTEMPT_LIMIT = 20;
   static final Duration AGE_LIMIT = Duration.ofHours(24);
 
-  /** An attempt that is cut short may still have arrived, and would then arrive twice. */
+  /**
+   * No attempt starts with less time left: a message that times out may still arrive, and would
+   * then be sent twice.
+   */
   private static final Duration SHORTEST_ATTEMPT = Duration.ofSeconds(1);
 
   static void warn(Receiver receiver, Receiver.Failure failure, boolean dropped) {
@@ -58,7 +63,8 @@ record Delivery(State state, Receiver receiver) {
 
   /** Returns whether the message has left the outbox. */
   private boolean attempt(Outbox.Message message, Deadline deadline) {
-    // Counted first, so that neither a kill nor a full disk repeats a message without limit.
+    // Count the attempt before sending, so that a killed process or a full disk cannot cause
+    // endless repeats.
     replace(message, List.of(message.attempted()));
     Optional<Receiver.Failure> failure =
         receiver.send(message.body(), Deadline.after(ATTEMPT_TIMEOUT).orSooner(deadline));

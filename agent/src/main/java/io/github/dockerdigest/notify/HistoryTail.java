@@ -5,14 +5,19 @@ import io.github.dockerdigest.state.History;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the history from its present end. */
+/** Returns the events that are added to the {@link History} from now on, like {@code tail -f}. */
 public final class HistoryTail {
   private String revision;
   private @Nullable Event last;
 
   public HistoryTail(History history) {
-    this.revision = history.revision();
-    this.last = lastOf(history.readable());
+    this(history.revision(), history.readable());
+  }
+
+  /** {@code revision} must be read before {@code events}, or a new event could be missed. */
+  HistoryTail(String revision, List<Event> events) {
+    this.revision = revision;
+    this.last = lastOf(events);
   }
 
   /** The events since the last call, whichever process added them. */

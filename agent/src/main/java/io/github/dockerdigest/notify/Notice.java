@@ -15,10 +15,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One event, as the log and the receivers get it.
+ * One event, in the form in which it is logged and sent as a notification.
  *
- * @param fields public, as JSON; they include {@code event}
- * @param keys the notice is sent only if one of these is new; without any, it is always sent
+ * @param fields the event's documented JSON fields, including {@code event}
+ * @param keys for deduplication: the notice is sent only if one of these has not been sent before.
+ *     Without keys, it is always sent.
  */
 public record Notice(ObjectNode fields, String message, List<String> keys) {
   static final String AVAILABLE = "available";
@@ -45,15 +46,18 @@ public record Notice(ObjectNode fields, String message, List<String> keys) {
         List.of(event.time() + " " + fields));
   }
 
-  /** Empty unless a digest or a newer tag waits. */
+  /**
+   * The notice that an update is available. Empty unless the image has a new digest or a newer tag
+   * that is neither deployed nor quarantined.
+   */
   static Optional<Notice> available(ImageReport report) {
-    boolean waits =
+    boolean hasNewDigest =
         (report.status() == Status.OUTDATED || report.status() == Status.HELD)
             && report.reason() != Reason.QUARANTINED;
-    String digest = waits ? Objects.toString(report.remoteDigest(), null) : null;
+    String digest = hasNewDigest ? Objects.toString(report.remoteDigest(), null) : null;
     ImageDetails.Waiting waiting = report.details().waiting();
-    boolean failedHere = !waits && waiting != null && waiting.hold() == Reason.QUARANTINED;
-    String newerTag = failedHere ? null : report.details().newerTag();
+    boolean quarantined = !hasNewDigest && waiting != null && waiting.hold() == Reason.QUARANTINED;
+    String newerTag = quarantined ? null : report.details().newerTag();
     List<String> keys =
         Stream.of(digest, newerTag)
             .filter(Objects::nonNull)

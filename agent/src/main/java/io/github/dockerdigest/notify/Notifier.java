@@ -28,13 +28,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Puts events in the outbox, for the settings of one moment. Every process shares the outbox, so
- * whichever comes first announces an event, and no other does.
+ * Queues notifications in the {@link Outbox}, using the settings as they were at construction. To
+ * announce an event is to queue it. All processes share the outbox, so only the first one to see an
+ * event announces it.
  */
 public final class Notifier {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
   private static final int MESSAGE_LIMIT = 100;
-  private static final Set<String> ONLY_IF_CHOSEN =
+  private static final Set<String> OFF_BY_DEFAULT =
       Stream.of(
               Event.Action.TAGGED,
               Event.Action.REMOVED,
@@ -46,10 +47,10 @@ public final class Notifier {
           .collect(Collectors.toSet());
 
   private final State state;
-  private final List<String> chosen;
+  private final List<String> selectedEvents;
   private final List<Receiver> receivers = new ArrayList<>();
 
-  /** A URL is reached with the proxies and root certificates of {@code resolver}. */
+  /** Requests to {@code notify-url} use the proxies and root certificates of {@code resolver}. */
   public static Notifier of(Settings settings, Resolver resolver, Environment environment) {
     return new Notifier(
         settings, resolver.state(), () -> resolver.remote().registries().get().web(), environment);
@@ -57,7 +58,8 @@ public final class Notifier {
 
   Notifier(Settings settings, State state, Supplier<WebClient> client, Environment environment) {
     this.state = state;
-    this.chosen = settings.all(Setting.NOTIFY_EVENTS).stream().flatMap(List::stream).toList();
+    this.selectedEvents =
+        settings.all(Setting.NOTIFY_EVENTS).stream().flatMap(List::stream).toList();
     settings
         .find(Setting.NOTIFY_URL)
         .ifPresent(url -> receivers.add(new Receiver.Url(url, client)));
@@ -77,14 +79,17 @@ public final class Notifier {
 
   boolean wants(String event) {
     return !receivers.isEmpty()
-        && (chosen.isEmpty() ? !ONLY_IF_CHOSEN.contains(event) : chosen.contains(event));
+        && (selectedEvents.isEmpty()
+            ? !OFF_BY_DEFAULT.contains(event)
+            : selectedEvents.contains(event));
   }
 
   /**
-   * The recent events that nothing has announced, as after a kill. The first call finds none, so
-   * that turning notifications on does not send the history.
+   * The recent events in {@code history} that no process has announced, for example because it was
+   * killed. The first call on a host returns none, so that turning notifications on does not send
+   * old events.
    */
-  List<Event> missed() {
+  List<Event> missed(Supplier<List<Event>> history) {
     if (receivers.isEmpty()) {
       return List.of();
     }
@@ -96,13 +101,13 @@ public final class Notifier {
       return List.of();
     }
     Instant earliest = Collections.max(List.of(since, now.minus(Delivery.AGE_LIMIT)));
-    return state.history().readable().stream()
+    return history.get().stream()
         .filter(event -> !event.time().isBefore(earliest) && wants(event.action().toString()))
         .filter(event -> Notice.of(event).isNew(stored))
         .toList();
   }
 
-  /** The updates that wait. One that has begun does not. */
+  /** A notice for each image whose update is available and has not started. */
   List<Notice> available(List<ImageReport> reports) {
     return reports.stream()
         .filter(report -> wants(Notice.AVAILABLE))
@@ -115,8 +120,11 @@ public final class Notifier {
   }
 
   /**
-   * Stores the notices that are wanted and new: as the summary of {@code run}, or one by one if
-   * that is null. {@code notices} is called with the outbox locked. Throws if it cannot be written.
+   * Queues the notices that the settings select and that were not announced before. Throws if the
+   * outbox cannot be written.
+   *
+   * @param notices called with the outbox locked
+   * @param run the kind of run to send one summary for; null to send each notice separately
    */
   void announce(Supplier<List<Notice>> notices, @Nullable Caller run) {
     state
@@ -141,7 +149,7 @@ public final class Notifier {
             });
   }
 
-  /** For notices that the outbox cannot store: one attempt at each receiver. */
+  /** Sends notices directly, if the outbox cannot be written. Each receiver gets one attempt. */
   void sendUnstored(List<Notice> notices, @Nullable Caller run, Deadline deadline) {
     List<JsonNode> bodies =
         bodies(notices.stream().filter(each -> wants(each.event())).toList(), run);

@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** The JSON that receivers get. Slack and Mattermost show the field {@code text}. */
+/** Builds the JSON body of a notification. Slack and Mattermost show the field {@code text}. */
 record Payloads(String host, Instant time) {
   private static final int LINE_LIMIT = 20;
   private static final int EVENT_LIMIT = 200;
@@ -30,7 +30,10 @@ record Payloads(String host, Instant time) {
     return body.put("time", time.toString());
   }
 
-  /** The summary of one event is that event, for receivers that know no summaries. */
+  /**
+   * Combines a run's notices into one body. A single notice is sent as it is, for receivers that do
+   * not handle summaries.
+   */
   ObjectNode summary(List<Notice> notices, Caller caller) {
     if (notices.size() == 1) {
       return of(notices.get(0));

@@ -17,7 +17,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Where notifications go. A URL, an argument or a program's output is never put in a message. */
+/**
+ * A destination for notifications. Error messages never include its URL, its arguments or its
+ * output, which can hold secrets.
+ */
 interface Receiver {
   /** {@code permanent} is true if another attempt would fail too. */
   record Failure(String cause, boolean permanent) {}
@@ -32,7 +35,7 @@ interface Receiver {
     return Optional.of(new Failure(cause, false));
   }
 
-  /** Gets a POST. */
+  /** Sends each notification as an HTTP POST. */
   record Url(URI address, Supplier<WebClient> client) implements Receiver {
     @Override
     public String name() {
@@ -53,7 +56,7 @@ interface Receiver {
     }
   }
 
-  /** Gets one line of JSON on its standard input. */
+  /** Runs a program for each notification, with one line of JSON on its standard input. */
   record Program(List<String> command, Environment environment) implements Receiver {
     @Override
     public String name() {

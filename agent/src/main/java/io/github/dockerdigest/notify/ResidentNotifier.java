@@ -23,8 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The resident agent's notifications: one for each event. Each receiver has a thread of its own,
- * which also delivers what other runs could not.
+ * Sends the notifications of {@code docker-digest serve}, one for each event. To announce an event
+ * is to queue it in the {@link Outbox}. Each {@link Receiver} has a delivery thread, which also
+ * sends what other processes could not deliver.
  */
 public final class ResidentNotifier {
   private static final Logger LOG = LoggerFactory.getLogger(ResidentNotifier.class);
@@ -34,7 +35,7 @@ public final class ResidentNotifier {
       Stream.of(1, 5, 30, 60, 300).map(Duration::ofSeconds).toList();
 
   private final Supplier<Notifier> notifiers;
-  private final List<Event> leftToRuns = new ArrayList<>();
+  private final List<Event> keptBack = new ArrayList<>();
 
   public ResidentNotifier(Supplier<Notifier> notifiers) {
     this.notifiers = notifiers;
@@ -42,7 +43,8 @@ public final class ResidentNotifier {
 
   public void start() {
     try {
-      announceHistory(notifiers.get().missed());
+      Notifier notifier = notifiers.get();
+      announceHistory(notifier.missed(notifier.state().history()::readable));
     } catch (StateFailure failure) {
       LOG.warn("notifications may be lost: {}", failure.getMessage());
     }
@@ -51,24 +53,25 @@ public final class ResidentNotifier {
   }
 
   /**
-   * Announces new history. The events of an open run are left to its summary, and announced by a
-   * later call if the run ends without one. Returns whether none is left.
+   * Announces new history events. The events of a command or a Puppet run that is still in progress
+   * are kept back, because that run sends its own {@link RunSummary}. If it ends without one, a
+   * later call announces them. Returns true if no event is kept back.
    */
   public synchronized boolean announceHistory(List<Event> events) {
-    leftToRuns.addAll(events);
-    if (!leftToRuns.isEmpty()) {
+    keptBack.addAll(events);
+    if (!keptBack.isEmpty()) {
       Notifier notifier = notifiers.get();
       Set<String> open =
-          leftToRuns.stream()
+          keptBack.stream()
               .map(Event::by)
               .distinct()
               .filter(caller -> hasOpenRun(notifier, caller))
               .collect(Collectors.toSet());
-      List<Event> due = leftToRuns.stream().filter(event -> !open.contains(event.by())).toList();
-      leftToRuns.removeAll(due);
+      List<Event> due = keptBack.stream().filter(event -> !open.contains(event.by())).toList();
+      keptBack.removeAll(due);
       announce(due.stream().map(Notice::of).toList());
     }
-    return leftToRuns.isEmpty();
+    return keptBack.isEmpty();
   }
 
   public void announce(List<Notice> notices) {
@@ -79,7 +82,8 @@ public final class ResidentNotifier {
     try {
       notifier.announce(() -> notices, null);
     } catch (StateFailure unwritable) {
-      // The notice may be about that very failure.
+      // Send without the outbox: the notice may be the one that reports the unwritable state
+      // directory.
       Threads.daemon(
               () -> notifier.sendUnstored(notices, null, Deadline.after(Delivery.ATTEMPT_TIMEOUT)))
           .start();
@@ -87,10 +91,10 @@ public final class ResidentNotifier {
   }
 
   /**
-   * Announces the updates that wait.
+   * Announces the updates that are available but not deployed.
    *
-   * @param confirm gets the repositories with news, and returns the present reports of their
-   *     images, without those that the agent is going to update
+   * @param confirm takes the repositories that have an unannounced update, checks their images
+   *     again, and returns the reports of those that the agent is not going to update
    */
   public void announceAvailable(
       List<ImageReport> reports, Function<Set<Repository>, List<ImageReport>> confirm) {
@@ -115,7 +119,7 @@ public final class ResidentNotifier {
     }
   }
 
-  /** A last attempt. What is left stays in the outbox. */
+  /** Makes a last delivery attempt, at shutdown. Undelivered messages stay in the outbox. */
   public void flush(Deadline deadline) {
     Notifier notifier = notifiers.get();
     Threads.forEach(notifier.receivers(), 2, receiver -> deliver(notifier, receiver, deadline));

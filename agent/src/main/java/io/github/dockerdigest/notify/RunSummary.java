@@ -22,16 +22,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one notification of a command or a Puppet run. Nothing is sent before the run's end, so no
- * receiver can delay an update, and no method throws.
+ * Collects the events of one command or Puppet run, and sends them as one notification. Nothing is
+ * sent before the run ends, so a slow {@link Receiver} cannot delay an update. No method throws.
  */
 public final class RunSummary implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RunSummary.class);
 
-  /** The module kills an agent that has not exited five seconds after the end of its input. */
+  /**
+   * The Puppet module kills an agent that has not exited five seconds after the end of its input.
+   */
   private static final Duration END_TIMEOUT = Duration.ofSeconds(4);
 
-  /** The rest of the time is for killing a program, and storing the result. */
+  /** Leaves 300 ms to kill a {@code notify-command} that hangs, and to store the result. */
   private static final Duration SEND_TIMEOUT = END_TIMEOUT.minusMillis(300);
 
   private static final Duration REPORTS_TIMEOUT = Duration.ofMillis(1500);
@@ -39,7 +41,7 @@ public final class RunSummary implements AutoCloseable {
 
   private final Supplier<Notifier> notifiers;
   private final Caller caller;
-  private final AtomicReference<Outbox.@Nullable Held> open = new AtomicReference<>();
+  private final AtomicReference<Outbox.@Nullable Held> runLock = new AtomicReference<>();
   private @Nullable HistoryTail history;
   private List<Event> missed = List.of();
 
@@ -49,8 +51,9 @@ public final class RunSummary implements AutoCloseable {
   }
 
   /**
-   * Call it before each change, as Puppet may write the settings during its run. From then on,
-   * other processes leave the run's events to it.
+   * Starts collecting events, if a receiver is configured. Other processes then do not announce
+   * this run's events. Call this before each change, because Puppet may configure a receiver during
+   * its run.
    */
   public void begin() {
     if (history == null) {
@@ -58,9 +61,11 @@ public final class RunSummary implements AutoCloseable {
           () -> {
             Notifier notifier = notifiers.get();
             if (!notifier.receivers().isEmpty()) {
-              history = new HistoryTail(notifier.state().history());
-              notifier.state().outbox().openRun(caller.toString()).ifPresent(open::set);
-              missed = notifier.missed();
+              String revision = notifier.state().history().revision();
+              List<Event> earlier = notifier.state().history().readable();
+              history = new HistoryTail(revision, earlier);
+              notifier.state().outbox().openRun(caller.toString()).ifPresent(runLock::set);
+              missed = notifier.missed(() -> earlier);
             }
           });
     }
@@ -69,7 +74,8 @@ public final class RunSummary implements AutoCloseable {
   /**
    * Sends the summary, after what earlier runs could not deliver.
    *
-   * @param reporter passes on the images as the run left them; it is not called without a receiver
+   * @param reporter passes the final report of each image to its argument; it is called only if a
+   *     receiver is configured
    */
   public void send(Consumer<Consumer<ImageReport>> reporter) {
     HistoryTail tail = history;
@@ -89,10 +95,10 @@ public final class RunSummary implements AutoCloseable {
         });
   }
 
-  /** Sends nothing. */
+  /** Releases the lock that tells other processes that this run is in progress. Sends nothing. */
   @Override
   public void close() {
-    Optional.ofNullable(open.getAndSet(null)).ifPresent(Outbox.Held::close);
+    Optional.ofNullable(runLock.getAndSet(null)).ifPresent(Outbox.Held::close);
   }
 
   private void announce(
@@ -115,7 +121,8 @@ public final class RunSummary implements AutoCloseable {
           },
           caller);
     } catch (StateFailure unwritable) {
-      // Without `available`, which every later run would send again.
+      // Leave out the available updates. They cannot be recorded as sent, so every later run would
+      // send them again.
       notifier.sendUnstored(
           events.stream().filter(event -> isOwn(event, reports)).map(Notice::of).toList(),
           caller,
@@ -124,7 +131,10 @@ public final class RunSummary implements AutoCloseable {
     }
   }
 
-  /** The history names only the kind of caller, and several commands can run at once. */
+  /**
+   * Whether this run caused the event. The history records only the kind of caller, and several
+   * commands can run at once, so a command also compares the image.
+   */
   private boolean isOwn(Event event, List<ImageReport> reports) {
     return event.by().equals(caller.toString())
         && (caller == Caller.PUPPET
