@@ -15,10 +15,13 @@ public interface Components {
 
   Environment environment();
 
-  /** A resolver with its own view of the state directory. */
+  /** Returns a new resolver, with its own {@code State} object and so its own state warnings. */
   Resolver resolver(Settings settings, DigestCache digests);
 
-  /** Throws if the engine's address is invalid. {@code logins} replace Docker's credentials. */
+  /**
+   * Throws if the engine's address is invalid. For the images in {@code logins}, those credentials
+   * are used instead of Docker's.
+   */
   Reconciler reconciler(Settings settings, Resolver resolver, Map<Reference, Credentials> logins);
 
   default Resolver resolver(Settings settings) {

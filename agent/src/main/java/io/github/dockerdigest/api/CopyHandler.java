@@ -19,9 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Handles {@code plan_copy} and {@code apply_copy}. */
+/**
+ * Handles the requests {@code plan_copy} and {@code apply_copy}, which Puppet sends for a {@code
+ * docker_image_copy} resource. The reply is called a verdict; see docs/protocol.md.
+ */
 final class CopyHandler {
-  /** The COPY object that docs/protocol.md describes. */
+  /** The request's {@code copy} field. */
   private record Request(
       @JsonSetter(nulls = FAIL) Reference source,
       @JsonSetter(nulls = FAIL) Reference target,
@@ -48,7 +51,8 @@ final class CopyHandler {
       CopyReport report =
           new Copier(resolver, Caller.PUPPET.toString(), CopyProgress.SILENT)
               .run(copy, logins, mode, false);
-      // If the digests agree, a plan can only have failed in its search for later signatures.
+      // If the target has the right digest, a plan can have failed only while it looked for
+      // signatures that were added after the copy.
       boolean targetUsable =
           report.onlySourceFailed() || (mode == Copier.Mode.CHECK && report.isCurrent());
       return verdict(report, targetUsable && !strict);

@@ -40,7 +40,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one client's requests. It caches the registries' answers for that client's run. */
+/**
+ * Answers the requests of one Puppet run, which docs/protocol.md describes. The registries' answers
+ * are cached for that run.
+ */
 public final class RequestHandler extends RpcServer {
   private record NoFields() {}
 
@@ -48,13 +51,20 @@ public final class RequestHandler extends RpcServer {
       @JsonSetter(nulls = FAIL) String protocol,
       @JsonSetter(nulls = AS_EMPTY) Map<String, String> environment) {}
 
+  /**
+   * Sent before Puppet applies the first resource.
+   *
+   * @param catalog the names of all images in the catalog
+   * @param runMode Puppet's run mode, which tells {@code puppet agent} from {@code puppet apply}
+   * @param manifest the file that {@code puppet apply} was given
+   */
   private record PrefetchRequest(
       @JsonSetter(nulls = AS_EMPTY) List<JsonNode> resources,
       @Nullable List<String> catalog,
       @Nullable String runMode,
       @Nullable String manifest) {}
 
-  /** {@code undisturbed} is a hint that protocol 1 allows. The agent asks the engine instead. */
+  /** {@code undisturbed} is ignored. It is accepted because protocol 1 has that field. */
   private record PlanRequest(@Nullable JsonNode resource, @Nullable Boolean undisturbed) {}
 
   private record ApplyRequest(@Nullable JsonNode resource) {}
@@ -104,7 +114,7 @@ public final class RequestHandler extends RpcServer {
     };
   }
 
-  /** Puppet has one connection for a run. */
+  /** Puppet uses one connection for a whole run, so the run has ended: send its notification. */
   @Override
   void disconnected() {
     try (summary) {
@@ -119,7 +129,7 @@ public final class RequestHandler extends RpcServer {
     return greeting;
   }
 
-  /** A client with another engine, login or state directory must start an agent of its own. */
+  /** A client with another engine, login or state directory must start its own agent process. */
   private void requireSameVariable(String name, String value) {
     if (!components.environment().get(name).orElse("").equals(value)) {
       throw new AgentException(

@@ -26,7 +26,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Handles the requests of Puppet Server. It has no access to an engine, and changes no workload.
+ * Handles the requests that Puppet Server sends while it compiles a catalog: {@code resolve} for a
+ * tag's digest, {@code newest} for the highest tag in a version range, and {@code stage} for what a
+ * node gets in a staged rollout. It has no access to a Docker engine, and changes no container. See
+ * docs/protocol.md and docs/fleet.md.
  */
 public final class ResolveHandler extends RpcServer {
   private static final int IMAGE_LIMIT = 1000;
@@ -54,10 +57,10 @@ public final class ResolveHandler extends RpcServer {
       @Nullable String soak,
       @Nullable String staleAfter) {}
 
-  private final FleetCache resolver;
+  private final FleetCache fleet;
 
-  public ResolveHandler(FleetCache resolver) {
-    this.resolver = resolver;
+  public ResolveHandler(FleetCache fleet) {
+    this.fleet = fleet;
   }
 
   @Override
@@ -78,7 +81,7 @@ public final class ResolveHandler extends RpcServer {
   private Object resolve(Resolve request) {
     return Map.of(
         "images",
-        resolver.tags().resolve(limited(request.images())).stream()
+        fleet.tags().resolve(limited(request.images())).stream()
             .map(ResolveHandler::reply)
             .toList());
   }
@@ -114,33 +117,33 @@ public final class ResolveHandler extends RpcServer {
         request.nodeImages().stream()
             .flatMap(key -> Reference.tryParse(key.replaceFirst("@.*", "")).stream())
             .toList();
-    return resolver.newest().newest(request.image(), range, onNode);
+    return fleet.newest().newest(request.image(), range, onNode);
   }
 
   private Object stage(Stage request) {
-    return resolver
+    return fleet
         .rollouts()
         .stage(
             request.certname(),
             requireNonNullElse(request.fact(), Json.object()),
-            limited(request.images()).stream().map(ResolveHandler::question).toList());
+            limited(request.images()).stream().map(ResolveHandler::stageRequest).toList());
   }
 
-  private static Rollouts.Question question(StagedImage staged) {
+  private static Rollouts.StageRequest stageRequest(StagedImage staged) {
     if (staged.canaries().isBlank()) {
       throw Requests.invalid(
           "canaries: it is empty; write a condition such as facts.role = 'canary'");
     }
-    return new Rollouts.Question(
+    return new Rollouts.StageRequest(
         staged.image(),
         new RolloutPolicy(
             staged.canaries(),
             Requests.parse("quorum", staged.quorum(), ResolveHandler::quorum)
-                .orElse(RolloutPolicy.USUAL_QUORUM),
+                .orElse(RolloutPolicy.DEFAULT_QUORUM),
             Requests.parse("soak", staged.soak(), Durations::parse)
-                .orElse(RolloutPolicy.USUAL_SOAK),
+                .orElse(RolloutPolicy.DEFAULT_SOAK),
             Requests.parse("stale_after", staged.staleAfter(), Durations::parsePositive)
-                .orElse(RolloutPolicy.USUAL_STALE_AFTER)));
+                .orElse(RolloutPolicy.DEFAULT_STALE_AFTER)));
   }
 
   private static int quorum(String text) {

@@ -21,12 +21,16 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the RESOURCE object that docs/protocol.md describes. */
+/**
+ * Reads a request's {@code resource} field: one {@code docker_image_digest} resource. See
+ * docs/protocol.md.
+ */
 final class Resources {
   /**
-   * The fields of a resource.
+   * The fields of a resource. {@link PuppetSpec} explains most of them.
    *
-   * @param policy all other fields, as text
+   * @param betweenRuns whether the resident agent may update the image between Puppet runs
+   * @param policy all other fields, each of which must be a {@link PolicyKey}
    */
   private record Request(
       @JsonSetter(nulls = FAIL) Reference image,

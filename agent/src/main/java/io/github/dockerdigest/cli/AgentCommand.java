@@ -18,7 +18,8 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /**
- * Base of all commands: accepts every setting as a flag, builds the wiring and reports failures.
+ * Base of all commands: accepts every setting as a flag, creates the {@link Wiring} that constructs
+ * the command's components, and reports failures.
  */
 @Command(sortOptions = false, abbreviateSynopsis = true, footerHeading = "%n")
 abstract class AgentCommand {
@@ -56,7 +57,7 @@ abstract class AgentCommand {
     return 1;
   }
 
-  /** The annotated options, followed by the settings. */
+  /** Returns a parser for the command's annotated options, and for one flag per setting. */
   final CommandLine describe() {
     CommandSpec spec = CommandSpec.forAnnotatedObject(this);
     Setting.ALL.stream().map(this::option).forEach(spec::addOption);

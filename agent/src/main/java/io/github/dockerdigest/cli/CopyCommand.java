@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  docker-digest copy ci.example.org/ns/foo:latest prod.example.org/ns/foo:success",
       "  docker-digest copy --platform linux/arm64 --dry-run nginx:1.27 edge.example.org/nginx:1.27"
     })
-final class CopyCommand extends DetailingCommand {
+final class CopyCommand extends DetailedExitCodeCommand {
   @Parameters(
       index = "0",
       arity = "0..1",

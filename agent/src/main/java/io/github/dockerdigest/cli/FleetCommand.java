@@ -23,7 +23,7 @@ final class FleetCommand extends AgentCommand {
     List<Reference> wanted = images.stream().map(Reference::parse).toList();
     FleetReport report;
     try (PuppetDb puppetDb = wiring.puppetDb(wiring.settings())) {
-      report = FleetReport.take(puppetDb, wanted);
+      report = FleetReport.query(puppetDb, wanted);
     }
     output.result(
         Map.of("nodes", report.nodes(), "images", report.images(), "degraded", report.degraded()),

@@ -8,7 +8,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Formats a fleet report as text. Names come from the nodes, so they are sanitised before printing.
+ * Formats a {@link FleetReport}, the digests that the nodes in PuppetDB run, as text. Names come
+ * from the nodes, so they are sanitised before printing.
  */
 final class FleetTable {
   private static final int NAMES_SHOWN = 3;

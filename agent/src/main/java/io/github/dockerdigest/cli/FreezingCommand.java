@@ -11,14 +11,17 @@ import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** A command that changes the host's freezes. For the whole host, it needs no engine. */
+/**
+ * Base of {@code freeze} and {@code unfreeze}. A freeze stops the updates of some or all images
+ * until a date. Without arguments, these commands need no Docker engine.
+ */
 abstract class FreezingCommand extends AgentCommand {
   @Parameters(paramLabel = "IMAGE|CONTAINER", description = "Default: all images.")
   List<String> names = new ArrayList<>();
 
   @Mixin ReasonOption reason = new ReasonOption();
 
-  /** Returns what was done, in words. */
+  /** Sets or ends the freezes, and returns a description of each change. */
   abstract List<String> change(Controls controls, List<Reference> images, Wiring wiring);
 
   @Override
@@ -38,8 +41,8 @@ abstract class FreezingCommand extends AgentCommand {
         () ->
             changes.isEmpty()
                 ? List.of(
-                    "No command has set such a freeze. The key `freeze` is changed where it is"
-                        + " set.")
+                    "No command has set such a freeze. If it comes from the key `freeze`, remove"
+                        + " that key.")
                 : changes);
     wiring.summary().send(reports -> {});
     return 0;

@@ -43,7 +43,7 @@ final class HistoryCommand extends AgentCommand {
           String.join(", ", event.workloads()),
           event.by() + (event.user() == null ? "" : " (" + event.user() + ")"),
           event.why());
-      // Whole digests, as Puppet's `ensure` takes no other.
+      // Digests are not abbreviated, so that they can be pasted into Puppet's `ensure`.
       Optional.ofNullable(event.from()).ifPresent(from -> table.addLine("  from " + from));
       Optional.ofNullable(event.to()).ifPresent(to -> table.addLine("  to   " + to));
     }
@@ -62,7 +62,8 @@ final class HistoryCommand extends AgentCommand {
   }
 
   /**
-   * The output of each image's latest failure and hooks. {@code --json} has that of every event.
+   * The output of each image's latest failure and hooks. {@code --json} has the output of every
+   * event.
    */
   private static List<String> lastOutput(List<Event> events) {
     Map<String, Event> latest = new LinkedHashMap<>();
@@ -86,7 +87,10 @@ final class HistoryCommand extends AgentCommand {
         : "Output of the hooks of " + image;
   }
 
-  /** The history also knows the workloads that are gone, and needs no engine for them. */
+  /**
+   * Returns the images that an image, container or service name refers to. The history is searched
+   * first, because it includes removed containers and needs no Docker engine.
+   */
   private static Stream<Reference> imagesNamed(String name, List<Event> events, Wiring wiring) {
     if (!ImageNames.mayBeWorkload(name)) {
       return Stream.of(Reference.parse(name));

@@ -50,7 +50,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     })
 public final class Main {
   /**
-   * Not picocli's {@code subcommands}, which would load and inspect every command at each start.
+   * Used instead of picocli's {@code subcommands}, which would load and inspect every command at
+   * each start.
    */
   private static final Map<String, Supplier<AgentCommand>> COMMANDS = new LinkedHashMap<>();
 
@@ -88,7 +89,7 @@ public final class Main {
 
   private Main() {}
 
-  @SuppressWarnings("JavaTimeDefaultTimeZone") // A window with no zone is in the host's.
+  @SuppressWarnings("JavaTimeDefaultTimeZone") // Maintenance windows default to the host's zone.
   public static void main(String[] args) {
     Threads.daemon(Main::initializeLibraries).start();
     System.setErr(utf8(FileDescriptor.err));
@@ -144,8 +145,9 @@ public final class Main {
   }
 
   /**
-   * The launcher passes its own path. {@code copy} accepts every option of {@code api} and {@code
-   * serve}.
+   * Lets {@code api} and {@code serve} run large copies in a child process. The launcher script
+   * passes its own path in a system property. The child gets this process's options, all of which
+   * {@code copy} accepts.
    */
   private static void installCopyWorker(List<String> args, Environment environment) {
     String launcher = System.getProperty("dockerdigest.launcher");
@@ -171,7 +173,10 @@ public final class Main {
     return args;
   }
 
-  /** A container may have a command's name, as in {@code --container api sync}. */
+  /**
+   * Whether {@code word} is an option that takes a value. The value can look like a command, as in
+   * {@code --container api sync}.
+   */
   private static boolean takesValue(String word) {
     return word.startsWith("--")
         && COMMANDS.values().stream()

@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  docker-digest pin --track minor .",
       "  docker-digest pin --content-only --push ."
     })
-final class PinCommand extends DetailingCommand {
+final class PinCommand extends DetailedExitCodeCommand {
   @Parameters(
       paramLabel = "PATH",
       arity = "1..*",

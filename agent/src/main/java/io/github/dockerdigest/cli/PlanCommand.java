@@ -14,16 +14,16 @@ import picocli.CommandLine.Mixin;
       "  docker-digest plan --container web --json"
     })
 final class PlanCommand extends ReportingCommand {
-  @Mixin Selectors selectors = new Selectors();
+  @Mixin SyncArguments arguments = new SyncArguments();
 
   @Override
   int run(Wiring wiring, Output output) {
-    Request request = selectors.request();
-    return show(selectors.reconciler(wiring).dryRun(request), wiring, output);
+    Request request = arguments.request();
+    return show(arguments.reconciler(wiring).dryRun(request), wiring, output);
   }
 
   @Override
   List<Setting<?>> settingsInHelp() {
-    return Selectors.settingsInHelp();
+    return SyncArguments.settingsInHelp();
   }
 }

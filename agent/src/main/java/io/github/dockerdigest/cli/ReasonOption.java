@@ -6,7 +6,7 @@ import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.spec.Intervention;
 import picocli.CommandLine.Option;
 
-/** The option of the commands whose user and reason go into the history. */
+/** The {@code --reason} option, for commands that record in the history who ran them and why. */
 final class ReasonOption {
   @Option(
       names = "--reason",
@@ -14,6 +14,7 @@ final class ReasonOption {
       description = "Why you do this, for the history.")
   String reason = "";
 
+  /** {@code urgent} is true for {@code --now}. */
   Intervention intervention(Wiring wiring, boolean urgent) {
     Environment environment = wiring.environment();
     String user = environment.get("SUDO_USER").orElseGet(() -> System.getProperty("user.name"));

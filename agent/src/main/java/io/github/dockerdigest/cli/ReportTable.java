@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Renders reports as text: a table of statuses, and then what was or would be done. The parts that
- * {@code status} shares take a report's JSON.
+ * Renders reports as text: a table of statuses, and then what was or would be done. Some methods
+ * take a report as JSON, because the {@code status} command receives it in that form.
  */
 final class ReportTable {
   private ReportTable() {}
@@ -33,7 +33,10 @@ final class ReportTable {
         reports.stream().map(Json::tree).flatMap(ReportTable::waiting).toList());
   }
 
-  /** What waits for an image, and what would let it out. */
+  /**
+   * Describes the image's pending update, if any: its version, how long it is held, and the command
+   * that would deploy it.
+   */
   static Stream<String> waiting(JsonNode report) {
     JsonNode waiting = report.path("waiting");
     if (!waiting.isObject()) {
@@ -55,7 +58,7 @@ final class ReportTable {
     return Json.text(value).isEmpty() ? "" : label + Json.text(value);
   }
 
-  /** Each update with its numbered steps, after the table. */
+  /** The table, followed by each update with its numbered steps. */
   static List<String> lines(Reconciler.Plan plan, boolean colour) {
     List<String> steps = new ArrayList<>();
     for (PlannedUpdate update : plan.updates()) {

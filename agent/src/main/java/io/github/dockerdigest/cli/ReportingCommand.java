@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A command whose result is a list of images. */
-abstract class ReportingCommand extends DetailingCommand {
+abstract class ReportingCommand extends DetailedExitCodeCommand {
 
   /** Prints the reports, sends the run's notification, and returns the exit status. */
   final int show(List<ImageReport> reports, Wiring wiring, Output output) {
@@ -28,7 +28,10 @@ abstract class ReportingCommand extends DetailingCommand {
     return finish(plan.images(), output);
   }
 
-  /** The image that a user means. Without an engine, the command itself reports the error. */
+  /**
+   * Returns the image that an image, container or service name refers to. If the Docker engine is
+   * unavailable, the name is read as an image, and the command reports the engine's error later.
+   */
   static Reference imageInUse(String name, Reconciler reconciler) {
     try {
       return ImageNames.of(reconciler).inUse(name);

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
       "  docker-digest resolve --platform linux/arm64 nginx:1.27",
       "  docker-digest resolve --track minor postgres:16.4"
     })
-final class ResolveCommand extends DetailingCommand {
+final class ResolveCommand extends DetailedExitCodeCommand {
   @Parameters(
       paramLabel = "IMAGE",
       arity = "1..*",

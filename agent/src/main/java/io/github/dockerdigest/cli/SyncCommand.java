@@ -18,15 +18,15 @@ import picocli.CommandLine.Option;
       "  docker-digest sync --restart --min-age 2h --window 'Mon-Fri 02:00-04:00'"
     })
 final class SyncCommand extends ReportingCommand {
-  @Mixin Selectors selectors = new Selectors();
+  @Mixin SyncArguments arguments = new SyncArguments();
 
   @Option(names = "--dry-run", description = "Show the plan, as `plan` does, and change nothing.")
   boolean dryRun;
 
   @Override
   int run(Wiring wiring, Output output) {
-    Request request = selectors.request();
-    Reconciler reconciler = selectors.reconciler(wiring);
+    Request request = arguments.request();
+    Reconciler reconciler = arguments.reconciler(wiring);
     return dryRun
         ? show(reconciler.dryRun(request), wiring, output)
         : show(reconciler.sync(request), wiring, output);
@@ -34,6 +34,6 @@ final class SyncCommand extends ReportingCommand {
 
   @Override
   List<Setting<?>> settingsInHelp() {
-    return Selectors.settingsInHelp();
+    return SyncArguments.settingsInHelp();
   }
 }

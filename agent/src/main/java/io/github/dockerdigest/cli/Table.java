@@ -18,7 +18,7 @@ final class Table {
     rows.add(Arrays.stream(cells).map(cell -> cell.isEmpty() ? "-" : cell).toList());
   }
 
-  /** A line below the last row, which has no columns. */
+  /** Adds a line that is printed as it is, without columns. */
   void addLine(String line) {
     rows.add(List.of(line));
   }

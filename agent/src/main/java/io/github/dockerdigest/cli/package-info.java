@@ -1,4 +1,4 @@
-/** The command line. The parts are wired together here, by hand. */
+/** The command line. {@code Wiring} constructs the components, without an injection framework. */
 @NullMarked
 package io.github.dockerdigest.cli;
 

@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Everything that belongs to one digest of the source: platforms, attestations, referrers and
- * signatures.
+ * The manifests and blobs that must be copied for one digest in the source registry: platforms,
+ * attestations, referrers and signatures.
  */
 final class ArtifactGraph {
   static final int CONCURRENT_REQUESTS = 8;
@@ -40,7 +40,10 @@ final class ArtifactGraph {
     this.search = search;
   }
 
-  /** For {@code thorough}, see {@link AttachmentSearch}. */
+  /**
+   * Loads the graph of the top-level manifest {@code top}. For {@code thorough}, see {@link
+   * AttachmentSearch}.
+   */
   static ArtifactGraph of(
       DirectRepository source, ManifestReader reader, Digest top, boolean thorough) {
     ArtifactGraph graph =
@@ -63,7 +66,7 @@ final class ArtifactGraph {
     return attachments;
   }
 
-  /** The manifests that have one of the others as their subject. */
+  /** The manifests whose OCI {@code subject} is another manifest in this graph. */
   List<Digest> referrers() {
     return attachments.stream()
         .flatMap(each -> each.referrers().stream())

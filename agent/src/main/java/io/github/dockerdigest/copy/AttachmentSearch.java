@@ -18,11 +18,13 @@ final class AttachmentSearch {
   private final Supplier<Optional<byte[]>> referrersOfTop;
 
   /**
-   * Creates a search for the image {@code top}.
+   * Creates a search for the image whose top-level manifest is {@code top}. Each manifest takes up
+   * to five requests: three for cosign's tags, one to the referrers API, and one for its fallback
+   * tag.
    *
-   * @param thorough whether to send all five requests for every manifest. Otherwise the tag list
-   *     replaces four of them, except for {@code top}: a pull-through cache may list only the tags
-   *     that it has served.
+   * @param thorough whether to send all five for every manifest. Otherwise only the tags in the
+   *     repository's tag list are requested. The tags of {@code top} are always requested, because
+   *     a pull-through cache may list only the tags that it has served.
    */
   AttachmentSearch(DirectRepository source, ManifestReader reader, Digest top, boolean thorough) {
     this.source = source;
@@ -59,7 +61,10 @@ final class AttachmentSearch {
         : Optional.empty();
   }
 
-  /** GitLab returns the subject itself for the referrers tag. */
+  /**
+   * Reads the manifest under a tag. The subject itself is ignored, because GitLab returns it for
+   * the referrers tag.
+   */
   private Optional<RawManifest> tagged(String tag, Digest subject) {
     boolean mayExist =
         thorough || subject.equals(top) || source.tags().map(all -> all.contains(tag)).orElse(true);

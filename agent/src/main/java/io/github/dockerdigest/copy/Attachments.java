@@ -10,8 +10,9 @@ import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
 
 /**
- * The signatures and referrers of one manifest. No index lists them.
+ * The signatures and referrers of one manifest. The image's index does not list them.
  *
+ * @param subject the digest of the manifest that they are attached to
  * @param cosign cosign's manifests, by tag
  * @param referrers an index of the manifests that have this manifest as their subject
  */

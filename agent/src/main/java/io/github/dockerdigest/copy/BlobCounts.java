@@ -2,7 +2,10 @@ package io.github.dockerdigest.copy;
 
 import java.util.Locale;
 
-/** How many blobs a copy sent, mounted or found at the target. Its fields are JSON output. */
+/**
+ * How many blobs a copy sent, mounted from another repository, or found at the target. Its fields
+ * are JSON output.
+ */
 public record BlobCounts(int sent, long bytesSent, int mounted, int present) {
   static final BlobCounts NONE = new BlobCounts(0, 0, 0, 0);
 

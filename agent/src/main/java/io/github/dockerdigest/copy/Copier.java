@@ -6,7 +6,8 @@ import io.github.dockerdigest.resolve.Resolver;
 import java.util.Optional;
 
 /**
- * Runs copies. Errors are returned in the report instead of being thrown.
+ * Copies images from one registry or repository to another. Errors are returned in the report
+ * instead of being thrown.
  *
  * @param caller who requested the copy, for the history
  */

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The events for one target in this host's history. */
+/** Reads and adds the events in this host's history that record a copy to one target tag. */
 record CopyHistory(State state, Copy copy) {
   void add(Instant time, String caller, @Nullable Digest before, Digest after, BlobCounts counts) {
     Event event =
@@ -27,16 +27,16 @@ record CopyHistory(State state, Copy copy) {
     state.ifPossible(() -> state.history().add(event));
   }
 
+  /**
+   * The digest that this host last copied to the target. A copy must work without a state
+   * directory, so a history that cannot be read counts as empty.
+   */
   Optional<Digest> lastCopied() {
-    return events().stream().reduce((earlier, later) -> later).map(Event::to);
-  }
-
-  /** Oldest first. A copy needs no state, so a history that cannot be read counts as empty. */
-  private List<Event> events() {
     List<Event> events = new ArrayList<>();
     state.ifPossible(() -> events.addAll(state.history().events()));
     return events.stream()
         .filter(each -> each.action() == Event.Action.COPIED && each.image().equals(copy.target()))
-        .toList();
+        .reduce((earlier, later) -> later)
+        .map(Event::to);
   }
 }

@@ -56,8 +56,8 @@ final class CopyPlan {
   }
 
   /**
-   * For a target that has the image. Blobs are not checked, because a manifest is pushed after its
-   * blobs.
+   * Whether a target that already has the image lacks a signature or a referrer. Blobs are not
+   * checked, because a manifest is pushed after its blobs.
    */
   static boolean lacksAttachments(
       ArtifactGraph graph, DirectRepository target, ManifestReader reader) {

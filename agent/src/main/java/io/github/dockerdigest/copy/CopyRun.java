@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One copy: compares the two tags, sends what is missing, sets the target's tag and reads it back.
+ *
+ * <p>The target's tag is <em>hidden</em> if the registry accepts pushes but refuses to serve the
+ * image, as Harbor and Xray can. This host's history then says what the tag points to.
  */
 final class CopyRun {
   private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
@@ -45,7 +48,7 @@ final class CopyRun {
   private @Nullable Digest sourceDigest;
   private @Nullable Digest targetDigest;
   private boolean targetReadable;
-  private @Nullable String hold;
+  private @Nullable String flappingDetail;
   private BlobCounts counts = BlobCounts.NONE;
   private @Nullable CopyReport workerReport;
 
@@ -80,9 +83,9 @@ final class CopyRun {
         copy.target(),
         copy.source(),
         copy.platform(),
-        hold != null && status == Status.CURRENT ? Status.HELD : status,
-        hold == null ? null : Reason.FLAPPING,
-        hold,
+        flappingDetail != null && status == Status.CURRENT ? Status.HELD : status,
+        flappingDetail == null ? null : Reason.FLAPPING,
+        flappingDetail,
         sourceDigest,
         targetDigest,
         counts,
@@ -104,9 +107,7 @@ final class CopyRun {
     return update(sourceTag, Threads.join(latest));
   }
 
-  /**
-   * Returns false if the target's tag is hidden: the registry's pull policy refuses to serve it.
-   */
+  /** Returns false if the target's tag is hidden. */
   private boolean readTarget() {
     try {
       targetDigest = target.get().find(tag).orElse(null);
@@ -130,7 +131,7 @@ final class CopyRun {
       requireSigned(decided.digest());
     }
     sourceDigest = decided.digest();
-    hold = decided.hold();
+    flappingDetail = decided.hold();
     if (targetReadable) {
       status =
           current == null
@@ -162,21 +163,21 @@ final class CopyRun {
     if (status == Status.CURRENT && !recheck && !lacksAttachments(wanted)) {
       return List.of();
     }
-    boolean inPlace = status == Status.CURRENT || isHiddenInPlace(wanted);
-    boolean needsPlan = mode != Copier.Mode.CHECK || (inPlace && !targetReadable);
+    boolean tagIsCorrect = status == Status.CURRENT || isHiddenTagCorrect(wanted);
+    boolean needsPlan = mode != Copier.Mode.CHECK || (tagIsCorrect && !targetReadable);
     CopyPlan plan = needsPlan ? plan(wanted) : null;
-    boolean complete = inPlace && plan != null && plan.isEmpty();
-    // A refusal may have ended since the tag was read, and the tag may be correct already.
+    boolean complete = tagIsCorrect && plan != null && plan.isEmpty();
+    // The tag may no longer be hidden, and may turn out to be correct already.
     if (!complete && !targetReadable && readTarget()) {
       return update(sourceTag, latest);
     }
-    String what = describe(wanted, inPlace);
+    String what = describe(wanted, tagIsCorrect);
     if (plan == null) {
       return List.of("would copy " + what);
     }
     if (mode != Copier.Mode.COPY) {
       counts = complete ? counts : plan.estimate();
-      targetDigest = inPlace ? wanted : targetDigest;
+      targetDigest = tagIsCorrect ? wanted : targetDigest;
       return complete
           ? List.of()
           : List.of("would copy %s (%s)".formatted(what, counts.describe("to send")));
@@ -200,7 +201,10 @@ final class CopyRun {
     return List.of("copied %s (%s)".formatted(what, counts.describe("sent")));
   }
 
-  /** A source that names an index by its digest leads to one platform's manifest. */
+  /**
+   * If the source is given by digest, that digest is verified. With a platform, it is the index and
+   * {@code wanted} is only one of its manifests.
+   */
   private void requireSigned(Digest wanted) {
     copier
         .resolver()
@@ -215,19 +219,16 @@ final class CopyRun {
     return new CopyPlan(ArtifactGraph.of(source.get(), reader, wanted, true), target.get(), reader);
   }
 
-  private String describe(Digest wanted, boolean inPlace) {
+  private String describe(Digest wanted, boolean tagIsCorrect) {
     String change =
-        inPlace
+        tagIsCorrect
             ? "what was missing of " + wanted
             : wanted + (targetDigest == null ? "" : " over " + targetDigest);
     return change + " from " + copy.source().familiar();
   }
 
-  /**
-   * Whether the tag that a pull policy hides already points to {@code wanted}, according to this
-   * host's history.
-   */
-  private boolean isHiddenInPlace(Digest wanted) {
+  /** Whether the hidden tag already points to {@code wanted}, according to this host's history. */
+  private boolean isHiddenTagCorrect(Digest wanted) {
     return status == Status.UNKNOWN
         && history.lastCopied().equals(Optional.of(wanted))
         && target.get().presenceOf(wanted) == DirectRepository.Presence.REFUSED;
@@ -247,7 +248,7 @@ final class CopyRun {
     status = Status.CURRENT;
   }
 
-  /** Empty if a pull policy hides the tag. */
+  /** Empty if the tag is hidden. */
   private Optional<Digest> readBack() {
     try {
       return Optional.of(target.get().digestOf(tag));

@@ -20,7 +20,10 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The copies that a host keeps up to date, from the settings and from the Puppet class. */
+/**
+ * Lists the registry-to-registry copies that a host keeps up to date. They come from the settings,
+ * and from a file that the Puppet class writes.
+ */
 public final class CopySpecs {
   private static final Logger LOG = LoggerFactory.getLogger(CopySpecs.class);
   private static final int VERSION = 1;

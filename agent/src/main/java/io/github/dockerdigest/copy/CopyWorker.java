@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs a large copy in a child process. Fast hashes and ciphers need the JVM's optimising compiler,
- * which {@code api} and {@code serve} run without, because it slows down their start and needs more
- * memory.
+ * and the commands {@code api} and {@code serve} turn that compiler off to start faster and use
+ * less memory.
  *
  * @param command starts a process that calls {@link #handle}, with the same settings as this one
  */
@@ -63,7 +63,7 @@ public record CopyWorker(List<String> command, Environment environment) {
   @SuppressWarnings("FutureReturnValueIgnored") // Halting cannot fail.
   public static CopyReport handle(InputStream input, Resolver resolver) throws IOException {
     Request request = Json.bind(Json.parse(input.readNBytes(REQUEST_LIMIT)), Request.class);
-    // If the parent is killed, the next agent process starts the same copy again.
+    // Exit with the parent. Otherwise the next agent would start the same copy beside this one.
     ProcessHandle.current()
         .parent()
         .ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));

@@ -97,7 +97,10 @@ final class RawManifest {
     return entries().stream().filter(entry -> !known.contains(identity(entry))).toList();
   }
 
-  /** Cosign's signatures of one image share a layer, and differ in its annotations. */
+  /**
+   * What makes two entries equal. In a cosign manifest it is the whole entry, because the
+   * signatures of one image share a layer digest and differ only in their annotations.
+   */
   private JsonNode identity(JsonNode entry) {
     return isIndex() ? entry.path("digest") : entry;
   }

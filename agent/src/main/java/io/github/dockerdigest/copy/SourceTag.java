@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides which digest the target should have. A stale replica of the source must not move the
- * target backwards.
+ * Decides which digest a copy's target tag should have. An out-of-date replica of the source
+ * registry must not move the target back to an older image.
  */
 final class SourceTag {
   private final Resolver resolver;
@@ -45,7 +45,8 @@ final class SourceTag {
   }
 
   /**
-   * Checks the source's digest against its history and against the target.
+   * Returns the digest to copy. That is the source's {@code digest}, unless the source tag is
+   * flapping (alternating between digests).
    *
    * @param current the target's digest
    */
@@ -78,6 +79,7 @@ final class SourceTag {
         : new TagTarget(deployed, "the registry's answers differ; check its replicas");
   }
 
+  /** Distinguishes this copy's stored tag history from other histories of the target tag. */
   private String historyOwner() {
     return copy.source() + " " + copy.platform();
   }
@@ -99,7 +101,7 @@ final class SourceTag {
     try {
       return platform == null ? top : reader.tree().select(top, platform).manifestDigest();
     } catch (AgentException failure) {
-      throw failure.within("cannot select a platform of  " + copy.source().familiar());
+      throw failure.within("cannot select a platform of " + copy.source().familiar());
     }
   }
 

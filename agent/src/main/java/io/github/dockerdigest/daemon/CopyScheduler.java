@@ -19,8 +19,8 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /**
- * Starts the copies that are due. Copies have their own threads: a copy can take an hour, and must
- * not delay image checks or other copies.
+ * Starts the registry-to-registry copies that are due. Copies have their own threads: a copy can
+ * take an hour, and must not delay image checks or other copies.
  */
 final class CopyScheduler {
   /** Low enough that uploads leave registry connections free for downloads and checks. */
@@ -31,7 +31,7 @@ final class CopyScheduler {
   private final Clock clock;
   private final Runnable onCrash;
   private final Executor workers = Executors.newFixedThreadPool(PARALLEL_COPIES, Threads::daemon);
-  private String revision = "";
+  private String puppetCopiesRevision = "";
 
   CopyScheduler(
       CopyStatusCache statuses, Supplier<Resolver> resolvers, Clock clock, Runnable onCrash) {
@@ -49,7 +49,7 @@ final class CopyScheduler {
   /** Starts the copies whose source was pushed, and the copies that Puppet has just added. */
   void startPushedAndNew(Settings settings, Collection<Reference> pushed) {
     List<Copy> known = statuses.copies();
-    if (!CopySpecs.revision(settings).equals(revision)) {
+    if (!CopySpecs.revision(settings).equals(puppetCopiesRevision)) {
       reload(settings);
     }
     statuses.copies().stream()
@@ -58,7 +58,7 @@ final class CopyScheduler {
   }
 
   private void reload(Settings settings) {
-    revision = CopySpecs.revision(settings);
+    puppetCopiesRevision = CopySpecs.revision(settings);
     statuses.replace(CopySpecs.of(settings));
   }
 

@@ -13,7 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each copy's last result, and the queue of copies that are due. A target has at most one worker.
+ * The last result of each registry-to-registry copy, and the queue of copies that are due. At most
+ * one worker thread copies to each target tag.
  */
 final class CopyStatusCache {
   /** One copy, and when its last attempt ended. */

@@ -43,8 +43,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The resident agent. One thread checks the images and starts updates and copies. The servers only
- * read the status cache, or wake that thread.
+ * The resident agent, {@code docker-digest serve}. One thread checks the images and starts updates
+ * and copies. The socket and HTTP servers only read the status cache, or wake that thread.
  */
 public final class Daemon {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
@@ -69,7 +69,10 @@ public final class Daemon {
   private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
   private volatile Settings settings;
 
-  /** The images whose update overlapped the last check, which may have seen it half done. */
+  /**
+   * Matches the images that were being updated during the last check, which may therefore have seen
+   * a half-finished update.
+   */
   private Predicate<String> changing = image -> false;
 
   public Daemon(Dependencies dependencies, Clock clock, PrintStream err) {
@@ -124,7 +127,8 @@ public final class Daemon {
       server.stopListening();
       dependencies.shutdownGuard().await();
     }
-    // A Puppet run on the socket announces its events now that it is disconnected.
+    // Closing the socket has ended any Puppet run on it. Wait briefly for that run to queue its
+    // notification.
     Deadline.after(TICK)
         .await(TICK.dividedBy(20), () -> publisher.publishHistory(state().history()));
     notifier.flush(Deadline.after(NOTIFY_TIMEOUT));
@@ -213,9 +217,9 @@ public final class Daemon {
     StatusCache.Snapshot before = statuses.snapshot();
     // One reconciler, so that the registries are asked once for each tag.
     Supplier<Reconciler> reconciler = Lazy.of(this::reconciler);
-    String history = state().history().revision();
+    String historyRevision = state().history().revision();
     Set<String> updating = new HashSet<>(updating());
-    scheduler.timed(
+    scheduler.runCheck(
         () -> {
           try {
             statuses.record(
@@ -230,9 +234,9 @@ public final class Daemon {
           }
         });
     updating.addAll(updating());
-    boolean overtaken = !history.equals(state().history().revision());
-    changing = image -> overtaken || updating.contains(image);
-    if (overtaken || updating().size() < updating.size()) {
+    boolean historyChanged = !historyRevision.equals(state().history().revision());
+    changing = image -> historyChanged || updating.contains(image);
+    if (historyChanged || updating().size() < updating.size()) {
       workQueue.engineChanged();
     }
     publish();
@@ -269,20 +273,21 @@ public final class Daemon {
   }
 
   /**
-   * The present reports of these repositories' images, without those that the agent will update.
+   * Checks the images of these repositories again, and returns the reports of those that the agent
+   * is not going to update.
    */
   private static List<ImageReport> withoutWork(
       Reconciler reconciler, Set<Repository> repositories) {
     Inventory inventory = reconciler.inventory();
     List<ImageSpec> specs =
         Target.specsOf(reconciler.targets(Request.allImages(Caller.RESIDENT), inventory)).toList();
-    Reconciler among = reconciler.among(specs.stream());
+    Reconciler forAllImages = reconciler.among(specs.stream());
     return Threads.map(
             specs.stream()
                 .filter(spec -> repositories.contains(spec.image().repository()))
                 .toList(),
             CONCURRENT_PLANS,
-            spec -> among.plan(spec, inventory))
+            spec -> forAllImages.plan(spec, inventory))
         .stream()
         .filter(plan -> !plan.hasWork())
         .map(ImageReport::of)

@@ -11,7 +11,9 @@ import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.state.State;
 import java.util.Map;
 
-/** What the resident agent needs in addition to the components of a request. */
+/**
+ * What the resident agent needs in addition to the {@link Components} that handle a Puppet request.
+ */
 public interface Dependencies extends Components {
   State state(Settings settings);
 
@@ -19,7 +21,7 @@ public interface Dependencies extends Components {
 
   Sources sources(Settings settings);
 
-  /** Makes all later resolvers use these tag lists. */
+  /** Makes all resolvers that are created later share this cache of the registries' tag lists. */
   void share(RecentTags lists);
 
   ShutdownGuard shutdownGuard();

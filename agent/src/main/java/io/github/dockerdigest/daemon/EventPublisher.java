@@ -22,8 +22,12 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Sends each change to the log and the notifier, once. */
+/**
+ * Logs the resident agent's history events and status changes, each once, and passes history events
+ * and problems to the notifier.
+ */
 final class EventPublisher {
+  /** The commands by which an operator holds or releases an update. */
   private static final Set<Event.Action> CONTROLS =
       Set.of(
           Event.Action.APPROVED,
@@ -51,7 +55,8 @@ final class EventPublisher {
 
   /**
    * Publishes new history events, including the events of Puppet runs and commands. Returns false
-   * if some are left to a run that has not ended.
+   * if some were not sent to the notifier's receivers, because the run that caused them is still in
+   * progress and will send them itself.
    */
   synchronized boolean publishHistory(History history) {
     List<Event> events = tail.next(history);
@@ -60,14 +65,17 @@ final class EventPublisher {
     return notifier.announceHistory(events);
   }
 
-  /** Whether a command has set or lifted a hold since the last call. */
+  /** Whether one of the {@link #CONTROLS} was used since the last call. */
   synchronized boolean takeControlsChanged() {
     boolean changed = controlsChanged;
     controlsChanged = false;
     return changed;
   }
 
-  /** The images that are {@code changing} keep their last published report. */
+  /**
+   * Publishes what differs from the last snapshot. Images that match {@code changing} are being
+   * updated, so they keep their last published report.
+   */
   void publishChanges(StatusCache.Snapshot now, Predicate<String> changing) {
     StatusCache.Snapshot before = published;
     List<StatusCache.Entry> entries =

@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the resident agent's checks of all images. A registry request is sent only for an image that
- * is due, and only such an image can be updated. Updates run in the background, so a stalled pull
- * delays no other image. One thread calls this class.
+ * is due (its interval has passed, or a webhook named it), and only such an image can be updated.
+ * Updates run in the background, so a stalled pull delays no other image. One thread calls this
+ * class.
  */
 final class ImageLoop {
   /**
@@ -45,6 +46,8 @@ final class ImageLoop {
 
   private final WorkQueue workQueue;
   private final Map<Reference, CompletableFuture<ImageReport>> updates = new ConcurrentHashMap<>();
+
+  /** The images that became due during their own update, and must be checked when it ends. */
   private final Set<Reference> dueAgain = ConcurrentHashMap.newKeySet();
 
   ImageLoop(WorkQueue workQueue) {
@@ -52,7 +55,7 @@ final class ImageLoop {
   }
 
   /**
-   * Throws if the engine cannot be asked.
+   * Checks all images once. Throws if the Docker engine is unavailable.
    *
    * @param previous the reports of the last check, by image
    */
@@ -147,7 +150,8 @@ final class ImageLoop {
         } else {
           start(reconciler, Map.of(spec, plan));
         }
-        // A refusal lasts until the next attempt has passed, or each check would report a recovery.
+        // Keep the last error until this new attempt succeeds. Otherwise every check would report
+        // that the agent has recovered.
         if (before != null
             && before.error() != null
             && before.status() == plan.tag().decision().status()) {
@@ -162,7 +166,10 @@ final class ImageLoop {
     }
   }
 
-  /** {@code now} is from the registry's last answer. Another process may have ended an update. */
+  /**
+   * Whether the last report is still correct, although another process may have finished an update
+   * since. {@code now} was computed from the cached digest, without a registry request.
+   */
   private static boolean isStillValid(ImageReport before, ImageReport now) {
     Predicate<ImageReport> hasFailed =
         report -> report.reason() == Reason.QUARANTINED || report.reason() == Reason.RETRY;

@@ -22,8 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches the workloads that are on probation, or that an update left down, whichever process made
- * that update. It waits for no registry, and ignores {@code action}.
+ * Rolls back containers and services that fail during probation (the time after an update), and
+ * starts those that an update left stopped. It covers the updates of every process, sends no
+ * registry request, and runs whatever the {@code action} setting is.
  */
 final class ProbationLoop implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(ProbationLoop.class);
@@ -61,7 +62,10 @@ final class ProbationLoop implements Runnable {
     }
   }
 
-  /** Every update adds to the history, so an idle host reads no record. */
+  /**
+   * Reads the image records only if the history has changed, as it does with every update, or a
+   * watcher has ended.
+   */
   private void startWatchers() {
     String current = states.get().history().revision();
     boolean watcherEnded = watchers.values().removeIf(thread -> !thread.isAlive());
@@ -96,8 +100,8 @@ final class ProbationLoop implements Runnable {
   }
 
   /**
-   * Watches one image. While its workloads run the same content, each attempt waits longer than the
-   * last.
+   * Watches one image. While its workloads run the same content, the delay between attempts to
+   * repair them doubles.
    */
   private final class Watcher {
     private final Reference image;

@@ -21,8 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Resumes the updates that a dead process left in the journal. A workload may be down meanwhile, so
- * this has its own thread, waits for no registry, and ignores {@code action}.
+ * Resumes the updates that a dead process left in the journal (the record of unfinished updates). A
+ * container may be down meanwhile, so this has its own thread, waits for no registry, and runs
+ * whatever the {@code action} setting is.
  */
 final class RecoveryLoop implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(RecoveryLoop.class);
@@ -46,7 +47,7 @@ final class RecoveryLoop implements Runnable {
     this.reconcilers = reconcilers;
   }
 
-  /** The errors that keep the agent degraded, by image. */
+  /** The errors of the interrupted updates, by image. The agent is degraded while there are any. */
   Map<String, ErrorInfo> errors() {
     Map<String, ErrorInfo> errors = new TreeMap<>();
     refresh()
@@ -62,7 +63,7 @@ final class RecoveryLoop implements Runnable {
       try {
         resumeDue(refresh());
       } catch (AgentException noEngine) {
-        // The status already reports the engine as a cause.
+        // The agent's status already reports this error.
       } catch (RuntimeException bug) {
         LOG.error(AgentException.unexpected(bug).getMessage(), bug);
       }

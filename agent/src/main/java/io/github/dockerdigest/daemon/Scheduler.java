@@ -22,7 +22,10 @@ final class Scheduler {
 
   private final Random random;
   private Deadline nextFullCheck = Deadline.after(Duration.ZERO);
+
+  /** The end of the pause after the last check. No engine check starts before it. */
   private Deadline idle = Deadline.after(Duration.ZERO);
+
   private @Nullable Deadline engineCheck;
 
   Scheduler(Random random) {
@@ -55,7 +58,7 @@ final class Scheduler {
   }
 
   /** Runs a check of either kind. Both inspect the engine, so no engine check remains due. */
-  void timed(Runnable check) {
+  void runCheck(Runnable check) {
     engineCheck = null;
     long start = System.nanoTime();
     check.run();

@@ -27,7 +27,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The latest results. Any thread can read them without waiting for a check. */
+/**
+ * The resident agent's latest results for each image and each registry-to-registry copy. Any thread
+ * can read them without waiting for a check.
+ */
 final class StatusCache implements ResidentStatus {
   /** An image's result, and when its tag was last resolved. */
   record Entry(ImageReport report, @Nullable Instant resolvedAt) {}
@@ -37,7 +40,8 @@ final class StatusCache implements ResidentStatus {
    *
    * @param interrupted the updates whose process was killed, by image
    * @param checkFailure why the check as a whole failed
-   * @param engineNeeded false on a host that has never had an engine or an image
+   * @param engineNeeded false on a host that has never had a Docker engine or an image; a missing
+   *     engine is then not an error
    */
   record Snapshot(
       List<Entry> entries,

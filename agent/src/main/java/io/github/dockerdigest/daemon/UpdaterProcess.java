@@ -5,7 +5,10 @@ import io.github.dockerdigest.execute.SelfUpdate;
 import io.github.dockerdigest.execute.UpdateRunner;
 import io.github.dockerdigest.settings.Settings;
 
-/** Runs in the container that updates the agent's own, and watches the new agent's probation. */
+/**
+ * Runs in a temporary container that replaces the agent's own container with a new one. It also
+ * watches the new agent during probation, and rolls it back if it fails. See {@link SelfUpdate}.
+ */
 public record UpdaterProcess(Dependencies dependencies) {
   /** Returns the exit status. */
   public int run() {

@@ -8,8 +8,18 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Collects requests for a check, from any thread. Repeated requests of one kind are merged. */
+/**
+ * Collects requests for the resident agent to check its images, from any thread. Repeated requests
+ * of one kind are merged.
+ */
 final class WorkQueue {
+  /**
+   * What was requested since the last call of {@link #await}.
+   *
+   * @param reload whether to read the settings again
+   * @param engineChanged whether containers or local images may have changed
+   * @param pushed the tags to look up in their registries now, as after a webhook
+   */
   record Reasons(boolean reload, boolean engineChanged, Set<Reference> pushed) {}
 
   private final Semaphore signal = new Semaphore(0);

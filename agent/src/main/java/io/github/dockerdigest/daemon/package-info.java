@@ -1,4 +1,6 @@
-/** The resident agent: periodic checks, the socket and the HTTP server. */
+/**
+ * The resident agent, {@code docker-digest serve}: periodic checks, the socket and the HTTP server.
+ */
 @NullMarked
 package io.github.dockerdigest.daemon;
 

@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code doctor} command. It changes nothing, and checks the registries even if the engine does
- * not respond.
+ * The {@code doctor} command, which finds out why this host cannot pull an image. It changes
+ * nothing, and checks the registries even if the engine does not respond.
  */
 public final class Doctor {
   private static final int CONCURRENT_IMAGES = 16;
@@ -38,7 +38,9 @@ public final class Doctor {
     this.platform = platform;
   }
 
-  /** Checks the {@code defaultImages} if there are no names and the engine responds. */
+  /**
+   * Checks the named images. Without names, checks {@code defaultImages} if the engine responds.
+   */
   public Diagnosis examine(List<String> names, Supplier<List<String>> defaultImages) {
     Step engineStep = Step.attempt("engine", this::describeEngine);
     List<Platform> platforms =

@@ -8,7 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of one check. Its fields are the command's JSON output.
+ * The result of one of the {@code doctor} command's checks, such as {@code dns} or {@code tls}. Its
+ * fields are the command's JSON output.
  *
  * @param detail after a failure, the cause and the remedy
  */

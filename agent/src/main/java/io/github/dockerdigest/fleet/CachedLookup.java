@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * and the others wait for it with a common deadline.
  */
 final class CachedLookup<T> {
-  /** An error without a cached value fails catalogs, so it is retried soon. */
+  /** If a fetch fails and no value is cached, compilations fail, so the fetch is retried soon. */
   private static final Duration RETRY = Duration.ofSeconds(30);
 
   /** The last value that was fetched, and the error of the latest fetch if that failed. */
@@ -46,11 +46,11 @@ final class CachedLookup<T> {
   }
 
   /**
-   * Returns true if the result expires within {@code lead}. The caller must then call {@link
-   * #fetch}.
+   * Returns true if the result expires within {@code margin} and no fetch is running. The caller
+   * must then call {@link #fetch}. Other threads wait for that fetch until {@code deadline}.
    */
-  synchronized boolean claim(Duration lead, Deadline deadline) {
-    if (pending != null || expiry.remaining().compareTo(lead) > 0) {
+  synchronized boolean claim(Duration margin, Deadline deadline) {
+    if (pending != null || expiry.remaining().compareTo(margin) > 0) {
       return false;
     }
     pending = new Pending<>(new CompletableFuture<>(), deadline);

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Map;
 
 /**
- * The nodes that match the canary query, by certname.
+ * The nodes that get a new image first in a staged rollout, by certname.
  *
  * @param time when PuppetDB answered, on its own clock
  */

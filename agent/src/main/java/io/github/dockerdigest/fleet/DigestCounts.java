@@ -4,9 +4,12 @@ import io.github.dockerdigest.image.Digest;
 import java.util.HashMap;
 import java.util.Map;
 
-/** For each image, how many nodes have each digest. Canaries are left out. */
+/**
+ * For each image, how many nodes have each digest. Canaries, which get new images first, are left
+ * out.
+ */
 record DigestCounts(Map<String, Map<Digest, Integer>> images) {
-  static DigestCounts take(NodeQueries nodes) {
+  static DigestCounts query(NodeQueries nodes) {
     DigestCounts digestCounts = new DigestCounts(new HashMap<>());
     nodes.forEach(node -> node.images().forEach(digestCounts::count));
     return digestCounts;

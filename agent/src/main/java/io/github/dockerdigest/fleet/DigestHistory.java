@@ -12,19 +12,25 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 
 /**
- * The content and the order of a tag's digests, according to the canaries' trials. A trial is a
- * period in which a canary ran one version of the image.
+ * Orders a tag's digests by age, and maps each to its content (a fingerprint of the layers and run
+ * settings). Both come from {@link Trial}s: the periods in which a canary node ran one version of
+ * the image.
  */
 final class DigestHistory {
   /** A digest has one content on each platform. */
   private final Map<Digest, Set<Digest>> contents = new HashMap<>();
 
+  /** Each digest's index in its trial's list, which orders digests that have the same content. */
   private final Map<Digest, Integer> positions = new HashMap<>();
+
   private final Map<Digest, Instant> firstStarts;
 
   /**
-   * If both lists have the same version, {@code current} takes precedence over {@code stale},
-   * because the tag may have been reverted since.
+   * If both lists have the same content, its start time is taken from {@code current}, because the
+   * tag may have been reverted since.
+   *
+   * @param current the trials of the canaries that still report
+   * @param stale may also have the trials of canaries that have stopped reporting
    */
   DigestHistory(List<Trial> current, List<Trial> stale) {
     firstStarts = addTrials(stale);
@@ -46,7 +52,7 @@ final class DigestHistory {
     return firstStart(digest).isAfter(firstStart(other));
   }
 
-  boolean has(Digest digest, Digest content) {
+  boolean hasContent(Digest digest, Digest content) {
     return contents.getOrDefault(digest, Set.of()).contains(content);
   }
 
@@ -54,7 +60,7 @@ final class DigestHistory {
     return node.quarantined().stream()
         .anyMatch(
             quarantined ->
-                quarantined.digest().equals(digest) || has(digest, quarantined.content()));
+                quarantined.digest().equals(digest) || hasContent(digest, quarantined.content()));
   }
 
   private Instant firstStart(Digest digest) {

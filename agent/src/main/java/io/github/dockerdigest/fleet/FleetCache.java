@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The data that an agent caches for the catalogs that are compiled on its host. */
+/**
+ * What the agent on a Puppet Server caches for catalog compilations: the digest of each tag, the
+ * newest tag in each version range, and the PuppetDB data for staged rollouts.
+ */
 public record FleetCache(TagCache tags, NewestCache newest, Rollouts rollouts) {
   public static FleetCache resident(Supplier<Sources> sources) {
     return new FleetCache(

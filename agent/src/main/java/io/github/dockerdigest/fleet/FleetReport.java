@@ -12,16 +12,20 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of the {@code fleet} command. Its fields are JSON output.
+ * The result of the {@code fleet} command: which digests the nodes in PuppetDB run. Its fields are
+ * JSON output.
  *
  * @param nodes the number of nodes that have one of the images or are in {@code degraded}
  * @param degraded the nodes whose agent failed to report any image
  */
 public record FleetReport(int nodes, List<Image> images, List<Group> degraded) {
   /**
-   * A node is in one of the three lists at most.
+   * One image on all nodes. A node is in at most one of the last three lists.
    *
-   * @param newerTag the highest that any node reports
+   * @param newerTag the highest newer version tag that any node reports
+   * @param behind the nodes that do not run the image that they should
+   * @param held the nodes on which the update is deliberately delayed or blocked
+   * @param degraded the nodes that report an error for this image
    */
   public record Image(
       String image,
@@ -38,14 +42,17 @@ public record FleetReport(int nodes, List<Image> images, List<Group> degraded) {
   public record DigestUsage(
       @Nullable Digest digest, int nodes, List<Canary> canaries, List<String> quarantinedBy) {}
 
-  /** A canary that has the digest now. {@code healthySince} is null if it is not healthy. */
+  /**
+   * A node that gets new images first, and has this digest now. {@code healthySince} is null if it
+   * is not healthy.
+   */
   public record Canary(String certname, @Nullable Instant healthySince) {}
 
   /** Nodes that have the same problem. */
   public record Group(String reason, List<String> certnames) {}
 
   /** Covers all images if {@code wanted} is empty. */
-  public static FleetReport take(PuppetDb puppetDb, List<Reference> wanted) {
+  public static FleetReport query(PuppetDb puppetDb, List<Reference> wanted) {
     Set<String> names = wanted.stream().map(Reference::factKey).collect(Collectors.toSet());
     Map<String, ImageSummary> summaries = new TreeMap<>();
     names.forEach(name -> summaries.put(name, new ImageSummary(name)));

@@ -30,7 +30,7 @@ final class ImageSummary {
   /** Nodes that report no problem, but may still be behind in a rollout. */
   private final Map<Digest, List<String>> upToDate = new HashMap<>();
 
-  private final Set<Digest> pins = new HashSet<>();
+  private final Set<Digest> pinnedDigests = new HashSet<>();
 
   private final NavigableSet<VersionTag> newerTags =
       new TreeSet<>(VersionTag.ORDER.thenComparing(VersionTag::text));
@@ -59,13 +59,13 @@ final class ImageSummary {
           .computeIfAbsent(local, same -> new ArrayList<>())
           .add(new FleetReport.Canary(certname, healthySince(image).orElse(null)));
     }
-    Optional.ofNullable(image.pinned()).ifPresent(pins::add);
+    Optional.ofNullable(image.pinned()).ifPresent(pinnedDigests::add);
     VersionTag.parse(image.newerTag()).ifPresent(newerTags::add);
     classify(certname, image);
   }
 
   FleetReport.Image result() {
-    comparePins();
+    classifyByRollout();
     List<FleetReport.DigestUsage> digests =
         counts.keySet().stream()
             .map(this::usage)
@@ -101,12 +101,16 @@ final class ImageSummary {
     }
   }
 
-  /** Compares nodes with the newest digest that the rollout has assigned to any node. */
-  private void comparePins() {
+  /**
+   * Finds the nodes whose digest is older than the newest one that a staged rollout has assigned to
+   * any node. They are held if a canary has quarantined that digest, and otherwise behind.
+   */
+  private void classifyByRollout() {
     DigestHistory history =
         new DigestHistory(
             canaryImages.stream().flatMap(each -> each.trials().stream()).toList(), List.of());
-    for (Digest newest : history.newestFirst().stream().filter(pins::contains).limit(1).toList()) {
+    for (Digest newest :
+        history.newestFirst().stream().filter(pinnedDigests::contains).limit(1).toList()) {
       boolean stopped =
           canaryImages.stream().anyMatch(each -> history.isQuarantinedOn(each, newest));
       upToDate.keySet().stream()

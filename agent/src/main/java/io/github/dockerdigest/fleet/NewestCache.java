@@ -22,33 +22,37 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the newest tag in a range for all catalogs, at most once per interval. Each search starts
- * at the last answer, so the answer never goes down.
+ * Finds the newest tag in a {@link VersionRange} for all catalogs that a Puppet Server compiles, at
+ * most once per {@code tag-resolution-interval}. Each search starts at the last answer, so the
+ * answer is never a lower version than before.
  */
 public final class NewestCache {
-  private static final int MAX_QUESTIONS = 2000;
+  private static final int MAX_QUERIES = 2000;
   private static final Duration WAIT_IF_CACHED = Duration.ofSeconds(5);
 
   /** Without a tag, the warning says why none is known. */
   public record Answer(@Nullable String tag, @Nullable String warning) {}
 
-  private record Question(Reference image, VersionRange range) {}
+  private record Query(Reference image, VersionRange range) {}
 
   private record Choice(Reference image, @Nullable String warning) {}
 
   private final Supplier<Sources> sources;
   private final boolean resident;
-  private final SignatureGate gate = new SignatureGate();
+  private final SignatureRecheck signatures = new SignatureRecheck();
 
   /** In the order of their last use. */
-  private final Map<Question, CachedLookup<Choice>> lookups = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<Query, CachedLookup<Choice>> lookups = new LinkedHashMap<>(16, 0.75f, true);
 
   NewestCache(Supplier<Sources> sources, boolean resident) {
     this.sources = sources;
     this.resident = resident;
   }
 
-  /** {@code onNode} are the node's images. Another compiler may have given it a later tag. */
+  /**
+   * {@code onNode} are the images that the node has. They count too, because another Puppet Server
+   * may already have given the node a higher tag.
+   */
   public Answer newest(Reference image, VersionRange range, List<Reference> onNode) {
     range.requireVersion(image);
     if (image.digest() != null) {
@@ -57,7 +61,7 @@ public final class NewestCache {
           "cannot track the versions of %s: it is pinned; leave out the digest"
               .formatted(image.familiar()));
     }
-    CachedLookup.Answer<Choice> answer = start(new Question(image, range)).await();
+    CachedLookup.Answer<Choice> answer = start(new Query(image, range)).await();
     Choice choice = answer.value();
     if (choice == null) {
       return unknown(image, requireNonNull(answer.failure()));
@@ -72,8 +76,8 @@ public final class NewestCache {
             .findFirst()
             .map(tag -> new Reference(image.repository(), tag, null))
             .orElse(choice.image());
-    // Passing over the node's unsigned tag could downgrade it.
-    Optional<AgentException> refusal = gate.refusal(sources.get(), newest);
+    // If that tag is unsigned, give no answer: the next lower tag could downgrade the node.
+    Optional<AgentException> refusal = signatures.refusal(sources.get(), newest);
     if (refusal.isPresent()) {
       return unknown(image, refusal.get());
     }
@@ -86,13 +90,13 @@ public final class NewestCache {
   }
 
   public synchronized List<Reference> known() {
-    return lookups.keySet().stream().map(Question::image).toList();
+    return lookups.keySet().stream().map(Query::image).toList();
   }
 
   public synchronized void expire(Collection<Reference> images) {
     lookups.forEach(
-        (question, lookup) -> {
-          if (images.contains(question.image())) {
+        (query, lookup) -> {
+          if (images.contains(query.image())) {
             lookup.expire();
           }
         });
@@ -103,11 +107,10 @@ public final class NewestCache {
         null, "no newest tag of %s is known: %s".formatted(image.familiar(), why.getMessage()));
   }
 
-  private synchronized CachedLookup<Choice> start(Question question) {
+  private synchronized CachedLookup<Choice> start(Query query) {
     Sources current = sources.get();
-    CachedLookup<Choice> lookup =
-        lookups.computeIfAbsent(question, absent -> stored(current, absent));
-    if (lookups.size() > MAX_QUESTIONS) {
+    CachedLookup<Choice> lookup = lookups.computeIfAbsent(query, absent -> stored(current, absent));
+    if (lookups.size() > MAX_QUERIES) {
       lookups.remove(lookups.keySet().iterator().next());
     }
     Duration wait =
@@ -117,47 +120,45 @@ public final class NewestCache {
               () ->
                   lookup.fetch(
                       current.interval(),
-                      () -> choose(current, question, lookup.known().map(Choice::image))))
+                      () -> choose(current, query, lookup.known().map(Choice::image))))
           .start();
     }
     return lookup;
   }
 
-  private static CachedLookup<Choice> stored(Sources current, Question question) {
+  private static CachedLookup<Choice> stored(Sources current, Query query) {
     return new CachedLookup<>(
-        question.image().repository().host(),
+        query.image().repository().host(),
         current
             .state()
             .newestAnswers()
-            .find(question.image(), question.range())
+            .find(query.image(), query.range())
             .map(image -> new Choice(image, null))
             .orElse(null));
   }
 
   /** Saves a tag before any catalog gets it, so that a restart never returns a lower one. */
-  private static Choice choose(Sources current, Question question, Optional<Reference> last) {
+  private static Choice choose(Sources current, Query query, Optional<Reference> last) {
     Resolver resolver = current.resolver().get();
-    Reference from = last.flatMap(Reference::tagOnly).orElse(question.image());
+    Reference from = last.flatMap(Reference::tagOnly).orElse(query.image());
     ImageResolver lookup = resolver.open(from);
-    NewerTags newer = lookup.newerTags(question.range(), Platforms.ALL);
-    // The request fails for a tag that was mistyped, or has been deleted since.
+    NewerTags newer = lookup.newerTags(query.range(), Platforms.ALL);
+    // Without a newer tag, look up the current one, so that a mistyped or deleted tag is an error.
     Reference best =
         newer
             .best()
             .map(tag -> tag.image().pinnedTo(tag.version().digest()))
             .orElseGet(
                 () -> from.pinnedTo(lookup.requireSigned(lookup.head().digest(), Platforms.ALL)));
-    // The digest shows later whether the answer's signer still counts.
+    // Keep the digest, so that its signature can be checked again if the trusted keys change.
     Reference newest = lookup.requiresSignature() ? best : best.tagOnly().orElseThrow();
     if (!last.equals(Optional.of(newest))) {
       current
           .state()
           .ifPossible(
-              () ->
-                  current.state().newestAnswers().put(question.image(), question.range(), newest));
+              () -> current.state().newestAnswers().put(query.image(), query.range(), newest));
     }
     return new Choice(
-        newest,
-        newer.warning() == null ? null : question.image().familiar() + ": " + newer.warning());
+        newest, newer.warning() == null ? null : query.image().familiar() + ": " + newer.warning());
   }
 }

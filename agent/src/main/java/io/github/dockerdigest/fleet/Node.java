@@ -11,8 +11,9 @@ import java.util.stream.Stream;
 /**
  * A node and its fact {@code docker_image_digests}. All times are on PuppetDB's clock.
  *
- * @param errorKind empty unless its agent failed to report any image
- * @param trackedTags the tags of a staged rollout that no workload has now
+ * @param errorKind empty unless the node's agent failed and could report no image
+ * @param trackedTags tags that {@code track} has moved the node's workloads away from, which a
+ *     staged rollout still needs to know about
  */
 record Node(
     String certname,
@@ -20,20 +21,20 @@ record Node(
     String errorKind,
     Map<String, NodeImage> images,
     Map<String, NodeImage> trackedTags) {
-  static Node read(String certname, Instant reportedAt, JsonNode fact, Duration lag) {
+  static Node read(String certname, Instant reportedAt, JsonNode fact, Duration clockSkew) {
     return new Node(
         certname,
         reportedAt,
         Json.text(fact.path("error_kind")),
-        read(fact.path("images"), lag),
-        read(fact.path("tracked_tags"), lag));
+        read(fact.path("images"), clockSkew),
+        read(fact.path("tracked_tags"), clockSkew));
   }
 
-  private static Map<String, NodeImage> read(JsonNode entries, Duration lag) {
+  private static Map<String, NodeImage> read(JsonNode entries, Duration clockSkew) {
     Map<String, NodeImage> images = new HashMap<>();
     entries
         .properties()
-        .forEach(entry -> images.put(entry.getKey(), NodeImage.read(entry.getValue(), lag)));
+        .forEach(entry -> images.put(entry.getKey(), NodeImage.read(entry.getValue(), clockSkew)));
     return images;
   }
 

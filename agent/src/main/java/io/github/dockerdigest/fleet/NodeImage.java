@@ -12,14 +12,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One image in a node's fact. Facts are untrusted, so invalid values are ignored. Missing text
- * fields are empty.
+ * One image in a node's {@code docker_image_digests} fact. Facts are untrusted, so invalid values
+ * are ignored. Missing text fields are empty.
  *
- * @param declaredTag the tag in the manifest, if {@code track} has moved to this one
+ * @param declaredTag the tag in the Puppet manifest, if {@code track} has moved from it to this tag
  * @param runningTag the previous tag, if the local digest is still that tag's
- * @param used whether a container or a service follows it
- * @param stale whether a workload runs other content than the local tag
- * @param canary whether the node records when it ran each version of this image
+ * @param used whether a container or a service uses the image
+ * @param local the digest that the node has
+ * @param pinned the digest in the resource's {@code ensure}
+ * @param stale whether a container or a service runs other content than the local tag
+ * @param canary whether the node gets this image first in a staged rollout, and so reports trials
+ * @param trials the periods in which the canary ran each version
  */
 record NodeImage(
     String status,
@@ -42,8 +45,8 @@ record NodeImage(
   /** A version that the node has rolled back. */
   record Quarantined(Digest digest, Digest content) {}
 
-  /** {@code lag} is how far the node's clock is behind PuppetDB's. */
-  static NodeImage read(JsonNode entry, Duration lag) {
+  /** {@code clockSkew} is how far the node's clock is behind PuppetDB's. */
+  static NodeImage read(JsonNode entry, Duration clockSkew) {
     return new NodeImage(
         Json.text(entry.path("status")),
         Json.text(entry.path("reason")),
@@ -58,7 +61,7 @@ record NodeImage(
         !entry.path("stale_containers").isEmpty() || !entry.path("stale_services").isEmpty(),
         entry.has("trials"),
         Json.elements(entry.path("trials")).stream()
-            .flatMap(each -> trial(each, lag).stream())
+            .flatMap(each -> trial(each, clockSkew).stream())
             .toList(),
         Json.elements(entry.path("quarantined")).stream()
             .flatMap(each -> quarantined(each).stream())
@@ -81,10 +84,10 @@ record NodeImage(
     }
   }
 
-  private static Optional<Trial> trial(JsonNode json, Duration lag) {
+  private static Optional<Trial> trial(JsonNode json, Duration clockSkew) {
     Optional<Digest> content = digest(json.path("content"));
-    Optional<Instant> since = time(json.path("since")).map(time -> time.plus(lag));
-    Optional<Instant> until = time(json.path("until")).map(time -> time.plus(lag));
+    Optional<Instant> since = time(json.path("since")).map(time -> time.plus(clockSkew));
+    Optional<Instant> until = time(json.path("until")).map(time -> time.plus(clockSkew));
     if (content.isEmpty() || since.isEmpty() || json.has("until") != until.isPresent()) {
       return Optional.empty();
     }

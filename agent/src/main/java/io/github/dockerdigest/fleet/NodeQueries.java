@@ -44,6 +44,7 @@ final class NodeQueries {
     this.puppetDb = puppetDb;
   }
 
+  /** {@code query} is a whole PQL query, or only a condition on the inventory. */
   Canaries canaries(String query) {
     Set<String> names = new TreeSet<>();
     String fullQuery =
@@ -70,8 +71,8 @@ final class NodeQueries {
 
   /**
    * PuppetDB expires a node that has not reported for {@code node-ttl}, and hides it from queries
-   * that do not mention {@code node_state}. The image that the node quarantined may be the reason
-   * that it stopped reporting.
+   * that do not mention {@code node_state}. Expired canaries still count if they have quarantined
+   * (rolled back) an image, because that image may be why they stopped reporting.
    */
   private List<Node> expiredWithQuarantine(String query) {
     List<Node> expired = new ArrayList<>();

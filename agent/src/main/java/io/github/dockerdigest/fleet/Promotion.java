@@ -16,19 +16,23 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which digest of one image one node gets. It is pure and reads no clock, so compilers with
- * the same facts agree.
+ * Decides which digest of one image one node gets in a staged rollout. It is pure and reads no
+ * clock, so Puppet Servers with the same facts agree.
  *
- * <p>A {@link Trial} is a period in which a canary ran one version of the image. A node quarantines
- * a version that failed or was rolled back on it. A digest's rollout is stopped if any canary has
- * quarantined it.
+ * <p>Canary nodes get each new digest first. It is promoted to the other nodes once enough canaries
+ * have run it, healthy, for the soak time. A {@link Trial} is a period in which a canary ran one
+ * version of the image. A node quarantines a version that failed or was rolled back on it. A
+ * digest's rollout is stopped if any canary has quarantined it.
  */
 final class Promotion {
   private final String image;
   private final String previous;
   private final RolloutPolicy policy;
   private final Canaries canaries;
+
+  /** The canaries whose facts are newer than {@code stale_after}. */
   private final List<Node> reporting;
+
   private final DigestHistory history;
   private final Node node;
   private final NodeImage nodeImage;
@@ -37,15 +41,19 @@ final class Promotion {
     this(image, image, policy, canaries, node);
   }
 
-  /** A canary that still has the tag {@code previous} is yet to try the image on its platform. */
+  /**
+   * {@code previous} is the image with the tag that nodes are moving from. A canary that still has
+   * that tag counts as a platform on which {@code image} must be tried.
+   */
   Promotion(String image, String previous, RolloutPolicy policy, Canaries canaries, Node node) {
     this.previous = previous;
     Instant oldest = canaries.time().minus(policy.staleAfter());
     this.image = image;
     this.policy = policy;
     this.canaries = canaries;
-    this.reporting = all().stream().filter(each -> !each.reportedAt().isBefore(oldest)).toList();
-    this.history = new DigestHistory(trials(reporting), trials(all()));
+    this.reporting =
+        allCanaries().stream().filter(each -> !each.reportedAt().isBefore(oldest)).toList();
+    this.history = new DigestHistory(trials(reporting), trials(allCanaries()));
     this.node = node;
     this.nodeImage = node.image(image);
   }
@@ -69,14 +77,16 @@ final class Promotion {
     return promoted().map(Stage::at).orElse(Stage.PRESENT);
   }
 
-  /** The digest for a node that has something to run already, and so can wait. */
+  /**
+   * The digest for a node that already has a version of the image, and so can wait for a promotion.
+   */
   Optional<Digest> promoted() {
     Digest pin = validPin();
     Digest deployed = pin == null ? nodeImage.local() : pin;
     // When a canary disappears, fewer than `quorum` canaries may be left that have run a digest.
     // That must not downgrade any node.
     return history.newestFirst().stream()
-        .filter(this::isApproved)
+        .filter(this::isPromoted)
         .findFirst()
         .filter(
             next ->
@@ -95,9 +105,9 @@ final class Promotion {
     if (running.size() < policy.quorum()) {
       warnings.add(
           "%s needs a quorum of %d, but %d of the %d nodes that match `canaries` report trials of it"
-              .formatted(image, policy.quorum(), running.size(), all().size()));
+              .formatted(image, policy.quorum(), running.size(), allCanaries().size()));
     } else if (!nodeImage.platform().isEmpty()
-        && !platforms(all()).contains(nodeImage.platform())) {
+        && !platforms(allCanaries()).contains(nodeImage.platform())) {
       warnings.add("no canary runs %s on %s; add one".formatted(image, nodeImage.platform()));
     }
     return warnings;
@@ -126,7 +136,7 @@ final class Promotion {
         .filter(digest -> !isStopped(digest) && !history.isQuarantinedOn(nodeImage, digest))
         .filter(
             digest ->
-                isApproved(digest) || (hasSoaked(digest) && digestCounts.get().containsKey(digest)))
+                isPromoted(digest) || (hasSoaked(digest) && digestCounts.get().containsKey(digest)))
         .findFirst()
         .or(
             () ->
@@ -140,7 +150,7 @@ final class Promotion {
                     .map(Map.Entry::getKey));
   }
 
-  private boolean isApproved(Digest digest) {
+  private boolean isPromoted(Digest digest) {
     List<Node> passedCanaries =
         reporting.stream()
             .filter(canary -> completedSoaks(canary, digest).stream().anyMatch(Trial::healthy))
@@ -150,13 +160,13 @@ final class Promotion {
         (nodeImage.platform().isEmpty() ? node.image(previous) : nodeImage).platform();
     return passedCanaries.size() >= policy.quorum()
         && tried.containsAll(platforms(reporting))
-        && (tried.contains(platform) || !platforms(all()).contains(platform))
+        && (tried.contains(platform) || !platforms(allCanaries()).contains(platform))
         && !isStopped(digest)
         && degradedCanaries().isEmpty();
   }
 
   private boolean hasSoaked(Digest digest) {
-    return all().stream().anyMatch(canary -> !completedSoaks(canary, digest).isEmpty());
+    return allCanaries().stream().anyMatch(canary -> !completedSoaks(canary, digest).isEmpty());
   }
 
   /**
@@ -164,7 +174,8 @@ final class Promotion {
    * cause.
    */
   private boolean isStopped(Digest digest) {
-    return all().stream().anyMatch(canary -> history.isQuarantinedOn(canary.image(image), digest));
+    return allCanaries().stream()
+        .anyMatch(canary -> history.isQuarantinedOn(canary.image(image), digest));
   }
 
   /** Canaries whose agent has failed, so that their facts may lack a quarantine. */
@@ -178,7 +189,7 @@ final class Promotion {
 
   private List<Trial> completedSoaks(Node canary, Digest digest) {
     return canary.image(image).trials().stream()
-        .filter(trial -> history.has(digest, trial.content()))
+        .filter(trial -> history.hasContent(digest, trial.content()))
         .filter(trial -> trial.lasted(policy.soak(), canary.reportedAt()))
         .toList();
   }
@@ -195,7 +206,7 @@ final class Promotion {
     return nodes.stream().flatMap(each -> each.image(image).trials().stream()).toList();
   }
 
-  private Collection<Node> all() {
+  private Collection<Node> allCanaries() {
     return canaries.nodes().values();
   }
 }

@@ -22,20 +22,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Runs {@link Promotion} on data from PuppetDB, which is cached briefly for all compilations. */
+/**
+ * Decides what each node gets in a staged rollout, in which canary nodes run a new image first. It
+ * runs {@link Promotion} on data from PuppetDB, which is cached briefly for all compilations.
+ */
 public final class Rollouts {
   /**
-   * The maximum age of cached data. For this long, Puppet compilers can disagree and a new
-   * quarantine can go unnoticed.
+   * The maximum age of cached data. For this long, Puppet compilers can disagree and a canary's
+   * rollback can go unnoticed.
    */
   private static final Duration MAX_TTL = Duration.ofSeconds(20);
 
   private static final int MAX_QUERIES = 64;
 
   /** One image in a catalog. */
-  public record Question(String image, RolloutPolicy policy) {}
+  public record StageRequest(String image, RolloutPolicy policy) {}
 
-  /** The stages are in the same order as the requests. */
+  /** {@code images} has one result for each request, in the same order. */
   public record Staged(List<Stage> images, Set<String> warnings) {}
 
   private final Supplier<Sources> sources;
@@ -47,19 +50,19 @@ public final class Rollouts {
   }
 
   /** {@code fact} is the one that the node has sent for this catalog. */
-  public Staged stage(String certname, JsonNode fact, List<Question> questions) {
+  public Staged stage(String certname, JsonNode fact, List<StageRequest> requests) {
     Sources current = sources.get();
     Node node = Node.read(certname, Instant.EPOCH, fact, Duration.ZERO);
     Map<String, CachedLookup.Answer<Canaries>> answers = new HashMap<>();
     Staged staged = new Staged(new ArrayList<>(), new LinkedHashSet<>());
     Set<Reference> catalog =
-        questions.stream()
+        requests.stream()
             .flatMap(each -> Reference.tryParse(each.image()).stream())
             .collect(Collectors.toSet());
-    for (Question question : questions) {
+    for (StageRequest request : requests) {
       Optional<Reference> tag =
-          Reference.tryParse(question.image()).filter(image -> image.digest() == null);
-      RolloutPolicy policy = question.policy();
+          Reference.tryParse(request.image()).filter(image -> image.digest() == null);
+      RolloutPolicy policy = request.policy();
       if (tag.isEmpty()) {
         staged.images().add(Stage.NONE);
         continue;
@@ -119,7 +122,7 @@ public final class Rollouts {
   }
 
   private DigestCounts digestCounts(Sources current) {
-    return valueOf(fetch(current, digestCounts, current.interval(), DigestCounts::take), true);
+    return valueOf(fetch(current, digestCounts, current.interval(), DigestCounts::query), true);
   }
 
   private synchronized CachedLookup<Canaries> lookup(String query) {

@@ -7,7 +7,8 @@ import java.time.Duration;
 import java.util.function.Supplier;
 
 /**
- * The dependencies of the compiler's lookups, built from the current settings.
+ * What the agent on a Puppet Server needs to query registries and PuppetDB, built from the current
+ * settings.
  *
  * @param interval how long a resolved digest is cached
  * @param timeout for one image, or one query

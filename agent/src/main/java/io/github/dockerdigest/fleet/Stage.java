@@ -7,7 +7,14 @@ import io.github.dockerdigest.spec.Ensure;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The attributes that a staged rollout sets on one node's Puppet resource. */
+/**
+ * The attributes that a staged rollout sets on one node's {@code docker_image_digest} resource.
+ * Null leaves an attribute as it is.
+ *
+ * @param soak set only on a canary: how long it must run an image before other nodes get it
+ * @param staged whether the rollout chose {@code ensure}, and not the user
+ * @param promoted a newer tag that the node should move to, with its digest
+ */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Stage(
     @Nullable Ensure ensure,
@@ -35,7 +42,10 @@ public record Stage(
     return new Stage(new Ensure(Ensure.State.DIGEST, digest), null, true, null, null);
   }
 
-  /** {@code newer} is a tag with its digest. {@code ensure} stays that of the declared tag. */
+  /**
+   * {@code newer} is a tag with its digest. {@code ensure} still applies to the tag in the Puppet
+   * manifest.
+   */
   Stage movingTo(Reference newer) {
     return new Stage(ensure, soak, staged, noop, newer);
   }

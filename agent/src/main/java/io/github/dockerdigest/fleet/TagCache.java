@@ -24,14 +24,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Resolves the tags that catalogs request. Each tag is looked up at most once per interval. */
+/**
+ * Resolves tags to digests for the catalogs that a Puppet Server compiles. Each tag is looked up at
+ * most once per {@code tag-resolution-interval}.
+ */
 public final class TagCache {
   private static final int MAX_TAGS = 2000;
 
   private static final Logger LOG = LoggerFactory.getLogger(TagCache.class);
   private static final int AT_ONCE = 16;
   private static final Duration WAIT_IF_CACHED = Duration.ofSeconds(5);
-  private static final Duration IN_USE = Duration.ofHours(1);
+  private static final Duration RECENT_USE = Duration.ofHours(1);
 
   /** If both {@code digest} and {@code failure} are set, the digest is the last known one. */
   public record Resolved(
@@ -43,7 +46,7 @@ public final class TagCache {
   private final boolean resident;
   private final Map<Reference, Entry> entries = new HashMap<>();
   private final Object saving = new Object();
-  private final SignatureGate gate = new SignatureGate();
+  private final SignatureRecheck signatures = new SignatureRecheck();
   private boolean loaded;
 
   /** Only a {@code resident} agent continues lookups in the background after it has replied. */
@@ -82,7 +85,7 @@ public final class TagCache {
 
   private Resolved signed(Sources current, Resolved resolved) {
     return Optional.ofNullable(resolved.digest())
-        .flatMap(digest -> gate.refusal(current, resolved.image().pinnedTo(digest)))
+        .flatMap(digest -> signatures.refusal(current, resolved.image().pinnedTo(digest)))
         .map(failure -> new Resolved(resolved.image(), null, failure))
         .orElse(resolved);
   }
@@ -107,9 +110,8 @@ public final class TagCache {
       }
     }
     if (!due.isEmpty()) {
-      // A Puppet manifest requests tags one by one. Refresh them all now, so that in an outage it
-      // waits
-      // only once.
+      // A Puppet manifest requests tags one by one. Refresh all recently used tags now, so that in
+      // an outage the compilation waits only once.
       entries.forEach(
           (tag, entry) -> {
             if (resident && isInUse(entry, now) && entry.lookup().claim(Duration.ZERO, shortWait)) {
@@ -167,8 +169,8 @@ public final class TagCache {
   }
 
   /**
-   * The file is written only when a tag changes, so its times are taken relative to the newest
-   * entry.
+   * Loads the stored digests. The file is written only when a digest changes, so its times of last
+   * use may be long out of date. They are shifted so that the newest becomes {@code now}.
    */
   private void load(State state, Instant now) {
     if (!loaded) {
@@ -195,7 +197,7 @@ public final class TagCache {
   }
 
   private static boolean isInUse(Entry entry, Instant now) {
-    return entry.lookup().known().isPresent() && entry.askedAt().plus(IN_USE).isAfter(now);
+    return entry.lookup().known().isPresent() && entry.askedAt().plus(RECENT_USE).isAfter(now);
   }
 
   private static CachedLookup<Digest> lookup(Reference tag, @Nullable Digest known) {

@@ -13,14 +13,18 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Decides one node's stage if the tag can change, by {@code track} or in the manifest. Each tag has
- * a {@link Promotion} of its own, so a digest stays with the tag that the canaries ran it under.
+ * Decides what one node gets in a staged rollout, including a change of tag: {@code track} can move
+ * to a higher version, or the Puppet manifest can name another tag. Each tag has its own {@link
+ * Promotion}, so a digest is promoted only under the tag that the canary nodes ran it with.
  *
- * @param catalog the images that the node's catalog stages
+ * @param image the image with the tag in the manifest
+ * @param catalog all images in the node's catalog that have a staged rollout
  */
 record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy policy, Node node) {
 
-  /** Whether the node has nothing that a decision could restart. */
+  /**
+   * Whether the node has no version of the image yet, so that no decision can restart a container.
+   */
   boolean isNewOnNode() {
     return node.image(image.toString()).assigned().isEmpty() && !runsAnotherTag();
   }
@@ -57,7 +61,7 @@ record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy polic
         || movedTo(node).anyMatch(tag -> node.image(tag.toString()).used());
   }
 
-  /** The tag that the node's workloads run, while the manifest no longer names it. */
+  /** The tag that the node's workloads run, if the manifest no longer names it. */
   private Optional<Reference> previousTag() {
     NodeImage own = node.image(image.toString());
     return otherTags(node)
@@ -73,15 +77,17 @@ record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy polic
         .min(Comparator.comparing(Reference::toString));
   }
 
-  private Stream<Reference> movedTo(Node any) {
-    return otherTags(any)
-        .filter(tag -> any.image(tag.toString()).declaredTag().equals(image.tag()))
+  /** The tags that {@code track} has moved to on this node, starting from the manifest's tag. */
+  private Stream<Reference> movedTo(Node someNode) {
+    return otherTags(someNode)
+        .filter(tag -> someNode.image(tag.toString()).declaredTag().equals(image.tag()))
         .filter(tag -> VersionTag.parse(requireNonNull(tag.tag())).isPresent());
   }
 
-  private Stream<Reference> otherTags(Node any) {
+  private Stream<Reference> otherTags(Node someNode) {
     String prefix = image.repository() + ":";
-    return any.names()
+    return someNode
+        .names()
         .filter(name -> name.startsWith(prefix))
         .flatMap(name -> Reference.tryParse(name).stream())
         .filter(

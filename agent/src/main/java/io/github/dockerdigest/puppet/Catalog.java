@@ -29,13 +29,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Work on all {@code docker_image_digest} resources of a Puppet run. */
+/**
+ * The operations that concern all {@code docker_image_digest} resources of a Puppet run, such as
+ * the prefetch. {@link ResourceHandler} handles a single resource.
+ */
 public record Catalog(Reconciler reconciler, State state) {
 
   /** A tag on the host, for {@code puppet resource}. */
   public record Instance(Reference image, @Nullable Digest digest, Platform platform) {}
 
-  /** Forgets the stored attributes of every image but these. No image is deleted. */
+  /**
+   * Forgets the stored Puppet attributes of all other images, unless this catalog is from a one-off
+   * {@code puppet apply}. No image is deleted.
+   */
   public void retainOnly(Set<Reference> images, LastCatalog.Source source) {
     state.ifPossible(
         () -> {
@@ -59,8 +65,9 @@ public record Catalog(Reconciler reconciler, State state) {
   }
 
   /**
-   * Resumes the interrupted updates, and acts on the failed workloads, that no resource would.
-   * Returns a warning for each.
+   * Does the repairs that no resource in the catalog will do: resumes interrupted updates, and
+   * rolls back or starts containers that have failed since their update. Returns a warning for
+   * each.
    */
   public List<String> resumeUnmanaged(List<Resource> resources) {
     List<Update> unmanaged =
@@ -99,7 +106,8 @@ public record Catalog(Reconciler reconciler, State state) {
           resources,
           Reconciler.CONCURRENT_CHECKS,
           resource -> tryPlan(run, resource, inventory).map(plan -> plans.put(resource, plan)));
-      // The registry was not asked about a pin, so the fact keeps what a check found.
+      // Images with a digest in `ensure` were not looked up in the registry, so leave their entries
+      // in the fact as the last check wrote them.
       reconciler
           .recorder()
           .recordFact(
@@ -117,8 +125,8 @@ public record Catalog(Reconciler reconciler, State state) {
                       || plan.hasWork()
                       || plan.error().isPresent()
                       || plan.workloadFailure().isPresent()
-                      // Puppet may rewrite those containers' definitions before it reaches the
-                      // resource.
+                      // A docker::run or docker_compose may switch these containers to this tag
+                      // before Puppet reaches the resource.
                       || !NewTags.candidates(plan.spec(), inventory).isEmpty()
                       || plan.tag().decision().reason() == Reason.GROUP);
       return new Prefetch(plans, lastEvent, reconciler.observer().settings(), warnings);
@@ -138,7 +146,10 @@ public record Catalog(Reconciler reconciler, State state) {
         .toList();
   }
 
-  /** A start is not the resource's change, as that would refresh its subscribers in every run. */
+  /**
+   * The repairs to make now, and not as a change of the image's resource. A stopped container is
+   * started now, because as a change it would refresh the resource's subscribers in every run.
+   */
   private Set<Remedy.Kind> remediesBeforeResource(Reference image, List<Resource> resources) {
     ImageRecord record = state.images().get(image);
     return resources.stream()
@@ -149,7 +160,8 @@ public record Catalog(Reconciler reconciler, State state) {
   }
 
   /**
-   * As a change of the resource, this would restart its subscribers on the content that they run.
+   * Moves a local tag back if someone has pointed it at a quarantined (rolled back) image that no
+   * container runs. As a change of the resource, this would restart its subscribers for nothing.
    */
   private Map<Resource, String> restoreTags(Map<Resource, ImagePlan> plans) {
     Map<Resource, String> warnings = new HashMap<>();

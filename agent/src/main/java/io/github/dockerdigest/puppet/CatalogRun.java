@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What the agent knows of one Puppet run. A resource's update can include the images of later
- * resources.
+ * The resources of one Puppet run, and the images that were updated before Puppet reached their
+ * resource. That happens if an earlier resource's image depends on them or is in the same group.
  */
 public final class CatalogRun {
   private final Map<Reference, Resource> resources = new LinkedHashMap<>();
@@ -24,12 +24,15 @@ public final class CatalogRun {
     known.forEach(this::add);
   }
 
-  /** For a resource that the prefetch could not see, as it has a Deferred value. */
+  /** Also called for each request, because the prefetch omits resources with a Deferred value. */
   public void add(Resource resource) {
     resources.put(resource.image(), resource);
   }
 
-  /** The credentials for a request about {@code own}. Within its repository, only its own count. */
+  /**
+   * The credentials for a request about {@code own}. Those of other resources in the same
+   * repository are left out.
+   */
   public Map<Reference, Credentials> loginsFor(Resource own) {
     return Resource.logins(
         resources.values().stream()
@@ -39,7 +42,7 @@ public final class CatalogRun {
             .toList());
   }
 
-  /** The images that may be changed with {@code own}. */
+  /** The images that may be updated together with {@code own}. */
   Stream<ImageSpec> peersOf(Resource own) {
     return resources.values().stream()
         .filter(each -> !each.isAbsent() && each.noop() == own.noop())

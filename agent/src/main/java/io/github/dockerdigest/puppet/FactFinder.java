@@ -18,7 +18,8 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers Facter in time, even if the engine or a registry hangs. The time starts at construction.
+ * Computes the {@code docker_image_digests} fact within a time limit, even if the Docker engine or
+ * a registry hangs. The time starts at construction.
  */
 public final class FactFinder {
   private static final Duration TIME_TO_REPLY = Duration.ofMillis(750);
@@ -32,7 +33,8 @@ public final class FactFinder {
   }
 
   /**
-   * Checks every image, unless the fact is {@code known}. A JSON null means that there is no fact.
+   * Checks every image, unless the resident agent already has the fact, in {@code known}. A JSON
+   * null means that there is no fact.
    */
   public JsonNode find(Supplier<Reconciler> reconcilers, State state, Optional<JsonNode> known) {
     JsonNode fact;
@@ -41,7 +43,8 @@ public final class FactFinder {
       Instant start = reconciler.recorder().clock().instant();
       fact = known.<JsonNode>map(JsonNode::deepCopy).orElseGet(() -> checkAll(reconciler, state));
       if (!fact.path("images").isEmpty()) {
-        // PuppetDB's time of receipt counts as time in good health, so a canary is observed now.
+        // A staged rollout assumes that a canary node was healthy until PuppetDB received its
+        // facts, so check its health now.
         inTime(() -> reconciler.recorder().canary().watch(state.images().all()));
         RolloutFacts.addTo(fact, state, start);
       }

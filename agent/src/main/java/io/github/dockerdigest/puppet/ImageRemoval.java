@@ -17,7 +17,10 @@ import java.util.function.Consumer;
 /** {@code ensure => absent}: removes an image's names, unless a container uses it. */
 record ImageRemoval(Reconciler reconciler, ImageSpec spec) {
 
-  /** Under noop, the container may be one that an earlier resource would have removed. */
+  /**
+   * Under noop, an image in use is only a warning, because in a real run an earlier resource might
+   * remove the container.
+   */
   List<String> plan(boolean noop, Consumer<String> warn) {
     Optional<LocalImage> local = find();
     try {

@@ -14,7 +14,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The images that a Puppet run has enforced, for the updates that still wait at its end. */
+/**
+ * Collects the images that a Puppet run has managed, so that the notification at its end can list
+ * the updates that are still pending.
+ */
 public final class ManagedImages {
   private record Entry(Resource resource, @Nullable ImagePlan plan) {}
 
@@ -27,7 +30,7 @@ public final class ManagedImages {
     }
   }
 
-  /** Asks no registry. */
+  /** Passes each image's current report to {@code reports}, without a registry request. */
   public void report(Supplier<Reconciler> reconcilers, Consumer<ImageReport> reports) {
     List<Resource> unknown = new ArrayList<>();
     for (Entry entry : entries.values()) {

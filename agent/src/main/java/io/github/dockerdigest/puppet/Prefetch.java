@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The plans of the resources that were in sync when the Puppet run began.
  *
- * @param lastEvent the engine's latest event before they were made
- * @param warnings about what the prefetch has done for a resource
+ * @param lastEvent the time of the Docker engine's latest event before the plans were made
+ * @param settings the settings that the plans were made with
+ * @param warnings for each resource whose local tag the prefetch has repaired
  */
 public record Prefetch(
     Map<Resource, ImagePlan> inSync,
@@ -24,18 +25,23 @@ public record Prefetch(
     Map<Resource, String> warnings) {
   public static final Prefetch NONE = new Prefetch(Map.of(), Instant.EPOCH, null, Map.of());
 
-  /** Empty if anything that the plan depends on has changed since, as by an earlier resource. */
+  /**
+   * Empty if anything that the plan depends on has changed since, for example through an earlier
+   * resource.
+   */
   Optional<ImagePlan> planOf(Resource resource, Observer observer, State state) {
     return Optional.ofNullable(inSync.get(resource))
         .filter(plan -> observer.settings().equals(settings))
         .filter(
-            plan -> hasSameHolds(plan.observed().record(), state.images().get(resource.image())))
+            plan ->
+                hasSameQuarantineAndRetry(
+                    plan.observed().record(), state.images().get(resource.image())))
         // A start script or a Compose file may name the image by now.
         .filter(plan -> NewTags.candidates(plan.spec(), plan.observed().inventory()).isEmpty())
         .filter(plan -> !observer.engine().changedSince(lastEvent));
   }
 
-  private static boolean hasSameHolds(ImageRecord before, ImageRecord now) {
+  private static boolean hasSameQuarantineAndRetry(ImageRecord before, ImageRecord now) {
     return before.quarantine().equals(now.quarantine())
         && before.deployed().retry().equals(now.deployed().retry());
   }

@@ -15,7 +15,7 @@ import java.util.Optional;
 /**
  * One {@code docker_image_digest} resource.
  *
- * @param failOnError whether a registry's error fails it even if the image is present
+ * @param failOnError whether a registry's error fails the resource even if the image is present
  * @param noop whether Puppet only reports what it would do
  */
 public record Resource(
@@ -40,7 +40,10 @@ public record Resource(
     return VersionRange.of(attributes.policy()).isPresent();
   }
 
-  /** Whether the record is that of its image, or of a newer tag that it has moved to. */
+  /**
+   * Whether the stored record is for this resource's image, or for a newer tag that {@code track}
+   * has moved it to.
+   */
   boolean covers(ImageRecord record) {
     return image.equals(record.image()) || (tracksVersions() && image.equals(record.declared()));
   }

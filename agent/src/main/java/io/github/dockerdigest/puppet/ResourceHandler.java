@@ -44,7 +44,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans or applies one Puppet resource with the {@link Reconciler}, and renders the result. */
+/**
+ * Plans or applies one {@code docker_image_digest} resource with the {@link Reconciler}, and
+ * renders the result.
+ *
+ * <p>A {@link Remedy} is the rollback or start of a container that has failed since its update. The
+ * <em>announced</em> version is the one that the resource's subscribers were last refreshed for.
+ */
 public final class ResourceHandler {
   private final Reconciler reconciler;
   private final Engine engine;
@@ -127,7 +133,7 @@ public final class ResourceHandler {
         state.ifPossible(() -> storeAnnounced(null));
         return result(changes, null);
       }
-      Outcome remedy = reconciler.monitor().act(watched(), Caller.PUPPET);
+      Outcome remedy = reconciler.monitor().act(monitoredImage(), Caller.PUPPET);
       Applied applied =
           run.appliedEarly(image).orElseGet(() -> applyAfterDependencies(decideAfter(remedy)));
       run.noteReported(image);
@@ -145,7 +151,7 @@ public final class ResourceHandler {
       recordFact(Outcome.NOTHING);
       ResourceResult result = result(changes, plan).with(workloads);
       return plan.workloadFailure()
-          .filter(any -> reconciler.monitor().hasFailingWorkload(watched(), Caller.PUPPET))
+          .filter(any -> reconciler.monitor().hasFailingWorkload(monitoredImage(), Caller.PUPPET))
           .map(result::failingAfterTheRun)
           .orElse(result);
     } catch (AgentException error) {
@@ -155,14 +161,15 @@ public final class ResourceHandler {
   }
 
   /**
-   * Puppet knows neither {@code depends_on} nor groups, so it may reach those images' resources
-   * later.
+   * Updates the images that this one depends on, and then this one. Puppet knows neither Compose's
+   * {@code depends_on} nor image groups, so it may reach those images' resources only later.
    */
   private Applied applyAfterDependencies(ImagePlan plan) {
     Updater updater = reconciler.updater();
     Map<ImageSpec, ImagePlan> plans = updater.order().withDependencies(resource.spec(), plan);
     if (plans.size() > 1 && isOwnTag(plan) && engine.images().find(image).isEmpty()) {
-      // A dependency's restart also restarts a unit that requires it, which would pull its new tag.
+      // Restarting a dependency also restarts the systemd units that require it. Such a unit would
+      // pull this missing tag itself, so first point the tag at the image that its container runs.
       plan.observed()
           .previousTag()
           .map(PreviousTag::id)
@@ -173,21 +180,30 @@ public final class ResourceHandler {
     return Threads.join(requireNonNull(started.get(resource.spec())));
   }
 
-  /** The module must know of a restart at once, as files that Puppet writes later need another. */
+  /**
+   * Reports each restart to the Puppet module now, and not with its own resource. The module needs
+   * the order, because a file that Puppet changes after the restart requires another one.
+   */
   private void noteApplied(Applied applied) {
     run.noteApplied(applied);
     restarted.addAll(WorkloadResults.after(applied.plan(), engine).restarted());
   }
 
-  /** The prefetch has already tried to start what is down. */
+  /**
+   * Leaves out starting a stopped container, which the prefetch has already tried, except under
+   * noop.
+   */
   private List<String> plannedRemedies() {
-    return reconciler.monitor().remedies(watched(), Caller.PUPPET).stream()
+    return reconciler.monitor().remedies(monitoredImage(), Caller.PUPPET).stream()
         .filter(remedy -> resource.noop() || remedy.kind() != Remedy.Kind.START)
         .map(remedy -> remedy.change().planned())
         .toList();
   }
 
-  /** The failure of a probation matters more than a registry's error after it. */
+  /**
+   * If both the remedy and the new plan have an error, throws the remedy's: a failed update matters
+   * more than a registry error.
+   */
   private ImagePlan decideAfter(Outcome remedy) {
     try {
       return decide(Prefetch.NONE);
@@ -227,7 +243,10 @@ public final class ResourceHandler {
     return plan;
   }
 
-  /** Noop shows the whole plan. A refusal does not fail it, as an earlier resource may fix that. */
+  /**
+   * Under noop, lists every step. If the update would be refused, that is listed and is not an
+   * error, because an earlier resource may remove the cause.
+   */
   private List<String> plannedChanges(ImagePlan plan) {
     if (!resource.noop() || !plan.hasWork()) {
       return Change.of(plan, List.of()).stream().map(Change::planned).toList();
@@ -239,6 +258,7 @@ public final class ResourceHandler {
         .toList();
   }
 
+  /** Adds a change if the tag was moved outside Puppet, so that subscribers are refreshed. */
   private List<String> withOutsideChange(ImagePlan plan, List<String> changes) {
     return Stream.concat(
             ResourceRules.outsideChange(plan, isOwnTag(plan) ? announced() : null).stream(),
@@ -263,7 +283,8 @@ public final class ResourceHandler {
   }
 
   /**
-   * If the resource succeeded, a resource that depends on it would pull the latest content itself.
+   * Fails if the image is missing and its staged rollout has no digest for this host. If the
+   * resource succeeded, a dependent resource would pull the latest image itself.
    */
   private void requirePromotedDigest(ImagePlan plan) {
     PuppetSpec attributes = resource.attributes();
@@ -279,20 +300,23 @@ public final class ResourceHandler {
     }
   }
 
-  /** The next facts must show a new role in a staged rollout. */
+  /**
+   * Whether the host has become or ceased to be a canary, or has a new digest in {@code ensure}. A
+   * staged rollout must see that in the next facts.
+   */
   private boolean changesRoleInRollout(@Nullable PuppetSpec before) {
     PuppetSpec now = resource.attributes();
     return !Objects.equals(now.soak(), before == null ? null : before.soak())
         || !Objects.equals(now.ensure().digest(), before == null ? null : before.ensure().digest());
   }
 
-  /** False for the plan of a newer tag, whose content is no change of the resource's own tag. */
+  /** False if the plan is for a newer tag that {@code track} moves to, and not the declared tag. */
   private boolean isOwnTag(ImagePlan plan) {
     return plan.spec().image().equals(image);
   }
 
   /** The resource's image, or the newer tag whose workloads are on probation or down. */
-  private Reference watched() {
+  private Reference monitoredImage() {
     return !resource.tracksVersions()
         ? image
         : reconciler.monitor().watched().stream()
@@ -327,7 +351,7 @@ public final class ResourceHandler {
           ImageReport.of(reconciler.plan(resource.spec(), reconciler.inventory()), false);
       reconciler.recorder().recordFact(List.of(report.after(outcome)), Fact.Scope.PUPPET);
     } catch (AgentException notObserved) {
-      // The result stands, and the next check corrects the fact.
+      // The resource's result is still valid, and the next check corrects the fact.
     }
   }
 

@@ -11,7 +11,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of one resource, as the protocol's VERDICT.
+ * The result of one resource, which docs/protocol.md calls a verdict.
  *
  * @param details only for Puppet's debug log, as they can hold a container's output
  * @param failureAfterRun fails the resource only at the end of the run
@@ -75,8 +75,8 @@ public record ResourceResult(
   }
 
   /**
-   * Puppet skips what depends on a failed resource, and that may hold the fix for a workload that
-   * is down.
+   * Delays the failure until the end of the run. Puppet skips the dependents of a failed resource,
+   * and one of them may fix the container that is down.
    */
   ResourceResult failingAfterTheRun(AgentException error) {
     return new ResourceResult(
@@ -91,7 +91,10 @@ public record ResourceResult(
         workloads);
   }
 
-  /** A hook may answer "not now", and Puppet cannot take back a change that it has begun. */
+  /**
+   * For an update that a hook may still postpone. The module then applies it before it reports a
+   * change, because Puppet cannot withdraw a reported change.
+   */
   ResourceResult asTentative() {
     return new ResourceResult(
         verdict,

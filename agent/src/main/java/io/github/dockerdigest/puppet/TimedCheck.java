@@ -23,8 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks every image for the fact, and can be recorded before it has finished. It starts with the
- * images that the last check did not reach, so that a few short checks cover a large host.
+ * Checks every image for the {@code docker_image_digests} fact, until a deadline. The results so
+ * far can be stored at any time. It starts with the images that the last check did not reach, so
+ * that a few short checks cover a large host.
  */
 final class TimedCheck {
   private final Reconciler reconciler;
@@ -89,7 +90,8 @@ final class TimedCheck {
     } catch (AgentException error) {
       report = ImageReport.failed(image.spec().image(), error);
     }
-    // A timeout after little time says nothing about the registry.
+    // A check that started late had little time, so its timeout is not reported as a registry
+    // error.
     boolean cutShort =
         startedLate && report.error() != null && report.error().kind() == ErrorKind.TIMEOUT;
     return cutShort ? Optional.empty() : Optional.of(report);

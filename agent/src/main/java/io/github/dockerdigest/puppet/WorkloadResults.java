@@ -12,11 +12,13 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * Tells the module which restarts it must keep puppetlabs-docker from making. A container is named
- * by its name, and a Compose service as {@code PROJECT/SERVICE}.
+ * Lists the containers that puppetlabs-docker must not restart, so that the Puppet module can
+ * suppress those restarts. A container is listed by its name, and a Compose service as {@code
+ * PROJECT/SERVICE}.
  *
  * @param restarted the workloads that this request has restarted, also those of other images
- * @param kept the workloads that stay on their previous tag for now, each with that image as typed
+ * @param kept the workloads that stay on their previous tag for now, each with its current image
+ *     name
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record WorkloadResults(List<String> restarted, Map<String, String> kept) {

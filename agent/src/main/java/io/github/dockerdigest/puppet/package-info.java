@@ -1,4 +1,7 @@
-/** Turns Puppet resources into specs, and plans into resource results and facts. */
+/**
+ * Applies {@code docker_image_digest} resources: turns each into an {@code ImageSpec}, and the
+ * reconciler's plans into resource results and facts.
+ */
 @NullMarked
 package io.github.dockerdigest.puppet;
 

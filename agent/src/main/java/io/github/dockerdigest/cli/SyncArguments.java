@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments that {@code sync} and {@code plan} share. */
-final class Selectors {
+final class SyncArguments {
   @Parameters(
       paramLabel = "IMAGE",
       description = "Default: the images of the named workloads, or else all that `check` covers.")
@@ -76,7 +76,7 @@ final class Selectors {
         false);
   }
 
-  /** {@code action} is left out, as only the resident agent reads it from the general settings. */
+  /** {@code --action} is left out, because that flag affects only the resident agent. */
   static List<Setting<?>> settingsInHelp() {
     return Stream.concat(Setting.UPDATES.stream(), Setting.POLICY.stream())
         .filter(setting -> !setting.equals(Setting.of(PolicyKey.ACTION)))

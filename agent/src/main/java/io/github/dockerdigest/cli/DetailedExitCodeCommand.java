@@ -4,9 +4,9 @@ import picocli.CommandLine.Option;
 
 /**
  * A command with {@code --detailed-exitcodes}, which distinguishes changes from failures as
- * Puppet's option does.
+ * Puppet's option of that name does.
  */
-abstract class DetailingCommand extends AgentCommand {
+abstract class DetailedExitCodeCommand extends AgentCommand {
   static final int CHANGES = 2;
   private static final int FAILURES = 4;
 

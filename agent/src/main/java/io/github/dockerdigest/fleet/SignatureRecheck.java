@@ -14,18 +14,21 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Checks each answer again before a catalog gets it, so that a removed key stops counting at once.
- * An answer whose signer still counts costs no request.
+ * Checks the signature of a cached tag or digest again before a catalog gets it, so that removing a
+ * trusted key takes effect at once. If the signer is still trusted, this needs no registry request.
  */
-final class SignatureGate {
-  /** Each compilation would otherwise ask the registry again. */
+final class SignatureRecheck {
+  /** How long a failed check is cached. Each compilation would otherwise ask the registry again. */
   private static final Duration RETRY = Duration.ofSeconds(30);
 
   private record Refusal(AgentException failure, Deadline expiry) {}
 
   private final Map<Reference, Refusal> refusals = new ConcurrentHashMap<>();
 
-  /** Why the image must not be given out, if so. Without a digest, the tag's own is checked. */
+  /**
+   * Returns the error if the image lacks a required signature. If it has no digest, the tag's
+   * current digest is checked.
+   */
   Optional<AgentException> refusal(Sources sources, Reference image) {
     ImageResolver lookup = sources.resolver().get().open(image);
     if (!lookup.requiresSignature()) {
