@@ -8,9 +8,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Decides whether new content is the cause of a failure. It is quarantined only on evidence. */
+/**
+ * Decides whether a failed update was caused by the new image or by the host. The image is
+ * quarantined only if there is evidence against it, and is otherwise tried again.
+ */
 public final class Blame {
-  /** What the engine says if the host refuses a container. A unit shows it only in its log. */
+  /**
+   * The engine's errors for a container that the host cannot run. If systemd starts the container,
+   * they appear only in the unit's log.
+   */
   private static final String REFUSED_BY_HOST =
       "port is already allocated|no space left on device|disk quota exceeded|driver failed"
           + " programming|failed to set up container networking|no available ipv[46]"
@@ -20,7 +26,10 @@ public final class Blame {
   private static final Pattern HOST_ERROR_IN_LOG =
       Pattern.compile(REFUSED_BY_HOST, Pattern.CASE_INSENSITIVE);
 
-  /** In a program's own log, these could be a bug of the image. */
+  /**
+   * The added errors count only in an error message. In a program's own log, they could be a bug of
+   * the image.
+   */
   private static final Pattern HOST_ERROR =
       Pattern.compile(
           REFUSED_BY_HOST + "|address already in use|cannot allocate memory|too many open files",
@@ -34,7 +43,7 @@ public final class Blame {
   /**
    * The consequence of a failed step, before the previous content has been tried again.
    *
-   * @param gate of the workload that failed
+   * @param gate the failed workload's, which has its health before the update
    * @param restarted whether the update has stopped any workload
    * @param failedBefore whether the last attempt at this update failed too
    */
@@ -56,7 +65,8 @@ public final class Blame {
   }
 
   /**
-   * The consequence once the workload that failed has had {@code error} on the previous content.
+   * The consequence if the workload that failed also fails after the rollback, with {@code error}.
+   * The new image is then not the likely cause.
    */
   public static Consequence afterRollbackError(Failure failure, AgentException error) {
     boolean failsToo =

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maintains the list of contents that may still be deployed, oldest first. Without it, a tag that
- * moves more often than the minimum age would never be deployed.
+ * Maintains the list of a tag's image versions that may still be deployed, oldest first. Without
+ * it, a tag that moves more often than the minimum age ({@code min-age}) would never be deployed.
  */
 public final class Candidates {
   static final int LIMIT = 64;
@@ -53,7 +53,10 @@ public final class Candidates {
     return List.copyOf(candidates);
   }
 
-  /** If someone has deployed content that was never seen here, the list may be older than that. */
+  /**
+   * The earlier candidates. If someone has deployed content that was never a candidate, they may
+   * all be older than that content, so only {@code latest} is kept.
+   */
   private static List<Candidate> newerThan(
       @Nullable Content deployed, TagState.@Nullable Waiting before, ImageVersion latest) {
     if (before == null) {
@@ -69,6 +72,7 @@ public final class Candidates {
         .toList();
   }
 
+  /** The index of the candidate whose removal leaves the smallest gap in time. */
   private static int closestToItsNeighbours(List<Candidate> candidates) {
     return IntStream.range(1, candidates.size() - 1)
         .boxed()

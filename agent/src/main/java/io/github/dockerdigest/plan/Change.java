@@ -13,10 +13,10 @@ import java.util.Map;
 
 /**
  * A step as users see it, in {@code plan}, a dry run, Puppet's noop and the report of a run. The
- * fields are public, as JSON.
+ * fields are part of the public JSON output.
  *
  * @param target an image, a tag or a workload
- * @param description what is done, after the verb
+ * @param description the words that follow the verb in a message
  */
 public record Change(Verb action, String target, String description, String reason) {
 
@@ -27,7 +27,7 @@ public record Change(Verb action, String target, String description, String reas
     RESTART("restart", "restarted"),
     /** For a stopped container, which is not started. */
     REPLACE("replace", "replaced"),
-    /** For a hook, or a job that other containers wait for. */
+    /** For a hook, or a one-shot container (a job) that other containers wait for. */
     RUN("run", "ran"),
     /** For a swarm service. */
     UPDATE("update", "updated"),
@@ -61,7 +61,12 @@ public record Change(Verb action, String target, String description, String reas
     return action.past + " " + description;
   }
 
-  /** The changes of a plan, in order. Workloads that its drivers have added are included. */
+  /**
+   * The changes of a plan, in order.
+   *
+   * @param workloads all that the update restarts, including the dependants of the plan's
+   *     containers
+   */
   public static List<Change> of(ImagePlan plan, List<Workload> workloads) {
     List<Change> changes = new ArrayList<>();
     String image = plan.spec().image().toString();

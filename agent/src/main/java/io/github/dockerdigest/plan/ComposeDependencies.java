@@ -49,7 +49,7 @@ public final class ComposeDependencies {
     return containersOf(allOf(containers).stream());
   }
 
-  /** The jobs that must complete before these containers start. */
+  /** The one-shot containers (jobs) that must complete before these containers start. */
   public List<Container> jobsAwaitedBy(List<Container> containers) {
     return containersOf(allOf(containers).stream().filter(Dependency::awaitsCompletion));
   }
@@ -133,7 +133,7 @@ public final class ComposeDependencies {
         .toList();
   }
 
-  /** {@code PROJECT/SERVICE}. */
+  /** The container's service, as {@code PROJECT/SERVICE}. */
   public static String serviceOf(Container container) {
     return container.composeProject() + "/" + container.composeService();
   }

@@ -4,17 +4,18 @@ import io.github.dockerdigest.spec.Intervention;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can hold an image back, or let it out, besides its own policy and record.
+ * The inputs to {@link Holds} that come from neither the image's policy nor its stored record.
  *
- * @param imposed a hold by another image of its release
- * @param restores whether the declared digest has run here before, so that deploying it is a
- *     rollback
- * @param controls those that apply to the image
+ * @param groupHold set if the image must wait for another image of its {@link Release}
+ * @param declaredRanBefore whether the digest in Puppet's {@code ensure} has run on this host
+ *     before, so that deploying it is a rollback
+ * @param controls the freezes and approvals that apply to the image
+ * @param intervention the options of the operator's command, such as {@code --now}
  */
 public record Constraints(
-    @Nullable Decision imposed,
+    @Nullable Decision groupHold,
     Signatures signatures,
-    boolean restores,
+    boolean declaredRanBefore,
     ManualControls controls,
     Intervention intervention) {
 
@@ -22,15 +23,15 @@ public record Constraints(
     return new Constraints(null, Signatures.NOT_REQUIRED, false, controls, intervention);
   }
 
-  Constraints imposing(Decision hold) {
-    return new Constraints(hold, signatures, restores, controls, intervention);
+  Constraints withGroupHold(Decision hold) {
+    return new Constraints(hold, signatures, declaredRanBefore, controls, intervention);
   }
 
   public Constraints with(Signatures checked) {
-    return new Constraints(imposed, checked, restores, controls, intervention);
+    return new Constraints(groupHold, checked, declaredRanBefore, controls, intervention);
   }
 
   public Constraints restoring(boolean ranBefore) {
-    return new Constraints(imposed, signatures, ranBefore, controls, intervention);
+    return new Constraints(groupHold, signatures, ranBefore, controls, intervention);
   }
 }

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A replica's crashes since some time.
+ * The crashes of one container, unit or swarm task (a {@link Replica}) since a given time.
  *
- * @param first estimated if the engine has dropped the event
+ * @param first the time of the first crash; estimated if the engine has dropped the event
  * @param period the mean time from one crash to the next
  * @param estimated whether only the count of restarts is known
  */
 record Crashes(int count, Instant first, Duration period, boolean estimated) {
-  private static final int LOOP = 2;
+  private static final int MIN_REPEATED = 2;
 
   /** The engine waits a minute at most before a restart. */
   private static final Duration JUST_RESTARTED = Duration.ofMinutes(2);
@@ -50,12 +50,12 @@ record Crashes(int count, Instant first, Duration period, boolean estimated) {
   }
 
   boolean areRepeated() {
-    return count >= LOOP;
+    return count >= MIN_REPEATED;
   }
 
   /**
-   * An estimate counts only if the replica has just restarted, as the crashes may have been one
-   * burst.
+   * Whether this is a crash loop. If the times are only estimated, the replica must have just
+   * restarted, as the crashes may have been one burst long ago.
    */
   boolean areLoop(Replica replica, Instant now, Duration settle) {
     return areRepeated()

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param detail the reason in words
  * @param target the version to deploy; null if nothing is to be deployed in this run
- * @param skipped whether later runs will not deploy it either, whatever the status
- * @param waiting what a hold keeps back
+ * @param skipped whether the new version is deliberately left alone, by later runs too, for example
+ *     until a command names the image
+ * @param waiting the version that is held back, if any
  */
 public record Decision(
     Status status,
@@ -39,8 +40,7 @@ public record Decision(
     return new Decision(Status.HELD, reason, detail, null, false, new Waiting(version, until));
   }
 
-  /** Puts {@code prefix} before the detail. */
-  Decision after(String prefix) {
+  Decision withDetailPrefix(String prefix) {
     return new Decision(status, reason, prefix + detail, target, skipped, waiting);
   }
 
@@ -57,7 +57,10 @@ public record Decision(
     return new Decision(Status.LOCAL, null, detail, null, false, null);
   }
 
-  /** A tag or service that has the newer content of a flapping tag is held, not current. */
+  /**
+   * A tag flaps if the registry keeps switching it between two images. A host that has the newer
+   * one is then reported as held, not as current.
+   */
   Decision heldIfFlapping(@Nullable String why) {
     return why != null && status == Status.CURRENT ? held(Reason.FLAPPING, why) : this;
   }

@@ -12,7 +12,8 @@ public final class DependencyOrder {
   private DependencyOrder() {}
 
   /**
-   * Moves each item's dependencies in front of it. In a cycle, the item that comes first goes last.
+   * Moves each item's dependencies in front of it. Of the items in a cycle, the first in {@code
+   * items} is placed last.
    */
   public static <T> List<T> sort(List<T> items, BiPredicate<T, T> dependsOn) {
     Set<T> seen = Collections.newSetFromMap(new IdentityHashMap<>());

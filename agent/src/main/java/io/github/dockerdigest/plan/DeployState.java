@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param kept the previous images, newest first
  * @param pulled the ids of the images that the agent pulled, and so may remove
  * @param servicesBefore the image that each swarm service had before its last update
+ * @param retry the content that waits for another attempt after a failed update
  * @param failedPins the quarantined content that has failed while Puppet declared it by digest
  * @param deferred the content to which a before-stop hook last answered "not now"
  */

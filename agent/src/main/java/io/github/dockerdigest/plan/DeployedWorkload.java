@@ -8,7 +8,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A workload that an update has restarted.
+ * A workload that an update has restarted, as stored for later runs, which check that it stays
+ * healthy.
  *
  * @param content the id of its image or, for a swarm service, the digest in its spec; null if
  *     unknown
@@ -26,6 +27,8 @@ public record DeployedWorkload(
     boolean leftDown,
     @Nullable Instant probeFailingSince) {
   public DeployedWorkload {
+    // Container settings hold secrets, so they are stored only while a crash could remove the
+    // container that has them.
     boolean mayFail = probationUntil != null || leftDown;
     if (!workload.hasAutoRemove() || !mayFail) {
       workload = workload.withoutSettings(mayFail && workload.kind() == Workload.Kind.SYSTEMD);
@@ -36,7 +39,7 @@ public record DeployedWorkload(
     return workload.name();
   }
 
-  /** Whether every run looks at it. */
+  /** Whether every run checks its health. */
   public boolean isWatched() {
     return probationUntil != null || leftDown;
   }
@@ -45,12 +48,15 @@ public record DeployedWorkload(
     return new DeployedWorkload(workload, content, since, probationUntil, leftDown, time);
   }
 
-  /** Earlier exits no longer count. */
+  /** Marks it as down from {@code now}, so that earlier exits no longer count as failures. */
   DeployedWorkload leftDownAt(Instant now) {
     return new DeployedWorkload(workload, content, now, null, true, probeFailingSince);
   }
 
-  /** A probation begins again, and the attempt to start the workload is part of it. */
+  /**
+   * After an attempt to start it. If it was on probation, that begins again at its full length, and
+   * a crash during the attempt counts.
+   */
   public DeployedWorkload startedAgain(Instant attempted, Instant ended) {
     return probationUntil == null
         ? leftDownAt(ended)

@@ -17,9 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param tagged the id of the image that the agent last put under the tag
  * @param fallbacks the images to go back to if the probation fails, newest first. There are several
  *     if an update came before the previous one had passed its probation
- * @param blamed the content that was quarantined because the present content came up in its place.
- *     If that fails in its probation too, the host was the cause
- * @param policy of the last update that restarted workloads, as a later run may lack its flags
+ * @param blamed the content that was quarantined because the workloads recovered when it was rolled
+ *     back. If they fail during the probation of the restored content too, the host was the cause,
+ *     and that quarantine is lifted
+ * @param policy the policy of the last update that restarted workloads. It is stored because a
+ *     later run may have other command-line flags
  */
 public record Deployment(
     @Nullable Digest tagged,
@@ -48,7 +50,10 @@ public record Deployment(
     return workloads.stream().filter(each -> each.name().equals(name)).findFirst();
   }
 
-  /** Does nothing if another run has changed {@code before} since it was read. Null removes it. */
+  /**
+   * Does nothing if another run has changed {@code before} since it was read. If {@code after} is
+   * null, the workload is removed.
+   */
   public Deployment replacing(DeployedWorkload before, @Nullable DeployedWorkload after) {
     return withWorkloads(
         workloads.stream()
@@ -70,7 +75,7 @@ public record Deployment(
     return new Deployment(id, workloads, fallbacks, blamed, policy);
   }
 
-  /** Ends the probation of all workloads, and notes that {@code failed} is down. */
+  /** Ends the probation of all workloads, and records that {@code failed} is down. */
   Deployment failedAt(DeployedWorkload failed, Instant now) {
     return withWorkloads(
         workloads.stream()

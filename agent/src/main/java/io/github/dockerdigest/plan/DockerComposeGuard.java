@@ -43,7 +43,10 @@ record DockerComposeGuard(ImageSpec spec, List<Container> managed) {
         .toList();
   }
 
-  /** Holds a tag that a container follows which must not be restarted. */
+  /**
+   * Holds the update if moving the tag would make {@code docker_compose} restart a container that
+   * must not be restarted.
+   */
   Decision limit(Decision decision) {
     return decision.reason() != Reason.NEW_CONTENT
         ? decision
@@ -64,7 +67,10 @@ record DockerComposeGuard(ImageSpec spec, List<Container> managed) {
                 .formatted(String.join(", ", additions())));
   }
 
-  /** If someone else has moved the tag, only a failed resource makes Puppet skip the project. */
+  /**
+   * Throws if {@code docker_compose} would restart a container that this run leaves on old content,
+   * as after someone else has moved the tag. Only a failed resource makes Puppet skip the project.
+   */
   static void requireNoneLeftStale(ImagePlan plan) {
     Stream<Container> stale =
         plan.containers().stream()

@@ -60,7 +60,7 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
     return (isNamed() ? labels : labels.over(entry)).find(PolicyKey.ACTION).orElse(Action.RESTART);
   }
 
-  /** The image is pulled if any of its workloads asks for that. */
+  /** The strongest action (report, pull or restart) that any of the image's workloads asks for. */
   private Action imageAction(Collection<UpdatePolicy> labels) {
     return isNamed()
         ? Action.RESTART
@@ -85,6 +85,7 @@ public record EffectiveSpec(ImageSpec spec, PolicySettings settings) {
     return !labels.isEmpty() && labels.stream().noneMatch(settings.select()::includes);
   }
 
+  /** Whether a command or a Puppet resource asks for this image, or it is being rolled back. */
   private boolean isNamed() {
     return spec.origin() != Origin.DISCOVERED && spec.origin() != Origin.CONFIGURED;
   }

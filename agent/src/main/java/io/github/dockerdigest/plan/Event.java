@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of the history.
+ * One entry of the log that {@code docker-digest history} shows.
  *
  * @param from what ran before the event
  * @param to what ran after it

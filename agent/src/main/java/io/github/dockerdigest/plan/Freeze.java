@@ -5,7 +5,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A time in which no update is deployed. The fields are public, as JSON.
+ * A time in which no update is deployed. The fields are part of the public JSON output.
  *
  * @param image null for all images
  * @param user who set it; null if it comes from the policy

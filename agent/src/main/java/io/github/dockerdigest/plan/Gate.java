@@ -6,9 +6,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a workload must pass after it is restarted, besides its own health check.
+ * The check that a restarted workload must pass before the update continues, in addition to its own
+ * {@code HEALTHCHECK}.
  *
- * @param before its health before the update
+ * @param probe the user's HTTP, TCP or exec probe; null if none is set
+ * @param before the workload's health before the update
  */
 public record Gate(@Nullable Probe probe, Health before, Role role) {
   public static final Gate DEFAULT = new Gate(null, Health.HEALTHY, Role.MUST_BE_HEALTHY);
@@ -32,25 +34,29 @@ public record Gate(@Nullable Probe probe, Health before, Role role) {
      */
     MUST_NOT_GET_WORSE,
     /**
-     * Its failure in probation is why the image is rolled back. The image is to blame if it becomes
-     * healthy.
+     * Its failure in probation is why the image is rolled back. If it becomes healthy after the
+     * rollback, the image was the cause.
      */
     FAILED_PROBATION
   }
 
-  /** Excuses the workloads that were failing before, if another one can judge the image. */
+  /**
+   * Gives {@link Role#MUST_NOT_GET_WORSE} to the workloads that were failing before the update.
+   * Those that get the new image keep their role if no other workload can show whether that image
+   * works.
+   */
   public static List<Workload> excuseFailing(
       List<Workload> workloads, Predicate<Workload> getsNewContent) {
-    Predicate<Workload> canJudge =
+    Predicate<Workload> testsImage =
         workload ->
             workload.gate().before == Health.HEALTHY
                 || workload.gate().role == Role.FAILED_PROBATION;
-    boolean hasJudge =
-        workloads.stream().filter(Workload::running).filter(getsNewContent).anyMatch(canJudge);
+    boolean imageIsTested =
+        workloads.stream().filter(Workload::running).filter(getsNewContent).anyMatch(testsImage);
     return workloads.stream()
         .map(
             each ->
-                !canJudge.test(each) && (hasJudge || !getsNewContent.test(each))
+                !testsImage.test(each) && (imageIsTested || !getsNewContent.test(each))
                     ? each.with(
                         new Gate(each.gate().probe, each.gate().before, Role.MUST_NOT_GET_WORSE))
                     : each)

@@ -11,12 +11,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Judges a replica from how it has been running.
+ * Decides whether a container, unit or swarm task (a {@link Replica}) is failing, from its exits
+ * and its health checks.
  *
- * @param settle how long a check must fail, or a replica must run after its crashes, to count
+ * @param settle how long a check must keep failing to count as a failure, and the least time that a
+ *     replica must run after its crashes to count as recovered
  */
 public record HealthRules(Instant now, Duration settle) {
-  /** Crashes before this do not count against a workload that is about to be updated. */
+  /** Older crashes do not count against a workload that is about to be updated. */
   public static final Duration RECENT = Duration.ofMinutes(10);
 
   /** A workload that an update left down is watched until it has run for this long. */
@@ -57,7 +59,10 @@ public record HealthRules(Instant now, Duration settle) {
                     .map(FailingCheck::what));
   }
 
-  /** Such a replica is started again, and only another failure counts against its image. */
+  /**
+   * Describes a crash that happened while other workloads were restarting. The replica is then
+   * started again, and only another failure counts against its image.
+   */
   Optional<String> stoppedByDependency(Replica replica, Instant since, Instant until) {
     return replica
         .finalExitAfter(since)
@@ -77,8 +82,8 @@ public record HealthRules(Instant now, Duration settle) {
   }
 
   /**
-   * Why a replica that an update left down at {@code since} is still down. A stop by hand ends
-   * that.
+   * Why a replica that an update left down at {@code since} is still down. Empty if it has
+   * recovered, or if someone has stopped it by hand.
    */
   Optional<String> whyDown(Replica replica, Instant since) {
     if (replica.state() == State.STOPPED) {

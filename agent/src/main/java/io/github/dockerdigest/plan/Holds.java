@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rules that can hold new content back, at one moment on one host.
  *
- * @param staged whether a staged rollout chose {@code ensure}; only a digest that the user chose
- *     ignores the window and needs no approval
- * @param minAge with this host's splay
- * @param freeze the one that ends last, of those that apply now
- * @param failedPins see {@link DeployState#failedPins}
+ * @param staged whether a staged rollout chose {@code ensure}. A digest that the user chose ignores
+ *     the window and needs no approval; a digest from a rollout does not
+ * @param minAge how long ago this host must have first seen new content, including the host's splay
+ * @param window the maintenance window
+ * @param freeze the active freeze that ends last; null if none is active
+ * @param failedPins the quarantined content that has failed while Puppet declared it by digest
  */
 public record Holds(
     Ensure ensure,
@@ -100,9 +101,9 @@ public record Holds(
       return decide(deployed, chosen.get(), true);
     }
     Instant oldEnough = oldEnoughAt(newest).truncatedTo(ChronoUnit.SECONDS);
-    return refusal(latest, true)
+    return strictHold(latest, true)
         .orElse(held(Reason.MIN_AGE, "too young until " + oldEnough, latest, oldEnough))
-        .after(change);
+        .withDetailPrefix(change);
   }
 
   /** The newest candidate that is old enough. One that is approved comes before newer ones. */
@@ -116,7 +117,10 @@ public record Holds(
         .reduce((older, newer) -> needsApproval(newer) && !needsApproval(older) ? older : newer);
   }
 
-  /** Decides on a pinned digest that has other content than {@code deployed}. It gets one try. */
+  /**
+   * Decides on a pinned digest that has other content than {@code deployed}. A pinned digest
+   * overrides the quarantine until it has failed while pinned.
+   */
   Decision decide(@Nullable Content deployed, ImageVersion pinned) {
     return forbids(pinned)
         ? held(
@@ -134,10 +138,10 @@ public record Holds(
         ? Optional.of(
             held(Reason.QUARANTINED, "the local tag's content is quarantined", version, null))
         : hold(version, staged || !ensure.is(Ensure.State.DIGEST))
-            .map(hold -> hold.after("restarts wait: "));
+            .map(hold -> hold.withDetailPrefix("restarts wait: "));
   }
 
-  /** Whether a quarantine applies to {@code version}, given how it was chosen. */
+  /** Whether a quarantine applies. For a pinned digest, only {@code failedPins} count. */
   boolean forbids(ImageVersion version) {
     return ensure.is(Ensure.State.DIGEST)
         ? failedPins.stream().anyMatch(version::sameAs)
@@ -153,31 +157,31 @@ public record Holds(
     return constraints
         .signatures()
         .whyUnverified(version)
-        .filter(any -> !restores(version))
+        .filter(any -> !isRollbackTo(version))
         .map(why -> held(Reason.UNSIGNED, why, version, null));
   }
 
   private Decision decide(@Nullable Content deployed, ImageVersion version, boolean automatic) {
     Decision deploy = Decision.outdated(deployed, version);
     return hold(version, automatic)
-        .map(hold -> hold.after(deploy.detail() + "; "))
+        .map(hold -> hold.withDetailPrefix(deploy.detail() + "; "))
         .orElseGet(() -> constraints.signatures().explain(deploy));
   }
 
   /** {@code automatic} is false for a digest that the user chose. */
   private Optional<Decision> hold(ImageVersion version, boolean automatic) {
-    return refusal(version, automatic)
+    return strictHold(version, automatic)
         .or(() -> delay(version, automatic))
         .or(
             () ->
-                Optional.ofNullable(constraints.imposed())
+                Optional.ofNullable(constraints.groupHold())
                     .map(
                         hold -> held(requireNonNull(hold.reason()), hold.detail(), version, null)));
   }
 
-  /** The holds that {@code --now} does not pass. */
-  private Optional<Decision> refusal(ImageVersion version, boolean automatic) {
-    if (restores(version)) {
+  /** The holds that {@code --now} does not override. None of them applies to a rollback. */
+  private Optional<Decision> strictHold(ImageVersion version, boolean automatic) {
+    if (isRollbackTo(version)) {
       return Optional.empty();
     }
     return unsigned(version)
@@ -191,6 +195,7 @@ public record Holds(
                     .filter(any -> automatic && needsApproval(version)));
   }
 
+  /** The holds that {@code --now} overrides, other than the minimum age. */
   private Optional<Decision> delay(ImageVersion version, boolean automatic) {
     if (retry.holds(version.content(), now.toInstant())) {
       return Optional.of(
@@ -210,9 +215,12 @@ public record Holds(
         : Optional.empty();
   }
 
-  /** While the declared digest is held, the tag may have other content, which is no rollback. */
-  private boolean restores(ImageVersion version) {
-    return constraints.restores() && version.digest().equals(ensure.digest());
+  /**
+   * Whether deploying {@code version} is a rollback to the digest in {@code ensure}. The digests
+   * are compared because {@code version} may be other content, which the local tag has.
+   */
+  private boolean isRollbackTo(ImageVersion version) {
+    return constraints.declaredRanBefore() && version.digest().equals(ensure.digest());
   }
 
   private boolean needsApproval(ImageVersion version) {

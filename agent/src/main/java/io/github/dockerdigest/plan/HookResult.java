@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one hook of an update has got.
+ * The progress or the result of one hook, a user's command that runs at a set point of an update.
  *
  * @param hook its index in the policy's hooks
  * @param error null if it has passed, or has not ended
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param output its last lines, which can hold secrets
  */
 public record HookResult(int hook, @Nullable ErrorCode error, String summary, List<String> output) {
-  /** {@code EX_TEMPFAIL} in sysexits.h. */
+  /** The exit status with which a before-stop hook postpones the update: {@code EX_TEMPFAIL}. */
   private static final int NOT_NOW = 75;
 
   public static HookResult started(int index) {
     return new HookResult(index, null, "", List.of());
   }
 
-  /** {@code status} is empty if it has not ended in time. */
+  /** {@code status} is empty if the hook has not ended in time. */
   public static HookResult of(int index, Hook hook, OptionalInt status, List<String> output) {
     return status.isPresent()
         ? exited(index, hook, status.getAsInt(), output)

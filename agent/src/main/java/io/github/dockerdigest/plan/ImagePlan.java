@@ -22,11 +22,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decisions for one image: its status, and what this run would change.
+ * The decisions for one image: its status, and what this run would change. A container or a service
+ * is <i>due</i> if this run would restart or update it.
  *
  * @param tagsToMove the local tags that do not have the desired content
- * @param fromRecord the failed workloads that are restarted from their record, as a crash removes
- *     their container
+ * @param fromRecord the failed systemd units and {@code --rm} containers to restart. A crash
+ *     removes their container, so they are restarted from their stored {@link DeployedWorkload}
  * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
  * @param rollbackTo the previous image that a rollback restores
  */
@@ -77,8 +78,8 @@ public record ImagePlan(
    * @param stale whether its content differs from the local tag's
    * @param skipped whether it is stale, but is only restarted if someone names it
    * @param due whether this run restarts it
-   * @param job whether it must then run to completion, before the containers that wait for it are
-   *     restarted
+   * @param job whether it is a one-shot container, such as a migration, that must run to completion
+   *     before the containers that wait for it are restarted
    */
   public record ContainerPlan(
       ObservedContainer observed, boolean stale, boolean skipped, boolean due, boolean job) {
@@ -178,7 +179,7 @@ public record ImagePlan(
         || !servicesDue().isEmpty();
   }
 
-  /** Whether all that is due is to take the tag off quarantined content, which no container has. */
+  /** Whether the only work is to move the tag off quarantined content that no container runs. */
   public boolean onlyRestoresTag() {
     return observed.quarantinedUnderTag() != null
         && pull().isEmpty()
@@ -278,7 +279,10 @@ public record ImagePlan(
         rollbackTo);
   }
 
-  /** The tag whose content stands in for this tag's own, while that is held. */
+  /**
+   * The tag that the workloads had before, if this tag is not current and still points at that
+   * tag's image. That is so while a move to this tag is held.
+   */
   public Optional<Reference> runningTag() {
     LocalImage local = tag.local();
     return observed
@@ -292,7 +296,7 @@ public record ImagePlan(
         .map(PreviousTag::name);
   }
 
-  /** The older tag that this rollback gives back to the containers. */
+  /** The older tag that this rollback returns the containers to, after a move by {@code track}. */
   public Optional<Reference> returnsTo() {
     return TagMoves.returnOf(observed.record(), rollbackTo);
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What this host has stored about one image.
  *
+ * @param quarantine the versions that have failed or were rolled back, and are not deployed again
  * @param puppet null unless Puppet manages the image
  */
 public record ImageRecord(
@@ -32,7 +33,7 @@ public record ImageRecord(
         image, TagState.EMPTY, DeployState.EMPTY, List.of(), null, Relations.NONE);
   }
 
-  /** Whether it holds little that another check would not find again. */
+  /** Whether deleting it would lose little that the next check would not find again. */
   public boolean isDispensable() {
     return puppet == null
         && declared().equals(image)
@@ -54,7 +55,10 @@ public record ImageRecord(
         && local.digestsIn(image.repository()).stream().anyMatch(tag::isPending);
   }
 
-  /** The tag that the user wrote, which is another one if {@code track} has moved to this one. */
+  /**
+   * The tag that the user wrote. It differs from {@code image} if {@code track} has moved the
+   * workloads from that tag to this newer one.
+   */
   public Reference declared() {
     return Optional.ofNullable(relations.previousTag())
         .filter(any -> puppet == null)
@@ -78,7 +82,10 @@ public record ImageRecord(
     return new ImageRecord(image, tag, deployed, quarantine, changed, relations);
   }
 
-  /** The next Puppet run then takes the tag's content as known, and refreshes no subscriber. */
+  /**
+   * Forgets the version for which Puppet last refreshed the resource's subscribers. The next Puppet
+   * run then accepts the tag's content as it is, and refreshes none.
+   */
   public ImageRecord withoutAnnounced() {
     return puppet == null ? this : withPuppet(puppet.withAnnounced(null));
   }

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An update that has begun, with all that is needed to finish it or roll it back.
+ * The stored progress of an update that has begun, with all that a later run needs to finish it or
+ * roll it back after a crash.
  *
  * @param sources where to pull the update's images again, if a prune removes them
  * @param step the index of the last step that is known to have started; all before it are done
@@ -77,7 +78,7 @@ public record JournalEntry(
     return update.steps().stream().limit(step + 1L).anyMatch(each -> each.kind().mayStopWorkload());
   }
 
-  /** Whether anything but a job may have been put in service on the new content. */
+  /** Whether a workload may have served traffic on the new content. One-shot jobs do not count. */
   public boolean hasReplacedService() {
     return IntStream.rangeClosed(0, Math.min(step, update.steps().size() - 1))
         .filter(index -> update.steps().get(index).kind() == Step.Kind.REPLACE)
@@ -108,11 +109,12 @@ public record JournalEntry(
     return new JournalEntry(update, sources, phase, step, failure, results);
   }
 
-  /** Those hooks are the first steps, so there is then nothing to roll back. */
+  /** Before-stop hooks are the first steps, so there is then nothing to roll back. */
   public boolean wasRefusedByBeforeStopHook() {
     return failure != null && failure.code().kind() == ErrorKind.HOOK && !hasStoppedAnything();
   }
 
+  /** Whether a before-stop hook has postponed the update. */
   public boolean wasDeferred() {
     return failure != null && failure.code() == ErrorCode.HOOK_DEFERRED;
   }

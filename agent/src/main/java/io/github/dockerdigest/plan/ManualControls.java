@@ -13,10 +13,13 @@ public record ManualControls(List<Freeze> freezes, List<Approved> approvals) {
   public static final ManualControls NONE = new ManualControls(List.of(), List.of());
   private static final int APPROVALS_PER_IMAGE = 8;
 
-  /** Content that may be deployed under a tag, or under a newer one that it tracks. */
+  /**
+   * An approval to deploy {@code version} for {@code image}, or for a newer tag that {@code track}
+   * moves it to.
+   */
   public record Approved(Reference image, ImageVersion version) {}
 
-  /** Those that apply to an image with these names. */
+  /** The freezes and approvals that apply to an image with these names. */
   public ManualControls of(List<Reference> names) {
     return new ManualControls(
         freezes.stream()

@@ -29,13 +29,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param spec with the stored Puppet attributes, the labels and the settings merged in
  * @param tag null if only swarm services use the image, so that it needs no local tag
- * @param untagged set if the tag is missing but a container still runs an older image, as after a
- *     prune: that image, observed as if it had the tag
+ * @param untagged set if the local tag is missing, as after a prune, but a container still runs an
+ *     older image. It describes that image as if it had the tag
  * @param quarantinedUnderTag quarantined content that someone has put under the tag. {@code tag}
  *     then shows the image that belongs there
  * @param localTags the content of each of the spec's local tags that exists
  * @param kept the previous images, newest first; observed only for a rollback
- * @param health of the workloads that earlier updates restarted, as far as it matters in this run
+ * @param health how the workloads that earlier updates restarted are doing; only those that matter
+ *     in this run
  */
 public record ObservedImage(
     ImageSpec spec,
@@ -69,13 +70,13 @@ public record ObservedImage(
       boolean offline) {}
 
   /**
-   * A local tag, and the registry's answer for it.
+   * A local tag, and what the registry has under that name.
    *
    * @param local null if the tag is missing
    * @param upstream the answer for the pinned digest if there is one, and else for the tag
    * @param tagOfPin where the tag of a pinned image points now, which is only reported
    * @param pulled false if the local image may have been built on this host
-   * @param offeredSource of the content that {@code upstream} offers
+   * @param offeredSource the link to the source code of the registry's image, from its labels
    */
   public record ObservedTag(
       @Nullable LocalImage local,
@@ -91,7 +92,8 @@ public record ObservedImage(
    *
    * @param image null if the engine no longer has it
    * @param labels the policy in the container's own labels
-   * @param action the most that this caller may do to the container without naming it
+   * @param action whether this run may restart the container, only pull or only report, unless a
+   *     command names the container
    * @param interactive whether it is someone's {@code docker run --rm -i}
    */
   public record ObservedContainer(
@@ -109,8 +111,9 @@ public record ObservedImage(
   /**
    * A swarm service, and the registry's answer for it on all platforms of the swarm.
    *
-   * @param running null if neither the registry nor this node can tell
-   * @param job whether an update would run a finished job again
+   * @param running the version that the service runs; null if neither the registry nor this node
+   *     can tell
+   * @param job whether it runs to completion, so that an update would run it again
    * @param leader whether this node leads the swarm
    */
   public record ObservedService(

@@ -22,9 +22,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the end of an update means for the record and the history of one of its images.
+ * Computes what to store in an image's {@link ImageRecord} and in the history when an update has
+ * ended, whether it succeeded, failed or was rolled back.
  *
- * @param entry as it was last saved
+ * @param entry the update's journal entry, as it was last saved
+ * @param change this image's part of the update
  * @param down the workloads that the update leaves failing
  */
 public record Outcomes(JournalEntry entry, ImageChange change, List<String> down, Instant now) {
@@ -97,20 +99,20 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
       return tagged;
     }
     List<Source> fallbacks = fallbacks(before);
-    boolean blames =
+    boolean blamesReplaced =
         entry.update().followsFailedProbation()
             && !change.withdraws().isEmpty()
             && fallbacks.isEmpty()
             && consequence() != Consequence.RETRY_LATER;
-    boolean watches =
+    boolean startsProbation =
         entry.update().isRollback()
-            ? blames || !fallbacks.isEmpty()
+            ? blamesReplaced || !fallbacks.isEmpty()
             : consequence() == Consequence.NONE;
     return new Deployment(
             tagged.tagged(),
             before.workloads(),
             fallbacks,
-            blames ? change.withdraws() : List.of(),
+            blamesReplaced ? change.withdraws() : List.of(),
             change.policy())
         .including(
             ownWorkloads()
@@ -121,17 +123,18 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                             each,
                             newContent(each),
                             down.contains(each.name()),
-                            watches
+                            startsProbation
                                 && each.gate().role() != Gate.Role.MUST_NOT_GET_WORSE
                                 && (each.kind() == Workload.Kind.SWARM
-                                    || blames
+                                    || blamesReplaced
                                     || !fallbacks.isEmpty()),
                             entry.update().isRollback() && !fallbacks.isEmpty()))
                 .toList());
   }
 
   /**
-   * The workload that failed is watched on the previous content, which may fail in the same way.
+   * Later runs keep checking the workload that failed. If it fails on the previous content too, the
+   * new content was not the cause.
    */
   private Deployment afterRollback(Deployment before) {
     Deployment tagged =
@@ -145,12 +148,12 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
     }
     String failed = requireNonNull(entry.failure()).workload();
     boolean stillOnProbation = before.probationUntil().isPresent();
-    boolean blames = !stillOnProbation && consequence() == Consequence.QUARANTINE;
+    boolean blamesReplaced = !stillOnProbation && consequence() == Consequence.QUARANTINE;
     return new Deployment(
             tagged.tagged(),
             before.workloads(),
             before.fallbacks(),
-            blames ? suspects() : before.blamed(),
+            blamesReplaced ? suspects() : before.blamed(),
             stillOnProbation ? before.policy() : change.policy())
         .including(
             ownWorkloads()
@@ -163,13 +166,19 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
                             each,
                             oldContent(each),
                             down.contains(each.name()) || each.gate().before() == Gate.Health.DOWN,
-                            (blames || stillOnProbation)
+                            (blamesReplaced || stillOnProbation)
                                 && each.gate().before() == Gate.Health.HEALTHY,
                             stillOnProbation))
                 .toList());
   }
 
-  /** {@code unproven} is true for restored content that has not passed its own probation. */
+  /**
+   * The record of a restarted workload.
+   *
+   * @param watched whether it goes on probation if it is up
+   * @param unproven whether it was rolled back to content that has not passed its own probation; it
+   *     then goes on probation even if it is down
+   */
   private DeployedWorkload deployed(
       Workload workload,
       @Nullable Digest content,
@@ -182,7 +191,10 @@ public record Outcomes(JournalEntry entry, ImageChange change, List<String> down
         workload, content, now, onProbation ? now.plus(probation) : null, isDown, null);
   }
 
-  /** Content that has not passed its own probation keeps its fallbacks behind it. */
+  /**
+   * The images to roll back to, newest first. If the replaced content was still on probation, its
+   * own fallbacks stay in the list.
+   */
   private List<Source> fallbacks(Deployment before) {
     // A rollback may return to an older tag.
     Retag tag =

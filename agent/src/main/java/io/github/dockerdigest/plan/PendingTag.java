@@ -9,12 +9,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A newer tag in an image's range, and what keeps the workloads from it.
+ * A newer tag in the version range that an image tracks, and why its workloads do not run it yet.
  *
- * @param decision of the move; null if no workload can move
- * @param definedElsewhere whether someone must edit a file to adopt it
- * @param detail in words
- * @param flags those that a later command needs to choose the same tag, each after a space
+ * @param decision the decision on moving the workloads to that tag; null if none can move
+ * @param definedElsewhere whether someone must edit a file, such as a Compose file, to adopt the
+ *     tag
+ * @param detail the explanation for the user
+ * @param flags the command-line flags that a later command needs to choose the same tag, each
+ *     preceded by a space
  */
 public record PendingTag(
     Reference tag,
@@ -47,7 +49,7 @@ public record PendingTag(
             value.matches("[\\w.-]+") ? value : "'" + value.replace("'", "'\\''") + "'");
   }
 
-  /** {@code owner} has the tag in its definition, such as a Compose project. */
+  /** For a tag that must be changed in {@code owner}, such as the files of a Compose project. */
   public static PendingTag definedIn(Reference tag, String owner) {
     return new PendingTag(
         tag,
@@ -62,7 +64,7 @@ public record PendingTag(
     return new PendingTag(tag, null, false, tag.tag() + " is newer", "");
   }
 
-  /** Null unless a policy holds it. */
+  /** Why the move is held; null if it is not. */
   public @Nullable Reason hold() {
     return decision != null && decision.status() == Status.HELD ? decision.reason() : null;
   }

@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The content that waits for an image, and what would let it out.
+ * A version of an image that is not deployed yet, and the command that would deploy or unblock it.
  *
- * @param hold null if a run may deploy it
- * @param until when its hold ends by itself
- * @param command null if no command of one line would do
+ * @param hold why it is held back; null if a run may deploy it
+ * @param until when the hold ends by itself; null if it does not
+ * @param command null if no single command would do that
  */
 public record PendingUpdate(
     ImageVersion version,
@@ -45,7 +45,7 @@ public record PendingUpdate(
             () ->
                 plan.nextVersion()
                     .or(() -> onlyReported(plan))
-                    .map(version -> due(plan, version, "")))
+                    .map(version -> notHeld(plan, version, "")))
         .or(
             () ->
                 plan.tag()
@@ -54,14 +54,17 @@ public record PendingUpdate(
                         any ->
                             plan.containers().stream()
                                 .anyMatch(ImagePlan.ContainerPlan::awaitsRestart))
-                    .map(version -> due(plan, version, "")))
+                    .map(version -> notHeld(plan, version, "")))
         .or(
             () ->
                 Optional.ofNullable(plan.observed().tracking().newer())
                     .flatMap(newer -> ofNewerTag(plan, newer)));
   }
 
-  /** New content that waits for a command to name it. An image that was built here has none. */
+  /**
+   * New content that is only pulled if a command names the image. Empty for an image that may have
+   * been built on this host.
+   */
   private static Optional<ImageVersion> onlyReported(ImagePlan plan) {
     return Optional.ofNullable(plan.observed().tag())
         .filter(tag -> tag.pulled() && plan.tag().decision().status() == Status.OUTDATED)
@@ -76,10 +79,10 @@ public record PendingUpdate(
                     .or(
                         () ->
                             Optional.ofNullable(move.target())
-                                .map(version -> due(plan, version, newer.flags()))));
+                                .map(version -> notHeld(plan, version, newer.flags()))));
   }
 
-  private static PendingUpdate due(ImagePlan plan, ImageVersion version, String flags) {
+  private static PendingUpdate notHeld(ImagePlan plan, ImageVersion version, String flags) {
     return new PendingUpdate(version, null, null, sync(plan, version, flags));
   }
 
@@ -92,11 +95,11 @@ public record PendingUpdate(
                     waiting.version(),
                     decision.reason(),
                     waiting.until(),
-                    release(
+                    commandToUnblock(
                         plan, tag, requireNonNull(decision.reason()), waiting.version(), flags)));
   }
 
-  private static @Nullable String release(
+  private static @Nullable String commandToUnblock(
       ImagePlan plan, Reference tag, Reason hold, ImageVersion version, String flags) {
     Digest digest = version.digest();
     return switch (hold) {
@@ -124,7 +127,10 @@ public record PendingUpdate(
         + plan.spec().image().familiar();
   }
 
-  /** Names the workloads if {@code --restart} would leave them all alone. */
+  /**
+   * The options of {@code sync} that select the workloads: {@code --restart}, or their names if
+   * {@code --restart} would skip them all.
+   */
   private static String selectors(ImagePlan plan, ImageVersion version) {
     ObservedImage observed = plan.observed();
     PuppetSpec puppet = plan.spec().puppet();

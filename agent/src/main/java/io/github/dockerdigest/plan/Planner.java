@@ -24,7 +24,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides what to pull, tag and restart for one image. */
+/**
+ * Decides what to pull, tag and restart for one image. {@link Holds} has the rules that delay or
+ * forbid an update.
+ */
 public final class Planner {
   private static final List<Status> WORST_FIRST =
       List.of(Status.UNKNOWN, Status.OUTDATED, Status.HELD, Status.CURRENT);
@@ -68,9 +71,9 @@ public final class Planner {
       return new ImagePlan(
           observed, summarize(services), List.of(), List.of(), services, List.of(), false, null);
     }
-    // Nothing holds back a missing image. But if a prune has only removed the tag of an image that
-    // still runs, or if containers are moving to a new tag, the holds apply. While they do, the tag
-    // is put on the image that runs.
+    // A missing image is pulled without delay. But the holds do apply if a prune has only removed
+    // the tag of an image that still runs, or if containers are moving to a new tag. While the
+    // update is held, the tag is put on the image that runs.
     Optional<TagPlan> untagged =
         Optional.ofNullable(observed.untagged())
             .map(running -> TagPlanner.plan(observed, running))
@@ -106,7 +109,7 @@ public final class Planner {
         (untagged.isPresent() || observed.quarantinedUnderTag() != null)
             && tag.decision().target() == null
             && !observed.tracking().moving();
-    // Whoever uses a local tag must not get unverified content through it.
+    // Unverified content must not reach the users of the image's other local tags.
     List<Reference> localTags =
         hold.filter(each -> each.reason() == Reason.UNSIGNED).isPresent()
             ? List.of()
@@ -122,7 +125,10 @@ public final class Planner {
         null);
   }
 
-  /** A job that a due container waits for, such as a migration, runs on the new content first. */
+  /**
+   * If a container to be restarted waits for a one-shot job, such as a migration, that job runs on
+   * the new content first.
+   */
   private List<ContainerPlan> withAwaitedJobs(List<ContainerPlan> containers, TagPlan tag) {
     List<Container> due =
         containers.stream()
@@ -193,7 +199,8 @@ public final class Planner {
         spec.isResource()
             && tag.local() == null
             && observed.constraints().signatures().signer(decision.target().digest()).isPresent();
-    // On the classic store, `prune --all` removes the tag of an image in use if it has another.
+    // On Docker's classic image store, `prune --all` removes a tag of an image in use if the image
+    // has another tag.
     Content offered = decision.target().content();
     boolean runsAlready =
         !observed.containers().isEmpty()

@@ -16,15 +16,15 @@ public enum Reason {
   RETRY,
   /** A before-stop hook has answered "not now". */
   HOOK,
-  /** The tag keeps changing between two contents, or a move back cannot be confirmed. */
+  /** The tag keeps changing between two images, or a move to an older one is unconfirmed. */
   FLAPPING,
-  /** A {@code verify} rule covers the image, and no signature of the content counts. */
+  /** A {@code verify} rule covers the image, and accepts none of the content's signatures. */
   UNSIGNED,
   /** The {@code freeze} command or key. */
   FROZEN,
   /** It needs the {@code approve} command. */
   APPROVAL,
-  /** Another image of its group, or a job that it waits for, is not ready. */
+  /** Another image of its group, or of a one-shot container that it waits for, is not ready. */
   GROUP,
   /** A Puppet resource says {@code ensure => present} or {@code absent}. */
   DECLARED;

@@ -19,10 +19,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Images that move in one update: an image, the others of its group, and the images of the jobs
- * that their containers wait for.
+ * The images that are updated together: an image, the others of its group, and the images of the
+ * jobs that their containers wait for. A job is a one-shot Compose service, such as a migration.
  *
- * @param members in the order in which they move
+ * @param members the plan of each image, in the order of the update
  * @param group null if the image is in none
  */
 public record Release(List<ImagePlan> members, @Nullable Group group) {
@@ -37,11 +37,12 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
         .orElseThrow();
   }
 
+  /** The members that have something to pull, tag or restart. */
   public List<ImagePlan> due() {
     return members.stream().filter(ImagePlan::hasWork).toList();
   }
 
-  /** The images, other than the members', of the jobs that the due containers wait for. */
+  /** The non-member images of the jobs that the containers to be restarted wait for. */
   public List<Reference> otherJobImages() {
     List<Reference> known = members.stream().flatMap(each -> each.spec().names().stream()).toList();
     return jobsAwaitedBy(ImagePlan::containersDue).stream()
@@ -114,10 +115,10 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
 
   private Optional<String> whyNotReady(ImagePlan member) {
     Decision decision = member.tag().decision();
-    boolean follows =
+    boolean mayUpdate =
         !member.spec().ensure().is(Ensure.State.PRESENT)
             && !member.spec().ensure().is(Ensure.State.ABSENT);
-    if (decision.status() == Status.HELD && follows) {
+    if (decision.status() == Status.HELD && mayUpdate) {
       return Optional.of("is held (" + decision.reason() + ")");
     }
     if (!isInGroup(member) || member.observed().tracking().moving()) {
@@ -169,10 +170,10 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
                     ")")));
   }
 
-  /** A plan that this run would not have applied gets no work from planning it again. */
+  /** Plans the member again with the hold. If it had no work before, it gets none. */
   private static ImagePlan held(ImagePlan member, Decision hold) {
     ImagePlan held =
-        Planner.plan(member.observed().with(member.observed().constraints().imposing(hold)));
+        Planner.plan(member.observed().with(member.observed().constraints().withGroupHold(hold)));
     return member.hasWork() ? held : held.postponed();
   }
 

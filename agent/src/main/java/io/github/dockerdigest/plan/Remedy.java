@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a run does about a workload that has failed since its update, whatever the image's action
- * is.
+ * What a run does about a workload that has failed since its update, such as a rollback. This
+ * applies even to an image whose {@code action} is only to report or to pull.
  */
 public record Remedy(Kind kind, WorkloadHealth health, ObservedImage observed) {
   public static final Set<Kind> ALL = Set.of(Kind.values());

@@ -42,7 +42,7 @@ public final class ResourceRules {
       // A later resource may build the image. Otherwise docker::run pulls it.
       warn.accept("missing, and left to docker::run: " + error.get().getMessage());
     } else if (error.isPresent()) {
-      // A wrong digest or key stays wrong, but an outage ends.
+      // An outage ends by itself, but a wrong pinned digest or signing key does not.
       boolean mayRecover =
           OUTAGES.contains(error.get().kind())
               || (spec.pin() == null
@@ -103,8 +103,10 @@ public final class ResourceRules {
   }
 
   /**
-   * Content that someone else has put under the tag is a change too, so that subscribers are
-   * refreshed: once, and as soon as they may restart.
+   * Describes a change of the local tag that Puppet did not make. It is reported once, as soon as
+   * restarts are not held, so that Puppet refreshes the resource's subscribers.
+   *
+   * @param announced the version for which the subscribers were last refreshed
    */
   public static Optional<String> outsideChange(ImagePlan plan, @Nullable ImageVersion announced) {
     if (announced == null
@@ -120,16 +122,19 @@ public final class ResourceRules {
   }
 
   /**
-   * Whether the update includes a container only because {@code docker_compose} manages it. A
-   * refusal must then not fail the resource: Puppet would skip the project, and so never apply the
-   * edit that causes the refusal.
+   * Whether the update includes a container only because {@code docker_compose} manages it. If the
+   * agent refuses to restart that container, the resource must not fail: Puppet would skip the
+   * project, and so never apply the edit of its files that is the reason for the refusal.
    */
   public static boolean mayPostponeIfRefused(ImagePlan plan) {
     return plan.containers().stream().noneMatch(ContainerPlan::stale)
         && plan.containersDue().stream().anyMatch(each -> !plan.spec().selection().includes(each));
   }
 
-  /** Once Puppet has planned a change, only a failure keeps it from refreshing the subscribers. */
+  /**
+   * Throws if the update was held after Puppet had decided to apply it. At that point, only a
+   * failure keeps Puppet from refreshing the subscribers.
+   */
   public static void requireNotHeldSincePlanned(ImagePlan plan, List<String> changes) {
     Decision decision = plan.tag().decision();
     if (changes.isEmpty() && decision.status() == Status.HELD) {

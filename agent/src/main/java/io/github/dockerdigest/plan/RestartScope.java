@@ -37,7 +37,10 @@ public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHea
     return failed.stream().anyMatch(each -> each.has(container));
   }
 
-  /** The failed units and {@code --rm} containers that this run may restart from their record. */
+  /**
+   * The failed units and {@code --rm} containers that this run may restart from their stored {@link
+   * DeployedWorkload}, as a crash removes their container.
+   */
   List<WorkloadHealth> fromRecord(List<ObservedContainer> containers) {
     return failed.stream()
         .filter(
@@ -86,14 +89,20 @@ public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHea
         && (puppet == null || !puppet.lists(container));
   }
 
-  /** The resident agent's names come from a stored resource, so they do not override the action. */
+  /**
+   * Naming a workload overrides its {@code action}. That is not so for the resident agent, which
+   * takes the names from a stored Puppet resource.
+   */
   private boolean allows(Action action, boolean named) {
     return action == Action.RESTART
         || spec.isRollback()
         || (named && spec.caller() != Caller.RESIDENT);
   }
 
-  /** A stopped container may be a finished job, with its result in its writable layer. */
+  /**
+   * Whether {@code *} selects it. A stopped container is left alone unless it has failed, as it may
+   * be a finished job with its result in its writable layer.
+   */
   private boolean matchesWildcard(Container container) {
     return selection.followsItsImage(container)
         && (!container.stopped() || hasFailed(container.name()));

@@ -8,9 +8,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /**
- * Holds content whose update failed through no fault of its own, for longer after each attempt.
+ * The exponential backoff for content whose update has failed, if that content may not be the
+ * cause.
  *
  * @param attempts how often the update has failed
+ * @param at the earliest time of the next attempt
  */
 public record Retry(List<ImageVersion> versions, int attempts, Instant at) {
   public static final Retry NONE = new Retry(List.of(), 0, Instant.EPOCH);

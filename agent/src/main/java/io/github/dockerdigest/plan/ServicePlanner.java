@@ -8,7 +8,7 @@ import io.github.dockerdigest.plan.ObservedImage.ObservedService;
 import io.github.dockerdigest.spec.ImageSpec;
 import java.util.Optional;
 
-/** Compares a swarm service with the registry's answer. */
+/** Decides whether to update a swarm service, by comparing its image with the registry's. */
 final class ServicePlanner {
   private ServicePlanner() {}
 
@@ -50,7 +50,10 @@ final class ServicePlanner {
         : observed.holds().decide(running, upstream.candidates());
   }
 
-  /** A service that the user names is not skipped: its driver refuses it, with the reason. */
+  /**
+   * A service that the user names is skipped only on a node that is not the leader. If it cannot be
+   * updated for another reason, the update fails with that reason.
+   */
   private static Optional<String> whySkipped(ImageSpec spec, ObservedService observed) {
     Service service = observed.service();
     if (!observed.leader()) {

@@ -8,7 +8,8 @@ import io.github.dockerdigest.image.Reference;
 /**
  * Whether a digest has a signature that the setting {@code verify} accepts.
  *
- * @param detail "signed by key shop.pub", "signed by IDENTITY (ISSUER)", or why no signature counts
+ * @param detail "signed by key shop.pub", "signed by IDENTITY (ISSUER)", or why no signature is
+ *     accepted
  */
 public record Signature(Digest digest, boolean verified, String detail) {
   /** The error for a caller that cannot go on without a signature. */

@@ -3,8 +3,8 @@ package io.github.dockerdigest.plan;
 /**
  * One step of an update. Every step is idempotent: it looks at the engine, and does what remains.
  *
- * @param target the index of an image for a step on tags, of a hook in the policy, or else of a
- *     workload
+ * @param target an index: into the update's images for a step on tags, into the policy's hooks for
+ *     a hook, and otherwise into the update's workloads
  */
 public record Step(Kind kind, int target) {
 

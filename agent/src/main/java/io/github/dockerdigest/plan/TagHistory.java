@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The accepted answers for one tag, and the rules for the next one. A stale mirror or replica looks
- * like a revert, so a move back needs confirmation.
+ * The digests that the registry has returned for one tag, and the rules for accepting the next
+ * answer. An outdated mirror or registry replica looks like a deliberate move of the tag back to an
+ * older image (a revert), so such an answer needs confirmation.
  *
  * @param versions in the order in which they were first accepted
  * @param current the version that the agent accepts as the tag's current one
@@ -33,7 +34,7 @@ public record TagHistory(
   /** How long an unconfirmed or repeated revert must last before it is accepted. */
   private static final Duration STABLE_PERIOD = Duration.ofHours(1);
 
-  /** The same move back twice within this time is flapping. */
+  /** The same move back twice within this time means that the tag is flapping. */
   private static final Duration FLAPPING_PERIOD = Duration.ofDays(7);
 
   private static final int LIMIT = 32;
@@ -63,7 +64,7 @@ public record TagHistory(
   /**
    * The history after an answer.
    *
-   * @param hold why the answer was not followed, in words
+   * @param hold why the answer was not accepted, in words; null if it was
    */
   public record Outcome(TagHistory history, @Nullable String hold) {
     public Digest digest() {
@@ -88,15 +89,16 @@ public record TagHistory(
     for (TagVersion version :
         deployed.stream().sorted(Comparator.comparing(TagVersion::created)).toList()) {
       if (find(version.digest()).isEmpty() && !version.createdBefore(answer)) {
-        history = history.at(version, revert);
+        history = history.withCurrent(version, revert);
       }
     }
     return history;
   }
 
   /**
-   * The newest deployed version that an accepted revert has left. Either that revert is not
-   * deployed yet, or the tag has moved forward again between checks and the answer is stale.
+   * The newest deployed version that is newer than both the current version and {@code answer}.
+   * Either the revert away from it is not deployed yet, or the tag has moved forward again between
+   * two checks and the answer is outdated.
    */
   public Optional<TagVersion> revertedAmong(List<TagVersion> deployed, TagVersion answer) {
     return deployed.stream()
@@ -107,7 +109,7 @@ public record TagHistory(
 
   /** Makes {@code version} the current one again. */
   public TagHistory returnedTo(TagVersion version) {
-    return at(version, revert);
+    return withCurrent(version, revert);
   }
 
   public Direction directionOf(TagVersion answer) {
@@ -123,7 +125,7 @@ public record TagHistory(
     return current.createdBefore(answer) ? Direction.FORWARD : Direction.UNCLEAR;
   }
 
-  /** Decides on the distinct answers that the origin gave in one run. */
+  /** Decides on the distinct answers that the registry itself, not a mirror, gave in one run. */
   public Outcome after(List<TagVersion> answers, Instant now) {
     if (answers.size() > 1) {
       List<String> digests = answers.stream().map(each -> each.digest().abbreviated()).toList();
@@ -148,10 +150,10 @@ public record TagHistory(
     return repeated
         ? new TagHistory(versions, current, latest, pending)
             .waitFor(current, answer, "the tag keeps changing between two contents", now)
-        : new Outcome(at(answer, latest), null);
+        : new Outcome(withCurrent(answer, latest), null);
   }
 
-  /** Decides on a mirror's answer while the origin cannot be asked. */
+  /** Decides on a mirror's answer while the registry itself cannot be asked. */
   public Outcome afterUnconfirmed(TagVersion answer, Instant now) {
     return directionOf(answer) == Direction.BACK
         ? afterUnconfirmed(requireNonNull(current), answer, now)
@@ -168,30 +170,30 @@ public record TagHistory(
         pending != null && pending.matches(from, answer) && !pending.since().isAfter(now)
             ? pending.since()
             : now;
-    Instant due = since.plus(STABLE_PERIOD);
+    Instant acceptedAt = since.plus(STABLE_PERIOD);
     Revert waiting = new Revert(from, answer, since);
-    if (!due.isAfter(now)) {
+    if (!acceptedAt.isAfter(now)) {
       // The wait stays stored, so that a caller that deploys later does not wait again.
       TagHistory accepted =
-          answer.equals(current) ? this : at(answer, new Revert(from, answer, now));
+          answer.equals(current) ? this : withCurrent(answer, new Revert(from, answer, now));
       return new Outcome(accepted.withPending(waiting), null);
     }
     return new Outcome(
         withPending(waiting),
         "%s; %s is accepted if it stays until %s"
-            .formatted(cause, answer.digest().abbreviated(), due.truncatedTo(SECONDS)));
+            .formatted(cause, answer.digest().abbreviated(), acceptedAt.truncatedTo(SECONDS)));
   }
 
   private TagHistory accepting(TagVersion answer) {
     boolean stillPending = answer.equals(current) && pending != null && pending.to().equals(answer);
-    return stillPending ? this : at(answer, revert);
+    return stillPending ? this : withCurrent(answer, revert);
   }
 
   private TagHistory withPending(@Nullable Revert move) {
     return new TagHistory(versions, current, revert, move);
   }
 
-  private TagHistory at(TagVersion version, @Nullable Revert lastRevert) {
+  private TagHistory withCurrent(TagVersion version, @Nullable Revert lastRevert) {
     List<TagVersion> all = new ArrayList<>(versions);
     if (find(version.digest()).isEmpty()) {
       all.add(version);

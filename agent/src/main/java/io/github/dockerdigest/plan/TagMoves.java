@@ -19,12 +19,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which workloads follow a version range, and whether they move to a newer tag. */
+/**
+ * Decides which workloads follow a version range, and whether they move to a newer tag in it, such
+ * as from {@code app:1.0} to {@code app:1.1}. The policy key {@code track} sets the range. A
+ * parameter {@code move} is the plan for the newer tag.
+ */
 public final class TagMoves {
   private TagMoves() {}
 
   /**
-   * The workloads of one tag that follow one range.
+   * The workloads that run the same tag and track the same version range.
    *
    * @param range has only the keys that describe the range
    */
@@ -32,13 +36,15 @@ public final class TagMoves {
       UpdatePolicy range, List<ObservedContainer> containers, List<ObservedService> services) {}
 
   /**
-   * A label sets the range for its own workload only. Without workloads, the image's own counts.
+   * A label sets the range for its own workload only. An image without workloads uses the range in
+   * its own policy.
    */
   public static List<Followers> followersOf(ImagePlan plan) {
     ObservedImage observed = plan.observed();
     ImageSpec spec = plan.spec();
     Decision decision = plan.tag().decision();
-    // A third party may own the name of an image that was built here.
+    // An image that was built here is left alone, as a third party may own its name in a public
+    // registry.
     if (spec.isRollback()
         || (promotedFor(spec).isEmpty()
             && (spec.pin() != null || !spec.ensure().is(Ensure.State.LATEST)))
@@ -85,11 +91,11 @@ public final class TagMoves {
   }
 
   /**
-   * Pins the spec of a newer tag if the rollout has promoted that very tag. A digest overrides the
-   * quarantine, so one that this host has rolled back is not pinned.
+   * Pins the spec of a newer tag if a staged rollout has promoted exactly that tag. A pinned digest
+   * overrides the quarantine, so a digest that this host has rolled back is not pinned.
    *
    * @param resource the attributes of the declared tag
-   * @param record of the spec's tag
+   * @param record what is stored about the newer tag
    */
   public static ImageSpec pinIfPromoted(
       ImageSpec spec, @Nullable PuppetSpec resource, ImageRecord record) {
@@ -112,7 +118,10 @@ public final class TagMoves {
         spec.policy());
   }
 
-  /** A new tag is not current while its rollout says {@code present} and it has the old content. */
+  /**
+   * Reports a new tag as held while it has the old tag's content and a staged rollout has no digest
+   * for this host yet, which the rollout expresses as {@code ensure => present}.
+   */
   public static ImagePlan heldUntilPromoted(ImagePlan plan) {
     PuppetSpec puppet = plan.spec().puppet();
     if (puppet == null
@@ -136,7 +145,7 @@ public final class TagMoves {
     return held.runningTag().isPresent() ? held : plan;
   }
 
-  /** The plan for the newer tag restarts a workload. A pull alone is no move. */
+  /** Whether this run moves a workload to the newer tag. A pull alone does not count. */
   public static boolean isDue(ImagePlan move) {
     return holdOf(move).isEmpty()
         && (!move.containersDue().isEmpty() || !move.servicesDue().isEmpty());

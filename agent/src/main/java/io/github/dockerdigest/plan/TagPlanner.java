@@ -14,7 +14,7 @@ import io.github.dockerdigest.spec.ImageSpec;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a local tag with the registry's answer. */
+/** Decides a local tag's status and what to pull, by comparing it with what the registry has. */
 public final class TagPlanner {
   private final ObservedImage observed;
   private final ImageSpec spec;
@@ -28,7 +28,9 @@ public final class TagPlanner {
     this.local = tag.local();
   }
 
-  /** The decision, if Puppet's {@code ensure} makes it without the registry. */
+  /**
+   * The decision if Puppet's {@code ensure} alone makes it; empty if the registry must be asked.
+   */
   public static Optional<Decision> byEnsure(ImageSpec spec, boolean present) {
     if (spec.pin() == null
         && present

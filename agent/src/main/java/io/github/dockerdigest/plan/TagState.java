@@ -8,11 +8,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What checks have seen of a tag.
+ * What earlier checks have stored about a tag.
  *
- * @param lastAnswer the registry's last answer that could be pulled
+ * @param lastAnswer the last digest from the registry that could be pulled
  * @param confirmed the last digest that both the host and the registry had
- * @param waiting by follower of the tag: the local tag, or a swarm service
+ * @param waiting the versions that are not deployed yet, for each follower. A follower is what gets
+ *     updated from the registry's tag: the local tag, or a swarm service
  * @param history null until the tag has moved
  */
 public record TagState(
@@ -31,7 +32,10 @@ public record TagState(
     }
   }
 
-  /** A follower that did not see the previous answer no longer exists, so its list is dropped. */
+  /**
+   * Stores the registry's digest. To limit the size, a follower whose list lacks the previous
+   * digest is taken to be gone, and its list is dropped.
+   */
   public TagState withAnswer(Digest digest) {
     Map<String, Waiting> live = new TreeMap<>(waiting);
     if (lastAnswer != null

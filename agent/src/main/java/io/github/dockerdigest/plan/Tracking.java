@@ -6,8 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an observed tag relates to the tag that the user wrote. They differ once {@code track} has
- * moved workloads to a newer tag.
+ * How an observed tag relates to the tag that the user wrote. They differ once the policy key
+ * {@code track} has moved workloads to a newer version, such as from {@code app:1.0} to {@code
+ * app:1.1}.
  *
  * @param requested the tag that this run was asked about
  * @param declared the tag whose policy applies
@@ -32,7 +33,7 @@ public record Tracking(
   }
 
   public Tracking withSearch(
-      @Nullable PendingTag found, List<String> notes, @Nullable AgentException failure) {
-    return new Tracking(requested, declared, moving, found, notes, failure);
+      @Nullable PendingTag found, List<String> newWarnings, @Nullable AgentException failure) {
+    return new Tracking(requested, declared, moving, found, newWarnings, failure);
   }
 }

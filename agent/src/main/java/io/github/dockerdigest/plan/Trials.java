@@ -11,7 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The contents of one image that a canary has run, oldest first. The list changes only if the
+ * Each {@link Trial} of one image on a canary host, oldest first. A staged rollout gives content to
+ * the other hosts once its trial has lasted for the {@code soak} time. The list changes only if the
  * content or its health changes.
  *
  * @param seenAt the time of the last observation
@@ -27,10 +28,12 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
   /**
    * One observation of the image's workloads.
    *
-   * @param offered the tag's digest, if that has the same content
+   * @param content the fingerprint of the image's content
+   * @param local the digest that the host has
+   * @param offered the tag's digest in the registry, if that has the same content
    * @param upSince the latest start of a workload; null unless all are healthy on this content
    * @param onProbation whether the content may still be rolled back, so that no trial of it begins
-   * @param probationStart of the last update, if it had a probation
+   * @param probationStart when the last update's probation began; null if it had none
    */
   public record Observation(
       Digest content,
@@ -42,7 +45,8 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
       @Nullable Instant probationStart) {}
 
   /**
-   * Until a trial has lasted for {@code soak}, an unhealthy or restarted workload starts it again.
+   * Until a trial has lasted for {@code soak}, an unhealthy or restarted workload makes the trial
+   * start over.
    */
   public Trials after(Observation observation, Duration soak) {
     boolean healthy = observation.upSince() != null;
@@ -55,7 +59,7 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
         next.add(open(observation, trial.digests(), trial.since(), healthy));
       } else {
         boolean stillHealthy = trial.healthy() && !same;
-        next.add(new Trial(trial.content(), trial.digests(), trial.since(), seenAt, stillHealthy));
+        next.add(close(trial, stillHealthy));
       }
     }
     if (healthy
@@ -119,6 +123,10 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
     return new Trial(observation.content(), List.copyOf(digests), since, null, healthy);
   }
 
+  private Trial close(Trial trial, boolean healthy) {
+    return new Trial(trial.content(), trial.digests(), trial.since(), seenAt, healthy);
+  }
+
   private void keepNewest(List<Trial> all, boolean passed, int limit, Duration soak) {
     List<Trial> ended =
         all.stream()
@@ -131,16 +139,7 @@ public record Trials(List<Trial> trials, Instant seenAt, @Nullable Instant upSin
   public Trials ended() {
     return new Trials(
         trials.stream()
-            .map(
-                trial ->
-                    trial.until() != null
-                        ? trial
-                        : new Trial(
-                            trial.content(),
-                            trial.digests(),
-                            trial.since(),
-                            seenAt,
-                            trial.healthy()))
+            .map(trial -> trial.until() != null ? trial : close(trial, trial.healthy()))
             .toList(),
         seenAt,
         null);

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param steps in order of execution
  * @param rollback the steps to take if one of {@code steps} fails
  * @param policy has the hooks of all images, and whether a failure is rolled back
- * @param relatedLocks keep the updates of workloads that depend on each other apart
+ * @param relatedLocks the names of further locks, which keep workloads that depend on each other
+ *     from being updated at the same time
  */
 public record Update(
     List<ImageChange> images,
@@ -37,7 +38,7 @@ public record Update(
    *
    * @param event the entry for the history, if the update succeeds
    * @param deploys the new content, which is quarantined if it makes a workload fail
-   * @param withdraws the content that a rollback leaves, and then quarantines
+   * @param withdraws the content that a rollback replaces, and then quarantines
    * @param previousTag set if the workloads come from another tag
    */
   public record ImageChange(
@@ -55,7 +56,10 @@ public record Update(
       return new ImageChange(otherEvent, otherTags, deploys, withdraws, policy, previousTag);
     }
 
-    /** Whether {@code track} moves the workloads. The new tag then never gets their old content. */
+    /**
+     * Whether {@code track} moves the workloads to a newer tag. A rollback then does not put their
+     * old content under that tag.
+     */
     public boolean isTrackedMove() {
       return previousTag != null && previousTag.isTracked();
     }
@@ -113,7 +117,10 @@ public record Update(
     return images.get(0).event().action() == Event.Action.ROLLED_BACK;
   }
 
-  /** Such a rollback is not undone if a workload fails, as the newer content has failed too. */
+  /**
+   * Whether this is the rollback after a failed probation. It is not undone if a workload fails, as
+   * the newer content has failed too.
+   */
   public boolean followsFailedProbation() {
     return workloads.stream().anyMatch(each -> each.gate().role() == Gate.Role.FAILED_PROBATION);
   }
@@ -136,7 +143,7 @@ public record Update(
     return new Update(changed, workloads, steps, rollback, policy, relatedLocks);
   }
 
-  /** {@code changed} are the same workloads, with more notes. */
+  /** {@code changed} are the same workloads, with additions to their {@link Workload#notes}. */
   public Update withWorkloads(List<Workload> changed) {
     return new Update(images, changed, steps, rollback, policy, relatedLocks);
   }

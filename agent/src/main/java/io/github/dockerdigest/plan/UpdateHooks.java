@@ -16,13 +16,19 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which hooks an update runs, and for which workloads. A hook is named by its index. */
+/**
+ * Which hooks an update runs, and for which workloads. A hook is a user's command that runs at a
+ * set point of the update, and is identified by its index in {@code hooks}.
+ */
 public record UpdateHooks(List<ImageChange> images, List<Workload> workloads, Hooks hooks) {
   public Hook get(int index) {
     return hooks.all().get(index);
   }
 
-  /** No hook may block a rollback, or run a migration of the older image. */
+  /**
+   * The hooks that run at this point. A rollback runs only its after-rollback hooks, as the others
+   * could block it, or run a migration of the older image.
+   */
   public List<Integer> at(Hook.Point point) {
     return isRollback() && point != Hook.Point.AFTER_ROLLBACK
         ? List.of()
@@ -67,7 +73,10 @@ public record UpdateHooks(List<ImageChange> images, List<Workload> workloads, Ho
         .orElse(workload.image().localName().toString());
   }
 
-  /** {@code FROM} is what ran before, and {@code TO} what runs afterwards, as in the history. */
+  /**
+   * The hook's environment variables. {@code FROM} is what ran before, and {@code TO} what runs
+   * afterwards, as in the history.
+   */
   public Map<String, String> variablesOf(Hook hook) {
     Event event = changeOf(hook).event();
     boolean undone = hook.point() == Hook.Point.AFTER_ROLLBACK && !isRollback();

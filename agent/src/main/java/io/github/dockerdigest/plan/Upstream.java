@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
  * What the registry has for a local tag or a swarm service.
  *
  * @param digest null if the registry was not asked, or did not answer
- * @param offered null if the tag or the service has this digest already
+ * @param offered the registry's version; null if the local tag or the service has that digest
+ *     already
  * @param candidates the contents that are waiting to be deployed, oldest first; the last is {@code
- *     offered}. Empty unless that differs from the deployed content, and is not pinned.
+ *     offered}. Empty if the image is pinned, or if {@code offered} has the deployed content
  * @param metadataChange what changed, if the digest moved and the content did not
- * @param flapping why the tag's latest digest is not followed, if the tag is flapping
+ * @param flapping why the registry's latest digest is not accepted, if the tag keeps switching
+ *     between two images or has moved back without confirmation
  */
 public record Upstream(
     @Nullable Digest digest,

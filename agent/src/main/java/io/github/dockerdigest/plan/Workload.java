@@ -14,17 +14,19 @@ import java.util.stream.Stream;
  *
  * @param image what it is to run: a local tag, or {@code tag@digest} for a swarm service
  * @param running false for a stopped workload, which is replaced but not started
- * @param notes what its driver needs to replace or restore it, also after a crash
+ * @param notes JSON with what the driver for this kind needs to replace or restore the workload. It
+ *     is stored in the journal, so it survives a crash. Each of its fields is called a note
+ * @param gate the health check that it must pass after its restart
  */
 public record Workload(
     Kind kind, String name, Reference image, boolean running, ObjectNode notes, Gate gate) {
   private static final List<String> IDENTIFYING_NOTES =
       List.of("unit", "service", "id", "restart_only");
 
-  /** The note with the settings of a {@code run} hook's container. */
+  /** The key of the note with the settings of a {@code run} hook's one-off container. */
   public static final String ONE_OFF = "one_off";
 
-  /** The note with the replacement's settings, if they differ from the old container's. */
+  /** The key of the note with the replacement's settings, if they differ from the old ones. */
   public static final String NEXT = "next";
 
   public Workload(Kind kind, String name, Reference image, boolean running, ObjectNode notes) {
@@ -44,7 +46,7 @@ public record Workload(
     return Json.text(notes.path(key));
   }
 
-  /** The image that the workload had before the update, if its driver noted that. */
+  /** The image that the workload had before the update, if the notes have it. */
   public Optional<Digest> oldImage() {
     return Digest.tryParse(note("old_image"));
   }
@@ -60,7 +62,8 @@ public record Workload(
   }
 
   /**
-   * A job is run once on the new content. A rollback restores its container, and does not run it.
+   * A job is a one-shot container, such as a migration. It is run once on the new content. A
+   * rollback restores its container, and does not run it.
    */
   public Workload asJob() {
     return new Workload(kind, name, image, false, notes.deepCopy().put("job", true), gate);
@@ -71,8 +74,8 @@ public record Workload(
   }
 
   /**
-   * Notes the old images that the registry still has, and that a prune therefore cannot take for
-   * good.
+   * Records which old images the registry still has. They need no protection from a prune, as they
+   * can be pulled again.
    */
   public Workload withPullable(Set<Digest> ids) {
     ObjectNode changed = notes.deepCopy();
@@ -96,7 +99,7 @@ public record Workload(
     return withNotes(notes.deepCopy().put("start_first", true));
   }
 
-  /** Whether its old containers serve until the new ones have passed the gate. */
+  /** Whether its old containers serve until the new ones have passed the {@link Gate}. */
   public boolean startsFirst() {
     return notes.path("start_first").asBoolean();
   }
@@ -140,8 +143,8 @@ public record Workload(
   }
 
   /**
-   * Without a container's settings, which hold secrets. It can still be found, and a unit
-   * restarted.
+   * A copy without the container's settings, which hold secrets. The remaining notes are enough to
+   * find the workload, and to restart a unit.
    *
    * @param mayFail whether it may need a {@code run} hook after its container is gone
    */

@@ -24,7 +24,7 @@ public record WorkloadHealth(
     String problem,
     @Nullable LocalImage image,
     List<String> logLines) {
-  /** What the replicas show. The first that applies counts. */
+  /** The workload's condition. If several failures apply, the first in this order counts. */
   public enum Verdict {
     OK,
     FAILED_PROBATION,
@@ -79,7 +79,7 @@ public record WorkloadHealth(
     return deployed.workload();
   }
 
-  /** Whether runs fail because of it. */
+  /** Whether the agent's runs report an error because of this workload. */
   public boolean isFailing() {
     return verdict == Verdict.FAILED_PROBATION || verdict == Verdict.DOWN;
   }

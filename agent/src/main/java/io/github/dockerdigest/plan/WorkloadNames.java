@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Matches the names in a spec's selection with the host's workloads. */
+/** Matches the container and service names that the user gave with the host's workloads. */
 public record WorkloadNames(ImageSpec spec, Inventory inventory) {
 
   /** The selection, plus the containers of each Compose service that it names unambiguously. */

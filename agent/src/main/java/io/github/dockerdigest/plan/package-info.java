@@ -1,4 +1,7 @@
-/** Pure decisions: a spec and the observed state go in, and a plan comes out. */
+/**
+ * Decides what to pull, restart, hold back or roll back, without any I/O: a spec and the observed
+ * state go in, and a plan comes out.
+ */
 @NullMarked
 package io.github.dockerdigest.plan;
 
