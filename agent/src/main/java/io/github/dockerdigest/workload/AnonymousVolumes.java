@@ -11,9 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Passes a plain container's anonymous volumes to its replacement as anonymous ones, so that {@code
- * --rm} and {@code docker rm -v} still delete them. The engine keeps a volume that is mounted by
- * name, and only {@code --volumes-from} mounts an existing volume without its name.
+ * Passes the anonymous volumes of a container that neither Compose nor systemd manages to its
+ * replacement as anonymous ones, so that {@code --rm} and {@code docker rm -v} still delete them.
+ * The engine keeps a volume that is mounted by name, and only {@code --volumes-from} mounts an
+ * existing volume without its name.
  */
 final class AnonymousVolumes {
   private final Engine engine;
@@ -28,8 +29,8 @@ final class AnonymousVolumes {
 
   /**
    * Adds {@code --volumes-from} the old container to the template. The template is unchanged unless
-   * a running pause container holds each volume, as the engine could otherwise delete one with a
-   * failed replacement. {@link VolumeMounts} then mounts them by name.
+   * a running {@linkplain PauseContainers pause container} mounts each volume, as the engine could
+   * otherwise delete one with a failed replacement. {@link VolumeMounts} then mounts them by name.
    */
   ContainerTemplate inheritedBy(ContainerTemplate template) {
     List<Mount> mounts = Mount.of(template.mounts());
@@ -62,8 +63,8 @@ final class AnonymousVolumes {
   }
 
   /**
-   * A {@code --rm} container is gone once it stops, so a container that never runs keeps its mounts
-   * for a rollback.
+   * The container to take the volumes from. A {@code --rm} container is gone once it stops, so this
+   * also creates a placeholder that never runs, and keeps the mounts for a rollback.
    */
   private Optional<Inspection> source() {
     Optional<Inspection> old = containers.find(notes.oldId());

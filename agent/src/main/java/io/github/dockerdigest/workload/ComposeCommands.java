@@ -46,9 +46,9 @@ final class ComposeCommands {
   }
 
   /**
-   * The service's containers, one for each replica. Compose creates a replacement under a temporary
-   * name, stops and removes the old container, and renames the replacement. It may have been killed
-   * at any of these steps.
+   * Lists the service's containers, one for each replica, after finishing or undoing an interrupted
+   * replacement. Compose creates a replacement under a temporary name, stops and removes the old
+   * container, and renames the replacement. It may have been killed at any of these steps.
    */
   List<Inspection> repairAndList() {
     if (notes.isDeployedByCompose() || !notes.hooks().isEmpty()) {
@@ -72,7 +72,7 @@ final class ComposeCommands {
   }
 
   void up(boolean recreate) {
-    run(service.up(notes.replicas(), recreate, notes.workload().running()));
+    run(service.up(notes.replicaCount(), recreate, notes.workload().running()));
   }
 
   /** Creates the services that an edit has added to {@code depends_on}, and waits for them. */
@@ -89,7 +89,7 @@ final class ComposeCommands {
     }
   }
 
-  /** For a container that has passed the gate under its temporary name. */
+  /** For a container that has passed the {@link HealthCheck} under its temporary name. */
   void markHealthy(Inspection container) {
     passed.add(container.id());
   }
@@ -100,10 +100,10 @@ final class ComposeCommands {
     return compose.change(service, stop, notes.runId(), deadline()).status() == 0;
   }
 
-  /** Each container must pass the gate only once. */
+  /** Skips the containers that have passed the health check already. */
   void awaitHealthy(Predicate<Inspection> included) {
     List<Inspection> replicas = service.replicas(containers);
-    if (replicas.size() < notes.replicas()) {
+    if (replicas.size() < notes.replicaCount()) {
       throw new Removed("a container of " + service);
     }
     if (notes.workload().running()) {

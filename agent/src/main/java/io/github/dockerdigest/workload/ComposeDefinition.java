@@ -16,9 +16,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * One service in the output of {@code compose config}. Without interpolation, that output can keep
- * the short forms of the files. It holds the user's secrets, so it is never shown. See
- * https://github.com/compose-spec/compose-spec/blob/main/05-services.md
+ * One service in the output of {@code compose config}. With {@code --no-interpolate}, a field can
+ * still be in the short syntax of the Compose file. It holds the user's secrets, so it is never
+ * shown. See https://github.com/compose-spec/compose-spec/blob/main/05-services.md
  */
 record ComposeDefinition(JsonNode project, String name) {
   private static final Map<String, String> NAMESPACES =
@@ -181,7 +181,7 @@ record ComposeDefinition(JsonNode project, String name) {
     NAMESPACES.forEach(
         (key, setting) ->
             Dependants.joined(host.path(setting))
-                .filter(id -> mayBe(Json.text(json().path(key)), id, containers))
+                .filter(id -> mayBelongTo(Json.text(json().path(key)), id, containers))
                 .ifPresent(id -> references.put(key, CreateRequest.CONTAINER_PREFIX + id)));
     if (host.path("VolumesFrom").size() == json().path("volumes_from").size()
         && !host.path("VolumesFrom").isEmpty()) {
@@ -217,10 +217,10 @@ record ComposeDefinition(JsonNode project, String name) {
   }
 
   /**
-   * Whether container {@code id} can belong to the declared service. This update may already have
-   * removed that container.
+   * Whether container {@code id} can belong to the service in {@code declared}, a value such as
+   * {@code service:db}. True for a missing container, as this update may have removed it.
    */
-  private static boolean mayBe(String declared, String id, Containers containers) {
+  private static boolean mayBelongTo(String declared, String id, Containers containers) {
     return declared.startsWith("service:")
         && containers
             .find(id)

@@ -10,8 +10,9 @@ interface ComposeDeployer {
   void requireNoEdits(List<Inspection> replicas);
 
   /**
-   * Finishes the start-first replacements of {@code replaced} containers that an interrupted run
-   * has started. Such a replacement may be the only container that serves.
+   * Finishes the {@link StartFirst} replacements that an interrupted run has begun, for the old
+   * containers that match {@code replaced}. Such a replacement may be the only container that
+   * serves traffic.
    */
   default void resume(Predicate<Inspection> replaced) {}
 

@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Refuses a service if running Compose for it would change more than its image, or would fail. */
+/**
+ * Refuses to update a service if running {@code compose up} for it would change more than its
+ * image, or would fail.
+ */
 final class ComposeDrift {
   private static final Pattern RESOURCE_CHANGE =
       Pattern.compile("\\b(Network|Volume) \"?([\\w.-]+)\"? +(?:Creat|Remov)");

@@ -36,7 +36,7 @@ final class ComposeDriver implements WorkloadDriver {
     }
   }
 
-  /** Replicas that are replaced in several batches keep serving. */
+  /** Does nothing if the replicas are replaced in several batches, so that they keep serving. */
   @Override
   public void stop(Workload workload, HealthCheck health) {
     ComposeNotes notes = new ComposeNotes(workload);
@@ -70,8 +70,8 @@ final class ComposeDriver implements WorkloadDriver {
     }
     if (!batches.isEmpty()
         && outdated.size() < replicas.size()
-        && replicas.size() == notes.replicas()) {
-      // An interrupted run has replaced the others, and may not have seen them pass.
+        && replicas.size() == notes.replicaCount()) {
+      // An interrupted run has replaced the others, and may not have seen them become healthy.
       commands.awaitHealthy(
           each -> each.running() && outdated.stream().noneMatch(old -> old.id().equals(each.id())));
     }
@@ -91,7 +91,10 @@ final class ComposeDriver implements WorkloadDriver {
     }
   }
 
-  /** Replicas that are failing, or cut off from a namespace, serve nobody while they wait. */
+  /**
+   * A rolling update is pointless if a replica is failing, or has lost a namespace that it shares.
+   * All replicas are then replaced in one batch.
+   */
   private List<List<Inspection>> batches(List<Inspection> outdated, ComposeNotes notes) {
     boolean rolling = canRoll(notes) && outdated.stream().allMatch(each -> serves(each, notes));
     int size = rolling ? notes.parallelism() : Math.max(1, outdated.size());
@@ -113,8 +116,9 @@ final class ComposeDriver implements WorkloadDriver {
   }
 
   /**
-   * Replicas that serve go back in batches, as the failure may be another workload's. The one that
-   * was replaced last goes first, as it may have failed the gate.
+   * Replicas that serve traffic are rolled back in batches, as the failure may have been in another
+   * workload. The replica that was replaced last comes first, as it may be the one that failed its
+   * health check.
    */
   @Override
   public void restore(Workload workload, HealthCheck health) {
@@ -158,7 +162,7 @@ final class ComposeDriver implements WorkloadDriver {
                 commands.awaitHealthy(
                     each ->
                         !notes.isOld(each)
-                            && serving.stream().noneMatch(due -> due.id().equals(each.id()))));
+                            && serving.stream().noneMatch(other -> other.id().equals(each.id()))));
       }
       attempt.accept(() -> withOldImage(notes, () -> deployer.replace(batch)));
     }
@@ -202,7 +206,7 @@ final class ComposeDriver implements WorkloadDriver {
 
   /** A new container that has not been started may still lack its configs and secrets. */
   private static boolean isIncomplete(ComposeNotes notes, List<Inspection> replicas) {
-    return replicas.size() < notes.replicas()
+    return replicas.size() < notes.replicaCount()
         || replicas.stream()
             .anyMatch(
                 each -> !each.running() && (notes.workload().running() || !notes.isOld(each)));

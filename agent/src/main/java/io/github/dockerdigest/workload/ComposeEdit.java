@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How a service's files differ from its containers, if Puppet has edited them. The journal stores
- * it.
+ * How a service's Compose files differ from its containers after Puppet has edited the files. The
+ * update deploys that edit with the image, and stores it in its journal.
  *
- * @param image the new {@code image}, if nothing else differs. The engine then recreates the
- *     service
- * @param hash the config hash with that image
+ * @param image the new {@code image}, if nothing else differs; otherwise empty. With only a new
+ *     image, the service is recreated through the Engine API
+ * @param hash Compose's config hash with that image
  * @param newServices the services that it now depends on, and that have no container yet
  * @param newJobs the same, for those that must complete first
  */

@@ -43,7 +43,7 @@ record ComposeFiles(ComposeService service) {
     return !service.files().isEmpty() && namedFiles().stream().allMatch(Files::isReadable);
   }
 
-  /** The options of {@code docker run} that show the files to a container. */
+  /** The options of {@code docker run} that mount the files in a container. */
   String mountOptions() {
     return Stream.concat(
             Stream.of(Path.of(service.directory())),

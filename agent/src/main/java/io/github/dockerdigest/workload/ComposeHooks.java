@@ -5,8 +5,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a service's lifecycle hooks, by stopping and starting it with Compose. Only the files define
- * them, so they are run only if they have not changed since the plan.
+ * Runs a service's Compose lifecycle hooks, such as {@code post_start}, by stopping and starting it
+ * with Compose. Compose reads the hooks from the current files, so they are run only if they have
+ * not changed since the update was planned.
  */
 final class ComposeHooks {
   private static final Logger LOG = LoggerFactory.getLogger(ComposeHooks.class);

@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** A service as Compose reads it from the current files. It holds secrets, so it is never shown. */
+/**
+ * A service as Compose reads it from the current files. It holds secrets, so it must never be
+ * printed or logged.
+ */
 final class ComposeModel {
   private static final Pattern UNSET =
       Pattern.compile(

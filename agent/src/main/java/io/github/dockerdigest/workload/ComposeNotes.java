@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What the journal stores for a Compose service. The workload is named after its first container.
+ * Typed access to a Compose service's {@link Workload#notes}: the JSON that an update stores in its
+ * journal, so that it can be finished or rolled back after a crash. The workload is named after its
+ * first container.
  */
 record ComposeNotes(Workload workload) {
   /** If {@code savedReplicas} is empty, {@code compose up} will recreate the service. */
@@ -64,7 +66,7 @@ record ComposeNotes(Workload workload) {
         .map(key -> bind(key, ComposeEdit.class));
   }
 
-  /** Whether {@code compose up} creates the new containers, and not the engine. */
+  /** Whether {@code compose up} creates the new containers, and not {@link EngineDeployer}. */
   boolean isDeployedByCompose() {
     return savedReplicas().isEmpty() || edit().filter(ComposeEdit::needsCompose).isPresent();
   }
@@ -101,7 +103,7 @@ record ComposeNotes(Workload workload) {
     return workload.notes().path("hooks");
   }
 
-  /** Release 0.1.0 did not store the list. */
+  /** False for a journal from version 0.1.0, which lacks {@link #anonymousVolumes()}. */
   boolean hasVolumeList() {
     return workload.notes().has("volumes");
   }
@@ -119,10 +121,7 @@ record ComposeNotes(Workload workload) {
     return workload.notes().at("/update_config/parallelism").asInt(1);
   }
 
-  /**
-   * The pause between two batches. None if it comes from a variable, or has a unit below a
-   * millisecond.
-   */
+  /** The pause between batches. Zero if it is a variable, or has a unit below a millisecond. */
   Duration updateDelay() {
     try {
       return Durations.parse(workload.notes().at("/update_config/delay").asText("0"));
@@ -140,7 +139,7 @@ record ComposeNotes(Workload workload) {
     return Json.strings(workload.notes().path("image_volumes"));
   }
 
-  int replicas() {
+  int replicaCount() {
     return old().size();
   }
 

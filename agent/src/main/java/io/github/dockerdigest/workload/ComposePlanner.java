@@ -40,7 +40,10 @@ final class ComposePlanner {
     this.dependants = dependants;
   }
 
-  /** An image that was committed from a service's container has all of that container's labels. */
+  /**
+   * Whether Compose manages the container. Its labels alone do not prove that: an image from {@code
+   * docker commit} has all the labels of the container that it was made from.
+   */
   boolean owns(Inspection inspection) {
     Container container = inspection.container();
     return ComposeService.of(container).isPresent()
@@ -60,7 +63,7 @@ final class ComposePlanner {
       services.put(service.toString(), replicas);
       for (Inspection replica : replicas) {
         Stream.concat(dependants.joining(replica).stream(), mountingVolumesOf(replica))
-            .filter(dependant -> !ComposeService.isJob(dependant.container()))
+            .filter(dependant -> !ComposeService.isOneOff(dependant.container()))
             .filter(dependant -> !service.includes(dependant.container()))
             .forEach(
                 dependant -> {
@@ -80,7 +83,7 @@ final class ComposePlanner {
                 replicas.stream()
                     .filter(each -> staleIds.contains(each.id()))
                     .findFirst()
-                    .flatMap(due -> edited(replicas, due, definitions))
+                    .flatMap(outdated -> edited(replicas, outdated, definitions))
                     .orElseGet(() -> unedited(replicas)))
         .toList();
   }
@@ -94,14 +97,14 @@ final class ComposePlanner {
 
   /** Empty unless the update also deploys an edit of the service's files. */
   private Optional<Workload> edited(
-      List<Inspection> replicas, Inspection due, Definitions definitions) {
-    Reference tag = definitions.tagOf(due);
+      List<Inspection> replicas, Inspection outdated, Definitions definitions) {
+    Reference tag = definitions.tagOf(outdated);
     return definitions
-        .declared(serviceOf(due))
+        .declared(serviceOf(outdated))
         .map(service -> ComposeModel.readShared(compose, service))
         .flatMap(
             model ->
-                ComposeEdit.of(model, due, tag, containers)
+                ComposeEdit.of(model, outdated, tag, containers)
                     .map(
                         edit -> {
                           List<ComposeReplica> saved =
@@ -112,8 +115,8 @@ final class ComposePlanner {
                         }))
         .or(
             () ->
-                definitions.tags().containsKey(due.name())
-                    ? refuseNewTag(due, tag)
+                definitions.tags().containsKey(outdated.name())
+                    ? refuseNewTag(outdated, tag)
                     : Optional.empty());
   }
 
@@ -126,8 +129,9 @@ final class ComposePlanner {
   }
 
   /**
-   * Throws if the replicas could not be restored. Podman's Docker API omits settings, and without
-   * the image's defaults the user's settings cannot be identified.
+   * Whether the engine shows enough to recreate the replicas without Compose. Podman's Docker API
+   * omits settings, and without the image's defaults the user's settings cannot be identified.
+   * Throws if the replicas could not be rolled back.
    */
   private boolean showsAllSettings(List<Inspection> replicas) {
     ComposeService service = serviceOf(replicas.get(0));

@@ -27,8 +27,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Runs Compose against the agent's engine. Compose's output can quote env files, so callers must
- * never put it in a message. Safe for concurrent use.
+ * Runs the {@code docker compose} program against the agent's engine. Compose's output can quote
+ * env files, so callers must never put it in a message. Safe for concurrent use.
  */
 final class ComposeProgram {
   private static final String RUN_ID = "DOCKER_DIGEST_COMPOSE_RUN";
@@ -94,7 +94,10 @@ final class ComposeProgram {
     return run(service, arguments, input, environmentFor(service), Deadline.after(QUERY_TIMEOUT));
   }
 
-  /** The process outlives an agent that is killed. {@link #awaitExit} finds it by {@code runId}. */
+  /**
+   * Runs a command that changes containers. The process outlives an agent that is killed. {@link
+   * #awaitExit} finds it by {@code runId}.
+   */
   Subprocess.Result change(
       ComposeService service, List<String> arguments, String runId, Deadline deadline) {
     Map<String, String> variables = environmentFor(service);

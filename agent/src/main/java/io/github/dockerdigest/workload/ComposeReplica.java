@@ -13,7 +13,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Everything needed to recreate one container of a service. It holds secrets. */
+/**
+ * Everything needed to recreate one container of a Compose service. It holds secrets.
+ *
+ * @param notes the JSON that is stored for this container, as part of the {@link ComposeNotes}
+ */
 record ComposeReplica(JsonNode notes) {
   static ComposeReplica of(
       Engine engine, HostImages images, Inspection old, ComposeDefinition definition) {

@@ -34,7 +34,7 @@ record ComposeService(
     if (project.isEmpty()
         || name.isEmpty()
         || container.label(HASH).isEmpty()
-        || isJob(container)) {
+        || isOneOff(container)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -47,7 +47,7 @@ record ComposeService(
             container.name().startsWith(project + "_" + name + "_")));
   }
 
-  static boolean isJob(Container container) {
+  static boolean isOneOff(Container container) {
     return container.label("com.docker.compose.oneoff").equalsIgnoreCase("true");
   }
 

@@ -11,9 +11,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of the user's shell that a Compose service was started with. It holds secrets.
+ * The environment variables and proxies with which the user ran {@code compose up} for a service.
+ * They can hold secrets.
  *
- * @param proxies the {@code proxies} entry of Docker's {@code config.json}; null for the agent's
+ * @param proxies the {@code proxies} entry of Docker's {@code config.json}; null to use the agent's
  *     own
  */
 record ComposeShell(Map<String, String> variables, @Nullable Map<String, String> proxies) {

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * Replaces a container that neither Compose nor systemd manages. The old container is renamed and
  * kept until the whole update has succeeded. If either container is removed in the meantime, it is
- * recreated from the journal.
+ * recreated from the stored {@link ContainerNotes}.
  */
 final class ContainerDriver implements WorkloadDriver {
   private final Engine engine;
@@ -27,7 +27,10 @@ final class ContainerDriver implements WorkloadDriver {
     swap(workload).next();
   }
 
-  /** A loop around {@code docker run} would start the new image at once. */
+  /**
+   * Leaves the container running if a shell loop around {@code docker run} may own it, as the loop
+   * would start the new image at once.
+   */
   @Override
   public void stop(Workload workload, HealthCheck health) {
     if (!new ContainerNotes(workload).maybeSupervised()) {
@@ -46,7 +49,7 @@ final class ContainerDriver implements WorkloadDriver {
     if (startsFirst) {
       Inspection next = swap.next();
       swap.startNew(next, health);
-      startFirst(notes).takeOver(next, health);
+      startFirstForNew(notes).takeOver(next, health);
     }
     if (current.map(notes::isOld).orElse(true)) {
       swap.replaceOld();
@@ -60,7 +63,7 @@ final class ContainerDriver implements WorkloadDriver {
     }
     swap.stopOld();
     if (workload.startsFirst()) {
-      startFirst(notes).addAliases(replacement);
+      startFirstForNew(notes).addAliases(replacement);
     }
     if (workload.running() && !(startsFirst && replacement.running())) {
       swap.startNew(replacement, health);
@@ -84,7 +87,7 @@ final class ContainerDriver implements WorkloadDriver {
             });
     Inspection restored = swap.restore();
     if (workload.startsFirst() && notes.isOld(restored)) {
-      oldAliases(notes).addAliases(restored);
+      startFirstForOld(notes).addAliases(restored);
     }
     ContainerIdFile.update(restored, notes.oldId());
     if (!workload.running()
@@ -94,8 +97,7 @@ final class ContainerDriver implements WorkloadDriver {
     swap.stop(restored);
     if (notes.isOld(restored) && restored.startedAt().isBefore(Instant.EPOCH)) {
       // An earlier update created this container and it has never run, so its image may be the
-      // cause of a
-      // failure.
+      // cause of a failure.
       swap.startNew(restored, health);
     } else {
       swap.start(restored);
@@ -117,22 +119,25 @@ final class ContainerDriver implements WorkloadDriver {
             container -> ContainerIdFile.update(container, new ContainerNotes(workload).oldId()));
   }
 
-  /** If the old container does not come up beside its replacement, it is tried again alone. */
+  /**
+   * Starts the old container while its replacement still runs. If that fails, the caller tries
+   * again once the replacement is gone.
+   */
   private void startOldFirst(Inspection old, ContainerNotes notes, HealthCheck health) {
     try {
-      oldAliases(notes).removeAliases(old);
+      startFirstForOld(notes).removeAliases(old);
       engine.containers().start(old);
-      oldAliases(notes).takeOver(old, health);
+      startFirstForOld(notes).takeOver(old, health);
     } catch (Unhealthy | EngineRefusal notBeside) {
       engine.containers().stop(old);
     }
   }
 
-  private StartFirst startFirst(ContainerNotes notes) {
+  private StartFirst startFirstForNew(ContainerNotes notes) {
     return new StartFirst(engine.containers(), notes.nextTemplate().orElseThrow());
   }
 
-  private StartFirst oldAliases(ContainerNotes notes) {
+  private StartFirst startFirstForOld(ContainerNotes notes) {
     return new StartFirst(engine.containers(), notes.template().orElseThrow());
   }
 

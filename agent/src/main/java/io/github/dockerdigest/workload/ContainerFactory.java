@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates a copy of a container from the current image of its tag. It starts nothing. */
 final class ContainerFactory {
-  private static final int ALL_NETWORKS_AT_CREATE = 44;
+  private static final int API_MINOR_WITH_ALL_NETWORKS = 44;
   static final Set<String> PREDEFINED_NETWORKS = Set.of("bridge", "host", "none");
 
   private final Engine engine;
@@ -129,7 +129,7 @@ final class ContainerFactory {
     // replacement.
     rejoin(
         request, old -> containers.named(TempNames.next(old.name(), old.id())).map(Inspection::id));
-    if (!engine.info().api().atLeast(ALL_NETWORKS_AT_CREATE)
+    if (!engine.info().api().atLeast(API_MINOR_WITH_ALL_NETWORKS)
         && request.at(Endpoints.IN_REQUEST) instanceof ObjectNode networks) {
       networks.retain(networks.properties().stream().limit(1).map(Map.Entry::getKey).toList());
     }

@@ -12,7 +12,8 @@ import java.nio.file.StandardOpenOption;
 import org.slf4j.LoggerFactory;
 
 /**
- * The file of {@code docker run --cidfile}. The client writes it; the engine only stores its path.
+ * Updates the file of {@code docker run --cidfile}. The client writes it; the engine only stores
+ * its path.
  */
 final class ContainerIdFile {
   private ContainerIdFile() {}

@@ -15,7 +15,11 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the journal stores for a plain container. */
+/**
+ * Typed access to the {@link Workload#notes} of a container that neither Compose nor systemd
+ * manages: the JSON that an update stores in its journal, so that it can be finished or rolled back
+ * after a crash.
+ */
 record ContainerNotes(Workload workload) {
   /** {@code supervised} is true if a script may run the container again as soon as it stops. */
   static Workload of(Inspection old, ContainerTemplate template, boolean supervised) {
@@ -77,11 +81,12 @@ record ContainerNotes(Workload workload) {
     return workload.notes().path("restart_policy");
   }
 
-  /** Release 0.1.0 stored a template only for a {@code --rm} container. */
+  /** A journal from version 0.1.0 has a template only for a {@code --rm} container. */
   Optional<ContainerTemplate> template() {
     return ContainerTemplate.readFrom(workload.notes());
   }
 
+  /** The settings of the replacement. */
   Optional<ContainerTemplate> nextTemplate() {
     return ContainerTemplate.readFrom(workload.notes().path(NEXT)).or(this::template);
   }

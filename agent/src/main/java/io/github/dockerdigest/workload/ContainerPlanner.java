@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Plans the replacement of plain containers, and of those that share their namespaces. */
+/**
+ * Plans the replacement of plain containers, which neither Compose nor systemd manages, and of
+ * those that share their namespaces.
+ */
 final class ContainerPlanner {
   private static final String DEFINED_IMAGE = "io.github.dockerdigest.defined-image";
   private final Engine engine;
@@ -67,9 +70,10 @@ final class ContainerPlanner {
   }
 
   /**
-   * The settings of a {@code docker::run} without a unit are a shell command, so the Puppet module
-   * passes them as a container that never starts. Its label has the image as the manifest spells
-   * it.
+   * The container's new settings from Puppet, if there are any. A {@code docker::run} without a
+   * systemd unit has its settings only as a shell command, so the Puppet module passes them by
+   * creating a container that is never started. That container's label {@link #DEFINED_IMAGE} has
+   * the image name as it is written in the Puppet manifest.
    */
   private Optional<ContainerTemplate> defined(Inspection container) {
     return engine

@@ -50,7 +50,7 @@ record ContainerTemplate(ObjectNode request, JsonNode mounts, JsonNode networks)
     return new ContainerTemplate(changed, mounts, networks);
   }
 
-  /** The same, with a change to a copy of the request. */
+  /** A copy with {@code change} applied to its request. */
   ContainerTemplate with(Consumer<ObjectNode> change) {
     ObjectNode changed = request.deepCopy();
     change.accept(changed);

@@ -10,7 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What an update deploys besides new content, because Puppet has changed a workload's definition.
+ * What an update deploys besides a new image under the same tag: another tag, or Compose files that
+ * Puppet has edited.
  *
  * @param tags the new tag of each container that moves to one, by the container's name
  * @param composeFiles the files of each project whose edits are deployed with the image
@@ -18,9 +19,10 @@ import java.util.Optional;
  */
 public record Definitions(
     Map<String, Reference> tags, Map<String, List<String>> composeFiles, Selection selection) {
-  public static final Definitions UNCHANGED = new Definitions(Map.of(), Map.of(), Selection.NONE);
-
-  /** Only Puppet deploys an edit by itself: between its runs, the files may be half written. */
+  /**
+   * Edited Compose files are deployed only in a Puppet run or with a new tag, as they may be half
+   * written between Puppet runs.
+   */
   public static Definitions of(ImagePlan plan) {
     Map<String, Reference> tags = new HashMap<>();
     plan.containersDue().stream()

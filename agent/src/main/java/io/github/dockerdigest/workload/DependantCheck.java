@@ -7,8 +7,8 @@ import io.github.dockerdigest.spec.Selection;
 import java.util.Optional;
 
 /**
- * Checks that a container can be recreated with the container whose namespaces or volumes it
- * shares.
+ * Checks that a container (the dependant) can be recreated together with the container (the target)
+ * whose namespaces or volumes it shares.
  */
 final class DependantCheck {
   private final HostImages images;
@@ -28,8 +28,8 @@ final class DependantCheck {
    */
   void check(Inspection target, Inspection dependant, boolean selected, boolean recreatable) {
     Optional<Content> runs = content(dependant.container().imageId());
-    // No wildcard selects a stopped container, but it could not start again once the target is
-    // replaced.
+    // `*` does not select a stopped container. It is updated anyway, as it could not start again
+    // once the target is replaced.
     boolean sameTag = target.container().reference().equals(dependant.container().reference());
     boolean follows = selected || (sameTag && dependant.container().stopped());
     boolean unchanged =

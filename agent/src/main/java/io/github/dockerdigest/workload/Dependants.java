@@ -22,11 +22,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The dependencies between the host's containers. Each container is inspected once, because its
- * dependencies cannot change. Safe for concurrent use.
+ * The dependencies between the host's containers: shared namespaces, {@code --volumes-from}, links
+ * and {@code depends_on}. Each container is inspected once, because its dependencies cannot change.
+ * Safe for concurrent use.
  */
 final class Dependants {
-  private static final int PAGE = 4;
+  private static final int PAGE_SIZE = 4;
 
   private final Containers containers;
   private volatile long refreshes;
@@ -38,9 +39,10 @@ final class Dependants {
   /** The names or ids that a container's settings refer to, by its id. */
   private final Map<String, List<String>> references = new ConcurrentHashMap<>();
 
-  /** Both fields store each pair of workloads in both directions. */
+  /** The workloads that must be recreated with each workload. Each pair is stored both ways. */
   private final Map<String, Set<String>> recreatedTogether = new HashMap<>();
 
+  /** The other dependencies, which only forbid concurrent updates. Also stored both ways. */
   private final Map<String, Set<String>> dependent = new HashMap<>();
 
   Dependants(Containers containers) {
@@ -87,7 +89,8 @@ final class Dependants {
   void refresh() {
     long before = refreshes;
     synchronized (this) {
-      // A refresh that began while this thread was waiting has seen all that it needs.
+      // A refresh that began while this thread was waiting has seen all the containers that this
+      // thread needs.
       if (refreshes == before) {
         refreshes = before + 1;
         addNewContainers();
@@ -96,9 +99,9 @@ final class Dependants {
   }
 
   private void addNewContainers() {
-    List<String> ids = seenIds.isEmpty() ? containers.ids() : containers.newestIds(PAGE);
-    for (int count = PAGE; ids.size() == count && !seenIds.contains(ids.get(count - 1)); ) {
-      count *= PAGE;
+    List<String> ids = seenIds.isEmpty() ? containers.ids() : containers.newestIds(PAGE_SIZE);
+    for (int count = PAGE_SIZE; ids.size() == count && !seenIds.contains(ids.get(count - 1)); ) {
+      count *= PAGE_SIZE;
       ids = containers.newestIds(count);
     }
     List<Inspection> added =

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class Endpoints {
   static final String IN_REQUEST = "/NetworkingConfig/EndpointsConfig";
 
-  private static final int ENDPOINT_MAC = 44;
+  private static final int API_MINOR_WITH_ENDPOINT_MAC = 44;
 
   private static final List<String> ASSIGNED =
       List.of(
@@ -71,8 +71,8 @@ final class Endpoints {
 
   /**
    * The networks on which the engine chose a running container's address. A {@code --rm} container
-   * is gone once it stops, and no API call shows the flag, so it is read from the engine's own
-   * file. Empty if that is not possible.
+   * is gone once it stops, and no API call shows {@code IPAMOperational}, so it is read from the
+   * engine's own file. Empty if that is not possible.
    */
   static List<String> withAssignedAddress(Inspection running) {
     return running.configFile().at("/NetworkSettings/Networks").properties().stream()
@@ -86,7 +86,7 @@ final class Endpoints {
 
   /** Whether this API version expects a MAC address in the endpoint, and not in {@code Config}. */
   static boolean supportMac(ApiVersion api) {
-    return api.atLeast(ENDPOINT_MAC);
+    return api.atLeast(API_MINOR_WITH_ENDPOINT_MAC);
   }
 
   private static ObjectNode configured(Inspection container, JsonNode inspected) {

@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Creates each replica from its old container's settings. {@code compose up} would also apply the
- * files as they are now, the caller's variables, home directory and proxies, and its own version's
- * defaults.
+ * Recreates the replicas of a Compose service through the Engine API, from the settings of their
+ * old containers. {@code compose up} would also apply the files as they are now, the caller's
+ * variables, home directory and proxies, and its own version's defaults.
  */
 final class EngineDeployer implements ComposeDeployer {
   private static final int STOPS_AT_ONCE = 8;
@@ -70,8 +70,8 @@ final class EngineDeployer implements ComposeDeployer {
         .ifPresent(
             replacement -> {
               takeOver(replacement, replica);
-              // The engine continues a removal even if its client was killed. The repair waits for
-              // that.
+              // The engine continues a removal even if its client was killed.
+              // ComposeCommands.repairAndList waits for that.
               containers
                   .find(old.id())
                   .filter(now -> !now.state().equals("removing"))
@@ -79,7 +79,10 @@ final class EngineDeployer implements ComposeDeployer {
             });
   }
 
-  /** Uses Compose's order and temporary names, so that the same repair works for both deployers. */
+  /**
+   * Uses Compose's order and temporary names, so that {@link ComposeCommands#repairAndList} works
+   * after an interruption of either this class or Compose.
+   */
   @Override
   public void replace(List<Inspection> outdated) {
     if (outdated.stream().anyMatch(Inspection::running)) {

@@ -17,8 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The one-off container of a {@code run} hook. It has the workload's environment, networks and
- * volumes, and nothing that would bring it the workload's traffic.
+ * The one-off container in which a {@code run} hook executes the user's command, such as a
+ * migration. It has the workload's environment, networks and volumes, and nothing that would bring
+ * it the workload's traffic.
+ *
+ * @param index the hook's index in {@code hooks}
  */
 record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int index) {
 
@@ -88,7 +91,12 @@ record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int in
     return ended ? end(false) : HookResult.timedOut(index, hook, stop(container));
   }
 
-  /** A container that has exited by itself keeps its result, also if the agent was not there. */
+  /**
+   * Reads the hook's result, and stops its container if that still runs. A container keeps its exit
+   * status, so this also works after the agent was killed.
+   *
+   * @param resumed whether an earlier, interrupted run started the hook
+   */
   HookResult end(boolean resumed) {
     Hook hook = hooks.get(index);
     Inspection container = find().orElse(null);
@@ -105,7 +113,7 @@ record HookContainer(Engine engine, HostImages images, UpdateHooks hooks, int in
     find().ifPresent(engine.containers()::removeWithOwnVolumes);
   }
 
-  /** Returns its last output. */
+  /** Returns the container's last log lines. */
   private List<String> stop(Inspection container) {
     engine.containers().stop(container);
     return engine.containers().lastLogLines(container, LOG_LINES);

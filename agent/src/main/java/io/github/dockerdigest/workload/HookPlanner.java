@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Checks an update's hooks before anything stops, and notes what they need once it has. */
+/**
+ * Checks that an update's hooks (the user's commands) can run, before any workload is stopped. Adds
+ * to the {@link Workload#notes} what the hooks need once the workloads are stopped.
+ */
 record HookPlanner(
     Engine engine,
     HostImages images,
@@ -74,7 +77,10 @@ record HookPlanner(
     }
   }
 
-  /** A crash removes the container of a unit, which then has the note from its last update. */
+  /**
+   * Stores the settings for the container of a {@code run} hook. A crashed unit has no container to
+   * copy them from, so it keeps those that its last update stored.
+   */
   private void noteOneOff(Hook hook, Workload workload, ObjectNode notes) {
     Optional<Inspection> container = drivers.containersOf(workload).stream().findFirst();
     boolean isNeededFirst =

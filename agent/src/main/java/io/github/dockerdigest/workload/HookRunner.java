@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** Runs the hooks of one update. A command is an argument list, which no shell reads. */
+/**
+ * Runs the hooks of one update: the user's commands, each in a running container, in a one-off
+ * container or on the host. A command is an argument list, which no shell reads.
+ */
 public final class HookRunner {
   private static final int LOG_LINES = 20;
 
@@ -77,7 +80,7 @@ public final class HookRunner {
     }
   }
 
-  /** A workload that has crashed has no container to run it in, and must still get its fix. */
+  /** The hook is skipped if no container runs, so that a crashed workload can still be updated. */
   private HookResult exec(int index, Hook hook) {
     HookResult result =
         HookResult.skipped(index, hook, "no container of the workload runs on this host");

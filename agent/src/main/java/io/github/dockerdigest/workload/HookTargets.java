@@ -16,12 +16,15 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the containers or the program that a hook names. */
+/** Finds the containers in which a user's hook command is to run, or its program on the host. */
 record HookTargets(Containers containers, WorkloadDrivers drivers, Environment environment) {
   private static final String COMPOSE_SERVICE = "com.docker.compose.service=";
   private static final String SWARM_SERVICE = "com.docker.swarm.service.name=";
 
-  /** The running containers of an {@code exec}. With {@code in} it is one, or this throws. */
+  /**
+   * The running containers in which an {@code exec} hook runs. If the hook's field {@code in} names
+   * a container or a service, returns exactly one, or throws.
+   */
   List<Inspection> of(Hook hook, List<Workload> workloads) {
     List<Inspection> own = workloads.stream().flatMap(each -> containersOf(each).stream()).toList();
     return hook.in().isEmpty() ? running(own) : List.of(named(hook, own));

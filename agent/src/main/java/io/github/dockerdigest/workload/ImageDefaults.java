@@ -45,7 +45,10 @@ public final class ImageDefaults {
     return Json.stringMap(withoutUserSet(defaults, config).path("Labels"));
   }
 
-  /** Keeps any path on one of {@code mounts}, because the container's data is there. */
+  /**
+   * Removes the image's {@code defaults} from {@code config}. A default that is a path on one of
+   * {@code mounts} is kept, because the container's data is there.
+   */
   static void subtract(ObjectNode config, JsonNode defaults, List<Mount> mounts) {
     JsonNode image = withoutUserSet(defaults, config);
     userVariables(Json.strings(config.path("Env")), Json.strings(image.path("Env")), mounts)

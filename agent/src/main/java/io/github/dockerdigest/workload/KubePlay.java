@@ -31,9 +31,7 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
   private static final Pattern COMMAND =
       Pattern.compile("podman\\S* [^;]*?(?:kube play|play kube) ([^;]*)");
 
-  /**
-   * These versions pull every tag by default, and no API call shows that. Podman 4.7 changed it.
-   */
+  /** Podman before 4.7 pulls every tag by default, and no API call shows that. */
   private static final Pattern PULLS_EVERY_TAG = Pattern.compile("([1-3]\\.|4\\.[0-6]\\.).*");
 
   static Optional<KubePlay> in(Systemd.Unit unit) {
@@ -46,7 +44,7 @@ record KubePlay(Systemd.Unit unit, List<Path> files) {
 
   /**
    * A restart recreates all containers in the files, so a pull of any image would bypass the
-   * checks.
+   * agent's holds and its rollback.
    */
   void requireNoPull(Object workload, String podmanVersion) {
     if (files.isEmpty()) {

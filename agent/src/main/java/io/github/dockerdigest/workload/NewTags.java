@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Finds the containers that run one tag of a repository while their {@code docker::run} or {@code
- * docker_compose} names another.
+ * Finds the containers that run one tag of a repository while their Puppet resource, a {@code
+ * docker::run} or a {@code docker_compose}, names another tag.
  */
 public record NewTags(WorkloadDrivers drivers, ImageSpec spec) {
-  /** The containers of which that may be so. This reads nothing. */
+  /** The containers that may have a new tag, found without I/O. {@link #isDefinedFor} decides. */
   public static List<Container> candidates(ImageSpec spec, Inventory inventory) {
     PuppetSpec puppet = spec.puppet();
     if (puppet == null
@@ -61,7 +61,8 @@ public record NewTags(WorkloadDrivers drivers, ImageSpec spec) {
               declared -> ComposeModel.readShared(drivers.compose(), declared).definition().image())
           .equals(Optional.of(spec.image()));
     } catch (AgentException unreadable) {
-      // The service may have left the files. If they are invalid, docker_compose reports that.
+      // The service may have been removed from the files. If they are invalid, docker_compose
+      // reports that.
       return false;
     }
   }

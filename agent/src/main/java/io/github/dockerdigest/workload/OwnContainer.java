@@ -28,6 +28,7 @@ record OwnContainer(Engine engine) {
   private static final Pattern HOSTNAME_MOUNT =
       Pattern.compile("/([0-9a-f]{64})/(?:userdata/)?hostname /etc/hostname ");
 
+  /** The id of the container that owns this process's network namespace; it may be another. */
   private static final Supplier<Optional<String>> NETWORK_OWNER =
       Lazy.of(
           () ->
@@ -36,6 +37,7 @@ record OwnContainer(Engine engine) {
                   .results()
                   .map(found -> found.group(1))
                   .findFirst());
+
   private static final Map<String, String> ID_BY_NETWORK_OWNER = new ConcurrentHashMap<>();
 
   Optional<Inspection> find() {
@@ -45,7 +47,10 @@ record OwnContainer(Engine engine) {
         .flatMap(id -> engine.containers().find(id));
   }
 
-  /** Leaves out a container that runs a single command, as its replacement would run it again. */
+  /**
+   * Leaves out this process's container unless it runs {@code serve}, as its replacement would run
+   * the one-off command again.
+   */
   List<Container> withoutOneOff(List<Container> all) {
     return NETWORK_OWNER
         .get()
@@ -56,7 +61,10 @@ record OwnContainer(Engine engine) {
         .orElse(all);
   }
 
-  /** A container that joins another's network gets its files too, so the variables decide. */
+  /**
+   * A container that joins another's network also gets that container's {@code /etc/hostname}. So
+   * this picks the one whose environment variables best match those of this process.
+   */
   private @Nullable String idAmongUsersOf(String ownerId) {
     Containers containers = engine.containers();
     Inspection owner = containers.find(ownerId).orElse(null);

@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a workload's volumes and old image in use while it is stopped for an update. {@code docker
- * system prune} removes stopped containers, and then everything that no container uses, so only a
- * running container protects them.
+ * Runs idle containers that keep a workload's volumes and old image in use while the workload is
+ * stopped for an update. {@code docker system prune} removes stopped containers, and then
+ * everything that no container uses, so only a running container protects them.
  */
 final class PauseContainers {
   private static final Logger LOG = LoggerFactory.getLogger(PauseContainers.class);
@@ -29,7 +29,10 @@ final class PauseContainers {
     this.containers = containers;
   }
 
-  /** Containers without volumes share one pause container for each image, or need none. */
+  /**
+   * Containers without volumes share one pause container for each image. They need none if the
+   * image can be pulled again.
+   */
   void start(Workload workload, Inspection container) {
     // A unit's anonymous volumes are new at each start, and the unit must be able to remove them.
     List<Mount> volumes =

@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** Finds the address at which this host reaches a container's port. */
 record ProbeAddress(Engine engine) {
-  /** Connects containers on an overlay network to their host. Their inspect does not list it. */
+  /**
+   * The bridge that connects containers on an overlay network to their host. {@code docker inspect}
+   * does not list it.
+   */
   private static final String SWARM_BRIDGE = "docker_gwbridge";
 
   /**
@@ -41,7 +44,7 @@ record ProbeAddress(Engine engine) {
         .or(() -> published(container, port));
   }
 
-  /** The engine isolates its networks, and {@code localhost} is the agent's own container. */
+  /** For an agent in a container, which can reach only the networks that it is connected to. */
   private static Optional<String> onNetworkOf(Inspection agent, Inspection container) {
     return container.json().at("/NetworkSettings/Networks").properties().stream()
         .filter(network -> agent.json().at("/NetworkSettings/Networks").has(network.getKey()))

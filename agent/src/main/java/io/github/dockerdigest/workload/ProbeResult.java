@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 /**
  * The result of one run of a probe or a health check.
  *
- * @param summary follows the probe's name in a message
+ * @param summary a few words for a message, such as "HTTP 500"
  * @param output the answer, which can hold secrets
  */
 public record ProbeResult(Kind kind, String summary, List<String> output) {
@@ -16,7 +16,7 @@ public record ProbeResult(Kind kind, String summary, List<String> output) {
   public enum Kind {
     PASSED,
     FAILED,
-    /** It could not be made, which says nothing about the container. */
+    /** It could not be run, which says nothing about the container. */
     UNKNOWN
   }
 

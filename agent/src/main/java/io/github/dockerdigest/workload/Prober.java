@@ -29,14 +29,14 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
 
-/** Runs a probe against a container, once. */
+/** Runs the user's HTTP, TCP or exec probe against a container, once. */
 record Prober(Engine engine) {
   static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final int BODY_LIMIT = 1024;
 
-  /** A closed port is refused at once, so these come from a firewall, the routes or DNS. */
+  /** A closed port is refused at once, so these errors come from a firewall, the routes or DNS. */
   private static final Pattern UNREACHABLE =
       Pattern.compile(
           "(?i)connect timed out|no route to host|unreachable|not permitted|permission denied");
@@ -129,7 +129,8 @@ record Prober(Engine engine) {
   }
 
   /**
-   * No certificate names a container's address, and a probe sends no secret, so any is accepted.
+   * No certificate names a container's address, and a probe sends no secret, so any certificate is
+   * accepted.
    */
   private static OkHttpClient tlsClient() {
     try {

@@ -14,6 +14,7 @@ public final class Removed extends AgentException {
             + " prune`");
   }
 
+  /** Whether {@code failure} was caused by such a removal. */
   public static boolean explains(AgentException failure) {
     return failure instanceof Removed
         || (failure instanceof EngineRefusal refusal && refusal.isForRemovedObject());

@@ -27,10 +27,13 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads how a workload's replicas have been running, from the engine, systemd and the swarm. */
+/**
+ * Reads the state, the exits and the health of a workload's containers, units or swarm tasks, from
+ * the engine, systemd and the swarm.
+ */
 public final class ReplicaReader {
   private static final int LOG_LINES = 20;
-  private static final Duration AUTO_REMOVAL = Duration.ofSeconds(3);
+  private static final Duration AUTO_REMOVAL_DELAY = Duration.ofSeconds(3);
 
   private final Engine engine;
   private final WorkloadDrivers drivers;
@@ -95,19 +98,22 @@ public final class ReplicaReader {
     return engine.eventsOf(container.id(), container.startedAt()).isStopping();
   }
 
-  /** Empty if the engine has no default bridge. */
+  /** When the engine started, read from its default bridge network; empty without one. */
   public Optional<Instant> engineStart() {
     return engine.networks().engineStart();
   }
 
-  /** A removal without an exit, and well after the last run, was by hand. */
+  /**
+   * For a {@code --rm} container that is gone. If it was removed without an exit event, and well
+   * after {@code since}, someone removed it by hand.
+   */
   private Replica removed(Workload workload, Instant since) {
     ContainerEvents events = engine.eventsOf(workload.name(), since);
     List<Exit> exits =
         events.exits().isEmpty()
             ? events
                 .removedAt()
-                .filter(time -> time.isAfter(since.plus(AUTO_REMOVAL)))
+                .filter(time -> time.isAfter(since.plus(AUTO_REMOVAL_DELAY)))
                 .map(time -> Exit.of(time, 0, true))
                 .stream()
                 .toList()
@@ -146,7 +152,8 @@ public final class ReplicaReader {
   }
 
   /**
-   * For an exit whose events are gone. A program may end with any status on a stop or a shutdown.
+   * Whether someone or a shutdown stopped the container, for an exit whose events the engine has
+   * dropped. The exit status does not tell, as a stopped program may end with any status.
    */
   private boolean wasStopped(Inspection container) {
     return Set.of("always", "unless-stopped")

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** Restarts a container whose {@code depends_on} has {@code restart: true}. It keeps its image. */
 record RestartDriver(Containers containers) implements WorkloadDriver {
-  /** {@code triggers} are the containers after whose start it must start. */
+  /** {@code triggers} are the dependencies whose restart makes {@code container} restart too. */
   static Workload workload(Container container, List<Container> triggers) {
     ObjectNode notes = Json.object().put("old", container.id());
     triggers.stream().map(Container::name).forEach(notes.putArray("triggers")::add);
@@ -27,7 +27,7 @@ record RestartDriver(Containers containers) implements WorkloadDriver {
   public void replace(Workload workload, HealthCheck health) {
     Inspection container =
         containers.named(workload.name()).orElseThrow(() -> new Superseded("removed " + workload));
-    restartIfDue(container, workload);
+    restartIfNeeded(container, workload);
     health.await(container);
   }
 
@@ -35,19 +35,19 @@ record RestartDriver(Containers containers) implements WorkloadDriver {
   public void restore(Workload workload, HealthCheck health) {
     containers
         .named(workload.name())
-        .filter(container -> restartIfDue(container, workload))
+        .filter(container -> restartIfNeeded(container, workload))
         .ifPresent(health::await);
   }
 
-  private boolean restartIfDue(Inspection container, Workload workload) {
-    boolean due =
+  private boolean restartIfNeeded(Inspection container, Workload workload) {
+    boolean needed =
         !container.running()
             || Json.strings(workload.notes().path("triggers")).stream()
                 .flatMap(name -> containers.named(name).stream())
                 .anyMatch(trigger -> trigger.startedAt().isAfter(container.startedAt()));
-    if (due) {
+    if (needed) {
       containers.restart(container);
     }
-    return due;
+    return needed;
   }
 }

@@ -9,11 +9,12 @@ import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
 
 /**
- * Puts a container in service beside the one that it replaces. The engine's DNS answers with every
- * running container that has an alias, healthy or not, so the container gets its aliases only after
- * the gate. The engine accepts an alias only on a new connection to the network.
+ * The start-first strategy: puts a container in service while the one that it replaces still runs.
+ * The engine's DNS answers with every running container that has an alias, healthy or not, so the
+ * container gets its aliases only after it has passed the {@link HealthCheck}. The engine accepts
+ * an alias only on a new connection to the network.
  *
- * @param template has the aliases
+ * @param template the container's settings, with the network aliases that it is to get
  */
 record StartFirst(Containers containers, ContainerTemplate template) {
   /**
@@ -21,7 +22,8 @@ record StartFirst(Containers containers, ContainerTemplate template) {
    */
   void takeOver(Inspection container, HealthCheck health) {
     if (lacksNetwork(container)) {
-      // An interrupted run saw it pass the gate, which it cannot do again without its network.
+      // An interrupted run saw it pass the health check, and disconnected it to add the aliases. It
+      // cannot pass again without that network.
       addAliases(container);
     }
     health.await(container);

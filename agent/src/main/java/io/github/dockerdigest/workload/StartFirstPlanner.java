@@ -17,15 +17,16 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks that a workload's new containers can run beside its old ones, and prepares its notes for
- * that.
+ * Checks that a workload's new containers can run beside its old ones, and adjusts the settings in
+ * its {@link Workload#notes} for that. See {@link StartFirst}.
  */
 public record StartFirstPlanner(WorkloadDrivers drivers) {
   private static final String STOP_FIRST = "or set strategy: stop-first";
 
   /**
-   * Throws if {@code strategy} asks for what is not possible. A swarm service has its own order,
-   * and Compose's {@code update_config} is followed only if it can be.
+   * Throws if {@code strategy} asks for what is not possible. A swarm service keeps the order in
+   * its own spec. An {@code order: start-first} in Compose's {@code update_config} is followed if
+   * possible, and otherwise ignored.
    */
   public Workload plan(Workload workload, Strategy strategy) {
     if (!workload.running() || workload.isRestartOnly() || workload.kind() == Workload.Kind.SWARM) {

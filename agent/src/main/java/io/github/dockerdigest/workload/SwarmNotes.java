@@ -13,7 +13,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** What the journal stores for a swarm service. Images are written as in its spec. */
+/**
+ * Typed access to a swarm service's {@link Workload#notes}: the JSON that an update stores in its
+ * journal, so that it can be finished or rolled back after a crash. Image names are written as in
+ * the service's spec.
+ */
 public record SwarmNotes(Workload workload) {
   /** Refuses an update that could not finish, or could not be rolled back. */
   static Workload of(Engine engine, Service service, Reference target, Duration timeToUnhealthy) {

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 final class SwarmWatch {
   private static final Duration INTERVAL = Duration.ofMillis(200);
   private static final Duration ROLLBACK_WAIT = Duration.ofSeconds(3);
-  private static final Duration PULL = Duration.ofMinutes(10);
+  private static final Duration PULL_TIMEOUT = Duration.ofMinutes(10);
   private static final int LOG_LINES = 20;
 
   private final Swarm swarm;
@@ -33,12 +33,12 @@ final class SwarmWatch {
   private final HealthCheck health;
   private final UpdatePolicy policy;
 
-  /** By task; empty once the task has passed its probe, or if it has none. */
+  /** The pending probe by task id; empty once the task has passed its probe, or if it has none. */
   private final Map<String, Optional<HealthCheck.Checks>> probes = new HashMap<>();
 
   private final Set<String> diedEarlier;
 
-  /** Create it before changing the spec. */
+  /** Create it before changing the service's spec, so that it can ignore earlier failures. */
   SwarmWatch(Swarm swarm, SwarmNotes notes, String image, HealthCheck health) {
     this.swarm = swarm;
     this.notes = notes;
@@ -57,8 +57,8 @@ final class SwarmWatch {
   /** Returns once every task has run the image for the settle time. */
   void awaitCompletion() {
     long mostRunning = -1;
-    Deadline pull = Deadline.after(PULL);
-    Deadline step = pull;
+    Deadline pull = Deadline.after(PULL_TIMEOUT);
+    Deadline progress = pull;
     Deadline settled = Deadline.after(policy.settle());
     while (true) {
       Service service = swarm.find(id).orElseThrow(notes::removed);
@@ -73,12 +73,13 @@ final class SwarmWatch {
       // The deadline restarts with each further running task, so it scales with the service.
       if (running > mostRunning) {
         mostRunning = running;
-        pull = Deadline.after(PULL);
-        step = stepFor(service);
+        pull = Deadline.after(PULL_TIMEOUT);
+        progress = progressDeadline(service);
       } else if (!pull.passed()
           && desired.stream().anyMatch(task -> task.state().equals("preparing"))) {
-        step = stepFor(service);
+        progress = progressDeadline(service);
       }
+      // count() polls every task's probe, whereas noneMatch() would stop at the first pending one.
       boolean probed =
           desired.stream()
                   .filter(task -> hasTargetImage(task) && task.running())
@@ -90,10 +91,10 @@ final class SwarmWatch {
       } else if (probed && !service.isUpdating() && (settled.passed() || desired.isEmpty())) {
         return;
       }
-      if (step.passed()) {
-        throw stalled(service, service + " made no progress for " + step, tasks);
+      if (progress.passed()) {
+        throw stalled(service, service + " made no progress for " + progress, tasks);
       }
-      step.sleep(INTERVAL);
+      progress.sleep(INTERVAL);
     }
   }
 
@@ -107,7 +108,7 @@ final class SwarmWatch {
     return pending.isPresent();
   }
 
-  private Deadline stepFor(Service service) {
+  private Deadline progressDeadline(Service service) {
     return Deadline.after(
         service.pace().plus(policy.healthTimeout(notes.timeToUnhealthy())).plus(policy.settle()));
   }

@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 /** The host's service manager, through {@code systemctl}. */
 final class Systemd {
   private static final Path BOOTED = Path.of("/run/systemd/system");
-  private static final Duration QUERY = Duration.ofSeconds(30);
-  private static final Duration RESTART = Duration.ofMinutes(10);
+  private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration RESTART_TIMEOUT = Duration.ofMinutes(10);
   private static final int LOG_LINES = 20;
 
   /** A snapshot of a unit's properties. */
@@ -71,8 +71,9 @@ final class Systemd {
     }
 
     /**
-     * The end of its main process, if that has failed. With {@code Restart=}, only the start limit
-     * or {@code systemctl stop} keeps the unit stopped.
+     * The exit of its main process, if that has failed. With {@code Restart=}, only the start limit
+     * or {@code systemctl stop} keeps the unit stopped, so an exit after few restarts counts as a
+     * stop by hand.
      */
     Optional<Exit> failedExit(Instant now) {
       boolean stopped = !isActive() && !property("Restart").equals("no") && restarts() < 2;
@@ -150,7 +151,7 @@ final class Systemd {
             + ",Requires,BindsTo,PartOf,RequiredBy,BoundBy,ConsistsOf,WorkingDirectory"
             + ",Restart,NRestarts,ExecMainStartTimestampMonotonic,ExecMainExitTimestampMonotonic";
     Map<String, String> properties = new HashMap<>();
-    require(run("systemctl", QUERY, "show", wanted, "--", unit), "inspect", unit)
+    require(run("systemctl", QUERY_TIMEOUT, "show", wanted, "--", unit), "inspect", unit)
         .lines()
         .map(line -> line.split("=", 2))
         .filter(pair -> pair.length == 2)
@@ -162,20 +163,22 @@ final class Systemd {
   /** False if the unit failed to start. */
   boolean restart(String unit) {
     // A bad image can have used up the unit's start limit.
-    require(run("systemctl", QUERY, "reset-failed", "--", unit), "reset", unit, " not loaded");
+    require(
+        run("systemctl", QUERY_TIMEOUT, "reset-failed", "--", unit), "reset", unit, " not loaded");
     Subprocess.Result result =
-        run("systemctl", RESTART, "restart", "--no-ask-password", "--", unit);
+        run("systemctl", RESTART_TIMEOUT, "restart", "--no-ask-password", "--", unit);
     require(result, "restart", unit, "Job for " + unit);
     return result.status() == 0;
   }
 
   void stop(String unit) {
-    require(run("systemctl", RESTART, "stop", "--no-ask-password", "--", unit), "stop", unit);
+    require(
+        run("systemctl", RESTART_TIMEOUT, "stop", "--no-ask-password", "--", unit), "stop", unit);
   }
 
   void startWithoutWaiting(String unit) {
     require(
-        run("systemctl", QUERY, "start", "--no-block", "--no-ask-password", "--", unit),
+        run("systemctl", QUERY_TIMEOUT, "start", "--no-block", "--no-ask-password", "--", unit),
         "start",
         unit,
         "not found",
@@ -194,12 +197,12 @@ final class Systemd {
     return found.subList(1, found.size());
   }
 
-  /** A unit removes its container when it stops, so only the journal still has the output. */
+  /** A unit removes its container when it stops, so only systemd's journal still has the output. */
   List<String> lastLogLines(String unit) {
     try {
       return run(
               "journalctl",
-              QUERY,
+              QUERY_TIMEOUT,
               "--unit=" + unit,
               "--lines=" + LOG_LINES,
               "--output=cat",

@@ -77,7 +77,8 @@ final class SystemdDriver implements WorkloadDriver {
           ? withUnitStatus(unhealthy, SystemdNotes.unitName(workload))
           : unhealthy;
     } finally {
-      // systemd stops these with the unit, and starts them again only as part of a restart.
+      // systemd stops the dependent units with this unit, and starts them again only as part of a
+      // restart.
       SystemdNotes.dependants(workload).forEach(systemd::startWithoutWaiting);
     }
   }

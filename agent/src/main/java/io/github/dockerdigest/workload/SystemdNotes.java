@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** What the journal stores for a container that a systemd unit manages. */
+/**
+ * Typed access to the {@link Workload#notes} of a container that a systemd unit manages: the JSON
+ * that an update stores, so that it can be finished or rolled back after a crash.
+ */
 final class SystemdNotes {
   private static final String NO_CONTAINER = "0".repeat(64);
 

@@ -24,7 +24,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the systemd unit that creates a container, and checks that restarting it would work. */
+/**
+ * Finds the systemd unit that creates a container, such as one from Puppet's {@code docker::run},
+ * and checks that restarting it would work.
+ */
 final class SystemdPlanner {
   private static final List<String> UNIT_LABELS =
       List.of("docker-digest.unit", "PODMAN_SYSTEMD_UNIT");
@@ -63,7 +66,10 @@ final class SystemdPlanner {
     return unitNamedAfter(container).map(unit -> scriptsAllow(unit, tag)).orElse(true);
   }
 
-  /** The containers of the units that systemd restarts with these, as they require them. */
+  /**
+   * The containers of the other units that require the units of {@code workloads}, and that systemd
+   * therefore restarts too.
+   */
   List<Workload> dependantsOf(List<Workload> workloads) {
     List<String> planned = workloads.stream().map(SystemdNotes::unitName).toList();
     return workloads.stream()
@@ -80,7 +86,7 @@ final class SystemdPlanner {
   }
 
   /** The containers of the units that the container's unit requires, also through other units. */
-  List<Container> requiredBy(Container container) {
+  List<Container> requiredByUnitOf(Container container) {
     List<String> units =
         new ArrayList<>(unitOf(container).map(Systemd.Unit::name).stream().toList());
     List<Container> found = new ArrayList<>();
@@ -96,7 +102,7 @@ final class SystemdPlanner {
   }
 
   /** Whether its unit requires a container's unit, or a container's unit requires it. */
-  boolean hasNeighbours(Container container) {
+  boolean hasRelatedUnit(Container container) {
     return unitOf(container).stream()
         .flatMap(Systemd.Unit::related)
         .anyMatch(unit -> containerOf(unit).isPresent());

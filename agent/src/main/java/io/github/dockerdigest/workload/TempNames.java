@@ -11,6 +11,7 @@ final class TempNames {
 
   private TempNames() {}
 
+  /** The replacement, until it takes over the name. */
   static String next(String name, String oldId) {
     return name + ".docker-digest-next-" + oldId.substring(0, 12);
   }
@@ -31,7 +32,10 @@ final class TempNames {
     return name + ".docker-digest-updater-" + "0".repeat(12);
   }
 
-  /** The Puppet module creates and removes this one. */
+  /**
+   * A container that never starts, and passes the settings of a {@code docker::run} to the agent.
+   * The Puppet module creates and removes it.
+   */
   static String definition(String name) {
     return name + ".docker-digest-definition-" + "0".repeat(12);
   }

@@ -7,8 +7,8 @@ import java.util.List;
 
 /**
  * Recreates a service with {@code compose up}: to deploy a {@link ComposeEdit}, or if the engine
- * does not show all of its settings. In that case {@link ComposeDrift} has checked that only the
- * image changes.
+ * does not show all of its settings. In the second case {@link ComposeDrift} has checked that only
+ * the image changes.
  */
 final class UpDeployer implements ComposeDeployer {
   private final Engine engine;
@@ -51,7 +51,7 @@ final class UpDeployer implements ComposeDeployer {
   @Override
   public void replace(List<Inspection> outdated) {
     List<String> volumes = notes.anonymousVolumes();
-    if (!volumes.isEmpty() && service.replicas(engine.containers()).size() < notes.replicas()) {
+    if (!volumes.isEmpty() && service.replicas(engine.containers()).size() < notes.replicaCount()) {
       throw new Superseded(
           "removed a container of %s, which Compose would create again without its volumes (%s)"
               .formatted(service, String.join(", ", volumes)));

@@ -14,13 +14,14 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The one-off container that updates the agent's own. It has the agent's current image, settings
- * and mounts, and the engine restarts it until it removes itself.
+ * The one-off container (the updater) that updates the container in which the agent itself runs. It
+ * has the agent's current image, settings and mounts, and the engine restarts it until it removes
+ * itself.
  */
 public final class UpdaterContainer {
   public static final String OPTION = "--self-update";
 
-  private static final Duration COMMANDS_END = Duration.ofSeconds(20);
+  private static final Duration EXEC_TIMEOUT = Duration.ofSeconds(20);
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
   private final Engine engine;
@@ -52,7 +53,10 @@ public final class UpdaterContainer {
     return own().filter(own -> TempNames.updater(workload.name()).equals(own.name())).isPresent();
   }
 
-  /** Throws if an updater could not read the journal, or could not replace the container. */
+  /**
+   * Throws if an updater could not read the update's stored progress at {@code journal}, or could
+   * not replace the container.
+   */
   public void requirePossible(Path journal) {
     Inspection own = own().orElseThrow();
     if (!own.container().label("com.docker.swarm.task.id").isEmpty()) {
@@ -80,7 +84,7 @@ public final class UpdaterContainer {
         HookContainer.templateOf(factory.templateOf(own), own, workload)
             .with(request -> configure(request, own));
     String name = TempNames.updater(workload.name());
-    // One that a user has stopped may have an old image and old settings.
+    // An updater that a user has stopped may have an old image and old settings.
     engine
         .containers()
         .named(name)
@@ -94,7 +98,7 @@ public final class UpdaterContainer {
   /** Lets a command in {@code docker exec} print its report before the agent's container stops. */
   public void awaitCommands() {
     String agent = TempNames.original(own().orElseThrow().name());
-    Deadline.after(COMMANDS_END)
+    Deadline.after(EXEC_TIMEOUT)
         .await(
             INTERVAL,
             () ->

@@ -25,9 +25,10 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the driver for each workload. Planning changes nothing, and refuses unsafe updates. One
- * instance serves all threads of a run, and caches the Compose projects and the dependencies
- * between containers.
+ * The entry point of this package: plans which workloads an update restarts, and finds the {@link
+ * WorkloadDriver} for each. Planning changes nothing, and throws for an unsafe update. One instance
+ * serves all threads of a run, and caches the Compose projects and the dependencies between
+ * containers.
  */
 public final class WorkloadDrivers {
   private final Engine engine;
@@ -105,12 +106,18 @@ public final class WorkloadDrivers {
     return keys;
   }
 
-  /** The workload that restarts a Compose service's container after its {@code triggers}. */
+  /**
+   * The workload that restarts a Compose service's container after {@code triggers}, its
+   * dependencies with {@code restart: true}.
+   */
   public Workload planRestart(Container container, List<Container> triggers) {
     return RestartDriver.workload(container, triggers);
   }
 
-  /** What has the container's tag in a definition of its own, in words. Empty for a plain one. */
+  /**
+   * Says where else the container's image is configured, such as in Compose files or a systemd
+   * unit. Empty if only the container itself has it.
+   */
   public Optional<String> definitionOf(Container container, UpdatePolicy policy) {
     if (!container.composeProject().isEmpty()) {
       return Optional.of(
@@ -129,12 +136,12 @@ public final class WorkloadDrivers {
 
   /** The containers of the units that the container's unit requires. */
   public List<Container> requiredByUnitOf(Container container, UpdatePolicy policy) {
-    return systemdPlanner(policy).requiredBy(container);
+    return systemdPlanner(policy).requiredByUnitOf(container);
   }
 
   /** Whether a dependency connects the container's unit to that of another container. */
   public boolean hasRelatedUnit(Container container, UpdatePolicy policy) {
-    return systemdPlanner(policy).hasNeighbours(container);
+    return systemdPlanner(policy).hasRelatedUnit(container);
   }
 
   /**
@@ -153,7 +160,10 @@ public final class WorkloadDrivers {
         : new ContainerNotes(workload).afterRemoval(deployed.content(), engine.volumes());
   }
 
-  /** The same in a rollback, which may return a {@code --rm} container to an older tag. */
+  /**
+   * Like {@link #plan(DeployedWorkload)}, for a rollback, which may return a {@code --rm} container
+   * to an older tag.
+   */
   public Workload plan(DeployedWorkload deployed, @Nullable Reference olderTag) {
     Workload workload = plan(deployed);
     ContainerNotes notes = new ContainerNotes(workload);
@@ -233,7 +243,7 @@ public final class WorkloadDrivers {
     return new WorkloadSteps(this, engine, images, update);
   }
 
-  /** Throws if a hook could not run. Otherwise adds the notes that the hooks need. */
+  /** Throws if a hook could not run. Otherwise stores in the workloads what the hooks need. */
   public Update withHooksPrepared(Update update) {
     return update.policy().hooks().all().isEmpty()
         ? update

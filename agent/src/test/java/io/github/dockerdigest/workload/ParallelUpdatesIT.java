@@ -14,6 +14,7 @@ import io.github.dockerdigest.lab.OnBothStores;
 import io.github.dockerdigest.lab.ScriptedEngine;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.WireResponse;
+import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
@@ -34,6 +35,8 @@ import org.junit.jupiter.api.Test;
 
 /** The parts that let the threads of one run update many workloads at the same time. */
 class ParallelUpdatesIT extends ComposeLabTest {
+  private static final Definitions UNCHANGED = new Definitions(Map.of(), Map.of(), Selection.NONE);
+
   @Test
   void containersShareALockKeyOnlyIfOneDependsOnTheOther() {
     app.push(app.image("1"));
@@ -93,18 +96,16 @@ class ParallelUpdatesIT extends ComposeLabTest {
     List<Inspection> services = client.containers().inspectAll(client.containers().ids());
 
     Threads.map(
-        services,
-        2,
-        service -> drivers.plan(List.of(service), UpdatePolicy.EMPTY, Definitions.UNCHANGED));
-    assertThat(drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED)).hasSize(2);
+        services, 2, service -> drivers.plan(List.of(service), UpdatePolicy.EMPTY, UNCHANGED));
+    assertThat(drivers.plan(services, UpdatePolicy.EMPTY, UNCHANGED)).hasSize(2);
     assertThat(Files.readAllLines(calls)).as("--help and config").hasSize(2);
 
     write(file + " # edited");
-    drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED);
+    drivers.plan(services, UpdatePolicy.EMPTY, UNCHANGED);
     assertThat(Files.readAllLines(calls)).hasSize(3);
 
     create("late", "--pid=container:" + WEB);
-    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY, Definitions.UNCHANGED))
+    assertThatThrownBy(() -> drivers.plan(services, UpdatePolicy.EMPTY, UNCHANGED))
         .hasMessageContaining("container late");
   }
 
