@@ -7,7 +7,7 @@ function docker_image_digest::followed_runs() >> Docker_image_digest::Images {
   $runs = lookup('docker::run_instance::instance', Hash, undef, {}) + lookup('docker::runs', Hash, 'deep', {})
   $images = lookup('docker::images::images', Hash, undef, {}) + lookup('docker::images', Hash, 'deep', {})
 
-  # A third party may own the name of a locally built image in a public registry.
+  # Locally built images are left out, because a third party may own the same name in a public registry.
   $built_locally = $images.filter |$_title, $image| { $image['docker_file'] or $image['docker_dir'] or $image['docker_tar'] }
   .group_by |$title, $image| {
     docker_image_digest::canonical([$image['image'].lest || { $title }, $image['image_tag']].filter |$part| { $part }.join(':'))

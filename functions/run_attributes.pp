@@ -4,13 +4,14 @@
 # @param runs The parameters of each instance, by title.
 # @return `containers`, and `unit_prefix` if the instances have units.
 function docker_image_digest::run_attributes(Hash[Scalar, Hash] $runs) >> Hash {
-  # With `restart` there is no unit, and so no prefix.
+  # A docker::run with `restart` has no systemd unit, and so no prefix for the unit's name.
   $prefixes = $runs.filter |$_title, $run| { $run['restart_service'] != false }.map |$title, $run| {
     [String($title), unless $run['restart'] { $run['service_prefix'].lest || { 'docker-' } }]
   }
   $prefix = $prefixes.map |$entry| { $entry[1] }.filter |$value| { $value =~ NotUndef }[0]
 
-  # An image has one prefix. With the wrong prefix, the agent would recreate a container that systemd also restarts.
+  # An image's resource takes only one `unit_prefix`. With the wrong one, docker-digest would miss the unit, and
+  # recreate a container that systemd also restarts.
   [$matching, $others] = $prefixes.partition |$entry| { $entry[1] in [undef, $prefix] }
   $others.each |$entry| {
     warning(@("TEXT"/L))

@@ -7,7 +7,8 @@ class docker_image_digest::config {
   $secrets_file = "${directory}/puppet-secrets.yaml"
   $header = '# Managed by Puppet: change docker_image_digest::settings instead.'
 
-  # The file is readable by all, and a type's error would print the key.
+  # config.yaml is readable by all. A data type could reject a private key too, but its error message would print the
+  # key.
   if String($docker_image_digest::verify) =~ /PRIVATE KEY/ {
     fail('docker_image_digest::verify has a private key; use the public one, which `cosign public-key` prints')
   }
@@ -50,7 +51,8 @@ class docker_image_digest::config {
       *       => $common,
     }
 
-    # The file's own `mode` would also be applied if the new content is rejected and the old content stays.
+    # This is not the file's `mode`: Puppet applies that even if validation rejects the new content, and the old content
+    # may hold a secret.
     exec { 'make the settings of docker-digest readable':
       command => ['chmod', '0644', $file],
       onlyif  => "find ${file} ! -perm 0644 | grep --quiet .",
@@ -58,7 +60,8 @@ class docker_image_digest::config {
       require => File[$file],
     }
   } elsif $docker_image_digest::manage_agent {
-    # The images come after the command or the package, and must not use the old settings.
+    # Runs before the installation, so that the image resources, which require the installed agent, never use the old
+    # settings.
     exec { 'remove the settings of docker-digest':
       command => ['rm', $file],
       onlyif  => [['grep', '--quiet', '--line-regexp', '--fixed-strings', $header, $file]],
@@ -67,7 +70,7 @@ class docker_image_digest::config {
     }
   }
 
-  # The file exists for as long as the settings name it.
+  # The secrets file is written before config.yaml refers to it, and removed only after that reference is gone.
   if !$secrets.empty {
     file { $secrets_file:
       mode    => '0600',

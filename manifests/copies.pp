@@ -14,7 +14,8 @@ class docker_image_digest::copies {
     }
   }
 
-  # The resident agent does not have Puppet's passwords, schedules or relationships.
+  # The resident agent (`docker-digest serve`) does not have Puppet's passwords, schedules or relationships. So by
+  # default it makes only the copies that use none of them.
   $plain = ['target', 'source', 'platform', 'ensure', 'on_error', 'between_runs']
   $followed = Hash($merged.map |$target, $entry| { [$target, $entry['attributes']] }).filter |$target, $given| {
     $wanted = $given['between_runs'].lest || { ($given - $plain).empty }

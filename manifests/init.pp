@@ -95,8 +95,8 @@ class docker_image_digest (
     }
   }
 
-  # Declared last, so that the service starts after the agent has stored the images' attributes. With an explicit
-  # relationship, one failed image would keep the service from starting.
+  # Declared last, so that the service starts after the image resources have stored their attributes in the agent's
+  # state. With an explicit relationship, one failed image would keep the service from starting.
   if $manage_service {
     contain docker_image_digest::service
   }

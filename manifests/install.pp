@@ -18,7 +18,8 @@ class docker_image_digest::install {
 
   $from_package = $docker_image_digest::package_source and !$docker_image_digest::absent
 
-  # Resources that need the agent require this and not the class, which fails while `package_source` is unreachable.
+  # Resources that need the agent require `$agent` and not this class, because the class fails while `package_source` is
+  # unreachable.
   $agent = if $from_package { Package['docker-digest'] } else { File[$command] }
 
   if $from_package {

@@ -43,7 +43,8 @@ class docker_image_digest::service {
       subscribe => File[$started_with],
     }
 
-    # Not the whole class: a new download or a new Java does not need a restart.
+    # The service does not subscribe to the whole install class, because a new download or a new Java does not need a
+    # restart.
     Package <| title == 'docker-digest' |> ~> Service['docker-digest']
     File <| tag == 'docker_image_digest::install::jar' |> ~> Service['docker-digest']
   }

@@ -3,7 +3,7 @@
 require_relative '../puppet_x/docker_digest/empty_catalog'
 require_relative '../puppet_x/docker_digest/run_pulls'
 
-# This file is the only code of the module that Puppet loads for every catalog.
+# These patches to Puppet are installed here, because no other file of the module is loaded for every catalog.
 if defined?(Puppet::Resource::Catalog)
   PuppetX::DockerDigest::EmptyCatalog.install
   PuppetX::DockerDigest::RunPulls.install

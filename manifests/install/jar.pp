@@ -18,7 +18,7 @@ class docker_image_digest::install::jar {
       fail("Set docker_image_digest::java_package to the package with Java 17 or later on ${facts['os']['name']}, or manage_java to false")
     }
 
-    # If Java cannot be installed, the agent's package is not removed.
+    # Java comes first, so that a host on which it cannot be installed keeps the agent's deb or rpm.
     $replaced = if $docker_image_digest::install::provider { Package['docker-digest'] } else { File[$home] }
     package { $java:
       ensure => present,
@@ -28,7 +28,7 @@ class docker_image_digest::install::jar {
 
   $upgrade = $docker_image_digest::package_ensure == 'latest'
 
-  # The command comes last, because the settings and the images require it.
+  # The command's symlink comes last, because the settings file and the image resources require only that link.
   file {
     default:
       ensure  => file,
@@ -56,7 +56,8 @@ class docker_image_digest::install::jar {
       ;
   }
 
-  # The class-data archive must be created again after Java or the jar has changed. Under noop, the launcher may be missing.
+  # The JVM's class-data sharing archive shortens start-up, and must be created again after Java or the jar has changed.
+  # Under noop, the launcher script may be missing.
   exec { 'create the class-data archive of docker-digest':
     command => ['bash', "${home}/docker-digest", '--create-archive'],
     onlyif  => [['test', '-f', "${home}/docker-digest"], ['bash', "${home}/docker-digest", '--needs-archive']],

@@ -36,7 +36,8 @@ class docker_image_digest::install::package {
     command  => $docker_image_digest::install::command,
   }
 
-  # A package autorequires the file that is its source. Another spelling of the path leaves that decision to the guard.
+  # A package autorequires the file that is its source, so a failed download would skip it. The prefix `/.` hides the
+  # path from that rule, and docker_digest_package_guard adds the dependency only if the agent is not installed yet.
   package { 'docker-digest':
     ensure   => $ensure,
     provider => $docker_image_digest::install::provider,

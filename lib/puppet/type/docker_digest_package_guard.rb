@@ -22,7 +22,8 @@ Puppet::Type.newtype(:docker_digest_package_guard) do
     desc "The path of the agent's command."
   end
 
-  # Without an agent, nothing can continue after a failed download. With an agent, manifest order alone is used.
+  # If docker-digest is not installed yet, a failed download must skip the package. If it is, only manifest order puts
+  # the download first, so its failure skips nothing.
   autorequire(:file) { agent_installed? ? [] : [self[:download]] }
   autobefore(:package) { [self[:package]] }
 

@@ -37,14 +37,15 @@ Puppet::Type.newtype(:docker_image_copy) do
     newvalues :latest
     defaultto :latest
 
-    # A later signature is a change, but must restart nothing. Puppet sends no refresh for an event named :NONE.
+    # Copying a signature that was added later is a change, but must restart nothing. Puppet sends no refresh for an
+    # event named :NONE.
     def event(*)
       @event = super
       @event.name = :NONE if provider&.target_current?
       @event
     end
 
-    # The source may have moved since the plan.
+    # The source tag may have moved since `retrieve`. If this moves the target after all, subscribers are refreshed.
     def sync
       before = provider.target_digest
       super
@@ -99,7 +100,7 @@ Puppet::Type.newtype(:docker_image_copy) do
 
   private
 
-  # Puppet warns that it cannot redact a parameter. These are never printed.
+  # Avoids Puppet's warning that it cannot redact a Sensitive parameter. These four are never printed.
   def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
     super(names - %i[source_username source_password target_username target_password])
   end

@@ -146,7 +146,7 @@ Puppet::Type.newtype(:docker_image_digest) do
 
   private
 
-  # Puppet warns that it cannot redact a parameter. These two are never printed.
+  # Avoids Puppet's warning that it cannot redact a Sensitive parameter. These two are never printed.
   def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
     super(names - %i[username password])
   end

@@ -9,13 +9,15 @@ require_relative 'stderr_log'
 
 module PuppetX
   module DockerDigest
-    # The connection that the fact and the types use: to the resident agent if one runs, or else to a child process.
-    # It is opened on first use, and again if the agent has exited or been upgraded.
+    # The connection from the fact and the types to the agent, which is the `docker-digest` program. It goes to the
+    # resident agent (`docker-digest serve`) if one runs, or else to a child process. It is opened on first use, and
+    # again if the agent has exited or been upgraded.
     class Agent
       # The agent has timeouts of its own. These only catch an agent that hangs.
       SECONDS = { 'hello' => 30, 'instances' => 300, 'plan' => 600, 'prefetch' => 600, 'apply' => 3600,
                   'plan_copy' => 600, 'apply_copy' => 6 * 3600, 'finish' => ChildProcess::FINISH_SECONDS }.freeze
-      # These run before the catalog that upgrades the agent, so they must work with protocol 1.
+      # These requests come before the catalog that upgrades the agent, so they must work with an old agent that has
+      # only version 1 of the protocol (docs/protocol.md).
       BEFORE_CATALOG = %w[facts resolve].freeze
 
       # One instance for the whole process, so that a Puppet run starts one JVM.

@@ -2,7 +2,7 @@
 
 module PuppetX
   module DockerDigest
-    # An `ensure` property that leaves comparing and syncing to the agent.
+    # An `ensure` property that leaves comparing and syncing to the `docker-digest` program.
     module AgentProperty
       def retrieve
         provider.plan

@@ -6,7 +6,9 @@ require_relative 'resource_result'
 
 module PuppetX
   module DockerDigest
-    # Shared by the providers. Each defines `request_plan` and `apply`, which call `request`.
+    # What the providers of `docker_image_digest` and `docker_image_copy` share. `docker-digest` decides (plan) and
+    # makes the change (apply); see docs/protocol.md. Each provider defines `request_plan` and `apply`, which call
+    # `request`.
     module AgentProvider
       # Returns the current value of `ensure`.
       def plan
@@ -24,7 +26,8 @@ module PuppetX
         @result.in_sync?
       end
 
-      # Puppet reports a change for every sync, so an update that a hook may put off is tried before that.
+      # A plan is tentative if the user's `before-stop` hook may still postpone the update (docs/hooks.md). Puppet
+      # reports a change whenever it calls `sync`, so such an update is tried earlier, from `insync?`.
       def apply_if_tentative
         @applied = apply if @result.tentative?
       end

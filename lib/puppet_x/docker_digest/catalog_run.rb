@@ -6,8 +6,9 @@ require_relative 'unit_refresh'
 
 module PuppetX
   module DockerDigest
-    # What the agent has done to the workloads in one Puppet run, and which refreshes Puppet has scheduled since.
-    # A container is named by its name, and a Compose service as `PROJECT/SERVICE`.
+    # Which containers and Compose services `docker-digest` has restarted in this Puppet run, and which refreshes Puppet
+    # has scheduled since. This prevents a second restart. A container is identified by its name, and a Compose service
+    # as `PROJECT/SERVICE`.
     class CatalogRun
       # Extends the run's relationship graph. Puppet tells a type neither when the graph is complete, nor who sent a
       # refresh, nor that a resource was skipped.
@@ -31,7 +32,8 @@ module PuppetX
       end
 
       class << self
-        # For `docker_params_changed`, which has no catalog. It is nil until Puppet builds the graph.
+        # For puppetlabs-docker's function `docker_params_changed`, which has no access to the catalog. It is nil until
+        # Puppet builds the graph.
         attr_reader :current
 
         def of(catalog)
@@ -40,7 +42,8 @@ module PuppetX
         end
       end
 
-      # `kept` has the image of each workload that stays on its previous tag.
+      # `kept` maps a container or service to its current image, if the manifest names a new tag that is not deployed
+      # yet.
       attr_reader :catalog, :kept
 
       def initialize(catalog)
@@ -72,7 +75,7 @@ module PuppetX
         @units[resource]&.finished
       end
 
-      # A plan lists a workload as kept until `apply` has moved it.
+      # The reply to `plan` lists a container as kept even if `apply` then moves it to the new tag.
       def record(result)
         @kept.merge!(result.kept)
         result.restarted.each do |name|
@@ -96,7 +99,8 @@ module PuppetX
         @restarts.key?(name)
       end
 
-      # The resources that have scheduled a refresh of `target`, without those from before the agent restarted `name`.
+      # The resources that have scheduled a refresh of `target`, without those from before docker-digest restarted
+      # `name`.
       def refresh_sources(target, name)
         @refreshes.drop(@restarts.fetch(name, 0)).select { |edge| edge.target.equal?(target) }.map(&:source)
       end

@@ -4,7 +4,8 @@ require 'digest'
 
 module PuppetX
   module DockerDigest
-    # The protocol's fields for the origin of this run's catalog. The agent uses them to recognise the host's catalog.
+    # The request fields that say where this run's catalog came from. `docker-digest` uses them to tell the host's main
+    # catalog from a one-off `puppet apply`. See "When an image leaves the catalog" in docs/state.md.
     module CatalogSource
       class << self
         def fields

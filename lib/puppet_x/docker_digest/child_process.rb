@@ -5,7 +5,8 @@ require_relative 'launcher'
 
 module PuppetX
   module DockerDigest
-    # An agent process. It has its own process group, so a signal to Puppet's group cannot interrupt an update.
+    # A process of the agent, `docker-digest`. It has its own process group, so a signal to Puppet's group cannot
+    # interrupt an update.
     class ChildProcess
       # After a signal, the agent allows the update in progress 30 minutes.
       FINISH_SECONDS = 31 * 60

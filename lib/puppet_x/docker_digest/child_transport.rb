@@ -7,8 +7,8 @@ require_relative 'line_stream'
 
 module PuppetX
   module DockerDigest
-    # Connects to the agent by running `docker-digest api`. A transport has `exchange`, `close`, `stop`, `kill` and
-    # `release`.
+    # Connects to the agent by running `docker-digest api`. Like SocketTransport, it gives Client the methods
+    # `exchange`, `close`, `stop`, `kill` and `release`.
     class ChildTransport
       EXIT_SECONDS = 5
 

@@ -6,10 +6,11 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # One connection to the agent, over any transport. See docs/protocol.md.
+    # One connection to the agent, `docker-digest`, over a ChildTransport or a SocketTransport. See docs/protocol.md.
     class Client
       PROTOCOL = 2
-      # `plan` resumes an update that an earlier run left unfinished.
+      # The requests that can restart containers. `plan` is one, because it resumes an update that an earlier run left
+      # unfinished.
       UPDATING = %w[plan apply].freeze
 
       def initialize(transport, stderr_log, finish_seconds = ChildProcess::FINISH_SECONDS)
@@ -75,8 +76,8 @@ module PuppetX
         interrupt(operation) if open? && !reply
       end
 
-      # Puppet was signalled, or its run timed out. The client is closed first, so that a second signal leaves the
-      # agent running too.
+      # Puppet was signalled, or its run timed out. The client is closed first, so that a second signal does not kill
+      # the agent in the middle of an update.
       def interrupt(operation)
         return kill unless UPDATING.include?(operation)
 

@@ -6,8 +6,9 @@ require_relative 'override_file'
 
 module PuppetX
   module DockerDigest
-    # Extends the provider of a `docker_compose`, so that `compose up` pulls a managed tag only if it is missing, and
-    # leaves a service on its previous tag for as long as the agent does.
+    # Extends the provider of a `docker_compose`, for managed tags: those that have a `docker_image_digest` resource.
+    # `compose up` then pulls such a tag only if it is missing. And if the files name a new tag that `docker-digest` has
+    # not deployed yet, the service keeps its previous image.
     #
     # `up --pull` would apply to every service of the project. An override file changes only the services of managed
     # tags, and recreates nothing, because `pull_policy` is not part of a container's config hash.
@@ -15,13 +16,13 @@ module PuppetX
     module ComposePulls
       PULLING_POLICY = /\A(always|refresh|daily|weekly|every_.*)\z/.freeze
 
-      # A refresh calls this too.
+      # The provider also calls `create` when it is refreshed.
       def create
         with_override { super }
       end
 
-      # The provider compares each container's image with the files. The agent also reads the override file, so an
-      # image that is no longer kept must leave it.
+      # The provider compares each container's image with the files. docker-digest also reads the override file, so a
+      # previous image must be removed from it once the service has moved to the new tag.
       def exists?
         kept_images.any? || override.text.include?('"image":') ? with_override { super } : super
       end
@@ -35,7 +36,7 @@ module PuppetX
       def with_override
         files = resource[:compose_files]
         services = overrides
-        # Containers name the file in a label, and the agent reads the project from there, so the file is never removed.
+        # The file is never removed: the containers' labels list it, and docker-digest reads every file that they list.
         override.write('services' => services) if services.any? || override.exist?
         resource[:compose_files] = files + [override.path] if services.any?
         yield
@@ -54,7 +55,8 @@ module PuppetX
         kept.to_h { |name, image| [name.delete_prefix("#{resource.name}/"), { 'image' => image }] }
       end
 
-      # `--pull=always` would win over the file, so the file takes its place for the other services.
+      # `--pull=always` would win over the override file, so the flag is dropped, and the file sets `always` for the
+      # other services.
       def pull_policy_overrides
         managed, others = configured_services.partition { |_name, service| pulls_managed_tag?(service) }
         overrides = managed.to_h.transform_values { { 'pull_policy' => 'missing' } }

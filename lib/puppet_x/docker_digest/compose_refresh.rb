@@ -4,8 +4,8 @@ require_relative 'catalog_run'
 
 module PuppetX
   module DockerDigest
-    # Extends the provider of a `docker_compose`, whose refresh kills the whole project, so that it leaves out the
-    # services that the agent has just restarted. It uses `configured_services` of ComposePulls.
+    # A refresh of a `docker_compose` kills the whole project. This extends its provider to spare the services that
+    # `docker-digest` has just restarted. It uses `configured_services` of ComposePulls.
     module ComposeRefresh
       def restart
         @refreshing = true

@@ -19,7 +19,8 @@ module PuppetX
 
       private
 
-      # Whether the resource follows or pins a tag. A staged rollout sets `present` until it has promoted a digest.
+      # Whether the resource may point its tag at another image. In a staged rollout (docs/fleet.md) that includes
+      # `ensure => present`, which is set only until a digest has passed on the canary nodes.
       def moves_tag?
         (@resource[:staged] || !%w[absent present].include?(@resource[:ensure])) && Reference.tag?(@resource[:image])
       end

@@ -6,16 +6,17 @@ require_relative 'state_file'
 
 module PuppetX
   module DockerDigest
-    # Tells the agent when the last `docker_image_digest` has left the catalog.
+    # Tells the agent, `docker-digest`, when the last `docker_image_digest` has left the catalog, so that it forgets the
+    # attributes of those resources.
     #
     # This patches `Catalog#apply`, because no public interface can do it. Puppet calls no provider for such a catalog.
-    # A resource in the class would miss a catalog that drops the class too, or never had it. The `resourcefile` is
-    # also written under noop, and by default not by `puppet apply`. The patch is installed only while the agent's
-    # state has images from Puppet.
+    # A helper resource in the module's class would not run if the catalog lacks that class. Puppet's `resourcefile` is
+    # unreliable: it is also written under noop, and by default not by `puppet apply`. The patch is installed only while
+    # the agent's state has images from Puppet.
     module EmptyCatalog
       STATE_FILE = 'catalog.json'
 
-      # Prepended to Puppet's catalog.
+      # Prepended to Puppet::Resource::Catalog by `install`.
       module Hook
         def apply(*)
           super.tap { EmptyCatalog.report(self) }

@@ -2,9 +2,9 @@
 
 module PuppetX
   module DockerDigest
-    # A request that got no usable answer.
+    # A request to the agent, `docker-digest`, that got no usable answer.
     class Error < StandardError
-      # One of the agent's error kinds, `timeout`, or `agent` if the agent itself is broken.
+      # A kind from docs/errors.md, such as `timeout`, or `agent` if the agent itself is broken.
       attr_reader :kind
 
       def initialize(message, kind: 'agent')
@@ -16,7 +16,7 @@ module PuppetX
     # The agent or its Java is missing, which is normal on a new host.
     class NotInstalled < Error; end
 
-    # The resident agent closed the connection, for example because it was restarted.
+    # The resident agent (`docker-digest serve`) closed the connection, for example because it was restarted.
     class ConnectionClosed < Error; end
 
     # The agent answered with an error, and keeps serving.

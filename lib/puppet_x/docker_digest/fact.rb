@@ -6,7 +6,8 @@ require_relative 'stored_fact'
 
 module PuppetX
   module DockerDigest
-    # The value of the fact `docker_image_digests`.
+    # The value of the fact `docker_image_digests`, from the agent (`docker-digest`) or from its last result on disk.
+    # See "The fact" in docs/puppet.md.
     module Fact
       CHECK_SECONDS = 6
       # On a busy host the JVM starts slowly, so the check is shortened to leave time for its reply.

@@ -2,9 +2,9 @@
 
 module PuppetX
   module DockerDigest
-    # Fails resources after Puppet has evaluated all others. An ordinary failure would make it skip the `docker::run` or
-    # `docker_compose` whose new settings may be what the workload needs. Puppet has no API for this, so it edits the
-    # run's report.
+    # Fails resources after Puppet has evaluated all others. This is for a container that an update has left down: an
+    # ordinary failure would make Puppet skip the `docker::run` or `docker_compose` whose new settings may repair it.
+    # Puppet has no API for this, so this module edits the run's report.
     module LateFailures
       @messages = {}
 

@@ -31,7 +31,7 @@ module PuppetX
           [path, *stats.map { |stat| [stat.ino, stat.mtime] }]
         end
 
-        # The kind of error for a command that exited before it answered.
+        # The launcher script exits with 127 if it finds no Java.
         def error_for(status)
           status == NO_JAVA_STATUS ? NotInstalled : Error
         end

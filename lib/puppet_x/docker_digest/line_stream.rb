@@ -12,8 +12,8 @@ module PuppetX
       # The peer closed the connection.
       class Closed < StandardError; end
 
-      # `side_channels` maps further streams to the objects that receive their bytes. They are read during every
-      # wait, so the peer never blocks on them.
+      # `side_channels` maps further streams, such as the peer's stderr, to the objects that receive their bytes. They
+      # are read during every wait, so the peer never blocks on them.
       def initialize(reader, writer, side_channels = {})
         @reader = reader
         @writer = writer

@@ -22,7 +22,8 @@ module PuppetX
 
       private
 
-      # Searching from the candidates is cheaper: few resources come before an engine or after a container.
+      # The first search usually rules out a cycle, and is the cheaper one: few resources come before the Docker service
+      # or after a container.
       def unreached(candidates, direction, opposite)
         return candidates unless reached_from(candidates, opposite).include?(@resource)
 
@@ -38,8 +39,9 @@ module PuppetX
         seen.map(&:first)
       end
 
-      # The catalog's own edges are containment. Entering a class enters the resources that it contains.
-      # Leaving a resource follows its relationships, and leaves its class.
+      # The search visits a resource in two phases, because a relationship with a class applies to all that it contains.
+      # From :entering it goes to the contained resources, which are the catalog's own edges. From :leaving it follows
+      # the resource's relationships, and then those of the class that contains it.
       def steps_after(resource, phase, direction)
         if phase == :entering
           [[resource, :leaving]] + @catalog.adjacent(resource, direction: :out).product([:entering])

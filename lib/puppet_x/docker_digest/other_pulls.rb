@@ -9,16 +9,19 @@ require_relative 'swarm_pulls'
 module PuppetX
   module DockerDigest
     # Stops puppetlabs-docker's resources from pulling a tag that a `docker_image_digest` manages, because such a pull
-    # would bypass every pin, hold and quarantine. Those resources still pull an image that is missing.
+    # would deploy an image that `docker-digest` is holding back or has rolled back, or replace a pinned digest. Those
+    # resources still pull an image that is missing.
     module OtherPulls
       class << self
-        # `present` counts, or each switch to and from it would rewrite the start script and restart the container.
-        # A whole run under `--noop` counts too, so that it shows what a real run would change.
+        # Whether other resources' pulls of this tag are stopped. That includes `ensure => present`, or each switch to
+        # and from it would rewrite docker::run's start script and restart the container. A whole run under `--noop`
+        # counts too, so that it shows what a real run would change.
         def controlled_by?(resource)
           resource[:ensure] != 'absent' && !report_only?(resource) && tags?(resource)
         end
 
-        # A staged rollout also sets `noop`, if PuppetDB is down. That must keep the image as it is.
+        # Whether the user set `noop` on the resource. A staged rollout (docs/fleet.md) also sets it if PuppetDB is
+        # down, but then other resources must still not pull.
         def report_only?(resource)
           resource[:noop].to_s == 'true' && resource[:staged].to_s != 'true'
         end
@@ -40,7 +43,8 @@ module PuppetX
             ([image[:ensure], image[:image_tag]].include?('latest') || image[:force])
         end
 
-        # Whether the start script on disk pulls. The agent refuses such a unit, so Puppet must rewrite it first.
+        # Whether the start script on disk pulls. docker-digest refuses to restart such a systemd unit, so Puppet must
+        # rewrite it first.
         def still_pulls?(run)
           script = start_script(run)
           !script.nil? && Settings.text_of(script[:path]).match?(pull_line(run))

@@ -23,7 +23,7 @@ module PuppetX
         exist? ? File.read(path) : ''
       end
 
-      # An unchanged file is not rewritten, because the agent takes a newer file for an edited project.
+      # An unchanged file is not rewritten, because `docker-digest` would treat that as an edit of the project.
       def write(document)
         json = JSON.generate(document)
         return if text == json

@@ -2,9 +2,10 @@
 
 module PuppetX
   module DockerDigest
-    # The per-image policy keys. Each entry becomes a parameter of `docker_image_digest`, a key of the class's `images`
-    # and a field of the protocol's RESOURCE. No key has a default here: if a resource leaves a key out, the agent
-    # takes it from the container's label or the settings.
+    # The settings that can differ for each image; see "Per-image keys" in docs/settings.md. Each entry becomes a
+    # parameter of `docker_image_digest`, a key of the class's `images` and a field of the requests to the agent,
+    # `docker-digest`. No key has a default here: if a resource leaves a key out, the agent takes it from the
+    # container's label or the settings.
     module Policy
       # `type` names the method of `Request` that converts the value.
       Key = Struct.new(:type, :doc)

@@ -2,8 +2,8 @@
 
 module PuppetX
   module DockerDigest
-    # Normalises image references, so that two spellings of one image compare equal. The agent validates them.
-    # See https://github.com/distribution/reference/blob/main/reference.go for the grammar.
+    # Normalises image references, so that two spellings of one image compare equal. Validation is left to
+    # `docker-digest`. See https://github.com/distribution/reference/blob/main/reference.go for the grammar.
     module Reference
       LABEL = /[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*/.freeze
       HOST = /\A(?:#{LABEL}(?:\.#{LABEL})*|\[[\h:]+\])(?::\d+)?\z/.freeze

@@ -9,20 +9,22 @@ require_relative 'settings'
 
 module PuppetX
   module DockerDigest
-    # The resources in the catalog that affect one image. Most of them are from puppetlabs-docker.
+    # The resources in the catalog that affect one `docker_image_digest`. Most of them are from puppetlabs-docker: here
+    # a "run" is a `docker::run`, and an "image" a `docker::image`.
     class RelatedResources
       def initialize(resource)
         @resource = resource
         @catalog = resource.catalog
       end
 
-      # An image is removed after the resources that used it, and otherwise pulled before them.
+      # The resources to apply before this one. With `ensure => absent`, they include those that used the image.
       def earlier
         others = absent? ? users : pulling_units
         Ordering.new(@resource).may_precede(agent + engine + defined('Docker::Registry') + others)
       end
 
-      # A resource with its own noop changes nothing, so its failure must not make Puppet skip others.
+      # The resources to apply after this one. With `noop => true` there are none: it changes nothing, so its failure
+      # must not make Puppet skip others.
       def later
         return [] unless deploys?
 
@@ -31,7 +33,7 @@ module PuppetX
         Ordering.new(@resource).may_follow(others + pulling_images)
       end
 
-      # The runs that the agent restarts. ReleaseOrder puts their configuration before this resource.
+      # The runs whose containers docker-digest restarts. ReleaseOrder puts their configuration before this resource.
       def selected_runs
         return [] unless deploys?
 
@@ -70,7 +72,7 @@ module PuppetX
         all(:docker_compose).reject { |project| project[:ensure] == :absent }
       end
 
-      # The agent deploys an edit of these files, which a project with its own noop must not get.
+      # docker-digest deploys edits of these files, so a project with `noop => true` is left out.
       def compose_files
         compose_projects.reject { |project| project[:noop].to_s == 'true' }
                         .to_h { |project| [project.name, Array(project[:compose_files])] }
@@ -90,7 +92,7 @@ module PuppetX
         @names.include?(Reference.canonical(reference))
       end
 
-      # The instances of a defined type.
+      # In the node's catalog, an instance of a defined type has the type :component.
       def defined(type)
         all(:component).select { |resource| resource.ref.start_with?("#{type}[") }
       end

@@ -4,7 +4,7 @@ require_relative 'related_resources'
 
 module PuppetX
   module DockerDigest
-    # The resources in the catalog that affect one copy. A copy needs no Docker engine.
+    # The resources in the catalog that affect one `docker_image_copy`. A copy needs no Docker engine.
     class RelatedToCopy < RelatedResources
       def earlier
         sources = all(:docker_image_copy).select { |copy| copy.name == Reference.canonical(@resource[:source]) }

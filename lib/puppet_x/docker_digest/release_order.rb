@@ -5,10 +5,12 @@ require_relative 'settings'
 
 module PuppetX
   module DockerDigest
-    # Puts each image after the configuration of its workloads, so that the agent deploys both with one restart.
+    # Orders each `docker_image_digest` (an "image" here) after the files that configure its containers, so that
+    # `docker-digest` deploys a new image and new configuration with one restart.
     #
     # This edits the finished graph, which has every automatic relationship, and in which a class or a defined type is a
-    # pair of vertices. A relationship that would close a cycle is left out, so the earlier rules win.
+    # pair of vertices. A relationship that would close a cycle is left out, so existing relationships win, and then the
+    # earlier steps of `add`.
     class ReleaseOrder
       # The vertex that follows all resources of a docker::run.
       END_OF_RUN = 'Whit[Completed_docker::Run['
@@ -40,8 +42,9 @@ module PuppetX
         @images.each { |image| follow(image, configuration) }
       end
 
-      # Every image comes before every project. If it also followed what needs another image, one failure would skip
-      # them all. The class `docker` puts every docker::run before the projects, and those are no configuration.
+      # The resources that configure the Compose projects. Every image is ordered after them, so those that depend on an
+      # image are left out, or one failed image would skip all images. So is each docker::run, which is a prerequisite
+      # only because the class `docker` puts it before the projects.
       def before_projects(related)
         needs_image = reached_from(*@images)
         candidates = related.compose_projects.flat_map { |project| prerequisites(project) } + compose_files(related)
@@ -54,8 +57,8 @@ module PuppetX
         related.all(:file).select { |file| paths.include?(file[:path]) }
       end
 
-      # A unit restarts with the unit that it requires. If its new start script were on disk by then, it would pull and
-      # run a new tag without the gate.
+      # systemd restarts a unit together with the unit that it requires. If the dependant's new start script were on
+      # disk by then, it would pull and run a new tag without a health check or rollback.
       def order_dependants
         runs = @images.flat_map { |image| image.related.selected_runs.select(&:service).product([image]) }
         runs.product(runs).each do |(dependant, _), (run, image)|
@@ -67,6 +70,7 @@ module PuppetX
         @graph.direct_dependencies_of(resource).reject { |other| other.type == :docker_image_digest }
       end
 
+      # Images that are updated and rolled back together; see docs/releases.md.
       def groups
         return [] if @images.size < 2
 

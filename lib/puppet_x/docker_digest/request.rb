@@ -6,8 +6,9 @@ require_relative 'policy'
 
 module PuppetX
   module DockerDigest
-    # Turns a Puppet resource into the protocol's RESOURCE or COPY, with only the attributes that it sets. This converts
-    # the values and the agent validates them, so that a mistake fails one resource and not the catalog.
+    # Turns a Puppet resource into the fields of a request to the agent, `docker-digest` (docs/protocol.md), with only
+    # the attributes that the resource sets. This converts the values and the agent validates them, so that a mistake
+    # fails one resource and not the catalog.
     module Request
       FIELDS = {
         image: :text, ensure: :text, local_tags: :list, username: :text, password: :text, on_error: :text,
@@ -32,7 +33,8 @@ module PuppetX
             .merge(whole_catalog(resources.first.catalog, resources))
         end
 
-        # The agent forgets every other image, so neither noop nor the nameless catalog of `puppet resource` counts.
+        # The agent forgets the attributes of every image that is not in this list. So none is sent under noop, or for
+        # the nameless catalog of `puppet resource`.
         def whole_catalog(catalog, resources)
           return {} if Puppet[:noop] || !catalog.host_config? || !catalog.name
 

@@ -7,7 +7,8 @@ require_relative 'socket_transport'
 
 module PuppetX
   module DockerDigest
-    # Connects to a resident agent that has the environment which a child process would get.
+    # Connects to the resident agent (`docker-digest serve`), but only if it has the same Docker and proxy variables as
+    # Puppet. Otherwise it might use another Docker daemon, or other logins.
     module Resident
       HELLO_SECONDS = 2
       # These are sent even if they are unset, because the resident agent must then not have them either.

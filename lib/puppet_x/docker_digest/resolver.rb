@@ -4,7 +4,8 @@ require_relative 'agent'
 
 module PuppetX
   module DockerDigest
-    # A compiler's connection to the agent. Puppet Server uses only the resident agent's read-only socket.
+    # The connection from the module's functions to the agent, `docker-digest`, while a catalog is compiled. Puppet
+    # Server never starts an agent: it uses the read-only socket of `docker-digest serve`. See docs/fleet.md.
     module Resolver
       # The agent has timeouts of its own. This only catches an agent that hangs.
       SECONDS = 120

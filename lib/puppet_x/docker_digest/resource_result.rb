@@ -4,7 +4,7 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # The agent's answer to `plan` or `apply`.
+    # The reply of `docker-digest` to a `plan` or `apply` request. "Verdicts" in docs/protocol.md explains each field.
     class ResourceResult
       DEFAULT_MESSAGES = {
         'in_sync' => 'was brought up to date by someone else in the meantime',

@@ -13,7 +13,7 @@ module PuppetX
         @run = run
       end
 
-      # With `restart`, docker::run has no unit and no start script, and ignores their parameters.
+      # With `restart`, docker::run has no systemd unit and no start script, and ignores their parameters.
       def warnings
         return [] if @run[:restart]
 

@@ -7,16 +7,18 @@ require_relative 'run_pulls'
 
 module PuppetX
   module DockerDigest
-    # Gives the agent the settings of each `docker::run` with `restart` that moves to a new tag.
+    # Gives the agent, `docker-digest`, the new container settings of each `docker::run` that moves to a new tag and has
+    # the parameter `restart`, and so no systemd unit.
     #
-    # Those settings are a shell command, which only a shell and the `docker` command can read. So they are passed as a
-    # container that never starts. The agent's ContainerPlanner knows its name and its label.
+    # Those settings are a shell command, which only a shell and the `docker` command can read. So this creates a
+    # container from them, which never starts and which the agent inspects. SUFFIX and LABEL must match the agent's
+    # ContainerPlanner.
     class RunDefinitions
       SUFFIX = '.docker-digest-definition-000000000000'
       LABEL = 'io.github.dockerdigest.defined-image'
       START = /\Adocker run -d /.freeze
 
-      # An update can include the images of later resources, so this covers the runs of all images.
+      # One update can include the images of later resources, so this covers the `docker::run` resources of all images.
       def initialize(resource, catalog_run)
         @resource = resource
         @runs = catalog_run.selected_runs.select { |run| RunPulls.command_of(run.container)&.match?(START) }
@@ -29,7 +31,8 @@ module PuppetX
         remove
       end
 
-      # Also those that a killed run has left. The agent reports an engine that is down.
+      # Also removes the containers that a killed Puppet run has left. An error is only logged, because the agent
+      # reports a Docker daemon that is down.
       def remove
         return if @runs.empty?
 
@@ -52,7 +55,7 @@ module PuppetX
         raise Error.new("the settings of #{run.define.ref} cannot be used: #{e.message}; correct them", kind: 'config')
       end
 
-      # The new image may not be on the host yet.
+      # Uses the id of the current image, because the new image may not be on the host yet.
       def command(run, image_id)
         name, image = [run.container, run.image].map { |text| Regexp.escape(text) }
         parts = /--name #{name} --cidfile=\S+ (--restart=\S+) #{image}(?!\S)/.match(RunPulls.command_of(run.container))

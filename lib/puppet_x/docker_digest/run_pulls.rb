@@ -15,11 +15,11 @@ module PuppetX
     module RunPulls
       FUNCTION = 'docker_params_changed'
 
-      # Prepended to Puppet's resolver of Deferred values.
+      # Prepended to Puppet's resolver of Deferred values, which runs before the catalog is applied.
       module Hook
         def resolve_futures(catalog)
           calls = RunPulls.prevent(catalog)
-          # Puppet 7.17 and later can make the call when they evaluate its resource, which is after the image's.
+          # Puppet 7.17 and later can delay the call until its `notify` is applied, after the `docker_image_digest`.
           if Puppet::Pops::Evaluator.const_defined?(:DeferredValue)
             calls.each { |notify| notify[:message] = self.class.new(@compiler, false).resolve(notify[:message]) }
           end
@@ -27,7 +27,7 @@ module PuppetX
         end
       end
 
-      # Extends the function.
+      # Overrides methods of `docker_params_changed`. A managed tag is one that has a `docker_image_digest`.
       module WithoutPull
         # For each managed tag, whether its `docker_image_digest` pulls it if it is missing.
         attr_writer :managed_tags
@@ -40,7 +40,8 @@ module PuppetX
           return super unless @managed
 
           kept = CatalogRun.current&.kept&.fetch(container, nil)
-          # The function recreates a container whose image has another name.
+          # `kept` is the container's current image, if docker-digest has not deployed the new tag. It is passed
+          # instead, because the function recreates a container whose image has another name.
           reason_to_wait(container, image, kept) || super(scope, options.merge('image' => kept || image))
         end
 
@@ -123,7 +124,8 @@ module PuppetX
           end.to_h
         end
 
-        # Services need no local image. A discovered image is left to `docker::run`, unless it is pinned or staged.
+        # Swarm services need no local image. A `discovered` image is one that `follow_docker_run` found in Hiera. Its
+        # first pull is left to `docker::run`, unless a digest or a staged rollout (docs/fleet.md) chooses the version.
         def pulls_if_missing?(image)
           return false if Array(image[:services]).any? && Array(image[:containers]).empty?
 

@@ -2,7 +2,7 @@
 
 module PuppetX
   module DockerDigest
-    # A `docker::run` whose container is in the `containers` of its image's resource.
+    # A `docker::run` whose container is in the `containers` of a `docker_image_digest`, so `docker-digest` restarts it.
     class SelectedRun
       attr_reader :define, :container
 

@@ -6,7 +6,7 @@ require_relative 'reference'
 
 module PuppetX
   module DockerDigest
-    # The few settings that the Ruby needs, read as the agent reads them.
+    # The few settings of the agent, `docker-digest`, that this module needs. They are read as the agent reads them.
     module Settings
       FILE = '/etc/docker-digest/config.yaml'
       MAX_BYTES = 8 * 1024 * 1024
@@ -62,7 +62,7 @@ module PuppetX
 
         def value(name)
           found = variable("DOCKER_DIGEST_#{name.tr('-', '_').upcase}") || in_file(file, name)
-          # Compilers run this too, and the JRuby of Debian's Puppet Server 7 has no filter_map.
+          # Puppet Server runs this too, and the JRuby of Debian's Puppet Server 7 has no filter_map.
           (found || secrets_files.map { |path| in_file(path, name) }.compact.first)&.to_s
         end
 

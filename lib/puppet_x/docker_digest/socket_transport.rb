@@ -6,7 +6,7 @@ require_relative 'line_stream'
 
 module PuppetX
   module DockerDigest
-    # Connects to the resident agent.
+    # Connects to the Unix socket of the resident agent, `docker-digest serve`.
     class SocketTransport
       # Requests can hold passwords, so the socket must belong to root or to this user.
       def initialize(path)

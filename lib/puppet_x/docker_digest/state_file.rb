@@ -5,7 +5,7 @@ require_relative 'settings'
 
 module PuppetX
   module DockerDigest
-    # Reads a file of the agent's state directory. Only the agent writes there.
+    # Reads a file in the state directory (docs/state.md). Only `docker-digest` writes there.
     module StateFile
       VERSIONS = [1, 2].freeze
       OTHERS_WRITE = 0o022

@@ -4,8 +4,8 @@ require 'json'
 
 module PuppetX
   module DockerDigest
-    # The agent's standard error. It goes to the debug log, and its last lines go into the error for a crash.
-    # A crash may print anything, so the passwords that were sent to the agent are redacted.
+    # The standard error of the agent, `docker-digest`. It goes to the debug log, and its last lines go into the error
+    # for a crash. A crash may print anything, so the passwords that were sent to the agent are redacted.
     class StderrLog
       TAIL_LINES = 10
       SHOWN_CHARACTERS = 500

@@ -4,7 +4,7 @@ require_relative 'state_file'
 
 module PuppetX
   module DockerDigest
-    # The agent's last result on disk, so that Facter need not start a JVM.
+    # The fact as `docker-digest` last wrote it to disk, so that Facter need not start a JVM.
     module StoredFact
       # The lower bound allows for a clock that was set back a little.
       FRESH_SECONDS = (-60...3600).freeze
@@ -16,7 +16,8 @@ module PuppetX
           document['fact'] if document && fresh?(document) && document['fact'].is_a?(Hash)
         end
 
-        # The stored images of any age, for use after a timeout. Old `trials` would be mistaken for current health.
+        # The stored images of any age, for use after a timeout. `trials` is left out: it says how long a canary node
+        # has run each version healthily (docs/fleet.md), and an old value would be mistaken for current health.
         def last_known
           images = StateFile.read('fact.json')&.dig('fact', 'images') || {}
           images.transform_values { |image| image.reject { |field, _| field == 'trials' } }

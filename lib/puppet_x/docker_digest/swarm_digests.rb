@@ -4,8 +4,9 @@ require_relative 'reference'
 
 module PuppetX
   module DockerDigest
-    # Chooses the digest that a puppetlabs-docker resource deploys for a managed tag. It is never newer than the content
-    # that the tag's `docker_image_digest` has accepted, so only that resource updates a service.
+    # Chooses the digest that a puppetlabs-docker resource deploys to a swarm service, if a `docker_image_digest`
+    # manages the tag. The digest is never newer than the one that `docker_image_digest` has accepted, so no other
+    # resource updates the service's image.
     class SwarmDigests
       def initialize(deployer)
         @deployer = deployer
@@ -25,7 +26,7 @@ module PuppetX
 
       private
 
-      # A service keeps its digest. A new service gets the digest of one that the agent updates.
+      # A service keeps its digest. A new service gets the digest of one that is listed in `services`.
       def deployed_digest(resource, service)
         digests = deployed.select { |_name, (tag, digest)| digest && Reference.canonical(tag) == resource[:image] }
                           .transform_values(&:last)
@@ -36,7 +37,7 @@ module PuppetX
         resource[:ensure].to_s[/\Asha\d+:\h+\z/]
       end
 
-      # The agent does not update the local image of a resource that lists only services.
+      # docker-digest does not update the local image of a resource that lists only services.
       def local_digest(resource)
         return if Array(resource[:services]).any? && Array(resource[:containers]).empty?
 

@@ -8,8 +8,9 @@ require_relative 'swarm_digests'
 
 module PuppetX
   module DockerDigest
-    # Docker resolves a service's tag in the registry at each deployment, unless the reference has a digest.
-    # These modules extend the providers that deploy services, and add a digest to each managed tag.
+    # Docker resolves a service's tag in the registry at each deployment, unless the reference has a digest. These
+    # modules extend the providers that deploy services, and add a digest to each tag that a `docker_image_digest`
+    # manages.
     module SwarmPulls
       # For `docker_stack`.
       module Stack

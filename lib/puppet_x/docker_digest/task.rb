@@ -9,7 +9,7 @@ require_relative 'task_parameters'
 
 module PuppetX
   module DockerDigest
-    # A Bolt task: parameters on stdin, one command of the agent, and its JSON on stdout.
+    # A Bolt task: parameters on stdin, one command of the agent (`docker-digest`), and its JSON on stdout.
     class Task
       # The agent has timeouts of its own. This only catches an agent that hangs.
       SECONDS = 3600

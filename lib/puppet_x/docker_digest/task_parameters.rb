@@ -5,8 +5,8 @@ require_relative 'error'
 
 module PuppetX
   module DockerDigest
-    # Turns a task's parameters into the agent's arguments. Bolt checks their types, but a task also runs without it,
-    # and a mistyped name must not turn the sync of one image into a sync of all images.
+    # Turns a task's parameters into the arguments of `docker-digest`. Bolt checks their types, but a task also runs
+    # without Bolt, and a mistyped name must not turn the sync of one image into a sync of all images.
     class TaskParameters
       NAMES = {
         'check' => %w[images offline],

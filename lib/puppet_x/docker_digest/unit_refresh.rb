@@ -4,8 +4,9 @@ require_relative 'command'
 
 module PuppetX
   module DockerDigest
-    # Makes the new files of a `docker::run` cause one restart: not a second after the agent's, and not none because
-    # Puppet skipped the service.
+    # Makes a change to the systemd unit or scripts of a `docker::run` cause exactly one restart. If `docker-digest` has
+    # already restarted the container, the service's refresh is dropped. If Puppet skips the service, the previous files
+    # are put back, so that the next run changes them again.
     class UnitRefresh
       MAX_BYTES = 1024 * 1024
 
@@ -27,8 +28,8 @@ module PuppetX
         !@catalog_run.kept.key?(@run.container) || !sources.all? { |source| only_new_image?(source) }
       end
 
-      # With the new files, a reboot would start an image that has not passed the gate, or does not exist. And the next
-      # run would find nothing to change, and so not refresh the service.
+      # Restores the files of a skipped service. With the new files, a reboot would start an image that has passed no
+      # health check, or does not exist. And the next run would find nothing to change, and so not refresh the service.
       def finished
         return if @catalog_run.restarted?(@run.container) || !skipped?
 

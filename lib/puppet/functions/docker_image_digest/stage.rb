@@ -41,7 +41,7 @@ Puppet::Functions.create_function(:'docker_image_digest::stage') do
     rollouts.keys.zip(reply.fetch('images')).to_h
   end
 
-  # As in the type, a duration that is a bare number means seconds.
+  # As in the type `docker_image_digest`, a duration that is a bare number means seconds.
   def options(rollout)
     rollout.to_h { |name, value| [name, value.is_a?(Integer) && name != 'quorum' ? "#{value}s" : value] }
   end

@@ -7,7 +7,8 @@ require_relative '../../../puppet_x/docker_digest/reference'
 require_relative '../../../puppet_x/docker_digest/request'
 require_relative '../../../puppet_x/docker_digest/run_definitions'
 
-# Not confined to the command: under noop on a new host it never appears, and Puppet would fail the resource.
+# There is no `confine` on the `docker-digest` command: under noop on a new host it is never installed, and Puppet would
+# fail the resource.
 Puppet::Type.type(:docker_image_digest).provide(:agent) do
   desc 'Leaves every decision to `docker-digest`, which is started once for the whole run.'
 
@@ -39,7 +40,8 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
     agent.close
   end
 
-  # `resources { 'docker_image_digest': purge => true }` compares only the catalog's titles.
+  # `resources { 'docker_image_digest': purge => true }` compares only the catalog's titles, so it would also remove a
+  # tag that `local_tags`, a `docker::run` or a `docker::image` still needs.
   def plan
     return super unless resource.purging? && resource.related.wanted?
 
@@ -73,7 +75,8 @@ Puppet::Type.type(:docker_image_digest).provide(:agent) do
     catalog_run.record(result) if resource.catalog
   end
 
-  # `instances` lists only tags. This also lets the agent explain a mistyped name.
+  # For a reference with a digest, which `instances` does not list. An invalid name comes here too, so that the agent
+  # reports what is wrong with it.
   def pinned_state
     result = request_plan('image' => resource[:image], 'ensure' => 'present', 'noop' => true)
     { ensure: result.in_sync? ? result.local_digest || 'present' : 'absent' }
