@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.RollbackTarget;
 import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.plan.Signatures;
 import io.github.dockerdigest.resolve.ImageResolver;
@@ -15,6 +16,7 @@ import io.github.dockerdigest.resolve.Platforms;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /** Checks the signatures of what an image's plan may deploy, and of nothing else. */
 final class SignatureObserver {
@@ -56,12 +58,28 @@ final class SignatureObserver {
           observer.platformsToPull(plan.spec(), tag.local() == null ? null : tag.platform());
       checked.put(version.digest(), signatureOf(version, plan, platforms));
     }
+    if (checked.values().stream().anyMatch(Signature::verified)
+        && RollbackTarget.isTagUnused(plan)) {
+      tag.localVersion().ifPresent(local -> checkIfPossible(local, plan));
+    }
     for (ImageVersion version : Signatures.neededForServices(observed)) {
       Platforms platforms = Platforms.eachOf(observer.engine().swarm().nodes().platforms());
       checked.merge(
           version.digest(),
           resolver.signature(version.digest(), platforms).orElseThrow(),
           (one, other) -> one.verified() ? other : one);
+    }
+  }
+
+  /** For content that a rollback could return to. The registry may have deleted it. */
+  private void checkIfPossible(ImageVersion version, ImagePlan plan) {
+    try {
+      checked.computeIfAbsent(
+          version.digest(),
+          any -> signatureOf(version, plan, Platforms.only(plan.tag().platform())));
+    } catch (AgentException unknown) {
+      LoggerFactory.getLogger(SignatureObserver.class)
+          .debug("{} counts as unsigned: {}", version.digest(), unknown.getMessage());
     }
   }
 

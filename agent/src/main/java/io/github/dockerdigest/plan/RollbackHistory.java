@@ -37,14 +37,14 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
 
   /** The last change, if the agent has made it to undo a failed update. */
   public Optional<Event> automaticRollback() {
-    return last()
-        .filter(
-            event -> event.action() == Action.ROLLED_BACK && !event.why().startsWith(BY_COMMAND));
+    return last().filter(event -> event.action() == Action.ROLLED_BACK && !isByCommand(event));
   }
 
   /**
-   * What ran before {@code local}, which is null if unknown. Empty if the agent did not deploy
-   * that.
+   * The digest that the agent replaced with {@code local}. Empty if it did not deploy {@code
+   * local}.
+   *
+   * @param local null for the digest that it deployed last
    */
   public Optional<Digest> before(@Nullable Digest local) {
     Digest current = local == null ? last().map(Event::to).orElse(null) : local;
@@ -58,12 +58,15 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
         .map(Event::from);
   }
 
-  /** Only content that this host has had is a rollback, which passes every hold. */
+  /**
+   * A rollback overrides every hold and needs no signature, so its digest must have been in service
+   * here. What the {@code rollback} command has replaced may only have been pulled by hand.
+   */
   public Digest find(String typed) {
     return Digest.among(
             typed,
             deployments.stream()
-                .flatMap(event -> Stream.of(event.from(), event.to()))
+                .flatMap(event -> Stream.of(isByCommand(event) ? null : event.from(), event.to()))
                 .filter(Objects::nonNull)
                 .toList())
         .orElseThrow(
@@ -72,6 +75,10 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
                     ErrorCode.NO_PREVIOUS_IMAGE,
                     "%s has never had %s on this host; take a digest from `docker-digest history %1$s`"
                         .formatted(image.familiar(), Text.quoted(typed))));
+  }
+
+  private static boolean isByCommand(Event event) {
+    return event.why().startsWith(BY_COMMAND);
   }
 
   private Optional<Event> last() {

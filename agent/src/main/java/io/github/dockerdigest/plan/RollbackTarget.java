@@ -6,15 +6,17 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Selection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the image that a tag is set back to if its update fails. */
-final class RollbackTarget {
+public final class RollbackTarget {
   private RollbackTarget() {}
 
-  /** Null if the tag stays where the update puts it. */
+  /** The image's id. Null if the tag stays where the update puts it. */
   static @Nullable Digest of(ImagePlan plan, List<Workload> workloads) {
     LocalImage local = plan.tag().local();
     Selection selection = RestartScope.of(plan.observed()).selection();
@@ -23,11 +25,11 @@ final class RollbackTarget {
         Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> previous = running.or(() -> imageOfDueContainer(plan));
     if (previous.isEmpty() && plan.spec().policy().get(PolicyKey.ROLLBACK)) {
-      // A workload that has no container left has nothing to lose.
+      // A workload that a crash has left without a container is down already.
       workloads.stream()
           .filter(
               workload -> plan.fromRecord().stream().noneMatch(each -> each.has(workload.name())))
-          .forEach(RollbackTarget::requireNoNeedOfTag);
+          .forEach(RollbackTarget::requireNotCreatedFromTag);
     }
     // If someone else has moved the tag, a rollback restores what the containers run. But one stale
     // container that fails must not move the tag away from those that run it well.
@@ -36,9 +38,47 @@ final class RollbackTarget {
             && workloads.stream().noneMatch(Workload::isCreatedFromTag)
             && RunningImages.of(plan, any -> true).includes(local);
     if (local != null && plan.pull().isPresent()) {
-      return tagIsGood ? local.id() : running.orElse(local.id());
+      if (!tagIsGood && running.isPresent()) {
+        return running.get();
+      }
+      return isTagUnverified(plan)
+          ? usedImages(plan)
+              .findFirst()
+              .map(LocalImage::id)
+              .orElse(plan.observed().record().deployed().last().tagged())
+          : local.id();
     }
     return tagIsGood ? null : previous.orElse(null);
+  }
+
+  /**
+   * Whether the local tag has content that needs a signature and has none, and that was neither
+   * deployed by the agent nor run here. A rollback checks no signature, so it must not get there.
+   */
+  static boolean isTagUnverified(ImagePlan plan) {
+    Signatures signatures = plan.observed().constraints().signatures();
+    return signatures.required()
+        && signatures.signer(plan.tag().localDigest()).isEmpty()
+        && isTagUnused(plan);
+  }
+
+  /** Whether someone else has put content under the local tag that no container has run. */
+  public static boolean isTagUnused(ImagePlan plan) {
+    LocalImage local = plan.tag().local();
+    return local != null
+        && !local.id().equals(plan.observed().record().deployed().last().tagged())
+        && usedImages(plan).noneMatch(image -> image.content().sameAs(local.content()));
+  }
+
+  /** The images that the image's containers run or have run, except quarantined ones. */
+  static Stream<LocalImage> usedImages(ImagePlan plan) {
+    return Stream.concat(
+            plan.observed().containers().stream()
+                .filter(each -> !each.container().neverStarted())
+                .sorted(Comparator.comparing(each -> each.container().stopped()))
+                .flatMap(each -> Stream.ofNullable(each.image())),
+            plan.fromRecord().stream().flatMap(each -> Stream.ofNullable(each.image())))
+        .filter(image -> !plan.observed().record().quarantines(image.content()));
   }
 
   private static Optional<Digest> imageOfDueContainer(ImagePlan plan) {
@@ -48,7 +88,7 @@ final class RollbackTarget {
         .findFirst();
   }
 
-  private static void requireNoNeedOfTag(Workload workload) {
+  private static void requireNotCreatedFromTag(Workload workload) {
     if (workload.isCreatedFromTag()) {
       throw new AgentException(
           ErrorCode.NO_ROLLBACK_IMAGE,

@@ -116,6 +116,12 @@ public final class UpdatePlanner {
     if (plan.spec().isRollback()) {
       return withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
     }
+    if (RollbackTarget.isTagUnverified(plan)) {
+      return RollbackTarget.usedImages(plan)
+          .findFirst()
+          .map(image -> plan.observed().versionOf(image).digest())
+          .orElse(null);
+    }
     boolean replaces =
         plan.pull().isPresent() || !plan.containersDue().isEmpty() || !plan.fromRecord().isEmpty();
     return Optional.ofNullable(plan.tag().local())

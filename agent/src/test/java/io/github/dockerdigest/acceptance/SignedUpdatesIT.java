@@ -90,6 +90,43 @@ class SignedUpdatesIT extends RestartTest {
   }
 
   @Test
+  void contentPulledByHandWhileNothingRunsIsNotWhatARollbackReturnsTo() {
+    agent.settings(KEY.settings(app));
+    KEY.sign(app, app.push(app.image("1")), Format.SIG_TAG);
+    update().exits(2);
+    TestImage byHand = app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+    KEY.sign(app, app.push(app.image("3")), Format.SIG_TAG);
+    update().exits(2);
+    run("web");
+
+    assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
+        .contains("has never had");
+    agent.run("rollback", app.latest()).succeeds();
+
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void signedContentPulledByHandIsKeptAndUnsignedContentThatARollbackReplacedStaysOut() {
+    agent.settings(KEY.settings(app));
+    KEY.sign(app, app.push(app.image("1")), Format.SIG_TAG);
+    engine.docker("pull", app.latest());
+    KEY.sign(app, app.push(app.image("2")), Format.SIG_TAG);
+    update().exits(2);
+    agent.run("rollback", app.latest()).succeeds();
+    run("web");
+    TestImage byHand = app.push(app.image("3"));
+    engine.docker("pull", app.latest());
+    agent.run("rollback", app.latest()).succeeds();
+    agent.run("unquarantine", app.latest()).succeeds();
+
+    assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
+        .contains("has never had");
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
   void anUnreadableKeyIsAnErrorThatBlocksNoRollback() {
     runFirstVersion();
     app.push(app.image("2"));

@@ -184,6 +184,14 @@ class PlannerTest {
           tag=1 registry=3 crashed=unit select=*     | 2
           tag=3 registry=3 crashed=unit select=*     | 2
           tag=1 registry=3 down=unit select=* quarantined=2 | 1
+          tag=2 registry=3 signed=3                  | none
+          tag=2 registry=3 signed=2,3                | 2
+          tag=2 registry=3 signed=3 tagged=2         | 2
+          tag=2 registry=3 signed=3 tagged=1         | 1
+          tag=2 registry=3 signed=3 web=1,stopped    | 1
+          tag=2 registry=3 signed=3 web=2,stopped    | 2
+          tag=2 registry=3 signed=3 web=1,image-gone select=* | none
+          tag=1 registry=3 signed=3 down=unit select=* quarantined=2 | none
           """)
   void aFailedUpdateSetsTheTagBackToWhatRan(String given, String expected) {
     ImagePlan plan = new Scenario(given).plan();
@@ -209,10 +217,14 @@ class PlannerTest {
           tag=1 registry=3 crashed=unit select=*   | 2
           tag=2 registry=2 web=1 alias             | 2
           tag=3 registry=3 web=1 worker=2 select=worker | 2
+          tag=2 registry=3 signed=3 tagged=1       | none
+          tag=2 registry=3 signed=3 tagged=2       | 2
+          tag=2 registry=3 signed=3 web=1,stopped  | 1
+          tag=2 registry=3 signed=3 web=1          | 1
           """)
   void theHistoryShowsWhatRanAsReplaced(String given, String expected) {
     assertThat(UpdatePlanner.from(new Scenario(given).plan()))
-        .isEqualTo(Scenario.image(expected).digestsIn(Scenario.IMAGE.repository()).get(0));
+        .isEqualTo(expected.equals("none") ? null : Scenario.version(expected).digest());
   }
 
   @ParameterizedTest

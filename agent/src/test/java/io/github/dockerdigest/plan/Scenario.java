@@ -47,6 +47,7 @@ import java.util.stream.Stream;
  * registry=not_found      the registry's error
  * web=1,stopped,keep:3    a container, with its version, state and labels
  * down=web                the verdict on a workload; also failed_probation, crashed and ok
+ * tagged=1                what the agent last put under the tag
  * svc.api=1,job           a swarm service
  * select=* or select=web  the workloads to restart
  * set.K=V entry.K=V puppet.K=V   the general settings, the image's entry, and Puppet's attributes
@@ -125,7 +126,7 @@ final class Scenario {
         Json.object());
   }
 
-  private static ImageVersion version(String name) {
+  static ImageVersion version(String name) {
     String number = name.substring(0, 1);
     return new ImageVersion(
         Digest.of("index " + name),
@@ -144,7 +145,11 @@ final class Scenario {
                 .withFailedPins(versions("failed-pin"))
                 .with(
                     new Deployment(
-                        null, List.of(), List.of(), versions("blamed"), policy("deployed."))));
+                        words.containsKey("tagged") ? image(words.get("tagged")).id() : null,
+                        List.of(),
+                        List.of(),
+                        versions("blamed"),
+                        policy("deployed."))));
     Map<String, UpdatePolicy> labels = new TreeMap<>();
     List<Container> containers =
         CONTAINERS.stream().filter(words::containsKey).map(this::container).toList();
