@@ -13,6 +13,7 @@ import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Step;
 import io.github.dockerdigest.plan.Update.ImageChange;
 import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.workload.HookRunner;
 import io.github.dockerdigest.workload.Removed;
 import io.github.dockerdigest.workload.Superseded;
@@ -94,8 +95,11 @@ record EngineSteps(
 
   @Override
   public void cleanUp(boolean rolledBack) {
-    ifTagIsLost(rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
-    workloads.cleanUp(rolledBack);
+    // Without workloads, the last step has just set the tags.
+    if (!entry.update().workloads().isEmpty()) {
+      ifTagIsLost(rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
+      workloads.cleanUp(rolledBack);
+    }
   }
 
   @Override
@@ -105,7 +109,7 @@ record EngineSteps(
 
   @Override
   public void removeUnusedImages(ImageChange change) {
-    retention.removeUnused(change.image());
+    retention.removeOlder(change.image(), change.policy().get(PolicyKey.KEEP));
     if (change.isTrackedMove()) {
       retention.removeTagBefore(requireNonNull(change.previousTag()).name());
     }

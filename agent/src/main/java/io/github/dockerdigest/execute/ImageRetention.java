@@ -68,50 +68,34 @@ public final class ImageRetention {
   /** Releases all kept images but the newest {@code count} that a rollback could use. */
   public void trim(Reference image, int count) {
     ImageRecord record = records.get(image);
-    LocalImage current = images.find(image.localName(), null).orElse(null);
-    Content currentContent = current == null ? null : current.content();
-    List<Kept> staying =
-        record.deployed().kept().stream()
-            .filter(
-                kept ->
-                    images
-                        .find(kept.name(), null)
-                        .filter(found -> record.canRollBackTo(found.content(), currentContent))
-                        .isPresent())
-            .limit(count)
-            .toList();
+    List<Kept> staying = newestUsable(record, count);
     for (Kept kept : record.deployed().kept()) {
       if (!staying.contains(kept)) {
         // Removing an image's last name removes the image, so the name is moved off it first.
-        if (current != null) {
-          engine.images().tag(current.id(), kept.name());
-        }
+        engine
+            .images()
+            .find(image.localName())
+            .ifPresent(current -> engine.images().tag(current.id(), kept.name()));
         tryRemoving(() -> engine.images().remove(kept.name()));
       }
     }
     change(image, deployed -> deployed.withKept(staying));
   }
 
-  /** Pulls hold no lock, so an image that another run has pulled, and not yet tagged, stays. */
-  public void removeUnused(Reference image) {
+  /** Removes the unused images that the agent pulled, except those that {@link #trim} keeps. */
+  void removeOlder(Reference image, int count) {
     ImageRecord record = records.get(image);
-    Set<Digest> gone = new HashSet<>();
-    List<Digest> inUse = record.deployed().kept().stream().map(Kept::id).toList();
-    for (Digest id : record.deployed().pulled()) {
-      if (inUse.contains(id)) {
-        continue;
-      }
-      Optional<LocalImage> found = engine.images().find(id);
-      if (found.isEmpty()
-          || (isUnused(found.get(), record) && tryRemoving(() -> remove(found.get())))) {
-        gone.add(id);
-      }
-    }
-    change(
-        image,
-        deployed ->
-            deployed.withPulled(
-                deployed.pulled().stream().filter(id -> !gone.contains(id)).toList()));
+    removeUnusedExcept(
+        record,
+        Stream.concat(
+                newestUsable(record, count).stream().map(Kept::id),
+                Stream.ofNullable(record.deployed().last().tagged()))
+            .toList());
+  }
+
+  /** Removes all unused images that the agent pulled, after the tag itself has been removed. */
+  public void removeAll(Reference image) {
+    removeUnusedExcept(records.get(image), List.of());
   }
 
   /**
@@ -133,12 +117,58 @@ public final class ImageRetention {
     }
   }
 
-  private boolean isUnused(LocalImage image, ImageRecord record) {
-    return image.tags().isEmpty()
-        && !record.mayDeploy(image)
-        && image.names().stream().noneMatch(name -> records.get(name).puppet() != null)
-        && containersByImage.get().getOrDefault(image.id(), List.of()).stream()
-            .allMatch(id -> engine.containers().find(id).isEmpty());
+  private List<Kept> newestUsable(ImageRecord record, int count) {
+    Digest tagged = record.deployed().last().tagged();
+    Content current =
+        (tagged == null
+                ? images.find(record.image().localName(), null)
+                : images.describe(tagged, null))
+            .map(LocalImage::content)
+            .orElse(null);
+    return record.deployed().kept().stream()
+        .filter(
+            kept ->
+                images
+                    .describe(kept.id(), null)
+                    .filter(found -> record.canRollBackTo(found.content(), current))
+                    .isPresent())
+        .limit(count)
+        .toList();
+  }
+
+  private void removeUnusedExcept(ImageRecord record, List<Digest> spared) {
+    Set<Digest> gone = new HashSet<>();
+    for (Digest id : record.deployed().pulled()) {
+      if (spared.contains(id) || hasContainers(id)) {
+        continue;
+      }
+      Optional<LocalImage> found = engine.images().find(id);
+      if (found.isEmpty()
+          || (!isWanted(found.get(), record) && tryRemoving(() -> remove(found.get())))) {
+        gone.add(id);
+      }
+    }
+    // An interrupted trim may have moved such a name to another image.
+    record.deployed().kept().stream()
+        .filter(kept -> gone.contains(kept.id()))
+        .forEach(kept -> tryRemoving(() -> engine.images().remove(kept.name())));
+    change(record.image(), deployed -> deployed.without(gone));
+  }
+
+  private boolean hasContainers(Digest image) {
+    return containersByImage.get().getOrDefault(image, List.of()).stream()
+        .anyMatch(id -> engine.containers().find(id).isPresent());
+  }
+
+  /**
+   * Whether a user has tagged the image, or Puppet declares it by digest. Pulls hold no lock, so
+   * another run may also have pulled it, and not yet tagged it.
+   */
+  private boolean isWanted(LocalImage image, ImageRecord record) {
+    return !record.deployed().kept().stream().map(Kept::name).toList().containsAll(image.tags())
+        || record.mayDeploy(image)
+        || image.names().stream()
+            .anyMatch(name -> name.digest() != null && records.get(name).puppet() != null);
   }
 
   private void remove(LocalImage image) {

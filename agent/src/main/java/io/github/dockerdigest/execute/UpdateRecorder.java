@@ -24,10 +24,10 @@ record UpdateRecorder(State state, StepRunner runner) {
       for (ImageChange change : update.images()) {
         Outcomes outcomes = new Outcomes(entry, change, List.of(), passedAt);
         state.images().update(change.image(), outcomes::applyTo);
-        runner.trimKeptImages(change.image(), change.policy().get(PolicyKey.KEEP));
         if (change.image().digest() == null) {
           runner.removeUnusedImages(change);
         }
+        runner.trimKeptImages(change.image(), change.policy().get(PolicyKey.KEEP));
         state.ifPossible(() -> state.history().add(outcomes.event(false)));
       }
       state.journal().remove(update);

@@ -141,24 +141,27 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     DeployedWorkload probed =
         deployed.withProbeFailingSince(answers.isEmpty() ? null : failingSince);
     HealthRules rules = new HealthRules(state.clock().instant(), policy.settle());
-    WorkloadHealth health = WorkloadHealth.judge(probed, replicas, imageOf(deployed), rules);
+    WorkloadHealth health = WorkloadHealth.judge(probed, replicas, rules);
     if (health.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION) {
       health =
-          WorkloadHealth.judge(
-              probed, excusingOtherRestarts(image, replicas, rules.now()), health.image(), rules);
+          WorkloadHealth.judge(probed, excusingOtherRestarts(image, replicas, rules.now()), rules);
     }
-    return Optional.of(health.isFailing() ? withLogLines(health, found, answers) : health);
+    return Optional.of(
+        health.verdict() == WorkloadHealth.Verdict.OK
+            ? health
+            : health.with(
+                imageOf(deployed),
+                health.isFailing() ? logLines(health, found, answers) : List.of()));
   }
 
-  private static WorkloadHealth withLogLines(
+  private static List<String> logLines(
       WorkloadHealth health, List<Found> found, List<String> answers) {
     Found failed =
         found.stream()
             .filter(each -> health.problem().contains(" " + each.replica().name() + " "))
             .findFirst()
             .orElseThrow();
-    return health.withLogLines(
-        Stream.concat(failed.logLines().get().stream(), answers.stream()).toList());
+    return Stream.concat(failed.logLines().get().stream(), answers.stream()).toList();
   }
 
   /**

@@ -6,6 +6,7 @@ import io.github.dockerdigest.image.Reference;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,12 @@ public record DeployState(
 
   public DeployState withPulled(List<Digest> ids) {
     return new DeployState(kept, ids, servicesBefore, last, retry, failedPins, deferred);
+  }
+
+  /** Forgets the images with these ids, which the engine no longer has. */
+  public DeployState without(Set<Digest> removed) {
+    return withKept(kept.stream().filter(each -> !removed.contains(each.id())).toList())
+        .withPulled(pulled.stream().filter(id -> !removed.contains(id)).toList());
   }
 
   DeployState withServiceBefore(String service, @Nullable Reference image) {

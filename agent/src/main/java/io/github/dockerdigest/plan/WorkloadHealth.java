@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next what to store in place of {@code deployed}
  * @param problem in words; empty if the verdict is {@code OK}
- * @param image what it runs, if that is a local image
+ * @param image the local image that it runs; null if the verdict is {@code OK}
  * @param logLines its last output if it is failing, which can hold secrets
  */
 public record WorkloadHealth(
@@ -35,10 +35,7 @@ public record WorkloadHealth(
   }
 
   public static WorkloadHealth judge(
-      DeployedWorkload deployed,
-      List<Replica> replicas,
-      @Nullable LocalImage image,
-      HealthRules rules) {
+      DeployedWorkload deployed, List<Replica> replicas, HealthRules rules) {
     Instant until = deployed.leftDown() ? null : deployed.probationUntil();
     boolean ended =
         until == null
@@ -63,16 +60,16 @@ public record WorkloadHealth(
               replicas,
               verdict,
               kind + replica.name() + " " + problem.get(),
-              image,
+              null,
               List.of());
         }
       }
     }
-    return new WorkloadHealth(deployed, unlessFailing, replicas, Verdict.OK, "", image, List.of());
+    return new WorkloadHealth(deployed, unlessFailing, replicas, Verdict.OK, "", null, List.of());
   }
 
-  public WorkloadHealth withLogLines(List<String> lines) {
-    return new WorkloadHealth(deployed, next, replicas, verdict, problem, image, lines);
+  public WorkloadHealth with(@Nullable LocalImage failed, List<String> lines) {
+    return new WorkloadHealth(deployed, next, replicas, verdict, problem, failed, lines);
   }
 
   public Workload workload() {

@@ -47,7 +47,7 @@ record ImageRemoval(Reconciler reconciler, ImageSpec spec) {
     retention.trim(spec.image(), 0);
     spec.localTags().stream().filter(image.tags()::contains).forEach(engine().images()::remove);
     engine().images().remove(spec.image().localName());
-    retention.removeUnused(spec.image());
+    retention.removeAll(spec.image());
     reconciler
         .recorder()
         .addHistory(

@@ -23,23 +23,22 @@ final class ComposeLabels {
   private static final Pattern CONTAINER_ID = Pattern.compile("[0-9a-f]{64}");
 
   private final Engine engine;
-  private final HostImages images;
+
   private final ComposeCommands commands;
   private final ComposeNotes notes;
 
-  ComposeLabels(Engine engine, HostImages images, ComposeCommands commands, ComposeNotes notes) {
+  ComposeLabels(Engine engine, ComposeCommands commands, ComposeNotes notes) {
     this.engine = engine;
-    this.images = images;
+
     this.commands = commands;
     this.notes = notes;
   }
 
-  void update(ObjectNode request, ComposeReplica replica) {
+  void update(ObjectNode request, LocalImage image, ComposeReplica replica) {
     ObjectNode labels = request.withObjectProperty("Labels");
-    images
-        .find(Json.text(request.path("Image")), null)
-        .filter(any -> labels.has(IMAGE))
-        .ifPresent(image -> labels.put(IMAGE, identity(image, labels.path(IMAGE)).toString()));
+    if (labels.has(IMAGE)) {
+      labels.put(IMAGE, identity(image, labels.path(IMAGE)).toString());
+    }
     if (request.at("/HostConfig/VolumesFrom") instanceof ArrayNode sources) {
       request.withObjectProperty("HostConfig").set("VolumesFrom", withCurrentIds(sources, replica));
     }

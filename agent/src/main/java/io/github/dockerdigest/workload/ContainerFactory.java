@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -73,13 +74,19 @@ final class ContainerFactory {
 
   /** Creates the container, or completes one that an interrupted run created. */
   Inspection create(String name, ContainerTemplate template) {
+    return create(name, template, (request, image) -> {});
+  }
+
+  /** {@code adjust} may change the create request, for the image that its tag has. */
+  Inspection create(
+      String name, ContainerTemplate template, BiConsumer<ObjectNode, LocalImage> adjust) {
     for (JsonNode network : template.networks()) {
       if (!engine.networks().exists(Json.text(network.path("Name")))) {
         engine.networks().create(network);
       }
     }
     if (containers.named(name).isEmpty()) {
-      sendCreate(name, template);
+      sendCreate(name, template, adjust);
     }
     Inspection created = containers.named(name).orElseThrow(() -> new Removed("container " + name));
     if (!Dependants.volumesFrom(created).isEmpty() && created.state().equals("created")) {
@@ -117,12 +124,14 @@ final class ContainerFactory {
             .anyMatch(network -> !engine.networks().exists(network));
   }
 
-  private void sendCreate(String name, ContainerTemplate template) {
+  private void sendCreate(
+      String name, ContainerTemplate template, BiConsumer<ObjectNode, LocalImage> adjust) {
     List<Mount> mounts = Mount.of(template.mounts());
     mounts.stream().filter(Mount::isVolume).forEach(volume -> requireVolume(name, volume));
     ObjectNode request = template.request().deepCopy();
     String tag = Json.text(request.path("Image"));
     LocalImage image = images.find(tag, null).orElseThrow(() -> new Removed("image " + tag));
+    adjust.accept(request, image);
     ImageDefaults.markUserSet(request, image.defaults(), mounts);
     VolumeMounts.reattach(request.withObjectProperty("HostConfig"), mounts, containers::find);
     // If the container joins a namespace of a container that is being replaced, it must join the

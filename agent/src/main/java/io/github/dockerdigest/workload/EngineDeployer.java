@@ -42,7 +42,7 @@ final class EngineDeployer implements ComposeDeployer {
     this.edit = edit;
     this.containers = engine.containers();
     this.factory = new ContainerFactory(engine, images);
-    this.labels = new ComposeLabels(engine, images, commands, notes);
+    this.labels = new ComposeLabels(engine, commands, notes);
     this.hooks = new ComposeHooks(commands, notes);
     this.notes = notes;
     this.health = health;
@@ -127,11 +127,9 @@ final class EngineDeployer implements ComposeDeployer {
   }
 
   private Inspection create(String name, ComposeReplica replica, ContainerTemplate template) {
-    if (containers.named(name).isEmpty()) {
-      edit.ifPresent(each -> each.applyTo(template.request()));
-      labels.update(template.request(), replica);
-    }
-    return factory.create(name, template);
+    edit.ifPresent(each -> each.applyTo(template.request()));
+    return factory.create(
+        name, template, (request, image) -> labels.update(request, image, replica));
   }
 
   private void writeFiles(Inspection container, ComposeReplica replica) {

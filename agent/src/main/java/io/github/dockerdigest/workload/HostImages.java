@@ -147,7 +147,9 @@ public final class HostImages {
    * On the containerd store, an inspect takes the engine ten times as long as on the classic store.
    */
   private LocalImage noteSeen(LocalImage image, @Nullable Platform wanted) {
-    if (wanted == null) {
+    // The engine answers an inspect without a platform with its own platform, if the image has it.
+    Platform own = engine.info().platform();
+    if (wanted == null || (wanted.equals(own) && image.content().platform().equals(own))) {
       seen.put(image.id(), image);
     }
     return image;

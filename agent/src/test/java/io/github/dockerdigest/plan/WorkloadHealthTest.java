@@ -126,7 +126,6 @@ class WorkloadHealthTest {
         WorkloadHealth.judge(
             deployed,
             List.of(replica(state, started, 0, exits, null)),
-            null,
             new HealthRules(at(now), SETTLE));
 
     assertThat(health.verdict()).isEqualTo(verdict);
@@ -136,7 +135,7 @@ class WorkloadHealthTest {
 
   private static String judge(DeployedWorkload deployed, int now, Replica replica) {
     WorkloadHealth health =
-        WorkloadHealth.judge(deployed, List.of(replica), null, new HealthRules(at(now), SETTLE));
+        WorkloadHealth.judge(deployed, List.of(replica), new HealthRules(at(now), SETTLE));
     return health.isFailing()
         ? health
             .problem()
