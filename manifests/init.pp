@@ -23,7 +23,7 @@
 #   to the settings file. Each image also needs its resource.
 # @param verify
 #   Whose signature an image needs, by pattern of repositories. Hiera merges the patterns, but not their rules, so a
-#   higher level can take a key away. They are written to the settings file.
+#   higher level can remove a key. They are written to the settings file.
 # @param settings
 #   The content of `/etc/docker-digest/config.yaml`. Hiera merges it deeply. `notify-url`, `notify-command` and
 #   `Sensitive` values go to a second file, which only root can read. Without settings, a hand-written file is

@@ -29,7 +29,7 @@ public final class Text {
   public static String quoted(String text) {
     StringBuilder result = new StringBuilder("\"");
     text.codePoints().limit(LONGEST).forEach(character -> result.append(visible(character)));
-    return result.append(text.length() > LONGEST ? "...\"" : "\"").toString();
+    return result.append(text.codePoints().count() > LONGEST ? "...\"" : "\"").toString();
   }
 
   /** Describes the innermost cause, which has the most specific message. */

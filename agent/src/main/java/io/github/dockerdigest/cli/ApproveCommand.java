@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Let the next run deploy one content of an image that has approval: manual.",
+    description = "Let the next run deploy one digest of an image that has approval: manual.",
     footer = {
       "Examples:",
       "  docker-digest approve postgres:16",
@@ -27,7 +27,7 @@ final class ApproveCommand extends ReportingCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "DIGEST",
-      description = "Default: the one that the last check found waiting.")
+      description = "Default: the new digest that the last check found.")
   @Nullable String digest;
 
   @Mixin ReasonOption reason = new ReasonOption();

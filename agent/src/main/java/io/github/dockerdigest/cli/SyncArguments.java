@@ -52,7 +52,7 @@ final class SyncArguments {
   @Option(
       names = "--now",
       description =
-          "Pass the minimum age, the splay, the window and a retry delay. A quarantine, a freeze,"
+          "Ignore the minimum age, the splay, the window and a retry delay. A quarantine, a freeze,"
               + " an approval and verify still apply.")
   boolean now;
 

@@ -61,9 +61,11 @@ final class ImageLoop {
    */
   List<Result> run(Reconciler base, Predicate<Reference> due, Map<String, ImageReport> previous) {
     // Collected before the containers are listed, so that the listing shows each update's result.
-    Map<Reference, ImageReport> finished = takeFinished();
+    Map<Reference, ImageReport> finished = finished();
     Inventory inventory = base.inventory();
     List<Target> targets = base.targets(Request.allImages(Caller.RESIDENT), inventory);
+    // If the engine has failed the listing, the next check reports these updates.
+    updates.keySet().removeAll(finished.keySet());
     Reconciler reconciler = base.among(Target.specsOf(targets));
     Map<ImageSpec, ImagePlan> toApply = new ConcurrentHashMap<>();
     List<Result> results =
@@ -208,7 +210,7 @@ final class ImageLoop {
     }
   }
 
-  private Map<Reference, ImageReport> takeFinished() {
+  private Map<Reference, ImageReport> finished() {
     Map<Reference, ImageReport> finished = new HashMap<>();
     updates.forEach(
         (image, update) -> {
@@ -216,7 +218,6 @@ final class ImageLoop {
             finished.put(image, update.join());
           }
         });
-    updates.keySet().removeAll(finished.keySet());
     return finished;
   }
 }

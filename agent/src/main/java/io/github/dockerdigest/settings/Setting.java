@@ -119,7 +119,7 @@ public record Setting<T>(
           Form.MAP,
           "GROUPS",
           "",
-          "Images that move together, as '{shop: {images: [api:1, web:1]}}'.",
+          "Images that are updated and rolled back together, as '{shop: {images: [api:1, web:1]}}'.",
           Group::parseAll);
   public static final Setting<VerifyRules> VERIFY =
       new Setting<>(
@@ -166,7 +166,7 @@ public record Setting<T>(
           Form.LIST,
           "FILE",
           "",
-          "Read more settings from this file, unless this user may not.",
+          "Read more settings from this file, if the user has permission to read it.",
           SettingValues::path);
   public static final Setting<URI> NOTIFY_URL =
       new Setting<>(
@@ -182,7 +182,7 @@ public record Setting<T>(
           Form.LIST,
           "ARGUMENT",
           "",
-          "A program that gets each notification on stdin. Repeat it for each argument.",
+          "A program that gets each notification on stdin. Give its arguments as further values.",
           argument -> argument);
   public static final Setting<List<String>> NOTIFY_EVENTS =
       new Setting<>(

@@ -37,7 +37,7 @@ public record PolicyKey<T>(
           "splay",
           "TIME",
           "0s",
-          "Add this host's fixed fraction of this time to min-age.",
+          "Add up to this time to min-age. Each host always adds the same part of it.",
           Durations::parse);
   public static final PolicyKey<Window> WINDOW =
       new PolicyKey<>(
