@@ -110,7 +110,7 @@ final class Wiring implements Dependencies, AutoCloseable {
     return resolver(settings());
   }
 
-  /** The command's notification. {@link #reconciler(boolean)} begins it. */
+  /** Collects the command's events for one notification. {@link #reconciler(boolean)} starts it. */
   RunSummary summary() {
     return summary;
   }
@@ -258,8 +258,8 @@ final class Wiring implements Dependencies, AutoCloseable {
   }
 
   /**
-   * The engine is cached, so that its info is requested once. New settings do not close the old
-   * one, as another thread may be using it for an update.
+   * The engine is cached, so that its info is requested once. New settings do not close the
+   * previous {@link Engine}, as another thread may be using it for an update.
    */
   @Override
   public synchronized Engine engine(Settings settings) {

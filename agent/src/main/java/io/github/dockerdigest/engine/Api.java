@@ -19,9 +19,9 @@ import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests at the engine's own API version, which can change with an upgrade. Only at that
- * version does {@code docker inspect} output include every setting that a replacement must keep.
- * See https://docs.docker.com/reference/api/engine/
+ * Sends requests to the engine (Docker or Podman) at its own API version, which can change with an
+ * upgrade. Only at that version does {@code docker inspect} output include every setting that is
+ * needed to recreate a container. See https://docs.docker.com/reference/api/engine/
  */
 final class Api implements AutoCloseable {
   private static final int BODY_LIMIT = 32 << 20;

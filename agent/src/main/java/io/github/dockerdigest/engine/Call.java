@@ -16,9 +16,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request to the engine.
+ * One HTTP request to the Engine API.
  *
  * @param action follows the words "could not" in an error message
+ * @param target the URL's path and query
  * @param body JSON, or a binary node for a tar archive
  * @param timeout null for the default
  */

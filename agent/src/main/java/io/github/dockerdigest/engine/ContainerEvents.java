@@ -17,8 +17,8 @@ public record ContainerEvents(List<Event> events) {
   /** HUP, USR1 and USR2, which ask a program to reload. */
   private static final Set<String> RELOAD_SIGNALS = Set.of("1", "10", "12");
 
-  /** An exit this soon after a signal is its result, whatever the signal was. */
-  private static final Duration AT_ONCE = Duration.ofSeconds(1);
+  /** An exit within this time of any signal counts as caused by that signal. */
+  private static final Duration SIGNAL_WINDOW = Duration.ofSeconds(1);
 
   /** One line of {@code docker events}. */
   public record Event(Instant time, String action, JsonNode attributes) {
@@ -35,7 +35,7 @@ public record ContainerEvents(List<Event> events) {
         if (event.action().equals("oom")) {
           exits.add(Exit.outOfMemory(event.time()));
         } else if (event.action().equals("die")) {
-          boolean stopped = run.stream().anyMatch(other -> explains(other, event));
+          boolean stopped = run.stream().anyMatch(other -> caused(other, event));
           exits.add(Exit.of(event.time(), event.attributes().path("exitCode").asInt(), stopped));
         }
       }
@@ -56,14 +56,15 @@ public record ContainerEvents(List<Event> events) {
         .reduce((older, newer) -> newer);
   }
 
-  /** A quick exit can be logged before its signal. */
-  private static boolean explains(Event cause, Event exit) {
-    boolean atOnce = Duration.between(cause.time(), exit.time()).abs().compareTo(AT_ONCE) < 0;
-    return cause.action().equals("kill")
-        && (atOnce || (cause.asksToStop() && cause.time().isBefore(exit.time())));
+  /** Whether {@code signal} caused the exit. The engine can log a quick exit before its signal. */
+  private static boolean caused(Event signal, Event exit) {
+    boolean atOnce =
+        Duration.between(signal.time(), exit.time()).abs().compareTo(SIGNAL_WINDOW) < 0;
+    return signal.action().equals("kill")
+        && (atOnce || (signal.asksToStop() && signal.time().isBefore(exit.time())));
   }
 
-  /** The events from one start to the next. */
+  /** The events, split at each start of the container. */
   private List<List<Event>> runs() {
     List<List<Event>> runs = new ArrayList<>(List.of(new ArrayList<>()));
     for (Event event : events) {

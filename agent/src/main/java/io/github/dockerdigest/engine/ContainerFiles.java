@@ -61,8 +61,8 @@ public final class ContainerFiles {
 
   /**
    * Whether the container's writable layer has a file, other than {@code known}, that was extracted
-   * from a tar archive. Such a file has a time in whole seconds. Also true if there are too many
-   * files to check.
+   * from a tar archive. Such a file, as from {@code docker cp}, has a modification time in whole
+   * seconds. Also true if there are too many files to check.
    */
   public boolean hasUnpackedFile(Inspection container, List<String> known) {
     Call changes =
@@ -103,9 +103,9 @@ public final class ContainerFiles {
   }
 
   /**
-   * Makes the engine register a container that has never run as a user of its volumes. It does not
-   * do that at creation for {@code --volumes-from}, so a prune could delete them. Any access to the
-   * container's files has this effect ({@code lazyInitializeVolume} in moby).
+   * Makes the engine count a container that has never run as a user of its volumes. For {@code
+   * --volumes-from}, the engine does not do so at creation, so a prune could delete the volumes.
+   * Any access to the container's files has this effect ({@code lazyInitializeVolume} in moby).
    */
   public void registerVolumes(Inspection container) {
     stat(container, "/");
@@ -131,9 +131,9 @@ public final class ContainerFiles {
   }
 
   /**
-   * The engine names the entry without its directory, and only creates directories that are part of
-   * an entry's name. A GNU long-name record overrides the name of the entry after it. See
-   * https://www.gnu.org/software/tar/manual/html_node/Standard.html
+   * Gives the archive's entry its full path. The engine names the entry without its directory, and
+   * only creates directories that are part of an entry's name. A GNU long-name record overrides the
+   * name of the entry after it. See https://www.gnu.org/software/tar/manual/html_node/Standard.html
    */
   private static byte[] renamed(byte[] archive, String path) {
     byte[] name = path.getBytes(UTF_8);

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /** The engine's containers. */
 public final class Containers {
-  private static final int INSPECTS_AT_ONCE = 8;
+  private static final int CONCURRENT_INSPECTS = 8;
   private static final long DEFAULT_STOP_SECONDS = 10;
   private static final Duration LONGEST_STOP = Duration.ofHours(1);
 
@@ -34,7 +34,7 @@ public final class Containers {
 
   /** All containers that have an image, including stopped ones, sorted by name. */
   public List<Container> list() {
-    return Threads.map(entries(listAll()), INSPECTS_AT_ONCE, this::listed).stream()
+    return Threads.map(entries(listAll()), CONCURRENT_INSPECTS, this::listed).stream()
         .flatMap(Optional::stream)
         .sorted(Comparator.comparing(Container::name))
         .toList();
@@ -71,7 +71,7 @@ public final class Containers {
 
   /** Sorted by name. Omits containers that {@link #list} omits, or that cannot be inspected. */
   public List<Inspection> inspectAll(Collection<String> ids) {
-    return Threads.map(ids, INSPECTS_AT_ONCE, id -> inspectOrWarn(id, id)).stream()
+    return Threads.map(ids, CONCURRENT_INSPECTS, id -> inspectOrWarn(id, id)).stream()
         .flatMap(Optional::stream)
         .filter(found -> isUsable(found.json().path("Image"), found.state()))
         .sorted(Comparator.comparing(Inspection::name))
@@ -84,7 +84,7 @@ public final class Containers {
 
   /**
    * The MAC address that the user set on the main network; empty if the engine chooses it. API 1.52
-   * removed the only field that shows the difference, so a newer engine is asked at 1.51.
+   * removed the only field that tells those two cases apart, so a newer engine is asked at 1.51.
    */
   public String configuredMac(Inspection container) {
     JsonNode inspect = container.json();
@@ -226,8 +226,8 @@ public final class Containers {
   }
 
   /**
-   * After a tag has moved, {@code docker ps} shows the image's id, and only {@code docker inspect}
-   * shows the tag.
+   * Converts an entry of {@code docker ps}. If the container's tag now points at another image, the
+   * entry has only an image id, and it takes {@code docker inspect} to get the tag.
    */
   private Optional<Container> listed(JsonNode entry) {
     String name =

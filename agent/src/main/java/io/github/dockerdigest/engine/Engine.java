@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
   private static final Duration PING_INTERVAL = Duration.ofMillis(250);
 
-  private static final int PULLS_HIGHEST_LEVEL = 42;
+  private static final int FIRST_API_TO_PULL_HIGHEST_LEVEL = 42;
   private static final Supplier<String> AMD64_LEVEL = Lazy.of(Amd64Level::ofThisMachine);
 
   private record Cached(Api.Ping ping, EngineInfo info, boolean sameClock) {}
@@ -86,9 +86,10 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * The platforms to look for in an index, in order, if the user has not set one. A higher amd64
-   * level is used if the image has no lower level. From Docker 23, the classic store prefers the
-   * highest level for a first pull ({@code maximumSpec} in moby).
+   * The platforms to look for in an index, in order, if the user has not set one. A higher {@link
+   * Amd64Level}, such as {@code amd64/v3}, is used if the image has no lower one. From Docker 23,
+   * Docker's classic (not containerd) image store prefers the highest level for a first pull
+   * ({@code maximumSpec} in moby).
    *
    * @param current the platform of the local image, which an update keeps if possible
    */
@@ -103,7 +104,7 @@ public final class Engine implements AutoCloseable {
     boolean prefersHighest =
         current == null
             && info.store() == EngineInfo.Store.CLASSIC
-            && info.api().atLeast(PULLS_HIGHEST_LEVEL);
+            && info.api().atLeast(FIRST_API_TO_PULL_HIGHEST_LEVEL);
     return prefersHighest ? List.of(highest) : List.of(defaultPlatform, highest);
   }
 
@@ -112,7 +113,10 @@ public final class Engine implements AutoCloseable {
     return Json.text(api.json(Call.to("give its version", "GET", "/version")).path("Version"));
   }
 
-  /** For callers that can work without an engine, and must not wait long for one that hangs. */
+  /**
+   * Like {@link #info}, for callers that can work without an engine, and must not wait long for one
+   * that hangs.
+   */
   public EngineInfo infoBy(Deadline deadline) {
     api.cachedPing(deadline);
     return info();
@@ -148,7 +152,7 @@ public final class Engine implements AutoCloseable {
   /**
    * Whether a container, an image or a service has changed since {@code lastEvent}. It takes one
    * short request. Also true if that is unknown: if the engine has dropped events, has restarted,
-   * does not answer, has another clock than this host, or is Podman.
+   * does not answer, has a clock that differs from this host's, or is Podman.
    *
    * @param lastEvent a result of {@link #lastEventTime}, never a time from the agent's clock
    */
@@ -160,19 +164,25 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** The events of the container with this id, or of all that had this name. None on Podman. */
+  /**
+   * The events of the container with this id, or of all containers that had this name. Empty on
+   * Podman.
+   */
   public ContainerEvents eventsOf(String container, Instant since) {
     return hasUsableEvents() && since.isBefore(clock.instant())
         ? new Events(api, clock).of(container, since)
         : new ContainerEvents(List.of());
   }
 
-  /** The host that has the ports which containers publish. */
+  /** The host name at which the published ports of containers can be reached. */
   public String host() {
     return isLocal() ? "localhost" : api.address().getHost();
   }
 
-  /** A query must end at the engine's present time. Podman would read its whole event log. */
+  /**
+   * A query for past events must end at the engine's current time, so the clocks must agree. Podman
+   * would read its whole event log for each query.
+   */
   private boolean hasUsableEvents() {
     return cached().sameClock() && info().store() != EngineInfo.Store.PODMAN;
   }
@@ -182,7 +192,7 @@ public final class Engine implements AutoCloseable {
     api.sendPing(Deadline.after(api.timeout()));
   }
 
-  /** Waits for an engine that is being restarted. */
+  /** Waits for an engine that is being restarted. False if it has not answered by the deadline. */
   public boolean returnsBy(Deadline deadline) {
     return deadline.await(PING_INTERVAL, () -> answersBy(deadline));
   }

@@ -46,7 +46,7 @@ public record EngineAddress(URI uri, @Nullable Tls tls) {
         : ofContext(context, environment);
   }
 
-  /** Lets a host without an engine skip the loading of the HTTP client. */
+  /** A cheap test, so that a host without an engine need not load the HTTP client. */
   public boolean isMissingSocket() {
     return isUnixSocket() && Files.notExists(Path.of(uri.getPath()));
   }
@@ -64,7 +64,10 @@ public record EngineAddress(URI uri, @Nullable Tls tls) {
             + uri.getRawPath().replaceFirst("/+$", "");
   }
 
-  /** Docker also only warns. The file is often unreadable after {@code sudo docker login}. */
+  /**
+   * If config.json is unreadable, as it often is after {@code sudo docker login}, this only warns,
+   * like the {@code docker} command.
+   */
   private static String currentContext(Environment environment) {
     try {
       return ConfigFile.read(environment.dockerConfig().resolve("config.json"))

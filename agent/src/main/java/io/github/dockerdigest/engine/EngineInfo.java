@@ -26,7 +26,10 @@ public record EngineInfo(
     List<String> mirrors,
     Map<String, String> proxyVariables) {
 
-  /** The image store, which determines the meaning of image ids and RepoDigests. */
+  /**
+   * The image store, which determines the meaning of image ids and RepoDigests. {@code CLASSIC} is
+   * Docker's store from before containerd's, with a storage driver such as overlay2.
+   */
   public enum Store {
     CLASSIC,
     CONTAINERD,

@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The engine masks the credentials in its proxy URLs. If it runs on this host and this user can
- * read its configuration, they are read from there.
+ * Finds the credentials of the engine's proxies, which {@code docker info} masks. They are read
+ * from the engine's configuration, if it runs on this host and this user may read it.
  */
 public final class EngineProxy {
   private static final String MASK = "xxxxx:xxxxx@";

@@ -4,7 +4,10 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** The engine did not answer. Unlike an {@link EngineRefusal}, that cannot be the image's fault. */
+/**
+ * The engine did not answer. Unlike an {@link EngineRefusal}, this never counts against the image
+ * that is being deployed.
+ */
 public final class EngineUnavailableException extends AgentException {
   private final boolean absent;
 

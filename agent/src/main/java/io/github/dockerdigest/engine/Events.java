@@ -37,10 +37,10 @@ final class Events {
     api.stream(
         call().query("filters", filters).within(LONGEST_WATCH),
         events -> {
-          byte[] unread = new byte[8192];
+          byte[] discarded = new byte[8192];
           do {
             changed.run();
-          } while (events.read(unread) >= 0);
+          } while (events.read(discarded) >= 0);
           return true;
         });
   }
@@ -100,7 +100,7 @@ final class Events {
         });
   }
 
-  /** Every run of a health check produces exec events. */
+  /** Exec events do not count, as every run of a health check produces them. */
   private static boolean isChange(JsonNode event) {
     return TYPES.contains(Json.text(event.path("Type")))
         && !Json.text(event.path("Action")).startsWith("exec_");

@@ -12,8 +12,9 @@ import java.util.OptionalInt;
 /**
  * The result of a command in a container, as from {@code docker exec}.
  *
- * @param status empty if the command did not end in time. The engine cannot stop it
- * @param output its last lines, which can hold secrets
+ * @param status empty if the command did not end in time. It may still be running, as the engine
+ *     cannot stop it
+ * @param output the command's last lines, which can hold secrets
  */
 public record Exec(OptionalInt status, List<String> output) {
   private static final Duration POLL = Duration.ofMillis(20);

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine's images. */
 public final class Images {
-  private static final int INSPECT_BY_PLATFORM = 49;
+  private static final int FIRST_API_TO_INSPECT_BY_PLATFORM = 49;
 
   private final Api api;
   private final Supplier<EngineInfo> info;
@@ -45,7 +45,8 @@ public final class Images {
   }
 
   /**
-   * The containerd store can hold several platforms under one name; this returns {@code wanted}.
+   * The containerd store can hold several platforms under one name; this returns the image for
+   * {@code wanted} if it is there.
    */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
     Optional<LocalImage> found = find(name);
@@ -53,7 +54,7 @@ public final class Images {
         || wanted == null
         || wanted.equals(found.get().content().platform())
         || info.get().store() != EngineInfo.Store.CONTAINERD
-        || !info.get().api().atLeast(INSPECT_BY_PLATFORM)) {
+        || !info.get().api().atLeast(FIRST_API_TO_INSPECT_BY_PLATFORM)) {
       return found;
     }
     LocalImage image = found.get();
@@ -140,7 +141,7 @@ public final class Images {
         pullOnce(call, image, progress);
         return;
       } catch (AgentException failure) {
-        // This is Docker Hub's message for its quota, which lasts for hours.
+        // "pull rate limit" is Docker Hub's quota, which lasts for hours, so no retry would help.
         if (failure.kind() != ErrorKind.RATE_LIMITED
             || failure.getMessage().contains("pull rate limit")
             || pause.compareTo(retries.remaining()) >= 0) {

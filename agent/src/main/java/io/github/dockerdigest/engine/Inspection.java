@@ -61,8 +61,8 @@ public record Inspection(JsonNode json) {
   }
 
   /**
-   * The engine's own file for the container, for what no API call shows. It is a missing node
-   * unless the agent is root on the engine's host.
+   * The engine's config.v2.json for the container, which has settings that no API call shows. The
+   * result is a {@link MissingNode} unless this process is root on the engine's host.
    */
   public JsonNode configFile() {
     String hostnameFile = Json.text(json.path("HostnamePath"));
@@ -111,9 +111,10 @@ public record Inspection(JsonNode json) {
   }
 
   /**
-   * Whether it was stopped or killed, and did not end by itself.
+   * Whether the container was stopped or killed, and did not end by itself.
    *
-   * @param unwatched whether the host may have lost power meanwhile, which the engine shows as 255
+   * @param unwatched whether the agent was not running when the container ended. The host may then
+   *     have lost power, which the engine shows as exit status 255
    */
   public boolean wasInterrupted(boolean unwatched) {
     Exit.Cause cause = Exit.of(finishedAt(), exitCode(), unwatched && exitCode() == 255).cause();

@@ -8,9 +8,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Caches the last {@code docker inspect} output for each image name. On the containerd store that
- * call is ten times slower than on the classic store, and would dominate a run in which nothing has
- * changed.
+ * Caches the last {@code docker inspect} output for each image name. With Docker's containerd image
+ * store that call is ten times slower than with the older store, and would dominate a run in which
+ * nothing has changed.
  */
 final class KnownImages {
   private static final int LIMIT = 2000;

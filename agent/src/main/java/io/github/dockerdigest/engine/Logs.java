@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Reads the end of a container's or a task's output. */
+/** Reads the end of a container's or a swarm task's output. */
 final class Logs {
   private static final int LIMIT = 64 << 10;
   private static final int EXEC_LINES = 5;

@@ -41,13 +41,17 @@ public final class Networks {
   }
 
   /**
-   * When the engine last started, which is when it created its default bridge. Empty without one.
+   * When the engine last started, which is when it created its default bridge network. Empty if it
+   * has no such network.
    */
   public Optional<Instant> engineStart() {
     return find("bridge").map(bridge -> Content.creationTime(Json.text(bridge.path("Created"))));
   }
 
-  /** The container's address on the network; empty unless that is a bridge, and it is connected. */
+  /**
+   * The container's IPv4 address on a bridge network; empty for other networks, or if it is not
+   * connected.
+   */
   public Optional<String> bridgeAddress(String network, Inspection container) {
     return api.find(Call.to("inspect network " + network, "GET", "/networks/%s", network))
         .filter(found -> Json.text(found.path("Driver")).equals("bridge"))

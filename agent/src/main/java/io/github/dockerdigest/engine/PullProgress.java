@@ -6,7 +6,9 @@ import io.github.dockerdigest.image.Reference;
 public interface PullProgress {
   PullProgress SILENT = (image, done, total) -> {};
 
-  /** Both are in bytes. The total grows as the engine starts more layers. */
+  /**
+   * {@code done} and {@code total} are in bytes. The total grows as the engine starts more layers.
+   */
   void downloaded(Reference image, long done, long total);
 
   default void ended() {}

@@ -48,12 +48,12 @@ final class PullStream {
 
     private final ErrorCode code;
     private final Pattern pattern;
-    private final String remedy;
+    private final String advice;
 
-    Cause(ErrorCode code, String pattern, String remedy) {
+    Cause(ErrorCode code, String pattern, String advice) {
       this.code = code;
       this.pattern = Pattern.compile(pattern, Pattern.CASE_INSENSITIVE);
-      this.remedy = remedy;
+      this.advice = advice;
     }
   }
 
@@ -92,7 +92,7 @@ final class PullStream {
     String redacted = Text.printable(reason.replaceAll("(https?://[^\\s?\"]*)\\?[^\\s\"]*", "$1"));
     return new AgentException(
         cause.code,
-        "the engine could not pull %s: %s; %s".formatted(image.familiar(), redacted, cause.remedy));
+        "the engine could not pull %s: %s; %s".formatted(image.familiar(), redacted, cause.advice));
   }
 
   private void handle(JsonNode message) {

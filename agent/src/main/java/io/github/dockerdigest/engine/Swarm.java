@@ -30,7 +30,7 @@ public final class Swarm {
     this.info = info;
   }
 
-  /** None, unless this engine is a manager. */
+  /** Empty unless this engine is a swarm manager. */
   public List<Service> services() {
     if (info.get().swarmNode().isEmpty()) {
       return List.of();
@@ -56,7 +56,10 @@ public final class Swarm {
     return tasks("list its tasks", "desired-state", "running");
   }
 
-  /** Also true for an ordinary service whose tasks have completed, such as a migration. */
+  /**
+   * Whether the service runs to completion: it has a job mode, or its tasks have completed, as
+   * those of a migration do.
+   */
   public boolean isJob(Service service) {
     if (service.isJob()) {
       return true;
@@ -122,7 +125,9 @@ public final class Swarm {
         .toList();
   }
 
-  /** Without a leader, {@code /info} reports that at once, while other calls wait 20 seconds. */
+  /**
+   * Fails fast: {@code /info} reports a missing leader at once, while other calls wait 20 seconds.
+   */
   private void requireLeader() {
     JsonNode now = api.json(Call.to("describe itself", "GET", "/info"));
     if (Json.text(now.at("/Swarm/Error")).contains("does not have a leader")) {

@@ -59,7 +59,7 @@ public record Task(JsonNode json) {
     return desired() && state().equals("pending") && error().startsWith("no suitable node");
   }
 
-  /** Whether no node has begun to pull or start its image. */
+  /** Whether no node has begun to pull or start the task's image. */
   public boolean isWaiting() {
     return Set.of("new", "allocated", "pending", "assigned", "accepted", "ready").contains(state());
   }

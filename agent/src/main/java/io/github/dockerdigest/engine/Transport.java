@@ -51,7 +51,7 @@ final class Transport implements AutoCloseable {
   /** Reuses connections, and repeats a request if an engine restart has closed one. */
   private final OkHttpClient reads;
 
-  /** A change is not safe to repeat, so each gets a new connection. */
+  /** A request that changes something is not safe to repeat, so each gets a new connection. */
   private final OkHttpClient changes;
 
   Transport(EngineAddress engine) {
@@ -142,7 +142,7 @@ final class Transport implements AutoCloseable {
     String cause = Text.cause(thrown);
     String lower = cause.toLowerCase(Locale.ROOT);
     boolean absent = thrown instanceof ConnectException || lower.contains("no such file");
-    String remedy =
+    String advice =
         lower.contains("permission denied")
             ? "run as root or as a member of the group docker"
             : lower.matches(".*(certif|signature).*")
@@ -150,7 +150,7 @@ final class Transport implements AutoCloseable {
                 : "start Docker, or point DOCKER_HOST at it";
     String message =
         "could not %s: no answer from the engine at %s (%s); %s"
-            .formatted(call.action(), address, cause, remedy);
+            .formatted(call.action(), address, cause, advice);
     return new EngineUnavailableException(ErrorCode.ENGINE_UNREACHABLE, message, absent, thrown);
   }
 }

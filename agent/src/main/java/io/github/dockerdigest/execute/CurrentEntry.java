@@ -3,7 +3,7 @@ package io.github.dockerdigest.execute;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.state.State;
 
-/** The journal entry of a running update, in memory and on disk. */
+/** The {@link JournalEntry} (the recorded progress) of a running update, in memory and on disk. */
 final class CurrentEntry {
   private final State state;
   private JournalEntry entry;

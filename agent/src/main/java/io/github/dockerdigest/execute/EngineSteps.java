@@ -21,7 +21,10 @@ import io.github.dockerdigest.workload.Unhealthy;
 import io.github.dockerdigest.workload.WorkloadSteps;
 import java.time.Duration;
 
-/** Runs an update's steps on the engine, and repeats a step that a concurrent prune has broken. */
+/**
+ * Runs an update's steps on the engine, and repeats a step that a concurrent {@code docker system
+ * prune} has broken.
+ */
 record EngineSteps(
     Engine engine,
     JournalEntry entry,
@@ -50,7 +53,7 @@ record EngineSteps(
               entry.update().name(),
               "updating " + workloadOf(step).name() + ", and waiting until it is healthy");
           if (workloadOf(step).isCreatedFromTag()) {
-            // A unit would pull a missing tag by itself, whatever that points at by now.
+            // A systemd unit would pull a missing tag itself, and could get a different image.
             ifTagIsLost(setTags);
           }
           retrying(setTags, () -> workloads.replace(workloadOf(step)));

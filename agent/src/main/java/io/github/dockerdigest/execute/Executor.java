@@ -34,9 +34,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the steps of one update, and its rollback if a step fails. Progress is written to the
- * journal, so a new update and one that a dead process left take the same path. The caller holds
- * the update's locks.
+ * Runs the steps of one update, and its rollback if a step fails. Progress is written to a {@link
+ * JournalEntry}, so the same code runs a new update and resumes one whose process has died. After a
+ * failure, {@link Blame} decides whether to quarantine the new image, which bars it from this host.
+ * The caller holds the update's locks.
  */
 final class Executor {
   private static final int ENGINE_RESTARTS = 3;
@@ -75,7 +76,7 @@ final class Executor {
     this.lastTry = lastTry;
   }
 
-  /** Throws if the update failed, after all that can be restored has been. */
+  /** Throws if the update failed, after restoring every workload that can be restored. */
   void execute() {
     for (int restarts = 0; ; restarts++) {
       try {
@@ -89,7 +90,10 @@ final class Executor {
     }
   }
 
-  /** Whether the new content would have been blamed, had no other update run at the same time. */
+  /**
+   * Whether to try the update again on its own: it failed while another update ran, which may have
+   * been the cause.
+   */
   boolean needsRetryAlone() {
     return retry;
   }
@@ -100,7 +104,8 @@ final class Executor {
     }
     Failure failure = entry().failure();
     if (failure == null) {
-      // The probation also covers a crash during the clean-up and the hooks.
+      // The probation, in which a failure is still rolled back, includes the clean-up and the
+      // hooks.
       Instant passedAt = state.clock().instant();
       runner.cleanUp(false);
       Optional<String> hookError = hooks.runAfterwards(update.hooks().afterSuccess());
@@ -156,7 +161,7 @@ final class Executor {
     }
   }
 
-  /** Such an error fails the update, but is no reason to move any workload back. */
+  /** Such an error fails the update, but is no reason to roll any workload back. */
   private boolean letsOthersContinue(Step step, AgentException error) {
     return step.kind() != Kind.PREPARE
         && (error instanceof Superseded
@@ -189,9 +194,9 @@ final class Executor {
   }
 
   /**
-   * Only the first stop and the replacements are marked, as the other steps can be repeated. The
-   * first mark must be stored before anything stops. After that, a full disk is no reason to roll
-   * back.
+   * Records in the journal that a step has started. Only the first stop and the replacements are
+   * recorded, as the other steps can be repeated. The first record must be on disk before anything
+   * stops. After that, a full disk is no reason to roll back.
    */
   private void markStarted(int index) {
     Kind kind = update.steps().get(index).kind();
@@ -250,7 +255,7 @@ final class Executor {
         errors.put(workloadOf(step), error);
       }
     }
-    Failure judged = judge(failure, errors.get(failure.workload()));
+    Failure judged = reassess(failure, errors.get(failure.workload()));
     String message = FailureMessages.of(entry(), judged, errors.values());
     if (errors.values().stream().anyMatch(Executor::mayPassLater)) {
       retry = false;
@@ -274,19 +279,21 @@ final class Executor {
     return error(judged, message);
   }
 
-  /** The new content is not to blame if its workload fails on the previous content too. */
-  private Failure judge(Failure failure, @Nullable AgentException onPrevious) {
-    if (onPrevious == null) {
+  /** The new image is not the cause if its workload fails on the previous image too. */
+  private Failure reassess(Failure failure, @Nullable AgentException rollbackError) {
+    if (rollbackError == null) {
       return failure;
     }
     Failure suspected = retry ? failure.with(Consequence.QUARANTINE) : failure;
-    Failure judged = failure.with(Blame.afterRollbackError(suspected, onPrevious));
+    Failure judged = failure.with(Blame.afterRollbackError(suspected, rollbackError));
     retry = false;
     journal.saveIfPossible(entry().failed(judged, Phase.ROLLING_BACK));
     return judged;
   }
 
-  /** The data is migrated, so a workload that was stopped for that must not run the old content. */
+  /**
+   * A workload that was stopped for a data migration must not run the old image on the new data.
+   */
   private void replaceStoppedWorkloads() {
     List<Step> steps = update.steps();
     for (Step step : steps.subList(Math.min(entry().step() + 1, steps.size()), steps.size())) {
@@ -317,7 +324,9 @@ final class Executor {
     return error(failure, FailureMessages.of(entry(), failure, List.of()));
   }
 
-  /** For example, if a port is taken for now. */
+  /**
+   * Whether a later attempt could succeed, for example because a port is only temporarily in use.
+   */
   private static boolean mayPassLater(AgentException error) {
     return error.kind() != ErrorKind.UNHEALTHY && !(error instanceof Superseded);
   }
@@ -332,7 +341,10 @@ final class Executor {
     return step.kind().isForWorkload() ? update.workloads().get(step.target()).name() : "";
   }
 
-  /** In a group, a hook's failure must not quarantine the other images. */
+  /**
+   * The workload that a step's failure is attributed to. If several images are updated together, a
+   * hook's failure must quarantine only the hook's own image.
+   */
   private String blamedFor(Step step) {
     UpdateHooks all = update.hooks();
     return step.kind() == Kind.HOOK && update.images().size() > 1

@@ -29,7 +29,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps previous images for a rollback, and removes older ones that the agent itself pulled. */
+/**
+ * Keeps previous images for a rollback, and removes older ones that the agent itself pulled. An
+ * image is kept by giving it an extra tag under {@link #HOST}.
+ */
 public final class ImageRetention {
   /**
    * No such host can exist (https://www.rfc-editor.org/rfc/rfc2606#section-2), so nothing pulls
@@ -65,7 +68,7 @@ public final class ImageRetention {
     engine.images().tag(id, kept.name());
   }
 
-  /** Releases all kept images but the newest {@code count} that a rollback could use. */
+  /** Stops keeping all images but the newest {@code count} that a rollback could use. */
   public void trim(Reference image, int count) {
     ImageRecord record = records.get(image);
     List<Kept> staying = newestUsable(record, count);
@@ -99,8 +102,9 @@ public final class ImageRetention {
   }
 
   /**
-   * After {@code track} has left a tag: its workloads can go back one version, so the tag before
-   * that is removed, unless the user wrote it or a container has it.
+   * Cleans up after the policy key {@code track} has moved workloads from the tag {@code left} to a
+   * newer one. A rollback goes back only to {@code left}, so the tag before that is removed, unless
+   * the user wrote it or a container uses it.
    */
   void removeTagBefore(Reference left) {
     PreviousTag older = records.get(left).relations().previousTag();
@@ -148,7 +152,7 @@ public final class ImageRetention {
         gone.add(id);
       }
     }
-    // An interrupted trim may have moved such a name to another image.
+    // An interrupted trim may have moved a removed image's extra tag to another image.
     record.deployed().kept().stream()
         .filter(kept -> gone.contains(kept.id()))
         .forEach(kept -> tryRemoving(() -> engine.images().remove(kept.name())));

@@ -3,10 +3,14 @@ package io.github.dockerdigest.execute;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.plan.HookResult;
+import io.github.dockerdigest.plan.JournalEntry;
 import java.util.List;
 import java.util.Optional;
 
-/** Starts a hook only once the journal says so, and therefore never twice. */
+/**
+ * Runs hooks, the user's commands around an update. Each is recorded in the update's {@link
+ * JournalEntry} before it starts, so that it never runs twice, even after a crash.
+ */
 record JournalledHooks(CurrentEntry journal, StepRunner runner) {
   /** Throws unless the hook passes, or has passed in an interrupted run. */
   void run(int index) {

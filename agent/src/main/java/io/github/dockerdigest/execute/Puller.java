@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Progress;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
@@ -26,11 +27,14 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Pulls a plan's content by digest, and verifies it. No tag moves, so no lock is needed. */
+/**
+ * Pulls a plan's new image by digest, and checks that it has the expected {@link Content}. No tag
+ * moves, so no lock is needed.
+ */
 public final class Puller {
   private static final int ATTEMPTS = 2;
 
-  /** For each registry, so that one that stalls does not block the others. */
+  /** The limit is per registry, so that one that stalls does not block the others. */
   private static final int CONCURRENT_PULLS = 32;
 
   private final Observer observer;
@@ -48,7 +52,7 @@ public final class Puller {
     this.progress = progress;
   }
 
-  /** Fails unless the registry has, now, all that the plan needs from it. */
+  /** Throws unless the registry still has everything that the plan needs. */
   public void verify(ImagePlan plan) {
     plan.pull()
         .filter(target -> findPulled(plan).isEmpty())
@@ -63,8 +67,8 @@ public final class Puller {
   }
 
   /**
-   * The images of the due containers that could be pulled again, by any caller. It costs a HEAD
-   * request for each.
+   * The current images of the containers to be restarted, if the registry still serves them without
+   * Puppet's own login. It costs a HEAD request for each.
    */
   public Set<Digest> pullableOldImages(ImagePlan plan) {
     PuppetSpec puppet = plan.spec().puppet();
@@ -101,7 +105,7 @@ public final class Puller {
     Semaphore slot =
         slots.computeIfAbsent(
             plan.spec().repository().host(), host -> new Semaphore(CONCURRENT_PULLS, true));
-    // Each pull that holds a slot has a deadline.
+    // This wait ends, because each pull that holds a slot has a deadline.
     slot.acquireUninterruptibly();
     try {
       return pull(plan, target);
@@ -111,7 +115,10 @@ public final class Puller {
     }
   }
 
-  /** An image that is pulled by digest has no tag yet, so a prune may remove it at once. */
+  /**
+   * An image that is pulled by digest has no tag yet, so a prune may remove it at once; the pull is
+   * then repeated.
+   */
   private LocalImage pull(ImagePlan plan, ImageVersion target) {
     Reference image = plan.spec().image();
     PlatformImage verified = verify(plan, target);
@@ -148,7 +155,8 @@ public final class Puller {
   }
 
   /**
-   * The classic store gives an index's digest to one image, and refuses it to a second platform.
+   * The reference to pull. Docker's classic image store lets only one image have an index's digest,
+   * so a second platform is pulled by the digest of its own manifest.
    */
   private Reference sourceOf(Repository repository, PlatformImage image) {
     Reference index = repository.at(image.version().digest());

@@ -20,13 +20,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands an update of the agent's own container to an {@link UpdaterContainer}, through the journal.
- * The updater resumes it like any interrupted update.
+ * Hands an update of the agent's own container over to a second container, the {@linkplain
+ * UpdaterContainer updater}. The agent only writes the update's {@link JournalEntry}, and the
+ * updater resumes it like any interrupted update.
  */
 public record SelfUpdate(State state, UpdaterContainer container) {
   private static final Logger LOG = LoggerFactory.getLogger(SelfUpdate.class);
 
-  /** The updater holds this from before it asks for the update's locks. */
+  /**
+   * The updater takes this lock before it asks for the update's locks, to show that it is ready.
+   */
   private static final Set<String> READY = Set.of("self-update");
 
   private static final Duration START = Duration.ofSeconds(60);
@@ -45,7 +48,10 @@ public record SelfUpdate(State state, UpdaterContainer container) {
     }
   }
 
-  /** The caller holds the update's locks until this returns, so that it never looks interrupted. */
+  /**
+   * The caller holds the update's locks until this returns, so that the update never looks
+   * interrupted.
+   */
   Result handOver(Update update) {
     String name = container.start(update);
     if (!Deadline.after(START).await(INTERVAL, this::isReady)) {
@@ -70,8 +76,9 @@ public record SelfUpdate(State state, UpdaterContainer container) {
   }
 
   /**
-   * Runs in the updater. It stays while the new agent is on probation, because an agent that keeps
-   * crashing cannot roll itself back. If this returns false, the engine starts the updater again.
+   * Runs in the updater. It waits out the new agent's probation, the time in which a failure is
+   * rolled back, because an agent that keeps crashing cannot roll itself back. If this returns
+   * false, the engine starts the updater again.
    */
   public boolean finish(UpdateRunner runner) {
     // During the probation, the new agent may hand over its rollback, or its next update.
@@ -86,7 +93,7 @@ public record SelfUpdate(State state, UpdaterContainer container) {
     return true;
   }
 
-  /** The images with which this updater's agent is on probation, and can still be rolled back. */
+  /** The images of the updated agent that are still on probation, and can be rolled back. */
   public List<Reference> onProbation() {
     return state.images().all().stream()
         .filter(record -> isOnProbation(record.deployed().last()))
@@ -100,7 +107,7 @@ public record SelfUpdate(State state, UpdaterContainer container) {
             .anyMatch(each -> each.probationUntil() != null && container.updates(each.workload()));
   }
 
-  /** Returns whether they have all ended. */
+  /** Returns whether all of this updater's updates have ended. */
   private boolean resumeAll(UpdateRunner runner) {
     List<Update> updates = unfinished();
     for (Update update : updates) {

@@ -10,13 +10,15 @@ interface StepRunner {
   /** Throws if the step fails. */
   void run(Step step);
 
-  /** Runs a hook that has not begun. */
+  /** Runs a hook, one of the user's commands around the update, that has not begun. */
   HookResult runHook(int index);
 
-  /** Finds out how a hook of an interrupted run has ended, and stops it if it has not. */
+  /**
+   * Returns the result of a hook that an interrupted run started, and stops it if it still runs.
+   */
   HookResult endHook(int index);
 
-  /** Removes what a hook has left, once its result is in the journal. */
+  /** Removes what a hook has left behind. Call it after the hook's result has been stored. */
   void cleanUpHook(int index);
 
   /** Whether the workload of a step should be running, but is stopped or gone. */

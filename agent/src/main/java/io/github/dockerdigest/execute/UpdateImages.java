@@ -35,15 +35,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves the tags of an update. An image that a prune has removed is pulled again, by digest. */
+/**
+ * Moves the tags of an update. An image that a prune has removed is pulled again, by digest, from
+ * its {@link Source} in the journal.
+ *
+ * @param seen the same images, with a cache of those that this run has inspected
+ */
 public record UpdateImages(
     Images images, HostImages seen, ImageRetention retention, Logins logins, Duration pullTimeout) {
   private static final Logger LOG = LoggerFactory.getLogger(UpdateImages.class);
   private static final int DIGESTS_PER_IMAGE = 4;
 
   /**
-   * The journal entry for an update, with what it takes to get every image and tag back. That
-   * includes those of containers that are only recreated because they depend on an updated one.
+   * The journal entry for an update, with what is needed to restore every image and tag. That
+   * includes the images of containers that are only recreated because they depend on an updated
+   * one.
    */
   JournalEntry entryFor(Update update) {
     Map<Digest, Repository> origins = new LinkedHashMap<>();
@@ -131,7 +137,7 @@ public record UpdateImages(
         .filter(source -> !withdrawn.contains(source.id()))
         .forEach(this::tryPullIfMissing);
     for (Retag tag : change.tags()) {
-      // A driver may have moved a tag temporarily, in a run that was killed.
+      // A tag can be moved temporarily to create a container, and a killed run leaves it there.
       Digest desired =
           tag.previous() == null && !entry.update().workloads().isEmpty()
               ? tag.to()
@@ -176,7 +182,7 @@ public record UpdateImages(
         .findFirst();
   }
 
-  /** If a driver needs the image, it reports that the image is missing. */
+  /** Only warns if the pull fails. A step that needs the image then reports that it is missing. */
   public void tryPullIfMissing(Source source) {
     try {
       pullIfMissing(source);

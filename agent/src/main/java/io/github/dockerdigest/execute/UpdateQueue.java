@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * limit. An update waits here, and not at its locks, so that it blocks no other process meanwhile.
  */
 public final class UpdateQueue {
-  private static final Duration SILENT_WAIT = Duration.ofSeconds(10);
+  private static final Duration LOG_AFTER = Duration.ofSeconds(10);
   private final List<Slot> waiting = new ArrayList<>();
   private final List<Slot> running = new ArrayList<>();
 
@@ -28,7 +28,7 @@ public final class UpdateQueue {
     private final Set<String> locks;
     private final boolean restarts;
     private final boolean exclusive;
-    private final boolean urgent;
+    private final boolean rollback;
     private boolean overlapped;
 
     private Slot(Update update, boolean exclusive) {
@@ -36,7 +36,7 @@ public final class UpdateQueue {
       this.locks = update.locks();
       this.restarts = !update.workloads().isEmpty();
       this.exclusive = exclusive && restarts;
-      this.urgent = update.isRollback();
+      this.rollback = update.isRollback();
     }
 
     /** Whether no other update has restarted workloads since this one started. */
@@ -64,9 +64,9 @@ public final class UpdateQueue {
     Slot slot = new Slot(update, exclusive);
     waiting.add(slot);
     try {
-      Deadline silence = Deadline.after(SILENT_WAIT);
-      while (!mayStart(slot, limit) && !silence.passed()) {
-        TimeUnit.NANOSECONDS.timedWait(this, silence.remaining().toNanos());
+      Deadline logAt = Deadline.after(LOG_AFTER);
+      while (!mayStart(slot, limit) && !logAt.passed()) {
+        TimeUnit.NANOSECONDS.timedWait(this, logAt.remaining().toNanos());
       }
       if (!mayStart(slot, limit)) {
         LoggerFactory.getLogger(UpdateQueue.class)
@@ -96,7 +96,7 @@ public final class UpdateQueue {
 
   /** A rollback waits only for its own locks, as its workloads may be down. */
   private boolean mayStart(Slot slot, int limit) {
-    if (slot.urgent) {
+    if (slot.rollback) {
       return running.stream().allMatch(other -> Collections.disjoint(slot.locks, other.locks));
     }
     return running.size() < limit

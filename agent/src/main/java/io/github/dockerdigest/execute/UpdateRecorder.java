@@ -16,7 +16,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Stores how an update ended, and then removes its journal entry. */
+/**
+ * Stores how an update ended, and then removes its {@link JournalEntry}, so that no later run
+ * resumes it.
+ */
 record UpdateRecorder(State state, StepRunner runner) {
   void succeeded(JournalEntry entry, Instant passedAt) {
     Update update = entry.update();
@@ -48,7 +51,8 @@ record UpdateRecorder(State state, StepRunner runner) {
             state.images().update(change.image(), outcomes::applyTo);
             runner.trimKeptImages(change.image(), Math.max(1, change.policy().get(PolicyKey.KEEP)));
           });
-      // An update that stops nothing is tried in every run, and is recorded only the first time.
+      // An update that fails before it stops anything is retried in every run, so only its first
+      // failure goes into the history.
       if (entry.hasStoppedAnything()
           || failure.consequence() != Consequence.NONE
           || !(entry.wasDeferred() || failedBefore(change))) {

@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts and resumes updates. It takes their locks, and keeps a signal from ending them halfway.
+ * Starts and resumes updates. It takes their locks, and delays a shutdown signal until they have
+ * ended.
  *
  * @param parallel how many updates may run at the same time
  */
@@ -42,12 +43,16 @@ public record UpdateRunner(
    * How an update ended.
    *
    * @param error null if it succeeded
-   * @param retryAlone whether it failed beside other updates, so that its image is not blamed yet
+   * @param retryAlone whether it failed while other updates ran, so that it must be tried on its
+   *     own before its image counts as bad
    * @param handedTo the container that runs the update, if it replaces this agent's own
    */
   public record Result(
       @Nullable AgentException error, boolean retryAlone, @Nullable String handedTo) {
-    /** The change to report in place of the update's own, which have not been made yet. */
+    /**
+     * If another container runs the update, the message to report in place of its changes, which
+     * have not been made yet.
+     */
     public Optional<String> handover() {
       return Optional.ofNullable(handedTo)
           .map(
@@ -92,8 +97,8 @@ public record UpdateRunner(
   }
 
   /**
-   * Finishes or rolls back an unfinished update. If its process is still running it, this waits for
-   * that, and returns empty.
+   * Finishes or rolls back an unfinished update. If another process is still running the update,
+   * this waits until it ends, and returns empty.
    */
   public Optional<Result> resume(Update update) {
     return holding(update, () -> state.journal().entryOf(update).map(this::resume));
@@ -122,7 +127,7 @@ public record UpdateRunner(
     return result;
   }
 
-  /** An update must not begin in a container that is about to be stopped. */
+  /** Waits for an update of the agent's own container, which is about to stop this process. */
   private void awaitSelfUpdate() {
     state.journal().unfinished().stream()
         .filter(drivers.updater()::isNeededFor)
@@ -130,8 +135,8 @@ public record UpdateRunner(
   }
 
   /**
-   * Starts a workload that an update left down. Returns false if {@code stillDown} says otherwise
-   * under the locks.
+   * Starts a workload that an update left down. Does nothing, and returns false, if {@code
+   * stillDown} is false once the locks are held.
    */
   public boolean start(
       Reference image, DeployedWorkload workload, UpdatePolicy policy, BooleanSupplier stillDown) {
@@ -168,7 +173,7 @@ public record UpdateRunner(
       return selfUpdate().begin(images.entryFor(update));
     }
     boolean startedAlone = !othersAreRestarting(update);
-    // A rollback can run beside even an update that runs alone.
+    // A rollback may overlap any update, even one that asked to run alone.
     BooleanSupplier ranAlone =
         () ->
             slot.ranAlone()

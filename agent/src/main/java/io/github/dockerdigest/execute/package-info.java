@@ -1,4 +1,4 @@
-/** Pulls images, and runs the steps of an update with a journal. */
+/** Pulls images, and runs the steps of an update while recording its progress in a journal. */
 @NullMarked
 package io.github.dockerdigest.execute;
 

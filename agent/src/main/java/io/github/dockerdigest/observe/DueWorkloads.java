@@ -9,6 +9,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ComposeDependencies;
+import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.RestartScope;
@@ -28,16 +29,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the drivers how they would replace the workloads that are due. This reads Compose projects
- * and systemd units, so it runs only for a plan that has work. A workload that its driver refuses
- * blocks only itself and the workloads that depend on it.
+ * Works out how to replace the workloads (containers and swarm services) that are due, that is,
+ * that an {@link ImagePlan} restarts in this run. It asks the driver for each kind of workload,
+ * which reads Compose projects and systemd units, so it is used only for a plan with changes. If a
+ * driver refuses a workload, that blocks only the workload and those that depend on it.
  */
 public final class DueWorkloads {
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
   private final Gates gates;
-  private final TagGate tags;
+  private final TagGate signatureCheck;
   private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
@@ -46,15 +48,15 @@ public final class DueWorkloads {
   private DueWorkloads(Observer observer, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
-    this.tags = new TagGate(observer);
+    this.signatureCheck = new TagGate(observer);
     this.scope = RestartScope.of(plan.observed());
     this.drivers = observer.drivers();
     this.plan = plan;
   }
 
   /**
-   * Throws if every workload is refused, or a job that they wait for, so that nothing is pulled or
-   * tagged for them.
+   * Throws if every workload is refused, or if a job is: a one-shot container, such as a migration,
+   * that the others wait for. Nothing is then pulled or tagged.
    */
   public static DueWorkloads of(Observer observer, ImagePlan plan) {
     DueWorkloads due = new DueWorkloads(observer, plan);
@@ -72,12 +74,15 @@ public final class DueWorkloads {
     return due;
   }
 
-  /** In the order in which to replace them, with the workloads that depend on them. */
+  /** The due workloads and their dependants, in the order in which to replace them. */
   public List<Workload> workloads() {
     return List.copyOf(workloads);
   }
 
-  /** The same, with their gates. This runs their probes, so it is left until the update starts. */
+  /**
+   * Like {@link #workloads}, each with its {@link Gate}. This probes the workloads, so call it only
+   * when the update starts.
+   */
   public List<Workload> withGates() {
     return gates.addTo(workloads);
   }
@@ -89,7 +94,7 @@ public final class DueWorkloads {
     return plan.without(omittedIds::contains);
   }
 
-  /** The names of the locks that keep the updates of related workloads apart. */
+  /** The names of the locks that keep related workloads from being updated at the same time. */
   public Set<String> relatedLocks() {
     return remainingPlan().containersDue().stream()
         .flatMap(container -> drivers.related(container, plan.spec().policy()).stream())
@@ -170,10 +175,10 @@ public final class DueWorkloads {
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
     planned.stream()
-        .filter(this::getsUncheckedContent)
+        .filter(this::startsFromUncheckedTag)
         .forEach(
             each ->
-                tags.require(
+                signatureCheck.require(
                     each,
                     engine
                         .containers()
@@ -190,8 +195,11 @@ public final class DueWorkloads {
         .toList();
   }
 
-  /** A unit that restarts with another, or a job that runs although its own image is held. */
-  private boolean getsUncheckedContent(Workload workload) {
+  /**
+   * Whether the workload starts from a local tag whose signature the plan has not checked: a
+   * systemd unit that restarts with another, or a job whose own image is held back.
+   */
+  private boolean startsFromUncheckedTag(Workload workload) {
     return !plan.spec().isRollback()
         && (workload.isRestartOnly()
             ? workload.kind() == Workload.Kind.SYSTEMD
@@ -238,7 +246,10 @@ public final class DueWorkloads {
         List.of(service.service().id()));
   }
 
-  /** Planning all containers at once is far cheaper, so groups are tried only after a refusal. */
+  /**
+   * Plans the containers that no driver refuses. Planning all at once is far cheaper, so
+   * independent sets of them are tried one by one only after a refusal.
+   */
   private List<Workload> planAllowed(List<Inspection> containers) {
     try {
       return planContainers(containers);

@@ -36,9 +36,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the gate of each workload of a plan, before anything stops. */
+/**
+ * Builds the {@link Gate}, the health check after a restart, for each workload of a plan. It runs
+ * before the update stops anything.
+ */
 final class Gates {
-  private static final int START_INTERVAL_API = 44;
+  private static final int FIRST_API_WITH_START_INTERVAL = 44;
 
   private final Observer observer;
   private final ImagePlan plan;
@@ -52,7 +55,7 @@ final class Gates {
     this.scope = RestartScope.of(observed);
   }
 
-  /** Notes how each is doing before the update. */
+  /** Gives each running workload a gate, which records its health before the update. */
   List<Workload> addTo(List<Workload> workloads) {
     return Gate.excuseFailing(
         workloads.stream().map(each -> each.running() ? each.with(gateOf(each)) : each).toList(),
@@ -81,7 +84,9 @@ final class Gates {
   }
 
   /**
-   * The longer of the old and the new content's. The swarm waits for the engine's own first check.
+   * How long the service's health check can take to report a failure, on the old or the new image,
+   * whichever is longer. Throws if {@code health-timeout} ends before the engine first runs that
+   * check, as the swarm waits for its result.
    */
   Duration timeToUnhealthyOf(ServicePlan service) {
     HealthCheckConfig next = healthCheck(service, service.decision().target());
@@ -89,7 +94,7 @@ final class Gates {
     requireTime(
         service.service(),
         next,
-        next.firstRun(observer.engine().info().api().atLeast(START_INTERVAL_API)),
+        next.firstRun(observer.engine().info().api().atLeast(FIRST_API_WITH_START_INTERVAL)),
         "first runs after");
     return Collections.max(
         List.of(
@@ -105,7 +110,7 @@ final class Gates {
             : observer.images().defaultsOf(version).path("Healthcheck"));
   }
 
-  /** Nothing blocks a rollback. */
+  /** Throws if {@code health-timeout} is shorter than {@code needed}, except in a rollback. */
   private void requireTime(Object workload, HealthCheckConfig check, Duration needed, String what) {
     Optional<Duration> bound = plan.spec().policy().find(PolicyKey.HEALTH_TIMEOUT);
     if (check.isEnabled()
@@ -130,7 +135,7 @@ final class Gates {
             .findFirst();
     Probe probe = probeOf(workload);
     if (plan.spec().origin() == Origin.PROBATION && known.isPresent()) {
-      // The previous content is probed only if it passed that probe before the update.
+      // The restored image is probed only if it passed that probe before the update.
       Gate stored = known.get().workload().gate();
       probe = stored.before() == Gate.Health.HEALTHY ? stored.probe() : null;
       if (known.get().verdict() == Verdict.FAILED_PROBATION) {
@@ -144,7 +149,7 @@ final class Gates {
     ReplicaReader reader = observer.health().reader();
     Instant now = observed.host().now().toInstant();
     HealthRules rules = new HealthRules(now, plan.spec().policy().settle());
-    // Earlier crashes under this name were those of other content.
+    // Crashes before the last update do not count, as they happened on another image.
     Instant updated =
         observed
             .record()
@@ -174,7 +179,10 @@ final class Gates {
         .orElse(Gate.Health.HEALTHY);
   }
 
-  /** Null for a container of another image, which is recreated because it depends on this one. */
+  /**
+   * Null if no probe is set, and for a container of another image, which is recreated only because
+   * it depends on an updated one.
+   */
   private @Nullable Probe probeOf(Workload workload) {
     Optional<UpdatePolicy> labels =
         workload.kind() == Workload.Kind.SWARM

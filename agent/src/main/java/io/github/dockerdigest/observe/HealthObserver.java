@@ -39,41 +39,43 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at the workloads that earlier updates restarted, and stores the end of a probation. It asks
+ * Checks the health of the workloads that earlier updates restarted, and records when one has
+ * passed its probation: the time after an update in which a failure is still rolled back. It asks
  * no registry, and takes no lock on an image.
  */
 public record HealthObserver(HostImages images, ReplicaReader reader, State state) {
   private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
-  private static final int WORKLOADS_AT_ONCE = 8;
+  private static final int CONCURRENT_WORKLOADS = 8;
 
   /** How long the workloads of a host may take to come up after the engine has started. */
-  private static final Duration BOOT = Duration.ofMinutes(1);
+  private static final Duration BOOT_GRACE = Duration.ofMinutes(1);
 
   /**
-   * Empty during an update of the image, whose restarts are no failures.
+   * Empty during an update of the image, so that the update's restarts do not count as failures.
    *
-   * @param unwatched which other workloads to look at, besides those on probation or left down
-   * @param repeatProbe whether to repeat a failing probe until it passes or counts, as no run
-   *     follows soon
+   * @param unwatched which other workloads to check, besides those that are on probation or that an
+   *     update left down
+   * @param repeatProbe whether to repeat a failing probe until it passes, or has failed for long
+   *     enough to count. It is for callers that will not run again soon
    */
   public List<WorkloadHealth> observe(
       ImageRecord record, Predicate<DeployedWorkload> unwatched, boolean repeatProbe) {
     Deployment last = record.deployed().last();
-    List<DeployedWorkload> due =
+    List<DeployedWorkload> toCheck =
         last.workloads().stream().filter(each -> each.isWatched() || unwatched.test(each)).toList();
-    if (due.isEmpty() || state.journal().has(record.image())) {
+    if (toCheck.isEmpty() || state.journal().has(record.image())) {
       return List.of();
     }
     return Threads.map(
-            due,
-            WORKLOADS_AT_ONCE,
+            toCheck,
+            CONCURRENT_WORKLOADS,
             each -> observe(record.image(), each, last.policy(), repeatProbe))
         .stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
-  /** Empty if someone has removed the workload, or given it other content. */
+  /** Empty if someone has removed the workload, or given it another image. */
   private Optional<WorkloadHealth> observe(
       Reference image, DeployedWorkload stored, UpdatePolicy policy, boolean repeatProbe) {
     Deadline repeatUntil =
@@ -110,12 +112,12 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
       return Optional.empty();
     }
     Instant failingSince = requireNonNullElse(deployed.probeFailingSince(), start);
-    // If no run saw the end of the probation, the probe was last known to pass within it.
+    // If no run checked at the end of the probation, the probe may have begun to fail within it.
     Instant began =
         Collections.min(
             List.of(failingSince, requireNonNullElse(deployed.probationUntil(), failingSince)));
     List<Replica> replicas = new ArrayList<>();
-    List<String> answers = new ArrayList<>();
+    List<String> probeOutput = new ArrayList<>();
     for (Found each : found) {
       Optional<ProbeResult> failure =
           probe(deployed, each, policy, start).filter(ProbeResult::hasFailed);
@@ -135,11 +137,11 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
         replicas.add(replica.with(null));
       } else {
         replicas.add(replica);
-        failure.ifPresent(result -> answers.addAll(result.lines("probe")));
+        failure.ifPresent(result -> probeOutput.addAll(result.lines("probe")));
       }
     }
     DeployedWorkload probed =
-        deployed.withProbeFailingSince(answers.isEmpty() ? null : failingSince);
+        deployed.withProbeFailingSince(probeOutput.isEmpty() ? null : failingSince);
     HealthRules rules = new HealthRules(state.clock().instant(), policy.settle());
     WorkloadHealth health = WorkloadHealth.judge(probed, replicas, rules);
     if (health.verdict() == WorkloadHealth.Verdict.FAILED_PROBATION) {
@@ -151,21 +153,22 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
             ? health
             : health.with(
                 imageOf(deployed),
-                health.isFailing() ? logLines(health, found, answers) : List.of()));
+                health.isFailing() ? logLines(health, found, probeOutput) : List.of()));
   }
 
   private static List<String> logLines(
-      WorkloadHealth health, List<Found> found, List<String> answers) {
+      WorkloadHealth health, List<Found> found, List<String> probeOutput) {
     Found failed =
         found.stream()
             .filter(each -> health.problem().contains(" " + each.replica().name() + " "))
             .findFirst()
             .orElseThrow();
-    return Stream.concat(failed.logLines().get().stream(), answers.stream()).toList();
+    return Stream.concat(failed.logLines().get().stream(), probeOutput.stream()).toList();
   }
 
   /**
-   * A workload may fail because its database is being updated, or is still starting after a reboot.
+   * Discounts the failures during other updates and just after the engine started. A workload may
+   * fail only because its database is being updated, or is still starting after a reboot.
    */
   private List<Replica> excusingOtherRestarts(
       Reference image, List<Replica> replicas, Instant now) {
@@ -198,11 +201,13 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     reader
         .engineStart()
         .filter(deployedAt::isBefore)
-        .ifPresent(start -> excuse.accept(start, start.plus(BOOT)));
+        .ifPresent(start -> excuse.accept(start, start.plus(BOOT_GRACE)));
     return excused;
   }
 
-  /** A replica that has been restarted gets as long to come up as in the gate. */
+  /**
+   * A replica that has restarted gets as long to come up as it did in the update's {@link Gate}.
+   */
   private Optional<ProbeResult> probe(
       DeployedWorkload deployed, Found found, UpdatePolicy policy, Instant now) {
     Gate gate = deployed.workload().gate();

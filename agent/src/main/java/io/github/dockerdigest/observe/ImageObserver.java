@@ -51,7 +51,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one observation of one image: its record, its workloads and its local tags. */
+/**
+ * Builds the {@link ObservedImage} for one image from its stored record, its workloads (containers
+ * and swarm services), its local tags and the registry. "Content" is an image's layers and run
+ * settings, whatever its digest; see {@link Content}.
+ */
 final class ImageObserver {
   private final Observer observer;
   private final Engine engine;
@@ -63,13 +67,13 @@ final class ImageObserver {
   private final Map<String, UpdatePolicy> labels = new TreeMap<>();
   private final Tracking tracking;
   private final Constraints constraints;
-  private final EffectiveSpec sources;
+  private final EffectiveSpec policySources;
   private final ImageSpec spec;
   private final ObservedImage.Host host;
   private final UpstreamReader upstream;
   private final Map<Digest, Optional<LocalImage>> imagesById = new HashMap<>();
 
-  /** {@code given} is null for an image that is observed under its own name. */
+  /** {@code given} is null unless the tag is observed in place of another; see {@link Tracking}. */
   ImageObserver(
       Observer observer, ImageSpec requested, Inventory listed, @Nullable Tracking given) {
     State state = observer.resolver().state();
@@ -86,17 +90,17 @@ final class ImageObserver {
                 requested.isResource() || observer.settings().declares(requested.image())
                     ? requested.image()
                     : record.declared()));
-    this.sources =
+    this.policySources =
         new EffectiveSpec(
             requested.withStored(storedResource(state)),
             observer.settings().inheriting(requested.image(), tracking.declared()));
-    this.inventory = new SelectionLabels(observer, sources.spec()).check(withNewTags(listed));
-    this.containers = inventory.createdFrom(sources.spec().names());
+    this.inventory = new SelectionLabels(observer, policySources.spec()).check(withNewTags(listed));
+    this.containers = inventory.createdFrom(policySources.spec().names());
     this.services = inventory.servicesOf(requested.image());
     readLabels();
-    this.spec = sources.with(labels, inventory);
+    this.spec = policySources.with(labels, inventory);
     this.host = host(engine.info(), observer);
-    // Nothing blocks a rollback, not even a damaged file.
+    // A rollback does not read the freezes and approvals, so a damaged file cannot block it.
     ManualControls controls =
         spec.isRollback()
             ? ManualControls.NONE
@@ -123,8 +127,9 @@ final class ImageObserver {
     List<ObservedService> observedServices = observeServices();
     LocalImage tagged =
         images.find(spec.image().localName(), spec.policy().platform(), containers).orElse(null);
-    Optional<LocalImage> own = tagged == null ? Optional.empty() : ownImageInsteadOf(tagged);
-    LocalImage local = own.orElse(tagged);
+    Optional<LocalImage> intended =
+        tagged == null ? Optional.empty() : intendedImageInsteadOf(tagged);
+    LocalImage local = intended.orElse(tagged);
     boolean hasTag = local != null || !containers.isEmpty() || !Planner.needsNoTag(spec, services);
     ObservedTag tag = hasTag ? new TagObserver(observer, spec, upstream, local).observe() : null;
     List<ObservedContainer> observedContainers =
@@ -139,7 +144,7 @@ final class ImageObserver {
             record,
             tag,
             tag == null || local != null ? null : untagged(tag, observedContainers),
-            own.isPresent() ? tagged : null,
+            intended.isPresent() ? tagged : null,
             localTags(),
             observedContainers,
             observedServices,
@@ -165,23 +170,26 @@ final class ImageObserver {
         .orElse(null);
   }
 
-  /** A container whose definition now names this image follows it. */
+  /** Assigns a container to this image if its {@code docker::run} or Compose file now names it. */
   private Inventory withNewTags(Inventory listed) {
-    List<Container> candidates = NewTags.candidates(sources.spec(), listed);
+    List<Container> candidates = NewTags.candidates(policySources.spec(), listed);
     if (candidates.isEmpty()) {
       return listed;
     }
-    NewTags tags = new NewTags(observer.drivers(), sources.with(Map.of(), listed));
+    NewTags tags = new NewTags(observer.drivers(), policySources.with(Map.of(), listed));
     return listed.moving(
         candidates.stream().filter(each -> mayPullFor(each) && tags.isDefinedFor(each)).toList(),
         List.of(),
         record.image());
   }
 
-  /** If the old tag was built here, a later resource may build the new one. */
+  /**
+   * False if the container's old tag may have been built on this host, as a later Puppet resource
+   * may then build the new one.
+   */
   private boolean mayPullFor(Container container) {
-    PuppetSpec puppet = sources.spec().puppet();
-    return !sources.spec().isDiscovered()
+    PuppetSpec puppet = policySources.spec().puppet();
+    return !policySources.spec().isDiscovered()
         || (puppet != null && puppet.staged())
         || observer
                 .resolver()
@@ -194,12 +202,12 @@ final class ImageObserver {
   }
 
   /**
-   * A workload that is not watched matters only if a crash has stopped it, and it could get other
-   * content.
+   * Checks the workloads that are on probation, or that an update left down. Any other matters only
+   * if a crash has stopped it, and there is other content to restart it on.
    */
   private List<WorkloadHealth> health(@Nullable ObservedTag tag) {
     LocalImage local = tag == null ? null : tag.local();
-    boolean offered =
+    boolean registryDiffers =
         tag != null && tag.upstream().differsFrom(local == null ? null : local.content());
     return observer
         .health()
@@ -208,7 +216,9 @@ final class ImageObserver {
             deployed ->
                 deployed.workload().kind() != Workload.Kind.SWARM
                     && (spec.isRollback()
-                        || ((offered || local == null || !local.id().equals(deployed.content()))
+                        || ((registryDiffers
+                                || local == null
+                                || !local.id().equals(deployed.content()))
                             && containers.stream()
                                 .noneMatch(
                                     each ->
@@ -216,17 +226,20 @@ final class ImageObserver {
             spec.caller() != Caller.RESIDENT);
   }
 
-  /** The image that belongs under the tag, if someone has pulled quarantined content over it. */
-  private Optional<LocalImage> ownImageInsteadOf(LocalImage tagged) {
+  /**
+   * The image that the tag should point at, if someone has since pulled content that is quarantined
+   * (barred after a failure or a rollback).
+   */
+  private Optional<LocalImage> intendedImageInsteadOf(LocalImage tagged) {
     if (spec.isRollback() || !record.quarantines(tagged.content())) {
       return Optional.empty();
     }
-    // Release 0.1.0 did not store what it had tagged. If rollback was off, a container has the
-    // quarantined content.
-    Digest own = record.deployed().last().tagged();
+    // A record written by version 0.1.0 lacks the tagged image, so a running container's is used.
+    // But if a container has the quarantined content, rollback was off, and the tag is as intended.
+    Digest lastTagged = record.deployed().last().tagged();
     Stream<Digest> candidates =
-        own != null
-            ? Stream.of(own)
+        lastTagged != null
+            ? Stream.of(lastTagged)
             : containers.stream().anyMatch(each -> each.imageId().equals(tagged.id()))
                 ? Stream.empty()
                 : containers.stream().filter(each -> !each.stopped()).map(Container::imageId);
@@ -263,8 +276,8 @@ final class ImageObserver {
       }
       PolicyLabels.merge(labels);
     } catch (AgentException invalid) {
-      // Nothing blocks a rollback.
-      if (invalid.code() != ErrorCode.INVALID_LABEL || !sources.spec().isRollback()) {
+      // An invalid label must not block a rollback.
+      if (invalid.code() != ErrorCode.INVALID_LABEL || !policySources.spec().isRollback()) {
         throw invalid;
       }
       labels.clear();
@@ -277,7 +290,8 @@ final class ImageObserver {
             .describe(container.imageId(), null)
             .filter(image -> !image.blank())
             .map(image -> ImageDefaults.inheritedLabels(container, image.defaults()))
-            // A command that may be the image's must not run.
+            // Without the image, treat the hooks as inherited from it: an image's hooks must not
+            // run.
             .orElse(Map.of(PolicyLabels.HOOKS, container.label(PolicyLabels.HOOKS)))
         : Map.of();
   }
@@ -305,7 +319,9 @@ final class ImageObserver {
         .map(
             each ->
                 reader.observe(
-                    each, labelsOf(each.toString()), sources.actionOf(labelsOf(each.toString()))))
+                    each,
+                    labelsOf(each.toString()),
+                    policySources.actionOf(labelsOf(each.toString()))))
         .toList();
   }
 
@@ -317,12 +333,12 @@ final class ImageObserver {
     boolean mayBeReplaced =
         spec.selection().containers().contains(Selection.ALL)
             && (!onTag || tag.upstream().offered() != null || spec.isRollback());
-    // A container that has just disappeared was probably interactive too.
+    // A container that has just disappeared was probably an interactive `docker run --rm`.
     boolean interactive =
         mayBeReplaced
             && engine.containers().find(container.id()).map(Inspection::interactive).orElse(true);
     UpdatePolicy own = labelsOf("container " + container.name());
-    return new ObservedContainer(container, image, own, sources.actionOf(own), interactive);
+    return new ObservedContainer(container, image, own, policySources.actionOf(own), interactive);
   }
 
   private Optional<LocalImage> find(Digest id) {
@@ -333,14 +349,16 @@ final class ImageObserver {
   }
 
   /**
-   * The image of the newest running container, if the tag is missing and the registry has another.
+   * If the local tag is missing, as after a prune, observes the image of the newest running
+   * container in its place. Null if the registry has nothing newer.
    */
   private @Nullable ObservedTag untagged(ObservedTag missing, List<ObservedContainer> observed) {
     if (missing.upstream().offered() == null || spec.image().digest() != null) {
       return null;
     }
     RestartScope scope = RestartScope.of(spec);
-    // A new tag with the same content needs no pull, which a discovered image would not get.
+    // If a new tag has the content that already runs, the running image can be tagged without a
+    // pull, which the agent would not make for an image that the user has not named.
     boolean newTag = containers.stream().anyMatch(each -> each.previousTag().isPresent());
     return observed.stream()
         .filter(each -> !each.container().stopped() && !scope.skips(each))

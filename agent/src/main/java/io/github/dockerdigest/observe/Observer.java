@@ -39,7 +39,7 @@ public record Observer(
     HealthObserver health,
     Intervention intervention) {
 
-  /** The same observer, with the registries' last answers instead of new ones. */
+  /** The same observer, using the registries' cached answers and sending them no request. */
   public Observer offline() {
     return new Observer(
         engine, images, drivers, resolver.offline(), logins, settings, health, intervention);
@@ -51,7 +51,7 @@ public record Observer(
         engine, images, drivers, resolver.until(end), logins, settings, health, intervention);
   }
 
-  /** The same observer, for an operator's command. */
+  /** The same observer, with the options of an operator's command, such as {@code --now}. */
   public Observer by(Intervention command) {
     return new Observer(engine, images, drivers, resolver, logins, settings, health, command);
   }
@@ -64,17 +64,17 @@ public record Observer(
     return observe(spec, inventory, null);
   }
 
-  /** For a tag that stands in for the one that was requested. */
+  /** {@code tracking} is set if {@code spec} is for a newer tag than the one that was requested. */
   public ObservedImage observe(ImageSpec spec, Inventory inventory, @Nullable Tracking tracking) {
     ObservedImage observed = new ImageObserver(this, spec, inventory, tracking).observe();
     PuppetSpec puppet = observed.spec().puppet();
-    // Only Puppet has this image's password, so its last answer is the best one available.
+    // Only Puppet has this image's password, so use the registry's cached answer.
     return puppet != null && puppet.ownLogin() && !spec.isResource() && isUnauthorized(observed)
         ? new ImageObserver(offline(), spec, inventory, tracking).observe()
         : observed;
   }
 
-  /** The platforms to pull, in order of preference. {@code local} is the local image's. */
+  /** The platforms to pull, in order of preference. {@code local} is the local image's platform. */
   public Platforms platformsToPull(ImageSpec spec, @Nullable Platform local) {
     Platform chosen = spec.policy().platform();
     return Platforms.firstOf(chosen == null ? engine.platformsToPull(local) : List.of(chosen));

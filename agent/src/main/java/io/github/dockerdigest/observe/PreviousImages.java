@@ -14,13 +14,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the images that a tag has had on this host. */
+/**
+ * Finds the images that a tag pointed at earlier on this host. Those that a rollback can restore
+ * are kept under a name of their own; see {@link DeployState.Kept}.
+ */
 record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
 
-  /** Newest first. Only the {@code chosen} one if the command names a digest. */
+  /** Newest first. If {@code rollback --to} names a digest, only that {@code chosen} image. */
   List<LocalImage> forRollback(@Nullable Digest chosen) {
     if (spec.origin() == Origin.ROLLBACK && chosen != null) {
-      // The history has only the id of an image that came from no registry.
+      // For an image that came from no registry, the history shows its id as the digest.
       return images
           .find(spec.repository().at(chosen), null)
           .or(() -> images.find(chosen, null))
@@ -40,7 +43,7 @@ record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
         : List.of();
   }
 
-  /** Whether Puppet declares a digest that this host has had in service before. */
+  /** Whether Puppet declares a digest that this host has deployed before. */
   boolean includesDeclared(@Nullable ObservedTag tag) {
     Digest declared = spec.ensure().digest();
     if (declared == null) {

@@ -9,10 +9,13 @@ import io.github.dockerdigest.workload.ImageDefaults;
 import java.util.List;
 import java.util.Map;
 
-/** Checks the labels with which the workloads of an image opt in or out. */
+/** Checks the labels with which the workloads of an image opt in to updates, or out of them. */
 record SelectionLabels(Observer observer, ImageSpec spec) {
 
-  /** Warns of Watchtower's labels, and drops each opt-in that comes from the image. */
+  /**
+   * Warns of Watchtower's labels, and drops each opt-in label that a container has only inherited
+   * from its image.
+   */
   Inventory check(Inventory inventory) {
     List<Container> own = inventory.createdFrom(spec.names());
     own.forEach(each -> warn("container " + each.name(), each.labels()));

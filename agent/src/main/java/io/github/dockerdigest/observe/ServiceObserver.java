@@ -22,7 +22,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Reads what the registry has for swarm services, on every platform of the swarm's nodes. */
+/**
+ * Reads what the registry has for swarm services, on every platform of the swarm's nodes. Each
+ * service is a {@link Follower} of the tag, with a stored list of the versions that wait for it.
+ */
 final class ServiceObserver {
   private final Engine engine;
   private final HostImages images;
@@ -93,7 +96,8 @@ final class ServiceObserver {
   }
 
   /**
-   * For a digest that the registry has deleted. It is enough only if all nodes have one platform.
+   * For a digest that the registry has deleted. The local image can replace it only if all nodes
+   * have the same platform.
    */
   private Optional<ImageVersion> fromThisNode(Digest digest) {
     return images

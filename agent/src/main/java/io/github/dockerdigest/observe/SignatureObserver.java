@@ -3,6 +3,7 @@ package io.github.dockerdigest.observe;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.EngineUnavailableException;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.plan.ImagePlan;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
-/** Checks the signatures of what an image's plan may deploy, and of nothing else. */
+/** Checks the signatures of the image versions that a plan may deploy, and of no others. */
 final class SignatureObserver {
   private final Observer observer;
   private final ObservedImage observed;
@@ -71,7 +72,7 @@ final class SignatureObserver {
     }
   }
 
-  /** For content that a rollback could return to. The registry may have deleted it. */
+  /** For a version that a rollback could return to. The registry may have deleted it. */
   private void checkIfPossible(ImageVersion version, ImagePlan plan) {
     try {
       checked.computeIfAbsent(
@@ -83,7 +84,10 @@ final class SignatureObserver {
     }
   }
 
-  /** The registry may have the local content under a newer digest, which is the signed one. */
+  /**
+   * The registry may have the local image's {@link Content} under a newer digest, and only that
+   * digest may be signed.
+   */
   private Signature signatureOf(ImageVersion version, ImagePlan plan, Platforms platforms) {
     Optional<Signature> ofSameContent =
         Optional.ofNullable(observed.tag())

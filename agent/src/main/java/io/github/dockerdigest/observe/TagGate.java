@@ -2,6 +2,7 @@ package io.github.dockerdigest.observe;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -13,11 +14,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies {@code verify} to a workload that is created from a local tag which no plan has checked:
- * a unit that restarts with another, a job of another image, or one that is started again.
+ * Enforces the signature rules of the setting {@code verify} for a workload that starts from a
+ * local tag which no plan has checked. That is a systemd unit that restarts with another, a
+ * one-shot job of another image, or a workload that is started again after a failure.
  */
 public record TagGate(Observer observer) {
-  /** Throws unless the tag has what the workload {@code ran} before, or content that is signed. */
+  /**
+   * Throws unless the tag's image is signed, or has the same {@link Content} as before.
+   *
+   * @param ran the id of the image that the workload ran before; null if unknown
+   */
   public void require(Workload workload, @Nullable Digest ran) {
     Reference tag = workload.image();
     ImageResolver resolver = observer.open(tag);

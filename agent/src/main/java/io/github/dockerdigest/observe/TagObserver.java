@@ -3,6 +3,7 @@ package io.github.dockerdigest.observe;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
@@ -23,7 +24,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what the registry has for one local tag. An unchanged tag costs one HEAD request. */
+/**
+ * Reads what the registry has for one local tag. An unchanged tag costs one HEAD request. The local
+ * tag is a {@link Follower} of the registry's tag, and the two are compared by {@link Content}. A
+ * "pin" is a digest that the user or Puppet has fixed.
+ */
 final class TagObserver {
   private static final String FOLLOWER = "tag";
 
@@ -52,7 +57,8 @@ final class TagObserver {
             ? Upstream.NOT_ASKED
             : UpstreamReader.attempt(() -> pin == null ? follow() : readPin(pin));
     if (local != null && local.blank() && upstream.error() == null) {
-      // Containers are compared with this image, and a blank image equals only itself.
+      // Containers are compared with this image, and one whose details the engine omits equals only
+      // itself.
       completeLocal();
     }
     boolean differs = upstream.differsFrom(local == null ? null : local.content());
@@ -92,14 +98,15 @@ final class TagObserver {
   }
 
   private Upstream readPin(Digest pin) {
-    if (has(pin) || (spec.image().digest() != null && local != null && fits(local))) {
+    if (localHas(pin)
+        || (spec.image().digest() != null && local != null && hasWantedPlatform(local))) {
       return Upstream.unchanged(pin, null);
     }
     ImageVersion pinned =
         observer
             .images()
             .find(spec.repository().at(pin), spec.policy().platform())
-            .filter(image -> fits(image) && !image.blank())
+            .filter(image -> hasWantedPlatform(image) && !image.blank())
             .map(image -> new ImageVersion(pin, image.content()))
             .orElseGet(() -> registry.remote().select(pin, platforms()).get(0).version());
     completeLocal();
@@ -107,7 +114,7 @@ final class TagObserver {
   }
 
   private Upstream readTagOfPin() {
-    // A fleet that gets its digests from Puppet must not cost a request for each node's facts.
+    // If Puppet supplies the digest, collecting facts must not cost a request on every node.
     boolean pinnedByPuppet = spec.ensure().digest() != null && spec.caller() != Caller.COMMAND;
     return spec.image().tag() == null || spec.isResource() || pinnedByPuppet
         ? Upstream.NOT_ASKED
@@ -116,7 +123,7 @@ final class TagObserver {
 
   private Follower follower() {
     String id = local == null ? "" : local.id().toString();
-    return local == null || !fits(local)
+    return local == null || !hasWantedPlatform(local)
         ? new Follower(FOLLOWER, id, localDigest(null), Set.of(), null)
         : new Follower(
             FOLLOWER,
@@ -137,6 +144,7 @@ final class TagObserver {
             .orElse(Difference.UNEXPLAINED);
   }
 
+  /** False if the local image may have been built on this host. */
   private boolean wasPulled(@Nullable Digest digest) {
     Digest confirmed = registry.record().tag().confirmed();
     LocalImage image = local;
@@ -145,8 +153,8 @@ final class TagObserver {
       return spec.puppet() != null && confirmed != null;
     }
     if (digest == null) {
-      // `prune --all` removes the digest from an image that is in use, if it has another name.
-      // During a move to a newer tag, the older one's record has it.
+      // `prune --all` removes the digest from an image that is in use, if it has another name. So
+      // look for it in the records of all tags: during a move to a newer tag, the older tag has it.
       return observer.resolver().state().images().all().stream()
           .filter(record -> record.image().repository().equals(spec.repository()))
           .flatMap(record -> Stream.ofNullable(record.tag().confirmed()))
@@ -168,7 +176,7 @@ final class TagObserver {
   /** An image can have several digests. This picks the one that is most useful in a report. */
   private @Nullable Digest localDigest(@Nullable Digest preferred) {
     Digest shown =
-        preferred != null && has(preferred) ? preferred : registry.record().tag().confirmed();
+        preferred != null && localHas(preferred) ? preferred : registry.record().tag().confirmed();
     return local == null ? null : local.digestIn(spec.repository(), shown).orElse(null);
   }
 
@@ -182,11 +190,13 @@ final class TagObserver {
     return observer.platformsToPull(spec, local == null ? null : platform);
   }
 
-  private boolean has(Digest digest) {
-    return local != null && local.digestsIn(spec.repository()).contains(digest) && fits(local);
+  private boolean localHas(Digest digest) {
+    return local != null
+        && local.digestsIn(spec.repository()).contains(digest)
+        && hasWantedPlatform(local);
   }
 
-  private boolean fits(LocalImage image) {
+  private boolean hasWantedPlatform(LocalImage image) {
     return image.content().platform().equals(platform);
   }
 }

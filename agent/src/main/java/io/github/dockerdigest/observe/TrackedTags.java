@@ -6,10 +6,14 @@ import io.github.dockerdigest.state.ImageRecords;
 import io.github.dockerdigest.state.StateFailure;
 import java.util.List;
 
-/** Finds the newer tags that {@code track} has moved the workloads of a declared tag to. */
+/**
+ * Finds the tags that workloads have moved to. The policy key {@code track} moves them from the
+ * declared tag, which the user wrote, to newer versions, such as from {@code app:1.0} to {@code
+ * app:1.1}.
+ */
 public record TrackedTags(ImageRecords records, Inventory inventory) {
 
-  /** Those that a container or a service follows now. */
+  /** The newer tags that a container or a service uses now. */
   public List<Reference> of(Reference declared) {
     return inventory
         .references()
@@ -19,12 +23,12 @@ public record TrackedTags(ImageRecords records, Inventory inventory) {
         .toList();
   }
 
-  /** The declared tag itself, unless all its workloads have left it. */
+  /** The declared tag or, if all its workloads have moved, a newer tag that they use. */
   public Reference inUse(Reference declared) {
     return inventory.uses(declared) ? declared : of(declared).stream().findFirst().orElse(declared);
   }
 
-  /** An unreadable record fails only its own image. */
+  /** Returns {@code name} if its record is unreadable, so that no other image fails for that. */
   public Reference declaredFor(Reference name) {
     try {
       return records.get(name).declared();

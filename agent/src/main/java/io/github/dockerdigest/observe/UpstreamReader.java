@@ -13,6 +13,7 @@ import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.TagState;
 import io.github.dockerdigest.plan.Upstream;
+import io.github.dockerdigest.resolve.Follower;
 import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.Platforms;
 import io.github.dockerdigest.resolve.RemoteImages;
@@ -27,12 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the registry about one image, within one deadline, and stores what it has seen: the last
- * answer, and when each content first appeared.
+ * digest, and when each {@link Content} first appeared. A {@link Candidate} is a version that waits
+ * to be deployed to a {@link Follower}, which is the local tag or a swarm service.
  */
 record UpstreamReader(
     ImageResolver resolver, State state, ImageRecord record, Holds holds, boolean offline) {
 
-  /** Turns a registry's error into data. */
+  /** Returns a registry's error as part of the result. An unreachable engine still throws. */
   static Upstream attempt(Supplier<Upstream> read) {
     try {
       return read.get();
@@ -58,7 +60,7 @@ record UpstreamReader(
         new ArrayList<>(
             Candidates.after(
                 record.tag().waiting().get(follower), deployed, latest.version(), holds));
-    // The registry may have deleted an older candidate by the time that it is old enough.
+    // The registry may have deleted an older candidate by the time it reaches the minimum age.
     while (true) {
       ImageVersion chosen = holds.decide(deployed, candidates).target();
       if (chosen == null || chosen.equals(latest.version()) || isPullable(chosen, platforms)) {

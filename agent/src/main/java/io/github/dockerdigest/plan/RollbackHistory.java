@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an image's history says about going back.
+ * Finds rollback targets, and earlier rollbacks, in an image's history.
  *
- * @param deployments the events that changed its content, oldest first
+ * @param deployments the events that changed which version is deployed, oldest first
  */
 public record RollbackHistory(Reference image, List<Event> deployments) {
   static final String BY_COMMAND = "by command";
@@ -59,8 +59,10 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
   }
 
   /**
-   * A rollback overrides every hold and needs no signature, so its digest must have been in service
-   * here. What the {@code rollback} command has replaced may only have been pulled by hand.
+   * The digest that the user's text for {@code rollback --to} refers to. A rollback overrides all
+   * {@link Holds} and needs no signature, so the digest must have been deployed on this host. One
+   * that the {@code rollback} command replaced does not count, as someone may only have pulled it
+   * by hand.
    */
   public Digest find(String typed) {
     return Digest.among(

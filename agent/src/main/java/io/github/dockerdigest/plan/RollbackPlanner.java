@@ -2,6 +2,7 @@ package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -19,9 +20,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans a rollback to the previous content. The {@code rollback} command moves all that runs the
- * tag's content. A failed probation moves the workloads that the agent updated to the failed
- * content.
+ * Plans a rollback to an image's previous {@link Content}. The {@code rollback} command covers
+ * every workload that runs the tag's content. An automatic rollback follows a failure during the
+ * probation, the first minutes after an update, and covers only the workloads that the agent
+ * updated to the failed content.
  */
 final class RollbackPlanner {
   private final ImagePlan status;
@@ -61,7 +63,10 @@ final class RollbackPlanner {
     return plan;
   }
 
-  /** The local image that the rollback leaves. The tag may have moved on during a probation. */
+  /**
+   * The local image that the rollback replaces. After a failed probation that is the failed
+   * workload's image, as the tag may have moved since.
+   */
   static @Nullable LocalImage withdrawn(ObservedImage observed) {
     return observed.spec().origin() == Origin.PROBATION
         ? observed.health().stream()
@@ -79,7 +84,7 @@ final class RollbackPlanner {
     LocalImage previous = current == null ? null : previous(current).orElse(null);
     List<WorkloadHealth> fromRecord =
         previous == null ? List.of() : scope.fromRecord(observed.containers());
-    Predicate<ObservedContainer> due =
+    Predicate<ObservedContainer> rollsBack =
         each ->
             current != null
                 && previous != null
@@ -95,7 +100,10 @@ final class RollbackPlanner {
             .map(
                 each ->
                     new ContainerPlan(
-                        each.observed(), each.stale(), each.skipped(), due.test(each.observed())))
+                        each.observed(),
+                        each.stale(),
+                        each.skipped(),
+                        rollsBack.test(each.observed())))
             .toList(),
         status.services().stream()
             .map(
@@ -121,7 +129,10 @@ final class RollbackPlanner {
             && (!each.container().stopped() || scope.hasFailed(name));
   }
 
-  /** What the containers still run if the tag is ahead of them, or else the newest kept image. */
+  /**
+   * The image to restore: what the containers still run if the tag has a newer image, or else the
+   * newest of the previous images that were kept for a rollback.
+   */
   private Optional<LocalImage> previous(LocalImage current) {
     RunningImages running =
         RunningImages.of(

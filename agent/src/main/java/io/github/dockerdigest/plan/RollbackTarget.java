@@ -2,6 +2,7 @@ package io.github.dockerdigest.plan;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.spec.PolicyKey;
@@ -12,7 +13,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the image that a tag is set back to if its update fails. */
+/**
+ * Chooses the image that a tag is set back to if its update fails. Images are compared by {@link
+ * Content}, and a container is "due" if this run restarts it.
+ */
 public final class RollbackTarget {
   private RollbackTarget() {}
 
@@ -25,14 +29,14 @@ public final class RollbackTarget {
         Optional.ofNullable(local).flatMap(selected::insteadOf).map(LocalImage::id);
     Optional<Digest> previous = running.or(() -> imageOfDueContainer(plan));
     if (previous.isEmpty() && plan.spec().policy().get(PolicyKey.ROLLBACK)) {
-      // A workload that a crash has left without a container is down already.
+      // Skip the workloads that lost their container in a crash: they are down already.
       workloads.stream()
           .filter(
               workload -> plan.fromRecord().stream().noneMatch(each -> each.has(workload.name())))
           .forEach(RollbackTarget::requireNotCreatedFromTag);
     }
-    // If someone else has moved the tag, a rollback restores what the containers run. But one stale
-    // container that fails must not move the tag away from those that run it well.
+    // If someone else has moved the tag, a rollback restores what the containers run. But if other
+    // containers run the tag's image well, the failure of an outdated one must not move the tag.
     boolean tagIsGood =
         local != null
             && workloads.stream().noneMatch(Workload::isCreatedFromTag)
@@ -53,7 +57,8 @@ public final class RollbackTarget {
 
   /**
    * Whether the local tag has content that needs a signature and has none, and that was neither
-   * deployed by the agent nor run here. A rollback checks no signature, so it must not get there.
+   * deployed by the agent nor run here. A rollback checks no signature, so it must never restore
+   * such content.
    */
   static boolean isTagUnverified(ImagePlan plan) {
     Signatures signatures = plan.observed().constraints().signatures();
@@ -70,7 +75,10 @@ public final class RollbackTarget {
         && usedImages(plan).noneMatch(image -> image.content().sameAs(local.content()));
   }
 
-  /** The images that the image's containers run or have run, except quarantined ones. */
+  /**
+   * The images that the image's containers run or have run, except those that are quarantined after
+   * a failure.
+   */
   static Stream<LocalImage> usedImages(ImagePlan plan) {
     return Stream.concat(
             plan.observed().containers().stream()

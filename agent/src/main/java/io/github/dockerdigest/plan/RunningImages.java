@@ -1,5 +1,6 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
@@ -11,8 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The images of running containers. The tag can be ahead of all of them, on content that has never
- * run and may be broken.
+ * The images of running containers. The local tag may point at a newer image than all of them,
+ * which has never run and may be broken. Images are compared by {@link Content}.
  */
 record RunningImages(List<LocalImage> images) {
 
@@ -24,7 +25,10 @@ record RunningImages(List<LocalImage> images) {
             .toList());
   }
 
-  /** Those of the due containers come first, as a rollback gives the tag their content. */
+  /**
+   * The images of the containers that this run restarts come first, as a rollback sets the tag to
+   * the first image.
+   */
   static RunningImages of(ImagePlan plan, Predicate<Container> counts) {
     return of(
         plan.containers().stream()
@@ -33,7 +37,9 @@ record RunningImages(List<LocalImage> images) {
             .map(ContainerPlan::observed));
   }
 
-  /** If nothing runs, the images of the due workloads that lost their container in a crash. */
+  /**
+   * If nothing runs, the images of the workloads to restart that lost their container in a crash.
+   */
   RunningImages orCrashed(ImagePlan plan) {
     Stream<LocalImage> crashed =
         plan.fromRecord().stream()

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of the signatures of an image's contents. A digest that was not checked counts as
+ * What is known of the signatures of an image's versions. A digest that was not checked counts as
  * unsigned.
  *
  * @param required whether a {@code verify} rule covers the image
@@ -51,8 +51,8 @@ public record Signatures(
   }
 
   /**
-   * The contents that the tag may get, or that containers may be restarted on. There are none in a
-   * quiet run.
+   * The versions whose signatures must be checked: those that the tag may get, or that containers
+   * may be restarted on. Empty if everything is up to date.
    */
   public static List<ImageVersion> neededForTag(ImagePlan plan) {
     ObservedImage observed = plan.observed();
@@ -87,7 +87,7 @@ public record Signatures(
     return Stream.concat(waiting, local).distinct().toList();
   }
 
-  /** The same for the swarm services. */
+  /** Like {@link #neededForTag}, for the swarm services. */
   public static List<ImageVersion> neededForServices(ObservedImage observed) {
     return observed.services().stream()
         .flatMap(
@@ -100,7 +100,7 @@ public record Signatures(
         .toList();
   }
 
-  /** The tag's latest content, and an older one if only that is old enough. */
+  /** The registry's latest version, and an older one if only that has reached the minimum age. */
   private static Stream<ImageVersion> waitingIn(
       ObservedImage observed, Upstream upstream, @Nullable Content deployed) {
     if (!upstream.differsFrom(deployed)) {

@@ -20,19 +20,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the decisions for an image into an {@link Update}. */
+/** Turns the decisions in an {@link ImagePlan} into an {@link Update}, with its steps. */
 public final class UpdatePlanner {
   private UpdatePlanner() {}
 
   /**
    * Throws if a workload could not be rolled back.
    *
-   * @param workloads the due containers and services, and those that depend on them
+   * @param workloads the containers and services to restart, and those that depend on them
    * @param pulled the id of the image that was pulled, if the plan has a pull
    */
   public static Update plan(ImagePlan plan, List<Workload> workloads, @Nullable Digest pulled) {
     boolean rollback = plan.spec().isRollback();
-    // A rollback after a probation is timed like the update that it undoes.
+    // An automatic rollback uses the timeouts and other settings of the update that it undoes.
     UpdatePolicy policy =
         plan.spec().origin() == Origin.PROBATION
             ? plan.observed().record().deployed().last().policy()
@@ -42,13 +42,18 @@ public final class UpdatePlanner {
             event(plan, workloads).by(plan.observed().constraints().intervention()),
             tags(plan, workloads, pulled),
             rollback ? List.of() : deploys(plan),
-            rollback && plan.spec().origin() != Origin.GROUP_ROLLBACK ? withdraws(plan) : List.of(),
+            rollback && plan.spec().origin() != Origin.GROUP_ROLLBACK
+                ? rolledBackVersions(plan)
+                : List.of(),
             policy,
             plan.observed().previousTag().orElse(null));
     return Update.of(List.of(change), workloads, policy);
   }
 
-  /** One update for the images of a release. Each image keeps its own hooks and its own gate. */
+  /**
+   * Merges the updates of a {@link Release} into one. Each image keeps its own hooks and its own
+   * {@link Gate}.
+   */
   public static Update combine(List<Update> parts, ComposeDependencies dependencies) {
     if (parts.size() == 1) {
       return parts.get(0);
@@ -86,8 +91,8 @@ public final class UpdatePlanner {
   }
 
   /**
-   * A workload can also be in a part as a dependant. It belongs to the part that moves its tag, or
-   * else to the last.
+   * A workload can be in several parts, if it depends on a workload of another image. It belongs to
+   * the part that moves its tag, or else to the last.
    */
   private static Update ownerOf(String workload, List<Update> parts) {
     return parts.stream()
@@ -109,12 +114,13 @@ public final class UpdatePlanner {
   }
 
   /**
-   * The digest that the history shows as replaced. {@code rollback --to} accepts it without a
-   * signature, so it is what ran, and not what someone has pulled over the tag since.
+   * The digest that the history shows as replaced. {@code rollback --to} accepts this digest
+   * without a signature, so it must be what really ran, and not an image that someone has pulled
+   * under the tag since.
    */
   static @Nullable Digest from(ImagePlan plan) {
     if (plan.spec().isRollback()) {
-      return withdraws(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
+      return rolledBackVersions(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
     }
     if (RollbackTarget.isTagUnverified(plan)) {
       return RollbackTarget.usedImages(plan)
@@ -184,7 +190,7 @@ public final class UpdatePlanner {
         .toList();
   }
 
-  private static List<ImageVersion> withdraws(ImagePlan plan) {
+  private static List<ImageVersion> rolledBackVersions(ImagePlan plan) {
     return Stream.concat(
             Stream.ofNullable(
                     plan.rollbackTo() == null ? null : RollbackPlanner.withdrawn(plan.observed()))

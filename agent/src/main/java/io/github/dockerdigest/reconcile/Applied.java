@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The plan that was executed last for an image, and what came of it.
+ * The plan that was executed last for an image, and its outcome.
  *
- * @param companions the other images that moved in the same update
+ * @param companions the results for the other images of the same update
  */
 public record Applied(ImagePlan plan, Outcome outcome, List<Applied> companions) {
   /** This image and its companions. */

@@ -5,6 +5,7 @@ import io.github.dockerdigest.base.Lazy;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.engine.Task;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
@@ -47,13 +48,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Records the {@link Trials} of images whose Puppet resource has a {@code soak}. It asks no
- * registry.
+ * Records how long this host has run each {@link Content} of an image in good health, as {@link
+ * Trials}. The host is a canary, which gets new content before the rest of the fleet, for each
+ * image whose Puppet resource has a {@code soak} time. This class asks no registry.
  */
 public record Canary(Observer observer, State state) {
   private static final Logger LOG = LoggerFactory.getLogger(Canary.class);
 
-  /** Never fails: a missed observation only delays a promotion. */
+  /** Never fails: a missed observation only delays the rollout to the other hosts. */
   public void watch(List<ImageRecord> records) {
     Supplier<Inventory> inventory = Lazy.of(new InventoryReader(observer.engine())::all);
     Set<Reference> watched = new HashSet<>();
@@ -74,7 +76,10 @@ public record Canary(Observer observer, State state) {
     }
   }
 
-  /** Each tag that {@code track} moves to has trials of its own, so versions are never mixed. */
+  /**
+   * Each newer tag that the policy key {@code track} moves workloads to has trials of its own, so
+   * versions are never mixed.
+   */
   private void record(Reference image, PuppetSpec puppet, Duration soak, Inventory inventory) {
     Selection selection =
         puppet.selection().equals(Selection.NONE) ? Selection.EVERYTHING : puppet.selection();
@@ -135,7 +140,7 @@ public record Canary(Observer observer, State state) {
   private Optional<Trials.Observation> observe(ImagePlan plan) {
     TagPlan tag = plan.tag();
     Digest local = tag.localDigest();
-    // While a new tag is held, its name stands for the content of the previous tag.
+    // While a move to a new tag is held back, that tag points at the previous tag's image.
     if (local == null || plan.runningTag().isPresent()) {
       return Optional.empty();
     }
@@ -165,7 +170,7 @@ public record Canary(Observer observer, State state) {
             probationStart(plan.observed()).orElse(null)));
   }
 
-  /** Empty unless the last update had a probation. */
+  /** Empty unless the last update had a probation, a time in which a failure is rolled back. */
   private static Optional<Instant> probationStart(ObservedImage observed) {
     Deployment last = observed.record().deployed().last();
     return last.workloads().stream()
@@ -174,7 +179,10 @@ public record Canary(Observer observer, State state) {
         .max(Comparator.naturalOrder());
   }
 
-  /** A job that has succeeded, or has not started, does not count unless the resource names it. */
+  /**
+   * A container that has exited with status 0, or has never started, counts only if the Puppet
+   * resource names it.
+   */
   private Stream<Optional<Instant>> healthySince(
       ContainerPlan plan, Selection selection, ObservedImage observed) {
     if (!selection.includes(plan.container())) {
@@ -214,7 +222,7 @@ public record Canary(Observer observer, State state) {
                                     task.containerId())));
   }
 
-  /** Also true if the probe cannot be made, as for a task on another node. */
+  /** Also true if the probe cannot be run, as for a task on another node. */
   private boolean passes(@Nullable Probe probe, String containerId) {
     return probe == null
         || !observer

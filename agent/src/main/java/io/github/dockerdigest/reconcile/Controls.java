@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The commands with which an operator holds updates back or lets them out. */
+/**
+ * The commands with which an operator blocks or allows updates: {@code freeze}, {@code unfreeze},
+ * {@code approve} and {@code unquarantine}. See docs/control.md.
+ */
 public record Controls(Reconciler reconciler) {
   private static final Logger LOG = LoggerFactory.getLogger(Controls.class);
 
@@ -37,7 +40,7 @@ public record Controls(Reconciler reconciler) {
         image, () -> reconciler.updater().runner().locked(image, () -> liftQuarantine(image)));
   }
 
-  /** {@code digest} is as typed; null for the content that the last check found waiting. */
+  /** {@code digest} is the user's text; null approves the update that the last check found. */
   public ImageReport approve(Reference image, @Nullable String digest) {
     return attempt(
         image,
@@ -56,7 +59,7 @@ public record Controls(Reconciler reconciler) {
         });
   }
 
-  /** Freezes the whole host if no image is given. Returns what was done, in words. */
+  /** Freezes the whole host if no image is given. Returns the messages for the user. */
   public List<String> freeze(List<Reference> images, Instant until) {
     List<Freeze> added =
         images.isEmpty()
@@ -128,7 +131,7 @@ public record Controls(Reconciler reconciler) {
                 digest == null || Digest.among(digest, List.of(version.digest())).isPresent());
   }
 
-  /** Content can be approved before the tag points at it. */
+  /** A digest can be approved before the tag points at it. */
   private ImageVersion fromRegistry(ImagePlan plan, @Nullable String typed) {
     Reference image = plan.spec().image();
     Digest digest =

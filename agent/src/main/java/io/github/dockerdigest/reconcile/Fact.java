@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the value of the fact {@code docker_image_digests}. It changes only if the host or a
- * registry does.
+ * Builds the value of the Puppet fact {@code docker_image_digests}. The value changes only if the
+ * host or a registry does.
  */
 public final class Fact {
   /** Which images a list of reports covers. */
@@ -58,7 +58,7 @@ public final class Fact {
     return fact;
   }
 
-  /** An image id or an invalid name has no key, and so no entry. */
+  /** Omits the reports for image ids and invalid names, which have no key in the fact. */
   static Map<String, JsonNode> entries(List<ImageReport> reports) {
     Map<String, JsonNode> entries = new TreeMap<>();
     for (ImageReport report : reports) {
@@ -75,7 +75,7 @@ public final class Fact {
     return entries;
   }
 
-  /** All pins of one name share a key. */
+  /** References that differ only in their digest share one key. */
   private static JsonNode merge(JsonNode first, JsonNode second) {
     ObjectNode merged = (second.has("error_kind") ? second : first).deepCopy();
     Stream.of(first, second)

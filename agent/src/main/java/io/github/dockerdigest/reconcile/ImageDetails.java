@@ -17,12 +17,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * More fields of an {@link ImageReport}. They are public, as JSON.
+ * More fields of an {@link ImageReport}. They are part of the JSON output, so do not rename them.
  *
- * @param runningTag the tag whose content the workloads still run, while this tag's is held
- * @param newerTag the best higher version in the image's range
- * @param version from the labels of the content that runs
- * @param source a link to its source or, if an update waits, to the changes
+ * @param runningTag the previous tag, if the workloads still run its image because the move to this
+ *     tag is held back
+ * @param newerTag the best newer tag in the version range that the policy key {@code track} sets
+ * @param version from the labels of the running image
+ * @param source a link to the image's source code or, if an update is waiting, to its changes
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record ImageDetails(
@@ -33,7 +34,7 @@ public record ImageDetails(
     @Nullable Waiting waiting) {
   static final ImageDetails NONE = new ImageDetails(null, null, "", null, null);
 
-  /** See {@link PendingUpdate}. */
+  /** An update that is not deployed yet; see {@link PendingUpdate}. */
   public record Waiting(
       Digest digest,
       String version,

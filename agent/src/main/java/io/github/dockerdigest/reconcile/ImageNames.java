@@ -22,8 +22,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Reads a name that a user typed: an image, or a workload that stands for its image. A bare word
- * such as {@code redis} is the image if this host has or follows {@code redis:latest}.
+ * Resolves a name that a user typed: an image, or a container or service, which means its image. A
+ * bare word such as {@code redis} is an image if this host has, uses or is configured for {@code
+ * redis:latest}.
  *
  * @param configured the images in the settings
  */
@@ -69,7 +70,7 @@ public record ImageNames(
     return images.isEmpty() ? Reference.parse(text) : followedBy(images.get(0));
   }
 
-  /** For a command that would do nothing about a mistyped name. */
+  /** Throws for an unknown name, for commands in which a typo would otherwise go unnoticed. */
   public Reference requireKnown(String text) {
     Reference image = imageOf(text);
     if (isOnHost(image)
@@ -90,7 +91,9 @@ public record ImageNames(
             .formatted(text, Spelling.suggestion(text, known)));
   }
 
-  /** The same, or the newer tag that its workloads have moved to. */
+  /**
+   * The named image, or the newer tag that its workloads have moved to; see {@link TrackedTags}.
+   */
   public Reference inUse(String text) {
     return new TrackedTags(state.images(), inventory)
         .inUse(mayBeWorkload(text) ? requireKnown(text) : Reference.parse(text));
@@ -105,7 +108,10 @@ public record ImageNames(
         .toList();
   }
 
-  /** One of a Puppet resource's local tags follows that resource's image, and not a registry. */
+  /**
+   * If {@code name} is in the {@code local_tags} of a Puppet resource, returns that resource's
+   * image, as no registry has such a tag. Otherwise returns {@code name}.
+   */
   Reference followedBy(Reference name) {
     return state.images().all().stream()
         .filter(record -> record.puppet() != null && record.puppet().localTags().contains(name))
@@ -128,7 +134,7 @@ public record ImageNames(
         .flatMap(update -> update.workloads().stream())
         .filter(workload -> workload.kind() != Workload.Kind.SWARM)
         .forEach(workload -> containers.put(workload.name(), Optional.of(workload.image())));
-    // A crash removes the container of a unit.
+    // A systemd unit or a --rm container that has crashed has no container left.
     state.images().all().stream()
         .flatMap(record -> record.deployed().last().workloads().stream())
         .map(DeployedWorkload::workload)

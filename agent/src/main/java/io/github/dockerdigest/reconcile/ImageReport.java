@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorInfo;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
@@ -28,13 +29,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One image in a report. The fields are public, as JSON.
+ * One image in a report. The fields are part of the JSON output, so do not rename them.
  *
  * @param image fully qualified, or as typed if it is not a valid reference
  * @param detail the reason for the status, in words
  * @param probationUntil until when a failure of the last update is rolled back
  * @param changes what this run did or, in a dry run, would do
- * @param pending whether a change is still due, which the detailed exit status shows
+ * @param pending whether a change remains to be made, which the detailed exit status shows
  * @param logLines the last output of a container that failed
  */
 public record ImageReport(
@@ -57,11 +58,12 @@ public record ImageReport(
   /**
    * A container or a service.
    *
-   * @param stale whether it runs other content than it should
+   * @param stale whether its image's {@link Content} differs from what it should run
    * @param skipped whether it is stale, but is only restarted if someone names it
    * @param down whether it has failed since its last update, and is still failing
-   * @param quarantined whether it runs quarantined content
-   * @param state the engine's word for a container that is not running; otherwise empty
+   * @param quarantined whether it runs content that is barred after a failure or a rollback
+   * @param state the engine's state, such as {@code exited}, if the container is not running;
+   *     otherwise empty
    */
   public record Workload(
       String name,
@@ -140,7 +142,7 @@ public record ImageReport(
         .after(Outcome.failed(error));
   }
 
-  /** An invalid name is reported as that, and not with {@code error}. */
+  /** If {@code text} is not a valid reference, reports that instead of {@code error}. */
   static ImageReport failedAsTyped(String text, AgentException error) {
     try {
       return failed(Reference.parse(text), error);
@@ -180,7 +182,10 @@ public record ImageReport(
     return withStatus(status, reason, detail, digest, details, this);
   }
 
-  /** {@code later} is from the registry's last answer. */
+  /**
+   * Brings the workloads up to date from {@code later}, a newer report that was made with the
+   * registry's cached answer.
+   */
   public ImageReport withWorkloadsOf(ImageReport later) {
     if (error == null
         && later.error == null
@@ -193,10 +198,10 @@ public record ImageReport(
         status, reason, bothCurrent ? later.detail : detail, remoteDigest, details, later);
   }
 
-  /** {@code interrupted} is null if the update is still running. */
+  /** Marks the image's update as unfinished. {@code interrupted} is null if it is still running. */
   ImageReport unfinished(@Nullable AgentException interrupted) {
     String why = "an update has not ended";
-    // The content is being deployed, so it waits for no command.
+    // The update has begun, so it must not be shown as waiting.
     ImageDetails shown = details.withoutWaiting();
     return interrupted == null
         ? withStatus(status, reason, why, remoteDigest, shown, this)
@@ -234,7 +239,7 @@ public record ImageReport(
   }
 
   private ImageReport withOutcome(
-      List<String> done, boolean due, @Nullable ErrorInfo failure, List<String> log) {
+      List<String> done, boolean stillPending, @Nullable ErrorInfo failure, List<String> log) {
     return new ImageReport(
         image,
         status,
@@ -248,7 +253,7 @@ public record ImageReport(
         containers,
         services,
         done,
-        due,
+        stillPending,
         failure,
         log);
   }

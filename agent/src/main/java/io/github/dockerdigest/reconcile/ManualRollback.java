@@ -2,6 +2,7 @@ package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
@@ -13,6 +14,7 @@ import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
+import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.Selection;
@@ -27,9 +29,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The {@code rollback} command: restores an image's previous content, and quarantines the current
- * one. Its group goes back with it. The registry is needed only if a prune has removed that
- * content.
+ * The {@code rollback} command: restores an image's previous {@link Content}, and quarantines the
+ * current content so that it is not deployed again. The images of its {@link Group} that were
+ * updated with it are rolled back too. The registry is needed only if a prune has removed the
+ * previous content.
  */
 public final class ManualRollback {
   private static final Logger LOG = LoggerFactory.getLogger(ManualRollback.class);
@@ -41,7 +44,7 @@ public final class ManualRollback {
   private final ImageSpec spec;
   private final @Nullable String to;
 
-  /** {@code to} is a digest as typed; null for the previous content. */
+  /** {@code to} is the user's text for {@code --to}; null for the previous content. */
   public ManualRollback(Reconciler reconciler, Reference image, @Nullable String to) {
     this.reconciler = reconciler;
     this.state = reconciler.recovery().state();
@@ -70,8 +73,8 @@ public final class ManualRollback {
         Optional<Digest> target = target();
         target.filter(this::needsPull).ifPresent(digest -> pruned.pull(image, digest));
         pruned.pullForGroupOf(image);
-        Reconciler directed = directedTo(target);
-        Applied applied = directed.apply(spec, directed.plan(spec, reconciler.inventory()));
+        Reconciler offline = reconcilerFor(target);
+        Applied applied = offline.apply(spec, offline.plan(spec, reconciler.inventory()));
         outcome = outcome.then(applied.outcome());
         companions = applied.companions();
       }
@@ -139,8 +142,8 @@ public final class ManualRollback {
                   "by command")),
           null);
     }
-    Reconciler directed = directedTo(target);
-    return directed.preview(spec, directed.plan(spec, reconciler.inventory()));
+    Reconciler offline = reconcilerFor(target);
+    return offline.preview(spec, offline.plan(spec, reconciler.inventory()));
   }
 
   /** Going back a second version would quarantine the content that works. */
@@ -173,7 +176,7 @@ public final class ManualRollback {
     return has;
   }
 
-  /** False if someone has since put other content in service. */
+  /** False if someone has deployed other content since. */
   private boolean runs(@Nullable Digest restored) {
     Digest local = localDigest();
     return local == null || local.equals(restored);
@@ -183,7 +186,9 @@ public final class ManualRollback {
     return reconciler.reportOffline(image, Outcome.NOTHING).localDigest();
   }
 
-  /** Empty if the planner chooses among the images that this host has kept. */
+  /**
+   * The digest to restore; empty to let the planner choose among the previous images on the host.
+   */
   private Optional<Digest> target() {
     ImageRecord record = state.images().get(image);
     if (to == null) {
@@ -206,7 +211,7 @@ public final class ManualRollback {
         && images().find(digest, null).isEmpty();
   }
 
-  private Reconciler directedTo(Optional<Digest> target) {
+  private Reconciler reconcilerFor(Optional<Digest> target) {
     Observer observer = reconciler.observer();
     return reconciler
         .with(

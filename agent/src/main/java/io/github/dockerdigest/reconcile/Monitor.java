@@ -35,8 +35,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 
 /**
- * Acts on the workloads that have failed since their update: it rolls back a failed probation, and
- * starts what an update left down. It needs no registry, and no policy holds it back.
+ * Applies a {@link Remedy} to each workload that has failed since its update. It rolls back one
+ * that fails during its probation, the first minutes after an update, and starts one that an update
+ * left down. It needs no registry, and no freeze or maintenance window delays it.
  */
 public record Monitor(Observer observer, Updater updater, State state) {
   /** The images with a workload that is on probation, or that an update left down. */
@@ -47,7 +48,10 @@ public record Monitor(Observer observer, Updater updater, State state) {
         .toList();
   }
 
-  /** Looks only at the watched workloads, which is much cheaper than a plan. */
+  /**
+   * Checks only the workloads that are on probation or were left down, which is much cheaper than a
+   * plan.
+   */
   public boolean hasFailingWorkload(Reference image, Caller caller) {
     return observer
         .health()
@@ -74,26 +78,27 @@ public record Monitor(Observer observer, Updater updater, State state) {
   }
 
   /**
-   * One remedy can lead to another: a start can fail the probation, and a failed one leave a
-   * workload down.
+   * One remedy can lead to another: a workload that is started can then fail its probation, and a
+   * failed probation can leave a workload down.
    */
   private Outcome act(Reference image, Caller caller, Set<Remedy.Kind> kinds) {
     Outcome outcome = Outcome.NOTHING;
     Set<Remedy.Kind> untried = new HashSet<>(kinds);
     try {
       while (!untried.isEmpty()) {
-        List<Remedy> due =
+        List<Remedy> applicable =
             remedies(image, caller).stream()
                 .filter(remedy -> untried.contains(remedy.kind()))
                 .toList();
-        if (due.isEmpty()) {
+        if (applicable.isEmpty()) {
           break;
         }
-        Outcome next = due.stream().map(this::apply).reduce(Outcome.NOTHING, Outcome::then);
-        // The failure of a probation explains more than a start that fails after it.
-        outcome = due.get(0).kind() == Remedy.Kind.START ? next.then(outcome) : outcome.then(next);
-        untried.remove(due.get(0).kind());
-        if (due.get(0).kind() == Remedy.Kind.ROLL_BACK) {
+        Outcome next = applicable.stream().map(this::apply).reduce(Outcome.NOTHING, Outcome::then);
+        // The last error is reported, and a failed probation says more than a failed start.
+        outcome =
+            applicable.get(0).kind() == Remedy.Kind.START ? next.then(outcome) : outcome.then(next);
+        untried.remove(applicable.get(0).kind());
+        if (applicable.get(0).kind() == Remedy.Kind.ROLL_BACK) {
           break;
         }
       }
@@ -104,8 +109,8 @@ public record Monitor(Observer observer, Updater updater, State state) {
   }
 
   /**
-   * Applies the {@code allowed} remedies to each watched image, and returns the outcomes that are
-   * not empty.
+   * Applies the {@code allowed} remedies to each {@link #watched} image, and returns the outcomes
+   * that are not empty.
    */
   public Map<Reference, Outcome> actOnAll(
       Caller caller, Function<Reference, Set<Remedy.Kind>> allowed) {
@@ -166,7 +171,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
     AgentException error = outcome.error();
     if ((error != null && error.code() != ErrorCode.HOOK_FAILED_AFTERWARDS)
         || outcome.changes().isEmpty()
-        // The agent's own container is rolled back by another.
+        // The agent's own container is rolled back by a second container, which has yet to finish.
         || state.journal().has(image)) {
       return outcome;
     }
@@ -176,7 +181,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
                 each.due()
                     || each.container().stopped()
                     || remedy.health().has(each.container().name()))) {
-      // No container is left for a Puppet resource's subscribers to restart.
+      // Every container is rolled back, so Puppet need not refresh the resource's subscribers.
       applied
           .all()
           .forEach(
@@ -227,7 +232,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
     Instant attempted = state.clock().instant();
     Outcome outcome;
     try {
-      // Other workloads still have their container, and so their content.
+      // These are recreated from the tag, so check it. Others restart their existing container.
       if (down.workload().kind() == Workload.Kind.SYSTEMD
           || (down.workload().hasAutoRemove()
               && observer.engine().containers().named(down.name()).isEmpty())) {

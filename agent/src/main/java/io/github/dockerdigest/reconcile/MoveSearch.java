@@ -36,7 +36,11 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One look at the tags above a plan's own. It notes what it finds and does not deploy. */
+/**
+ * One search for a newer tag to move an image's workloads to, such as from {@code app:1.0} to
+ * {@code app:1.1}, within the version range of the policy key {@code track}. It also collects the
+ * newer tags that cannot be deployed yet, for the report.
+ */
 final class MoveSearch {
   private static final Set<ErrorKind> NOT_FOR_THIS_HOST =
       Set.of(ErrorKind.NO_PLATFORM, ErrorKind.NOT_PULLABLE, ErrorKind.NOT_FOUND);
@@ -69,7 +73,10 @@ final class MoveSearch {
     return current.with(current.observed().tracking().withSearch(best, warnings, error));
   }
 
-  /** The plan that moves the followers to a newer tag in this run. */
+  /**
+   * The plan that moves {@code followers}, the workloads that share a tag and a version range, to a
+   * newer tag; empty if they do not move in this run.
+   */
   Optional<ImagePlan> dueMove(Followers followers) {
     VersionRange range = VersionRange.of(followers.range()).orElseThrow();
     if (isSetForImage(range)) {
@@ -108,7 +115,7 @@ final class MoveSearch {
         || !VersionRange.of(settings.general()).equals(Optional.of(range));
   }
 
-  /** The canaries have chosen the tag, so no tags are listed. */
+  /** A staged rollout has chosen the tag, so the registry's tags are not listed. */
   private Optional<ImagePlan> promotedMove(Followers followers, Reference tag) {
     List<Container> plain =
         followers.containers().stream()
@@ -186,7 +193,7 @@ final class MoveSearch {
       PendingTag waiting = PendingTag.of(move, observer.settings().rangeFlags());
       pending.add(waiting);
       if (waiting.hold() == Reason.MIN_AGE) {
-        // Only a tag that an earlier run has seen can be old enough.
+        // Only a tag that an earlier run has seen can have reached the minimum age.
         return dueMove(
             tags.only(
                 other ->
@@ -199,6 +206,7 @@ final class MoveSearch {
     return Optional.empty();
   }
 
+  /** What sets the container's tag, such as a Compose file; empty if the agent may change it. */
   private Optional<String> definitionOf(Container container) {
     if (current.spec().related().containers().contains(container.name())) {
       return Optional.of("Docker::Run[" + container.name() + "]");

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a run did for one image, or would do.
  *
- * @param changes in words; an update can make some changes and still fail
+ * @param changes as messages for the user. An update can make some changes and still fail
  * @param error null on success
  */
 public record Outcome(List<String> changes, @Nullable AgentException error) {
@@ -24,9 +24,7 @@ public record Outcome(List<String> changes, @Nullable AgentException error) {
         later.error == null ? error : later.error);
   }
 
-  /**
-   * For the monitor's outcome: its failure no longer counts if the image has been updated since.
-   */
+  /** For an outcome of the {@link Monitor}: drops its error if the image has been updated since. */
   public Outcome supersededBy(List<String> laterChanges) {
     return laterChanges.isEmpty() ? this : new Outcome(changes, null);
   }

@@ -11,11 +11,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An update that {@code sync} would make. The fields are public, as JSON.
+ * An update that {@code sync} would make. The JSON output has these fields, so do not rename them.
  *
  * @param steps in order
  * @param refusal why some or all of the workloads would not be updated
- * @param stepsOfCompanions the steps that belong to each image but the first
+ * @param stepsOfCompanions if several images are updated together, the steps of each image but the
+ *     first
  */
 public record PlannedUpdate(
     List<String> images,
@@ -43,7 +44,7 @@ public record PlannedUpdate(
     return new PlannedUpdate(images, List.of(resume), null, Map.of());
   }
 
-  /** The part for one of its images. The first image has the hooks. */
+  /** The steps that belong to one image. Hooks are listed under the first image. */
   public Outcome outcomeOf(Reference image) {
     List<Change> own =
         stepsOfCompanions.getOrDefault(

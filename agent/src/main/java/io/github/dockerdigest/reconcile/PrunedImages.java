@@ -7,12 +7,13 @@ import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.RollbackHistory;
+import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
 import java.time.Instant;
 import org.slf4j.LoggerFactory;
 
-/** Pulls the previous content again, if a rollback needs it and a prune has removed it. */
+/** Pulls the previous image again, if a rollback needs it and a prune has removed it. */
 record PrunedImages(Updater updater, State state) {
   boolean includesPreviousOf(ImageRecord record) {
     return record.deployed().kept().stream()
@@ -33,7 +34,10 @@ record PrunedImages(Updater updater, State state) {
     }
   }
 
-  /** For the images that go back with this one. An error in one blocks no other. */
+  /**
+   * Pulls for the other images of the {@link Group} that are rolled back with this one. An error
+   * for one image does not stop the others.
+   */
   void pullForGroupOf(Reference image) {
     Instant update = state.images().get(image).relations().groupUpdate();
     if (update == null) {

@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.Release;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -28,13 +29,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one flow behind the command line, Puppet and the resident agent: observe, plan, execute and
- * record. One image's failure never stops the others.
+ * Brings images to their desired state: it observes, plans, executes and records. The command line,
+ * Puppet and {@code serve} all use it. One image's failure never stops the others.
  */
 public record Reconciler(Updater updater) {
   public static final int CONCURRENT_CHECKS = 32;
 
-  /** The result of {@code plan}. The fields are public, as JSON. */
+  /** The result of {@code plan}. The fields are part of the JSON output. */
   public record Plan(List<ImageReport> images, List<PlannedUpdate> updates) {}
 
   /** A target with its plan, or else with the report that says why it has none. */
@@ -52,7 +53,7 @@ public record Reconciler(Updater updater) {
     return updater.recorder();
   }
 
-  /** The same reconciler, with the registries' last answers instead of new ones. */
+  /** The same reconciler, using the registries' cached answers and sending them no request. */
   public Reconciler offline() {
     return with(observer().offline());
   }
@@ -62,8 +63,8 @@ public record Reconciler(Updater updater) {
   }
 
   /**
-   * The same reconciler for a run with these images, of which groups and dependencies may need
-   * several.
+   * The same reconciler, told about all images of the run. An image may have to be updated together
+   * with others, or after them; see {@link Release}.
    */
   public Reconciler among(Stream<ImageSpec> specs) {
     Map<Reference, ImageSpec> peers = new LinkedHashMap<>();
@@ -93,7 +94,7 @@ public record Reconciler(Updater updater) {
     return updater.preview(spec, plan);
   }
 
-  /** Empty if the registry has, now, all that the plan needs from it. */
+  /** Empty if the registry still has everything that the plan needs. */
   public Optional<AgentException> whyNotPullable(ImagePlan plan) {
     try {
       updater.puller().verify(plan);
@@ -130,24 +131,24 @@ public record Reconciler(Updater updater) {
   public Plan dryRun(Request request) {
     List<PlannedUpdate> updates = new ArrayList<>();
     recovery().interrupted().forEach(update -> updates.add(PlannedUpdate.resuming(update)));
-    Map<Reference, Outcome> remedies = new LinkedHashMap<>();
+    Map<Reference, Outcome> monitorOutcomes = new LinkedHashMap<>();
     for (Reference image : monitor().watched()) {
-      PlannedUpdate remedy = monitor().preview(image, request.caller());
-      if (!remedy.steps().isEmpty()) {
-        updates.add(remedy);
-        remedies.put(image, remedy.outcomeOf(image));
+      PlannedUpdate monitorStep = monitor().preview(image, request.caller());
+      if (!monitorStep.steps().isEmpty()) {
+        updates.add(monitorStep);
+        monitorOutcomes.put(image, monitorStep.outcomeOf(image));
       }
     }
     List<ImageReport> images =
         run(
             request,
             planned -> {
-              Map<ImageSpec, ImagePlan> due = new LinkedHashMap<>();
+              Map<ImageSpec, ImagePlan> withWork = new LinkedHashMap<>();
               planned.stream()
                   .filter(each -> each.plan() != null && each.plan().hasWork())
-                  .forEach(each -> due.put(specOf(each), each.plan()));
+                  .forEach(each -> withWork.put(specOf(each), each.plan()));
               Map<Reference, Outcome> outcomes = new HashMap<>();
-              for (PlannedUpdate preview : among(planned).updater.previewInOrder(due)) {
+              for (PlannedUpdate preview : among(planned).updater.previewInOrder(withWork)) {
                 preview.images().stream()
                     .map(Reference::parse)
                     .forEach(image -> outcomes.put(image, preview.outcomeOf(image)));
@@ -160,7 +161,8 @@ public record Reconciler(Updater updater) {
                   .toList();
             });
     return new Plan(
-        images.stream().map(report -> report.after(outcomeOf(report, remedies))).toList(), updates);
+        images.stream().map(report -> report.after(outcomeOf(report, monitorOutcomes))).toList(),
+        updates);
   }
 
   /**
@@ -173,18 +175,19 @@ public record Reconciler(Updater updater) {
         .resume(recovery().interrupted())
         .forEach(
             (update, outcome) -> update.references().forEach(image -> resumed.put(image, outcome)));
-    Map<Reference, Outcome> remedies =
+    Map<Reference, Outcome> monitorOutcomes =
         monitor()
             .actOnAll(
                 request.caller(), image -> resumed.containsKey(image) ? Set.of() : Remedy.ALL);
-    Map<Reference, Outcome> companions = new LinkedHashMap<>();
+    Map<Reference, Outcome> updatedWithOthers = new LinkedHashMap<>();
     List<ImageReport> reports =
         new ArrayList<>(
             run(
                 request,
-                planned -> among(planned).applyAll(planned, resumed, remedies, companions)));
-    // Such an image is reported, even if the command did not name it.
-    Stream.of(resumed, remedies, companions)
+                planned ->
+                    among(planned).applyAll(planned, resumed, monitorOutcomes, updatedWithOthers)));
+    // Report every image that was acted on, even if the command did not name it.
+    Stream.of(resumed, monitorOutcomes, updatedWithOthers)
         .flatMap(outcomes -> outcomes.entrySet().stream())
         .filter(
             each ->
@@ -202,16 +205,18 @@ public record Reconciler(Updater updater) {
       ImagePlan plan = plan(spec, now);
       Reference updated = applied.plan().spec().image();
       Reference planned = plan.spec().image();
-      // Only a declared tag leads to the tag that its workloads have moved to.
-      boolean left = !planned.equals(updated) && !now.uses(planned) && now.uses(updated);
-      return ImageReport.of(left ? plan(spec.forNewerTag(updated), now) : plan)
+      // Planning finds the tag that workloads have moved to only from the tag that the user wrote.
+      boolean movedOn = !planned.equals(updated) && !now.uses(planned) && now.uses(updated);
+      return ImageReport.of(movedOn ? plan(spec.forNewerTag(updated), now) : plan)
           .after(applied.outcome());
     } catch (AgentException error) {
       return ImageReport.of(applied.plan()).after(Outcome.failed(error).then(applied.outcome()));
     }
   }
 
-  /** While an update is unfinished, its tag says nothing about what runs. */
+  /**
+   * Marks the images with an unfinished update, whose local tag may not be what the workloads run.
+   */
   public List<ImageReport> markUnfinished(List<ImageReport> reports) {
     List<Update> interrupted = recovery().interrupted();
     List<ImageReport> marked = new ArrayList<>(reports);
@@ -273,24 +278,24 @@ public record Reconciler(Updater updater) {
   private List<ImageReport> applyAll(
       List<Planned> planned,
       Map<Reference, Outcome> resumed,
-      Map<Reference, Outcome> remedies,
+      Map<Reference, Outcome> monitorOutcomes,
       Map<Reference, Outcome> others) {
     Function<Planned, Outcome> before = each -> outcomeOf(each.report(), resumed);
     Set<Reference> inProgress =
         state().journal().unfinished().stream()
             .flatMap(update -> update.references().stream())
             .collect(Collectors.toSet());
-    Map<ImageSpec, ImagePlan> due = new LinkedHashMap<>();
+    Map<ImageSpec, ImagePlan> withWork = new LinkedHashMap<>();
     for (Planned each : planned) {
       ImagePlan plan = each.plan();
       if (plan != null
           && before.apply(each).error() == null
           && (plan.hasWork() || inProgress.contains(plan.spec().image()))) {
-        due.put(specOf(each), plan);
+        withWork.put(specOf(each), plan);
       }
     }
-    Map<ImageSpec, CompletableFuture<Applied>> applying = updater.applyInOrder(due);
-    // The command may not have named every image of a group.
+    Map<ImageSpec, CompletableFuture<Applied>> applying = updater.applyInOrder(withWork);
+    // An update can include images that the command did not name.
     applying.values().stream()
         .flatMap(update -> Threads.join(update).companions().stream())
         .filter(
@@ -317,12 +322,12 @@ public record Reconciler(Updater updater) {
                   ? each.report()
                   : reportAfter(specOf(each), Threads.join(applied), afterwards);
           return report
-              .after(outcomeOf(report, remedies).supersededBy(report.changes()))
+              .after(outcomeOf(report, monitorOutcomes).supersededBy(report.changes()))
               .after(before.apply(each));
         });
   }
 
-  /** For an image whose registry was not asked about, and must not fail the command. */
+  /** Reports an outcome without asking the registry, whose errors must not fail the command. */
   ImageReport reportOffline(Reference image, Outcome outcome) {
     ImageReport report;
     try {

@@ -20,8 +20,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores the results of a run: the fact, a canary's trials, and history that is not part of an
- * update. A state directory that cannot be written does not fail a check.
+ * Stores the results of a run: the Puppet {@link Fact}, the health records of the {@link Canary},
+ * and history entries that are not part of an update. A state directory that cannot be written does
+ * not fail a check.
  */
 public record Recorder(State state, Clock clock, Canary canary) {
 
@@ -47,8 +48,8 @@ public record Recorder(State state, Clock clock, Canary canary) {
 
   /**
    * Records a check of all images that may have run out of time, and returns the fact. An image
-   * that was not reached keeps its last result. The fact is degraded until every image has been
-   * checked.
+   * that was not reached keeps its last result. The fact has {@code degraded: true} until every
+   * image has been checked.
    */
   public ObjectNode recordPartialFact(List<ImageReport> checked, List<ImageReport> unchecked) {
     LastResults.Stored before = state.lastResults().read();
@@ -110,11 +111,11 @@ public record Recorder(State state, Clock clock, Canary canary) {
   }
 
   private LastResults.Stored stored(
-      Map<String, JsonNode> images, long sweptAt, List<String> checked) {
+      Map<String, JsonNode> images, long lastFullCheck, List<String> checked) {
     ObjectNode fact = Fact.of(images).deepCopy();
-    // Facter must not read a canary's fact from the file: its age would count as time in good
-    // health.
+    // A time of 0 makes Facter ignore the stored fact. On a canary, an old fact would count the
+    // time since it was written as time in good health.
     boolean isCanary = RolloutFacts.addTo(fact, state, Instant.MIN);
-    return new LastResults.Stored(isCanary ? 0 : sweptAt, fact, checked);
+    return new LastResults.Stored(isCanary ? 0 : lastFullCheck, fact, checked);
   }
 }

@@ -21,7 +21,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
-/** Finishes or rolls back the updates that a dead process has left in the journal. */
+/**
+ * Finishes or rolls back the updates whose process has died. It finds them in the journal, which
+ * records the progress of each update on disk.
+ */
 public record Recovery(State state, UpdateRunner runner) {
   static final String RESUMED = "finished an interrupted update";
 
@@ -42,7 +45,10 @@ public record Recovery(State state, UpdateRunner runner) {
                 update.references().get(0).familiar()));
   }
 
-  /** Resumes all of them at once, as their workloads may be down. No policy holds this back. */
+  /**
+   * Resumes all of them at once, as their workloads may be down. No freeze or maintenance window
+   * delays this.
+   */
   public Map<Update, Outcome> resume(List<Update> updates) {
     List<Outcome> outcomes = Threads.map(updates, Math.max(1, updates.size()), this::resume);
     Map<Update, Outcome> byUpdate = new LinkedHashMap<>();
@@ -51,7 +57,7 @@ public record Recovery(State state, UpdateRunner runner) {
     return byUpdate;
   }
 
-  /** If the update's process is still running it, this waits for that instead. */
+  /** If another process is still running the update, this only waits until it ends. */
   public Outcome resume(Update update) {
     try {
       Optional<Result> result = runner.resume(update);
@@ -85,7 +91,10 @@ public record Recovery(State state, UpdateRunner runner) {
     return resume(overlapping(locks)).values().stream().reduce(Outcome.NOTHING, Outcome::then);
   }
 
-  /** Without a journal entry, only the user can tell whether such a container is still needed. */
+  /**
+   * Warns of temporary containers that belong to no update in the journal. Only the user can tell
+   * whether they are still needed.
+   */
   void warnOfLeftovers(Engine engine, Inventory inventory) {
     if (inventory.temporary().isEmpty() || !state.journal().unfinished().isEmpty()) {
       return;

@@ -26,8 +26,9 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Plans an image together with the others of its {@link Release}. Those are observed only if the
- * image itself has something to deploy.
+ * Plans a {@link Release}: an image together with those that must be updated with it. These are the
+ * images of its {@link Group}, and of the one-shot jobs that its containers wait for. They are
+ * observed only if the image itself has something to deploy.
  *
  * @param peers the specs of all images in this run
  */
@@ -36,7 +37,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return around(spec, new VersionTracker(observer, state).plan(spec, inventory, peers.keySet()));
   }
 
-  /** {@code own} was made for {@code spec}. */
+  /** Extends {@code own}, the plan for {@code spec}, to its whole release. */
   Release around(ImageSpec spec, ImagePlan own) {
     Group group = groupOf(own).orElse(null);
     if (!own.hasWork() && (group == null || !own.isBehind())) {
@@ -77,7 +78,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return observer.settings().groupOf(plan.declared());
   }
 
-  /** A group lists declared tags, which its workloads may have left. */
+  /** A group lists the tags that the user wrote, but the workloads may have moved to newer ones. */
   private Reference inUse(Reference declared, ImagePlan beside) {
     return peers.containsKey(declared)
         ? declared
@@ -88,7 +89,10 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return new ReleasePlanner(other, state, peers);
   }
 
-  /** Puppet changes only the images of its resources. A host may run only a part of a group. */
+  /**
+   * The plan for another image of the group; empty if this host does not run it. If that image is
+   * not part of this run, only a command may change it, as Puppet changes only its own resources.
+   */
   private Optional<ImagePlan> member(Reference image, ImageSpec spec, ImagePlan own) {
     ImageSpec peer = peers.get(image);
     if (peer != null) {
@@ -107,7 +111,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return Optional.of(spec.caller() == Caller.COMMAND ? plan : plan.postponed());
   }
 
-  /** The job of an image that is not part of this run uses the local tag. */
+  /** If a job's image is not part of this run, the job uses the local tag as it is. */
   private ImagePlan jobImage(Reference image, ImagePlan own) {
     ImageSpec peer = peers.get(image);
     return peer != null
@@ -121,7 +125,10 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
             .postponed();
   }
 
-  /** The images that moved in the same update go back too. An error in one blocks no other. */
+  /**
+   * The images that were updated together are rolled back together. An error for one image does not
+   * stop the others.
+   */
   private Release rollback(ImagePlan own, Group group) {
     Instant update = own.observed().record().relations().groupUpdate();
     List<ImagePlan> members = new ArrayList<>();

@@ -28,8 +28,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the plan for one image and its release. It pulls without a lock. Then it takes the locks,
- * observes and plans again, and executes only that second plan.
+ * Applies the plan for one image, and for the images that are updated with it: its {@link Release}.
+ * It pulls without a lock. Then it takes the locks, observes and plans again, and executes only
+ * that second plan.
  */
 final class ReleaseRun {
   /** An attempt ends early if the plan changes between the pull and the locks. */
@@ -61,7 +62,8 @@ final class ReleaseRun {
       reconcile(afterPull);
     } catch (AgentException error) {
       outcome = outcome.then(Outcome.failed(error));
-      // Otherwise the next image of the release would start it again, and wait for no dependency.
+      // Fail the other images too, or each would retry the update without awaiting its
+      // dependencies.
       companions = companionsWith(any -> Outcome.failed(error));
     }
     return new Applied(ownPlan(), outcome, companions);
@@ -69,7 +71,7 @@ final class ReleaseRun {
 
   private void reconcile(Runnable afterPull) {
     Set<String> locks = Set.of(Update.lockOf(spec.image()));
-    AgentException failedBesideOthers = null;
+    AgentException failureInParallel = null;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       if (updater.recovery().anyUnfinished(locks) || attempt > 0) {
         outcome = outcome.then(updater.recovery().resumeAll(locks));
@@ -77,7 +79,7 @@ final class ReleaseRun {
         release = planner.plan(spec, inventories.all());
       }
       if (!ownPlan().hasWork()) {
-        outcome = outcome.then(new Outcome(List.of(), failedBesideOthers));
+        outcome = outcome.then(new Outcome(List.of(), failureInParallel));
         return;
       }
       Update planned = UpdateDraft.beforePull(updater.observer(), release).update();
@@ -89,7 +91,7 @@ final class ReleaseRun {
               .flatMap(plan -> updater.puller().pullableOldImages(plan).stream())
               .collect(Collectors.toSet());
       boolean lastTry =
-          failedBesideOthers != null
+          failureInParallel != null
               || release.due().stream().anyMatch(ReleaseRun::cannotBeRepeated);
       Optional<Result> result =
           updater
@@ -108,7 +110,7 @@ final class ReleaseRun {
           finish(requireNonNull(started), result.get().error());
           return;
         }
-        failedBesideOthers = result.get().error();
+        failureInParallel = result.get().error();
       }
     }
     throw new AgentException(
@@ -117,7 +119,10 @@ final class ReleaseRun {
             .formatted(spec.image().familiar()));
   }
 
-  /** A job must not run twice, and a rollback takes the tag off an image that was built here. */
+  /**
+   * A one-shot job, such as a migration, must not run twice. And the rollback before a retry would
+   * take the tag off an image that was built on this host.
+   */
   private static boolean cannotBeRepeated(ImagePlan plan) {
     return !plan.jobs().isEmpty() || plan.tag().decision().status() == Status.LOCAL;
   }
@@ -148,7 +153,7 @@ final class ReleaseRun {
     if (release.due().stream()
         .noneMatch(
             plan ->
-                imageFor.apply(plan).filter(image -> isUnderItsName(plan, image)).isPresent())) {
+                imageFor.apply(plan).filter(image -> pullChangedName(plan, image)).isPresent())) {
       Inventory inventory = ownPlan().observed().inventory();
       for (ImagePlan member : release.members()) {
         inventory = inventories.refresh(inventory, member);
@@ -175,10 +180,11 @@ final class ReleaseRun {
   }
 
   /**
-   * A pull changes what a name refers to if the name is a digest, or if it adds a platform to an
-   * image in the containerd store. A new plan would no longer show that change.
+   * Whether the pull has itself changed what the image's name refers to. That happens if the name
+   * is a digest, or if the pull adds a platform to an image in the containerd store. A new plan
+   * would then no longer show the change.
    */
-  private static boolean isUnderItsName(ImagePlan plan, LocalImage pulled) {
+  private static boolean pullChangedName(ImagePlan plan, LocalImage pulled) {
     LocalImage before = plan.tag().local();
     return plan.spec().image().digest() != null
         || (before != null && before.id().equals(pulled.id()));

@@ -8,8 +8,11 @@ import java.util.List;
 /**
  * What a command asks for.
  *
- * @param images as typed
- * @param statusOnly whether the command only reports, so that naming an image asks for no local tag
+ * @param images as the user typed them
+ * @param localTags other local names to give the image
+ * @param selection the containers and services to restart
+ * @param statusOnly whether the command only reports, so that an image that only swarm services use
+ *     is not missing without a local tag
  */
 public record Request(
     Caller caller,

@@ -23,7 +23,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The part of the fact that staged rollouts read. It comes from the state directory. */
+/**
+ * Adds the fields that a staged rollout reads to the Puppet {@link Fact}, from the state directory.
+ * In such a rollout, canary hosts run a new image first, and report each period of that as a {@link
+ * Trial}. See docs/fleet.md.
+ */
 public final class RolloutFacts {
   private static final List<String> FIELDS =
       List.of("platform", "pinned_digest", "quarantined", "soak", "trials", "declared_tag");
@@ -61,7 +65,10 @@ public final class RolloutFacts {
     return fact.findValue("trials") != null;
   }
 
-  /** A tag that no workload has is not among the images, but its trials and quarantine count. */
+  /**
+   * Adds the newer tags that the policy key {@code track} has tried. One that no workload uses is
+   * not under {@code images}, but the rollout still needs its trials and its quarantined digests.
+   */
   private static void addTracked(
       ObjectNode fact,
       ImageRecord declared,
@@ -94,7 +101,10 @@ public final class RolloutFacts {
     }
   }
 
-  /** The highest first. A move that was rolled back at once leaves only a quarantine. */
+  /**
+   * Highest version first. If a move to a tag was rolled back at once, the only trace of it is a
+   * quarantined digest.
+   */
   private static List<ImageRecord> triedTags(Reference declared, List<ImageRecord> records) {
     Map<VersionTag, ImageRecord> tried =
         new TreeMap<>(VersionTag.ORDER.thenComparing(VersionTag::text).reversed());

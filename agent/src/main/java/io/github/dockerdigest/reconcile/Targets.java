@@ -31,13 +31,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Builds the specs for a request. */
+/** Turns a {@link Request} into the images to reconcile, each with its {@link ImageSpec}. */
 record Targets(
     Engine engine, State state, PolicySettings settings, Inventory inventory, Request request) {
   private static final Pattern IMAGE_ID = Pattern.compile("(?:sha256:)?([0-9a-f]{12,64})");
 
   /**
-   * Selects the services, as an image that only they use needs no local tag, and is not missing.
+   * The spec for a command that only reports. It selects the swarm services, so that an image that
+   * only they use is not reported as missing for lack of a local tag.
    */
   static ImageSpec forStatus(Reference image, Inventory inventory) {
     Selection selection =
@@ -122,7 +123,7 @@ record Targets(
     settings.images().forEach(image -> images.put(image, Origin.CONFIGURED));
     for (ImageRecord record : state.images().all()) {
       if (record.deployed().last().isWatched() && !hasReturnedToAnotherTag(record)) {
-        // A crash removes the container of a unit, and a --rm container.
+        // A systemd unit or a --rm container that has crashed has no container left.
         images.putIfAbsent(record.image(), Origin.DISCOVERED);
       }
       PuppetSpec puppet = record.puppet();
@@ -131,7 +132,7 @@ record Targets(
         images.put(record.image(), puppet.discovered() ? Origin.DISCOVERED : Origin.CONFIGURED);
       }
     }
-    // The tags that its workloads have moved to take a declared tag's place.
+    // Drop a tag if all its workloads have moved to newer tags, which are listed themselves.
     TrackedTags tracked = new TrackedTags(state.images(), inventory);
     images.keySet().removeIf(image -> !tracked.inUse(image).equals(image));
     List<Target> targets = new ArrayList<>();
@@ -144,7 +145,10 @@ record Targets(
     return targets;
   }
 
-  /** After a move was undone, the workloads are watched under the newer tag, but do not use it. */
+  /**
+   * After a move to a newer tag was rolled back, that tag's record still lists the workloads,
+   * although they no longer use it.
+   */
   private boolean hasReturnedToAnotherTag(ImageRecord record) {
     return record.deployed().last().workloads().stream()
         .filter(DeployedWorkload::isWatched)
@@ -166,7 +170,7 @@ record Targets(
   private Target target(Reference image, Origin origin) {
     try {
       if (origin == Origin.ARGUMENT) {
-        // A flag counts as set for each image that the command names.
+        // A flag such as --track counts as set for each image that the command names.
         VersionRange.of(settings.rangeFlags()).ifPresent(range -> range.requireVersion(image));
       }
       return new Target.Image(

@@ -24,16 +24,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The update for a release, before it runs.
+ * The update for a {@link Release} (the images that are updated together), before it runs.
  *
- * @param changes by image
+ * @param changes what the update does, for each image
  * @param refusal why some workloads are left out
  */
 record UpdateDraft(
     Update update, Map<Reference, List<Change>> changes, @Nullable AgentException refusal) {
   /**
-   * Finds the steps and the refusals. An image has no id yet, so its digest stands in, and this
-   * update must not run.
+   * Finds the steps and the refusals. The result must not be run: an image that is not pulled yet
+   * has no id, so its digest is used as a placeholder.
    */
   static UpdateDraft beforePull(Observer observer, Release release) {
     return of(
@@ -41,8 +41,8 @@ record UpdateDraft(
   }
 
   /**
-   * Throws if nothing can be updated. Images that move together do so with all their workloads, or
-   * not at all.
+   * Throws if nothing can be updated. Several images are updated with all their workloads, or not
+   * at all.
    *
    * @param pulled the id of the image that was pulled for a plan
    */
@@ -53,12 +53,13 @@ record UpdateDraft(
       Function<DueWorkloads, List<Workload>> workloadsOf) {
     release.requireConsistentOrder();
     List<ImagePlan> plans = release.due();
-    List<DueWorkloads> due = plans.stream().map(plan -> DueWorkloads.of(observer, plan)).toList();
+    List<DueWorkloads> perImage =
+        plans.stream().map(plan -> DueWorkloads.of(observer, plan)).toList();
     if (plans.size() > 1 && !plans.get(0).spec().isRollback()) {
-      due.forEach(DueWorkloads::requireNoneRefused);
+      perImage.forEach(DueWorkloads::requireNoneRefused);
     }
     List<Update> parts =
-        due.stream()
+        perImage.stream()
             .map(
                 each ->
                     UpdatePlanner.plan(
@@ -71,18 +72,21 @@ record UpdateDraft(
         UpdatePlanner.combine(
             parts, new ComposeDependencies(plans.get(0).observed().inventory().containers()));
     Map<Reference, List<Change>> changes = new LinkedHashMap<>();
-    for (int index = 0; index < due.size(); index++) {
+    for (int index = 0; index < perImage.size(); index++) {
       Event event = update.images().get(index).event();
       List<Workload> own =
           update.workloads().stream()
               .filter(each -> event.workloads().contains(each.name()))
               .toList();
-      changes.put(event.image(), Change.of(due.get(index).remainingPlan(), own));
+      changes.put(event.image(), Change.of(perImage.get(index).remainingPlan(), own));
     }
     return new UpdateDraft(
         observer.drivers().withHooksPrepared(update),
         changes,
-        due.stream().flatMap(each -> Stream.ofNullable(each.refusal())).findFirst().orElse(null));
+        perImage.stream()
+            .flatMap(each -> Stream.ofNullable(each.refusal()))
+            .findFirst()
+            .orElse(null));
   }
 
   /** All changes and hooks, in the order in which they run. */

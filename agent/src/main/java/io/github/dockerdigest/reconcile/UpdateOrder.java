@@ -8,6 +8,7 @@ import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.DependencyOrder;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.Release;
+import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.workload.InventoryReader;
 import io.github.dockerdigest.workload.WorkloadDrivers;
@@ -23,9 +24,12 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which of a run's updates wait for which. */
+/**
+ * Orders the updates of a run by their Compose and systemd dependencies. Images that are updated
+ * together, as a {@link Release}, share one update, which the plan of their leader runs.
+ */
 public record UpdateOrder(ReleasePlanner releases) {
-  /** Whether the plan's place among the other plans of a run can matter. */
+  /** Whether the plan may have to run before, after or together with another. */
   public boolean matters(ImagePlan plan) {
     List<Container> containers =
         plan.containers().stream().map(ImagePlan.ContainerPlan::container).toList();
@@ -36,7 +40,7 @@ public record UpdateOrder(ReleasePlanner releases) {
             .anyMatch(each -> drivers().hasRelatedUnit(each, plan.spec().policy()));
   }
 
-  /** Adds the plans of the run's other images that have work, and that the release depends on. */
+  /** The plan, and those of the run's other images that it depends on and that have changes. */
   public Map<ImageSpec, ImagePlan> withDependencies(ImageSpec spec, ImagePlan plan) {
     Map<ImageSpec, ImagePlan> plans = new LinkedHashMap<>(Map.of(spec, plan));
     if (releases.peers().size() < 2 || !plan.hasWork()) {
@@ -63,7 +67,7 @@ public record UpdateOrder(ReleasePlanner releases) {
     return plans;
   }
 
-  /** For each plan, in an order in which they can start, the earlier ones that it waits for. */
+  /** What each plan waits for. The keys are in an order in which the plans can start. */
   Map<ImageSpec, Waits> of(Map<ImageSpec, ImagePlan> plans) {
     List<ImageSpec> specs = List.copyOf(plans.keySet());
     Map<ImageSpec, ImageSpec> leaders = leadersOf(plans);
@@ -97,14 +101,14 @@ public record UpdateOrder(ReleasePlanner releases) {
   /**
    * What one plan waits for.
    *
-   * @param leader the plan whose update also moves this image
+   * @param leader the plan whose update includes this image
    * @param dependencies the plans whose workloads must be updated first
    */
   record Waits(Optional<ImageSpec> leader, List<ImageSpec> dependencies) {}
 
   /**
-   * A job's image follows the image that waits for it, and a group follows its first image with
-   * work.
+   * Maps each image to its leader. For the image of a one-shot job, that is the image that waits
+   * for the job. For a {@link Group}, it is the first image with changes.
    */
   private Map<ImageSpec, ImageSpec> leadersOf(Map<ImageSpec, ImagePlan> plans) {
     Map<ImageSpec, List<Reference>> companions = new LinkedHashMap<>();

@@ -21,7 +21,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Applies plans, each with the other images of its release, in the order of their dependencies. */
+/**
+ * Applies plans in the order of their dependencies. Each includes its {@link Release}, the images
+ * that are updated together.
+ */
 public record Updater(
     ReleasePlanner releases,
     Puller puller,
@@ -78,13 +81,13 @@ public record Updater(
 
   /**
    * Starts each plan on a thread of its own, so that a stalled pull holds up no unrelated image. An
-   * image is pulled at once, and updated after those that its containers depend on.
+   * image is pulled at once, and updated after the images that its containers depend on.
    */
   public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(Map<ImageSpec, ImagePlan> plans) {
     return applyInOrder(plans, List.of());
   }
 
-  /** The agent's own container comes last, and also after the updates that are {@code running}. */
+  /** Updates the agent's own container last, after these plans and the {@code running} updates. */
   public Map<ImageSpec, CompletableFuture<Applied>> applyInOrder(
       Map<ImageSpec, ImagePlan> plans, List<CompletableFuture<?>> running) {
     Map<ImageSpec, ImagePlan> ownLast = new LinkedHashMap<>(plans);

@@ -4,6 +4,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.observe.TrackedTags;
+import io.github.dockerdigest.plan.Holds;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Planner;
@@ -19,8 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans an image that may follow a version range. A newer tag is planned as an image of its own
- * that takes over the workloads, so every hold and the gate apply to it as to new content.
+ * Plans an image whose policy key {@code track} may move its workloads to newer tags, such as from
+ * {@code app:1.0} to {@code app:1.1}. A newer tag is planned as an image of its own that takes over
+ * the workloads, so {@link Holds} and health checks apply as in any other update.
  */
 record VersionTracker(Observer observer, State state) {
 
@@ -57,7 +59,7 @@ record VersionTracker(Observer observer, State state) {
             .map(
                 observed -> withNewerTags(spec, TagMoves.heldUntilPromoted(Planner.plan(observed))))
             .toList();
-    // One plan speaks for all these tags, so a tag that is up to date must not hide another.
+    // Only one plan is returned for all these tags, so prefer one that needs attention.
     return Stream.<Predicate<ImagePlan>>of(
             ImagePlan::hasWork,
             plan -> plan.workloadFailure().or(plan::error).isPresent(),
@@ -75,7 +77,10 @@ record VersionTracker(Observer observer, State state) {
         .orElseGet(search::result);
   }
 
-  /** Only Puppet passes the attributes. Other callers may name a tag that was moved to. */
+  /**
+   * The attributes of the image's Puppet resource. Callers other than Puppet get the stored ones,
+   * which for a newer tag are stored under the tag that the user wrote.
+   */
   private @Nullable PuppetSpec resourceOf(ImageSpec spec) {
     if (spec.puppet() != null) {
       return spec.puppet();

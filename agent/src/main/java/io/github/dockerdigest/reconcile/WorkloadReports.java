@@ -13,7 +13,7 @@ import java.util.TreeMap;
 final class WorkloadReports {
   private WorkloadReports() {}
 
-  /** Includes a failing unit or {@code --rm} container whose container is gone. */
+  /** Includes a failing systemd unit or {@code --rm} container whose container is gone. */
   static List<ImageReport.Workload> containers(ImagePlan plan, List<WorkloadHealth> failing) {
     Map<String, ImageReport.Workload> byName = new TreeMap<>();
     failing.stream()
@@ -55,7 +55,7 @@ final class WorkloadReports {
         .toList();
   }
 
-  /** What contradicts "up to date", in words. */
+  /** Why "up to date" would mislead: a workload runs an outdated image, or is not running. */
   static Optional<String> exception(List<ImageReport.Workload> workloads) {
     return workloads.stream()
         .filter(ImageReport.Workload::stale)

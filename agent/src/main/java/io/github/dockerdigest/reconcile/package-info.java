@@ -1,4 +1,4 @@
-/** The one flow of every caller: observe, plan, execute, record. */
+/** Brings images to their desired state, for every caller: observe, plan, execute, record. */
 @NullMarked
 package io.github.dockerdigest.reconcile;
 

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The steps that pass a plain container's name from the old container to its replacement, and back.
- * Each step inspects the engine first, so it can be repeated.
+ * The steps that pass a container's name from the old container to its replacement, and back. They
+ * are for a container that neither systemd, Compose nor a swarm manages. Each step inspects the
+ * engine first, so it can be repeated.
  */
 final class ContainerSwap {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerSwap.class);
@@ -89,7 +90,7 @@ final class ContainerSwap {
             .isPresent();
   }
 
-  /** Fails first if the old container could not be restored. */
+  /** Throws, before it stops anything, if the old container could not be restored. */
   void removeReplacement(Inspection replacement) {
     if (old().isEmpty()) {
       templateForRollback();
@@ -145,7 +146,8 @@ final class ContainerSwap {
   }
 
   /**
-   * A stopped container shows the user that the workload is down, and can be removed to give it up.
+   * Leaves a stopped container under the name. It shows the user that the workload is down, and the
+   * user can remove it to give the workload up.
    */
   void createIfMissing() {
     if (current().isEmpty()) {
@@ -153,7 +155,9 @@ final class ContainerSwap {
     }
   }
 
-  /** Only warns if the engine cannot remove a container, as that would block all later updates. */
+  /**
+   * Only warns if the engine cannot remove a container, as an error would block all later updates.
+   */
   void removeTemporary() {
     if (current().isEmpty() && old().isPresent()) {
       // If rollback is disabled, this also cleans up after a swap that failed halfway.
@@ -219,7 +223,7 @@ final class ContainerSwap {
     return factory.create(containerName, volumes.inheritedBy(template));
   }
 
-  /** With start-first, it may be running. */
+  /** With {@code strategy: start-first}, the replacement may already be running. */
   private void discardNext() {
     containers.named(notes.nextName()).ifPresent(this::stop);
     containers.named(notes.nextName()).ifPresent(volumes::discard);
@@ -236,7 +240,10 @@ final class ContainerSwap {
         .map(next -> notes.workload().startsFirst() ? next.withoutAliases() : next);
   }
 
-  /** Release 0.1.0 did not store the old image. During a rollback, the tag points to it. */
+  /**
+   * An update that version 0.1.0 began has no stored old image. In a rollback, the tag points at
+   * it.
+   */
   private Optional<Digest> oldImage() {
     return notes
         .workload()
@@ -269,9 +276,9 @@ final class ContainerSwap {
   }
 
   /**
-   * Recreates the replacement in two cases: it was given a dynamic address as a fixed one, which is
-   * visible only once the old container has stopped; or it joins a container that was itself
-   * recreated.
+   * Recreates the replacement in two cases. It may have been given the old container's dynamic IP
+   * address as a fixed one, which shows only once the old container has stopped. Or it may share a
+   * namespace with a container that was itself recreated.
    */
   private Inspection recreatedIfOutdated(Inspection next) {
     Optional<ContainerTemplate> template = template();

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The gate: decides whether a container that was just started is healthy. */
+/**
+ * Runs a {@link Gate}: decides whether a container that an update has just started is healthy. It
+ * uses the container's {@code HEALTHCHECK} and the user's {@link Probe}. The "settle time" is how
+ * long a container with neither must stay up.
+ */
 final class HealthCheck {
   private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
   private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(50);
@@ -54,14 +58,14 @@ final class HealthCheck {
     return policy;
   }
 
-  /** True for a workload that kept crashing before the update, and is not judged by it. */
+  /** True for a workload that kept crashing before the update, and so cannot fail it. */
   boolean requiresNothing() {
     return required == Gate.Health.DOWN;
   }
 
   /**
-   * Waits until its health check and its probe pass or, without either, until it has run for the
-   * settle time.
+   * Waits until the container's health check and probe pass or, if it has neither, until it has run
+   * for the settle time.
    */
   void await(Inspection started) {
     if (requiresNothing()) {
@@ -73,8 +77,8 @@ final class HealthCheck {
     Duration interval = SHORTEST_INTERVAL;
     for (Inspection now = first; ; now = inspect(started)) {
       requireUp(first, now);
-      if (checks.havePassed(now) && (checks.wereMade() || settled.passed())) {
-        checks.warnIfProbeWasNotMade();
+      if (checks.havePassed(now) && (checks.anyCheckRan() || settled.passed())) {
+        checks.warnIfProbeCouldNotRun();
         return;
       }
       if (!checks.runDue(now)) {
@@ -96,7 +100,10 @@ final class HealthCheck {
         });
   }
 
-  /** Starts a job unless an interrupted run has, and waits until it has ended with status 0. */
+  /**
+   * Starts a one-shot container, such as a migration, unless an interrupted run has done so. Waits
+   * until it exits, and throws unless its status is 0.
+   */
   void awaitJob(Inspection job) {
     boolean resumed = !job.state().equals("created");
     if (!resumed) {
@@ -122,7 +129,10 @@ final class HealthCheck {
     }
   }
 
-  /** For a swarm task, whose health check the swarm waits for. Empty if it runs on another node. */
+  /**
+   * The probe of a swarm task; the swarm itself waits for the health check. Empty if no probe is
+   * set, or if the task runs on another node.
+   */
   Optional<Checks> probeOf(Task task) {
     return probe == null
         ? Optional.empty()
@@ -133,7 +143,7 @@ final class HealthCheck {
     return new Unhealthy(container + " " + what, lastOutput(containers, container));
   }
 
-  /** The end of the container's log, and the last answer of a health check that is failing. */
+  /** The end of the container's log, and the last output of a health check that is failing. */
   static List<String> lastOutput(Containers containers, Inspection container) {
     Stream<String> answer =
         Json.elements(container.json().at("/State/Health/Log")).stream()
@@ -188,17 +198,19 @@ final class HealthCheck {
       this.nextCheck = Deadline.after(Collections.min(List.of(OWN_INTERVAL, timeout.dividedBy(2))));
     }
 
-    /** Runs what is due, and returns whether the probe has passed or cannot be made. */
+    /**
+     * Runs the probe if its interval has passed. True if it has succeeded, or cannot be run at all.
+     */
     boolean pollProbe() {
       runDue(container);
       boolean passed = havePassed(container);
       if (passed) {
-        warnIfProbeWasNotMade();
+        warnIfProbeCouldNotRun();
       }
       return passed;
     }
 
-    /** Throws once they can no longer pass. */
+    /** Throws once the health check or the probe can no longer pass. */
     private boolean havePassed(Inspection now) {
       if (hasCheck && now.health().equals("unhealthy")) {
         throw failure(now, "failed its health check");
@@ -216,12 +228,13 @@ final class HealthCheck {
       return !checkIsPending(now) && (probe == null || (probed != null && !probed.hasFailed()));
     }
 
-    private boolean wereMade() {
+    private boolean anyCheckRan() {
       return hasCheck || ProbeResult.PASSED.equals(probed);
     }
 
     /**
-     * Runs the check's command too, as the engine may not do so for minutes. True if anything ran.
+     * Runs the health check or the probe if its interval has passed, and returns whether it did.
+     * The agent runs the health check's command itself, as the engine may not do so for minutes.
      */
     private boolean runDue(Inspection now) {
       if (checkIsPending(now)
@@ -250,7 +263,7 @@ final class HealthCheck {
       return hasCheck && !now.health().equals("healthy") && !checked.equals(ProbeResult.PASSED);
     }
 
-    private void warnIfProbeWasNotMade() {
+    private void warnIfProbeCouldNotRun() {
       if (probed != null && probed.kind() == ProbeResult.Kind.UNKNOWN) {
         LOG.warn("could not probe {}: {}", container, probed.summary());
       }

@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageTree;
 import io.github.dockerdigest.image.ImageVersion;
@@ -22,7 +23,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's images, completed from cached manifests if the containerd store omits details. */
+/**
+ * The engine's images. Docker's containerd image store omits details that are needed to compare
+ * their {@link Content}, so those are filled in from cached manifests.
+ */
 public final class HostImages {
   private final Engine engine;
   private final ImageTree cached;
@@ -46,8 +50,8 @@ public final class HostImages {
   }
 
   /**
-   * The content and the defaults of an image, which never change. If this run has seen the image,
-   * the engine is not asked, so the image may be gone by now, or have other names.
+   * The content and the default run settings of an image, which never change. If this run has seen
+   * the image, the engine is not asked, so the image may be gone by now, or have other names.
    */
   public Optional<LocalImage> describe(Digest id, @Nullable Platform wanted) {
     return Optional.ofNullable(wanted == null ? seen.get(id) : null)
@@ -97,8 +101,9 @@ public final class HostImages {
   }
 
   /**
-   * Runs {@code create} while the tag points at {@code image}, and then moves the tag back. A
-   * container only follows a tag that it was created from, so it cannot be created from an id.
+   * Runs {@code create} while the tag points at {@code image}, and then moves the tag back. The
+   * container must be created from the tag, as one that is created from an id gets no further
+   * updates.
    */
   void withTagOn(Digest image, Reference tag, Runnable create) {
     tagIfMissing(image, tag);
@@ -123,7 +128,8 @@ public final class HostImages {
   }
 
   /**
-   * On the containerd store the id is a top-level digest, and cached manifests lead to the config.
+   * Fills in the details that the containerd store omits. There, an image's id is the digest of its
+   * index or manifest, from which cached manifests lead to its config.
    */
   public LocalImage exact(LocalImage image, @Nullable Platform wanted) {
     if (image.content().config() != null) {
@@ -144,7 +150,8 @@ public final class HostImages {
   }
 
   /**
-   * On the containerd store, an inspect takes the engine ten times as long as on the classic store.
+   * Caches the image, as an inspect takes ten times as long on the containerd store as on Docker's
+   * classic store.
    */
   private LocalImage noteSeen(LocalImage image, @Nullable Platform wanted) {
     // The engine answers an inspect without a platform with its own platform, if the image has it.

@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads the host's workloads from the engine. */
+/** Reads the host's workloads (containers and swarm services) from the engine. */
 public record InventoryReader(Engine engine) {
 
   public Inventory all() {
     List<Container> all = new OwnContainer(engine).withoutOneOff(engine.containers().list());
     List<Container> containers = workloads(all.stream());
-    // An updater outlasts its update, and removes itself.
+    // A running UpdaterContainer is no leftover: it outlasts its update, and then removes itself.
     List<String> temporary =
         all.stream()
             .filter(each -> each.stopped() || !TempNames.isUpdater(each.name()))

@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Checks in the engine what a workload runs, before an update or a rollback is reported as done.
+ * Checks in the engine what a workload runs, before an update or a rollback is reported as done. A
+ * workload is {@link Superseded} if someone else has replaced or removed it meanwhile.
  */
 final class Postconditions {
   private final Update update;
@@ -65,7 +66,8 @@ final class Postconditions {
   }
 
   /**
-   * A stopped unit creates its container only when it starts. A prune may remove a finished job.
+   * A stopped systemd unit creates its container only when it starts. A prune may remove the
+   * container of a finished one-shot job.
    */
   private static boolean hasContainers(Workload workload) {
     return workload.kind() != Workload.Kind.SWARM
@@ -84,7 +86,7 @@ final class Postconditions {
           : new Superseded("removed " + name);
     }
     for (Inspection container : found) {
-      // A job that has passed the health check may exit with status 0.
+      // A container that has passed the health check may exit with status 0.
       boolean failed =
           container.state().equals("restarting")
               || (!container.running() && container.exitCode() != 0);

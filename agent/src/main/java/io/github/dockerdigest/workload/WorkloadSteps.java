@@ -4,7 +4,10 @@ import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Workload;
 
-/** Runs the steps of one update on its workloads, each through its driver. */
+/**
+ * Runs the steps of one update on its containers and services, each through the {@link
+ * WorkloadDriver} for its kind.
+ */
 public final class WorkloadSteps {
   private final WorkloadDrivers drivers;
   private final Update update;
@@ -62,7 +65,10 @@ public final class WorkloadSteps {
     return postconditions.isDown(workload);
   }
 
-  /** Removes the containers that were kept for a rollback. A rollback removes its own. */
+  /**
+   * Removes the old containers, which were kept in case of a rollback, and the {@link
+   * PauseContainers}. A rollback has already removed the containers that it replaced.
+   */
   public void cleanUp(boolean rolledBack) {
     if (!rolledBack) {
       update.workloads().forEach(workload -> drivers.of(workload).cleanUp(workload));
