@@ -18,35 +18,31 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
     UNIT
   end
 
-  def sync
-    settings = "--config=#{host.path('config.yaml')}"
-    host.run('docker-digest', 'sync', settings, '--restart', '--settle=1s', registry['db'])
+  # Someone pulls unsigned content for `client` before each command.
+  def after_pull_by_hand(*command)
+    engine.docker('pull', registry['client'])
+    result = host.run('docker-digest', *command, "--config=#{host.path('config.yaml')}", registry['db'])
+    expect(result.status).to eq(0), result.output
+    result.output
   end
 
   before(:context) do
     host.write('shop.pub', OpenSSL::PKey::RSA.new(2048).public_key.to_pem)
-    host.write('config.yaml', JSON.generate(verify: { registry['client'] => { keys: [host.path('shop.pub')] } }))
+    rules = { registry['client'] => { keys: [host.path('shop.pub')] } }
+    host.write('config.yaml', JSON.generate(settle: '1s', verify: rules))
     %w[db client].each { |name| release(name, '1') }
     unit('db')
     unit('client', 'Requires=docker-db.service')
     host.systemctl('start', 'docker-client')
     Lab.await('the containers') { engine.running == %w[client db] }
-
     %w[db client].each { |name| release(name, '2') }
-    engine.docker('pull', registry['client'])
-    @starts = engine.starts_during { @refused = sync }
-    engine.docker('tag', @refused.output[/docker tag (\S+)/, 1], registry['client'])
-    @updated = sync
   end
 
-  it 'is not restarted onto unsigned content that was pulled by hand' do
-    expect(@refused.status).to eq(1)
-    expect(@refused.output).to include('client', 'without a valid signature')
-    expect(@starts).to be_empty
-  end
-
-  it 'restarts once its tag has what it ran before, as the error advises' do
-    expect(@updated.status).to eq(0), @updated.output
+  it 'keeps its image through an update and a rollback, whatever was pulled by hand' do
+    expect(after_pull_by_hand('sync', '--restart')).to include('back to what client runs', 'restarted client')
     expect(versions_running_in('db', 'client')).to eq(%w[2 1])
+
+    after_pull_by_hand('rollback')
+    expect(versions_running_in('db', 'client')).to eq(%w[1 1])
   end
 end

@@ -1,12 +1,12 @@
 package io.github.dockerdigest.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.dockerdigest.base.Text;
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
+import okio.Buffer;
+import okio.BufferedSource;
+import okio.Okio;
 
 /** Reads the end of a container's or a swarm task's output. */
 final class Logs {
@@ -17,33 +17,26 @@ final class Logs {
 
   static List<String> last(Api api, Call logs, int count, boolean terminal) {
     Call call = logs.query("stdout", true).query("stderr", true).query("tail", count);
-    byte[] log = api.stream(call, body -> body.readNBytes(LIMIT));
-    return new String(terminal ? log : unframe(log), UTF_8).lines().map(Text::printable).toList();
+    return api.stream(call, body -> lastLines(body, terminal));
   }
 
-  /** Reads the output to its end, as the command would otherwise block or get SIGPIPE. */
   static List<String> ofExec(Api api, Call start) {
-    byte[] output =
-        api.stream(
-            start,
-            body -> {
-              byte[] first = body.readNBytes(LIMIT);
-              body.transferTo(OutputStream.nullOutputStream());
-              return first;
-            });
-    List<String> lines = new String(unframe(output), UTF_8).lines().map(Text::printable).toList();
+    List<String> lines = api.stream(start, body -> lastLines(body, false));
     return lines.subList(Math.max(0, lines.size() - EXEC_LINES), lines.size());
   }
 
   /** Without a terminal, each chunk of output has an 8-byte header that ends with its length. */
-  private static byte[] unframe(byte[] frames) {
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    ByteBuffer rest = ByteBuffer.wrap(frames);
-    while (rest.remaining() >= Long.BYTES) {
-      int length = (int) Math.min(rest.getLong() & 0xffff_ffffL, rest.remaining());
-      text.write(frames, rest.position(), length);
-      rest.position(rest.position() + length);
+  private static List<String> lastLines(InputStream body, boolean terminal) throws IOException {
+    BufferedSource source = Okio.buffer(Okio.source(body));
+    Buffer tail = new Buffer();
+    long left = terminal ? Long.MAX_VALUE : 0;
+    while (source.request(left == 0 ? Long.BYTES : 1)) {
+      left =
+          left == 0
+              ? source.readLong() & 0xffff_ffffL
+              : left - source.read(tail, Math.min(left, LIMIT));
+      tail.skip(Math.max(0, tail.size() - LIMIT));
     }
-    return text.toByteArray();
+    return tail.readUtf8().lines().map(Text::printable).toList();
   }
 }

@@ -20,6 +20,7 @@ import io.github.dockerdigest.workload.Superseded;
 import io.github.dockerdigest.workload.Unhealthy;
 import io.github.dockerdigest.workload.WorkloadSteps;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * Runs an update's steps on the engine, and repeats a step that a concurrent {@code docker system
@@ -52,9 +53,10 @@ record EngineSteps(
           progress.show(
               entry.update().name(),
               "updating " + workloadOf(step).name() + ", and waiting until it is healthy");
-          if (workloadOf(step).isCreatedFromTag()) {
-            // A systemd unit would pull a missing tag itself, and could get a different image.
-            ifTagIsLost(setTags);
+          // A systemd unit would pull a missing tag itself, and could get a different image.
+          if ((workloadOf(step).isCreatedFromTag() || followsWait(step))
+              && images.hasMovedTag(entry.update())) {
+            retrying(() -> {}, setTags);
           }
           retrying(setTags, () -> workloads.replace(workloadOf(step)));
         }
@@ -98,11 +100,11 @@ record EngineSteps(
 
   @Override
   public void cleanUp(boolean rolledBack) {
-    // Without workloads, the last step has just set the tags.
-    if (!entry.update().workloads().isEmpty()) {
-      ifTagIsLost(rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
-      workloads.cleanUp(rolledBack);
+    if (images.hasLostTag(entry.update())) {
+      retrying(
+          () -> {}, rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
     }
+    workloads.cleanUp(rolledBack);
   }
 
   @Override
@@ -128,10 +130,10 @@ record EngineSteps(
     return engine.returnsBy(Deadline.after(entry.update().policy().healthTimeout()));
   }
 
-  private void ifTagIsLost(Runnable setTags) {
-    if (images.hasLostTag(entry.update())) {
-      retrying(() -> {}, setTags);
-    }
+  /** Whether a hook or another workload's restart has left time for a {@code docker pull}. */
+  private boolean followsWait(Step step) {
+    List<Step> steps = entry.update().steps();
+    return steps.get(steps.indexOf(step) - 1).kind() != Step.Kind.PREPARE;
   }
 
   private void retrying(Runnable beforeRetry, Runnable step) {

@@ -67,12 +67,13 @@ public record UpdateImages(
       Reference origin = retagged ? update.imagesOf(workload.name()).get(0).image() : name;
       workload.oldImage().ifPresent(id -> origins.putIfAbsent(id, origin.repository()));
       if (!retagged && name.digest() == null) {
-        images
-            .find(name)
+        workload
+            .imageToRetag()
+            .or(() -> images.find(name).map(LocalImage::id))
             .ifPresent(
-                image -> {
-                  unchanged.put(name, new Retag(name, image.id(), image.id()));
-                  origins.putIfAbsent(image.id(), name.repository());
+                id -> {
+                  unchanged.put(name, new Retag(name, id, id));
+                  origins.putIfAbsent(id, name.repository());
                 });
       }
     }
@@ -151,6 +152,13 @@ public record UpdateImages(
   /** {@code prune --all} also removes names from an image that is in use, if it has several. */
   boolean hasLostTag(Update update) {
     return update.tags().stream().anyMatch(tag -> images.find(tag.name()).isEmpty());
+  }
+
+  /** Whether a tag is missing, or someone has put another image under it since it was set. */
+  boolean hasMovedTag(Update update) {
+    return update.tags().stream()
+        .anyMatch(
+            tag -> images.find(tag.name()).filter(image -> image.id().equals(tag.to())).isEmpty());
   }
 
   private static Set<Digest> idsOfMovedTags(Update update, Function<Retag, @Nullable Digest> side) {

@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.Gate;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,7 +41,7 @@ public final class DueWorkloads {
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
   private final Gates gates;
-  private final TagGate signatureCheck;
+  private final LocalTagVerifier signatureCheck;
   private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
@@ -48,7 +50,7 @@ public final class DueWorkloads {
   private DueWorkloads(Observer observer, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
-    this.signatureCheck = new TagGate(observer);
+    this.signatureCheck = new LocalTagVerifier(observer);
     this.scope = RestartScope.of(plan.observed());
     this.drivers = observer.drivers();
     this.plan = plan;
@@ -174,18 +176,9 @@ public final class DueWorkloads {
 
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
-    planned.stream()
-        .filter(this::startsFromUncheckedTag)
-        .forEach(
-            each ->
-                signatureCheck.require(
-                    each,
-                    engine
-                        .containers()
-                        .named(each.name())
-                        .map(old -> old.container().imageId())
-                        .orElse(null)));
+    planned.forEach(this::requireSignedDependencies);
     return planned.stream()
+        .map(this::withSignedTag)
         .map(
             each ->
                 isJob(each.name())
@@ -195,15 +188,37 @@ public final class DueWorkloads {
         .toList();
   }
 
-  /**
-   * Whether the workload starts from a local tag whose signature the plan has not checked: a
-   * systemd unit that restarts with another, or a job whose own image is held back.
-   */
-  private boolean startsFromUncheckedTag(Workload workload) {
-    return !plan.spec().isRollback()
-        && (workload.isRestartOnly()
-            ? workload.kind() == Workload.Kind.SYSTEMD
-            : isJob(workload.name()) && plan.restartsHeld());
+  /** The plan has checked neither a job whose own image is held, nor a new dependency. */
+  private void requireSignedDependencies(Workload workload) {
+    if (!plan.spec().isRollback() && isJob(workload.name()) && plan.restartsHeld()) {
+      signatureCheck.require(
+          workload.toString(), workload.image(), imageRunBy(workload).orElse(null));
+    }
+    drivers
+        .newDependenciesOf(workload)
+        .forEach(tag -> signatureCheck.require("a new dependency of " + workload, tag, null));
+  }
+
+  /** systemd restarts a dependent unit from its local tag, which someone may have pulled. */
+  private Workload withSignedTag(Workload workload) {
+    if (workload.kind() != Workload.Kind.SYSTEMD
+        || !workload.isRestartOnly()
+        || plan.spec().names().contains(workload.image())) {
+      return workload;
+    }
+    return imageRunBy(workload)
+        .filter(ran -> !signatureCheck.allows(workload.image(), ran))
+        .map(workload::retaggedTo)
+        .orElse(workload);
+  }
+
+  private Optional<Digest> imageRunBy(Workload workload) {
+    return engine
+        .containers()
+        .named(workload.name())
+        .map(Inspection::container)
+        .filter(container -> !container.neverStarted())
+        .map(Container::imageId);
   }
 
   private Workload withStrategy(Workload workload) {

@@ -6,7 +6,6 @@ import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.inventory.Replica;
 import io.github.dockerdigest.inventory.Replica.FailingCheck;
 import io.github.dockerdigest.plan.DeployedWorkload;
@@ -36,7 +35,6 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the health of the workloads that earlier updates restarted, and records when one has
@@ -149,11 +147,7 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
           WorkloadHealth.judge(probed, excusingOtherRestarts(image, replicas, rules.now()), rules);
     }
     return Optional.of(
-        health.verdict() == WorkloadHealth.Verdict.OK
-            ? health
-            : health.with(
-                imageOf(deployed),
-                health.isFailing() ? logLines(health, found, probeOutput) : List.of()));
+        health.isFailing() ? health.withLogLines(logLines(health, found, probeOutput)) : health);
   }
 
   private static List<String> logLines(
@@ -236,10 +230,11 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
             && images.haveSameContent(expected, actual));
   }
 
-  private @Nullable LocalImage imageOf(DeployedWorkload deployed) {
-    Digest id = deployed.content();
-    return id == null || deployed.workload().kind() == Workload.Kind.SWARM
-        ? null
-        : images.describe(id, null).orElse(null);
+  /** Adds the workload's image, which {@link #observe} leaves out, as an inspect can be slow. */
+  WorkloadHealth withImage(WorkloadHealth health) {
+    Digest id = health.deployed().content();
+    return id == null || health.workload().kind() == Workload.Kind.SWARM
+        ? health
+        : health.withImage(images.describe(id, null).orElse(null));
   }
 }

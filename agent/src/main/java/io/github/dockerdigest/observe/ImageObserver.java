@@ -223,7 +223,10 @@ final class ImageObserver {
                                 .noneMatch(
                                     each ->
                                         each.name().equals(deployed.name()) && !each.stopped()))),
-            spec.caller() != Caller.RESIDENT);
+            spec.caller() != Caller.RESIDENT)
+        .stream()
+        .map(observer.health()::withImage)
+        .toList();
   }
 
   /**

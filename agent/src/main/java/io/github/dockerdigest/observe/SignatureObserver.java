@@ -9,15 +9,16 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
-import io.github.dockerdigest.plan.RollbackTarget;
+import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.plan.Signatures;
+import io.github.dockerdigest.plan.UsedImages;
 import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.Platforms;
+import io.github.dockerdigest.spec.ImageSpec.Origin;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.slf4j.LoggerFactory;
 
 /** Checks the signatures of the image versions that a plan may deploy, and of no others. */
 final class SignatureObserver {
@@ -33,20 +34,24 @@ final class SignatureObserver {
   }
 
   Signatures observe() {
-    if (observed.spec().isRollback()) {
+    if (observed.spec().origin() == Origin.PROBATION || !resolver.requiresSignature()) {
       return Signatures.NOT_REQUIRED;
     }
+    if (observed.spec().isRollback()) {
+      return new Signatures(false, Map.of(), null, isTagUntrusted());
+    }
+    AgentException failure = null;
     try {
-      if (!resolver.requiresSignature()) {
-        return Signatures.NOT_REQUIRED;
-      }
       check(Planner.plan(observed));
-      return new Signatures(true, checked, null);
     } catch (EngineUnavailableException lost) {
       throw lost;
     } catch (AgentException error) {
-      return new Signatures(true, checked, error.code() == ErrorCode.NOT_CACHED ? null : error);
+      failure = error.code() == ErrorCode.NOT_CACHED ? null : error;
     }
+    boolean mayDeploy =
+        checked.values().stream().anyMatch(Signature::verified)
+            || observed.constraints().declaredRanBefore();
+    return new Signatures(true, checked, failure, mayDeploy && isTagUntrusted());
   }
 
   private void check(ImagePlan plan) {
@@ -57,31 +62,41 @@ final class SignatureObserver {
     for (ImageVersion version : Signatures.neededForTag(plan)) {
       Platforms platforms =
           observer.platformsToPull(plan.spec(), tag.local() == null ? null : tag.platform());
-      checked.put(version.digest(), signatureOf(version, plan, platforms));
-    }
-    if (checked.values().stream().anyMatch(Signature::verified)
-        && RollbackTarget.isTagUnused(plan)) {
-      tag.localVersion().ifPresent(local -> checkIfPossible(local, plan));
+      checked.put(version.digest(), orRollback(signatureOf(version, plan, platforms)));
     }
     for (ImageVersion version : Signatures.neededForServices(observed)) {
       Platforms platforms = Platforms.eachOf(observer.engine().swarm().nodes().platforms());
       checked.merge(
           version.digest(),
-          resolver.signature(version.digest(), platforms).orElseThrow(),
+          orRollback(resolver.signature(version.digest(), platforms).orElseThrow()),
           (one, other) -> one.verified() ? other : one);
     }
   }
 
-  /** For a version that a rollback could return to. The registry may have deleted it. */
-  private void checkIfPossible(ImageVersion version, ImagePlan plan) {
-    try {
-      checked.computeIfAbsent(
-          version.digest(),
-          any -> signatureOf(version, plan, Platforms.only(plan.tag().platform())));
-    } catch (AgentException unknown) {
-      LoggerFactory.getLogger(SignatureObserver.class)
-          .debug("{} counts as unsigned: {}", version.digest(), unknown.getMessage());
-    }
+  /** Puppet may declare a digest that has run here, also if its image has been removed since. */
+  private Signature orRollback(Signature signature) {
+    Digest digest = signature.digest();
+    return !signature.verified()
+            && digest.equals(observed.spec().ensure().digest())
+            && RollbackHistory.of(
+                    observed.spec().image(), observer.resolver().state().history().readable())
+                .hasRun(digest)
+        ? new Signature(digest, true, "it needs no signature, as it has run on this host")
+        : signature;
+  }
+
+  /** A Puppet resource observes only the containers that it names, so all are listed here. */
+  private boolean isTagUntrusted() {
+    return Optional.ofNullable(observed.tag())
+        .map(ObservedImage.ObservedTag::local)
+        .filter(local -> !new UsedImages(observed).includes(local))
+        .filter(
+            local -> !new LocalTagVerifier(observer).isKnownSigned(local, observed.spec().image()))
+        .filter(
+            local ->
+                observer.engine().containers().list().stream()
+                    .noneMatch(each -> each.imageId().equals(local.id()) && !each.neverStarted()))
+        .isPresent();
   }
 
   /**

@@ -72,7 +72,7 @@ public record Change(Verb action, String target, String description, String reas
     String image = plan.spec().image().toString();
     boolean rollback = plan.spec().isRollback() && plan.hasWork();
     if (rollback) {
-      String move = UpdatePlanner.from(plan) + " → " + UpdatePlanner.to(plan);
+      String move = UpdatePlanner.withdrawnDigest(plan) + " → " + UpdatePlanner.to(plan);
       changes.add(new Change(Verb.ROLL_BACK, image, move, UpdatePlanner.whyRollback(plan)));
     }
     String why = rollback ? UpdatePlanner.whyRollback(plan) : plan.tag().decision().detail();
@@ -97,6 +97,17 @@ public record Change(Verb action, String target, String description, String reas
               plan.observed().quarantinedUnderTag() == null
                   ? "it has other content"
                   : "it has quarantined content"));
+    }
+    for (Workload workload : workloads) {
+      if (workload.imageToRetag().isPresent()) {
+        Reference tag = workload.image();
+        changes.add(
+            new Change(
+                Verb.TAG,
+                tag.toString(),
+                tag.familiar() + " back to what " + workload.name() + " runs",
+                "it has other content without a valid signature"));
+      }
     }
     changes.addAll(
         ofContainers(

@@ -37,7 +37,9 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
 
   /** The last change, if the agent has made it to undo a failed update. */
   public Optional<Event> automaticRollback() {
-    return last().filter(event -> event.action() == Action.ROLLED_BACK && !isByCommand(event));
+    return last()
+        .filter(
+            event -> event.action() == Action.ROLLED_BACK && !event.why().startsWith(BY_COMMAND));
   }
 
   /**
@@ -58,17 +60,24 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
         .map(Event::from);
   }
 
+  /** Whether the digest has been in use on this host, so that returning to it is a rollback. */
+  public boolean hasRun(Digest digest) {
+    return deployments.stream()
+        .anyMatch(
+            event ->
+                FORWARD.contains(event.action())
+                    && (digest.equals(event.from()) || digest.equals(event.to())));
+  }
+
   /**
    * The digest that the user's text for {@code rollback --to} refers to. A rollback overrides all
-   * {@link Holds} and needs no signature, so the digest must have been deployed on this host. One
-   * that the {@code rollback} command replaced does not count, as someone may only have pulled it
-   * by hand.
+   * {@link Holds} and needs no signature, so the digest must have been deployed on this host.
    */
   public Digest find(String typed) {
     return Digest.among(
             typed,
             deployments.stream()
-                .flatMap(event -> Stream.of(isByCommand(event) ? null : event.from(), event.to()))
+                .flatMap(event -> Stream.of(event.from(), event.to()))
                 .filter(Objects::nonNull)
                 .toList())
         .orElseThrow(
@@ -77,10 +86,6 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
                     ErrorCode.NO_PREVIOUS_IMAGE,
                     "%s has never had %s on this host; take a digest from `docker-digest history %1$s`"
                         .formatted(image.familiar(), Text.quoted(typed))));
-  }
-
-  private static boolean isByCommand(Event event) {
-    return event.why().startsWith(BY_COMMAND);
   }
 
   private Optional<Event> last() {

@@ -7,17 +7,15 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.Selection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the image that a tag is set back to if its update fails. Images are compared by {@link
  * Content}, and a container is "due" if this run restarts it.
  */
-public final class RollbackTarget {
+final class RollbackTarget {
   private RollbackTarget() {}
 
   /** The image's id. Null if the tag stays where the update puts it. */
@@ -42,56 +40,24 @@ public final class RollbackTarget {
             && workloads.stream().noneMatch(Workload::isCreatedFromTag)
             && RunningImages.of(plan, any -> true).includes(local);
     if (local != null && plan.pull().isPresent()) {
-      if (!tagIsGood && running.isPresent()) {
-        return running.get();
-      }
-      return isTagUnverified(plan)
-          ? usedImages(plan)
-              .findFirst()
-              .map(LocalImage::id)
-              .orElse(plan.observed().record().deployed().last().tagged())
-          : local.id();
+      return running.isPresent() && !tagIsGood ? running.get() : unlessUntrusted(local, plan);
     }
     return tagIsGood ? null : previous.orElse(null);
   }
 
-  /**
-   * Whether the local tag has content that needs a signature and has none, and that was neither
-   * deployed by the agent nor run here. A rollback checks no signature, so it must never restore
-   * such content.
-   */
-  static boolean isTagUnverified(ImagePlan plan) {
-    Signatures signatures = plan.observed().constraints().signatures();
-    return signatures.required()
-        && signatures.signer(plan.tag().localDigest()).isEmpty()
-        && isTagUnused(plan);
-  }
-
-  /** Whether someone else has put content under the local tag that no container has run. */
-  public static boolean isTagUnused(ImagePlan plan) {
-    LocalImage local = plan.tag().local();
-    return local != null
-        && !local.id().equals(plan.observed().record().deployed().last().tagged())
-        && usedImages(plan).noneMatch(image -> image.content().sameAs(local.content()));
-  }
-
-  /**
-   * The images that the image's containers run or have run, except those that are quarantined after
-   * a failure.
-   */
-  static Stream<LocalImage> usedImages(ImagePlan plan) {
-    return Stream.concat(
-            plan.observed().containers().stream()
-                .filter(each -> !each.container().neverStarted())
-                .sorted(Comparator.comparing(each -> each.container().stopped()))
-                .flatMap(each -> Stream.ofNullable(each.image())),
-            plan.fromRecord().stream().flatMap(each -> Stream.ofNullable(each.image())))
-        .filter(image -> !plan.observed().record().quarantines(image.content()));
+  /** The id of {@code tagged}, the image under the tag, if a rollback may restore it. */
+  static @Nullable Digest unlessUntrusted(LocalImage tagged, ImagePlan plan) {
+    return plan.observed().constraints().signatures().untrustedTag()
+        ? new UsedImages(plan.observed()).lastId()
+        : tagged.id();
   }
 
   private static Optional<Digest> imageOfDueContainer(ImagePlan plan) {
+    boolean signaturesRequired = plan.observed().constraints().signatures().required();
     return plan.containers().stream()
         .filter(each -> each.due() && each.observed().image() != null)
+        // If signatures are required, an image must have run to be restored without one.
+        .filter(each -> !each.container().neverStarted() || !signaturesRequired)
         .map(each -> each.container().imageId())
         .findFirst();
   }

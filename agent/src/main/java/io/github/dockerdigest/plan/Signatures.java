@@ -20,10 +20,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param required whether a {@code verify} rule covers the image
  * @param error why a digest could not be checked
+ * @param untrustedTag whether the local tag has an image that lacks a required signature, and is
+ *     none of the {@link UsedImages}. A rollback checks no signature, so that image must not be
+ *     kept or recorded as a previous one. Only set if the run may move the tag
  */
 public record Signatures(
-    boolean required, Map<Digest, Signature> checked, @Nullable AgentException error) {
-  public static final Signatures NOT_REQUIRED = new Signatures(false, Map.of(), null);
+    boolean required,
+    Map<Digest, Signature> checked,
+    @Nullable AgentException error,
+    boolean untrustedTag) {
+  public static final Signatures NOT_REQUIRED = new Signatures(false, Map.of(), null, false);
 
   /** Empty if the version may be deployed. */
   Optional<String> whyUnverified(ImageVersion version) {

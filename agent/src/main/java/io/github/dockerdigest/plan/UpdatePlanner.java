@@ -119,14 +119,11 @@ public final class UpdatePlanner {
    * under the tag since.
    */
   static @Nullable Digest from(ImagePlan plan) {
-    if (plan.spec().isRollback()) {
-      return rolledBackVersions(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
+    if (plan.observed().constraints().signatures().untrustedTag()) {
+      return new UsedImages(plan.observed()).lastDigest();
     }
-    if (RollbackTarget.isTagUnverified(plan)) {
-      return RollbackTarget.usedImages(plan)
-          .findFirst()
-          .map(image -> plan.observed().versionOf(image).digest())
-          .orElse(null);
+    if (plan.spec().isRollback()) {
+      return withdrawnDigest(plan);
     }
     boolean replaces =
         plan.pull().isPresent() || !plan.containersDue().isEmpty() || !plan.fromRecord().isEmpty();
@@ -135,6 +132,11 @@ public final class UpdatePlanner {
         .flatMap(RunningImages.of(plan, any -> true).orCrashed(plan)::insteadOf)
         .map(image -> plan.observed().versionOf(image).digest())
         .orElse(plan.tag().localDigest());
+  }
+
+  /** The digest that a rollback takes off the tag, or else off a swarm service. */
+  static @Nullable Digest withdrawnDigest(ImagePlan plan) {
+    return rolledBackVersions(plan).stream().findFirst().map(ImageVersion::digest).orElse(null);
   }
 
   /** The digest that the history shows as deployed. */
@@ -162,7 +164,8 @@ public final class UpdatePlanner {
       return retag(
           plan.spec().names(),
           plan.rollbackTo().id(),
-          requireNonNull(RollbackPlanner.withdrawn(plan.observed())).id());
+          RollbackTarget.unlessUntrusted(
+              requireNonNull(RollbackPlanner.withdrawn(plan.observed())), plan));
     }
     Digest desired = pulled == null ? current : pulled;
     if (desired == null) {

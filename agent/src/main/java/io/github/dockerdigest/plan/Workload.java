@@ -95,6 +95,15 @@ public record Workload(
     return notes.path("restart_only").asBoolean();
   }
 
+  /** For a dependent unit, which keeps its image only if its tag is first set back to that. */
+  public Workload retaggedTo(Digest id) {
+    return withNotes(notes.deepCopy().put("retag", id.toString()));
+  }
+
+  public Optional<Digest> imageToRetag() {
+    return Digest.tryParse(note("retag"));
+  }
+
   public Workload startingFirst() {
     return withNotes(notes.deepCopy().put("start_first", true));
   }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next what to store in place of {@code deployed}
  * @param problem in words; empty if the verdict is {@code OK}
- * @param image the local image that it runs; null if the verdict is {@code OK}
+ * @param image what it runs, if that is a local image and was looked up
  * @param logLines its last output if it is failing, which can hold secrets
  */
 public record WorkloadHealth(
@@ -68,8 +68,12 @@ public record WorkloadHealth(
     return new WorkloadHealth(deployed, unlessFailing, replicas, Verdict.OK, "", null, List.of());
   }
 
-  public WorkloadHealth with(@Nullable LocalImage failed, List<String> lines) {
-    return new WorkloadHealth(deployed, next, replicas, verdict, problem, failed, lines);
+  public WorkloadHealth withLogLines(List<String> lines) {
+    return new WorkloadHealth(deployed, next, replicas, verdict, problem, image, lines);
+  }
+
+  public WorkloadHealth withImage(@Nullable LocalImage found) {
+    return new WorkloadHealth(deployed, next, replicas, verdict, problem, found, logLines);
   }
 
   public Workload workload() {

@@ -5,8 +5,8 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.LocalTagVerifier;
 import io.github.dockerdigest.observe.Observer;
-import io.github.dockerdigest.observe.TagGate;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.ImageRecord;
@@ -238,7 +238,8 @@ public record Monitor(Observer observer, Updater updater, State state) {
               && observer.engine().containers().named(down.name()).isEmpty())) {
         Optional.ofNullable(down.content())
             .ifPresent(id -> observer.images().tagIfMissing(id, down.workload().image()));
-        new TagGate(observer).require(down.workload(), down.content());
+        new LocalTagVerifier(observer)
+            .require(down.workload().toString(), down.workload().image(), down.content());
       }
       boolean started =
           updater

@@ -119,7 +119,8 @@ public record Setting<T>(
           Form.MAP,
           "GROUPS",
           "",
-          "Images that are updated and rolled back together, as '{shop: {images: [api:1, web:1]}}'.",
+          "Images that are updated and rolled back together, as '{shop: {images: [api:1,"
+              + " web:1]}}'.",
           Group::parseAll);
   public static final Setting<VerifyRules> VERIFY =
       new Setting<>(

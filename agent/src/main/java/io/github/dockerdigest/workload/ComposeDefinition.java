@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Reference;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,18 @@ record ComposeDefinition(JsonNode project, String name) {
 
   JsonNode json() {
     return project.path("services").path(name);
+  }
+
+  /** These services of the same project, and all that they depend on. */
+  List<ComposeDefinition> withDependencies(List<String> services) {
+    List<String> names = new ArrayList<>(services);
+    for (int index = 0; index < names.size(); index++) {
+      project.path("services").path(names.get(index)).path("depends_on").properties().stream()
+          .map(Map.Entry::getKey)
+          .filter(other -> !names.contains(other))
+          .forEach(names::add);
+    }
+    return names.stream().map(each -> new ComposeDefinition(project, each)).toList();
   }
 
   Optional<Reference> image() {

@@ -19,8 +19,14 @@ import java.util.Optional;
  * @param hash Compose's config hash with that image
  * @param newServices the services that it now depends on, and that have no container yet
  * @param newJobs the same, for those that must complete first
+ * @param newImages the images of all services that starting those would create
  */
-record ComposeEdit(String image, String hash, List<String> newServices, List<String> newJobs) {
+record ComposeEdit(
+    String image,
+    String hash,
+    List<String> newServices,
+    List<String> newJobs,
+    List<Reference> newImages) {
   /**
    * Empty if nothing differs, if the files name another image than {@code tag}, or if a variable is
    * unknown.
@@ -43,7 +49,11 @@ record ComposeEdit(String image, String hash, List<String> newServices, List<Str
           .map(
               next ->
                   new ComposeEdit(
-                      Json.text(definition.json().path("image")), next, List.of(), List.of()));
+                      Json.text(definition.json().path("image")),
+                      next,
+                      List.of(),
+                      List.of(),
+                      List.of()));
     }
     List<String> services = new ArrayList<>();
     List<String> jobs = new ArrayList<>();
@@ -57,7 +67,13 @@ record ComposeEdit(String image, String hash, List<String> newServices, List<Str
                         ? jobs
                         : services)
                     .add(each.getKey()));
-    return Optional.of(new ComposeEdit("", "", services, jobs));
+    List<Reference> images =
+        definition.withDependencies(ComposeModel.join(services, jobs)).stream()
+            .filter(each -> model.service().sibling(each.name()).replicas(containers).isEmpty())
+            .flatMap(each -> each.image().stream())
+            .filter(image -> !image.equals(tag))
+            .toList();
+    return Optional.of(new ComposeEdit("", "", services, jobs, images));
   }
 
   /** Whether only {@code compose up} can deploy it. */

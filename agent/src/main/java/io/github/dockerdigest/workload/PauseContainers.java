@@ -65,6 +65,9 @@ final class PauseContainers {
   void removeAll(List<Workload> workloads) {
     Set<String> names = workloads.stream().map(Workload::name).collect(Collectors.toSet());
 
+    if (names.isEmpty()) {
+      return;
+    }
     for (Inspection pause :
         containers.withNameMatching(names.stream().map(name -> name + TempNames.PAUSE).toList())) {
       try {

@@ -208,6 +208,11 @@ public final class WorkloadDrivers {
     }
   }
 
+  /** The images of the Compose services that an edit adds to the workload's dependencies. */
+  public List<Reference> newDependenciesOf(Workload workload) {
+    return new ComposeNotes(workload).edit().map(ComposeEdit::newImages).orElse(List.of());
+  }
+
   public UpdaterContainer updater() {
     return new UpdaterContainer(engine, images);
   }

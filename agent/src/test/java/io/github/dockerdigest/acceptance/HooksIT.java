@@ -108,10 +108,11 @@ class HooksIT extends RestartTest {
 
   @Test
   void aFailureAfterTheUpdateFailsTheRunAndLeavesTheNewImage() {
-    start("--label=docker-digest.hooks={after-update: {exec: [sh, -c, exit 2]}}");
+    start("--label=docker-digest.hooks={after-update: {exec: [sh, -c, seq 99999; exit 2]}}");
 
     assertThatImage(update().exits(6)).failedWith("hook", "status 2", "stay as they are");
 
+    assertThat(agent.run("history").stdout()).contains("| 99999");
     assertOnlyWebRuns("2");
     assertQuiet();
   }

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.acceptance;
 
+import io.github.dockerdigest.lab.TestRepository;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -124,6 +125,47 @@ class SignedUpdatesIT extends RestartTest {
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
         .contains("has never had");
     assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void whatRanBeforeTheRuleCanBeDeclaredAgainAlsoIfPuppetNamesNoContainer() {
+    TestImage first = app.push(app.image("1"));
+    run("web");
+    agent.settings(KEY.settings(app));
+    KEY.sign(app, app.push(app.image("2")), Format.SIG_TAG);
+    agent.api().converge("{'image':'%s'}", app.latest()).is("change");
+    update().exits(2);
+    engine.prune(true);
+
+    agent
+        .api()
+        .converge("{'image':'%s','containers':['web'],'ensure':'%s'}", app.latest(), first.digest())
+        .is("change");
+
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void theRollbackOfAGroupKeepsNothingThatWasPulledByHand() {
+    TestRepository other = repository();
+    runFirstVersion();
+    other.push(other.image("1"));
+    engine.run("worker", other.latest(), "--network=none");
+    agent.settings(
+        KEY.settings(other)
+            + "groups: {shop: {images: ['%s', '%s']}}".formatted(app.latest(), other.latest()));
+    app.push(app.image("2"));
+    KEY.sign(other, other.push(other.image("2")), Format.SIG_TAG);
+    update().exits(2);
+    TestImage byHand = other.push(other.image("3"));
+    engine.docker("pull", other.latest());
+
+    agent.run("rollback", app.latest()).succeeds();
+
+    assertThat(agent.run("rollback", "--to=" + byHand.digest(), other.latest()).output())
+        .contains("has never had");
+    agent.run("rollback", other.latest()).succeeds();
+    assertThat(engine.versionServedBy("worker")).isEqualTo("1");
   }
 
   @Test

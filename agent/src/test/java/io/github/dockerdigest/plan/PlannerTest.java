@@ -184,14 +184,14 @@ class PlannerTest {
           tag=1 registry=3 crashed=unit select=*     | 2
           tag=3 registry=3 crashed=unit select=*     | 2
           tag=1 registry=3 down=unit select=* quarantined=2 | 1
-          tag=2 registry=3 signed=3                  | none
-          tag=2 registry=3 signed=2,3                | 2
-          tag=2 registry=3 signed=3 tagged=2         | 2
-          tag=2 registry=3 signed=3 tagged=1         | 1
-          tag=2 registry=3 signed=3 web=1,stopped    | 1
-          tag=2 registry=3 signed=3 web=2,stopped    | 2
-          tag=2 registry=3 signed=3 web=1,image-gone select=* | none
-          tag=1 registry=3 signed=3 down=unit select=* quarantined=2 | none
+          tag=2 registry=3 untrusted                          | none
+          tag=2 registry=3 untrusted tagged=1                 | 1
+          tag=2 registry=3 untrusted web=1,stopped            | 1
+          tag=2 registry=3 untrusted web=0,stopped tagged=1   | 1
+          tag=2 registry=3 untrusted web=0 tagged=1           | 0
+          tag=2 registry=3 untrusted web=1,image-gone select=* | none
+          tag=1 registry=3 untrusted down=unit select=* quarantined=2 | none
+          tag=3 registry=3 untrusted origin=rollback crashed=unit select=* kept=1 | 2
           """)
   void aFailedUpdateSetsTheTagBackToWhatRan(String given, String expected) {
     ImagePlan plan = new Scenario(given).plan();
@@ -217,10 +217,10 @@ class PlannerTest {
           tag=1 registry=3 crashed=unit select=*   | 2
           tag=2 registry=2 web=1 alias             | 2
           tag=3 registry=3 web=1 worker=2 select=worker | 2
-          tag=2 registry=3 signed=3 tagged=1       | none
-          tag=2 registry=3 signed=3 tagged=2       | 2
-          tag=2 registry=3 signed=3 web=1,stopped  | 1
-          tag=2 registry=3 signed=3 web=1          | 1
+          tag=2 registry=3 untrusted tagged=1      | none
+          tag=2 registry=3 untrusted web=1,stopped | 1
+          tag=2 registry=3 untrusted web=1         | 1
+          tag=3 registry=3 untrusted origin=rollback web=2 select=* kept=1 | 2
           """)
   void theHistoryShowsWhatRanAsReplaced(String given, String expected) {
     assertThat(UpdatePlanner.from(new Scenario(given).plan()))

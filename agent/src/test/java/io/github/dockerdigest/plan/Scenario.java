@@ -134,22 +134,6 @@ final class Scenario {
   }
 
   private ObservedImage observe() {
-    ImageRecord record =
-        ImageRecord.empty(reference)
-            .withQuarantined(versions("quarantined"))
-            .withRetryOf(versions("retry"), MONDAY_NOON.toInstant());
-    record =
-        record.with(
-            record
-                .deployed()
-                .withFailedPins(versions("failed-pin"))
-                .with(
-                    new Deployment(
-                        words.containsKey("tagged") ? image(words.get("tagged")).id() : null,
-                        List.of(),
-                        List.of(),
-                        versions("blamed"),
-                        policy("deployed."))));
     Map<String, UpdatePolicy> labels = new TreeMap<>();
     List<Container> containers =
         CONTAINERS.stream().filter(words::containsKey).map(this::container).toList();
@@ -176,7 +160,7 @@ final class Scenario {
     return new ObservedImage(
         spec,
         host,
-        record,
+        record(),
         services.isEmpty() ? tag(words.get("tag")) : null,
         words.containsKey("untagged") ? tag(words.get("untagged")) : null,
         words.containsKey("hand-pulled") ? image(words.get("hand-pulled")) : null,
@@ -208,6 +192,24 @@ final class Scenario {
         Tracking.of(reference, reference));
   }
 
+  private ImageRecord record() {
+    ImageRecord record =
+        ImageRecord.empty(reference)
+            .withQuarantined(versions("quarantined"))
+            .withRetryOf(versions("retry"), MONDAY_NOON.toInstant());
+    return record.with(
+        record
+            .deployed()
+            .withFailedPins(versions("failed-pin"))
+            .with(
+                new Deployment(
+                    words.containsKey("tagged") ? image(words.get("tagged")).id() : null,
+                    List.of(),
+                    List.of(),
+                    versions("blamed"),
+                    policy("deployed."))));
+  }
+
   private Constraints constraints() {
     Map<Digest, Signature> signed = new HashMap<>();
     versions("signed")
@@ -216,7 +218,7 @@ final class Scenario {
                 signed.put(each.digest(), new Signature(each.digest(), true, "signed by key a")));
     return new Constraints(
         null,
-        new Signatures(words.containsKey("signed"), signed, null),
+        new Signatures(words.containsKey("signed"), signed, null, words.containsKey("untrusted")),
         words.containsKey("ran-before"),
         new ManualControls(
             list("frozen").stream()

@@ -221,11 +221,65 @@ class ComposeOrderIT extends ComposeLabTest {
     app.push(app.image("2"));
 
     assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
+    compose("create", "zz-migrate");
+    assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("1 on 1");
 
     key.sign(migrations, byHand, Cosign.Format.SIG_TAG);
     sync().succeeds();
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("2 on 12");
+  }
+
+  @Test
+  void aDependencyThatAnEditAddsNeedsItsSignature() {
+    TestRepository cache = repository();
+    TestImage image = cache.push(cache.image("1"));
+    upOneService();
+    write(
+        """
+        services:
+          web: {image: 'APP:latest', network_mode: none, depends_on: [queue]}
+          queue: {image: 'APP:latest', network_mode: none, depends_on: [cache]}
+          cache: {image: '%s', network_mode: none}
+        """
+            .formatted(cache.latest()));
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(key.settings(cache));
+    app.push(app.image("2"));
+    String resource =
+        "{'image':'%s','docker_composes':['shop'],'compose_files':{'shop':['%s']}}"
+            .formatted(app.latest(), project.resolve("compose.yaml"));
+
+    agent.api().converge(resource).is("fail").says("a new dependency", cache.latest());
+    assertThat(engine.containerNames()).containsExactly(WEB);
+
+    key.sign(cache, image, Cosign.Format.SIG_TAG);
+    agent.run("sync", cache.latest()).succeeds();
+    agent.api().converge(resource).is("change");
+    assertThat(engine.containerNames()).containsExactly("shop-cache-1", "shop-queue-1", WEB);
+  }
+
+  @Test
+  void aPullByHandDuringAnUpdateReachesNoLaterService() {
+    app.push(app.image("1"));
+    up(
+        """
+        services:
+          web: {image: 'APP:latest', network_mode: none}
+          worker: {image: 'APP:latest', network_mode: none}
+        """);
+    app.push(app.image("2"));
+    afterFirst(
+        proxyEngine(),
+        "POST /containers/\\w+/rename.*",
+        () -> {
+          app.push(app.image("3"));
+          engine.docker("pull", app.latest());
+        });
+
+    sync().succeeds();
+
+    assertThat(engine.containerNames()).extracting(engine::versionServedBy).containsOnly("2");
   }
 
   @Test

@@ -13,15 +13,17 @@ class SwarmGateIT extends SwarmLabTest {
   private final Path shared = Lab.directory("shared");
 
   @Test
-  void aLateCrashLoopIsRolledBack() {
+  void aLateCrashLoopIsRolledBackWithTheContainersOfItsImage() {
     app.push(app.image("1"));
     create(
         "web",
         app.latest(),
         "--restart-delay=100ms",
         "--mount=type=bind,src=" + shared + ",dst=/shared");
+    engine.run("worker", app.latest(), "--network=none");
     app.push(app.image("2").crashingOnceExists("/shared/crash"));
-    sync().succeeds();
+    agent.run("sync", "--restart", app.latest()).succeeds();
+    assertThat(engine.versionServedBy("worker")).isEqualTo("2");
     Lab.write(shared.resolve("crash"), "");
     Lab.await("the loop").until(() -> agent.json("check").status() == 1);
 
@@ -29,6 +31,7 @@ class SwarmGateIT extends SwarmLabTest {
         .failedWith("unhealthy", "service web has crashed", "; rolled back", "quarantined");
 
     assertThat(served()).isEqualTo("1");
+    assertThat(engine.versionServedBy("worker")).isEqualTo("1");
     assertThat(sync().succeeds().image().path("reason").asText()).isEqualTo("quarantined");
   }
 

@@ -1,0 +1,81 @@
+package io.github.dockerdigest.observe;
+
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.image.Content;
+import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.plan.Signature;
+import io.github.dockerdigest.resolve.ImageResolver;
+import io.github.dockerdigest.resolve.Platforms;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Enforces the signature rules of the setting {@code verify} for a workload that starts from a
+ * local tag which no plan has checked. That is a systemd unit that restarts with another, a Compose
+ * service or job that another depends on, or a workload that is started again after a failure.
+ */
+public record LocalTagVerifier(Observer observer) {
+  /**
+   * Throws unless the tag's image is signed, or has the same {@link Content} as before.
+   *
+   * @param what names the workload
+   * @param ran the id of the image that the workload ran before; null if it has not run
+   */
+  public void require(String what, Reference tag, @Nullable Digest ran) {
+    if (!needsSignature(tag, ran)) {
+      return;
+    }
+    Optional<LocalImage> local = observer.images().find(tag.localName(), null);
+    if (local.filter(image -> isSigned(image, tag)).isEmpty()) {
+      throw new AgentException(
+          ErrorCode.UNVERIFIED,
+          "will not start %s from the local tag %s, which %s; sign the image, and run `docker-digest sync %2$s`%s"
+              .formatted(
+                  what,
+                  tag.familiar(),
+                  local.isEmpty() ? "is missing" : "has content without a valid signature",
+                  ran == null
+                      ? ""
+                      : ", or run `docker tag %s %s`"
+                          .formatted(ran.abbreviated(), tag.familiar())));
+    }
+  }
+
+  /** Like {@link #require}, but false instead of any error, which must not stop a rollback. */
+  boolean allows(Reference tag, Digest ran) {
+    return !needsSignature(tag, ran)
+        || observer
+            .images()
+            .find(tag.localName(), null)
+            .filter(image -> isKnownSigned(image, tag))
+            .isPresent();
+  }
+
+  /** False also if the signature cannot be checked, as in an outage or with an invalid rule. */
+  boolean isKnownSigned(LocalImage image, Reference tag) {
+    try {
+      return isSigned(image, tag);
+    } catch (AgentException unknown) {
+      LoggerFactory.getLogger(LocalTagVerifier.class)
+          .debug("{} counts as unsigned: {}", tag, unknown.getMessage());
+      return false;
+    }
+  }
+
+  private boolean needsSignature(Reference tag, @Nullable Digest ran) {
+    return observer.open(tag).requiresSignature()
+        && (ran == null || !observer.images().haveSameContent(ran, tag.localName()));
+  }
+
+  private boolean isSigned(LocalImage image, Reference tag) {
+    ImageResolver resolver = observer.open(tag);
+    Platforms own = Platforms.only(image.content().platform());
+    return image.digestsIn(tag.repository()).stream()
+        .flatMap(digest -> resolver.signature(digest, own).stream())
+        .anyMatch(Signature::verified);
+  }
+}
