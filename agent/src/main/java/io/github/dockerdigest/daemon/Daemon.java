@@ -281,7 +281,7 @@ public final class Daemon {
     Inventory inventory = reconciler.inventory();
     List<ImageSpec> specs =
         Target.specsOf(reconciler.targets(Request.allImages(Caller.RESIDENT), inventory)).toList();
-    Reconciler forAllImages = reconciler.among(specs.stream());
+    Reconciler forAllImages = reconciler.withRunImages(specs.stream());
     return Threads.map(
             specs.stream()
                 .filter(spec -> repositories.contains(spec.image().repository()))

@@ -66,7 +66,7 @@ final class ImageLoop {
     List<Target> targets = base.targets(Request.allImages(Caller.RESIDENT), inventory);
     // If the engine has failed the listing, the next check reports these updates.
     updates.keySet().removeAll(finished.keySet());
-    Reconciler reconciler = base.among(Target.specsOf(targets));
+    Reconciler reconciler = base.withRunImages(Target.specsOf(targets));
     Map<ImageSpec, ImagePlan> toApply = new ConcurrentHashMap<>();
     List<Result> results =
         Threads.map(
@@ -146,7 +146,7 @@ final class ImageLoop {
       }
       ImagePlan plan = reconciler.plan(spec, inventory);
       if (due && plan.hasWork() && !updates.containsKey(spec.image())) {
-        if (reconciler.updater().order().matters(plan)
+        if (reconciler.updater().order().hasOrderConstraints(plan)
             || reconciler.updater().replacesAgent(plan)) {
           toApply.put(spec, plan);
         } else {

@@ -193,7 +193,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Waits for an engine that is being restarted. False if it has not answered by the deadline. */
-  public boolean returnsBy(Deadline deadline) {
+  public boolean awaitAnswer(Deadline deadline) {
     return deadline.await(PING_INTERVAL, () -> answersBy(deadline));
   }
 

@@ -65,7 +65,9 @@ public final class Images {
             .put("variant", wanted.variant());
     try {
       LocalImage other = read(api.json(inspect(name).query("platform", Json.string(platform))));
-      return other.blank() ? found : Optional.of(image.with(other.content(), other.defaults()));
+      return other.lacksDetails()
+          ? found
+          : Optional.of(image.with(other.content(), other.defaults()));
     } catch (EngineRefusal lacksThatPlatform) {
       return found;
     }
@@ -87,7 +89,7 @@ public final class Images {
     return containers.stream()
         .filter(each -> each.listedByName() && each.reference().equals(Optional.of(name)))
         .flatMap(each -> known.get(name, each.imageId()).stream())
-        .filter(image -> !image.blank() && image.content().platform().equals(preferred))
+        .filter(image -> !image.lacksDetails() && image.content().platform().equals(preferred))
         .findFirst()
         .or(
             () -> {

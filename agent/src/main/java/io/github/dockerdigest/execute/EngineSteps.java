@@ -127,7 +127,7 @@ record EngineSteps(
 
   @Override
   public boolean awaitEngine() {
-    return engine.returnsBy(Deadline.after(entry.update().policy().healthTimeout()));
+    return engine.awaitAnswer(Deadline.after(entry.update().policy().healthTimeout()));
   }
 
   /** Whether a hook or another workload's restart has left time for a {@code docker pull}. */
@@ -148,7 +148,7 @@ record EngineSteps(
         throw notByPrune;
       } catch (AgentException error) {
         boolean pruned =
-            Removed.explains(error) || (attempt == 1 && images.hasLostTag(entry.update()));
+            Removed.isCauseOf(error) || (attempt == 1 && images.hasLostTag(entry.update()));
         if (attempt == ATTEMPTS || !pruned) {
           throw error;
         }

@@ -6,7 +6,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.engine.EngineUnavailableException;
-import io.github.dockerdigest.plan.Blame;
+import io.github.dockerdigest.plan.FailureAttribution;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.JournalEntry;
@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the steps of one update, and its rollback if a step fails. Progress is written to a {@link
  * JournalEntry}, so the same code runs a new update and resumes one whose process has died. After a
- * failure, {@link Blame} decides whether to quarantine the new image, which bars it from this host.
- * The caller holds the update's locks.
+ * failure, {@link FailureAttribution} decides whether to quarantine the new image, which bars it
+ * from this host. The caller holds the update's locks.
  */
 final class Executor {
   private static final int ENGINE_RESTARTS = 3;
@@ -219,12 +219,13 @@ final class Executor {
     String workload = blamedFor(step);
     Failure failure = failureOf(workload, error);
     Consequence consequence =
-        Blame.forStep(
+        FailureAttribution.forStep(
             failure,
             update.workloadNamed(workload).map(Workload::gate).orElse(Gate.DEFAULT),
             entry().hasStoppedAnything(),
             recorder.failedBefore(update.imagesOf(workload).get(0)));
-    boolean rollBack = !entry().hasReplacedService() || update.policy().get(PolicyKey.ROLLBACK);
+    boolean rollBack =
+        !entry().mayHaveServedNewContent() || update.policy().get(PolicyKey.ROLLBACK);
     if (consequence == Consequence.QUARANTINE && !update.isRollback() && !ranAlone.getAsBoolean()) {
       retry = rollBack && !lastTry;
       consequence = retry ? Consequence.NONE : Consequence.RETRY_LATER;
@@ -285,7 +286,7 @@ final class Executor {
       return failure;
     }
     Failure suspected = retry ? failure.with(Consequence.QUARANTINE) : failure;
-    Failure judged = failure.with(Blame.afterRollbackError(suspected, rollbackError));
+    Failure judged = failure.with(FailureAttribution.afterRollbackError(suspected, rollbackError));
     retry = false;
     journal.saveIfPossible(entry().failed(judged, Phase.ROLLING_BACK));
     return judged;

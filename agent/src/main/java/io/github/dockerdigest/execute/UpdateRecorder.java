@@ -6,9 +6,9 @@ import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.JournalEntry.Failure;
-import io.github.dockerdigest.plan.Outcomes;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.plan.Update.ImageChange;
+import io.github.dockerdigest.plan.UpdateOutcome;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.state.StateFailure;
@@ -25,13 +25,13 @@ record UpdateRecorder(State state, StepRunner runner) {
     Update update = entry.update();
     try {
       for (ImageChange change : update.images()) {
-        Outcomes outcomes = new Outcomes(entry, change, List.of(), passedAt);
-        state.images().update(change.image(), outcomes::applyTo);
+        UpdateOutcome outcome = new UpdateOutcome(entry, change, List.of(), passedAt);
+        state.images().update(change.image(), outcome::applyTo);
         if (change.image().digest() == null) {
           runner.removeUnusedImages(change);
         }
         runner.trimKeptImages(change.image(), change.policy().get(PolicyKey.KEEP));
-        state.ifPossible(() -> state.history().add(outcomes.event(false)));
+        state.ifPossible(() -> state.history().add(outcome.event(false)));
       }
       state.journal().remove(update);
       state.ifPossible(state.reserve()::fill);
@@ -45,10 +45,10 @@ record UpdateRecorder(State state, StepRunner runner) {
     Update update = entry.update();
     Failure failure = requireNonNull(entry.failure());
     for (ImageChange change : update.images()) {
-      Outcomes outcomes = new Outcomes(entry, change, down, state.clock().instant());
+      UpdateOutcome outcome = new UpdateOutcome(entry, change, down, state.clock().instant());
       state.ifPossible(
           () -> {
-            state.images().update(change.image(), outcomes::applyTo);
+            state.images().update(change.image(), outcome::applyTo);
             runner.trimKeptImages(change.image(), Math.max(1, change.policy().get(PolicyKey.KEEP)));
           });
       // An update that fails before it stops anything is retried in every run, so only its first
@@ -56,7 +56,7 @@ record UpdateRecorder(State state, StepRunner runner) {
       if (entry.hasStoppedAnything()
           || failure.consequence() != Consequence.NONE
           || !(entry.wasDeferred() || failedBefore(change))) {
-        state.ifPossible(() -> state.history().add(outcomes.event(rolledBack)));
+        state.ifPossible(() -> state.history().add(outcome.event(rolledBack)));
       }
     }
     state.ifPossible(() -> state.journal().remove(update));
@@ -67,6 +67,6 @@ record UpdateRecorder(State state, StepRunner runner) {
         state.history().readable().stream()
             .filter(event -> event.image().equals(change.image()))
             .reduce((older, newer) -> newer);
-    return Outcomes.failedBefore(change, last);
+    return UpdateOutcome.failedBefore(change, last);
   }
 }

@@ -53,13 +53,13 @@ public record LocalImage(
    * does that if it had already unpacked one of the layers from a differently compressed blob. Such
    * an image still runs, but its content cannot be compared, so it equals only itself.
    */
-  public boolean blank() {
+  public boolean lacksDetails() {
     return content.fingerprint().equals(id);
   }
 
   /** The image's platform, or {@code wanted} if the engine does not show it. */
   public Platform platformOr(@Nullable Platform wanted) {
-    return blank() && wanted != null ? wanted : content.platform();
+    return lacksDetails() && wanted != null ? wanted : content.platform();
   }
 
   public LocalImage with(Content exact, JsonNode exactDefaults) {

@@ -57,7 +57,7 @@ final class Gates {
 
   /** Gives each running workload a gate, which records its health before the update. */
   List<Workload> addTo(List<Workload> workloads) {
-    return Gate.excuseFailing(
+    return Gate.relaxForAlreadyFailing(
         workloads.stream().map(each -> each.running() ? each.with(gateOf(each)) : each).toList(),
         each ->
             each.kind() == Workload.Kind.SWARM

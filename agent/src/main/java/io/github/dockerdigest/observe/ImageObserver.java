@@ -291,7 +291,7 @@ final class ImageObserver {
     return PolicyLabels.anyIn(container.labels())
         ? images
             .describe(container.imageId(), null)
-            .filter(image -> !image.blank())
+            .filter(image -> !image.lacksDetails())
             .map(image -> ImageDefaults.inheritedLabels(container, image.defaults()))
             // Without the image, treat the hooks as inherited from it: an image's hooks must not
             // run.
@@ -348,7 +348,7 @@ final class ImageObserver {
     Platform wanted = spec.policy().platform();
     return images
         .describe(id, wanted)
-        .map(image -> image.blank() ? upstream.complete(image, images, wanted) : image);
+        .map(image -> image.lacksDetails() ? upstream.complete(image, images, wanted) : image);
   }
 
   /**

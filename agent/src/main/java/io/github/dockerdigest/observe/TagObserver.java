@@ -56,7 +56,7 @@ final class TagObserver {
         TagPlanner.byEnsure(spec, local != null).isPresent()
             ? Upstream.NOT_ASKED
             : UpstreamReader.attempt(() -> pin == null ? follow() : readPin(pin));
-    if (local != null && local.blank() && upstream.error() == null) {
+    if (local != null && local.lacksDetails() && upstream.error() == null) {
       // Containers are compared with this image, and one whose details the engine omits equals only
       // itself.
       completeLocal();
@@ -106,7 +106,7 @@ final class TagObserver {
         observer
             .images()
             .find(spec.repository().at(pin), spec.policy().platform())
-            .filter(image -> hasWantedPlatform(image) && !image.blank())
+            .filter(image -> hasWantedPlatform(image) && !image.lacksDetails())
             .map(image -> new ImageVersion(pin, image.content()))
             .orElseGet(() -> registry.remote().select(pin, platforms()).get(0).version());
     completeLocal();

@@ -84,7 +84,7 @@ record UpstreamReader(
       return image;
     }
     remote().findPrevious(image.id(), image.platformOr(wanted));
-    return images.exact(image, wanted);
+    return images.withManifestDetails(image, wanted);
   }
 
   /** A state directory that cannot be written does not fail a check. */

@@ -45,7 +45,7 @@ public record Gate(@Nullable Probe probe, Health before, Role role) {
    * Those that get the new image keep their role if no other workload can show whether that image
    * works.
    */
-  public static List<Workload> excuseFailing(
+  public static List<Workload> relaxForAlreadyFailing(
       List<Workload> workloads, Predicate<Workload> getsNewContent) {
     Predicate<Workload> testsImage =
         workload ->

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * is <i>due</i> if this run would restart or update it.
  *
  * @param tagsToMove the local tags that do not have the desired content
- * @param fromRecord the failed systemd units and {@code --rm} containers to restart. A crash
+ * @param crashedWorkloads the failed systemd units and {@code --rm} containers to restart. A crash
  *     removes their container, so they are restarted from their stored {@link DeployedWorkload}
  * @param restartsHeld whether a quarantine or the window forbids restarts on the tag's content
  * @param rollbackTo the previous image that a rollback restores
@@ -37,7 +37,7 @@ public record ImagePlan(
     List<Reference> tagsToMove,
     List<ContainerPlan> containers,
     List<ServicePlan> services,
-    List<WorkloadHealth> fromRecord,
+    List<WorkloadHealth> crashedWorkloads,
     boolean restartsHeld,
     @Nullable LocalImage rollbackTo) {
 
@@ -159,7 +159,7 @@ public record ImagePlan(
   public List<String> namesDue() {
     return Stream.concat(
             containersDue().stream().map(Container::name),
-            fromRecord.stream().map(each -> each.workload().name()))
+            crashedWorkloads.stream().map(each -> each.workload().name()))
         .toList();
   }
 
@@ -261,7 +261,7 @@ public record ImagePlan(
                         ? new ServicePlan(each.observed(), each.decision(), null)
                         : each)
             .toList(),
-        fromRecord,
+        crashedWorkloads,
         restartsHeld,
         rollbackTo);
   }
@@ -274,7 +274,7 @@ public record ImagePlan(
         tagsToMove,
         containers.stream().map(each -> isJob.test(each) ? each.asJob() : each).toList(),
         services,
-        fromRecord,
+        crashedWorkloads,
         restartsHeld,
         rollbackTo);
   }
@@ -308,13 +308,13 @@ public record ImagePlan(
         tagsToMove,
         containers,
         services,
-        fromRecord,
+        crashedWorkloads,
         restartsHeld,
         rollbackTo);
   }
 
   /** The same statuses, with nothing to do in this run. */
-  public ImagePlan postponed() {
+  public ImagePlan withoutWork() {
     ImagePlan idle = without(id -> true);
     return new ImagePlan(
         observed,

@@ -34,7 +34,7 @@ public record ImageRecord(
   }
 
   /** Whether deleting it would lose little that the next check would not find again. */
-  public boolean isDispensable() {
+  public boolean isSafeToDelete() {
     return puppet == null
         && declared().equals(image)
         && quarantine.isEmpty()

@@ -79,7 +79,7 @@ public record JournalEntry(
   }
 
   /** Whether a workload may have served traffic on the new content. One-shot jobs do not count. */
-  public boolean hasReplacedService() {
+  public boolean mayHaveServedNewContent() {
     return IntStream.rangeClosed(0, Math.min(step, update.steps().size() - 1))
         .filter(index -> update.steps().get(index).kind() == Step.Kind.REPLACE)
         .anyMatch(

@@ -48,7 +48,7 @@ public final class Planner {
       return RollbackPlanner.plan(plan);
     }
     return observed.spec().policy().get(PolicyKey.ACTION) == Action.REPORT
-        ? plan.postponed()
+        ? plan.withoutWork()
         : plan;
   }
 
@@ -85,8 +85,8 @@ public final class Planner {
     TagPlan tag =
         limitPull(untagged.orElseGet(() -> TagPlanner.plan(observed, observedTag)), observedTag);
     Optional<Decision> hold = tag.desired().flatMap(observed.holds()::onRestart);
-    List<WorkloadHealth> fromRecord =
-        scope.fromRecord(observed.containers()).stream()
+    List<WorkloadHealth> crashedWorkloads =
+        scope.crashedWorkloads(observed.containers()).stream()
             .filter(each -> hold.isEmpty() && isBehind(each, tag))
             .toList();
     List<ContainerPlan> selected =
@@ -97,7 +97,7 @@ public final class Planner {
                         each,
                         tag,
                         hold.isEmpty()
-                            && fromRecord.stream()
+                            && crashedWorkloads.stream()
                                 .noneMatch(other -> other.has(each.container().name()))))
             .toList();
     List<ContainerPlan> containers = withAwaitedJobs(selected, tag);
@@ -120,7 +120,7 @@ public final class Planner {
         tagsToMove(tag, tagIsWrong ? spec.names() : localTags),
         containers,
         services,
-        fromRecord,
+        crashedWorkloads,
         hold.isPresent(),
         null);
   }

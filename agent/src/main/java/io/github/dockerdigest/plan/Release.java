@@ -174,7 +174,7 @@ public record Release(List<ImagePlan> members, @Nullable Group group) {
   private static ImagePlan held(ImagePlan member, Decision hold) {
     ImagePlan held =
         Planner.plan(member.observed().with(member.observed().constraints().withGroupHold(hold)));
-    return member.hasWork() ? held : held.postponed();
+    return member.hasWork() ? held : held.withoutWork();
   }
 
   /**

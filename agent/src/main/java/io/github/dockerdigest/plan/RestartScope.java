@@ -41,7 +41,7 @@ public record RestartScope(ImageSpec spec, Selection selection, List<WorkloadHea
    * The failed units and {@code --rm} containers that this run may restart from their stored {@link
    * DeployedWorkload}, as a crash removes their container.
    */
-  List<WorkloadHealth> fromRecord(List<ObservedContainer> containers) {
+  List<WorkloadHealth> crashedWorkloads(List<ObservedContainer> containers) {
     return failed.stream()
         .filter(
             each ->

@@ -50,7 +50,7 @@ final class RollbackPlanner {
     if (spec.origin() == Origin.PROBATION
         && Remedy.of(status.observed()).stream()
             .noneMatch(remedy -> remedy.kind() == Remedy.Kind.ROLL_BACK)) {
-      return status.postponed();
+      return status.withoutWork();
     }
     ImagePlan plan = new RollbackPlanner(status).plan();
     if (!plan.hasWork() && spec.origin() != Origin.GROUP_ROLLBACK) {
@@ -82,8 +82,8 @@ final class RollbackPlanner {
   private ImagePlan plan() {
     LocalImage current = withdrawn(observed);
     LocalImage previous = current == null ? null : previous(current).orElse(null);
-    List<WorkloadHealth> fromRecord =
-        previous == null ? List.of() : scope.fromRecord(observed.containers());
+    List<WorkloadHealth> crashedWorkloads =
+        previous == null ? List.of() : scope.crashedWorkloads(observed.containers());
     Predicate<ObservedContainer> rollsBack =
         each ->
             current != null
@@ -91,7 +91,7 @@ final class RollbackPlanner {
                 && each.runs(current.content())
                 && includes(each)
                 && mayReturn(each, previous)
-                && fromRecord.stream().noneMatch(other -> other.has(each.container().name()));
+                && crashedWorkloads.stream().noneMatch(other -> other.has(each.container().name()));
     return new ImagePlan(
         observed,
         status.tag().with(status.tag().decision().withoutTarget()),
@@ -110,7 +110,7 @@ final class RollbackPlanner {
                 each ->
                     new ServicePlan(each.observed(), each.decision(), previous(each.observed())))
             .toList(),
-        fromRecord,
+        crashedWorkloads,
         false,
         previous);
   }

@@ -30,7 +30,8 @@ final class RollbackTarget {
       // Skip the workloads that lost their container in a crash: they are down already.
       workloads.stream()
           .filter(
-              workload -> plan.fromRecord().stream().noneMatch(each -> each.has(workload.name())))
+              workload ->
+                  plan.crashedWorkloads().stream().noneMatch(each -> each.has(workload.name())))
           .forEach(RollbackTarget::requireNotCreatedFromTag);
     }
     // If someone else has moved the tag, a rollback restores what the containers run. But if other

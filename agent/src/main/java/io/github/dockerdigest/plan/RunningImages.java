@@ -42,7 +42,7 @@ record RunningImages(List<LocalImage> images) {
    */
   RunningImages orCrashed(ImagePlan plan) {
     Stream<LocalImage> crashed =
-        plan.fromRecord().stream()
+        plan.crashedWorkloads().stream()
             .flatMap(each -> Stream.ofNullable(each.image()))
             .filter(image -> !plan.observed().record().quarantines(image.content()));
     return images.isEmpty() ? new RunningImages(crashed.toList()) : this;

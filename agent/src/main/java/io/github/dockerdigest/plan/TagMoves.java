@@ -139,7 +139,7 @@ public final class TagMoves {
             plan.tagsToMove(),
             plan.containers(),
             plan.services(),
-            plan.fromRecord(),
+            plan.crashedWorkloads(),
             plan.restartsHeld(),
             plan.rollbackTo());
     return held.runningTag().isPresent() ? held : plan;

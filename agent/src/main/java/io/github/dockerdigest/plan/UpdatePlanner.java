@@ -126,7 +126,9 @@ public final class UpdatePlanner {
       return withdrawnDigest(plan);
     }
     boolean replaces =
-        plan.pull().isPresent() || !plan.containersDue().isEmpty() || !plan.fromRecord().isEmpty();
+        plan.pull().isPresent()
+            || !plan.containersDue().isEmpty()
+            || !plan.crashedWorkloads().isEmpty();
     return Optional.ofNullable(plan.tag().local())
         .filter(any -> replaces)
         .flatMap(RunningImages.of(plan, any -> true).orCrashed(plan)::insteadOf)

@@ -100,7 +100,8 @@ public record Catalog(Reconciler reconciler, State state) {
       Instant lastEvent = reconciler.observer().engine().lastEventTime();
       Inventory inventory = reconciler.inventory();
       Reconciler run =
-          reconciler.among(resources.stream().filter(each -> !each.isAbsent()).map(Resource::spec));
+          reconciler.withRunImages(
+              resources.stream().filter(each -> !each.isAbsent()).map(Resource::spec));
       Map<Resource, ImagePlan> plans = new ConcurrentHashMap<>();
       Threads.map(
           resources,

@@ -45,7 +45,7 @@ public final class ManagedImages {
           reconcilers
               .get()
               .offline()
-              .among(entries.values().stream().map(entry -> entry.resource().spec()));
+              .withRunImages(entries.values().stream().map(entry -> entry.resource().spec()));
       Inventory inventory = reconciler.inventory();
       Threads.forEach(
           unknown,

@@ -62,7 +62,7 @@ public final class ResourceHandler {
   private final Set<String> restarted = new LinkedHashSet<>();
 
   public ResourceHandler(Reconciler reconciler, State state, Resource resource, CatalogRun run) {
-    this.reconciler = reconciler.among(run.peersOf(resource));
+    this.reconciler = reconciler.withRunImages(run.peersOf(resource));
     this.run = run;
     this.engine = reconciler.observer().engine();
     this.state = state;
@@ -230,7 +230,7 @@ public final class ResourceHandler {
         throw refusal;
       } else if (refusal != null) {
         warnings.add("the update waits for a later run: " + refusal.getMessage());
-        plan = plan.postponed();
+        plan = plan.withoutWork();
       }
     }
     ResourceRules.check(plan, error, resource.failOnError(), warnings::add);

@@ -47,7 +47,8 @@ final class TimedCheck {
     Inventory inventory = reconciler.inventory();
     List<Target> all = reconciler.targets(Request.allImages(Caller.PUPPET), inventory);
     targets = all;
-    Reconciler run = reconciler.with(reconciler.observer().until(end)).among(Target.specsOf(all));
+    Reconciler run =
+        reconciler.with(reconciler.observer().until(end)).withRunImages(Target.specsOf(all));
     Set<String> reached = Set.copyOf(state.lastResults().read().checked());
     Threads.map(
         all.stream()

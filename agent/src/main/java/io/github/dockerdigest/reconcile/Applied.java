@@ -7,11 +7,11 @@ import java.util.stream.Stream;
 /**
  * The plan that was executed last for an image, and its outcome.
  *
- * @param companions the results for the other images of the same update
+ * @param otherImages the results for the other images of the same update
  */
-public record Applied(ImagePlan plan, Outcome outcome, List<Applied> companions) {
+public record Applied(ImagePlan plan, Outcome outcome, List<Applied> otherImages) {
   /** This image and its companions. */
   public Stream<Applied> all() {
-    return Stream.concat(Stream.of(this), companions.stream());
+    return Stream.concat(Stream.of(this), otherImages.stream());
   }
 }

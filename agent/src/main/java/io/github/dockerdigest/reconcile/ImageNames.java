@@ -67,7 +67,7 @@ public record ImageNames(
           ErrorCode.INVALID_ARGUMENTS,
           text + " is a service of several Compose projects; name a container or an image");
     }
-    return images.isEmpty() ? Reference.parse(text) : followedBy(images.get(0));
+    return images.isEmpty() ? Reference.parse(text) : sourceOfLocalTag(images.get(0));
   }
 
   /** Throws for an unknown name, for commands in which a typo would otherwise go unnoticed. */
@@ -75,8 +75,8 @@ public record ImageNames(
     Reference image = imageOf(text);
     if (isOnHost(image)
         || containers().containsValue(Optional.of(image))
-        || !state.images().get(image).isDispensable()) {
-      return followedBy(image);
+        || !state.images().get(image).isSafeToDelete()) {
+      return sourceOfLocalTag(image);
     }
     List<String> known =
         Stream.of(
@@ -112,7 +112,7 @@ public record ImageNames(
    * If {@code name} is in the {@code local_tags} of a Puppet resource, returns that resource's
    * image, as no registry has such a tag. Otherwise returns {@code name}.
    */
-  Reference followedBy(Reference name) {
+  Reference sourceOfLocalTag(Reference name) {
     return state.images().all().stream()
         .filter(record -> record.puppet() != null && record.puppet().localTags().contains(name))
         .map(ImageRecord::image)

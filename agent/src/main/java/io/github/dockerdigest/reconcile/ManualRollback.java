@@ -64,7 +64,7 @@ public final class ManualRollback {
         .resume(recovery.interrupted().stream().filter(update -> !own.contains(update)).toList())
         .forEach((update, outcome) -> LOG.warn("{}: {}", update.name(), outcome.summary()));
     Outcome outcome = recovery.resumeAll(image);
-    List<Applied> companions = List.of();
+    List<Applied> otherImages = List.of();
     try {
       // A user who repeats an interrupted command does not mean to go back twice.
       if (outcome.error() == null
@@ -76,14 +76,14 @@ public final class ManualRollback {
         Reconciler offline = reconcilerFor(target);
         Applied applied = offline.apply(spec, offline.plan(spec, reconciler.inventory()));
         outcome = outcome.then(applied.outcome());
-        companions = applied.companions();
+        otherImages = applied.otherImages();
       }
     } catch (AgentException error) {
       outcome = outcome.then(Outcome.failed(error));
     }
     return Stream.concat(
             Stream.of(reconciler.reportOffline(inUse(image), outcome)),
-            companions.stream()
+            otherImages.stream()
                 .map(
                     each ->
                         reconciler.reportOffline(

@@ -200,7 +200,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
             new Unhealthy(
                 remedy.message()
                     + "; rolled back"
-                    + (applied.companions().isEmpty() ? "" : " with its group")
+                    + (applied.otherImages().isEmpty() ? "" : " with its group")
                     + (error == null ? "" : "; " + error.getMessage())
                     + quarantined,
                 remedy.health().logLines())));

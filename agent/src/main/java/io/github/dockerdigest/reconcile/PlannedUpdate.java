@@ -28,9 +28,9 @@ public record PlannedUpdate(
   }
 
   static PlannedUpdate of(UpdateDraft draft) {
-    Map<Reference, List<Change>> companions = new HashMap<>(draft.changes());
-    companions.remove(draft.update().references().get(0));
-    return new PlannedUpdate(imagesOf(draft.update()), draft.steps(), draft.refusal(), companions);
+    Map<Reference, List<Change>> otherImages = new HashMap<>(draft.changes());
+    otherImages.remove(draft.update().references().get(0));
+    return new PlannedUpdate(imagesOf(draft.update()), draft.steps(), draft.refusal(), otherImages);
   }
 
   static PlannedUpdate resuming(Update update) {

@@ -66,7 +66,7 @@ public record Reconciler(Updater updater) {
    * The same reconciler, told about all images of the run. An image may have to be updated together
    * with others, or after them; see {@link Release}.
    */
-  public Reconciler among(Stream<ImageSpec> specs) {
+  public Reconciler withRunImages(Stream<ImageSpec> specs) {
     Map<Reference, ImageSpec> peers = new LinkedHashMap<>();
     specs.forEach(spec -> peers.putIfAbsent(spec.image(), spec));
     return new Reconciler(updater.with(new ReleasePlanner(observer(), state(), peers)));
@@ -148,7 +148,8 @@ public record Reconciler(Updater updater) {
                   .filter(each -> each.plan() != null && each.plan().hasWork())
                   .forEach(each -> withWork.put(specOf(each), each.plan()));
               Map<Reference, Outcome> outcomes = new HashMap<>();
-              for (PlannedUpdate preview : among(planned).updater.previewInOrder(withWork)) {
+              for (PlannedUpdate preview :
+                  withRunImages(planned).updater.previewInOrder(withWork)) {
                 preview.images().stream()
                     .map(Reference::parse)
                     .forEach(image -> outcomes.put(image, preview.outcomeOf(image)));
@@ -185,7 +186,8 @@ public record Reconciler(Updater updater) {
             run(
                 request,
                 planned ->
-                    among(planned).applyAll(planned, resumed, monitorOutcomes, updatedWithOthers)));
+                    withRunImages(planned)
+                        .applyAll(planned, resumed, monitorOutcomes, updatedWithOthers)));
     // Report every image that was acted on, even if the command did not name it.
     Stream.of(resumed, monitorOutcomes, updatedWithOthers)
         .flatMap(outcomes -> outcomes.entrySet().stream())
@@ -248,7 +250,7 @@ public record Reconciler(Updater updater) {
     state().ifPossible(() -> recovery().warnOfLeftovers(observer().engine(), inventory));
     List<Target> targets = targets(request, inventory);
     List<Target> distinct = targets.stream().distinct().toList();
-    Reconciler run = among(Target.specsOf(distinct));
+    Reconciler run = withRunImages(Target.specsOf(distinct));
     List<ImageReport> concluded =
         conclude.apply(
             Threads.map(distinct, CONCURRENT_CHECKS, target -> run.plan(target, inventory)));
@@ -297,7 +299,7 @@ public record Reconciler(Updater updater) {
     Map<ImageSpec, CompletableFuture<Applied>> applying = updater.applyInOrder(withWork);
     // An update can include images that the command did not name.
     applying.values().stream()
-        .flatMap(update -> Threads.join(update).companions().stream())
+        .flatMap(update -> Threads.join(update).otherImages().stream())
         .filter(
             each ->
                 planned.stream()
@@ -353,8 +355,8 @@ public record Reconciler(Updater updater) {
     return report.reference().map(outcomes::get).orElse(Outcome.NOTHING);
   }
 
-  private Reconciler among(List<Planned> planned) {
-    return among(Target.specsOf(planned.stream().map(Planned::target).toList()));
+  private Reconciler withRunImages(List<Planned> planned) {
+    return withRunImages(Target.specsOf(planned.stream().map(Planned::target).toList()));
   }
 
   private static ImageSpec specOf(Planned planned) {

@@ -34,11 +34,12 @@ import org.slf4j.LoggerFactory;
  */
 public record ReleasePlanner(Observer observer, State state, Map<Reference, ImageSpec> peers) {
   public Release plan(ImageSpec spec, Inventory inventory) {
-    return around(spec, new VersionTracker(observer, state).plan(spec, inventory, peers.keySet()));
+    return releaseOf(
+        spec, new VersionTracker(observer, state).plan(spec, inventory, peers.keySet()));
   }
 
   /** Extends {@code own}, the plan for {@code spec}, to its whole release. */
-  Release around(ImageSpec spec, ImagePlan own) {
+  Release releaseOf(ImageSpec spec, ImagePlan own) {
     Group group = groupOf(own).orElse(null);
     if (!own.hasWork() && (group == null || !own.isBehind())) {
       return Release.of(own);
@@ -64,7 +65,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return release.members().size() == 1 ? Release.of(own) : release.resolved(this::labelsOf);
   }
 
-  /** The images that {@link #around} may add to the plan. */
+  /** The images that {@link #releaseOf} may add to the plan. */
   List<Reference> companionsOf(ImagePlan plan) {
     return Stream.concat(
             groupOf(plan).stream()
@@ -96,7 +97,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
   private Optional<ImagePlan> member(Reference image, ImageSpec spec, ImagePlan own) {
     ImageSpec peer = peers.get(image);
     if (peer != null) {
-      return Optional.of(planBeside(own, peer));
+      return Optional.of(planWithSameInventory(own, peer));
     }
     Inventory inventory = own.observed().inventory();
     if (spec.origin() != Origin.ARGUMENT
@@ -107,22 +108,22 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     Selection selection =
         spec.selection().equals(Selection.NONE) ? Selection.NONE : Selection.EVERYTHING;
     ImagePlan plan =
-        planBeside(own, ImageSpec.of(image, spec.caller(), Origin.ARGUMENT, selection));
-    return Optional.of(spec.caller() == Caller.COMMAND ? plan : plan.postponed());
+        planWithSameInventory(own, ImageSpec.of(image, spec.caller(), Origin.ARGUMENT, selection));
+    return Optional.of(spec.caller() == Caller.COMMAND ? plan : plan.withoutWork());
   }
 
   /** If a job's image is not part of this run, the job uses the local tag as it is. */
   private ImagePlan jobImage(Reference image, ImagePlan own) {
     ImageSpec peer = peers.get(image);
     return peer != null
-        ? planBeside(own, peer)
+        ? planWithSameInventory(own, peer)
         : Planner.plan(
                 observer
                     .offline()
                     .observe(
                         ImageSpec.of(image, own.spec().caller(), Origin.DISCOVERED, Selection.NONE),
                         own.observed().inventory()))
-            .postponed();
+            .withoutWork();
   }
 
   /**
@@ -141,7 +142,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
         } else if (update != null
             && update.equals(state.images().get(image).relations().groupUpdate())) {
           members.add(
-              planBeside(
+              planWithSameInventory(
                   own,
                   ImageSpec.of(
                       image, own.spec().caller(), Origin.GROUP_ROLLBACK, Selection.EVERYTHING)));
@@ -154,7 +155,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
     return new Release(members, null);
   }
 
-  ImagePlan planBeside(ImagePlan own, ImageSpec spec) {
+  ImagePlan planWithSameInventory(ImagePlan own, ImageSpec spec) {
     Observer same = own.observed().host().offline() ? observer.offline() : observer;
     return new VersionTracker(same, state).plan(spec, own.observed().inventory(), peers.keySet());
   }

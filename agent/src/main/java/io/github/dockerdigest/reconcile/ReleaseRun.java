@@ -42,7 +42,7 @@ final class ReleaseRun {
   private final ReleasePlanner planner;
   private Release release;
   private Outcome outcome = Outcome.NOTHING;
-  private List<Applied> companions = List.of();
+  private List<Applied> otherImages = List.of();
   private @Nullable UpdateDraft started;
 
   /** {@code plan} was made for {@code spec}, some time ago. */
@@ -58,15 +58,15 @@ final class ReleaseRun {
 
   Applied apply(Runnable afterPull) {
     try {
-      release = planner.around(spec, ownPlan());
+      release = planner.releaseOf(spec, ownPlan());
       reconcile(afterPull);
     } catch (AgentException error) {
       outcome = outcome.then(Outcome.failed(error));
       // Fail the other images too, or each would retry the update without awaiting its
       // dependencies.
-      companions = companionsWith(any -> Outcome.failed(error));
+      otherImages = otherImagesWith(any -> Outcome.failed(error));
     }
-    return new Applied(ownPlan(), outcome, companions);
+    return new Applied(ownPlan(), outcome, otherImages);
   }
 
   private void reconcile(Runnable afterPull) {
@@ -101,7 +101,7 @@ final class ReleaseRun {
           result.flatMap(Result::handover).map(change -> new Outcome(List.of(change), null));
       if (handover.isPresent()) {
         outcome = outcome.then(handover.get());
-        companions = companionsWith(any -> handover.get());
+        otherImages = otherImagesWith(any -> handover.get());
         return;
       }
       if (result.isPresent()) {
@@ -203,10 +203,10 @@ final class ReleaseRun {
           return error.code() == ErrorCode.HOOK_DEFERRED ? Outcome.NOTHING : Outcome.failed(error);
         };
     outcome = outcome.then(outcomeOf.apply(ownPlan()));
-    companions = companionsWith(outcomeOf);
+    otherImages = otherImagesWith(outcomeOf);
   }
 
-  private List<Applied> companionsWith(Function<ImagePlan, Outcome> outcomeOf) {
+  private List<Applied> otherImagesWith(Function<ImagePlan, Outcome> outcomeOf) {
     return release.due().stream()
         .filter(plan -> !plan.requested().equals(spec.image()))
         .map(plan -> new Applied(plan, outcomeOf.apply(plan), List.of()))

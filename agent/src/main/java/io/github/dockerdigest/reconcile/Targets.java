@@ -64,7 +64,7 @@ record Targets(
     List<Reference> ofWorkloads = names().imagesOf(request.selection());
     if (request.images().isEmpty()) {
       return ofWorkloads.stream()
-          .map(names()::followedBy)
+          .map(names()::sourceOfLocalTag)
           .distinct()
           .map(image -> target(image, Origin.ARGUMENT))
           .toList();

@@ -4,8 +4,8 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.observe.DueWorkloads;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.WorkloadsToRestart;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.Event;
@@ -37,7 +37,10 @@ record UpdateDraft(
    */
   static UpdateDraft beforePull(Observer observer, Release release) {
     return of(
-        observer, release, plan -> plan.pull().map(ImageVersion::digest), DueWorkloads::workloads);
+        observer,
+        release,
+        plan -> plan.pull().map(ImageVersion::digest),
+        WorkloadsToRestart::workloads);
   }
 
   /**
@@ -50,13 +53,13 @@ record UpdateDraft(
       Observer observer,
       Release release,
       Function<ImagePlan, Optional<Digest>> pulled,
-      Function<DueWorkloads, List<Workload>> workloadsOf) {
+      Function<WorkloadsToRestart, List<Workload>> workloadsOf) {
     release.requireConsistentOrder();
     List<ImagePlan> plans = release.due();
-    List<DueWorkloads> perImage =
-        plans.stream().map(plan -> DueWorkloads.of(observer, plan)).toList();
+    List<WorkloadsToRestart> perImage =
+        plans.stream().map(plan -> WorkloadsToRestart.of(observer, plan)).toList();
     if (plans.size() > 1 && !plans.get(0).spec().isRollback()) {
-      perImage.forEach(DueWorkloads::requireNoneRefused);
+      perImage.forEach(WorkloadsToRestart::requireNoneRefused);
     }
     List<Update> parts =
         perImage.stream()

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 public record UpdateOrder(ReleasePlanner releases) {
   /** Whether the plan may have to run before, after or together with another. */
-  public boolean matters(ImagePlan plan) {
+  public boolean hasOrderConstraints(ImagePlan plan) {
     List<Container> containers =
         plan.containers().stream().map(ImagePlan.ContainerPlan::container).toList();
     return releases.groupOf(plan).isPresent()
@@ -46,8 +46,8 @@ public record UpdateOrder(ReleasePlanner releases) {
     if (releases.peers().size() < 2 || !plan.hasWork()) {
       return plans;
     }
-    Release release = releases.around(spec, plan);
-    List<ImagePlan> companions = release.members();
+    Release release = releases.releaseOf(spec, plan);
+    List<ImagePlan> otherImages = release.members();
     Set<Reference> required =
         release.due().stream()
             .flatMap(each -> requiredImages(each).stream())
@@ -55,7 +55,7 @@ public record UpdateOrder(ReleasePlanner releases) {
     releases.peers().values().stream()
         .filter(peer -> !Collections.disjoint(peer.names(), required))
         .filter(
-            peer -> companions.stream().noneMatch(each -> each.requested().equals(peer.image())))
+            peer -> otherImages.stream().noneMatch(each -> each.requested().equals(peer.image())))
         .forEach(
             peer ->
                 Optional.of(
@@ -111,12 +111,12 @@ public record UpdateOrder(ReleasePlanner releases) {
    * for the job. For a {@link Group}, it is the first image with changes.
    */
   private Map<ImageSpec, ImageSpec> leadersOf(Map<ImageSpec, ImagePlan> plans) {
-    Map<ImageSpec, List<Reference>> companions = new LinkedHashMap<>();
+    Map<ImageSpec, List<Reference>> otherImages = new LinkedHashMap<>();
     plans.forEach(
         (spec, plan) ->
-            companions.put(spec, plan.hasWork() ? releases.companionsOf(plan) : List.of()));
+            otherImages.put(spec, plan.hasWork() ? releases.companionsOf(plan) : List.of()));
     Map<ImageSpec, ImageSpec> leaders = new HashMap<>();
-    companions.forEach(
+    otherImages.forEach(
         (leader, images) -> {
           if (!leaders.containsKey(leader) && !images.isEmpty()) {
             plans.keySet().stream()

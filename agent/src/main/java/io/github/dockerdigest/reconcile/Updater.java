@@ -46,7 +46,7 @@ public record Updater(
   /** Finds the same steps and refusals as {@link #apply}, and changes nothing. */
   PlannedUpdate preview(ImageSpec spec, ImagePlan plan) {
     try {
-      Release release = releases.around(spec, plan);
+      Release release = releases.releaseOf(spec, plan);
       release.due().forEach(puller::verify);
       return release.due().isEmpty()
           ? PlannedUpdate.of(spec.image(), List.of(), null)

@@ -70,9 +70,9 @@ record VersionTracker(Observer observer, State state) {
   }
 
   private ImagePlan withNewerTags(ImageSpec requested, ImagePlan current) {
-    MoveSearch search = new MoveSearch(observer, state, requested, current);
+    NewerTagSearch search = new NewerTagSearch(observer, state, requested, current);
     return TagMoves.followersOf(current).stream()
-        .flatMap(followers -> search.dueMove(followers).stream())
+        .flatMap(followers -> search.moveForThisRun(followers).stream())
         .findFirst()
         .orElseGet(search::result);
   }

@@ -85,7 +85,7 @@ public final class ImageRecords {
   private void removeUnlessNeeded(String name, boolean overLimit) {
     store
         .read(name)
-        .filter(record -> record.puppet() == null && (overLimit || record.isDispensable()))
+        .filter(record -> record.puppet() == null && (overLimit || record.isSafeToDelete()))
         .filter(record -> !new Journal(files).has(record.image()))
         .ifPresent(record -> store.delete(name));
   }

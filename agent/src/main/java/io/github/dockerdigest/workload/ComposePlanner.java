@@ -155,7 +155,9 @@ final class ComposePlanner {
       }
     }
     return engine.info().store() != EngineInfo.Store.PODMAN
-        && oldImages.values().stream().flatMap(Optional::stream).noneMatch(LocalImage::blank);
+        && oldImages.values().stream()
+            .flatMap(Optional::stream)
+            .noneMatch(LocalImage::lacksDetails);
   }
 
   private Workload unedited(List<Inspection> replicas) {

@@ -41,7 +41,7 @@ final class ContainerFactory {
     LocalImage image =
         images
             .describe(old.container().imageId(), null)
-            .filter(found -> !found.blank())
+            .filter(found -> !found.lacksDetails())
             .orElseThrow(
                 () ->
                     Refusals.of(

@@ -46,7 +46,10 @@ public final class HostImages {
 
   /** Finds an image by name or id. */
   public Optional<LocalImage> find(Object name, @Nullable Platform wanted) {
-    return engine.images().find(name, wanted).map(image -> noteSeen(exact(image, wanted), wanted));
+    return engine
+        .images()
+        .find(name, wanted)
+        .map(image -> noteSeen(withManifestDetails(image, wanted), wanted));
   }
 
   /**
@@ -55,7 +58,7 @@ public final class HostImages {
    */
   public Optional<LocalImage> describe(Digest id, @Nullable Platform wanted) {
     return Optional.ofNullable(wanted == null ? seen.get(id) : null)
-        .map(image -> exact(image, null))
+        .map(image -> withManifestDetails(image, null))
         .or(() -> find(id, wanted));
   }
 
@@ -65,7 +68,7 @@ public final class HostImages {
     return engine
         .images()
         .find(name, wanted, containers)
-        .map(image -> noteSeen(exact(image, wanted), wanted));
+        .map(image -> noteSeen(withManifestDetails(image, wanted), wanted));
   }
 
   /** The run settings of a version whose manifests are cached; a missing node if they are not. */
@@ -131,13 +134,13 @@ public final class HostImages {
    * Fills in the details that the containerd store omits. There, an image's id is the digest of its
    * index or manifest, from which cached manifests lead to its config.
    */
-  public LocalImage exact(LocalImage image, @Nullable Platform wanted) {
+  public LocalImage withManifestDetails(LocalImage image, @Nullable Platform wanted) {
     if (image.content().config() != null) {
       return image;
     }
     try {
       PlatformImage known = select(image.id(), image.platformOr(wanted));
-      return image.blank() || known.content().sameAs(image.content())
+      return image.lacksDetails() || known.content().sameAs(image.content())
           ? image.with(known.content(), known.defaults())
           : image;
     } catch (AgentException notCached) {

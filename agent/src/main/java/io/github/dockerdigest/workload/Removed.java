@@ -15,7 +15,7 @@ public final class Removed extends AgentException {
   }
 
   /** Whether {@code failure} was caused by such a removal. */
-  public static boolean explains(AgentException failure) {
+  public static boolean isCauseOf(AgentException failure) {
     return failure instanceof Removed
         || (failure instanceof EngineRefusal refusal && refusal.isForRemovedObject());
   }

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.acceptance;
 
-import io.github.dockerdigest.lab.TestRepository;
 import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import io.github.dockerdigest.lab.Cosign.Format;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestRepository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Decides whether a failed update was caused by the new image or by the host. The image is
  * quarantined only if there is evidence against it, and is otherwise tried again.
  */
-public final class Blame {
+public final class FailureAttribution {
   /**
    * The engine's errors for a container that the host cannot run. If systemd starts the container,
    * they appear only in the unit's log.
@@ -38,7 +38,7 @@ public final class Blame {
   private static final Set<ErrorCode> CAUSED_BY_PRUNE =
       Set.of(ErrorCode.REMOVED_DURING_UPDATE, ErrorCode.VOLUME_LOST);
 
-  private Blame() {}
+  private FailureAttribution() {}
 
   /**
    * The consequence of a failed step, before the previous content has been tried again.

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * which reads Compose projects and systemd units, so it is used only for a plan with changes. If a
  * driver refuses a workload, that blocks only the workload and those that depend on it.
  */
-public final class DueWorkloads {
+public final class WorkloadsToRestart {
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
@@ -47,7 +47,7 @@ public final class DueWorkloads {
   private final List<AgentException> refusals = new ArrayList<>();
   private final Set<String> omittedIds = new HashSet<>();
 
-  private DueWorkloads(Observer observer, ImagePlan plan) {
+  private WorkloadsToRestart(Observer observer, ImagePlan plan) {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
     this.signatureCheck = new LocalTagVerifier(observer);
@@ -60,9 +60,9 @@ public final class DueWorkloads {
    * Throws if every workload is refused, or if a job is: a one-shot container, such as a migration,
    * that the others wait for. Nothing is then pulled or tagged.
    */
-  public static DueWorkloads of(Observer observer, ImagePlan plan) {
-    DueWorkloads due = new DueWorkloads(observer, plan);
-    plan.fromRecord()
+  public static WorkloadsToRestart of(Observer observer, ImagePlan plan) {
+    WorkloadsToRestart due = new WorkloadsToRestart(observer, plan);
+    plan.crashedWorkloads()
         .forEach(
             failed ->
                 due.workloads.add(

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * {@code app:1.1}, within the version range of the policy key {@code track}. It also collects the
  * newer tags that cannot be deployed yet, for the report.
  */
-final class MoveSearch {
+final class NewerTagSearch {
   private static final Set<ErrorKind> NOT_FOR_THIS_HOST =
       Set.of(ErrorKind.NO_PLATFORM, ErrorKind.NOT_PULLABLE, ErrorKind.NOT_FOUND);
 
@@ -54,7 +54,7 @@ final class MoveSearch {
   private final List<String> warnings = new ArrayList<>();
   private @Nullable AgentException error;
 
-  MoveSearch(Observer observer, State state, ImageSpec requested, ImagePlan current) {
+  NewerTagSearch(Observer observer, State state, ImageSpec requested, ImagePlan current) {
     this.observer = observer;
     this.state = state;
     this.requested = requested;
@@ -77,7 +77,7 @@ final class MoveSearch {
    * The plan that moves {@code followers}, the workloads that share a tag and a version range, to a
    * newer tag; empty if they do not move in this run.
    */
-  Optional<ImagePlan> dueMove(Followers followers) {
+  Optional<ImagePlan> moveForThisRun(Followers followers) {
     VersionRange range = VersionRange.of(followers.range()).orElseThrow();
     if (isSetForImage(range)) {
       range.requireVersion(image);
@@ -100,7 +100,7 @@ final class MoveSearch {
       }
       NewerTags tags = newerTags(range);
       Optional.ofNullable(tags.warning()).ifPresent(warnings::add);
-      return tags.best().flatMap(any -> dueMove(followers, tags));
+      return tags.best().flatMap(any -> moveForThisRun(followers, tags));
     } catch (EngineUnavailableException lost) {
       throw lost;
     } catch (AgentException failure) {
@@ -154,7 +154,7 @@ final class MoveSearch {
             local.created());
   }
 
-  private Optional<ImagePlan> dueMove(Followers followers, NewerTags tags) {
+  private Optional<ImagePlan> moveForThisRun(Followers followers, NewerTags tags) {
     List<Container> plain = new ArrayList<>();
     List<String> definitions = new ArrayList<>();
     for (ObservedContainer each : followers.containers()) {
@@ -163,7 +163,8 @@ final class MoveSearch {
     }
     List<Service> services = followers.services().stream().map(ObservedService::service).toList();
     if (!plain.isEmpty() || !services.isEmpty()) {
-      return dueMove(tags, tag -> current.observed().inventory().moving(plain, services, tag));
+      return moveForThisRun(
+          tags, tag -> current.observed().inventory().moving(plain, services, tag));
     }
     tags.stream()
         .filter(tag -> !state.images().get(tag.image()).quarantines(tag.version().content()))
@@ -178,7 +179,8 @@ final class MoveSearch {
     return Optional.empty();
   }
 
-  private Optional<ImagePlan> dueMove(NewerTags tags, Function<Reference, Inventory> movedTo) {
+  private Optional<ImagePlan> moveForThisRun(
+      NewerTags tags, Function<Reference, Inventory> movedTo) {
     for (Iterator<NewerTag> each = tags.stream().iterator(); each.hasNext(); ) {
       Reference tag = each.next().image();
       ImagePlan move = planMove(requested.forNewerTag(tag), movedTo.apply(tag));
@@ -194,7 +196,7 @@ final class MoveSearch {
       pending.add(waiting);
       if (waiting.hold() == Reason.MIN_AGE) {
         // Only a tag that an earlier run has seen can have reached the minimum age.
-        return dueMove(
+        return moveForThisRun(
             tags.only(
                 other ->
                     !other.equals(tag) && !state.images().get(other).tag().waiting().isEmpty()),

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param change this image's part of the update
  * @param down the workloads that the update leaves failing
  */
-public record Outcomes(JournalEntry entry, ImageChange change, List<String> down, Instant now) {
+public record UpdateOutcome(
+    JournalEntry entry, ImageChange change, List<String> down, Instant now) {
   private static final int FALLBACK_LIMIT = 4;
 
   public ImageRecord applyTo(ImageRecord record) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class BlameTest {
+class FailureAttributionTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -50,7 +50,7 @@ class BlameTest {
         new Failure(code, message, "web", Consequence.NONE, Stream.ofNullable(log).toList());
 
     assertThat(
-            Blame.forStep(
+            FailureAttribution.forStep(
                 failure, new Gate(null, before, Gate.Role.MUST_BE_HEALTHY), restarted, again))
         .isEqualTo(consequence);
   }
@@ -66,7 +66,7 @@ class BlameTest {
     Failure failure =
         new Failure(ErrorCode.UNHEALTHY, "exited", "web", Consequence.QUARANTINE, List.of());
 
-    assertThat(Blame.afterRollbackError(failure, new AgentException(code, message)))
+    assertThat(FailureAttribution.afterRollbackError(failure, new AgentException(code, message)))
         .isEqualTo(consequence);
   }
 
