@@ -51,6 +51,12 @@ class docker_image_digest::config {
       *       => $common,
     }
 
+    # The images come after the settings, and so after any key file that Puppet manages.
+    $rules = $docker_image_digest::verify.values.filter |$rule| { $rule =~ Hash }
+    $rules.map |$rule| { $rule.values }.flatten.unique.filter |$value| { $value =~ /\A\// }.each |$key_file| {
+      File <| title == $key_file or path == $key_file |> -> File[$file]
+    }
+
     # This is not the file's `mode`: Puppet applies that even if validation rejects the new content, and the old content
     # may hold a secret.
     exec { 'make the settings of docker-digest readable':

@@ -73,6 +73,14 @@ RSpec.describe 'the class docker_image_digest', :compiler do
       .to eq('verify' => general.merge(rules))
   end
 
+  it 'writes a key file that Puppet manages before the settings that name it' do
+    hiera('docker_image_digest::verify' => { '*' => { 'keys' => ['/etc/shop.pub'] }, 'nginx' => 'none' })
+    site = "#{PuppetRun::WITHOUT_AGENT} file { 'key': path => '/etc/shop.pub' }"
+
+    expect(Array(compile(site).resource('File[key]')[:before]).map(&:to_s))
+      .to eq(['File[/etc/docker-digest/config.yaml]'])
+  end
+
   it 'refuses a private key in `verify` without printing it' do
     hiera({ 'docker_image_digest::verify' => { '*' => { 'keys' => ["-----BEGIN PRIVATE KEY-----\ns3cret\n"] } } })
 

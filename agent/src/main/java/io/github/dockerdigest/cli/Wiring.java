@@ -149,7 +149,7 @@ final class Wiring implements Dependencies, AutoCloseable {
         remote,
         state,
         invocation.clock(),
-        new Verifier(settings.find(Setting.VERIFY).orElse(VerifyRules.NONE), state, environment()));
+        new Verifier(settings.verifyRules(), state, environment()));
   }
 
   @Override

@@ -181,11 +181,13 @@ public final class Daemon {
   }
 
   private void handle(WorkQueue.Reasons reasons) {
-    boolean reloaded = reasons.reload() && reload();
     if (reasons.engineChanged()) {
       scheduler.engineChanged();
     }
-    if (reloaded || publisher.takeControlsChanged() || scheduler.isFullCheckDue()) {
+    boolean due = publisher.takeControlsChanged() || scheduler.isFullCheckDue();
+    boolean mayUpdate = due || !reasons.pushed().isEmpty();
+    boolean reloaded = (reasons.reload() || (mayUpdate && hasOtherVerifyRules())) && reload();
+    if (reloaded || due) {
       runFullCheck();
     } else {
       runPartialCheck(reasons.pushed());
@@ -296,6 +298,16 @@ public final class Daemon {
 
   private Notifier notifier(Settings current) {
     return Notifier.of(current, dependencies.resolver(current), dependencies.environment());
+  }
+
+  /** A key that is removed from the settings file must not wait for a HUP. */
+  private boolean hasOtherVerifyRules() {
+    try {
+      return !dependencies.settings().verifyRules().sameAs(settings.verifyRules());
+    } catch (AgentException invalid) {
+      state().warn("keeping the old settings: " + invalid.getMessage());
+      return false;
+    }
   }
 
   private boolean reload() {

@@ -37,10 +37,10 @@ final class SignatureRecheck {
     Digest digest = image.digest();
     refusals.values().removeIf(refusal -> refusal.expiry().passed());
     Refusal recent = refusals.get(image);
-    if (recent != null && (digest == null || lookup.knownSignature(digest).isEmpty())) {
-      return Optional.of(recent.failure());
-    }
     try {
+      if (recent != null && (digest == null || lookup.knownSignature(digest).isEmpty())) {
+        return Optional.of(recent.failure());
+      }
       lookup.requireSigned(digest == null ? lookup.latest() : digest, Platforms.ALL);
       return Optional.empty();
     } catch (AgentException failure) {

@@ -106,7 +106,10 @@ public record PendingUpdate(
       case MIN_AGE, WINDOW, RETRY -> sync(plan, version, " --now" + flags);
       case QUARANTINED -> "docker-digest unquarantine " + tag.familiar();
       case APPROVAL -> "docker-digest approve " + plan.spec().image().familiar() + " " + digest;
-      case UNSIGNED -> "cosign sign " + tag.repository().at(digest).familiar();
+      case UNSIGNED ->
+          plan.observed().constraints().signatures().error() == null
+              ? "cosign sign " + tag.repository().at(digest).familiar()
+              : null;
       case FROZEN ->
           Optional.ofNullable(plan.observed().holds().freeze())
               .filter(freeze -> freeze.user() != null)

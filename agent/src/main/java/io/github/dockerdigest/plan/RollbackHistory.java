@@ -60,18 +60,22 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
         .map(Event::from);
   }
 
-  /** Whether the digest has been in use on this host, so that returning to it is a rollback. */
+  /**
+   * Whether the digest has been in use on this host. An image that was only pulled has not, unless
+   * the next event shows it as what that replaced.
+   */
   public boolean hasRun(Digest digest) {
     return deployments.stream()
         .anyMatch(
             event ->
-                FORWARD.contains(event.action())
-                    && (digest.equals(event.from()) || digest.equals(event.to())));
+                event.workloads().isEmpty()
+                    ? digest.equals(event.action().isFailure() ? event.to() : event.from())
+                    : digest.equals(event.from()) || digest.equals(event.to()));
   }
 
   /**
    * The digest that the user's text for {@code rollback --to} refers to. A rollback overrides all
-   * {@link Holds} and needs no signature, so the digest must have been deployed on this host.
+   * {@link Holds}, so the digest must be in this host's history.
    */
   public Digest find(String typed) {
     return Digest.among(

@@ -64,19 +64,23 @@ final class RollbackPlanner {
   }
 
   /**
-   * The local image that the rollback replaces. After a failed probation that is the failed
-   * workload's image, as the tag may have moved since.
+   * The local image that the rollback replaces. The command takes the tag's. A failed probation and
+   * a group's rollback undo an update, so they take its workloads' image, as the tag may have moved.
    */
   static @Nullable LocalImage withdrawn(ObservedImage observed) {
-    return observed.spec().origin() == Origin.PROBATION
-        ? observed.health().stream()
-            .sorted(
-                Comparator.comparing(
-                    each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
-            .flatMap(each -> Stream.ofNullable(each.image()))
-            .findFirst()
-            .orElse(null)
-        : Optional.ofNullable(observed.tag()).map(ObservedImage.ObservedTag::local).orElse(null);
+    Origin origin = observed.spec().origin();
+    return observed.health().stream()
+        .filter(any -> origin != Origin.ROLLBACK)
+        .sorted(
+            Comparator.comparing(each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
+        .flatMap(each -> Stream.ofNullable(each.image()))
+        .findFirst()
+        .or(
+            () ->
+                Optional.ofNullable(observed.tag())
+                    .filter(any -> origin != Origin.PROBATION)
+                    .map(ObservedImage.ObservedTag::local))
+        .orElse(null);
   }
 
   private ImagePlan plan() {

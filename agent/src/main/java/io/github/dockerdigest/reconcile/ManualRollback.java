@@ -201,6 +201,10 @@ public final class ManualRollback {
           "%s is quarantined; choose another digest, or run `docker-digest unquarantine %s` first"
               .formatted(chosen, image.familiar()));
     }
+    if (!history().hasRun(chosen)) {
+      Observer observer = reconciler.observer();
+      observer.open(image).requireSigned(chosen, observer.platformsToPull(spec, null));
+    }
     return Optional.of(chosen);
   }
 

@@ -173,7 +173,7 @@ public final class ImageResolver {
 
   /**
    * The valid signature that an earlier check stored, for the platforms of that check. Empty if the
-   * rule no longer accepts its signer. Makes no request, and does not throw.
+   * rule no longer accepts its signer. Makes no request. Throws for an invalid rule.
    */
   public Optional<Signature> knownSignature(Digest top) {
     return signatures.flatMap(each -> each.known(top));

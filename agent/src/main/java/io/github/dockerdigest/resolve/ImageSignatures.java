@@ -63,11 +63,7 @@ record ImageSignatures(RepositorySignatures signatures, RemoteImages images, Ref
   }
 
   Optional<Signature> known(Digest top) {
-    try {
-      return signatures.stored(top).or(() -> allStored(top, signatures.standIns(top)));
-    } catch (AgentException invalidRule) {
-      return Optional.empty();
-    }
+    return signatures.stored(top).or(() -> allStored(top, signatures.standIns(top)));
   }
 
   /**

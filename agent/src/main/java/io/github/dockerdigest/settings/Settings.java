@@ -1,5 +1,6 @@
 package io.github.dockerdigest.settings;
 
+import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorCode;
@@ -129,6 +130,10 @@ public final class Settings {
         Environment.isRoot() ? Optional.empty() : environment.get("XDG_RUNTIME_DIR");
     return find(Setting.SOCKET)
         .orElse(Path.of(runtime.orElse("/run"), "docker-digest", "agent.sock"));
+  }
+
+  public VerifyRules verifyRules() {
+    return find(Setting.VERIFY).orElse(VerifyRules.NONE);
   }
 
   public Path stateDirectory() {

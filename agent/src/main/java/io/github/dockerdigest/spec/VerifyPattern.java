@@ -44,6 +44,17 @@ record VerifyPattern(String name, boolean prefix) {
     return prefix ? canonical(repository).startsWith(name) : canonical(repository).equals(name);
   }
 
+  /**
+   * Whether it would match with {@code /*} added or removed, or on the repository's host. Such a
+   * pattern is probably a mistake.
+   */
+  boolean nearlyMatches(Repository repository) {
+    String own = name.substring(name.indexOf('/') + 1);
+    String other = canonical(repository);
+    return !own.isEmpty()
+        && (other.substring(other.indexOf('/') + 1) + "/").startsWith(prefix ? own : own + "/");
+  }
+
   private static String canonical(Repository repository) {
     String host =
         repository

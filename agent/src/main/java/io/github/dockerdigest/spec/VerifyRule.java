@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record VerifyRule(
     String pattern, List<String> keys, @Nullable Keyless keyless, @Nullable String problem) {
+  static final List<String> FIELDS = List.of("keys", "identity", "issuer", "trusted-root");
+
   /** Patterns for a certificate's subject and OIDC issuer, and the file of a private trust root. */
   public record Keyless(Pattern identity, Pattern issuer, @Nullable String trustedRoot) {
     /** Both patterns must match the whole text. */
@@ -46,7 +48,7 @@ public record VerifyRule(
   static VerifyRule parse(String pattern, YamlValue value) {
     try {
       Map<String, YamlValue> fields =
-          value.fields("the rule", List.of("keys", "identity", "issuer", "trusted-root"));
+          value.fields("the rule", FIELDS);
       List<String> keys =
           Optional.ofNullable(fields.get("keys")).map(each -> each.texts("keys")).orElse(List.of());
       Keyless keyless = keyless(fields, value);

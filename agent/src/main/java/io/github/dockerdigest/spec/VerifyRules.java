@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** The setting {@code verify}: which repositories need a signature, and whose. */
 public final class VerifyRules {
-  public static final VerifyRules NONE = new VerifyRules(Map.of());
+  public static final VerifyRules NONE = new VerifyRules("", Map.of());
 
   private static final String EXAMPLE =
       "{HOST/PATH/*: {keys: [FILE]}}, {HOST/PATH/*: {identity: PATTERN, issuer: PATTERN}} or"
@@ -17,7 +17,10 @@ public final class VerifyRules {
   /** An empty value ({@code none}) exempts the repositories from the rule of a wider pattern. */
   private final Map<VerifyPattern, Optional<VerifyRule>> rules;
 
-  private VerifyRules(Map<VerifyPattern, Optional<VerifyRule>> rules) {
+  private final String text;
+
+  private VerifyRules(String text, Map<VerifyPattern, Optional<VerifyRule>> rules) {
+    this.text = text;
     this.rules = rules;
   }
 
@@ -28,6 +31,10 @@ public final class VerifyRules {
         .entries("verify")
         .forEach(
             (name, value) -> {
+              if (VerifyRule.FIELDS.contains(name.replace('_', '-'))) {
+                throw Values.invalid(
+                    name, "belongs under a pattern of repositories, such as HOST/PATH/* or '*'");
+              }
               VerifyPattern pattern = VerifyPattern.parse(name);
               if (rules.containsKey(pattern)) {
                 throw Values.invalid(
@@ -39,7 +46,7 @@ public final class VerifyRules {
                       ? Optional.empty()
                       : Optional.of(VerifyRule.parse(name, value)));
             });
-    return new VerifyRules(rules);
+    return new VerifyRules(text, rules);
   }
 
   public boolean isEmpty() {
@@ -52,5 +59,19 @@ public final class VerifyRules {
         .filter(entry -> entry.getKey().matches(repository))
         .max(Comparator.comparingInt(entry -> entry.getKey().name().length()))
         .flatMap(Map.Entry::getValue);
+  }
+
+  /** A rule that was probably meant for the repository, if no pattern matches that. */
+  public Optional<VerifyRule> nearlyCovering(Repository repository) {
+    return rules.keySet().stream().anyMatch(pattern -> pattern.matches(repository))
+        ? Optional.empty()
+        : rules.entrySet().stream()
+            .filter(entry -> entry.getKey().nearlyMatches(repository))
+            .flatMap(entry -> entry.getValue().stream())
+            .min(Comparator.comparing(VerifyRule::pattern));
+  }
+
+  public boolean sameAs(VerifyRules other) {
+    return text.equals(other.text);
   }
 }

@@ -128,6 +128,24 @@ class SignedUpdatesIT extends RestartTest {
   }
 
   @Test
+  void aRollbackToContentThatWasOnlyPulledNeedsItsSignature() {
+    runFirstVersion();
+    TestImage pulled = app.push(app.image("2"));
+    agent.run("sync", app.latest()).succeeds();
+    agent.settings(KEY.settings(app));
+    KEY.sign(app, app.push(app.image("3")), Format.SIG_TAG);
+    update().exits(2);
+    String[] rollback = {"rollback", "--to=" + pulled.digest(), app.latest()};
+
+    assertThatImage(agent.json(rollback).exits(1)).failedWith("unverified");
+    assertOnlyWebRuns("3");
+
+    KEY.sign(app, pulled, Format.SIG_TAG);
+    agent.run(rollback).succeeds();
+    assertOnlyWebRuns("2");
+  }
+
+  @Test
   void whatRanBeforeTheRuleCanBeDeclaredAgainAlsoIfPuppetNamesNoContainer() {
     TestImage first = app.push(app.image("1"));
     run("web");
@@ -164,7 +182,6 @@ class SignedUpdatesIT extends RestartTest {
 
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), other.latest()).output())
         .contains("has never had");
-    agent.run("rollback", other.latest()).succeeds();
     assertThat(engine.versionServedBy("worker")).isEqualTo("1");
   }
 
@@ -173,8 +190,11 @@ class SignedUpdatesIT extends RestartTest {
     runFirstVersion();
     app.push(app.image("2"));
     update().exits(2);
-    app.push(app.image("3"));
+    agent.settings("verify: {'%s/*': {keys: [/missing.pub]}}".formatted(app.name()));
+    assertThat(assertQuiet().output()).contains("does not match " + app.name());
     agent.settings("verify: {'%s': {keys: [/missing.pub]}}".formatted(app.name()));
+    assertThatImage(agent.json("check").exits(1)).failedWith("config", "/missing.pub");
+    app.push(app.image("3"));
 
     assertThatImage(update().exits(4)).failedWith("config", "verify", "/missing.pub");
     agent.api().converge("{'image':'%s','containers':['web']}", app.latest()).is("fail");

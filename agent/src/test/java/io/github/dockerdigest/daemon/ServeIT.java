@@ -1,5 +1,6 @@
 package io.github.dockerdigest.daemon;
 
+import io.github.dockerdigest.lab.Cosign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
@@ -141,6 +142,19 @@ class ServeIT extends DaemonTest {
     assertThat(log).doesNotContain(SECRET);
     assertThat(log.lines().map(line -> Lab.parse(line)).map(line -> line.path("event").asText()))
         .containsSubsequence("started", "status", "ready", "reloaded", "pulled", "stopping");
+  }
+
+  @Test
+  void aNewSignatureRuleNeedsNoSighup() {
+    deploy();
+    serve(RESTART_OFTEN);
+    agent.settings(RESTART_OFTEN + "\n" + Cosign.newKey("shop").settings(app));
+    Lab.await("the reload").until(() -> daemon.stderr().contains("read again"));
+
+    app.push(app.image("2"));
+
+    Lab.await("the hold").until(() -> agent.json("status").stdout().contains("unsigned"));
+    assertThat(engine.versionServedBy("web")).isEqualTo("1");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.github.dockerdigest.spec;
 
+import io.github.dockerdigest.image.Repository;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -68,6 +69,31 @@ class VerifyRulesTest {
   void refusesAPatternThatWouldCoverNothing(String pattern) {
     assertThatThrownBy(() -> VerifyRules.parse("'" + pattern + "': {keys: /a}"))
         .hasMessageContaining("is not a pattern");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "example.com:5000/shop, true",
+    "example.com:5000/shop/web/*, true",
+    "example.com/shop/*, true",
+    "shop/*, true",
+    "example.com:5000/shop/*, false",
+    "example.com:5000/sho, false",
+    "example.com:5000/shop/api, false",
+    "ghcr.io/*, false",
+  })
+  void findsAPatternThatWasProbablyMeantForAnImage(String pattern, boolean found) {
+    Repository web = Reference.parse("example.com:5000/shop/web").repository();
+    String rule = "'%s': {keys: /a}\n".formatted(pattern);
+
+    assertThat(VerifyRules.parse(rule).nearlyCovering(web).isPresent()).isEqualTo(found);
+    assertThat(VerifyRules.parse(rule + "'%s': none".formatted(web)).nearlyCovering(web)).isEmpty();
+  }
+
+  @Test
+  void refusesARuleWithoutAPattern() {
+    assertThatThrownBy(() -> VerifyRules.parse("keys: [/a]"))
+        .hasMessageContaining("belongs under a pattern");
   }
 
   @Test
