@@ -137,7 +137,10 @@ final class ReportTable {
     String detail = Json.text(report.path("detail"));
     return detail.isEmpty() && report.path("error").isObject()
         ? Json.text(report.at("/error/kind")).replace('_', ' ')
-        : detail + labelled((detail.isEmpty() ? "" : "; ") + "on probation until ", report.path("probation_until"));
+        : detail
+            + labelled(
+                (detail.isEmpty() ? "" : "; ") + "on probation until ",
+                report.path("probation_until"));
   }
 
   private static Colour colourOf(ImageReport report) {

@@ -49,7 +49,6 @@ import io.github.dockerdigest.settings.Setting;
 import io.github.dockerdigest.settings.Settings;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.Intervention;
-import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.state.RecordCache;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.verify.Verifier;
@@ -159,7 +158,7 @@ final class Wiring implements Dependencies, AutoCloseable {
     State state = resolver.state();
     Duration pullTimeout = settings.get(Setting.PULL_TIMEOUT);
     Logins logins = new Logins(resolver.remote(), puppetLogins);
-    HostImages images = new HostImages(engine, state.documents());
+    HostImages images = new HostImages(engine, state);
     WorkloadDrivers drivers = new WorkloadDrivers(engine, images, environment(), logins);
     HealthObserver health = new HealthObserver(images, drivers.replicas(), state);
     Observer observer =

@@ -80,8 +80,8 @@ public record UpdateImages(
     List<Source> sources = new ArrayList<>();
     origins.forEach(
         (id, repository) ->
-            seen.describe(id, null)
-                .map(image -> source(image, repository))
+            seen.describeOrRecall(id)
+                .map(image -> remember(image, repository))
                 .or(() -> justPulled(update, id))
                 .ifPresent(sources::add));
     return JournalEntry.of(update.withTags(unchanged.values()), sources);
@@ -166,6 +166,18 @@ public record UpdateImages(
         .filter(tag -> tag.previous() != null && !tag.previous().equals(tag.to()))
         .map(side)
         .collect(Collectors.toSet());
+  }
+
+  /** The journal ends with the update, and a rollback may need the image long after that. */
+  private Source remember(LocalImage image, Repository repository) {
+    Source source = source(image, repository);
+    seen.remember(image, source.digests());
+    return source;
+  }
+
+  /** Pulls an image of an earlier update again, if a prune has removed it. */
+  public void tryPullIfMissing(Digest id, Repository repository) {
+    seen.describeOrRecall(id).ifPresent(image -> tryPullIfMissing(source(image, repository)));
   }
 
   private static Source source(LocalImage image, Repository repository) {

@@ -62,6 +62,14 @@ public record LocalImage(
     return lacksDetails() && wanted != null ? wanted : content.platform();
   }
 
+  /** Adds those of {@code digests} in whose repository it has no digest. */
+  public LocalImage withDigests(List<Reference> digests) {
+    Stream<Reference> lost =
+        digests.stream().filter(each -> digestsIn(each.repository()).isEmpty());
+    return new LocalImage(
+        id, Stream.concat(names.stream(), lost).toList(), content, created, defaults);
+  }
+
   public LocalImage with(Content exact, JsonNode exactDefaults) {
     return new LocalImage(id, names, exact, created, exactDefaults);
   }

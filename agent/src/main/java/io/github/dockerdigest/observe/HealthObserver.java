@@ -235,6 +235,6 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
     Digest id = health.deployed().content();
     return id == null || health.workload().kind() == Workload.Kind.SWARM
         ? health
-        : health.withImage(images.describe(id, null).orElse(null));
+        : health.withImage(images.describeOrRecall(id).orElse(null));
   }
 }

@@ -65,22 +65,24 @@ final class RollbackPlanner {
 
   /**
    * The local image that the rollback replaces. The command takes the tag's. A failed probation and
-   * a group's rollback undo an update, so they take its workloads' image, as the tag may have moved.
+   * a group's rollback undo an update, so they take its workloads' image, as the tag may have
+   * moved.
    */
   static @Nullable LocalImage withdrawn(ObservedImage observed) {
-    Origin origin = observed.spec().origin();
-    return observed.health().stream()
-        .filter(any -> origin != Origin.ROLLBACK)
-        .sorted(
-            Comparator.comparing(each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
-        .flatMap(each -> Stream.ofNullable(each.image()))
-        .findFirst()
-        .or(
-            () ->
-                Optional.ofNullable(observed.tag())
-                    .filter(any -> origin != Origin.PROBATION)
-                    .map(ObservedImage.ObservedTag::local))
-        .orElse(null);
+    Optional<LocalImage> tagged =
+        Optional.ofNullable(observed.tag()).map(ObservedImage.ObservedTag::local);
+    Optional<LocalImage> updated =
+        observed.health().stream()
+            .sorted(
+                Comparator.comparing(
+                    each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
+            .flatMap(each -> Stream.ofNullable(each.image()))
+            .findFirst();
+    return switch (observed.spec().origin()) {
+      case PROBATION -> updated.orElse(null);
+      case GROUP_ROLLBACK -> updated.or(() -> tagged).orElse(null);
+      default -> tagged.or(() -> updated).orElse(null);
+    };
   }
 
   private ImagePlan plan() {

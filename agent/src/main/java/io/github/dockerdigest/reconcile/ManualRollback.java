@@ -5,12 +5,10 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
@@ -82,12 +80,13 @@ public final class ManualRollback {
       outcome = outcome.then(Outcome.failed(error));
     }
     return Stream.concat(
-            Stream.of(reconciler.reportOffline(inUse(image), outcome)),
+            Stream.of(reconciler.reportOffline(reconciler.tagInUseAfterRollback(image), outcome)),
             otherImages.stream()
                 .map(
                     each ->
                         reconciler.reportOffline(
-                            inUse(each.plan().spec().image()), each.outcome())))
+                            reconciler.tagInUseAfterRollback(each.plan().spec().image()),
+                            each.outcome())))
         .toList();
   }
 
@@ -108,23 +107,6 @@ public final class ManualRollback {
                     reconciler.reportOffline(each, Outcome.NOTHING).after(planned.outcomeOf(each)))
             .toList(),
         planned.steps().isEmpty() ? List.of() : List.of(planned));
-  }
-
-  /** The older tag, if the rollback has returned all workloads to it. */
-  private Reference inUse(Reference rolledBack) {
-    try {
-      return Optional.ofNullable(state.images().get(rolledBack).relations().previousTag())
-          .filter(PreviousTag::isTracked)
-          .map(PreviousTag::name)
-          .filter(
-              older -> {
-                Inventory now = reconciler.inventory();
-                return now.uses(older) && !now.uses(rolledBack);
-              })
-          .orElse(rolledBack);
-    } catch (AgentException shownByTheReport) {
-      return rolledBack;
-    }
   }
 
   private PlannedUpdate steps() {
@@ -210,7 +192,8 @@ public final class ManualRollback {
 
   /** The nodes of a swarm pull for themselves. */
   private boolean needsPull(Digest digest) {
-    return images().find(image, null).isPresent()
+    return (images().find(image, null).isPresent()
+            || state.images().get(image).deployed().last().tagged() != null)
         && images().find(image.repository().at(digest), null).isEmpty()
         && images().find(digest, null).isEmpty();
   }

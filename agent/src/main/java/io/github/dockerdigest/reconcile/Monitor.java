@@ -237,7 +237,12 @@ public record Monitor(Observer observer, Updater updater, State state) {
           || (down.workload().hasAutoRemove()
               && observer.engine().containers().named(down.name()).isEmpty())) {
         Optional.ofNullable(down.content())
-            .ifPresent(id -> observer.images().tagIfMissing(id, down.workload().image()));
+            .ifPresent(
+                id -> {
+                  Reference tag = down.workload().image();
+                  updater.runner().images().tryPullIfMissing(id, tag.repository());
+                  observer.images().tagIfMissing(id, tag);
+                });
         new LocalTagVerifier(observer)
             .require(down.workload().toString(), down.workload().image(), down.content());
       }

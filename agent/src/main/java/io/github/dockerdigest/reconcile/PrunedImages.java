@@ -1,17 +1,14 @@
 package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.base.AgentException;
-import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
 import java.time.Instant;
-import org.slf4j.LoggerFactory;
 
 /** Pulls the previous image again, if a rollback needs it and a prune has removed it. */
 record PrunedImages(Updater updater, State state) {
@@ -47,21 +44,15 @@ record PrunedImages(Updater updater, State state) {
         .filter(
             other -> !other.image().equals(image) && update.equals(other.relations().groupUpdate()))
         .filter(other -> updater.observer().settings().groupOf(other.declared()).isPresent())
-        .filter(this::includesPreviousOf)
-        .forEach(other -> tryPullPrevious(other.image()));
+        .forEach(this::tryPullPrevious);
   }
 
-  private void tryPullPrevious(Reference image) {
-    try {
-      RollbackHistory.of(image, state.history().readable())
-          .before(null)
-          .ifPresent(digest -> pull(image, digest));
-    } catch (EngineUnavailableException lost) {
-      throw lost;
-    } catch (AgentException error) {
-      LoggerFactory.getLogger(PrunedImages.class)
-          .warn("{} is not rolled back with its group: {}", image.familiar(), error.getMessage());
-    }
+  private void tryPullPrevious(ImageRecord record) {
+    record.deployed().kept().stream()
+        .limit(1)
+        .forEach(
+            kept ->
+                updater.runner().images().tryPullIfMissing(kept.id(), record.image().repository()));
   }
 
   private HostImages images() {

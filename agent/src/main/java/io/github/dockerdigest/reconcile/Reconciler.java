@@ -8,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
+import io.github.dockerdigest.plan.PreviousTag;
 import io.github.dockerdigest.plan.Release;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Update;
@@ -176,10 +177,12 @@ public record Reconciler(Updater updater) {
         .resume(recovery().interrupted())
         .forEach(
             (update, outcome) -> update.references().forEach(image -> resumed.put(image, outcome)));
-    Map<Reference, Outcome> monitorOutcomes =
-        monitor()
-            .actOnAll(
-                request.caller(), image -> resumed.containsKey(image) ? Set.of() : Remedy.ALL);
+    Map<Reference, Outcome> monitorOutcomes = new LinkedHashMap<>();
+    monitor()
+        .actOnAll(request.caller(), image -> resumed.containsKey(image) ? Set.of() : Remedy.ALL)
+        .forEach(
+            (image, outcome) ->
+                monitorOutcomes.merge(tagInUseAfterRollback(image), outcome, Outcome::then));
     Map<Reference, Outcome> updatedWithOthers = new LinkedHashMap<>();
     List<ImageReport> reports =
         new ArrayList<>(
@@ -344,6 +347,23 @@ public record Reconciler(Updater updater) {
       recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
     }
     return report;
+  }
+
+  /** The older tag, if {@code track} had left that and all workloads have returned to it. */
+  Reference tagInUseAfterRollback(Reference image) {
+    try {
+      return Optional.ofNullable(state().images().get(image).relations().previousTag())
+          .filter(PreviousTag::isTracked)
+          .map(PreviousTag::name)
+          .filter(
+              older -> {
+                Inventory now = inventory();
+                return now.uses(older) && !now.uses(image);
+              })
+          .orElse(image);
+    } catch (AgentException shownByTheReport) {
+      return image;
+    }
   }
 
   ImagePlan planForStatus(Reference image) {

@@ -1,6 +1,5 @@
 package io.github.dockerdigest.settings;
 
-import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Environment;
 import io.github.dockerdigest.base.ErrorCode;
@@ -9,6 +8,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.spec.PolicySettings;
 import io.github.dockerdigest.spec.UpdatePolicy;
+import io.github.dockerdigest.spec.VerifyRules;
 import io.github.dockerdigest.spec.VersionRange;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -47,8 +47,7 @@ public record VerifyRule(
 
   static VerifyRule parse(String pattern, YamlValue value) {
     try {
-      Map<String, YamlValue> fields =
-          value.fields("the rule", FIELDS);
+      Map<String, YamlValue> fields = value.fields("the rule", FIELDS);
       List<String> keys =
           Optional.ofNullable(fields.get("keys")).map(each -> each.texts("keys")).orElse(List.of());
       Keyless keyless = keyless(fields, value);

@@ -17,6 +17,7 @@ public final class State {
   private final StateFiles files;
   private final ManifestCache documents;
   private final ImageRecords images;
+  private final ImageOrigins origins;
   private final Journal journal;
   private final Clock clock;
 
@@ -24,6 +25,7 @@ public final class State {
     this.files = new StateFiles(directory, cache);
     this.documents = new ManifestCache(files);
     this.images = new ImageRecords(files, clock, cache);
+    this.origins = new ImageOrigins(files);
     this.journal = new Journal(files);
     this.clock = clock;
   }
@@ -39,6 +41,10 @@ public final class State {
 
   public ImageRecords images() {
     return images;
+  }
+
+  public ImageOrigins origins() {
+    return origins;
   }
 
   public Journal journal() {

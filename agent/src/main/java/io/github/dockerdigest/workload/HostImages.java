@@ -15,7 +15,8 @@ import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
-import io.github.dockerdigest.state.ManifestCache;
+import io.github.dockerdigest.state.ImageOrigins;
+import io.github.dockerdigest.state.State;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,22 +26,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's images. Docker's containerd image store omits details that are needed to compare
- * their {@link Content}, so those are filled in from cached manifests.
+ * their {@link Content}, so those are filled in from cached manifests. Digests that a prune has
+ * removed are filled in from the {@link ImageOrigins}.
  */
 public final class HostImages {
   private final Engine engine;
+  private final ImageOrigins origins;
   private final ImageTree cached;
   private final Map<List<Object>, PlatformImage> parsed = new ConcurrentHashMap<>();
   private final Map<Digest, LocalImage> seen = new ConcurrentHashMap<>();
 
-  public HostImages(Engine engine, ManifestCache documents) {
+  public HostImages(Engine engine, State state) {
     Function<Digest, byte[]> document =
         digest ->
-            documents
+            state
+                .documents()
                 .get(digest)
                 .orElseThrow(
                     () -> new AgentException(ErrorCode.NOT_FOUND, digest + " is not cached"));
     this.engine = engine;
+    this.origins = state.origins();
     this.cached = new ImageTree(document, blob -> document.apply(blob.digest()));
   }
 
@@ -49,7 +54,7 @@ public final class HostImages {
     return engine
         .images()
         .find(name, wanted)
-        .map(image -> noteSeen(withManifestDetails(image, wanted), wanted));
+        .map(image -> noteSeen(withManifestDetails(withOrigin(image), wanted), wanted));
   }
 
   /**
@@ -62,13 +67,23 @@ public final class HostImages {
         .or(() -> find(id, wanted));
   }
 
+  /** Like {@link #describe}, but an image that a prune has removed has its stored details. */
+  public Optional<LocalImage> describeOrRecall(Digest id) {
+    return describe(id, null).or(() -> origins.find(id));
+  }
+
+  /** Stores where the image can be pulled from, for {@link #describeOrRecall}. */
+  public void remember(LocalImage image, List<Reference> digests) {
+    origins.put(image, digests);
+  }
+
   /** Faster if {@code containers}, from a recent list, were created from that name. */
   public Optional<LocalImage> find(
       Reference name, @Nullable Platform wanted, List<Container> containers) {
     return engine
         .images()
         .find(name, wanted, containers)
-        .map(image -> noteSeen(withManifestDetails(image, wanted), wanted));
+        .map(image -> noteSeen(withManifestDetails(withOrigin(image), wanted), wanted));
   }
 
   /** The run settings of a version whose manifests are cached; a missing node if they are not. */
@@ -146,6 +161,10 @@ public final class HostImages {
     } catch (AgentException notCached) {
       return image;
     }
+  }
+
+  private LocalImage withOrigin(LocalImage image) {
+    return origins.find(image.id()).map(known -> image.withDigests(known.names())).orElse(image);
   }
 
   private Optional<LocalImage> describe(Object nameOrId) {

@@ -257,6 +257,34 @@ class ProbationIT extends RestartTest {
     assertOnlyWebRuns("1");
   }
 
+  @OnBothStores(byDefault = ImageStore.CONTAINERD)
+  void aRollbackNeedsNeitherOfTheImagesThatAPruneHasRemoved() {
+    deployBadVersion("--rm");
+    crash("2");
+    Lab.await("the engine has removed it").until(() -> engine.containerNames().isEmpty());
+    engine.prune(true);
+    app.deleteManifest(version("2"));
+
+    assertThat(agent.run("sync", "--offline").exits(1).output()).contains("rolled back");
+
+    assertOnlyWebRuns("1");
+  }
+
+  @Test
+  void thePreviousImageIsPulledAgainAlsoIfAPruneRemovedItsDigestWhileItRan() {
+    deployBadVersion();
+    engine.docker("tag", app.latest(), "second:name");
+    engine.prune(true);
+    app.push(version("3"));
+    update().exits(2);
+    engine.prune(true);
+    crash("3");
+
+    assertThatImage(update()).failedWith("unhealthy", "rolled back");
+
+    assertOnlyWebRuns("2");
+  }
+
   @Test
   void aPushedFixOrARollbackStartsWhatTheBadImageKilled() {
     deployBadVersion();

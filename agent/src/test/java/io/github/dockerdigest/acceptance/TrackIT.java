@@ -133,7 +133,10 @@ class TrackIT extends RestartTest {
 
     crash();
 
-    assertThat(agent.run("sync", "--restart").exits(1).stderr()).contains("rolled back");
+    assertThat(agent.json("sync", "--restart").exits(1).images())
+        .singleElement()
+        .asString()
+        .contains("\"image\":\"" + app.tag("1.0"), "rolled back");
     assertWebRuns("1.0");
     assertEachTagHasItsOwnVersion("1.0", "1.1");
   }

@@ -1,9 +1,9 @@
 package io.github.dockerdigest.daemon;
 
-import io.github.dockerdigest.lab.Cosign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.dockerdigest.lab.Child;
+import io.github.dockerdigest.lab.Cosign;
 import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;

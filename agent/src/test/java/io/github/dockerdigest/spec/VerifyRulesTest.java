@@ -1,10 +1,10 @@
 package io.github.dockerdigest.spec;
 
-import io.github.dockerdigest.image.Repository;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -256,7 +256,8 @@ class ComposeOrderIT extends ComposeLabTest {
     key.sign(cache, image, Cosign.Format.SIG_TAG);
     agent.run("sync", cache.latest()).succeeds();
     agent.api().converge(resource).is("change");
-    assertThat(engine.containerNames()).containsExactlyInAnyOrder("shop-cache-1", "shop-queue-1", WEB);
+    assertThat(engine.containerNames())
+        .containsExactlyInAnyOrder("shop-cache-1", "shop-queue-1", WEB);
   }
 
   @Test

@@ -163,8 +163,7 @@ class ParallelUpdatesIT extends ComposeLabTest {
     return new WorkloadDrivers(
         client,
         new HostImages(
-            client,
-            new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache()).documents()),
+            client, new State(agent.stateDirectory(), Clock.systemUTC(), new RecordCache())),
         environment,
         null);
   }
