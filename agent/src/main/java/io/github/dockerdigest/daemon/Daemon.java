@@ -186,7 +186,8 @@ public final class Daemon {
     }
     boolean due = publisher.takeControlsChanged() || scheduler.isFullCheckDue();
     boolean mayUpdate = due || !reasons.pushed().isEmpty();
-    boolean reloaded = (reasons.reload() || (mayUpdate && hasOtherVerifyRules())) && reload();
+    boolean reloaded =
+        reasons.reload() ? reload(fresh -> true) : mayUpdate && reload(this::hasOtherVerifyRules);
     if (reloaded || due) {
       runFullCheck();
     } else {
@@ -300,19 +301,20 @@ public final class Daemon {
     return Notifier.of(current, dependencies.resolver(current), dependencies.environment());
   }
 
-  /** A key that is removed from the settings file must not wait for a HUP. */
-  private boolean hasOtherVerifyRules() {
-    try {
-      return !dependencies.settings().verifyRules().sameAs(settings.verifyRules());
-    } catch (AgentException invalid) {
-      state().warn("keeping the old settings: " + invalid.getMessage());
-      return false;
-    }
+  /**
+   * A key that is removed from the settings file must not wait for a HUP. The removal of all rules
+   * must, as a file that is being replaced may be missing or empty.
+   */
+  private boolean hasOtherVerifyRules(Settings fresh) {
+    return !fresh.verifyRules().isEmpty() && !fresh.verifyRules().sameAs(settings.verifyRules());
   }
 
-  private boolean reload() {
+  private boolean reload(Predicate<Settings> wanted) {
     try {
       Settings fresh = dependencies.settings();
+      if (!wanted.test(fresh)) {
+        return false;
+      }
       if (!fresh.stateDirectory().equals(settings.stateDirectory())) {
         LOG.warn("keeping the old settings: a new state-dir needs a restart of the agent");
         return false;

@@ -31,10 +31,11 @@ final class Logs {
     Buffer tail = new Buffer();
     long left = terminal ? Long.MAX_VALUE : 0;
     while (source.request(left == 0 ? Long.BYTES : 1)) {
-      left =
-          left == 0
-              ? source.readLong() & 0xffff_ffffL
-              : left - source.read(tail, Math.min(left, LIMIT));
+      if (left == 0) {
+        left = source.readLong() & 0xffff_ffffL;
+      } else {
+        left -= source.read(tail, Math.min(left, LIMIT));
+      }
       tail.skip(Math.max(0, tail.size() - LIMIT));
     }
     return tail.readUtf8().lines().map(Text::printable).toList();

@@ -64,6 +64,9 @@ record EngineSteps(
         case RESTORE_TAG -> retrying(() -> {}, () -> images.restoreTags(entry, imageOf(step)));
         case RESTORE -> {
           progress.show(entry.update().name(), "rolling back " + workloadOf(step).name());
+          if (workloadOf(step).isCreatedFromTag()) {
+            retrying(() -> {}, restoreTags);
+          }
           retrying(restoreTags, () -> workloads.restore(workloadOf(step)));
         }
         case VERIFY_RESTORED -> workloads.verifyRestored(workloadOf(step));

@@ -7,6 +7,7 @@ import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Images;
 import io.github.dockerdigest.engine.PullProgress;
 import io.github.dockerdigest.image.Digest;
+import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
@@ -171,7 +172,7 @@ public record UpdateImages(
   /** The journal ends with the update, and a rollback may need the image long after that. */
   private Source remember(LocalImage image, Repository repository) {
     Source source = source(image, repository);
-    seen.remember(image, source.digests());
+    seen.remember(image.id(), image.content(), source.digests());
     return source;
   }
 
@@ -187,19 +188,17 @@ public record UpdateImages(
   }
 
   /** The source of a new image that a prune has already removed. */
-  private static Optional<Source> justPulled(Update update, Digest id) {
-    return update.images().stream()
-        .filter(change -> change.tags().stream().anyMatch(tag -> tag.to().equals(id)))
-        .flatMap(
-            change ->
-                change.deploys().stream()
-                    .map(
-                        version ->
-                            new Source(
-                                id,
-                                version.content().platform(),
-                                List.of(change.image().repository().at(version.digest())))))
-        .findFirst();
+  private Optional<Source> justPulled(Update update, Digest id) {
+    for (ImageChange change : update.images()) {
+      if (change.tags().stream().anyMatch(tag -> tag.to().equals(id))
+          && !change.deploys().isEmpty()) {
+        ImageVersion version = change.deploys().get(0);
+        List<Reference> digests = List.of(change.image().repository().at(version.digest()));
+        seen.remember(id, version.content(), digests);
+        return Optional.of(new Source(id, version.content().platform(), digests));
+      }
+    }
+    return Optional.empty();
   }
 
   /** Only warns if the pull fails. A step that needs the image then reports that it is missing. */

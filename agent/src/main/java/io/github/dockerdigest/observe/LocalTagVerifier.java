@@ -33,11 +33,13 @@ public record LocalTagVerifier(Observer observer) {
     if (local.filter(image -> isSigned(image, tag)).isEmpty()) {
       throw new AgentException(
           ErrorCode.UNVERIFIED,
-          "will not start %s from the local tag %s, which %s; sign the image, and run `docker-digest sync %2$s`%s"
+          "will not start %s from the local tag %s, which %s `docker-digest sync %2$s`%s"
               .formatted(
                   what,
                   tag.familiar(),
-                  local.isEmpty() ? "is missing" : "has content without a valid signature",
+                  local.isEmpty()
+                      ? "is missing and needs a signature; declare the image in Puppet, or run"
+                      : "has content without a valid signature; sign it, and run",
                   ran == null
                       ? ""
                       : ", or run `docker tag %s %s`"

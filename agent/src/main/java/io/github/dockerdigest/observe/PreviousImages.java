@@ -23,11 +23,7 @@ record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
   /** Newest first. If {@code rollback --to} names a digest, only that {@code chosen} image. */
   List<LocalImage> forRollback(@Nullable Digest chosen) {
     if (spec.origin() == Origin.ROLLBACK && chosen != null) {
-      // For an image that came from no registry, the history shows its id as the digest.
-      return images
-          .find(spec.repository().at(chosen), null)
-          .or(() -> images.find(chosen, null))
-          .stream()
+      return images.findByDigest(spec.repository(), chosen, record.deployed().keptIds()).stream()
           .toList();
     }
     Stream<Digest> ids =

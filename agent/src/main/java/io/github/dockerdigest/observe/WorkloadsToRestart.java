@@ -206,10 +206,18 @@ public final class WorkloadsToRestart {
         || plan.spec().names().contains(workload.image())) {
       return workload;
     }
-    return imageRunBy(workload)
-        .filter(ran -> !signatureCheck.allows(workload.image(), ran))
-        .map(workload::retaggedTo)
-        .orElse(workload);
+    Digest ran = imageRunBy(workload).orElse(null);
+    if (ran == null || signatureCheck.allows(workload.image(), ran)) {
+      return workload;
+    }
+    // On the containerd store, a build under the tag deletes even an image that is in use.
+    if (engine.images().find(ran).isPresent()) {
+      return workload.retaggedTo(ran);
+    }
+    if (!plan.spec().isRollback()) {
+      signatureCheck.require(workload.toString(), workload.image(), null);
+    }
+    return workload;
   }
 
   private Optional<Digest> imageRunBy(Workload workload) {

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,10 @@ public record DeployState(
 
   /** A previous image, and the name that protects it from {@code docker image prune}. */
   public record Kept(Reference name, Digest id) {}
+
+  public Stream<Digest> keptIds() {
+    return kept.stream().map(Kept::id);
+  }
 
   public DeployState withKept(List<Kept> images) {
     return new DeployState(images, pulled, servicesBefore, last, retry, failedPins, deferred);

@@ -37,9 +37,7 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
 
   /** The last change, if the agent has made it to undo a failed update. */
   public Optional<Event> automaticRollback() {
-    return last()
-        .filter(
-            event -> event.action() == Action.ROLLED_BACK && !event.why().startsWith(BY_COMMAND));
+    return last().filter(event -> event.action() == Action.ROLLED_BACK && !isByCommand(event));
   }
 
   /**
@@ -60,17 +58,24 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
         .map(Event::from);
   }
 
-  /**
-   * Whether the digest has been in use on this host. An image that was only pulled has not, unless
-   * the next event shows it as what that replaced.
-   */
+  /** Whether the digest has been in use on this host. */
   public boolean hasRun(Digest digest) {
-    return deployments.stream()
-        .anyMatch(
-            event ->
-                event.workloads().isEmpty()
-                    ? digest.equals(event.action().isFailure() ? event.to() : event.from())
-                    : digest.equals(event.from()) || digest.equals(event.to()));
+    return deployments.stream().flatMap(RollbackHistory::inUse).anyMatch(digest::equals);
+  }
+
+  /** An image that was only pulled, or whose update failed, may never have started. */
+  private static Stream<@Nullable Digest> inUse(Event event) {
+    boolean restarted = !event.workloads().isEmpty();
+    return switch (event.action()) {
+      case FAILED -> Stream.empty();
+      case ROLLED_BACK ->
+          Stream.of(event.to(), restarted && isByCommand(event) ? event.from() : null);
+      default -> Stream.of(event.from(), restarted ? event.to() : null);
+    };
+  }
+
+  private static boolean isByCommand(Event event) {
+    return event.why().startsWith(BY_COMMAND);
   }
 
   /**

@@ -78,10 +78,13 @@ final class RollbackPlanner {
                     each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
             .flatMap(each -> Stream.ofNullable(each.image()))
             .findFirst();
+    // If the last update only pulled, the workloads' image is that of an earlier one.
+    Optional<LocalImage> deployed =
+        updated.filter(image -> image.id().equals(observed.record().deployed().last().tagged()));
     return switch (observed.spec().origin()) {
       case PROBATION -> updated.orElse(null);
-      case GROUP_ROLLBACK -> updated.or(() -> tagged).orElse(null);
-      default -> tagged.or(() -> updated).orElse(null);
+      case GROUP_ROLLBACK -> deployed.or(() -> tagged).orElse(null);
+      default -> tagged.or(() -> deployed).orElse(null);
     };
   }
 

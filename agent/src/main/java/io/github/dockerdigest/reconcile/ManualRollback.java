@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
+import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.RollbackHistory;
@@ -192,10 +193,9 @@ public final class ManualRollback {
 
   /** The nodes of a swarm pull for themselves. */
   private boolean needsPull(Digest digest) {
-    return (images().find(image, null).isPresent()
-            || state.images().get(image).deployed().last().tagged() != null)
-        && images().find(image.repository().at(digest), null).isEmpty()
-        && images().find(digest, null).isEmpty();
+    DeployState deployed = state.images().get(image).deployed();
+    return (images().find(image, null).isPresent() || deployed.last().tagged() != null)
+        && images().findByDigest(image.repository(), digest, deployed.keptIds()).isEmpty();
   }
 
   private Reconciler reconcilerFor(Optional<Digest> target) {

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.state;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.LocalImage;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * The registry digests of the local images that were part of an update, by id, so that they can be
@@ -29,6 +31,8 @@ public final class ImageOrigins {
 
   private final StateFiles files;
   private final Map<Digest, Optional<LocalImage>> read = new ConcurrentHashMap<>();
+
+  /** Trimming lists the directory, so a run does that once. */
   private boolean trimmed;
 
   ImageOrigins(StateFiles files) {
@@ -47,22 +51,31 @@ public final class ImageOrigins {
                 .orElse(() -> files.readOrDiscard(nameOf(id), parser), Optional.empty()));
   }
 
-  /** Does nothing if {@code digests} are stored already. */
-  public void put(LocalImage image, List<Reference> digests) {
-    if (find(image.id()).map(LocalImage::names).orElse(List.of()).containsAll(digests)) {
+  /** Adds the digests to those that the image has in other repositories. */
+  public void put(Digest id, Content content, List<Reference> digests) {
+    Optional<List<Reference>> before = find(id).map(LocalImage::names);
+    if (before.filter(known -> known.containsAll(digests)).isPresent()) {
       return;
     }
-    Stored stored = new Stored(digests, StoredContent.of(image.content()));
+    Stream<Reference> others =
+        before.orElse(List.of()).stream()
+            .filter(
+                old ->
+                    digests.stream()
+                        .map(Reference::repository)
+                        .noneMatch(old.repository()::equals));
+    Stored stored =
+        new Stored(Stream.concat(digests.stream(), others).toList(), StoredContent.of(content));
     Runnable write =
         () -> {
           if (!trimmed) {
             trimmed = true;
             files.trimCache(DIRECTORY, SIZE_LIMIT);
           }
-          files.replace(nameOf(image.id()), StateCodec.encode(stored), false);
+          files.replace(nameOf(id), StateCodec.encode(stored), false);
         };
     files.warnings().ifPossible(() -> files.exclusively(write));
-    read.put(image.id(), Optional.of(stored.toImage(image.id())));
+    read.put(id, Optional.of(stored.toImage(id)));
   }
 
   private static String nameOf(Digest id) {

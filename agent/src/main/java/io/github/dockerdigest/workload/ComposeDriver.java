@@ -5,10 +5,12 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -75,9 +77,13 @@ final class ComposeDriver implements WorkloadDriver {
       commands.awaitHealthy(
           each -> each.running() && outdated.stream().noneMatch(old -> old.id().equals(each.id())));
     }
+    // Someone may pull over the tag while an earlier batch is starting.
+    Optional<LocalImage> image =
+        batches.size() > 1 ? images.find(workload.image().localName(), null) : Optional.empty();
     for (List<Inspection> batch : batches) {
-
-      deployer.replace(batch);
+      Runnable replace = () -> deployer.replace(batch);
+      image.ifPresentOrElse(
+          same -> images.withTagOn(same.id(), workload.image(), replace), replace);
       commands.awaitHealthy(
           each ->
               !notes.isOld(each) && batch.stream().anyMatch(old -> old.name().equals(each.name())));

@@ -13,6 +13,7 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.state.ImageOrigins;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,9 +74,23 @@ public final class HostImages {
     return describe(id, null).or(() -> origins.find(id));
   }
 
+  /** Finds an image by a digest from the history, which is its id if it came from no registry. */
+  public Optional<LocalImage> findByDigest(
+      Repository repository, Digest digest, Stream<Digest> candidateIds) {
+    return find(repository.at(digest), null)
+        .or(() -> find(digest, null))
+        // The engine does not know a digest that a prune has removed.
+        .or(
+            () ->
+                candidateIds
+                    .flatMap(id -> find(id, null).stream())
+                    .filter(image -> image.digestsIn(repository).contains(digest))
+                    .findFirst());
+  }
+
   /** Stores where the image can be pulled from, for {@link #describeOrRecall}. */
-  public void remember(LocalImage image, List<Reference> digests) {
-    origins.put(image, digests);
+  public void remember(Digest id, Content content, List<Reference> digests) {
+    origins.put(id, content, digests);
   }
 
   /** Faster if {@code containers}, from a recent list, were created from that name. */

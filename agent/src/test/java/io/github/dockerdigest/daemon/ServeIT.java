@@ -145,12 +145,14 @@ class ServeIT extends DaemonTest {
   }
 
   @Test
-  void aNewSignatureRuleNeedsNoSighup() {
+  void aNewSignatureRuleNeedsNoSighupAndAnEmptyFileDoesNotLiftIt() {
     deploy();
     serve(RESTART_OFTEN);
     agent.settings(RESTART_OFTEN + "\n" + Cosign.newKey("shop").settings(app));
     Lab.await("the reload").until(() -> daemon.stderr().contains("read again"));
 
+    agent.settings("");
+    awaitFullChecks(2);
     app.push(app.image("2"));
 
     Lab.await("the hold").until(() -> agent.json("status").stdout().contains("unsigned"));

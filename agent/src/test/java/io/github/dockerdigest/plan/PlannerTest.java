@@ -166,6 +166,8 @@ class PlannerTest {
           origin=rollback select=* tag=3 registry=3 web=2 kept=1                 | current same_digest: roll_back to 2
           origin=rollback select=* tag=2 registry=2 web=2                        | error no_previous_image
           origin=rollback select=* tag=2 registry=2 kept=1 ensure=2              | error image_pinned
+          origin=group_rollback select=* tag=3 registry=3 web=2 ok=web tagged=2 kept=1   | current same_digest: roll_back to 1, restart web
+          origin=group_rollback select=* tag=2 registry=2 web=1 ok=web tagged=2 kept=1,0 | current same_digest: roll_back to 1
           """)
   void aRollbackIgnoresHolds(String given, String expected) {
     assertThat(new Scenario(given).print()).isEqualTo(expected);

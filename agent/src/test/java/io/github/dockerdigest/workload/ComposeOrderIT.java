@@ -261,14 +261,16 @@ class ComposeOrderIT extends ComposeLabTest {
   }
 
   @Test
-  void aPullByHandDuringAnUpdateReachesNoLaterService() {
+  void aPullByHandDuringAnUpdateReachesNoLaterReplicaOrService() {
     app.push(app.image("1"));
     up(
         """
         services:
           web: {image: 'APP:latest', network_mode: none}
           worker: {image: 'APP:latest', network_mode: none}
-        """);
+        """,
+        "--scale=web=2",
+        "--scale=worker=2");
     app.push(app.image("2"));
     afterFirst(
         proxyEngine(),
