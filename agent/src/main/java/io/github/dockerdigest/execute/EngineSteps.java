@@ -45,7 +45,7 @@ record EngineSteps(
     Runnable restoreTags = () -> images.restoreTags(entry);
     try {
       switch (step.kind()) {
-        case TAG -> retrying(() -> {}, () -> images.setTags(entry, imageOf(step)));
+        case TAG -> retrying(() -> images.setTags(entry, imageOf(step)));
         case PREPARE -> retrying(setTags, () -> workloads.prepare(workloadOf(step)));
         case STOP -> workloads.stop(workloadOf(step));
         case HOOK -> throw new IllegalArgumentException("a hook needs the journal");
@@ -56,16 +56,16 @@ record EngineSteps(
           // A systemd unit would pull a missing tag itself, and could get a different image.
           if ((workloadOf(step).isCreatedFromTag() || followsWait(step))
               && images.hasMovedTag(entry.update())) {
-            retrying(() -> {}, setTags);
+            retrying(setTags);
           }
           retrying(setTags, () -> workloads.replace(workloadOf(step)));
         }
         case VERIFY -> workloads.verify(workloadOf(step));
-        case RESTORE_TAG -> retrying(() -> {}, () -> images.restoreTags(entry, imageOf(step)));
+        case RESTORE_TAG -> retrying(() -> images.restoreTags(entry, imageOf(step)));
         case RESTORE -> {
           progress.show(entry.update().name(), "rolling back " + workloadOf(step).name());
           if (workloadOf(step).isCreatedFromTag()) {
-            retrying(() -> {}, restoreTags);
+            retrying(restoreTags);
           }
           retrying(restoreTags, () -> workloads.restore(workloadOf(step)));
         }
@@ -104,8 +104,7 @@ record EngineSteps(
   @Override
   public void cleanUp(boolean rolledBack) {
     if (images.hasLostTag(entry.update())) {
-      retrying(
-          () -> {}, rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
+      retrying(rolledBack ? () -> images.restoreTags(entry) : () -> images.setTags(entry));
     }
     workloads.cleanUp(rolledBack);
   }
@@ -137,6 +136,10 @@ record EngineSteps(
   private boolean followsWait(Step step) {
     List<Step> steps = entry.update().steps();
     return steps.get(steps.indexOf(step) - 1).kind() != Step.Kind.PREPARE;
+  }
+
+  private void retrying(Runnable step) {
+    retrying(() -> {}, step);
   }
 
   private void retrying(Runnable beforeRetry, Runnable step) {

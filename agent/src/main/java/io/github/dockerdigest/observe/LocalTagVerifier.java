@@ -31,19 +31,17 @@ public record LocalTagVerifier(Observer observer) {
     }
     Optional<LocalImage> local = observer.images().find(tag.localName(), null);
     if (local.filter(image -> isSigned(image, tag)).isEmpty()) {
+      String name = tag.familiar();
+      String problem =
+          local.isEmpty()
+              ? "is missing and needs a signature; declare the image in Puppet, or run"
+              : "has content without a valid signature; sign it, and run";
+      String orRetag =
+          ran == null ? "" : ", or run `docker tag %s %s`".formatted(ran.abbreviated(), name);
       throw new AgentException(
           ErrorCode.UNVERIFIED,
-          "will not start %s from the local tag %s, which %s `docker-digest sync %2$s`%s"
-              .formatted(
-                  what,
-                  tag.familiar(),
-                  local.isEmpty()
-                      ? "is missing and needs a signature; declare the image in Puppet, or run"
-                      : "has content without a valid signature; sign it, and run",
-                  ran == null
-                      ? ""
-                      : ", or run `docker tag %s %s`"
-                          .formatted(ran.abbreviated(), tag.familiar())));
+          "will not start %s from the local tag %s, which %s `docker-digest sync %s`%s"
+              .formatted(what, name, problem, name, orRetag));
     }
   }
 

@@ -31,9 +31,7 @@ record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
             record.deployed().last().fallbacks().stream()
                 .filter(any -> spec.origin() != Origin.ROLLBACK)
                 .map(JournalEntry.Source::id),
-            record.deployed().kept().stream()
-                .filter(any -> spec.origin() != Origin.PROBATION)
-                .map(DeployState.Kept::id));
+            record.deployed().keptIds().filter(any -> spec.origin() != Origin.PROBATION));
     return spec.isRollback()
         ? ids.flatMap(id -> images.find(id, null).stream()).toList()
         : List.of();
@@ -51,8 +49,10 @@ record PreviousImages(HostImages images, ImageSpec spec, ImageRecord record) {
     }
     ImageVersion pinned = tag == null ? null : tag.upstream().offered();
     return pinned != null
-        && record.deployed().kept().stream()
-            .flatMap(kept -> images.find(kept.id(), null).stream())
+        && record
+            .deployed()
+            .keptIds()
+            .flatMap(id -> images.find(id, null).stream())
             .anyMatch(image -> image.content().sameAs(pinned.content()));
   }
 }

@@ -9,13 +9,12 @@ import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
 import java.time.Instant;
+import java.util.Optional;
 
 /** Pulls the previous image again, if a rollback needs it and a prune has removed it. */
 record PrunedImages(Updater updater, State state) {
   boolean includesPreviousOf(ImageRecord record) {
-    return record.deployed().kept().stream()
-        .limit(1)
-        .anyMatch(kept -> images().find(kept.id(), null).isEmpty());
+    return previousOf(record).filter(id -> images().find(id, null).isEmpty()).isPresent();
   }
 
   void pull(Reference image, Digest digest) {
@@ -48,11 +47,13 @@ record PrunedImages(Updater updater, State state) {
   }
 
   private void tryPullPrevious(ImageRecord record) {
-    record.deployed().kept().stream()
-        .limit(1)
-        .forEach(
-            kept ->
-                updater.runner().images().tryPullIfMissing(kept.id(), record.image().repository()));
+    previousOf(record)
+        .ifPresent(
+            id -> updater.runner().images().tryPullIfMissing(id, record.image().repository()));
+  }
+
+  private static Optional<Digest> previousOf(ImageRecord record) {
+    return record.deployed().keptIds().findFirst();
   }
 
   private HostImages images() {
