@@ -1,5 +1,6 @@
 package io.github.dockerdigest.base;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -20,6 +21,16 @@ public final class Spelling {
         .min(
             Comparator.<String>comparingInt(candidate -> distance(typed, candidate))
                 .thenComparingInt(candidate -> Math.abs(candidate.length() - typed.length())));
+  }
+
+  /** Stricter than {@link #nearest}: one wrong, missing or extra letter, or two swapped ones. */
+  public static boolean isTypoOf(String typed, String word) {
+    boolean sameLetters =
+        Arrays.equals(typed.chars().sorted().toArray(), word.chars().sorted().toArray());
+    // Short names, such as api and app, and numbered ones often differ in only one character.
+    return word.length() >= 4
+        && !typed.replaceAll("[0-9]", "").equals(word.replaceAll("[0-9]", ""))
+        && distance(typed, word) <= (sameLetters ? 2 : 1);
   }
 
   /** Returns a "did you mean" suffix for an error message, or an empty string. */

@@ -28,6 +28,7 @@ import io.github.dockerdigest.notify.Notifier;
 import io.github.dockerdigest.notify.RunSummary;
 import io.github.dockerdigest.observe.HealthObserver;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.observe.ResumedUpdateVerifier;
 import io.github.dockerdigest.reconcile.Canary;
 import io.github.dockerdigest.reconcile.Reconciler;
 import io.github.dockerdigest.reconcile.Recorder;
@@ -178,6 +179,7 @@ final class Wiring implements Dependencies, AutoCloseable {
             state,
             drivers,
             new UpdateImages(engine.images(), images, retention, logins, pullTimeout),
+            new ResumedUpdateVerifier(observer),
             updateQueue,
             shutdownGuard,
             progress,

@@ -242,6 +242,7 @@ final class Executor {
 
   /** Restores every workload that can be restored, even if another cannot. */
   private AgentException rollBack(Failure failure) {
+    hooks.endInterrupted();
     Map<String, AgentException> errors = new LinkedHashMap<>();
     for (Step step : update.rollback()) {
       try {

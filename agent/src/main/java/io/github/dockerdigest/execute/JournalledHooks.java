@@ -21,9 +21,20 @@ record JournalledHooks(CurrentEntry journal, StepRunner runner) {
     } else if (!result.hasEnded()) {
       result = runner.endHook(index);
     }
-    journal.saveIfPossible(journal.entry().with(result));
-    runner.cleanUpHook(index);
+    store(result);
     result.requirePassed();
+  }
+
+  /** Stops any hook that an interrupted run has left running, such as a migration. */
+  void endInterrupted() {
+    journal.entry().hooks().stream()
+        .filter(result -> !result.hasEnded())
+        .forEach(result -> store(runner.endHook(result.hook())));
+  }
+
+  private void store(HookResult result) {
+    journal.saveIfPossible(journal.entry().with(result));
+    runner.cleanUpHook(result.hook());
   }
 
   /** Returns the error of the first hook that fails. */

@@ -12,6 +12,7 @@ import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.DependencyPull;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ContainerPlan;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -63,7 +65,21 @@ public final class Puller {
   /** Empty if the plan has no pull. */
   public Optional<LocalImage> pull(ImagePlan plan) {
     verifyServices(plan);
-    return plan.pull().map(target -> findPulled(plan).orElseGet(() -> pullInSlot(plan, target)));
+    Reference image = plan.spec().image();
+    return plan.pull()
+        .map(
+            target ->
+                findPulled(plan)
+                    .orElseGet(() -> inSlot(image, () -> pull(image, verify(plan, target)))));
+  }
+
+  /** Also tags the image, unless someone else has meanwhile. */
+  public void pull(DependencyPull dependency) {
+    Reference name = dependency.name();
+    LocalImage pulled = inSlot(name, () -> pull(name, dependency.image()));
+    if (name.digest() == null) {
+      observer.images().tagIfMissing(pulled.id(), name);
+    }
   }
 
   /**
@@ -101,16 +117,16 @@ public final class Puller {
     }
   }
 
-  private LocalImage pullInSlot(ImagePlan plan, ImageVersion target) {
+  private LocalImage inSlot(Reference image, Supplier<LocalImage> pull) {
     Semaphore slot =
         slots.computeIfAbsent(
-            plan.spec().repository().host(), host -> new Semaphore(CONCURRENT_PULLS, true));
+            image.repository().host(), host -> new Semaphore(CONCURRENT_PULLS, true));
     // This wait ends, because each pull that holds a slot has a deadline.
     slot.acquireUninterruptibly();
     try {
-      return pull(plan, target);
+      return pull.get();
     } finally {
-      progress.clear(plan.spec().image());
+      progress.clear(image);
       slot.release();
     }
   }
@@ -119,9 +135,8 @@ public final class Puller {
    * An image that is pulled by digest has no tag yet, so a prune may remove it at once; the pull is
    * then repeated.
    */
-  private LocalImage pull(ImagePlan plan, ImageVersion target) {
-    Reference image = plan.spec().image();
-    PlatformImage verified = verify(plan, target);
+  private LocalImage pull(Reference image, PlatformImage verified) {
+    ImageVersion target = verified.version();
     Reference source = sourceOf(image.repository(), verified);
     String activity = "pulling " + image.familiar();
     progress.show(image, activity);

@@ -70,6 +70,7 @@ public record UpdateImages(
       if (!retagged && name.digest() == null) {
         workload
             .imageToRetag()
+            .or(() -> Optional.ofNullable(unchanged.get(name)).map(Retag::to))
             .or(() -> images.find(name).map(LocalImage::id))
             .ifPresent(
                 id -> {

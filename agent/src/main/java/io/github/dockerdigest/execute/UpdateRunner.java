@@ -6,11 +6,11 @@ import io.github.dockerdigest.base.ShutdownGuard;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.execute.UpdateQueue.Slot;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.observe.ResumedUpdateVerifier;
 import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.Update;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.PolicyKey;
-import io.github.dockerdigest.spec.UpdatePolicy;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.time.Duration;
@@ -33,6 +33,7 @@ public record UpdateRunner(
     State state,
     WorkloadDrivers drivers,
     UpdateImages images,
+    ResumedUpdateVerifier signatures,
     UpdateQueue queue,
     ShutdownGuard shutdown,
     Progress progress,
@@ -115,7 +116,21 @@ public record UpdateRunner(
     Slot slot = queue.enterNow(update);
     try (slot) {
       // No caller would try a resumed update a second time.
-      return execute(update, () -> true, true, () -> entry);
+      return execute(update, () -> true, true, () -> failedIfUnsigned(entry));
+    }
+  }
+
+  /** A key that was removed since the update began no longer counts. */
+  private JournalEntry failedIfUnsigned(JournalEntry entry) {
+    try {
+      if (entry.canBeCancelled()) {
+        signatures.requireSigned(entry.update());
+      }
+      return entry;
+    } catch (AgentException refusal) {
+      JournalEntry cancelled = entry.cancelled(refusal);
+      state.ifPossible(() -> state.journal().save(cancelled));
+      return cancelled;
     }
   }
 
@@ -134,29 +149,15 @@ public record UpdateRunner(
         .forEach(own -> locked(own.references().get(0), () -> own));
   }
 
-  /**
-   * Starts a workload that an update left down. Does nothing, and returns false, if {@code
-   * stillDown} is false once the locks are held.
-   */
-  public boolean start(
-      Reference image, DeployedWorkload workload, UpdatePolicy policy, BooleanSupplier stillDown) {
-    return state
-        .locks()
-        .holding(
-            Set.of(Update.lockOf(image), Update.lockOf(workload.workload())),
-            lockTimeout,
-            () -> {
-              boolean down = stillDown.getAsBoolean();
-              if (down) {
-                drivers.start(workload, policy);
-              }
-              return down;
-            });
-  }
-
   /** For a change that is not an update, such as the removal of an image. */
   public <T> T locked(Reference image, Supplier<T> change) {
     return state.locks().holding(Set.of(Update.lockOf(image)), lockTimeout, change);
+  }
+
+  /** Like {@link #locked(Reference, Supplier)}, for a change to one of the image's workloads. */
+  public <T> T locked(Reference image, Workload workload, Supplier<T> change) {
+    Set<String> locks = Set.of(Update.lockOf(image), Update.lockOf(workload));
+    return state.locks().holding(locks, lockTimeout, change);
   }
 
   private void awaitOtherProcesses() {

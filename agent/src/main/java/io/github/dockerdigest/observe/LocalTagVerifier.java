@@ -2,11 +2,14 @@ package io.github.dockerdigest.observe;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
+import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Signature;
+import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.resolve.ImageResolver;
 import io.github.dockerdigest.resolve.Platforms;
 import java.util.Optional;
@@ -46,7 +49,7 @@ public record LocalTagVerifier(Observer observer) {
   }
 
   /** Like {@link #require}, but false instead of any error, which must not stop a rollback. */
-  boolean allows(Reference tag, Digest ran) {
+  public boolean allows(Reference tag, Digest ran) {
     return !needsSignature(tag, ran)
         || observer
             .images()
@@ -64,6 +67,17 @@ public record LocalTagVerifier(Observer observer) {
           .debug("{} counts as unsigned: {}", tag, unknown.getMessage());
       return false;
     }
+  }
+
+  /** The id of the image of the workload's container; empty if that has never run. */
+  Optional<Digest> imageRunBy(Workload workload) {
+    return observer
+        .engine()
+        .containers()
+        .named(workload.name())
+        .map(Inspection::container)
+        .filter(container -> !container.neverStarted())
+        .map(Container::imageId);
   }
 
   private boolean needsSignature(Reference tag, @Nullable Digest ran) {

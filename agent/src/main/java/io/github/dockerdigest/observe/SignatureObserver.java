@@ -38,7 +38,7 @@ final class SignatureObserver {
       return Signatures.NOT_REQUIRED;
     }
     if (observed.spec().isRollback()) {
-      return new Signatures(false, Map.of(), null, isTagUntrusted());
+      return new Signatures(false, false, Map.of(), null, isTagUntrusted());
     }
     AgentException failure = null;
     try {
@@ -51,7 +51,8 @@ final class SignatureObserver {
     boolean mayDeploy =
         checked.values().stream().anyMatch(Signature::verified)
             || observed.constraints().declaredRanBefore();
-    return new Signatures(true, checked, failure, mayDeploy && isTagUntrusted());
+    return new Signatures(
+        true, resolver.acceptsKeyless(), checked, failure, mayDeploy && isTagUntrusted());
   }
 
   private void check(ImagePlan plan) {

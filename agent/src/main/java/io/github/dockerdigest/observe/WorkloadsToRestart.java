@@ -7,16 +7,18 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ComposeDependencies;
+import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Gate;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.ServicePlan;
 import io.github.dockerdigest.plan.RestartScope;
 import io.github.dockerdigest.plan.Workload;
+import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.workload.Definitions;
+import io.github.dockerdigest.workload.NewDependency;
 import io.github.dockerdigest.workload.StartFirstPlanner;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.ArrayList;
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * driver refuses a workload, that blocks only the workload and those that depend on it.
  */
 public final class WorkloadsToRestart {
+  private final Observer observer;
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
@@ -48,6 +51,7 @@ public final class WorkloadsToRestart {
   private final Set<String> omittedIds = new HashSet<>();
 
   private WorkloadsToRestart(Observer observer, ImagePlan plan) {
+    this.observer = observer;
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
     this.signatureCheck = new LocalTagVerifier(observer);
@@ -62,12 +66,8 @@ public final class WorkloadsToRestart {
    */
   public static WorkloadsToRestart of(Observer observer, ImagePlan plan) {
     WorkloadsToRestart due = new WorkloadsToRestart(observer, plan);
-    plan.crashedWorkloads()
-        .forEach(
-            failed ->
-                due.workloads.add(
-                    due.drivers.plan(failed.deployed(), plan.returnsTo().orElse(null))));
     due.addContainers();
+    due.addCrashedWorkloads();
     plan.servicesDue().forEach(due::addService);
     boolean lacksJob = plan.jobs().stream().anyMatch(job -> due.omittedIds.contains(job.id()));
     if ((due.workloads.isEmpty() || lacksJob) && !due.refusals.isEmpty()) {
@@ -94,6 +94,15 @@ public final class WorkloadsToRestart {
    */
   public ImagePlan remainingPlan() {
     return plan.without(omittedIds::contains);
+  }
+
+  /** The pulls that must come before the update, besides that of the plan's own image. */
+  public List<DependencyPull> dependencyPulls() {
+    return workloads.stream()
+        .flatMap(each -> drivers.newDependenciesOf(each).stream())
+        .distinct()
+        .flatMap(each -> DependencyPull.of(observer, each).stream())
+        .toList();
   }
 
   /** The names of the locks that keep related workloads from being updated at the same time. */
@@ -144,6 +153,30 @@ public final class WorkloadsToRestart {
             Stream.concat(planned.stream(), restartedAfter(planned, dependencies)).toList()));
   }
 
+  /** They come first, as they are down. */
+  private void addCrashedWorkloads() {
+    List<Workload> crashed = new ArrayList<>();
+    for (WorkloadHealth each : plan.crashedWorkloads()) {
+      attempt(() -> crashed.add(planCrashed(each.deployed())), List.of(each.workload().name()));
+    }
+    if (!crashed.isEmpty()) {
+      List<Workload> all =
+          drivers.withDependentUnits(
+              Stream.concat(crashed.stream(), workloads.stream()).toList(), plan.spec().policy());
+      workloads.clear();
+      workloads.addAll(new DependentUnits(observer, all, plan.spec().names()).forRecovery());
+    }
+  }
+
+  private Workload planCrashed(DeployedWorkload crashed) {
+    Workload workload = drivers.plan(crashed, plan.returnsTo().orElse(null));
+    // A dependent unit that an update left down has a tag of its own.
+    if (workload.isRestartOnly() && !plan.spec().names().contains(workload.image())) {
+      signatureCheck.require(workload.toString(), workload.image(), crashed.content());
+    }
+    return workload;
+  }
+
   /** The containers whose {@code depends_on} asks for a restart after one of the workloads. */
   private Stream<Workload> restartedAfter(
       List<Workload> planned, ComposeDependencies dependencies) {
@@ -177,8 +210,7 @@ public final class WorkloadsToRestart {
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
     planned.forEach(this::requireSignedDependencies);
-    return planned.stream()
-        .map(this::withSignedTag)
+    return withSignedTags(planned).stream()
         .map(
             each ->
                 isJob(each.name())
@@ -192,41 +224,29 @@ public final class WorkloadsToRestart {
   private void requireSignedDependencies(Workload workload) {
     if (!plan.spec().isRollback() && isJob(workload.name()) && plan.restartsHeld()) {
       signatureCheck.require(
-          workload.toString(), workload.image(), imageRunBy(workload).orElse(null));
+          workload.toString(), workload.image(), signatureCheck.imageRunBy(workload).orElse(null));
     }
-    drivers
-        .newDependenciesOf(workload)
-        .forEach(tag -> signatureCheck.require("a new dependency of " + workload, tag, null));
+    String what = "a new dependency of " + workload;
+    for (NewDependency dependency : drivers.newDependenciesOf(workload)) {
+      if (pullOf(dependency, what).isEmpty()) {
+        signatureCheck.require(what, dependency.image(), null);
+      }
+    }
   }
 
-  /** systemd restarts a dependent unit from its local tag, which someone may have pulled. */
-  private Workload withSignedTag(Workload workload) {
-    if (workload.kind() != Workload.Kind.SYSTEMD
-        || !workload.isRestartOnly()
-        || plan.spec().names().contains(workload.image())) {
-      return workload;
+  private Optional<DependencyPull> pullOf(NewDependency dependency, String what) {
+    try {
+      return DependencyPull.of(observer, dependency);
+    } catch (EngineUnavailableException lost) {
+      throw lost;
+    } catch (AgentException error) {
+      throw error.within("will not start " + what);
     }
-    Digest ran = imageRunBy(workload).orElse(null);
-    if (ran == null || signatureCheck.allows(workload.image(), ran)) {
-      return workload;
-    }
-    // On the containerd store, a build under the tag deletes even an image that is in use.
-    if (engine.images().find(ran).isPresent()) {
-      return workload.retaggedTo(ran);
-    }
-    if (!plan.spec().isRollback()) {
-      signatureCheck.require(workload.toString(), workload.image(), null);
-    }
-    return workload;
   }
 
-  private Optional<Digest> imageRunBy(Workload workload) {
-    return engine
-        .containers()
-        .named(workload.name())
-        .map(Inspection::container)
-        .filter(container -> !container.neverStarted())
-        .map(Container::imageId);
+  private List<Workload> withSignedTags(List<Workload> planned) {
+    DependentUnits units = new DependentUnits(observer, planned, plan.spec().names());
+    return plan.spec().isRollback() ? units.forRecovery() : units.forUpdate();
   }
 
   private Workload withStrategy(Workload workload) {

@@ -98,17 +98,9 @@ public record Change(Verb action, String target, String description, String reas
                   ? "it has other content"
                   : "it has quarantined content"));
     }
-    for (Workload workload : workloads) {
-      if (workload.imageToRetag().isPresent()) {
-        Reference tag = workload.image();
-        changes.add(
-            new Change(
-                Verb.TAG,
-                tag.toString(),
-                tag.familiar() + " back to what " + workload.name() + " runs",
-                "it has other content without a valid signature"));
-      }
-    }
+    workloads.stream()
+        .filter(each -> each.imageToRetag().isPresent())
+        .forEach(each -> changes.add(retagOf(each)));
     changes.addAll(
         ofContainers(
             plan, workloads, plan.pull().isPresent() || rollback ? why : "behind the local tag"));
@@ -127,6 +119,16 @@ public record Change(Verb action, String target, String description, String reas
                   detail));
     }
     return changes;
+  }
+
+  /** For a workload with an {@link Workload#imageToRetag}. */
+  public static Change retagOf(Workload workload) {
+    Reference tag = workload.image();
+    return new Change(
+        Verb.TAG,
+        tag.toString(),
+        tag.familiar() + " back to what " + workload.name() + " runs",
+        "it has other content without a valid signature");
   }
 
   /** A Compose service is one workload, with the name of its first container. */

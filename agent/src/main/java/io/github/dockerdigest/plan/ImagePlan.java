@@ -241,7 +241,10 @@ public record ImagePlan(
     return running != null && observed.record().quarantines(running.content());
   }
 
-  /** The same plan, in which the containers and services with these ids are no longer due. */
+  /**
+   * The same plan, in which the workloads with these ids are no longer due. A crashed workload has
+   * no container, so its name is its id.
+   */
   public ImagePlan without(Predicate<String> ids) {
     return new ImagePlan(
         observed,
@@ -261,7 +264,7 @@ public record ImagePlan(
                         ? new ServicePlan(each.observed(), each.decision(), null)
                         : each)
             .toList(),
-        crashedWorkloads,
+        crashedWorkloads.stream().filter(each -> !ids.test(each.workload().name())).toList(),
         restartsHeld,
         rollbackTo);
   }
@@ -325,6 +328,40 @@ public record ImagePlan(
         List.of(),
         restartsHeld,
         null);
+  }
+
+  /**
+   * The decision to report. That is the tag's, unless a hook holds the update, or a missing
+   * signature holds a workload although someone has pulled the image under the tag.
+   */
+  public Decision overall() {
+    Stream<Decision> ofJobs =
+        tag
+            .localVersion()
+            .filter(any -> hasStaleJob())
+            .flatMap(observed.holds()::unsigned)
+            .stream();
+    Optional<Decision> unsigned =
+        Stream.concat(services.stream().map(ServicePlan::decision), ofJobs)
+            .filter(
+                each ->
+                    tag.decision().status() == Status.CURRENT && each.reason() == Reason.UNSIGNED)
+            .findFirst();
+    return heldByHook().or(() -> unsigned).orElse(tag.decision());
+  }
+
+  /** Whether a running container's next update would run a job on content that is new to it. */
+  boolean hasStaleJob() {
+    List<Container> stale =
+        containers.stream()
+            .filter(each -> each.stale() && each.container().stopped())
+            .map(ContainerPlan::container)
+            .toList();
+    List<Container> all = observed.inventory().containers();
+    return !stale.isEmpty()
+        && new ComposeDependencies(all)
+            .jobsAwaitedBy(all.stream().filter(each -> !each.stopped()).toList()).stream()
+                .anyMatch(stale::contains);
   }
 
   /** Present if a before-stop hook has held this update back. Each run asks the hook again. */

@@ -1,10 +1,12 @@
 package io.github.dockerdigest.plan;
 
+import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.ErrorKind;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.spec.PolicyKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -95,6 +97,19 @@ public record JournalEntry(
 
   public JournalEntry failed(Failure cause, Phase next) {
     return new JournalEntry(update, sources, next, step, cause, hooks);
+  }
+
+  /** With rollback off, the data may no longer suit the old image once a workload has stopped. */
+  public boolean canBeCancelled() {
+    return phase == Phase.UPDATING
+        && (!hasStoppedAnything() || update.policy().get(PolicyKey.ROLLBACK));
+  }
+
+  /** The update is to be rolled back, and may be tried again in the next run. */
+  public JournalEntry cancelled(AgentException cause) {
+    return failed(
+        new Failure(cause.code(), cause.getMessage(), "", Consequence.NONE, List.of()),
+        Phase.ROLLING_BACK);
   }
 
   public Optional<HookResult> resultOf(int hook) {

@@ -37,7 +37,7 @@ public record PendingUpdate(
     Reference image = plan.spec().image();
     Stream<Decision> own =
         Stream.concat(
-            Stream.of(plan.tag().decision()),
+            Stream.of(plan.tag().decision(), plan.overall()),
             plan.services().stream().map(ImagePlan.ServicePlan::decision));
     return own.flatMap(decision -> held(plan, image, decision, "").stream())
         .findFirst()
@@ -107,9 +107,7 @@ public record PendingUpdate(
       case QUARANTINED -> "docker-digest unquarantine " + tag.familiar();
       case APPROVAL -> "docker-digest approve " + plan.spec().image().familiar() + " " + digest;
       case UNSIGNED ->
-          plan.observed().constraints().signatures().error() == null
-              ? "cosign sign " + tag.repository().at(digest).familiar()
-              : null;
+          plan.observed().constraints().signatures().commandToSign(tag.repository().at(digest));
       case FROZEN ->
           Optional.ofNullable(plan.observed().holds().freeze())
               .filter(freeze -> freeze.user() != null)

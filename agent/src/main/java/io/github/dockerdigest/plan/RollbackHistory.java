@@ -93,7 +93,7 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
             () ->
                 new AgentException(
                     ErrorCode.NO_PREVIOUS_IMAGE,
-                    "%s has never had %s on this host; take a digest from `docker-digest history %1$s`"
+                    "%2$s is not in the history of %1$s; take a digest from `docker-digest history %1$s`"
                         .formatted(image.familiar(), Text.quoted(typed))));
   }
 

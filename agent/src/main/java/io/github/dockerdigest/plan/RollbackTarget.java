@@ -29,6 +29,7 @@ final class RollbackTarget {
     if (previous.isEmpty() && plan.spec().policy().get(PolicyKey.ROLLBACK)) {
       // Skip the workloads that lost their container in a crash: they are down already.
       workloads.stream()
+          .filter(workload -> !workload.isRestartOnly())
           .filter(
               workload ->
                   plan.crashedWorkloads().stream().noneMatch(each -> each.has(workload.name())))

@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
+import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.spec.PuppetSpec;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * unsigned.
  *
  * @param required whether a {@code verify} rule covers the image
+ * @param keyless whether that rule accepts a signature without a key
  * @param error why a digest could not be checked
  * @param untrustedTag whether the local tag has an image that lacks a required signature, and is
  *     none of the {@link UsedImages}. A rollback checks no signature, so that image must not be
@@ -26,10 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Signatures(
     boolean required,
+    boolean keyless,
     Map<Digest, Signature> checked,
     @Nullable AgentException error,
     boolean untrustedTag) {
-  public static final Signatures NOT_REQUIRED = new Signatures(false, Map.of(), null, false);
+  public static final Signatures NOT_REQUIRED = new Signatures(false, false, Map.of(), null, false);
 
   /** Empty if the version may be deployed. */
   Optional<String> whyUnverified(ImageVersion version) {
@@ -37,8 +40,20 @@ public record Signatures(
     if (!required || (signature != null && signature.verified())) {
       return Optional.empty();
     }
+    if (signature != null) {
+      return Optional.of(signature.detail());
+    }
     return Optional.of(
-        signature == null ? "its signature could not be checked" : signature.detail());
+        error == null
+            ? "no valid signature is known; `docker-digest check` asks the registry"
+            : "its signature could not be checked");
+  }
+
+  /** Null if the check itself has failed. Without {@code --key}, cosign writes to a public log. */
+  @Nullable String commandToSign(Reference digest) {
+    return error == null
+        ? "cosign sign " + (keyless ? "" : "--key cosign.key ") + digest.familiar()
+        : null;
   }
 
   /** Says which key or identity has signed the digest. */
@@ -76,6 +91,7 @@ public record Signatures(
     boolean usesLocal =
         plan.containers().stream()
                 .anyMatch(each -> each.awaitsRestart() || (each.stale() && each.due()))
+            || plan.hasStaleJob()
             || observed.health().stream()
                 .anyMatch(each -> each.verdict() != WorkloadHealth.Verdict.OK)
             || plan.spec().localTags().stream()

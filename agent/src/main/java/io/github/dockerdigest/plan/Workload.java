@@ -104,6 +104,15 @@ public record Workload(
     return Digest.tryParse(note("retag"));
   }
 
+  /** For a unit that systemd must restart without the units that require it. */
+  public Workload withoutDependants() {
+    return withNotes(notes.deepCopy().put("without_dependants", true));
+  }
+
+  public boolean restartsDependants() {
+    return !notes.path("without_dependants").asBoolean();
+  }
+
   public Workload startingFirst() {
     return withNotes(notes.deepCopy().put("start_first", true));
   }

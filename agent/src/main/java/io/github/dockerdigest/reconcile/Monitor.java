@@ -5,8 +5,8 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.observe.LocalTagVerifier;
 import io.github.dockerdigest.observe.Observer;
+import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.ImageRecord;
@@ -15,7 +15,6 @@ import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
 import io.github.dockerdigest.plan.Remedy;
-import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.ImageSpec;
@@ -232,33 +231,19 @@ public record Monitor(Observer observer, Updater updater, State state) {
     Instant attempted = state.clock().instant();
     Outcome outcome;
     try {
-      // These are recreated from the tag, so check it. Others restart their existing container.
-      if (down.workload().kind() == Workload.Kind.SYSTEMD
-          || (down.workload().hasAutoRemove()
-              && observer.engine().containers().named(down.name()).isEmpty())) {
-        Optional.ofNullable(down.content())
-            .ifPresent(
-                id -> {
-                  Reference tag = down.workload().image();
-                  updater.runner().images().tryPullIfMissing(id, tag.repository());
-                  observer.images().tagIfMissing(id, tag);
-                });
-        new LocalTagVerifier(observer)
-            .require(down.workload().toString(), down.workload().image(), down.content());
-      }
-      boolean started =
+      WorkloadStarter starter = new WorkloadStarter(observer, updater.runner());
+      List<Change> changes =
           updater
               .runner()
-              .start(
+              .locked(
                   image,
-                  down,
-                  remedy.observed().record().deployed().last().policy(),
-                  () -> isUnchanged(remedy));
-      if (!started) {
+                  down.workload(),
+                  () -> isUnchanged(remedy) ? starter.start(remedy) : List.of());
+      if (changes.isEmpty()) {
         return Outcome.NOTHING;
       }
       state.ifPossible(() -> state.history().add(remedy.event()));
-      outcome = new Outcome(List.of(remedy.change().done()), null);
+      outcome = new Outcome(changes.stream().map(Change::done).toList(), null);
     } catch (AgentException error) {
       outcome =
           Outcome.failed(

@@ -10,6 +10,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.inventory.Inventory;
 import io.github.dockerdigest.inventory.LocalImage;
+import io.github.dockerdigest.observe.DependencyPull;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.ImagePlan;
@@ -18,6 +19,7 @@ import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.ImageSpec;
 import io.github.dockerdigest.workload.InventoryReader;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,7 @@ final class ReleaseRun {
   private final ImageSpec spec;
   private final InventoryReader inventories;
   private final ReleasePlanner planner;
+  private final Set<Change> dependencyPulls = new LinkedHashSet<>();
   private Release release;
   private Outcome outcome = Outcome.NOTHING;
   private List<Applied> otherImages = List.of();
@@ -82,9 +86,11 @@ final class ReleaseRun {
         outcome = outcome.then(new Outcome(List.of(), failureInParallel));
         return;
       }
-      Update planned = UpdateDraft.beforePull(updater.observer(), release).update();
+      UpdateDraft draft = UpdateDraft.beforePull(updater.observer(), release);
+      Update planned = draft.update();
       locks = planned.locks();
       Map<Reference, LocalImage> pulled = pullAll();
+      draft.dependencyPulls().forEach(this::pull);
       afterPull.run();
       Set<Digest> pullable =
           release.due().stream()
@@ -137,6 +143,11 @@ final class ReleaseRun {
     return pulled;
   }
 
+  private void pull(DependencyPull dependency) {
+    updater.puller().pull(dependency);
+    dependencyPulls.add(dependency.change());
+  }
+
   /** Empty if the new plan has no work, or needs another pull or other locks. */
   private Optional<Update> replanWithLocks(
       Set<String> held, Map<Reference, LocalImage> pulled, Set<Digest> pullable) {
@@ -171,7 +182,7 @@ final class ReleaseRun {
             release,
             plan -> imageFor.apply(plan).map(LocalImage::id),
             due -> due.withGates().stream().map(each -> each.withPullable(pullable)).toList());
-    if (!held.containsAll(draft.update().locks())) {
+    if (!held.containsAll(draft.update().locks()) || !draft.dependencyPulls().isEmpty()) {
       return Optional.empty();
     }
     started = draft;
@@ -194,7 +205,9 @@ final class ReleaseRun {
     Function<ImagePlan, Outcome> outcomeOf =
         plan -> {
           List<String> done =
-              requireNonNull(draft.changes().get(plan.spec().image())).stream()
+              Stream.concat(
+                      dependencyPulls.stream().filter(any -> plan.requested().equals(spec.image())),
+                      requireNonNull(draft.changes().get(plan.spec().image())).stream())
                   .map(Change::done)
                   .toList();
           if (error == null || error.code() == ErrorCode.HOOK_FAILED_AFTERWARDS) {

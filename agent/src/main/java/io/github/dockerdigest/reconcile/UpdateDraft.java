@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.observe.DependencyPull;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.observe.WorkloadsToRestart;
 import io.github.dockerdigest.plan.Change;
@@ -27,10 +28,14 @@ import org.jspecify.annotations.Nullable;
  * The update for a {@link Release} (the images that are updated together), before it runs.
  *
  * @param changes what the update does, for each image
+ * @param dependencyPulls what must be pulled first, besides the release's own images
  * @param refusal why some workloads are left out
  */
 record UpdateDraft(
-    Update update, Map<Reference, List<Change>> changes, @Nullable AgentException refusal) {
+    Update update,
+    Map<Reference, List<Change>> changes,
+    List<DependencyPull> dependencyPulls,
+    @Nullable AgentException refusal) {
   /**
    * Finds the steps and the refusals. The result must not be run: an image that is not pulled yet
    * has no id, so its digest is used as a placeholder.
@@ -86,6 +91,7 @@ record UpdateDraft(
     return new UpdateDraft(
         observer.drivers().withHooksPrepared(update),
         changes,
+        perImage.stream().flatMap(each -> each.dependencyPulls().stream()).distinct().toList(),
         perImage.stream()
             .flatMap(each -> Stream.ofNullable(each.refusal()))
             .findFirst()
@@ -98,8 +104,9 @@ record UpdateDraft(
     return update
         .hooks()
         .around(
-            changes.values().stream()
-                .flatMap(List::stream)
+            Stream.concat(
+                    dependencyPulls.stream().map(DependencyPull::change),
+                    changes.values().stream().flatMap(List::stream))
                 .sorted(Comparator.comparing(change -> workloads.indexOf(change.target())))
                 .toList());
   }

@@ -161,6 +161,10 @@ public final class ImageResolver {
     return signatures.isPresent();
   }
 
+  public boolean acceptsKeyless() {
+    return signatures.filter(each -> each.signatures().needsCosign()).isPresent();
+  }
+
   /**
    * Whether {@code top}, or the manifest of each wanted platform, is signed. Empty if no rule
    * covers the image. A signature that was accepted earlier costs no request. Throws if the rule is

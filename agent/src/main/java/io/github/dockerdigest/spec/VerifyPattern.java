@@ -1,9 +1,12 @@
 package io.github.dockerdigest.spec;
 
+import io.github.dockerdigest.base.Spelling;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.Repository;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * A key of the setting {@code verify}, which says what repositories need a signature: one
@@ -45,14 +48,20 @@ record VerifyPattern(String name, boolean prefix) {
   }
 
   /**
-   * Whether it would match with {@code /*} added or removed, or on the repository's host. Such a
-   * pattern is probably a mistake.
+   * Whether it would match with {@code /*} added or removed, on the repository's host, or with a
+   * typo corrected. Such a pattern is probably a mistake.
    */
   boolean nearlyMatches(Repository repository) {
-    String own = name.substring(name.indexOf('/') + 1);
-    String other = canonical(repository);
-    return !own.isEmpty()
-        && (other.substring(other.indexOf('/') + 1) + "/").startsWith(prefix ? own : own + "/");
+    List<String> own = List.of(name.split("/", 0));
+    List<String> other = List.of(canonical(repository).split("/", 0));
+    if (own.size() < 2 || own.size() > other.size()) {
+      return false;
+    }
+    int[] differing =
+        IntStream.range(0, own.size()).filter(at -> !own.get(at).equals(other.get(at))).toArray();
+    return differing.length <= 1
+        && IntStream.of(differing)
+            .allMatch(at -> at == 0 || Spelling.isTypoOf(own.get(at), other.get(at)));
   }
 
   private static String canonical(Repository repository) {

@@ -77,7 +77,7 @@ final class ComposeCommands {
 
   /** Creates the services that an edit has added to {@code depends_on}, and waits for them. */
   void startNewDependencies(ComposeEdit edit) {
-    List<String> up = List.of("up", "--detach", "--no-recreate", "--no-build");
+    List<String> up = List.of("up", "--detach", "--no-recreate", "--no-build", "--pull=never");
     if (!edit.newServices().isEmpty()) {
       run(ComposeModel.join(up, List.of("--wait", "--"), edit.newServices()));
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.engine.Containers;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,6 +59,17 @@ record ComposeDefinition(JsonNode project, String name) {
 
   Optional<Reference> image() {
     return Reference.tryParse(Json.text(json().path("image")));
+  }
+
+  /** Empty if the service names no image. */
+  Optional<NewDependency> asNewDependency() {
+    String platform = Json.text(json().path("platform"));
+    boolean mayPull = !List.of("never", "build").contains(Json.text(json().path("pull_policy")));
+    return image()
+        .map(
+            image ->
+                new NewDependency(
+                    image, platform.isEmpty() ? null : Platform.parse(platform), mayPull));
   }
 
   /** The image defaults that the service overrides, named as in {@link ImageDefaults#USER_SET}. */

@@ -161,12 +161,13 @@ final class Systemd {
   }
 
   /** False if the unit failed to start. */
-  boolean restart(String unit) {
+  boolean restart(String unit, boolean withDependants) {
     // A bad image can have used up the unit's start limit.
     require(
         run("systemctl", QUERY_TIMEOUT, "reset-failed", "--", unit), "reset", unit, " not loaded");
+    String mode = "--job-mode=" + (withDependants ? "replace" : "ignore-requirements");
     Subprocess.Result result =
-        run("systemctl", RESTART_TIMEOUT, "restart", "--no-ask-password", "--", unit);
+        run("systemctl", RESTART_TIMEOUT, "restart", mode, "--no-ask-password", "--", unit);
     require(result, "restart", unit, "Job for " + unit);
     return result.status() == 0;
   }

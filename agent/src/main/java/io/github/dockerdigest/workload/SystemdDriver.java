@@ -85,7 +85,7 @@ final class SystemdDriver implements WorkloadDriver {
 
   private Inspection restart(Workload workload, Duration timeout) {
     String unit = SystemdNotes.unitName(workload);
-    if (!systemd.restart(unit)) {
+    if (!systemd.restart(unit, workload.restartsDependants())) {
       throw failure(unit, "could not start");
     }
     Deadline deadline = Deadline.after(timeout);

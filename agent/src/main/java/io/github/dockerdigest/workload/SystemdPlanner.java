@@ -73,7 +73,7 @@ final class SystemdPlanner {
   List<Workload> dependantsOf(List<Workload> workloads) {
     List<String> planned = workloads.stream().map(SystemdNotes::unitName).toList();
     return workloads.stream()
-        .filter(Workload::running)
+        .filter(each -> each.running() && each.restartsDependants())
         .flatMap(each -> systemd.stoppedWith(SystemdNotes.unitName(each)).stream())
         .distinct()
         .filter(unit -> !planned.contains(unit))

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -172,20 +173,33 @@ public final class WorkloadDrivers {
         : notes.movedTo(olderTag, notes.template().orElseThrow().withImage(olderTag));
   }
 
-  /** Starts the stopped containers or the unit of a workload, and waits until it is healthy. */
-  public void start(DeployedWorkload deployed, UpdatePolicy policy) {
-    Gate gate = deployed.workload().gate();
-    HealthCheck health =
-        new HealthCheck(
-            engine,
-            policy,
-            new Gate(
-                gate.before() == Gate.Health.HEALTHY ? gate.probe() : null,
-                Gate.Health.HEALTHY,
-                Gate.Role.MUST_BE_HEALTHY),
-            false);
+  /** The workloads, and then the other units that systemd restarts with them. */
+  public List<Workload> withDependentUnits(List<Workload> workloads, UpdatePolicy policy) {
+    List<Workload> units =
+        workloads.stream().filter(each -> each.kind() == Workload.Kind.SYSTEMD).toList();
+    return Stream.concat(workloads.stream(), systemdPlanner(policy).dependantsOf(units).stream())
+        .toList();
+  }
+
+  /** Waits until it is healthy. {@code gate} is that of the unit's last update. */
+  public void startUnit(Workload unit, Gate gate, UpdatePolicy policy) {
+    of(unit).replace(unit, checkOfStart(gate, policy));
+  }
+
+  /** Starts a workload's stopped or removed containers, and waits until they are healthy. */
+  public void startContainers(DeployedWorkload deployed, UpdatePolicy policy) {
+    HealthCheck health = checkOfStart(deployed.workload().gate(), policy);
+    List<Inspection> containers = containersOf(deployed.workload());
     try {
-      start(deployed, health);
+      if (containers.isEmpty()) {
+        Workload workload = plan(deployed);
+        of(workload).replace(workload, health);
+      } else {
+        containers.stream()
+            .filter(container -> !container.running())
+            .forEach(engine.containers()::start);
+        Threads.forEach(containers, containers.size(), health::await);
+      }
     } catch (Unhealthy unhealthy) {
       if (deployed.workload().hasAutoRemove()) {
         new ContainerSwap(engine, images, new ContainerNotes(deployed.workload())).awaitRemoval();
@@ -195,22 +209,19 @@ public final class WorkloadDrivers {
     }
   }
 
-  private void start(DeployedWorkload deployed, HealthCheck health) {
-    List<Inspection> containers = containersOf(deployed.workload());
-    if (deployed.workload().kind() == Workload.Kind.SYSTEMD || containers.isEmpty()) {
-      Workload workload = plan(deployed);
-      of(workload).replace(workload, health);
-    } else {
-      containers.stream()
-          .filter(container -> !container.running())
-          .forEach(engine.containers()::start);
-      Threads.forEach(containers, containers.size(), health::await);
-    }
+  private HealthCheck checkOfStart(Gate last, UpdatePolicy policy) {
+    return new HealthCheck(
+        engine,
+        policy,
+        new Gate(
+            last.before() == Gate.Health.HEALTHY ? last.probe() : null,
+            Gate.Health.HEALTHY,
+            Gate.Role.MUST_BE_HEALTHY),
+        false);
   }
 
-  /** The images of the Compose services that an edit adds to the workload's dependencies. */
-  public List<Reference> newDependenciesOf(Workload workload) {
-    return new ComposeNotes(workload).edit().map(ComposeEdit::newImages).orElse(List.of());
+  public List<NewDependency> newDependenciesOf(Workload workload) {
+    return new ComposeNotes(workload).edit().map(ComposeEdit::created).orElse(List.of());
   }
 
   public UpdaterContainer updater() {

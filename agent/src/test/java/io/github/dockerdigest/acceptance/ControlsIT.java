@@ -115,7 +115,7 @@ class ControlsIT extends RestartTest {
     assertThat(agent.run("rollback", "web", "--to", first, "--dry-run").succeeds().stdout())
         .contains("would pull", "would roll back");
     assertThatImage(agent.json("rollback", "web", "--to", "sha256:" + "0".repeat(64)).exits(1))
-        .failedWith("not_found", "has never had");
+        .failedWith("not_found", "is not in the history");
     assertOnlyWebRuns("3");
 
     agent.run("rollback", "web", "--to", first.substring(0, 19)).succeeds();

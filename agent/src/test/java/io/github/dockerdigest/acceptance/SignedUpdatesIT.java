@@ -102,7 +102,7 @@ class SignedUpdatesIT extends RestartTest {
     run("web");
 
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
-        .contains("has never had");
+        .contains("is not in the history");
     agent.run("rollback", app.latest()).succeeds();
 
     assertOnlyWebRuns("1");
@@ -119,11 +119,11 @@ class SignedUpdatesIT extends RestartTest {
     run("web");
     TestImage byHand = app.push(app.image("3"));
     engine.docker("pull", app.latest());
-    agent.run("rollback", app.latest()).succeeds();
+    assertThatImage(agent.json("rollback", app.latest()).succeeds()).is("held", "quarantined");
     agent.run("unquarantine", app.latest()).succeeds();
 
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
-        .contains("has never had");
+        .contains("is not in the history");
     assertOnlyWebRuns("1");
   }
 
@@ -181,7 +181,7 @@ class SignedUpdatesIT extends RestartTest {
     agent.run("rollback", app.latest()).succeeds();
 
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), other.latest()).output())
-        .contains("has never had");
+        .contains("is not in the history");
     assertThat(engine.versionServedBy("worker")).isEqualTo("1");
   }
 
@@ -203,6 +203,26 @@ class SignedUpdatesIT extends RestartTest {
     assertOnlyWebRuns("1");
   }
 
+  @ParameterizedTest
+  @CsvSource({"POST /containers/create.*, true, 1", STOP + ", true, 1", STOP + ", false, 2"})
+  void anInterruptedUpdateIsUndoneIfItsKeyIsRemovedUnlessThereIsNoWayBack(
+      String killedAfter, boolean rollback, String version) {
+    runFirstVersion();
+    TestImage next = OTHER.sign(app, app.push(app.image("2")), Format.SIG_TAG);
+    String policy = "rollback: " + rollback;
+    agent.settings(OTHER.settings(app) + policy);
+    agent.killedAt(proxyEngine(), call -> call.line().matches(killedAfter), true, updateCommand());
+
+    agent.settings(KEY.settings(app) + policy);
+    assertThat(update().output().contains("cannot verify")).isEqualTo(rollback);
+    assertOnlyWebRuns(version);
+    assertThat(engine.versionOf(app.latest())).isEqualTo(version);
+
+    KEY.sign(app, next, Format.SIG_TAG);
+    update();
+    assertOnlyWebRuns("2");
+  }
+
   @Test
   void anUnsignedNewerTagIsPassedOver() {
     app.push("1.0", app.image("1.0"));
@@ -217,7 +237,7 @@ class SignedUpdatesIT extends RestartTest {
   }
 
   @Test
-  void whatIsDownIsNotStartedAgainOnContentPulledByHand() throws IOException {
+  void whatIsDownIsStartedAgainOnWhatItRanAndNotOnContentPulledByHand() throws IOException {
     Path outage = Lab.directory("shared").resolve("outage");
     String script = "test ! -e /shared/outage || exit 3; " + TestImage.WAIT;
     app.push(app.image("1").running(script));
@@ -229,14 +249,11 @@ class SignedUpdatesIT extends RestartTest {
     Lab.await("the engine has removed it").until(() -> engine.containerNames().isEmpty());
     Files.delete(outage);
     agent.settings(KEY.settings(app));
-    TestImage byHand = app.push(app.image("3"));
+    app.push(app.image("3"));
     engine.docker("pull", app.latest());
 
-    assertThatImage(update().exits(4)).failedWith("unhealthy", "without a valid signature");
-    assertThat(engine.containerNames()).isEmpty();
+    assertThatImage(update().exits(2)).is("held", "unsigned");
 
-    KEY.sign(app, byHand, Format.SIG_TAG);
-    update();
-    assertOnlyWebRuns("3");
+    assertOnlyWebRuns("1");
   }
 }

@@ -218,7 +218,8 @@ final class Scenario {
                 signed.put(each.digest(), new Signature(each.digest(), true, "signed by key a")));
     return new Constraints(
         null,
-        new Signatures(words.containsKey("signed"), signed, null, words.containsKey("untrusted")),
+        new Signatures(
+            words.containsKey("signed"), false, signed, null, words.containsKey("untrusted")),
         words.containsKey("ran-before"),
         new ManualControls(
             list("frozen").stream()

@@ -220,6 +220,7 @@ class ComposeOrderIT extends ComposeLabTest {
     engine.docker("pull", migrations.latest());
     app.push(app.image("2"));
 
+    assertThatImage(agent.json("check", migrations.latest())).is("held", "unsigned");
     assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
     compose("create", "zz-migrate");
     assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
@@ -240,7 +241,7 @@ class ComposeOrderIT extends ComposeLabTest {
         services:
           web: {image: 'APP:latest', network_mode: none, depends_on: [queue], environment: [Q=1]}
           queue: {image: 'APP:latest', network_mode: none, depends_on: [cache]}
-          cache: {image: '%s', network_mode: none}
+          cache: {image: '%s', network_mode: none, pull_policy: always}
         """
             .formatted(cache.latest()));
     Cosign key = Cosign.newKey("shop");
@@ -254,8 +255,9 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(engine.containerNames()).containsExactly(WEB);
 
     key.sign(cache, image, Cosign.Format.SIG_TAG);
-    agent.run("sync", cache.latest()).succeeds();
-    agent.api().converge(resource).is("change");
+    afterFirst(proxyEngine(), "POST /images/.*/tag.*", () -> cache.push(cache.image("unsigned")));
+    agent.api().converge(resource).is("change").says(cache.latest() + "@" + image.digest());
+    assertThat(engine.versionServedBy("shop-cache-1")).isEqualTo("1");
     assertThat(engine.containerNames())
         .containsExactlyInAnyOrder("shop-cache-1", "shop-queue-1", WEB);
   }

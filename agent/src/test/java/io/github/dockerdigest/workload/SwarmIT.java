@@ -1,5 +1,6 @@
 package io.github.dockerdigest.workload;
 
+import static io.github.dockerdigest.lab.ImageAssert.assertThatImage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import io.github.dockerdigest.lab.ImageStore;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabRegistry;
 import io.github.dockerdigest.lab.OnBothStores;
+import io.github.dockerdigest.lab.Ran;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.TestIndex;
@@ -244,6 +246,26 @@ class SwarmIT extends SwarmLabTest {
     agent.run("rollback", app.tag("1.1")).succeeds();
     agent.run("sync", "--service=web", "--track=minor").succeeds();
     assertThat(image("web")).isEqualTo(first);
+  }
+
+  @Test
+  void aServiceIsHeldUntilItsImageIsSignedAlsoAfterAPullByHand() {
+    TestImage first = app.push(app.image("1"));
+    create("web", pinned(first), "--replicas=0");
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(key.settings(app));
+    TestImage next = app.push(app.image("2"));
+    engine.docker("pull", app.latest());
+
+    Ran held = sync().succeeds();
+    assertThatImage(held).is("held", "unsigned");
+    assertThat(held.image().at("/waiting/command").asText())
+        .isEqualTo("cosign sign --key cosign.key " + app.at(next));
+    assertThat(image("web")).isEqualTo(pinned(first));
+
+    key.sign(app, next, Cosign.Format.BUNDLE);
+    sync().succeeds();
+    assertThat(image("web")).isEqualTo(pinned(next));
   }
 
   @Test
