@@ -22,6 +22,7 @@ end
 raise Lab::Error, 'This starts engines. Run it under scripts/lab/isolate.' unless ENV['DOCKER_DIGEST_LAB'] == '1'
 
 require_relative 'lab/bare_host'
+require_relative 'lab/cosign'
 require_relative 'lab/engine'
 require_relative 'lab/host'
 require_relative 'lab/index'
