@@ -156,7 +156,7 @@ final class ImageLoop {
         // that the agent has recovered.
         if (before != null
             && before.error() != null
-            && before.status() == plan.tag().decision().status()) {
+            && before.status() == plan.decisionToReport().status()) {
           return new Result(before, true);
         }
       }

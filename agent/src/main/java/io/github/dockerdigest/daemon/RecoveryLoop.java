@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Resumes the updates that a dead process left in the journal (the record of unfinished updates). A
- * container may be down meanwhile, so this has its own thread, waits for no registry, and runs
- * whatever the {@code action} setting is.
+ * container may be down meanwhile, so this has its own thread, does not wait for the checks of the
+ * registries, and runs whatever the {@code action} setting is.
  */
 final class RecoveryLoop implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(RecoveryLoop.class);

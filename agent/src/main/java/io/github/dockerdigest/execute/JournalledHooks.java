@@ -1,11 +1,13 @@
 package io.github.dockerdigest.execute;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.engine.EngineRefusal;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.plan.HookResult;
 import io.github.dockerdigest.plan.JournalEntry;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs hooks, the user's commands around an update. Each is recorded in the update's {@link
@@ -25,11 +27,20 @@ record JournalledHooks(CurrentEntry journal, StepRunner runner) {
     result.requirePassed();
   }
 
-  /** Stops any hook that an interrupted run has left running, such as a migration. */
+  /**
+   * Ends the hooks that an interrupted run has begun, which stops the container of a {@code run}
+   * hook, such as a migration. It only warns if the engine refuses, as a rollback must follow.
+   */
   void endInterrupted() {
-    journal.entry().hooks().stream()
-        .filter(result -> !result.hasEnded())
-        .forEach(result -> store(runner.endHook(result.hook())));
+    for (HookResult result : journal.entry().hooks()) {
+      try {
+        if (!result.hasEnded()) {
+          store(runner.endHook(result.hook()));
+        }
+      } catch (EngineRefusal refusal) {
+        LoggerFactory.getLogger(JournalledHooks.class).warn("{}", refusal.getMessage());
+      }
+    }
   }
 
   private void store(HookResult result) {

@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Pulls a plan's new image by digest, and checks that it has the expected {@link Content}. No tag
- * moves, so no lock is needed.
+ * Pulls a plan's new image by digest, and checks that it has the expected {@link Content}. Its tag
+ * does not move, so no lock is needed.
  */
 public final class Puller {
   private static final int ATTEMPTS = 2;
@@ -73,12 +73,12 @@ public final class Puller {
                     .orElseGet(() -> inSlot(image, () -> pull(image, verify(plan, target)))));
   }
 
-  /** Also tags the image, unless someone else has meanwhile. */
+  /** Pulls a new Compose dependency's image, and tags it. */
   public void pull(DependencyPull dependency) {
     Reference name = dependency.name();
-    LocalImage pulled = inSlot(name, () -> pull(name, dependency.image()));
+    LocalImage pulled = inSlot(name, () -> pull(name, dependency.selected()));
     if (name.digest() == null) {
-      observer.images().tagIfMissing(pulled.id(), name);
+      engine.images().tag(pulled.id(), name);
     }
   }
 

@@ -49,8 +49,8 @@ public record UpdateImages(
 
   /**
    * The journal entry for an update, with what is needed to restore every image and tag. That
-   * includes the images of containers that are only recreated because they depend on an updated
-   * one.
+   * includes the tags that it does not move but starts containers from, which must keep their
+   * images.
    */
   JournalEntry entryFor(Update update) {
     Map<Digest, Repository> origins = new LinkedHashMap<>();
@@ -61,24 +61,19 @@ public record UpdateImages(
             .forEach(id -> origins.put(id, change.image().repository()));
       }
     }
-    Map<Reference, Retag> unchanged = new LinkedHashMap<>();
+    Map<Reference, Digest> unchanged = new LinkedHashMap<>();
     for (Workload workload : update.workloads()) {
       Reference name = workload.image();
       boolean retagged = update.retagOf(name).isPresent();
       Reference origin = retagged ? update.imagesOf(workload.name()).get(0).image() : name;
       workload.oldImage().ifPresent(id -> origins.putIfAbsent(id, origin.repository()));
-      if (!retagged && name.digest() == null) {
-        workload
-            .imageToRetag()
-            .or(() -> Optional.ofNullable(unchanged.get(name)).map(Retag::to))
-            .or(() -> images.find(name).map(LocalImage::id))
-            .ifPresent(
-                id -> {
-                  unchanged.put(name, new Retag(name, id, id));
-                  origins.putIfAbsent(id, name.repository());
-                });
-      }
+      workload.imageToRetag().ifPresent(id -> unchanged.put(name, id));
+      Stream.concat(Stream.of(name), workload.dependencyImages().stream())
+          .filter(tag -> tag.digest() == null && update.retagOf(tag).isEmpty())
+          .forEach(tag -> unchanged.computeIfAbsent(tag, this::idOf));
     }
+    unchanged.keySet().removeIf(tag -> update.retagOf(tag).isPresent());
+    unchanged.forEach((tag, id) -> origins.putIfAbsent(id, tag.repository()));
     List<Source> sources = new ArrayList<>();
     origins.forEach(
         (id, repository) ->
@@ -86,7 +81,15 @@ public record UpdateImages(
                 .map(image -> remember(image, repository))
                 .or(() -> justPulled(update, id))
                 .ifPresent(sources::add));
-    return JournalEntry.of(update.withTags(unchanged.values()), sources);
+    List<Retag> kept =
+        unchanged.entrySet().stream()
+            .map(tag -> new Retag(tag.getKey(), tag.getValue(), tag.getValue()))
+            .toList();
+    return JournalEntry.of(update.withTags(kept), sources);
+  }
+
+  private @Nullable Digest idOf(Reference tag) {
+    return images.find(tag).map(LocalImage::id).orElse(null);
   }
 
   void setTags(JournalEntry entry) {

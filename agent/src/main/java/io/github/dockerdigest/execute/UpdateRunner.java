@@ -116,12 +116,12 @@ public record UpdateRunner(
     Slot slot = queue.enterNow(update);
     try (slot) {
       // No caller would try a resumed update a second time.
-      return execute(update, () -> true, true, () -> failedIfUnsigned(entry));
+      return execute(update, () -> true, true, () -> cancelledIfUnsigned(entry));
     }
   }
 
   /** A key that was removed since the update began no longer counts. */
-  private JournalEntry failedIfUnsigned(JournalEntry entry) {
+  private JournalEntry cancelledIfUnsigned(JournalEntry entry) {
     try {
       if (entry.canBeCancelled()) {
         signatures.requireSigned(entry.update());
@@ -154,10 +154,21 @@ public record UpdateRunner(
     return state.locks().holding(Set.of(Update.lockOf(image)), lockTimeout, change);
   }
 
-  /** Like {@link #locked(Reference, Supplier)}, for a change to one of the image's workloads. */
-  public <T> T locked(Reference image, Workload workload, Supplier<T> change) {
-    Set<String> locks = Set.of(Update.lockOf(image), Update.lockOf(workload));
-    return state.locks().holding(locks, lockTimeout, change);
+  /** Changes a workload outside an update, if {@code condition} holds once the locks are held. */
+  public boolean ifStill(
+      Reference image, Workload workload, BooleanSupplier condition, Runnable change) {
+    return state
+        .locks()
+        .holding(
+            Set.of(Update.lockOf(image), Update.lockOf(workload)),
+            lockTimeout,
+            () -> {
+              boolean holds = condition.getAsBoolean();
+              if (holds) {
+                change.run();
+              }
+              return holds;
+            });
   }
 
   private void awaitOtherProcesses() {

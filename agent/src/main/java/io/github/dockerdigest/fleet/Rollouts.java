@@ -42,6 +42,7 @@ public final class Rollouts {
   public record Staged(List<Stage> images, Set<String> warnings) {}
 
   private final Supplier<Sources> sources;
+  private final SignatureRecheck signatures = new SignatureRecheck();
   private final Map<String, CachedLookup<Canaries>> canaries = new LinkedHashMap<>(16, 0.75f, true);
   private final CachedLookup<DigestCounts> digestCounts = new CachedLookup<>("PuppetDB", null);
 
@@ -106,6 +107,14 @@ public final class Rollouts {
       warnings.add("using the last known promotions: " + answer.failure().getMessage());
     }
     Stage stage = tags.decide(known, () -> digestCounts(current).of(image));
+    Optional<AgentException> unsigned =
+        tags.newVersionsIn(stage)
+            .flatMap(next -> signatures.refusal(current, next).stream())
+            .findFirst();
+    if (unsigned.isPresent()) {
+      warnings.add(image + " is not updated: " + unsigned.get().getMessage());
+      return tags.isNewOnNode() ? Stage.NO_CHANGE : Stage.PRESENT;
+    }
     if (stage.soak() == null) {
       warnings.addAll(promotion.warnings());
     }

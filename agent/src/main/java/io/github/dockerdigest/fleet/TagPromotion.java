@@ -7,6 +7,7 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.image.VersionTag;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -54,6 +55,20 @@ record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy polic
         .findFirst()
         .map(stage::movingTo)
         .orElse(stage);
+  }
+
+  /** The tags with digests that {@code stage} gives the node, without those that it has already. */
+  Stream<Reference> newVersionsIn(Stage stage) {
+    Stream<Reference> own =
+        Stream.ofNullable(stage.ensure())
+            .flatMap(ensure -> Stream.ofNullable(ensure.digest()))
+            .map(image::pinnedTo);
+    return Stream.concat(own, Stream.ofNullable(stage.promoted()))
+        .filter(
+            next -> {
+              NodeImage has = node.image(next.tagOnly().orElseThrow().toString());
+              return !has.runningTag().isEmpty() || !Objects.equals(has.local(), next.digest());
+            });
   }
 
   private boolean runsAnotherTag() {

@@ -2,11 +2,9 @@ package io.github.dockerdigest.observe;
 
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
-import io.github.dockerdigest.engine.Inspection;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
-import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.plan.Workload;
@@ -28,34 +26,52 @@ public record LocalTagVerifier(Observer observer) {
    * @param what names the workload
    * @param ran the id of the image that the workload ran before; null if it has not run
    */
-  public void require(String what, Reference tag, @Nullable Digest ran) {
-    if (!needsSignature(tag, ran)) {
-      return;
+  void require(String what, Reference tag, @Nullable Digest ran) {
+    if (needsSignature(tag, ran)) {
+      String orRetag =
+          ran == null
+              ? ""
+              : ", or run `docker tag %s %s`".formatted(ran.abbreviated(), tag.familiar());
+      require(what, tag, observer.images().find(tag.localName(), null), orRetag);
     }
-    Optional<LocalImage> local = observer.images().find(tag.localName(), null);
-    if (local.filter(image -> isSigned(image, tag)).isEmpty()) {
+  }
+
+  /** Throws if {@code local}, the image under the tag, lacks a signature that it needs. */
+  void require(String what, Reference tag, Optional<LocalImage> local, String otherRemedy) {
+    if (observer.open(tag).requiresSignature()
+        && local.filter(image -> isSigned(image, tag)).isEmpty()) {
       String name = tag.familiar();
       String problem =
           local.isEmpty()
               ? "is missing and needs a signature; declare the image in Puppet, or run"
               : "has content without a valid signature; sign it, and run";
-      String orRetag =
-          ran == null ? "" : ", or run `docker tag %s %s`".formatted(ran.abbreviated(), name);
       throw new AgentException(
           ErrorCode.UNVERIFIED,
           "will not start %s from the local tag %s, which %s `docker-digest sync %s`%s"
-              .formatted(what, name, problem, name, orRetag));
+              .formatted(what, name, problem, name, otherRemedy));
     }
   }
 
-  /** Like {@link #require}, but false instead of any error, which must not stop a rollback. */
-  public boolean allows(Reference tag, Digest ran) {
-    return !needsSignature(tag, ran)
+  /**
+   * Like {@link #require}, but first tries to keep the workload on the image that it ran, by {@link
+   * Workload#retaggedTo}. That is also done if the signature cannot be checked.
+   */
+  public Workload withSafeTag(Workload workload, @Nullable Digest ran) {
+    Reference tag = workload.image();
+    if (!needsSignature(tag, ran)
         || observer
             .images()
             .find(tag.localName(), null)
             .filter(image -> isKnownSigned(image, tag))
-            .isPresent();
+            .isPresent()) {
+      return workload;
+    }
+    // On the containerd store, a build under the tag deletes even an image that is in use.
+    if (ran != null && observer.engine().images().find(ran).isPresent()) {
+      return workload.retaggedTo(ran);
+    }
+    require(workload.toString(), tag, null);
+    return workload;
   }
 
   /** False also if the signature cannot be checked, as in an outage or with an invalid rule. */
@@ -67,17 +83,6 @@ public record LocalTagVerifier(Observer observer) {
           .debug("{} counts as unsigned: {}", tag, unknown.getMessage());
       return false;
     }
-  }
-
-  /** The id of the image of the workload's container; empty if that has never run. */
-  Optional<Digest> imageRunBy(Workload workload) {
-    return observer
-        .engine()
-        .containers()
-        .named(workload.name())
-        .map(Inspection::container)
-        .filter(container -> !container.neverStarted())
-        .map(Container::imageId);
   }
 
   private boolean needsSignature(Reference tag, @Nullable Digest ran) {

@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.DeployedWorkload;
@@ -45,6 +46,7 @@ public final class WorkloadsToRestart {
   private final ImagePlan plan;
   private final Gates gates;
   private final LocalTagVerifier signatureCheck;
+  private final DependentUnits units;
   private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
   private final List<AgentException> refusals = new ArrayList<>();
@@ -55,6 +57,7 @@ public final class WorkloadsToRestart {
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
     this.signatureCheck = new LocalTagVerifier(observer);
+    this.units = new DependentUnits(signatureCheck, plan.spec().names());
     this.scope = RestartScope.of(plan.observed());
     this.drivers = observer.drivers();
     this.plan = plan;
@@ -153,7 +156,7 @@ public final class WorkloadsToRestart {
             Stream.concat(planned.stream(), restartedAfter(planned, dependencies)).toList()));
   }
 
-  /** They come first, as they are down. */
+  /** The crashed workloads are replaced first, as they are down. */
   private void addCrashedWorkloads() {
     List<Workload> crashed = new ArrayList<>();
     for (WorkloadHealth each : plan.crashedWorkloads()) {
@@ -164,17 +167,14 @@ public final class WorkloadsToRestart {
           drivers.withDependentUnits(
               Stream.concat(crashed.stream(), workloads.stream()).toList(), plan.spec().policy());
       workloads.clear();
-      workloads.addAll(new DependentUnits(observer, all, plan.spec().names()).forRecovery());
+      workloads.addAll(units.forRecovery(all));
     }
   }
 
   private Workload planCrashed(DeployedWorkload crashed) {
     Workload workload = drivers.plan(crashed, plan.returnsTo().orElse(null));
-    // A dependent unit that an update left down has a tag of its own.
-    if (workload.isRestartOnly() && !plan.spec().names().contains(workload.image())) {
-      signatureCheck.require(workload.toString(), workload.image(), crashed.content());
-    }
-    return workload;
+    // A dependent unit that an update left down is refused here, and not with all other dependants.
+    return units.forUpdate(List.of(workload)).get(0);
   }
 
   /** The containers whose {@code depends_on} asks for a restart after one of the workloads. */
@@ -210,21 +210,22 @@ public final class WorkloadsToRestart {
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
     planned.forEach(this::requireSignedDependencies);
-    return withSignedTags(planned).stream()
-        .map(
-            each ->
-                isJob(each.name())
-                    ? each.asJob()
-                    : scope.hasFailed(each.name()) ? each.started() : each)
-        .map(this::withStrategy)
-        .toList();
+    return (plan.spec().isRollback() ? units.forRecovery(planned) : units.forUpdate(planned))
+        .stream()
+            .map(
+                each ->
+                    isJob(each.name())
+                        ? each.asJob()
+                        : scope.hasFailed(each.name()) ? each.started() : each)
+            .map(this::withStrategy)
+            .toList();
   }
 
   /** The plan has checked neither a job whose own image is held, nor a new dependency. */
   private void requireSignedDependencies(Workload workload) {
     if (!plan.spec().isRollback() && isJob(workload.name()) && plan.restartsHeld()) {
       signatureCheck.require(
-          workload.toString(), workload.image(), signatureCheck.imageRunBy(workload).orElse(null));
+          workload.toString(), workload.image(), imageRunBy(workload).orElse(null));
     }
     String what = "a new dependency of " + workload;
     for (NewDependency dependency : drivers.newDependenciesOf(workload)) {
@@ -244,9 +245,13 @@ public final class WorkloadsToRestart {
     }
   }
 
-  private List<Workload> withSignedTags(List<Workload> planned) {
-    DependentUnits units = new DependentUnits(observer, planned, plan.spec().names());
-    return plan.spec().isRollback() ? units.forRecovery() : units.forUpdate();
+  private Optional<Digest> imageRunBy(Workload workload) {
+    return engine
+        .containers()
+        .named(workload.name())
+        .map(Inspection::container)
+        .filter(container -> !container.neverStarted())
+        .map(Container::imageId);
   }
 
   private Workload withStrategy(Workload workload) {

@@ -331,10 +331,10 @@ public record ImagePlan(
   }
 
   /**
-   * The decision to report. That is the tag's, unless a hook holds the update, or a missing
-   * signature holds a workload although someone has pulled the image under the tag.
+   * The tag's decision, unless a hook holds the update, or a missing signature holds a workload
+   * although someone has pulled the image under the tag.
    */
-  public Decision overall() {
+  public Decision decisionToReport() {
     Stream<Decision> ofJobs =
         tag
             .localVersion()
@@ -354,8 +354,9 @@ public record ImagePlan(
   boolean hasStaleJob() {
     List<Container> stale =
         containers.stream()
-            .filter(each -> each.stale() && each.container().stopped())
+            .filter(each -> each.stale() || each.container().neverStarted())
             .map(ContainerPlan::container)
+            .filter(each -> each.stopped() && spec().selection().followsItsImage(each))
             .toList();
     List<Container> all = observed.inventory().containers();
     return !stale.isEmpty()

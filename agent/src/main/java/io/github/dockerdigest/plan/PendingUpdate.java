@@ -37,7 +37,7 @@ public record PendingUpdate(
     Reference image = plan.spec().image();
     Stream<Decision> own =
         Stream.concat(
-            Stream.of(plan.tag().decision(), plan.overall()),
+            Stream.of(plan.tag().decision(), plan.decisionToReport()),
             plan.services().stream().map(ImagePlan.ServicePlan::decision));
     return own.flatMap(decision -> held(plan, image, decision, "").stream())
         .findFirst()

@@ -77,15 +77,17 @@ public final class ResourceRules {
   }
 
   private static void warnOfFailedUpdates(ImagePlan plan, Consumer<String> warn) {
-    Decision decision = plan.tag().decision();
-    if (decision.status() == Status.HELD) {
+    Decision decision = plan.decisionToReport();
+    if (plan.tag().decision().status() == Status.HELD) {
       plan.runningTag()
           .ifPresent(
               tag ->
                   warn.accept(
                       "%s is held (%s), so its containers still run the content of %s"
                           .formatted(
-                              plan.spec().image().familiar(), decision.reason(), tag.familiar())));
+                              plan.spec().image().familiar(),
+                              plan.tag().decision().reason(),
+                              tag.familiar())));
     }
     if (decision.reason() == Reason.UNSIGNED) {
       warn.accept("not updated: " + decision.detail());

@@ -49,7 +49,7 @@ public record Signatures(
             : "its signature could not be checked");
   }
 
-  /** Null if the check itself has failed. Without {@code --key}, cosign writes to a public log. */
+  /** Null if the check itself has failed. */
   @Nullable String commandToSign(Reference digest) {
     return error == null
         ? "cosign sign " + (keyless ? "" : "--key cosign.key ") + digest.familiar()

@@ -178,7 +178,11 @@ public record Update(
             references().stream().map(Update::lockOf),
             tags().stream().map(tag -> lockOf(tag.name())),
             workloads.stream()
-                .map(workload -> lockOf(workload.image().tagOnly().orElse(workload.image()))),
+                .flatMap(
+                    workload ->
+                        Stream.concat(
+                            Stream.of(workload.image()), workload.dependencyImages().stream()))
+                .map(image -> lockOf(image.tagOnly().orElse(image))),
             workloads.stream().map(Update::lockOf),
             relatedLocks.stream())
         .flatMap(names -> names)

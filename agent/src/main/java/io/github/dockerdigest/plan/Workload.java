@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A container, unit, Compose service or swarm service that an update replaces.
@@ -22,6 +23,8 @@ public record Workload(
     Kind kind, String name, Reference image, boolean running, ObjectNode notes, Gate gate) {
   private static final List<String> IDENTIFYING_NOTES =
       List.of("unit", "service", "id", "restart_only");
+
+  private static final String IMAGE_BEFORE = "image_before";
 
   /** The key of the note with the settings of a {@code run} hook's one-off container. */
   public static final String ONE_OFF = "one_off";
@@ -95,7 +98,30 @@ public record Workload(
     return notes.path("restart_only").asBoolean();
   }
 
-  /** For a dependent unit, which keeps its image only if its tag is first set back to that. */
+  /** Records the image that a dependent unit runs, as a crash would remove its container. */
+  public Workload withImageBefore(Digest id) {
+    return withNotes(notes.deepCopy().put(IMAGE_BEFORE, id.toString()));
+  }
+
+  public @Nullable Digest imageBefore() {
+    return Digest.tryParse(note(IMAGE_BEFORE)).orElse(null);
+  }
+
+  /** Records the images of the Compose services that the update creates as its dependencies. */
+  public Workload withDependencyImages(List<Reference> images) {
+    ObjectNode changed = notes.deepCopy();
+    images.stream().map(Reference::toString).forEach(changed.putArray("dependency_images")::add);
+    return withNotes(changed);
+  }
+
+  public List<Reference> dependencyImages() {
+    return Json.strings(notes.path("dependency_images")).stream().map(Reference::parse).toList();
+  }
+
+  /**
+   * For a workload that starts from its tag, and keeps its image only if its tag is first set back
+   * to that.
+   */
   public Workload retaggedTo(Digest id) {
     return withNotes(notes.deepCopy().put("retag", id.toString()));
   }
@@ -164,11 +190,12 @@ public record Workload(
    * A copy without the container's settings, which hold secrets. The remaining notes are enough to
    * find the workload, and to restart a unit.
    *
-   * @param mayFail whether it may need a {@code run} hook after its container is gone
+   * @param mayFail whether it may need a {@code run} hook or its image after its container is gone
    */
   Workload withoutSettings(boolean mayFail) {
     List<String> kept =
-        Stream.concat(IDENTIFYING_NOTES.stream(), Stream.of(ONE_OFF).filter(any -> mayFail))
+        Stream.concat(
+                IDENTIFYING_NOTES.stream(), Stream.of(ONE_OFF, IMAGE_BEFORE).filter(any -> mayFail))
             .toList();
     return withNotes(notes.deepCopy().retain(kept));
   }

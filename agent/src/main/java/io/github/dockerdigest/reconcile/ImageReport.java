@@ -83,7 +83,7 @@ public record ImageReport(
 
   public static ImageReport of(ImagePlan plan, boolean pending) {
     TagPlan tag = plan.tag();
-    Decision decision = plan.overall();
+    Decision decision = plan.decisionToReport();
     List<WorkloadHealth> failing =
         plan.observed().health().stream().filter(WorkloadHealth::isFailing).toList();
     LocalImage quarantinedUnderTag = plan.observed().quarantinedUnderTag();

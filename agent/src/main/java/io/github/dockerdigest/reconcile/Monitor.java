@@ -6,7 +6,6 @@ import io.github.dockerdigest.base.Threads;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.Observer;
-import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.ImageRecord;
@@ -24,6 +23,7 @@ import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.InventoryReader;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -229,24 +229,26 @@ public record Monitor(Observer observer, Updater updater, State state) {
     Reference image = remedy.observed().spec().image();
     DeployedWorkload down = remedy.health().deployed();
     Instant attempted = state.clock().instant();
+    List<String> changes = new ArrayList<>();
+    WorkloadStarter starter =
+        new WorkloadStarter(
+            observer, updater.runner().images(), change -> changes.add(change.done()));
     Outcome outcome;
     try {
-      WorkloadStarter starter = new WorkloadStarter(observer, updater.runner());
-      List<Change> changes =
+      boolean started =
           updater
               .runner()
-              .locked(
-                  image,
-                  down.workload(),
-                  () -> isUnchanged(remedy) ? starter.start(remedy) : List.of());
-      if (changes.isEmpty()) {
+              .ifStill(
+                  image, down.workload(), () -> isUnchanged(remedy), () -> starter.start(remedy));
+      if (!started) {
         return Outcome.NOTHING;
       }
       state.ifPossible(() -> state.history().add(remedy.event()));
-      outcome = new Outcome(changes.stream().map(Change::done).toList(), null);
+      outcome = new Outcome(changes, null);
     } catch (AgentException error) {
       outcome =
-          Outcome.failed(
+          new Outcome(
+              changes,
               new AgentException(
                   ErrorCode.WORKLOAD_DOWN,
                   remedy.health().problem() + ", and did not come up again: " + error.getMessage(),

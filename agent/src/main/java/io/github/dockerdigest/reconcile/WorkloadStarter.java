@@ -1,8 +1,7 @@
 package io.github.dockerdigest.reconcile;
 
-import io.github.dockerdigest.execute.UpdateRunner;
+import io.github.dockerdigest.execute.UpdateImages;
 import io.github.dockerdigest.image.Digest;
-import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.DependentUnits;
 import io.github.dockerdigest.observe.LocalTagVerifier;
 import io.github.dockerdigest.observe.Observer;
@@ -11,60 +10,58 @@ import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.UpdatePolicy;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** Starts a workload that an update left down, and only on content that may be deployed. */
-record WorkloadStarter(Observer observer, UpdateRunner runner) {
-  /** Returns the changes, once the workload is healthy. The caller holds the locks. */
-  List<Change> start(Remedy remedy) {
+/**
+ * Starts a workload that an update left down, and only on content that may be deployed.
+ *
+ * @param done is told of each change, as a later step may fail
+ */
+record WorkloadStarter(Observer observer, UpdateImages images, Consumer<Change> done) {
+  /** Returns once the workload is healthy. The caller holds the locks. */
+  void start(Remedy remedy) {
     DeployedWorkload down = remedy.health().deployed();
     UpdatePolicy policy = remedy.observed().record().deployed().last().policy();
-    List<Change> changes = new ArrayList<>();
     if (down.workload().kind() == Workload.Kind.SYSTEMD) {
-      changes.addAll(prepareTag(down));
+      prepareTag(down);
       List<Workload> units = withDependants(observer.drivers().plan(down), policy);
-      units.forEach(unit -> changes.addAll(retag(unit)));
+      units.forEach(this::retag);
       observer.drivers().startUnit(units.get(0), down.workload().gate(), policy);
     } else {
       if (down.workload().hasAutoRemove()
           && observer.engine().containers().named(down.name()).isEmpty()) {
-        changes.addAll(prepareTag(down));
+        prepareTag(down);
       }
       observer.drivers().startContainers(down, policy);
     }
-    changes.add(remedy.change());
-    return changes;
+    done.accept(remedy.change());
   }
 
   /** For a workload that is created from its tag, which may have been pruned or pulled since. */
-  private List<Change> prepareTag(DeployedWorkload down) {
-    LocalTagVerifier verifier = new LocalTagVerifier(observer);
-    Reference tag = down.workload().image();
-    Digest ran = down.content();
-    List<Change> changes = List.of();
+  private void prepareTag(DeployedWorkload down) {
+    Workload workload = down.workload();
+    Digest ran = down.content() == null ? workload.imageBefore() : down.content();
     if (ran != null) {
-      runner.images().tryPullIfMissing(ran, tag.repository());
-      observer.images().tagIfMissing(ran, tag);
-      if (!verifier.allows(tag, ran) && observer.engine().images().find(ran).isPresent()) {
-        changes = retag(down.workload().retaggedTo(ran));
-      }
+      images.tryPullIfMissing(ran, workload.image().repository());
+      observer.images().tagIfMissing(ran, workload.image());
     }
-    verifier.require(down.workload().toString(), tag, ran);
-    return changes;
+    retag(new LocalTagVerifier(observer).withSafeTag(workload, ran));
   }
 
   private List<Workload> withDependants(Workload unit, UpdatePolicy policy) {
     List<Workload> units = observer.drivers().withDependentUnits(List.of(unit), policy);
-    return new DependentUnits(observer, units, List.of(unit.image())).forRecovery();
+    return new DependentUnits(new LocalTagVerifier(observer), List.of(unit.image()))
+        .forRecovery(units);
   }
 
-  /** An unfinished update has set its tag itself. */
-  private List<Change> retag(Workload unit) {
-    if (unit.imageToRetag().isEmpty() || runner.state().journal().has(unit.image())) {
-      return List.of();
-    }
-    observer.engine().images().tag(unit.imageToRetag().get(), unit.image());
-    return List.of(Change.retagOf(unit));
+  private void retag(Workload workload) {
+    workload
+        .imageToRetag()
+        .ifPresent(
+            id -> {
+              observer.engine().images().tag(id, workload.image());
+              done.accept(Change.retagOf(workload));
+            });
   }
 }

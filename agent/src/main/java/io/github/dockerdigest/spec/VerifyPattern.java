@@ -54,14 +54,15 @@ record VerifyPattern(String name, boolean prefix) {
   boolean nearlyMatches(Repository repository) {
     List<String> own = List.of(name.split("/", 0));
     List<String> other = List.of(canonical(repository).split("/", 0));
-    if (own.size() < 2 || own.size() > other.size()) {
+    if (name.isEmpty() || own.size() > other.size()) {
       return false;
     }
     int[] differing =
         IntStream.range(0, own.size()).filter(at -> !own.get(at).equals(other.get(at))).toArray();
     return differing.length <= 1
         && IntStream.of(differing)
-            .allMatch(at -> at == 0 || Spelling.isTypoOf(own.get(at), other.get(at)));
+            .allMatch(
+                at -> (at == 0 && own.size() > 1) || Spelling.isTypoOf(own.get(at), other.get(at)));
   }
 
   private static String canonical(Repository repository) {

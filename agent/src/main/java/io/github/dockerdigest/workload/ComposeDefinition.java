@@ -63,13 +63,14 @@ record ComposeDefinition(JsonNode project, String name) {
 
   /** Empty if the service names no image. */
   Optional<NewDependency> asNewDependency() {
-    String platform = Json.text(json().path("platform"));
+    // Compose also accepts an architecture alone, or an operating system alone.
+    String typed = Json.text(json().path("platform"));
+    Platform platform =
+        typed.isEmpty() || typed.equals("linux")
+            ? null
+            : Platform.parse(typed.contains("/") ? typed : "linux/" + typed);
     boolean mayPull = !List.of("never", "build").contains(Json.text(json().path("pull_policy")));
-    return image()
-        .map(
-            image ->
-                new NewDependency(
-                    image, platform.isEmpty() ? null : Platform.parse(platform), mayPull));
+    return image().map(image -> new NewDependency(image, platform, mayPull));
   }
 
   /** The image defaults that the service overrides, named as in {@link ImageDefaults#USER_SET}. */

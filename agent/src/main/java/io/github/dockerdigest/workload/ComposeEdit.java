@@ -19,14 +19,14 @@ import java.util.Optional;
  * @param hash Compose's config hash with that image
  * @param newServices the services that it now depends on, and that have no container yet
  * @param newJobs the same, for those that must complete first
- * @param created all services that starting those would create
+ * @param toCreate all services that starting those would create
  */
 record ComposeEdit(
     String image,
     String hash,
     List<String> newServices,
     List<String> newJobs,
-    List<NewDependency> created) {
+    List<NewDependency> toCreate) {
   /**
    * Empty if nothing differs, if the files name another image than {@code tag}, or if a variable is
    * unknown.
@@ -67,13 +67,13 @@ record ComposeEdit(
                         ? jobs
                         : services)
                     .add(each.getKey()));
-    List<NewDependency> created =
+    List<NewDependency> toCreate =
         definition.withDependencies(ComposeModel.join(services, jobs)).stream()
             .filter(each -> model.service().sibling(each.name()).replicas(containers).isEmpty())
             .flatMap(each -> each.asNewDependency().stream())
             .filter(each -> !each.image().equals(tag))
             .toList();
-    return Optional.of(new ComposeEdit("", "", services, jobs, created));
+    return Optional.of(new ComposeEdit("", "", services, jobs, toCreate));
   }
 
   /** Whether only {@code compose up} can deploy it. */

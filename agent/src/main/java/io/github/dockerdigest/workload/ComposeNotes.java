@@ -57,7 +57,9 @@ record ComposeNotes(Workload workload) {
   }
 
   Workload with(ComposeEdit edit) {
-    return workload.withNotes(workload.notes().deepCopy().set("edit", Json.tree(edit)));
+    return workload
+        .withNotes(workload.notes().deepCopy().set("edit", Json.tree(edit)))
+        .withDependencyImages(edit.toCreate().stream().map(NewDependency::image).toList());
   }
 
   Optional<ComposeEdit> edit() {

@@ -50,7 +50,7 @@ record HookPlanner(
       }
     }
     for (Workload unit : hooks.stopped()) {
-      if (unit.kind() == Workload.Kind.SYSTEMD) {
+      if (unit.kind() == Workload.Kind.SYSTEMD && unit.restartsDependants()) {
         SystemdNotes.addDependants(
             requireNonNull(notes.get(unit)),
             drivers.systemd().stoppedWith(SystemdNotes.unitName(unit)));

@@ -168,7 +168,7 @@ final class Systemd {
     String mode = "--job-mode=" + (withDependants ? "replace" : "ignore-requirements");
     Subprocess.Result result =
         run("systemctl", RESTART_TIMEOUT, "restart", mode, "--no-ask-password", "--", unit);
-    require(result, "restart", unit, "Job for " + unit);
+    require(result, "restart", unit, "Job for " + unit, "dependency job for " + unit);
     return result.status() == 0;
   }
 

@@ -80,7 +80,11 @@ final class SystemdPlanner {
         .flatMap(
             unit ->
                 containerOf(unit)
-                    .map(container -> SystemdNotes.of(container, show(unit)).restartedOnly())
+                    .map(
+                        container ->
+                            SystemdNotes.of(container, show(unit))
+                                .restartedOnly()
+                                .withImageBefore(container.container().imageId()))
                     .stream())
         .toList();
   }

@@ -221,7 +221,7 @@ public final class WorkloadDrivers {
   }
 
   public List<NewDependency> newDependenciesOf(Workload workload) {
-    return new ComposeNotes(workload).edit().map(ComposeEdit::created).orElse(List.of());
+    return new ComposeNotes(workload).edit().map(ComposeEdit::toCreate).orElse(List.of());
   }
 
   public UpdaterContainer updater() {

@@ -145,18 +145,24 @@ class ServeIT extends DaemonTest {
   }
 
   @Test
-  void aNewSignatureRuleNeedsNoSighupAndAnEmptyFileDoesNotLiftIt() {
+  void aNewSignatureRuleNeedsNoSighupAndHoldsAnImageUntilItIsSigned() {
     deploy();
     serve(RESTART_OFTEN);
-    agent.settings(RESTART_OFTEN + "\n" + Cosign.newKey("shop").settings(app));
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(RESTART_OFTEN + "\n" + key.settings(app));
     Lab.await("the reload").until(() -> daemon.stderr().contains("read again"));
 
+    // An editor may empty the file before it writes it.
     agent.settings("");
     awaitFullChecks(2);
-    app.push(app.image("2"));
+    TestImage next = app.push(app.image("2"));
 
     Lab.await("the hold").until(() -> agent.json("status").stdout().contains("unsigned"));
     assertThat(engine.versionServedBy("web")).isEqualTo("1");
+
+    key.sign(app, next, Cosign.Format.SIG_TAG);
+    Lab.await("the update").until(() -> agent.run("history").stdout().contains("signed by key"));
+    assertThat(engine.versionServedBy("web")).isEqualTo("2");
   }
 
   @Test

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
@@ -60,6 +62,7 @@ class ExecutorTest {
     final Map<String, String> running = new TreeMap<>(tags);
     final List<String> replaced = new ArrayList<>();
     final List<Integer> hooksRun = new ArrayList<>();
+    final List<Integer> hooksEnded = new ArrayList<>();
     String badImage = "";
     boolean failsOnOld;
     boolean hasTemporaryContainers;
@@ -114,6 +117,7 @@ class ExecutorTest {
 
     @Override
     public HookResult endHook(int index) {
+      hooksEnded.add(index);
       return HookResult.incomplete(index, HOOKS.all().get(index), "was interrupted", List.of());
     }
 
@@ -213,6 +217,31 @@ class ExecutorTest {
       assertThat(state.images().get(Reference.parse("api")).quarantine()).isEmpty();
       assertThat(state.journal().unfinished()).isEmpty();
     }
+  }
+
+  @Test
+  void aCancelledUpdateEndsItsMigrationAndStartsTheOldContentAgain() {
+    Update update = Update.of(entry().update().images(), entry().update().workloads(), WITH_HOOKS);
+    State state = state("state");
+    FakeHost host = new FakeHost();
+    host.running.replaceAll((name, version) -> "down");
+    JournalEntry migrating =
+        JournalEntry.of(update, List.of())
+            .at(update.steps().indexOf(new Step(Step.Kind.STOP, 0)))
+            .with(HookResult.started(1));
+
+    Throwable error =
+        execute(
+            state
+                .journal()
+                .begin(migrating.cancelled(new AgentException(ErrorCode.UNVERIFIED, "unsigned"))),
+            state,
+            host);
+
+    assertThat(error).hasMessageStartingWith("unsigned; rolled back");
+    assertThat(host.hooksEnded).containsExactly(1);
+    assertThat(host.running.values()).containsOnly("old");
+    assertThat(state.images().get(Reference.parse("api")).quarantine()).isEmpty();
   }
 
   @Test

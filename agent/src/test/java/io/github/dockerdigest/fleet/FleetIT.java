@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.dockerdigest.base.Json;
+import io.github.dockerdigest.lab.Cosign;
 import io.github.dockerdigest.lab.Lab;
 import io.github.dockerdigest.lab.LabTest;
 import io.github.dockerdigest.lab.ScriptedServer;
+import io.github.dockerdigest.lab.TestImage;
 import io.github.dockerdigest.lab.WireRequest;
 import io.github.dockerdigest.lab.WireResponse;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +64,46 @@ class FleetIT extends LabTest {
         .containsPattern("NEWER TAG\napp:1.0 +1.10\n");
     assertThat(agent.json("fleet", "app:1.0").json().at("/images/0/newer_tag").asText())
         .isEqualTo("1.10");
+  }
+
+  @Test
+  void aStagedNodeGetsAPromotedDigestOnlyOnceItIsSigned() {
+    TestImage image = app.push(app.image("2"));
+    String canary =
+        new SampleNode("canary")
+            .runs("2", 0)
+            .fact
+            .toString()
+            .replace(SampleNode.IMAGE, app.latest())
+            .replace(digest("2").toString(), image.digest());
+    puppetDb.on(
+        request -> true,
+        request ->
+            WireResponse.json(
+                200,
+                List.of(
+                    Map.of(
+                        "certname",
+                        "canary",
+                        "timestamp",
+                        Instant.now().toString(),
+                        "facts.docker_image_digests",
+                        Lab.json(canary)))));
+    Cosign key = Cosign.newKey("shop");
+    agent.settings(key.settings(app));
+    String stage =
+        "{'op':'stage','certname':'web','fact':{'images':{'%s':{'local_digest':'%s'}}},'images':[{'image':'%1$s','canaries':'q'}]}";
+
+    JsonNode refused = agent.api().ask(stage, app.latest(), digest("1"));
+    assertThat(refused.at("/images/0/ensure").asText()).isEqualTo("present");
+    assertThat(refused.path("warnings").toString()).contains("it has no signature");
+    assertThat(agent.api().ask(stage, app.latest(), image.digest()).at("/images/0/ensure").asText())
+        .as("a node that has it")
+        .isEqualTo(image.digest());
+
+    key.sign(app, image, Cosign.Format.BUNDLE);
+    assertThat(agent.api().ask(stage, app.latest(), digest("1")).at("/images/0/ensure").asText())
+        .isEqualTo(image.digest());
   }
 
   @Test

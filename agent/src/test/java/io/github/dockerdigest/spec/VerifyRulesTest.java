@@ -86,6 +86,7 @@ class VerifyRulesTest {
     "example.com:5000/sh, false",
     "example.com:5000/shop/api, false",
     "ghcr.io/*, false",
+    "exmaple.com:5000/*, true",
   })
   void findsAPatternThatWasProbablyMeantForAnImage(String pattern, boolean found) {
     Repository web = Reference.parse("example.com:5000/shop/web").repository();

@@ -71,6 +71,14 @@ class ForgeriesIT extends LabTest {
     agent.run("sync", "--restart", "--track=minor").succeeds();
     assertThat(List.of("web", "tracking")).map(engine::versionServedBy).doesNotContain("1");
     assertThat(imageOfService()).endsWith(last.digest());
+
+    TestImage pinned = SHOP.sign(app, app.push("other", app.image("pinned")), Format.SIG_TAG);
+    agent
+        .api()
+        .converge(
+            "{'image':'%s','services':['api'],'ensure':'%s'}", app.tag("service"), pinned.digest())
+        .is("change");
+    assertThat(imageOfService()).endsWith(pinned.digest());
   }
 
   private List<Forgery> forgeries(TestImage signed, Format format) {
@@ -123,6 +131,13 @@ class ForgeriesIT extends LabTest {
         agent.api().ask("{'op':'resolve','images':['%s']}", app.latest()).at("/images/0");
     assertThat(answer.has("digest")).isFalse();
     assertThat(answer.path("warning").asText()).contains(why);
+
+    Ran tracked = agent.run("resolve", "--track=minor", app.tag("1.0")).succeeds();
+    assertThat(tracked.stdout()).contains(pinned.digest());
+    assertThat(tracked.stderr()).contains(why);
+    JsonNode newest =
+        agent.api().ask("{'op':'newest','image':'%s','track':'minor'}", app.tag("1.0"));
+    assertThat(newest.path("tag").asText()).isEqualTo("1.0");
 
     String text = "FROM " + app.latest() + "@" + pinned.digest() + "\n";
     Path file = Lab.write(agent.home().resolve("Dockerfile"), text);

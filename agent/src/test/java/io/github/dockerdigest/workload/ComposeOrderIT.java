@@ -223,6 +223,7 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThatImage(agent.json("check", migrations.latest())).is("held", "unsigned");
     assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
     compose("create", "zz-migrate");
+    assertThatImage(agent.json("check", migrations.latest())).is("held", "unsigned");
     assertThatImage(sync().exits(1).images().get(0)).failedWith("unverified", "shop-zz-migrate-1");
     assertThat(served() + " on " + inWeb("cat /db/migrations")).isEqualTo("1 on 1");
 
@@ -241,7 +242,7 @@ class ComposeOrderIT extends ComposeLabTest {
         services:
           web: {image: 'APP:latest', network_mode: none, depends_on: [queue], environment: [Q=1]}
           queue: {image: 'APP:latest', network_mode: none, depends_on: [cache]}
-          cache: {image: '%s', network_mode: none, pull_policy: always}
+          cache: {image: '%s', network_mode: none, pull_policy: always, platform: linux}
         """
             .formatted(cache.latest()));
     Cosign key = Cosign.newKey("shop");
@@ -255,7 +256,13 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(engine.containerNames()).containsExactly(WEB);
 
     key.sign(cache, image, Cosign.Format.SIG_TAG);
-    afterFirst(proxyEngine(), "POST /images/.*/tag.*", () -> cache.push(cache.image("unsigned")));
+    afterFirst(
+        proxyEngine(),
+        "POST /images/.*/tag.*repo=docker-digest.invalid.*",
+        () -> {
+          cache.push(cache.image("unsigned"));
+          engine.docker("pull", cache.latest());
+        });
     agent.api().converge(resource).is("change").says(cache.latest() + "@" + image.digest());
     assertThat(engine.versionServedBy("shop-cache-1")).isEqualTo("1");
     assertThat(engine.containerNames())
