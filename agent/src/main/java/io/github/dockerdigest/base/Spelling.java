@@ -28,7 +28,7 @@ public final class Spelling {
     boolean sameLetters =
         Arrays.equals(typed.chars().sorted().toArray(), word.chars().sorted().toArray());
     // Short names, such as api and app, and numbered ones often differ in only one character.
-    return word.length() >= 4
+    return (word.length() >= 4 || sameLetters)
         && !typed.replaceAll("[0-9]", "").equals(word.replaceAll("[0-9]", ""))
         && distance(typed, word) <= (sameLetters ? 2 : 1);
   }

@@ -154,7 +154,7 @@ public record HealthObserver(HostImages images, ReplicaReader reader, State stat
       WorkloadHealth health, List<Found> found, List<String> probeOutput) {
     Found failed =
         found.stream()
-            .filter(each -> health.problem().contains(" " + each.replica().name() + " "))
+            .filter(each -> each.replica().name().equals(health.failedReplica()))
             .findFirst()
             .orElseThrow();
     return Stream.concat(failed.logLines().get().stream(), probeOutput.stream()).toList();

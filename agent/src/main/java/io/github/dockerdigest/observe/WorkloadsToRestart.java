@@ -7,7 +7,6 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.engine.Inspection;
-import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.inventory.Container;
 import io.github.dockerdigest.plan.ComposeDependencies;
 import io.github.dockerdigest.plan.DeployedWorkload;
@@ -19,7 +18,6 @@ import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.spec.PolicyKey;
 import io.github.dockerdigest.workload.Definitions;
-import io.github.dockerdigest.workload.NewDependency;
 import io.github.dockerdigest.workload.StartFirstPlanner;
 import io.github.dockerdigest.workload.WorkloadDrivers;
 import java.util.ArrayList;
@@ -27,7 +25,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,12 +37,12 @@ import org.jspecify.annotations.Nullable;
  * driver refuses a workload, that blocks only the workload and those that depend on it.
  */
 public final class WorkloadsToRestart {
-  private final Observer observer;
+
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;
   private final Gates gates;
-  private final LocalTagVerifier signatureCheck;
+  private final DependencyImages dependencyImages;
   private final DependentUnits units;
   private final RestartScope scope;
   private final List<Workload> workloads = new ArrayList<>();
@@ -53,11 +50,11 @@ public final class WorkloadsToRestart {
   private final Set<String> omittedIds = new HashSet<>();
 
   private WorkloadsToRestart(Observer observer, ImagePlan plan) {
-    this.observer = observer;
+
     this.engine = observer.engine();
     this.gates = new Gates(observer, plan);
-    this.signatureCheck = new LocalTagVerifier(observer);
-    this.units = new DependentUnits(signatureCheck, plan.spec().names());
+    this.dependencyImages = new DependencyImages(observer);
+    this.units = new DependentUnits(new LocalTagVerifier(observer), plan.spec().names());
     this.scope = RestartScope.of(plan.observed());
     this.drivers = observer.drivers();
     this.plan = plan;
@@ -101,11 +98,7 @@ public final class WorkloadsToRestart {
 
   /** The pulls that must come before the update, besides that of the plan's own image. */
   public List<DependencyPull> dependencyPulls() {
-    return workloads.stream()
-        .flatMap(each -> drivers.newDependenciesOf(each).stream())
-        .distinct()
-        .flatMap(each -> DependencyPull.of(observer, each).stream())
-        .toList();
+    return dependencyImages.pullsFor(workloads);
   }
 
   /** The names of the locks that keep related workloads from being updated at the same time. */
@@ -209,7 +202,7 @@ public final class WorkloadsToRestart {
 
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
-    planned.forEach(this::requireSignedDependencies);
+    planned.forEach(this::requireDependencyImages);
     return (plan.spec().isRollback() ? units.forRecovery(planned) : units.forUpdate(planned))
         .stream()
             .map(
@@ -221,37 +214,11 @@ public final class WorkloadsToRestart {
             .toList();
   }
 
-  /** The plan has checked neither a job whose own image is held, nor a new dependency. */
-  private void requireSignedDependencies(Workload workload) {
+  private void requireDependencyImages(Workload workload) {
     if (!plan.spec().isRollback() && isJob(workload.name()) && plan.restartsHeld()) {
-      signatureCheck.require(
-          workload.toString(), workload.image(), imageRunBy(workload).orElse(null));
+      dependencyImages.requireJob(workload);
     }
-    String what = "a new dependency of " + workload;
-    for (NewDependency dependency : drivers.newDependenciesOf(workload)) {
-      if (pullOf(dependency, what).isEmpty()) {
-        signatureCheck.require(what, dependency.image(), null);
-      }
-    }
-  }
-
-  private Optional<DependencyPull> pullOf(NewDependency dependency, String what) {
-    try {
-      return DependencyPull.of(observer, dependency);
-    } catch (EngineUnavailableException lost) {
-      throw lost;
-    } catch (AgentException error) {
-      throw error.within("will not start " + what);
-    }
-  }
-
-  private Optional<Digest> imageRunBy(Workload workload) {
-    return engine
-        .containers()
-        .named(workload.name())
-        .map(Inspection::container)
-        .filter(container -> !container.neverStarted())
-        .map(Container::imageId);
+    dependencyImages.requireNewOnes(workload);
   }
 
   private Workload withStrategy(Workload workload) {

@@ -27,6 +27,8 @@ public record Decision(
 
   public static final Decision UNKNOWN = new Decision(Status.UNKNOWN, null, "", null, false, null);
 
+  static final Decision UP_TO_DATE = current(Reason.SAME_DIGEST, "up to date");
+
   static Decision current(Reason reason, String detail) {
     return new Decision(Status.CURRENT, reason, detail, null, false, null);
   }
@@ -75,6 +77,11 @@ public record Decision(
 
   Decision skip(String why) {
     return new Decision(status, reason, detail + "; " + why, null, true, waiting);
+  }
+
+  /** Whether the digest is the registry's, with nothing more to say. */
+  public boolean isUpToDate() {
+    return reason == Reason.SAME_DIGEST;
   }
 
   public boolean awaitsPull() {

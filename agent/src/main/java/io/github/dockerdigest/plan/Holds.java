@@ -138,7 +138,12 @@ public record Holds(
         ? Optional.of(
             held(Reason.QUARANTINED, "the local tag's content is quarantined", version, null))
         : hold(version, staged || !ensure.is(Ensure.State.DIGEST))
-            .map(hold -> hold.withDetailPrefix("restarts wait: "));
+            .map(
+                hold ->
+                    hold.withDetailPrefix(
+                        hold.reason() == Reason.UNSIGNED
+                            ? "restarts wait for the local image: "
+                            : "restarts wait: "));
   }
 
   /** Whether a quarantine applies. For a pinned digest, only {@code failedPins} count. */

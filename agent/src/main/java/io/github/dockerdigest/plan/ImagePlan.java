@@ -338,7 +338,7 @@ public record ImagePlan(
     Stream<Decision> ofJobs =
         tag
             .localVersion()
-            .filter(any -> hasStaleJob())
+            .filter(any -> new AwaitedJobs(this).haveNewContent())
             .flatMap(observed.holds()::unsigned)
             .stream();
     Optional<Decision> unsigned =
@@ -348,21 +348,6 @@ public record ImagePlan(
                     tag.decision().status() == Status.CURRENT && each.reason() == Reason.UNSIGNED)
             .findFirst();
     return heldByHook().or(() -> unsigned).orElse(tag.decision());
-  }
-
-  /** Whether a running container's next update would run a job on content that is new to it. */
-  boolean hasStaleJob() {
-    List<Container> stale =
-        containers.stream()
-            .filter(each -> each.stale() || each.container().neverStarted())
-            .map(ContainerPlan::container)
-            .filter(each -> each.stopped() && spec().selection().followsItsImage(each))
-            .toList();
-    List<Container> all = observed.inventory().containers();
-    return !stale.isEmpty()
-        && new ComposeDependencies(all)
-            .jobsAwaitedBy(all.stream().filter(each -> !each.stopped()).toList()).stream()
-                .anyMatch(stale::contains);
   }
 
   /** Present if a before-stop hook has held this update back. Each run asks the hook again. */

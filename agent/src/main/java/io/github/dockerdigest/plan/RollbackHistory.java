@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param deployments the events that changed which version is deployed, oldest first
  */
 public record RollbackHistory(Reference image, List<Event> deployments) {
+  /** The history has no field for it, so this start of {@link Event#why} is part of its format. */
   static final String BY_COMMAND = "by command";
 
   private static final Set<Action> FORWARD =

@@ -64,15 +64,16 @@ final class RollbackPlanner {
   }
 
   /**
-   * The local image that the rollback replaces. The command takes the tag's. A failed probation and
-   * a group's rollback undo an update, so they take its workloads' image, as the tag may have
-   * moved.
+   * The local image that the rollback replaces. The command takes the tag's, unless {@link
+   * #deployedInsteadOf} applies. A failed probation and a group's rollback undo an update, so they
+   * take its workloads' image, as the tag may have moved.
    */
   static @Nullable LocalImage withdrawn(ObservedImage observed) {
     Optional<LocalImage> tagged =
         Optional.ofNullable(observed.tag()).map(ObservedImage.ObservedTag::local);
     Optional<LocalImage> updated =
         observed.health().stream()
+            .filter(each -> !each.workload().isRestartOnly())
             .sorted(
                 Comparator.comparing(
                     each -> each.verdict() != WorkloadHealth.Verdict.FAILED_PROBATION))
@@ -84,8 +85,32 @@ final class RollbackPlanner {
     return switch (observed.spec().origin()) {
       case PROBATION -> updated.orElse(null);
       case GROUP_ROLLBACK -> deployed.or(() -> tagged).orElse(null);
-      default -> tagged.or(() -> deployed).orElse(null);
+      default ->
+          tagged
+              .map(image -> deployedInsteadOf(image, updated, observed).orElse(image))
+              .or(() -> deployed)
+              .orElse(null);
     };
+  }
+
+  /**
+   * What the workloads got from the agent, if the tag has since got content that none of them runs.
+   * With {@code --to} they must leave it, unless it is the chosen content.
+   */
+  private static Optional<LocalImage> deployedInsteadOf(
+      LocalImage tagged, Optional<LocalImage> updated, ObservedImage observed) {
+    RunningImages running = RunningImages.of(observed.containers().stream());
+    if (observed.constraints().intervention().rollbackTo() == null || running.includes(tagged)) {
+      return Optional.empty();
+    }
+    Digest lastTagged = observed.record().deployed().last().tagged();
+    return updated
+        .or(
+            () ->
+                running.images().stream().filter(each -> each.id().equals(lastTagged)).findFirst())
+        .filter(
+            image ->
+                observed.kept().stream().noneMatch(to -> to.content().sameAs(image.content())));
   }
 
   private ImagePlan plan() {

@@ -39,7 +39,7 @@ final class ServicePlanner {
       return Decision.held(Reason.QUARANTINED, service.service() + " runs quarantined content");
     }
     if (offered == null) {
-      return Decision.current(pinned ? Reason.PINNED : Reason.SAME_DIGEST, "up to date");
+      return pinned ? Decision.current(Reason.PINNED, "pinned") : Decision.UP_TO_DATE;
     }
     if (!upstream.differsFrom(running)) {
       return Decision.current(

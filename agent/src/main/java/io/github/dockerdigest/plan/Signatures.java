@@ -64,6 +64,15 @@ public record Signatures(
         .map(Signature::detail);
   }
 
+  /** For content that is deployed already, whose signature a run does not look up. */
+  public Optional<String> describe(@Nullable Digest digest) {
+    return signer(digest)
+        .or(
+            () ->
+                Optional.of("no valid signature is known, see `docker-digest doctor`")
+                    .filter(any -> required && error == null));
+  }
+
   /** Adds the signer to a decision that deploys something. */
   Decision explain(Decision decision) {
     return signer(requireNonNull(decision.target()).digest())
@@ -91,7 +100,7 @@ public record Signatures(
     boolean usesLocal =
         plan.containers().stream()
                 .anyMatch(each -> each.awaitsRestart() || (each.stale() && each.due()))
-            || plan.hasStaleJob()
+            || new AwaitedJobs(plan).haveNewContent()
             || observed.health().stream()
                 .anyMatch(each -> each.verdict() != WorkloadHealth.Verdict.OK)
             || plan.spec().localTags().stream()

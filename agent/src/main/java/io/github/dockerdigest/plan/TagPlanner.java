@@ -93,7 +93,7 @@ public final class TagPlanner {
     }
     Decision current =
         offered == null
-            ? Decision.current(Reason.SAME_DIGEST, "up to date")
+            ? Decision.UP_TO_DATE
             : Decision.current(Reason.SAME_CONTENT, upstream.metadataChange());
     return current.heldIfFlapping(upstream.flapping());
   }

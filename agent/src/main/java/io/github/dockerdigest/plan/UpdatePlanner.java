@@ -114,12 +114,21 @@ public final class UpdatePlanner {
   }
 
   /**
-   * The digest that the history shows as replaced. {@code rollback --to} accepts this digest
-   * without a signature, so it must be what really ran, and not an image that someone has pulled
-   * under the tag since.
+   * The digest that the history shows as replaced. {@code rollback --to} needs no signature for a
+   * digest that {@link RollbackHistory#hasRun}, so it must be what really ran, and not an image
+   * that someone has pulled under the tag since.
    */
   static @Nullable Digest from(ImagePlan plan) {
-    if (plan.observed().constraints().signatures().untrustedTag()) {
+    boolean restartsContainers = !plan.namesDue().isEmpty();
+    if (!restartsContainers && !plan.servicesDue().isEmpty()) {
+      Optional<Digest> ofService = plan.servicesDue().get(0).service().digest();
+      if (ofService.isPresent()) {
+        return ofService.get();
+      }
+    }
+    boolean onlyTagGoesBack =
+        plan.spec().isRollback() && !restartsContainers && plan.servicesDue().isEmpty();
+    if (plan.observed().constraints().signatures().untrustedTag() && !onlyTagGoesBack) {
       return new UsedImages(plan.observed()).lastDigest();
     }
     if (plan.spec().isRollback()) {
@@ -196,12 +205,20 @@ public final class UpdatePlanner {
   }
 
   private static List<ImageVersion> rolledBackVersions(ImagePlan plan) {
+    LocalImage restored = plan.rollbackTo();
+    LocalImage tagged = plan.spec().origin() == Origin.ROLLBACK ? plan.tag().local() : null;
+    Stream<LocalImage> local =
+        restored == null
+            ? Stream.empty()
+            : Stream.concat(
+                Stream.ofNullable(RollbackPlanner.withdrawn(plan.observed())),
+                Stream.ofNullable(tagged)
+                    .filter(image -> !image.content().sameAs(restored.content())));
     return Stream.concat(
-            Stream.ofNullable(
-                    plan.rollbackTo() == null ? null : RollbackPlanner.withdrawn(plan.observed()))
-                .map(plan.observed()::versionOf),
+            local.map(plan.observed()::versionOf),
             plan.servicesDue().stream()
                 .flatMap(each -> Stream.ofNullable(each.observed().running())))
+        .distinct()
         .toList();
   }
 

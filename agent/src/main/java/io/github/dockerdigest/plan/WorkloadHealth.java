@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * How a workload has been doing since its last update.
  *
  * @param next what to store in place of {@code deployed}
+ * @param failedReplica the name of the replica that has the verdict; empty if that is {@code OK}
  * @param problem in words; empty if the verdict is {@code OK}
  * @param image what it runs, if that is a local image and was looked up
  * @param logLines its last output if it is failing, which can hold secrets
@@ -21,6 +22,7 @@ public record WorkloadHealth(
     DeployedWorkload next,
     List<Replica> replicas,
     Verdict verdict,
+    String failedReplica,
     String problem,
     @Nullable LocalImage image,
     List<String> logLines) {
@@ -59,21 +61,25 @@ public record WorkloadHealth(
               next,
               replicas,
               verdict,
+              replica.name(),
               kind + replica.name() + " " + problem.get(),
               null,
               List.of());
         }
       }
     }
-    return new WorkloadHealth(deployed, unlessFailing, replicas, Verdict.OK, "", null, List.of());
+    return new WorkloadHealth(
+        deployed, unlessFailing, replicas, Verdict.OK, "", "", null, List.of());
   }
 
   public WorkloadHealth withLogLines(List<String> lines) {
-    return new WorkloadHealth(deployed, next, replicas, verdict, problem, image, lines);
+    return new WorkloadHealth(
+        deployed, next, replicas, verdict, failedReplica, problem, image, lines);
   }
 
   public WorkloadHealth withImage(@Nullable LocalImage found) {
-    return new WorkloadHealth(deployed, next, replicas, verdict, problem, found, logLines);
+    return new WorkloadHealth(
+        deployed, next, replicas, verdict, failedReplica, problem, found, logLines);
   }
 
   public Workload workload() {

@@ -57,12 +57,17 @@ public record ImageDetails(
 
   static ImageDetails of(ImagePlan plan) {
     ObservedImage observed = plan.observed();
-    Optional<LocalImage> running =
+    Optional<LocalImage> ofContainer =
         observed.containers().stream()
             .filter(each -> !each.container().stopped())
             .flatMap(each -> Stream.ofNullable(each.image()))
-            .findFirst()
-            .or(() -> Optional.ofNullable(plan.tag().local()));
+            .findFirst();
+    Optional<Content> ofService =
+        observed.services().stream()
+            .flatMap(each -> Stream.ofNullable(each.running()))
+            .map(ImageVersion::content)
+            .findFirst();
+    Optional<LocalImage> running = ofContainer.or(() -> Optional.ofNullable(plan.tag().local()));
     SourceLink before =
         running.map(image -> SourceLink.of(image.defaults())).orElse(SourceLink.NONE);
     SourceLink after =
@@ -75,14 +80,10 @@ public record ImageDetails(
         Optional.ofNullable(observed.tracking().newer())
             .map(newer -> newer.tag().tag())
             .orElse(null),
-        running
+        ofContainer
             .map(LocalImage::content)
-            .or(
-                () ->
-                    observed.services().stream()
-                        .flatMap(each -> Stream.ofNullable(each.running()))
-                        .map(ImageVersion::content)
-                        .findFirst())
+            .or(() -> ofService)
+            .or(() -> running.map(LocalImage::content))
             .map(Content::version)
             .orElse(""),
         after.changesSince(before).orElse(null),

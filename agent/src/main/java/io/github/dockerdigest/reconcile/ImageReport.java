@@ -16,12 +16,10 @@ import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ImagePlan.TagPlan;
 import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.Status;
-import io.github.dockerdigest.plan.Tracking;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import io.github.dockerdigest.workload.Unhealthy;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -87,38 +85,16 @@ public record ImageReport(
     List<WorkloadHealth> failing =
         plan.observed().health().stream().filter(WorkloadHealth::isFailing).toList();
     LocalImage quarantinedUnderTag = plan.observed().quarantinedUnderTag();
-    // "Up to date" would be wrong for a workload that is down.
+    // The status `current` would be wrong for a workload that is down.
     boolean contradicted = decision.status() == Status.CURRENT && !failing.isEmpty();
-    List<String> reasons = new ArrayList<>(contradicted ? List.of() : List.of(decision.detail()));
-    failing.stream().limit(1).forEach(each -> reasons.add(each.problem()));
-    if (quarantinedUnderTag != null) {
-      reasons.add("the local tag has quarantined content, which `sync` replaces");
-    }
-    plan.runningTag()
-        .ifPresent(previous -> reasons.add("still on the content of " + previous.familiar()));
-    if (decision.status() == Status.CURRENT) {
-      plan.observed().constraints().signatures().signer(tag.localDigest()).ifPresent(reasons::add);
-    }
     List<Workload> containers = WorkloadReports.containers(plan, failing);
     List<Workload> services = WorkloadReports.services(plan, failing);
-    WorkloadReports.exception(Stream.concat(containers.stream(), services.stream()).toList())
-        .ifPresent(
-            what ->
-                reasons.replaceAll(
-                    reason ->
-                        reason.equals("up to date") ? "the tag is current, but " + what : reason));
-    Tracking tracking = plan.observed().tracking();
-    if (tracking.newer() != null) {
-      reasons.remove("up to date");
-      reasons.add(tracking.newer().detail());
-    }
-    reasons.addAll(tracking.warnings());
-    reasons.remove("");
+    List<Workload> all = Stream.concat(containers.stream(), services.stream()).toList();
     return new ImageReport(
         plan.spec().image().toString(),
         contradicted ? Status.UNKNOWN : decision.status(),
         contradicted ? null : decision.reason(),
-        String.join("; ", reasons),
+        new ReportDetail(plan, failing, all).of(decision),
         tag.platform(),
         quarantinedUnderTag == null
             ? tag.localDigest()

@@ -1,6 +1,7 @@
 package io.github.dockerdigest.reconcile;
 
 import io.github.dockerdigest.base.AgentException;
+import io.github.dockerdigest.base.Deadline;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
@@ -10,7 +11,9 @@ import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.DeployState;
 import io.github.dockerdigest.plan.Event;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.RollbackHistory;
+import io.github.dockerdigest.plan.Status;
 import io.github.dockerdigest.plan.Update;
 import io.github.dockerdigest.spec.Caller;
 import io.github.dockerdigest.spec.Group;
@@ -19,6 +22,7 @@ import io.github.dockerdigest.spec.ImageSpec.Origin;
 import io.github.dockerdigest.spec.Selection;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +39,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class ManualRollback {
   private static final Logger LOG = LoggerFactory.getLogger(ManualRollback.class);
+
+  private static final Duration REGISTRY_WAIT = Duration.ofSeconds(2);
 
   private final Reconciler reconciler;
   private final State state;
@@ -81,11 +87,11 @@ public final class ManualRollback {
       outcome = outcome.then(Outcome.failed(error));
     }
     return Stream.concat(
-            Stream.of(reconciler.reportOffline(reconciler.tagInUseAfterRollback(image), outcome)),
+            Stream.of(report(reconciler.tagInUseAfterRollback(image), outcome)),
             otherImages.stream()
                 .map(
                     each ->
-                        reconciler.reportOffline(
+                        report(
                             reconciler.tagInUseAfterRollback(each.plan().spec().image()),
                             each.outcome())))
         .toList();
@@ -103,11 +109,27 @@ public final class ManualRollback {
     return new Reconciler.Plan(
         planned.images().stream()
             .map(Reference::parse)
-            .map(
-                each ->
-                    reconciler.reportOffline(each, Outcome.NOTHING).after(planned.outcomeOf(each)))
+            .map(each -> report(each, Outcome.NOTHING).after(planned.outcomeOf(each)))
             .toList(),
         planned.steps().isEmpty() ? List.of() : List.of(planned));
+  }
+
+  /**
+   * The cached answer shows the quarantine after a rollback, unless someone has pulled an image by
+   * hand. Only then, or before a rollback, is the registry asked, and its failure is ignored.
+   */
+  private ImageReport report(Reference tag, Outcome outcome) {
+    ImageReport cached = reconciler.reportOffline(tag, outcome);
+    if (cached.reason() == Reason.QUARANTINED || outcome.error() != null) {
+      return cached;
+    }
+    ImageReport current =
+        reconciler
+            .with(reconciler.observer().until(Deadline.after(REGISTRY_WAIT)))
+            .report(tag, Outcome.NOTHING);
+    return current.status() == Status.UNKNOWN
+        ? cached
+        : reconciler.recorded(current.after(outcome));
   }
 
   private PlannedUpdate steps() {

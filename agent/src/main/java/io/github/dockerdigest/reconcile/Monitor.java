@@ -9,7 +9,6 @@ import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.DeployedWorkload;
 import io.github.dockerdigest.plan.FailureMessages;
 import io.github.dockerdigest.plan.ImageRecord;
-import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.plan.JournalEntry.Consequence;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
@@ -28,7 +27,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
@@ -154,18 +152,12 @@ public record Monitor(Observer observer, Updater updater, State state) {
   private Outcome rollBack(Remedy remedy) {
     Reference image = remedy.observed().spec().image();
     Caller caller = remedy.observed().spec().caller();
-    ImageRecord before = remedy.observed().record();
-    Optional<JournalEntry.Source> missing =
-        before.deployed().last().fallbacks().stream()
-            .limit(1)
-            .filter(source -> observer.images().find(source.id(), null).isEmpty())
-            .findFirst();
-    missing.ifPresent(updater.runner().images()::tryPullIfMissing);
-    new PrunedImages(updater, state).pullForGroupOf(image);
+    boolean pulled =
+        new PrunedImages(updater, state).pullForProbationOf(remedy.observed().record());
     Applied applied =
         updater.apply(
             specOf(image, caller),
-            Planner.plan(missing.isPresent() ? observe(image, caller) : remedy.observed()));
+            Planner.plan(pulled ? observe(image, caller) : remedy.observed()));
     Outcome outcome = applied.outcome();
     AgentException error = outcome.error();
     if ((error != null && error.code() != ErrorCode.HOOK_FAILED_AFTERWARDS)

@@ -5,6 +5,7 @@ import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.ImageRecord;
+import io.github.dockerdigest.plan.JournalEntry;
 import io.github.dockerdigest.spec.Group;
 import io.github.dockerdigest.state.State;
 import io.github.dockerdigest.workload.HostImages;
@@ -28,6 +29,17 @@ record PrunedImages(Updater updater, State state) {
     } catch (AgentException error) {
       throw error.within("this host no longer has the previous content of " + image.familiar());
     }
+  }
+
+  /** Pulls what an automatic rollback restores. True if the image's own was missing. */
+  boolean pullForProbationOf(ImageRecord record) {
+    Optional<JournalEntry.Source> missing =
+        record.deployed().last().fallbacks().stream()
+            .findFirst()
+            .filter(source -> images().find(source.id(), null).isEmpty());
+    missing.ifPresent(updater.runner().images()::tryPullIfMissing);
+    pullForGroupOf(record.image());
+    return missing.isPresent();
   }
 
   /**

@@ -334,18 +334,22 @@ public record Reconciler(Updater updater) {
 
   /** Reports an outcome without asking the registry, whose errors must not fail the command. */
   ImageReport reportOffline(Reference image, Outcome outcome) {
-    ImageReport report;
+    ImageReport report = offline().report(image, outcome);
+    return outcome.changes().isEmpty() ? report : recorded(report);
+  }
+
+  ImageReport report(Reference image, Outcome outcome) {
     try {
-      report = ImageReport.of(offline().planForStatus(image), false).withoutError().after(outcome);
+      return ImageReport.of(planForStatus(image), false).withoutError().after(outcome);
     } catch (AgentException error) {
-      report =
-          ImageReport.failed(image, error)
-              .withoutError()
-              .after(outcome.changes().isEmpty() ? Outcome.failed(error).then(outcome) : outcome);
+      return ImageReport.failed(image, error)
+          .withoutError()
+          .after(outcome.changes().isEmpty() ? Outcome.failed(error).then(outcome) : outcome);
     }
-    if (!outcome.changes().isEmpty()) {
-      recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
-    }
+  }
+
+  ImageReport recorded(ImageReport report) {
+    recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
     return report;
   }
 

@@ -6,7 +6,6 @@ import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.plan.WorkloadHealth;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** The workloads in an {@link ImageReport}. */
@@ -53,19 +52,5 @@ final class WorkloadReports {
                   name, each.stale(), false, down, plan.runsQuarantined(each), "");
             })
         .toList();
-  }
-
-  /** Why "up to date" would mislead: a workload runs an outdated image, or is not running. */
-  static Optional<String> exception(List<ImageReport.Workload> workloads) {
-    return workloads.stream()
-        .filter(ImageReport.Workload::stale)
-        .findFirst()
-        .map(each -> each.name() + " has other content")
-        .or(
-            () ->
-                workloads.stream()
-                    .filter(each -> !each.state().isEmpty())
-                    .findFirst()
-                    .map(each -> each.name() + " is not running"));
   }
 }

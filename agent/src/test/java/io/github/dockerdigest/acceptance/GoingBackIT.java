@@ -75,6 +75,31 @@ class GoingBackIT extends RestartTest {
   }
 
   @Test
+  void rollbackToAlsoMovesTheContainersIfSomeoneHasPulledSince() {
+    TestImage first = app.push(app.image("1"));
+    run("web");
+    syncTo("2");
+    update().exits(2);
+    pullByHand(app.image("3"));
+
+    assertThatImage(agent.json("rollback", "--to=" + first.digest(), app.latest()).succeeds())
+        .is("held", "quarantined");
+
+    assertOnlyWebRuns("1");
+    app.push(app.image("2"));
+    assertThatImage(assertQuiet()).is("held", "quarantined");
+  }
+
+  @Test
+  void theRollbackOfAPullByHandReportsTheQuarantineOnAHostWithoutState() {
+    runFirstVersion();
+    pullByHand(app.image("2"));
+
+    assertThatImage(agent.json("rollback", "--dry-run", app.latest()).succeeds()).is("current");
+    assertThatImage(agent.json("rollback", app.latest()).succeeds()).is("held", "quarantined");
+  }
+
+  @Test
   void anAutoRemovedContainerWhoseImageIsGoneIsRefusedWhileItRuns() {
     use(ImageStore.CONTAINERD);
     String id = runFirstVersion("--rm");

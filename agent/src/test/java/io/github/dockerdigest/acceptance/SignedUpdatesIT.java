@@ -29,6 +29,7 @@ class SignedUpdatesIT extends RestartTest {
     String id = runFirstVersion();
     agent.settings(KEY.settings(app));
     assertThat(app.agentRequestsDuring(this::assertQuiet)).containsExactly("HEAD manifests/latest");
+    assertThatImage(assertQuiet()).is("current").explains("no valid signature is known");
     TestImage next = app.push(app.image("2"));
     assertThatImage(assertQuiet()).is("held", "unsigned");
     assertThat(engine.containerId("web")).isEqualTo(id);
@@ -123,7 +124,7 @@ class SignedUpdatesIT extends RestartTest {
     agent.run("unquarantine", app.latest()).succeeds();
 
     assertThat(agent.run("rollback", "--to=" + byHand.digest(), app.latest()).output())
-        .contains("is not in the history");
+        .contains("cannot verify");
     assertOnlyWebRuns("1");
   }
 

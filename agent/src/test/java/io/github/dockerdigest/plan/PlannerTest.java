@@ -222,7 +222,7 @@ class PlannerTest {
           tag=2 registry=3 untrusted tagged=1      | none
           tag=2 registry=3 untrusted web=1,stopped | 1
           tag=2 registry=3 untrusted web=1         | 1
-          tag=3 registry=3 untrusted origin=rollback web=2 select=* kept=1 | 2
+          tag=3 registry=3 untrusted origin=rollback web=2 select=* kept=1 | 3
           """)
   void theHistoryShowsWhatRanAsReplaced(String given, String expected) {
     assertThat(UpdatePlanner.from(new Scenario(given).plan()))

@@ -253,6 +253,7 @@ final class Scenario {
         deployed,
         List.of(new Replica(name, state, Instant.EPOCH, 0, List.of(), null)),
         verdict,
+        name,
         "it failed",
         image(unit ? "2" : list(name).get(0)),
         List.of());

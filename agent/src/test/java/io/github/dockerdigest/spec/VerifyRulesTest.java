@@ -86,6 +86,7 @@ class VerifyRulesTest {
     "example.com:5000/sh, false",
     "example.com:5000/shop/api, false",
     "ghcr.io/*, false",
+    "example.com:5000/shop/wbe, true",
     "exmaple.com:5000/*, true",
   })
   void findsAPatternThatWasProbablyMeantForAnImage(String pattern, boolean found) {

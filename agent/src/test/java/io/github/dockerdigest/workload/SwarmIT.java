@@ -263,9 +263,13 @@ class SwarmIT extends SwarmLabTest {
         .isEqualTo("cosign sign --key cosign.key " + app.at(next));
     assertThat(image("web")).isEqualTo(pinned(first));
 
+    assertThat(held.image().path("version").asText()).isEqualTo("1");
+
     key.sign(app, next, Cosign.Format.BUNDLE);
     sync().succeeds();
     assertThat(image("web")).isEqualTo(pinned(next));
+    assertThat(agent.json("history").json().at("/events/0/from").asText())
+        .isEqualTo(first.digest());
   }
 
   @Test
