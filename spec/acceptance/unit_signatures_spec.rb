@@ -61,7 +61,7 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
 
   it 'keeps its image through an update and a rollback, whatever was pulled by hand' do
     pull_unsigned_client
-    expect(update_db('2')).to include('back to what client runs', 'restarted client')
+    expect(update_db('2')).to include('back to the image of client', 'restarted client')
     expect(versions).to eq(%w[2 1])
 
     pull_unsigned_client
@@ -73,12 +73,12 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
     update_db('3')
     crash_db
     pull_unsigned_client
-    expect(agent('sync', status: 1)).to include('back to what client runs', 'rolled back')
+    expect(agent('sync', status: 1)).to include('back to the image of client', 'rolled back')
     expect(versions).to eq(%w[1 1])
 
     crash_db
     pull_unsigned_client
-    expect(agent('sync', status: 1)).to include('back to what client runs', 'started db')
+    expect(agent('sync', status: 1)).to include('back to the image of client', 'started db')
     expect(versions).to eq(%w[1 1])
   end
 

@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Pulls a plan's new image by digest, and checks that it has the expected {@link Content}. Its tag
- * does not move, so no lock is needed.
+ * Pulls a plan's new image by digest, and checks that it has the expected {@link Content}. The
+ * plan's tag does not move, so no lock is needed.
  */
 public final class Puller {
   private static final int ATTEMPTS = 2;

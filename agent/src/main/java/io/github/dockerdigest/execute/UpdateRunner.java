@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.Progress;
 import io.github.dockerdigest.base.ShutdownGuard;
 import io.github.dockerdigest.engine.Engine;
+import io.github.dockerdigest.engine.EngineUnavailableException;
 import io.github.dockerdigest.execute.UpdateQueue.Slot;
 import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.observe.ResumedUpdateVerifier;
@@ -127,6 +128,8 @@ public record UpdateRunner(
         signatures.requireSigned(entry.update());
       }
       return entry;
+    } catch (EngineUnavailableException lost) {
+      throw lost;
     } catch (AgentException refusal) {
       JournalEntry cancelled = entry.cancelled(refusal);
       state.ifPossible(() -> state.journal().save(cancelled));
@@ -155,7 +158,7 @@ public record UpdateRunner(
   }
 
   /** Changes a workload outside an update, if {@code condition} holds once the locks are held. */
-  public boolean ifStill(
+  public boolean lockAndRunIf(
       Reference image, Workload workload, BooleanSupplier condition, Runnable change) {
     return state
         .locks()

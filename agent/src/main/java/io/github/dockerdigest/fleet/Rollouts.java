@@ -106,15 +106,14 @@ public final class Rollouts {
     if (answer.failure() != null) {
       warnings.add("using the last known promotions: " + answer.failure().getMessage());
     }
-    Stage stage = tags.decide(known, () -> digestCounts(current).of(image));
-    Optional<AgentException> unsigned =
-        tags.newVersionsIn(stage)
-            .flatMap(next -> signatures.refusal(current, next).stream())
-            .findFirst();
-    if (unsigned.isPresent()) {
-      warnings.add(image + " is not updated: " + unsigned.get().getMessage());
-      return tags.isNewOnNode() ? Stage.NO_CHANGE : Stage.PRESENT;
-    }
+    Stage stage =
+        tags.keepingOnly(
+            tags.decide(known, () -> digestCounts(current).of(image)),
+            next -> {
+              Optional<AgentException> refusal = signatures.refusal(current, next);
+              refusal.ifPresent(why -> warnings.add("not promoted: " + why.getMessage()));
+              return refusal.isEmpty();
+            });
     if (stage.soak() == null) {
       warnings.addAll(promotion.warnings());
     }

@@ -46,7 +46,7 @@ public record Stage(
    * {@code newer} is a tag with its digest. {@code ensure} still applies to the tag in the Puppet
    * manifest.
    */
-  Stage movingTo(Reference newer) {
+  Stage movingTo(@Nullable Reference newer) {
     return new Stage(ensure, soak, staged, noop, newer);
   }
 }

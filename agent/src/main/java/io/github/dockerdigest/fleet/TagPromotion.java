@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -57,18 +58,22 @@ record TagPromotion(Reference image, Set<Reference> catalog, RolloutPolicy polic
         .orElse(stage);
   }
 
-  /** The tags with digests that {@code stage} gives the node, without those that it has already. */
-  Stream<Reference> newVersionsIn(Stage stage) {
-    Stream<Reference> own =
-        Stream.ofNullable(stage.ensure())
-            .flatMap(ensure -> Stream.ofNullable(ensure.digest()))
-            .map(image::pinnedTo);
-    return Stream.concat(own, Stream.ofNullable(stage.promoted()))
-        .filter(
-            next -> {
-              NodeImage has = node.image(next.tagOnly().orElseThrow().toString());
-              return !has.runningTag().isEmpty() || !Objects.equals(has.local(), next.digest());
-            });
+  /**
+   * {@code stage}, without the digests that are new to the node and that are not {@code allowed}.
+   */
+  Stage keepingOnly(Stage stage, Predicate<Reference> allowed) {
+    Predicate<Reference> stays = next -> hasAlready(next) || allowed.test(next);
+    Digest own = stage.ensure() == null ? null : stage.ensure().digest();
+    Stage unchanged = isNewOnNode() ? Stage.NO_CHANGE : Stage.PRESENT;
+    Stage kept = own == null || stays.test(image.pinnedTo(own)) ? stage : unchanged;
+    return kept.movingTo(Optional.ofNullable(stage.promoted()).filter(stays).orElse(null));
+  }
+
+  /** If a prune has removed the image, the node must be able to pull its digest again. */
+  private boolean hasAlready(Reference next) {
+    NodeImage has = node.image(next.tagOnly().orElseThrow().toString());
+    return has.runningTag().isEmpty()
+        && Objects.equals(has.local() == null ? has.pinned() : has.local(), next.digest());
   }
 
   private boolean runsAnotherTag() {

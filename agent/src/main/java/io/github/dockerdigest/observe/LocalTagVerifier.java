@@ -32,14 +32,13 @@ public record LocalTagVerifier(Observer observer) {
           ran == null
               ? ""
               : ", or run `docker tag %s %s`".formatted(ran.abbreviated(), tag.familiar());
-      require(what, tag, observer.images().find(tag.localName(), null), orRetag);
+      requireSigned(what, tag, observer.images().find(tag.localName(), null), orRetag);
     }
   }
 
-  /** Throws if {@code local}, the image under the tag, lacks a signature that it needs. */
-  void require(String what, Reference tag, Optional<LocalImage> local, String otherRemedy) {
-    if (observer.open(tag).requiresSignature()
-        && local.filter(image -> isSigned(image, tag)).isEmpty()) {
+  /** Throws unless {@code local}, the image that the tag has, is signed. */
+  void requireSigned(String what, Reference tag, Optional<LocalImage> local, String otherRemedy) {
+    if (local.filter(image -> isSigned(image, tag)).isEmpty()) {
       String name = tag.familiar();
       String problem =
           local.isEmpty()
@@ -58,7 +57,8 @@ public record LocalTagVerifier(Observer observer) {
    */
   public Workload withSafeTag(Workload workload, @Nullable Digest ran) {
     Reference tag = workload.image();
-    if (!needsSignature(tag, ran)
+    if ((tag.digest() != null && ran != null)
+        || !needsSignature(tag, ran)
         || observer
             .images()
             .find(tag.localName(), null)
@@ -70,6 +70,7 @@ public record LocalTagVerifier(Observer observer) {
     if (ran != null && observer.engine().images().find(ran).isPresent()) {
       return workload.retaggedTo(ran);
     }
+    // This throws the cause, which may also be an invalid rule or a registry's error.
     require(workload.toString(), tag, null);
     return workload;
   }

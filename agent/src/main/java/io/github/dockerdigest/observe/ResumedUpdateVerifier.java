@@ -24,10 +24,11 @@ public record ResumedUpdateVerifier(Observer observer) {
     ResumedUpdateVerifier limited =
         new ResumedUpdateVerifier(observer.until(Deadline.after(TIMEOUT)));
     for (Update.ImageChange change : update.images()) {
-      change.deploys().forEach(version -> limited.require(change.image(), version));
+      change.deploys().forEach(version -> limited.requireVersion(change.image(), version));
     }
     update.workloads().stream()
         .flatMap(workload -> workload.dependencyImages().stream())
+        .filter(image -> observer.open(image).requiresSignature())
         .forEach(image -> limited.requireDependency(image, update));
   }
 
@@ -35,14 +36,14 @@ public record ResumedUpdateVerifier(Observer observer) {
     Optional<LocalImage> kept =
         update.retagOf(image).flatMap(tag -> observer.images().describeOrRecall(tag.to()));
     new LocalTagVerifier(observer)
-        .require(
+        .requireSigned(
             "a new Compose dependency",
             image,
             kept.or(() -> observer.images().find(image.localName(), null)),
             "");
   }
 
-  private void require(Reference image, ImageVersion version) {
+  private void requireVersion(Reference image, ImageVersion version) {
     ImageResolver resolver = observer.open(image);
     if (resolver.requiresSignature()
         && !RollbackHistory.of(image, state().history().readable()).hasRun(version.digest())) {

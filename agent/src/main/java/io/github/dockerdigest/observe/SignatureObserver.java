@@ -9,6 +9,7 @@ import io.github.dockerdigest.image.ImageVersion;
 import io.github.dockerdigest.plan.ImagePlan;
 import io.github.dockerdigest.plan.ObservedImage;
 import io.github.dockerdigest.plan.Planner;
+import io.github.dockerdigest.plan.Reason;
 import io.github.dockerdigest.plan.RollbackHistory;
 import io.github.dockerdigest.plan.Signature;
 import io.github.dockerdigest.plan.Signatures;
@@ -57,9 +58,16 @@ final class SignatureObserver {
 
   private void check(ImagePlan plan) {
     ImagePlan.TagPlan tag = plan.tag();
-    Optional.ofNullable(tag.localDigest())
-        .flatMap(resolver::knownSignature)
-        .ifPresent(known -> checked.put(known.digest(), known));
+    Digest local = tag.localDigest();
+    if (local != null) {
+      Optional<Digest> sameContent =
+          Optional.ofNullable(tag.remoteDigest())
+              .filter(any -> tag.decision().reason() == Reason.SAME_CONTENT);
+      resolver
+          .knownSignature(local)
+          .or(() -> sameContent.flatMap(resolver::knownSignature))
+          .ifPresent(known -> checked.put(local, known));
+    }
     for (ImageVersion version : Signatures.neededForTag(plan)) {
       Platforms platforms =
           observer.platformsToPull(plan.spec(), tag.local() == null ? null : tag.platform());

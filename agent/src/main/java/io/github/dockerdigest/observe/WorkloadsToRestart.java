@@ -160,7 +160,7 @@ public final class WorkloadsToRestart {
           drivers.withDependentUnits(
               Stream.concat(crashed.stream(), workloads.stream()).toList(), plan.spec().policy());
       workloads.clear();
-      workloads.addAll(units.forRecovery(all));
+      workloads.addAll(withSafeTags(all));
     }
   }
 
@@ -203,15 +203,18 @@ public final class WorkloadsToRestart {
   private List<Workload> planContainers(List<Inspection> containers) {
     List<Workload> planned = drivers.plan(containers, plan.spec().policy(), Definitions.of(plan));
     planned.forEach(this::requireDependencyImages);
-    return (plan.spec().isRollback() ? units.forRecovery(planned) : units.forUpdate(planned))
-        .stream()
-            .map(
-                each ->
-                    isJob(each.name())
-                        ? each.asJob()
-                        : scope.hasFailed(each.name()) ? each.started() : each)
-            .map(this::withStrategy)
-            .toList();
+    return withSafeTags(planned).stream()
+        .map(
+            each ->
+                isJob(each.name())
+                    ? each.asJob()
+                    : scope.hasFailed(each.name()) ? each.started() : each)
+        .map(this::withStrategy)
+        .toList();
+  }
+
+  private List<Workload> withSafeTags(List<Workload> planned) {
+    return plan.spec().isRollback() ? units.forRecovery(planned) : units.forUpdate(planned);
   }
 
   private void requireDependencyImages(Workload workload) {

@@ -127,8 +127,8 @@ public record Change(Verb action, String target, String description, String reas
     return new Change(
         Verb.TAG,
         tag.toString(),
-        tag.familiar() + " back to what " + workload.name() + " runs",
-        "it has other content without a valid signature");
+        tag.familiar() + " back to the image of " + workload.name(),
+        "it has other content, which is quarantined or not known to be signed");
   }
 
   /** A Compose service is one workload, with the name of its first container. */

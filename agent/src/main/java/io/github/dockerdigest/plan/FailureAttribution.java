@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
  * quarantined only if there is evidence against it, and is otherwise tried again.
  */
 public final class FailureAttribution {
+  public static final String REQUIRED_UNIT_FAILED = "needs a unit that could not start";
+
   /**
    * The engine's errors for a container that the host cannot run. If systemd starts the container,
    * they appear only in the unit's log.
@@ -32,7 +34,9 @@ public final class FailureAttribution {
    */
   private static final Pattern HOST_ERROR =
       Pattern.compile(
-          REFUSED_BY_HOST + "|address already in use|cannot allocate memory|too many open files",
+          REFUSED_BY_HOST
+              + "|address already in use|cannot allocate memory|too many open files|"
+              + REQUIRED_UNIT_FAILED,
           Pattern.CASE_INSENSITIVE);
 
   private static final Set<ErrorCode> CAUSED_BY_PRUNE =

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param deployments the events that changed which version is deployed, oldest first
  */
 public record RollbackHistory(Reference image, List<Event> deployments) {
-  /** The history has no field for it, so this start of {@link Event#why} is part of its format. */
+  /** The history has no field for it, so this prefix of {@link Event#why} is part of its format. */
   static final String BY_COMMAND = "by command";
 
   private static final Set<Action> FORWARD =
@@ -64,13 +64,15 @@ public record RollbackHistory(Reference image, List<Event> deployments) {
     return deployments.stream().flatMap(RollbackHistory::inUse).anyMatch(digest::equals);
   }
 
-  /** An image that was only pulled, or whose update failed, may never have started. */
+  /** An image that was only pulled or tagged, or whose update failed, may never have started. */
   private static Stream<@Nullable Digest> inUse(Event event) {
     boolean restarted = !event.workloads().isEmpty();
     return switch (event.action()) {
       case FAILED -> Stream.empty();
       case ROLLED_BACK ->
-          Stream.of(event.to(), restarted && isByCommand(event) ? event.from() : null);
+          restarted
+              ? Stream.of(event.to(), isByCommand(event) ? event.from() : null)
+              : Stream.empty();
       default -> Stream.of(event.from(), restarted ? event.to() : null);
     };
   }

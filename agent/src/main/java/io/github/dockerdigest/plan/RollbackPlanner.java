@@ -65,7 +65,7 @@ final class RollbackPlanner {
 
   /**
    * The local image that the rollback replaces. The command takes the tag's, unless {@link
-   * #deployedInsteadOf} applies. A failed probation and a group's rollback undo an update, so they
+   * #inUseInsteadOf} applies. A failed probation and a group's rollback undo an update, so they
    * take its workloads' image, as the tag may have moved.
    */
   static @Nullable LocalImage withdrawn(ObservedImage observed) {
@@ -87,30 +87,33 @@ final class RollbackPlanner {
       case GROUP_ROLLBACK -> deployed.or(() -> tagged).orElse(null);
       default ->
           tagged
-              .map(image -> deployedInsteadOf(image, updated, observed).orElse(image))
+              .map(image -> inUseInsteadOf(image, observed).orElse(image))
               .or(() -> deployed)
               .orElse(null);
     };
   }
 
   /**
-   * What the workloads got from the agent, if the tag has since got content that none of them runs.
-   * With {@code --to} they must leave it, unless it is the chosen content.
+   * With {@code --to}, the image that the workloads have if none of them has the tag's, and if it
+   * is not the chosen one. A crash may have removed their containers.
    */
-  private static Optional<LocalImage> deployedInsteadOf(
-      LocalImage tagged, Optional<LocalImage> updated, ObservedImage observed) {
-    RunningImages running = RunningImages.of(observed.containers().stream());
-    if (observed.constraints().intervention().rollbackTo() == null || running.includes(tagged)) {
+  private static Optional<LocalImage> inUseInsteadOf(LocalImage tagged, ObservedImage observed) {
+    Predicate<LocalImage> isChosen =
+        image -> observed.kept().stream().anyMatch(to -> to.content().sameAs(image.content()));
+    RunningImages running =
+        RunningImages.of(
+            observed.containers().stream().filter(RestartScope.of(observed)::includes));
+    if (observed.constraints().intervention().rollbackTo() == null
+        || (running.includes(tagged) && !isChosen.test(tagged))) {
       return Optional.empty();
     }
-    Digest lastTagged = observed.record().deployed().last().tagged();
-    return updated
-        .or(
-            () ->
-                running.images().stream().filter(each -> each.id().equals(lastTagged)).findFirst())
-        .filter(
-            image ->
-                observed.kept().stream().noneMatch(to -> to.content().sameAs(image.content())));
+    Stream<LocalImage> failed =
+        observed.health().stream()
+            .filter(
+                each ->
+                    each.verdict() != WorkloadHealth.Verdict.OK && !each.workload().isRestartOnly())
+            .flatMap(each -> Stream.ofNullable(each.image()));
+    return Stream.concat(running.images().stream(), failed).filter(isChosen.negate()).findFirst();
   }
 
   private ImagePlan plan() {

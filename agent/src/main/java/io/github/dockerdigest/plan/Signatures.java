@@ -65,7 +65,7 @@ public record Signatures(
   }
 
   /** For content that is deployed already, whose signature a run does not look up. */
-  public Optional<String> describe(@Nullable Digest digest) {
+  public Optional<String> signerOrHint(@Nullable Digest digest) {
     return signer(digest)
         .or(
             () ->

@@ -37,16 +37,26 @@ public record UpdateOutcome(
     ImageRecord changed =
         entry.wasRefusedByBeforeStopHook()
             ? record
-            : withDeployment(record).with(relations(record.relations()));
+            : withDeployment(record).with(relations(record));
     return changed.with(
         changed.deployed().withDeferred(entry.wasDeferred() ? suspects() : List.of()));
   }
 
-  private Relations relations(Relations before) {
+  private Relations relations(ImageRecord record) {
+    Relations before = record.relations();
+    // For example after the rollback of a pull by hand.
+    boolean deploysNothingNew =
+        entry.update().workloads().isEmpty()
+            && change
+                .ownTag()
+                .filter(tag -> tag.to().equals(record.deployed().last().tagged()))
+                .isPresent();
     List<ImageChange> images = entry.update().images();
     Instant groupUpdate = images.size() > 1 ? images.get(0).event().time() : null;
     return new Relations(
-        isUndone() ? before.groupUpdate() : groupUpdate,
+        isUndone() || (deploysNothingNew && images.size() == 1)
+            ? before.groupUpdate()
+            : groupUpdate,
         change.previousTag() == null || (isUndone() && change.isTrackedMove())
             ? before.previousTag()
             : change.previousTag());

@@ -118,10 +118,7 @@ public record Workload(
     return Json.strings(notes.path("dependency_images")).stream().map(Reference::parse).toList();
   }
 
-  /**
-   * For a workload that starts from its tag, and keeps its image only if its tag is first set back
-   * to that.
-   */
+  /** For a workload that starts from its tag, which must first get the image {@code id} back. */
   public Workload retaggedTo(Digest id) {
     return withNotes(notes.deepCopy().put("retag", id.toString()));
   }

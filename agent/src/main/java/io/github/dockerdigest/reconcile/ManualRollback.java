@@ -115,8 +115,8 @@ public final class ManualRollback {
   }
 
   /**
-   * The cached answer shows the quarantine after a rollback, unless someone has pulled an image by
-   * hand. Only then, or before a rollback, is the registry asked, and its failure is ignored.
+   * The registry's cached answer is outdated if someone has pulled by hand. So unless it shows the
+   * quarantine that a rollback leaves, this asks the registry, briefly, and ignores its failure.
    */
   private ImageReport report(Reference tag, Outcome outcome) {
     ImageReport cached = reconciler.reportOffline(tag, outcome);

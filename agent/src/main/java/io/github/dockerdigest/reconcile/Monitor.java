@@ -230,7 +230,7 @@ public record Monitor(Observer observer, Updater updater, State state) {
       boolean started =
           updater
               .runner()
-              .ifStill(
+              .lockAndRunIf(
                   image, down.workload(), () -> isUnchanged(remedy), () -> starter.start(remedy));
       if (!started) {
         return Outcome.NOTHING;

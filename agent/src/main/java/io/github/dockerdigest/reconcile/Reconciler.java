@@ -334,8 +334,7 @@ public record Reconciler(Updater updater) {
 
   /** Reports an outcome without asking the registry, whose errors must not fail the command. */
   ImageReport reportOffline(Reference image, Outcome outcome) {
-    ImageReport report = offline().report(image, outcome);
-    return outcome.changes().isEmpty() ? report : recorded(report);
+    return recorded(offline().report(image, outcome));
   }
 
   ImageReport report(Reference image, Outcome outcome) {
@@ -348,8 +347,11 @@ public record Reconciler(Updater updater) {
     }
   }
 
+  /** Stores the report for the fact, if it has changes. */
   ImageReport recorded(ImageReport report) {
-    recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
+    if (!report.changes().isEmpty()) {
+      recorder().recordFact(List.of(report), Fact.Scope.COMMAND);
+    }
     return report;
   }
 

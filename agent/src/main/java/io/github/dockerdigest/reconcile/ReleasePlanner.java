@@ -45,7 +45,7 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
       return Release.of(own);
     }
     if (spec.isRollback()) {
-      return group == null ? Release.of(own) : rollback(own, group);
+      return group == null || onlyUndoesPull(own) ? Release.of(own) : rollback(own, group);
     }
     Release release =
         group == null
@@ -153,6 +153,15 @@ public record ReleasePlanner(Observer observer, State state, Map<Reference, Imag
       }
     }
     return new Release(members, null);
+  }
+
+  /** Whether a rollback only returns the tag to what the agent last put under it. */
+  private static boolean onlyUndoesPull(ImagePlan plan) {
+    LocalImage restored = plan.rollbackTo();
+    return restored != null
+        && restored.id().equals(plan.observed().record().deployed().last().tagged())
+        && plan.namesDue().isEmpty()
+        && plan.servicesDue().isEmpty();
   }
 
   ImagePlan planWithSameInventory(ImagePlan own, ImageSpec spec) {

@@ -31,7 +31,7 @@ record ReportDetail(
       plan.observed()
           .constraints()
           .signatures()
-          .describe(plan.tag().localDigest())
+          .signerOrHint(plan.tag().localDigest())
           .ifPresent(parts::add);
     }
     if (tracking.newer() != null) {

@@ -7,6 +7,7 @@ import io.github.dockerdigest.observe.LocalTagVerifier;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.DeployedWorkload;
+import io.github.dockerdigest.plan.ImageRecord;
 import io.github.dockerdigest.plan.Remedy;
 import io.github.dockerdigest.plan.Workload;
 import io.github.dockerdigest.spec.UpdatePolicy;
@@ -24,14 +25,14 @@ record WorkloadStarter(Observer observer, UpdateImages images, Consumer<Change> 
     DeployedWorkload down = remedy.health().deployed();
     UpdatePolicy policy = remedy.observed().record().deployed().last().policy();
     if (down.workload().kind() == Workload.Kind.SYSTEMD) {
-      prepareTag(down);
+      prepareTag(down, remedy.observed().record());
       List<Workload> units = withDependants(observer.drivers().plan(down), policy);
       units.forEach(this::retag);
       observer.drivers().startUnit(units.get(0), down.workload().gate(), policy);
     } else {
       if (down.workload().hasAutoRemove()
           && observer.engine().containers().named(down.name()).isEmpty()) {
-        prepareTag(down);
+        prepareTag(down, remedy.observed().record());
       }
       observer.drivers().startContainers(down, policy);
     }
@@ -39,14 +40,24 @@ record WorkloadStarter(Observer observer, UpdateImages images, Consumer<Change> 
   }
 
   /** For a workload that is created from its tag, which may have been pruned or pulled since. */
-  private void prepareTag(DeployedWorkload down) {
+  private void prepareTag(DeployedWorkload down, ImageRecord record) {
     Workload workload = down.workload();
     Digest ran = down.content() == null ? workload.imageBefore() : down.content();
     if (ran != null) {
       images.tryPullIfMissing(ran, workload.image().repository());
       observer.images().tagIfMissing(ran, workload.image());
     }
-    retag(new LocalTagVerifier(observer).withSafeTag(workload, ran));
+    boolean quarantined =
+        workload.image().digest() == null
+            && observer
+                .images()
+                .find(workload.image(), null)
+                .filter(tagged -> record.quarantines(tagged.content()))
+                .isPresent();
+    retag(
+        quarantined && ran != null
+            ? workload.retaggedTo(ran)
+            : new LocalTagVerifier(observer).withSafeTag(workload, ran));
   }
 
   private List<Workload> withDependants(Workload unit, UpdatePolicy policy) {

@@ -195,10 +195,10 @@ final class ComposeDriver implements WorkloadDriver {
   private ComposeDeployer deployer(
       ComposeNotes notes, ComposeCommands commands, HealthCheck health, boolean restoring) {
     boolean byCompose = restoring ? notes.savedReplicas().isEmpty() : notes.isDeployedByCompose();
+    Optional<ComposeEdit> edit = notes.edit().filter(any -> !restoring);
     return byCompose
-        ? new UpDeployer(engine, commands, notes)
-        : new EngineDeployer(
-            engine, images, commands, notes, health, notes.edit().filter(any -> !restoring));
+        ? new UpDeployer(engine, commands, notes, edit)
+        : new EngineDeployer(engine, images, commands, notes, health, edit);
   }
 
   /** If the old image is gone, the rollback has restored the tag from the registry. */

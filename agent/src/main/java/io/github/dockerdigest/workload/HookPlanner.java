@@ -50,7 +50,7 @@ record HookPlanner(
       }
     }
     for (Workload unit : hooks.stopped()) {
-      if (unit.kind() == Workload.Kind.SYSTEMD && unit.restartsDependants()) {
+      if (unit.kind() == Workload.Kind.SYSTEMD) {
         SystemdNotes.addDependants(
             requireNonNull(notes.get(unit)),
             drivers.systemd().stoppedWith(SystemdNotes.unitName(unit)));

@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.base.Subprocess;
 import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.inventory.Exit;
+import io.github.dockerdigest.plan.FailureAttribution;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -160,16 +161,19 @@ final class Systemd {
     return new Unit(unit, properties);
   }
 
-  /** False if the unit failed to start. */
-  boolean restart(String unit, boolean withDependants) {
+  /** Empty if the unit has started; otherwise what happened to it. */
+  Optional<String> restart(String unit, boolean withDependants) {
     // A bad image can have used up the unit's start limit.
     require(
         run("systemctl", QUERY_TIMEOUT, "reset-failed", "--", unit), "reset", unit, " not loaded");
     String mode = "--job-mode=" + (withDependants ? "replace" : "ignore-requirements");
     Subprocess.Result result =
         run("systemctl", RESTART_TIMEOUT, "restart", mode, "--no-ask-password", "--", unit);
-    require(result, "restart", unit, "Job for " + unit, "dependency job for " + unit);
-    return result.status() == 0;
+    if (result.status() != 0 && result.stderr().contains("dependency job for " + unit)) {
+      return Optional.of(FailureAttribution.REQUIRED_UNIT_FAILED);
+    }
+    require(result, "restart", unit, "Job for " + unit);
+    return Optional.of("could not start").filter(any -> result.status() != 0);
   }
 
   void stop(String unit) {

@@ -85,8 +85,9 @@ final class SystemdDriver implements WorkloadDriver {
 
   private Inspection restart(Workload workload, Duration timeout) {
     String unit = SystemdNotes.unitName(workload);
-    if (!systemd.restart(unit, workload.restartsDependants())) {
-      throw failure(unit, "could not start");
+    Optional<String> problem = systemd.restart(unit, workload.restartsDependants());
+    if (problem.isPresent()) {
+      throw failure(unit, problem.get());
     }
     Deadline deadline = Deadline.after(timeout);
     Optional<Inspection> container = awaitContainer(workload, deadline);

@@ -4,6 +4,7 @@ import io.github.dockerdigest.base.Text;
 import io.github.dockerdigest.engine.Engine;
 import io.github.dockerdigest.engine.Inspection;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Recreates a service with {@code compose up}: to deploy a {@link ComposeEdit}, or if the engine
@@ -16,8 +17,12 @@ final class UpDeployer implements ComposeDeployer {
   private final ComposeNotes notes;
   private final ComposeService service;
   private final ComposeCommands commands;
+  private final Optional<ComposeEdit> edit;
 
-  UpDeployer(Engine engine, ComposeCommands commands, ComposeNotes notes) {
+  /** {@code edit} is the one whose new dependencies to start; empty in a rollback. */
+  UpDeployer(
+      Engine engine, ComposeCommands commands, ComposeNotes notes, Optional<ComposeEdit> edit) {
+    this.edit = edit;
     this.engine = engine;
     this.notes = notes;
     this.service = notes.service();
@@ -56,7 +61,7 @@ final class UpDeployer implements ComposeDeployer {
           "removed a container of %s, which Compose would create again without its volumes (%s)"
               .formatted(service, String.join(", ", volumes)));
     }
-    notes.edit().ifPresent(commands::startNewDependencies);
+    edit.ifPresent(commands::startNewDependencies);
     commands.up(!outdated.isEmpty());
     outdated.stream()
         .filter(each -> !notes.isOld(each))

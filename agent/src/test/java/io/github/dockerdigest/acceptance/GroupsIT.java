@@ -61,6 +61,11 @@ class GroupsIT extends RestartTest {
     agent.run("sync", "--restart").succeeds();
     assertRunning("4", "3");
 
+    app.push(logging(app, "by hand"));
+    engine.docker("pull", app.latest());
+    agent.run("rollback", app.latest()).succeeds();
+    assertRunning("4", "3");
+
     engine.docker("image", "prune", "--all", "--force");
     agent.run("rollback", app.latest()).succeeds();
     assertRunning("2", "2");

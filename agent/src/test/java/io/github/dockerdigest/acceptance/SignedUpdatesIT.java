@@ -237,23 +237,30 @@ class SignedUpdatesIT extends RestartTest {
     assertOnlyWebRuns("1.1");
   }
 
-  @Test
-  void whatIsDownIsStartedAgainOnWhatItRanAndNotOnContentPulledByHand() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"unsigned", "quarantined"})
+  void whatIsDownIsStartedAgainOnWhatItRanAndNotOnContentPulledByHand(String hold)
+      throws IOException {
     Path outage = Lab.directory("shared").resolve("outage");
     String script = "test ! -e /shared/outage || exit 3; " + TestImage.WAIT;
     app.push(app.image("1").running(script));
     run("web", "--rm", "--volume=" + outage.getParent() + ":/shared");
+    if (hold.equals("quarantined")) {
+      app.push(app.image("3"));
+      update().exits(2);
+      agent.run("rollback", app.latest()).succeeds();
+    }
     app.push(app.image("2").running(script));
     afterFirst(proxyEngine(), STOP, () -> Lab.write(outage, ""));
     update("--settle=1s").exits(4);
     engine.docker("start", "web");
     Lab.await("the engine has removed it").until(() -> engine.containerNames().isEmpty());
     Files.delete(outage);
-    agent.settings(KEY.settings(app));
+    agent.settings(hold.equals("unsigned") ? KEY.settings(app) : "");
     app.push(app.image("3"));
     engine.docker("pull", app.latest());
 
-    assertThatImage(update().exits(2)).is("held", "unsigned");
+    assertThatImage(update().exits(2)).is("held", hold);
 
     assertOnlyWebRuns("1");
   }

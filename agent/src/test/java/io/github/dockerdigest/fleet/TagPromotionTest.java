@@ -98,6 +98,23 @@ class TagPromotionTest {
     assertThat(held.image(tag("1.1").toString()).assigned()).isEmpty();
   }
 
+  @Test
+  void anUnsignedDigestIsLeftOutOfAStageAndTheRestStays() {
+    Stage stage = Stage.at(digest("fix")).movingTo(pinned("1.1"));
+    TagPromotion tags = promotion(web, "1.0");
+    SampleNode pruned =
+        new SampleNode("pruned").tag("1.0").with("pinned_digest", digest("fix").toString());
+
+    assertThat(tags.keepingOnly(stage, pinned("1.1")::equals))
+        .isEqualTo(Stage.PRESENT.movingTo(pinned("1.1")));
+    assertThat(tags.keepingOnly(stage, next -> next.tag().equals("1.0")))
+        .isEqualTo(Stage.at(digest("fix")));
+    assertThat(promotion(pruned, "1.0").keepingOnly(stage, any -> false))
+        .isEqualTo(Stage.at(digest("fix")));
+    assertThat(promotion(new SampleNode("new"), "1.0").keepingOnly(stage, any -> false))
+        .isEqualTo(Stage.NO_CHANGE);
+  }
+
   private SampleNode canary() {
     canaries.add(new SampleNode("canary" + canaries.size()));
     return canaries.get(canaries.size() - 1);

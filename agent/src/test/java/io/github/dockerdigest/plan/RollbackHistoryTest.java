@@ -17,7 +17,7 @@ class RollbackHistoryTest {
     "UPDATED,     web, new content,   true,  true",
     "PULLED,         , new content,   true,  false",
     "ROLLED_BACK, web, by command,    true,  true",
-    "ROLLED_BACK,    , by command,    false, true",
+    "ROLLED_BACK,    , by command,    false, false",
     "ROLLED_BACK, web, a hook failed, false, true",
     "FAILED,      web, a hook failed, false, false",
   })
