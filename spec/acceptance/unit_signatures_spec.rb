@@ -87,7 +87,8 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
     host.write('build/Dockerfile', "FROM #{registry['db']}\nUSER 0\n")
     engine.docker('build', '--tag', registry['client'], host.path('build'))
 
-    expect(engine.starts_during { expect(agent('rollback')).to include('will not restart') }).to eq(%w[db])
+    starts = engine.starts_during { expect(agent('rollback').scan('will not start container client').size).to eq(1) }
+    expect(starts).to eq(%w[db])
     expect(versions).to eq(%w[1 1])
   end
 end

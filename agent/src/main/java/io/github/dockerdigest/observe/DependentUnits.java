@@ -6,7 +6,6 @@ import io.github.dockerdigest.image.Reference;
 import io.github.dockerdigest.plan.Workload;
 import java.util.Collection;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 
 /**
  * Enforces the setting {@code verify} for the units that systemd restarts with a unit that they
@@ -32,11 +31,13 @@ public record DependentUnits(LocalTagVerifier verifier, Collection<Reference> ve
     } catch (EngineUnavailableException lost) {
       throw lost;
     } catch (AgentException refusal) {
-      LoggerFactory.getLogger(DependentUnits.class)
+      verifier
+          .observer()
+          .resolver()
+          .state()
           .warn(
-              "{}; the units that depend on {} are not restarted",
-              refusal.getMessage(),
-              workloads.get(0));
+              "the units that depend on %s are not restarted: %s"
+                  .formatted(workloads.get(0), refusal.getMessage()));
       return workloads.stream()
           .filter(each -> !needsCheck(each))
           .map(each -> each.kind() == Workload.Kind.SYSTEMD ? each.withoutDependants() : each)

@@ -70,9 +70,10 @@ public record LocalTagVerifier(Observer observer) {
     if (ran != null && observer.engine().images().find(ran).isPresent()) {
       return workload.retaggedTo(ran);
     }
-    // This throws the cause, which may also be an invalid rule or a registry's error.
-    require(workload.toString(), tag, null);
-    return workload;
+    throw new AgentException(
+        ErrorCode.UNVERIFIED,
+        "will not start %s from the local tag %s, which is not known to be signed, and the image that it ran is gone; sign it, and run `docker-digest sync %2$s`"
+            .formatted(workload, tag.familiar()));
   }
 
   /** False also if the signature cannot be checked, as in an outage or with an invalid rule. */
