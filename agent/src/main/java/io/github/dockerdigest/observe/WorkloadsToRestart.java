@@ -159,8 +159,13 @@ public final class WorkloadsToRestart {
       List<Workload> all =
           drivers.withDependentUnits(
               Stream.concat(crashed.stream(), workloads.stream()).toList(), plan.spec().policy());
-      workloads.clear();
-      workloads.addAll(withSafeTags(all));
+      attempt(
+          () -> {
+            List<Workload> safe = withSafeTags(all);
+            workloads.clear();
+            workloads.addAll(safe);
+          },
+          crashed.stream().map(Workload::name).toList());
     }
   }
 

@@ -34,9 +34,7 @@ public final class FailureAttribution {
    */
   private static final Pattern HOST_ERROR =
       Pattern.compile(
-          REFUSED_BY_HOST
-              + "|address already in use|cannot allocate memory|too many open files|"
-              + REQUIRED_UNIT_FAILED,
+          REFUSED_BY_HOST + "|address already in use|cannot allocate memory|too many open files",
           Pattern.CASE_INSENSITIVE);
 
   private static final Set<ErrorCode> CAUSED_BY_PRUNE =
@@ -54,7 +52,10 @@ public final class FailureAttribution {
   public static Consequence forStep(
       Failure failure, Gate gate, boolean restarted, boolean failedBefore) {
     if (failure.code() == ErrorCode.UNHEALTHY) {
+      // A required unit may be the host's, such as a mount, or run the image, such as a migration.
+      boolean mayBeHostUnit = failure.message().contains(REQUIRED_UNIT_FAILED) && !failedBefore;
       return gate.before() == Gate.Health.HEALTHY
+              && !mayBeHostUnit
               && !isHostError(failure.message(), failure.logLines())
           ? Consequence.QUARANTINE
           : Consequence.RETRY_LATER;

@@ -1,5 +1,7 @@
 package io.github.dockerdigest.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.dockerdigest.base.AgentException;
 import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Content;
@@ -95,7 +97,8 @@ final class RollbackPlanner {
 
   /**
    * With {@code --to}, the image that the workloads have if none of them has the tag's, and if it
-   * is not the chosen one. A crash may have removed their containers.
+   * is not the chosen one. What the agent has deployed comes first, as other containers may be
+   * outdated on purpose.
    */
   private static Optional<LocalImage> inUseInsteadOf(LocalImage tagged, ObservedImage observed) {
     Predicate<LocalImage> isChosen =
@@ -107,13 +110,18 @@ final class RollbackPlanner {
         || (running.includes(tagged) && !isChosen.test(tagged))) {
       return Optional.empty();
     }
-    Stream<LocalImage> failed =
+    Stream<LocalImage> updated =
         observed.health().stream()
+            .filter(each -> !each.workload().isRestartOnly() && each.image() != null)
             .filter(
                 each ->
-                    each.verdict() != WorkloadHealth.Verdict.OK && !each.workload().isRestartOnly())
-            .flatMap(each -> Stream.ofNullable(each.image()));
-    return Stream.concat(running.images().stream(), failed).filter(isChosen.negate()).findFirst();
+                    each.verdict() != WorkloadHealth.Verdict.OK
+                        || running.includes(requireNonNull(each.image())))
+            .sorted(Comparator.comparing(each -> each.verdict() == WorkloadHealth.Verdict.OK))
+            .map(each -> requireNonNull(each.image()));
+    Stream<LocalImage> startedByHand =
+        running.images().stream().anyMatch(isChosen) ? Stream.empty() : running.images().stream();
+    return Stream.concat(updated, startedByHand).filter(isChosen.negate()).findFirst();
   }
 
   private ImagePlan plan() {

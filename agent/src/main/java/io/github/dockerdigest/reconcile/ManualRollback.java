@@ -6,6 +6,7 @@ import io.github.dockerdigest.base.ErrorCode;
 import io.github.dockerdigest.image.Content;
 import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Reference;
+import io.github.dockerdigest.inventory.LocalImage;
 import io.github.dockerdigest.observe.Observer;
 import io.github.dockerdigest.plan.Change;
 import io.github.dockerdigest.plan.DeployState;
@@ -206,11 +207,18 @@ public final class ManualRollback {
           "%s is quarantined; choose another digest, or run `docker-digest unquarantine %s` first"
               .formatted(chosen, image.familiar()));
     }
-    if (!history().hasRun(chosen)) {
+    if (!history().hasRun(chosen) && !isRunning(chosen)) {
       Observer observer = reconciler.observer();
       observer.open(image).requireSigned(chosen, observer.platformsToPull(spec, null));
     }
     return Optional.of(chosen);
+  }
+
+  private boolean isRunning(Digest digest) {
+    Optional<Digest> id =
+        images().findByDigest(image.repository(), digest, Stream.empty()).map(LocalImage::id);
+    return reconciler.inventory().createdFrom(List.of(image)).stream()
+        .anyMatch(each -> !each.stopped() && id.equals(Optional.of(each.imageId())));
   }
 
   /** The nodes of a swarm pull for themselves. */

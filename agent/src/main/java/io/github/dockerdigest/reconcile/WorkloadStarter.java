@@ -47,12 +47,16 @@ record WorkloadStarter(Observer observer, UpdateImages images, Consumer<Change> 
       images.tryPullIfMissing(ran, workload.image().repository());
       observer.images().tagIfMissing(ran, workload.image());
     }
+    // A dependent unit is in the record of the image that it depends on.
+    ImageRecord own = observer.resolver().state().images().get(workload.image());
     boolean quarantined =
         workload.image().digest() == null
             && observer
                 .images()
                 .find(workload.image(), null)
-                .filter(tagged -> record.quarantines(tagged.content()))
+                .filter(
+                    tagged ->
+                        record.quarantines(tagged.content()) || own.quarantines(tagged.content()))
                 .isPresent();
     retag(
         quarantined && ran != null

@@ -32,6 +32,7 @@ class FailureAttributionTest {
           UNHEALTHY             | bind: address already in use |                         | HEALTHY   | true      | false | RETRY_LATER
           UNHEALTHY             | unit could not start       | port is already allocated | HEALTHY   | true      | false | RETRY_LATER
           UNHEALTHY             | needs a unit that could not start |                    | HEALTHY   | true      | false | RETRY_LATER
+          UNHEALTHY             | needs a unit that could not start |                    | HEALTHY   | true      | true  | QUARANTINE
           UNHEALTHY             | exited with status 1       | No space left on device   | HEALTHY   | true      | false | RETRY_LATER
           ENGINE_REQUEST_FAILED | could not rename           |                           | HEALTHY   | true      | true  | RETRY_LATER
           ENGINE_REQUEST_FAILED | could not create           |                           | HEALTHY   | false     | true  | NONE

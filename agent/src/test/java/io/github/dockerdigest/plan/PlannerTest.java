@@ -164,6 +164,10 @@ class PlannerTest {
           origin=rollback select=* tag=2 registry=2 web=2,action:report kept=1   | current same_digest: roll_back to 1, restart web
           origin=rollback select=* tag=2 registry=2 web=2 kept=1,0 quarantined=1 | current same_digest: roll_back to 0, restart web
           origin=rollback select=* tag=3 registry=3 web=2 kept=1                 | current same_digest: roll_back to 2
+          origin=rollback select=* tag=3 registry=3 web=2 kept=1 to              | current same_digest: roll_back to 1, restart web
+          origin=rollback select=* tag=4 registry=4 web=2 worker=3 ok=worker kept=1 to | current same_digest: roll_back to 1, restart worker
+          origin=rollback select=* tag=3 registry=3 web=0 worker=1 kept=1 to     | current same_digest: roll_back to 1
+          origin=rollback select=* tag=1 registry=1 web=2 kept=1 to              | current same_digest: roll_back to 1, restart web
           origin=rollback select=* tag=2 registry=2 web=2                        | error no_previous_image
           origin=rollback select=* tag=2 registry=2 kept=1 ensure=2              | error image_pinned
           origin=group_rollback select=* tag=3 registry=3 web=2 ok=web tagged=2 kept=1   | current same_digest: roll_back to 1, restart web

@@ -48,6 +48,7 @@ import java.util.stream.Stream;
  * web=1,stopped,keep:3    a container, with its version, state and labels
  * down=web                the verdict on a workload; also failed_probation, crashed and ok
  * tagged=1                what the agent last put under the tag
+ * kept=1 to               a previous image, which rollback --to has chosen
  * svc.api=1,job           a swarm service
  * select=* or select=web  the workloads to restart
  * set.K=V entry.K=V puppet.K=V   the general settings, the image's entry, and Puppet's attributes
@@ -231,7 +232,11 @@ final class Scenario {
             versions("approved").stream()
                 .map(each -> new ManualControls.Approved(reference, each))
                 .toList()),
-        new Intervention(null, "", words.containsKey("now"), null));
+        new Intervention(
+            null,
+            "",
+            words.containsKey("now"),
+            words.containsKey("to") ? versions("kept").get(0).digest() : null));
   }
 
   /** A workload without a container is a unit on version 2. */
