@@ -13,6 +13,7 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
       [Unit]
       #{dependencies.join("\n")}
       [Service]
+      ExecStartPre=test ! -e #{host.path("#{name}-fails")}
       ExecStart=docker run --rm --network none --name #{name} #{registry[name]}
       ExecStop=-docker stop #{name}
     UNIT
@@ -82,8 +83,19 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
     expect(versions).to eq(%w[1 1])
   end
 
+  it 'starts on its own image after an update has left it down' do
+    host.write('client-fails', '')
+    release('db', '4', Cmd: crashes_on_signal)
+    agent('sync', '--restart', '--no-rollback', status: 1)
+    File.delete(host.path('client-fails'))
+    pull_unsigned_client
+
+    expect(agent('sync')).to include('back to the image of client', 'started client')
+    expect(versions).to eq(%w[4 1])
+  end
+
   it 'is left running by a rollback, if a build has deleted its image' do
-    update_db('4')
+    update_db('5')
     host.write('build/Dockerfile', "FROM #{registry['db']}\nUSER 0\n")
     engine.docker('build', '--tag', registry['client'], host.path('build'))
 

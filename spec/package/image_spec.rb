@@ -105,12 +105,15 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
     engine.docker('rm', '--force', 'agent')
   end
 
-  it 'updates its own Compose service for a sync in docker exec' do
+  it 'updates its own Compose service for a sync in docker exec, with a key that only its container has' do
     files = host.path('own')
-    compose('own', services: { agent: { image: registry['agent:composed'], network_mode: 'host', restart: 'always',
-                                        command: %w[serve --action report],
-                                        volumes: [socket, "#{files}:#{files}:ro"] } })
+    key = Lab::Cosign.new(host.path('cosign'))
+    agent = { image: registry['agent:composed'], network_mode: 'host', restart: 'always',
+              command: %w[serve --action report], volumes: [socket, "#{files}:#{files}:ro"], configs: ['key'],
+              environment: { DOCKER_DIGEST_VERIFY: JSON.generate(registry['agent'] => { keys: ['/key'] }) } }
+    compose('own', services: { agent: agent }, configs: { key: { content: key.public_key } })
     release_agent('agent:composed', 'version' => '2')
+    key.sign(registry['agent'], Dist.run('crane', 'digest', registry['agent:composed']).strip)
     result = Dist.run('docker', 'exec', 'own-agent-1', 'docker-digest', 'sync', '--container=own-agent-1',
                       '--probation=2s', env: { 'DOCKER_HOST' => engine.url })
     expect(result).to include("started container #{updater_of('own-agent-1')}")
@@ -118,6 +121,6 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
 
     await_end_of_updater('own-agent-1')
     await_agent('own-agent-1', version: '2', history: %w[updated])
-    expect(history('own-agent-1')).to contain_exactly(include('by' => 'command'))
+    expect(history('own-agent-1')).to contain_exactly(include('by' => 'command', 'why' => /signed by key/))
   end
 end

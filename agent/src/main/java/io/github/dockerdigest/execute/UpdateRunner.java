@@ -106,8 +106,10 @@ public record UpdateRunner(
     return holding(update, () -> state.journal().entryOf(update).map(this::resume));
   }
 
-  private Result resume(JournalEntry entry) {
-    Update update = entry.update();
+  private Result resume(JournalEntry stored) {
+    Update update = stored.update();
+    // The agent has checked what it hands to its updater, which may lack the key files.
+    JournalEntry entry = drivers.updater().isRunning(update) ? stored : cancelledIfUnsigned(stored);
     if (drivers.updater().isNeededFor(update)) {
       return selfUpdate().handOver(update);
     }
@@ -117,7 +119,7 @@ public record UpdateRunner(
     Slot slot = queue.enterNow(update);
     try (slot) {
       // No caller would try a resumed update a second time.
-      return execute(update, () -> true, true, () -> cancelledIfUnsigned(entry));
+      return execute(update, () -> true, true, () -> entry);
     }
   }
 

@@ -7,6 +7,7 @@ import io.github.dockerdigest.base.Json;
 import io.github.dockerdigest.lab.Cosign;
 import io.github.dockerdigest.lab.ScriptedServer;
 import io.github.dockerdigest.lab.TestImage;
+import io.github.dockerdigest.lab.TestIndex;
 import io.github.dockerdigest.lab.TestRepository;
 import java.time.Instant;
 import java.util.Collections;
@@ -267,6 +268,34 @@ class ComposeOrderIT extends ComposeLabTest {
     assertThat(engine.versionServedBy("shop-cache-1")).isEqualTo("1");
     assertThat(engine.containerNames())
         .containsExactlyInAnyOrder("shop-cache-1", "shop-queue-1", WEB);
+  }
+
+  @Test
+  void aNewDependencyIsPulledForItsPlatformUnlessItsPolicyForbidsIt() {
+    TestRepository cache = repository();
+    cache.push(TestIndex.of(cache.image("1"), cache.image("1").foreign()));
+    engine.docker("pull", cache.latest());
+    upOneService();
+    app.push(app.image("2"));
+    String resource =
+        "{'image':'%s','noop':true,'docker_composes':['shop'],'compose_files':{'shop':['%s']}}"
+            .formatted(app.latest(), project.resolve("compose.yaml"));
+    Function<String, String> planWith =
+        options -> {
+          write(
+              """
+              services:
+                web: {image: 'APP:latest', network_mode: none, depends_on: [cache], environment: [Q=1]}
+                cache: {image: '%s', network_mode: none, %s}
+              """
+                  .formatted(cache.latest(), options));
+          return agent.api().plan(resource).is("change").json().toString();
+        };
+    String foreign = "platform: " + TestImage.OTHER_ARCHITECTURE;
+
+    assertThat(planWith.apply(foreign)).contains("would pull " + cache.latest());
+    assertThat(planWith.apply(foreign + ", pull_policy: never")).doesNotContain(cache.latest());
+    assertThat(planWith.apply("pull_policy: always")).doesNotContain(cache.latest());
   }
 
   @Test
