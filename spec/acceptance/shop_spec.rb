@@ -146,10 +146,9 @@ Acceptance.describe 'The shop in examples/', pairs: [Acceptance::NEWEST] do
     expect_to_serve
   end
 
-  it 'has all old or all new one run after a SIGKILL, and runs no migration twice' do
-    steps = ['POST /containers/migrate/start #1']
+  it 'has all old or all new one run after a SIGKILL, and runs no migration twice', skip: Acceptance::ONLY_WITH_ALL do
     # The first releases also remove the images of earlier examples. Later ones all take the same steps.
-    3.times { steps = publish.then { sync_killed_after(nil) } } if Acceptance::ALL
+    steps = Array.new(3) { publish.then { sync_killed_after(nil) } }.last
 
     steps.each do |step|
       old = running_revision

@@ -13,6 +13,8 @@ module Acceptance
   # As the first process, the lab's `sleep` ignores SIGTERM, and each stop would take ten seconds.
   SERVER = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 3600 & wait'].freeze
   ALL = ENV.key?('LAB_ALL')
+  # A value for RSpec's `skip`.
+  ONLY_WITH_ALL = !ALL && 'runs with scripts/test --all'
 
   # The pairs of an image store and a Puppet version to run on: the given pair, or both with `scripts/test --all`.
   def self.by_default(pair)
@@ -21,7 +23,7 @@ module Acceptance
 
   # For a scenario that is too slow for every run, or whose behaviour other tests cover by default.
   def self.describe_with_all(subject, pairs: [OLDEST, NEWEST], &examples)
-    describe(subject, pairs: pairs, skip: !ALL && 'runs with scripts/test --all', &examples)
+    describe(subject, pairs: pairs, skip: ONLY_WITH_ALL, &examples)
   end
 
   def self.describe(subject, pairs:, **metadata, &examples)
