@@ -84,7 +84,8 @@ Acceptance.describe 'The container image', pairs: Acceptance.by_default(Acceptan
     await_agent('agent', version: '2', history: %w[updated])
     expect(versions_running_in('web', 'shop-api-1', 'shop-keyed-1', 'unit')).to eq(%w[2 2 1 1])
     expect(show('agent', '.Created')).to be > show('web', '.State.StartedAt')
-    expect(logs('agent')).to include("--volume #{host.path('shop')}:#{host.path('shop')}:ro", 'a systemd unit')
+    Lab.await("the new agent's refusals", seconds: 30) { logs('agent').include?('a systemd unit') }
+    expect(logs('agent')).to include("--volume #{host.path('shop')}:#{host.path('shop')}:ro")
     expect(logs('agent')).not_to include('is left from an earlier update')
 
     good = engine.id_of('agent')
