@@ -11,7 +11,7 @@ Acceptance.describe_with_all "Podman's units", pairs: [['podman', 8]] do
   end
 
   def start_unit(name, command, *settings)
-    File.write(host.machine.file("/etc/systemd/system/container-#{name}.service"), <<~UNIT)
+    host.write_unit("container-#{name}", <<~UNIT)
       [Service]
       Environment=PODMAN_SYSTEMD_UNIT=%n CONTAINER_HOST=#{engine.url}
       Environment=LD_LIBRARY_PATH=#{Dir["#{Lab::CACHE}/tools/usr/lib/*-linux-gnu"].first}

@@ -4,13 +4,12 @@ require_relative 'support/acceptance'
 
 Acceptance.describe 'The class parameter verify', pairs: Acceptance.by_default(Acceptance::OLDEST) do
   # The key file is declared last, so that only the module's own ordering makes it exist in time.
-  def manifest(inline_keys, more = '')
+  def manifest(inline_keys)
     <<~PUPPET
       class { 'docker_image_digest':
         images => { '#{registry['app']}' => { containers => 'app', settle => 0 }, '#{registry['new']}' => {} },
         verify => { '#{registry['*']}' => { keys => #{JSON.generate([host.path('shop.pub'), *inline_keys])} } },
       }
-      #{more}
       file { '#{host.path('shop.pub')}': content => #{JSON.generate(@in_file.public_key)} }
     PUPPET
   end

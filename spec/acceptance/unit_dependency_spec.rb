@@ -7,14 +7,10 @@ Acceptance.describe 'A unit that requires another, which fails once', pairs: [Ac
     Lab::SystemdHost
   end
 
-  def unit(name, text)
-    File.write(host.machine.file("/etc/systemd/system/#{name}.service"), text)
-  end
-
   before(:context) do
     release('db', '1')
-    unit('storage', "[Service]\nType=oneshot\nExecStart=sh -c '! rm #{host.path('fail')}'\n")
-    unit('docker-db', <<~UNIT)
+    host.write_unit('storage', "[Service]\nType=oneshot\nExecStart=sh -c '! rm #{host.path('fail')}'\n")
+    host.write_unit('docker-db', <<~UNIT)
       [Unit]
       Requires=storage.service
       After=storage.service

@@ -7,10 +7,6 @@ Acceptance.describe "Hooks in Puppet, around a unit's restart", pairs: [Acceptan
     Lab::SystemdHost
   end
 
-  def unit(name, text)
-    File.write(host.machine.file("/etc/systemd/system/#{name}.service"), text)
-  end
-
   def in_db(script)
     engine.docker('exec', 'db', '/busybox', 'sh', '-c', script)
   end
@@ -33,12 +29,12 @@ Acceptance.describe "Hooks in Puppet, around a unit's restart", pairs: [Acceptan
 
   before(:context) do
     release('db', '1')
-    unit('docker-db', <<~UNIT)
+    host.write_unit('docker-db', <<~UNIT)
       [Service]
       ExecStart=docker run --rm --network none --volume data:/data --name db #{registry['db']}
       ExecStop=docker stop db
     UNIT
-    unit('client', "[Unit]\nRequires=docker-db.service\n[Service]\nExecStart=sleep 86400\n")
+    host.write_unit('client', "[Unit]\nRequires=docker-db.service\n[Service]\nExecStart=sleep 86400\n")
     host.systemctl('start', 'client')
     Lab.await('the container') { engine.running == %w[db] }
     release('db', '2')

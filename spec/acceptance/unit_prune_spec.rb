@@ -17,7 +17,7 @@ Acceptance.describe 'A prune while a unit restarts', pairs: [Acceptance::OLDEST]
 
   before(:context) do
     release('db', '1')
-    File.write(host.machine.file('/etc/systemd/system/docker-db.service'), <<~UNIT)
+    host.write_unit('docker-db', <<~UNIT)
       [Service]
       ExecStartPre=docker system prune --all --volumes --force
       ExecStart=docker run --rm --network none --volume data:/data --name db #{registry['db']}

@@ -9,7 +9,7 @@ Acceptance.describe 'A unit that needs a signature, and restarts with another', 
   end
 
   def unit(name, *dependencies)
-    File.write(host.machine.file("/etc/systemd/system/docker-#{name}.service"), <<~UNIT)
+    host.write_unit("docker-#{name}", <<~UNIT)
       [Unit]
       #{dependencies.join("\n")}
       [Service]

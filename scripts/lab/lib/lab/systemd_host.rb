@@ -23,6 +23,10 @@ module Lab
       machine.run(environment, *command)
     end
 
+    def write_unit(name, text)
+      File.write(machine.file("/etc/systemd/system/#{name}.service"), text)
+    end
+
     def systemctl(*arguments)
       result = run('systemctl', *arguments)
       raise Error, "systemctl #{arguments.join(' ')} failed: #{result.output}" unless result.status.zero?
@@ -64,7 +68,7 @@ module Lab
       File.symlink("#{CACHE}/client/usr/bin/docker", machine.file('/usr/bin/docker'))
       FileUtils.cp_r(Dir['/etc/{facter,puppetlabs}'], machine.file('/etc'))
       File.write(machine.file('/etc/group'), "docker:x:900:\n", mode: 'a')
-      File.write(machine.file('/etc/systemd/system/docker.service'), <<~UNIT)
+      write_unit('docker', <<~UNIT)
         [Service]
         Type=oneshot
         RemainAfterExit=yes

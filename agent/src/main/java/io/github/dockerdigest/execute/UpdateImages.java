@@ -67,12 +67,15 @@ public record UpdateImages(
       boolean retagged = update.retagOf(name).isPresent();
       Reference origin = retagged ? update.imagesOf(workload.name()).get(0).image() : name;
       workload.oldImage().ifPresent(id -> origins.putIfAbsent(id, origin.repository()));
-      workload.imageToRetag().ifPresent(id -> unchanged.put(name, id));
-      Stream.concat(Stream.of(name), workload.dependencyImages().stream())
+      if (!retagged) {
+        workload.imageToRetag().ifPresent(id -> unchanged.put(name, id));
+      }
+      workload
+          .images()
           .filter(tag -> tag.digest() == null && update.retagOf(tag).isEmpty())
           .forEach(tag -> unchanged.computeIfAbsent(tag, this::idOf));
     }
-    unchanged.keySet().removeIf(tag -> update.retagOf(tag).isPresent());
+
     unchanged.forEach((tag, id) -> origins.putIfAbsent(id, tag.repository()));
     List<Source> sources = new ArrayList<>();
     origins.forEach(

@@ -2,6 +2,7 @@ package io.github.dockerdigest.observe;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.github.dockerdigest.image.Digest;
 import io.github.dockerdigest.image.Platform;
 import io.github.dockerdigest.image.PlatformImage;
 import io.github.dockerdigest.image.Reference;
@@ -35,9 +36,9 @@ public record DependencyPull(Reference name, PlatformImage selected) {
         Platforms.firstOf(
             wanted == null ? observer.engine().platformsToPull(null) : List.of(wanted));
     ImageResolver resolver = observer.open(name);
-    return Optional.of(requireNonNullElseGet(name.digest(), resolver::latest))
-        .map(top -> resolver.verify(resolver.requireSigned(top, platforms), platforms).get(0))
-        .map(image -> new DependencyPull(name, image));
+    Digest top =
+        resolver.requireSigned(requireNonNullElseGet(name.digest(), resolver::latest), platforms);
+    return Optional.of(new DependencyPull(name, resolver.verify(top, platforms).get(0)));
   }
 
   public Change change() {

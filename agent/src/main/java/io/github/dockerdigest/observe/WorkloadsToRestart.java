@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * driver refuses a workload, that blocks only the workload and those that depend on it.
  */
 public final class WorkloadsToRestart {
-
   private final Engine engine;
   private final WorkloadDrivers drivers;
   private final ImagePlan plan;

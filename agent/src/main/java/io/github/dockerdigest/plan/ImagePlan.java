@@ -335,19 +335,23 @@ public record ImagePlan(
    * although someone has pulled the image under the tag.
    */
   public Decision decisionToReport() {
-    Stream<Decision> ofJobs =
-        tag
-            .localVersion()
-            .filter(any -> new AwaitedJobs(this).haveNewContent())
-            .flatMap(observed.holds()::unsigned)
-            .stream();
-    Optional<Decision> unsigned =
-        Stream.concat(services.stream().map(ServicePlan::decision), ofJobs)
-            .filter(
-                each ->
-                    tag.decision().status() == Status.CURRENT && each.reason() == Reason.UNSIGNED)
-            .findFirst();
-    return heldByHook().or(() -> unsigned).orElse(tag.decision());
+    return heldByHook().or(this::unsignedWorkload).orElse(tag.decision());
+  }
+
+  private Optional<Decision> unsignedWorkload() {
+    if (tag.decision().status() != Status.CURRENT
+        || !observed.constraints().signatures().required()) {
+      return Optional.empty();
+    }
+    return services.stream()
+        .map(ServicePlan::decision)
+        .filter(each -> each.reason() == Reason.UNSIGNED)
+        .findFirst()
+        .or(
+            () ->
+                tag.localVersion()
+                    .flatMap(observed.holds()::unsigned)
+                    .filter(any -> new AwaitedJobs(this).haveNewContent()));
   }
 
   /** Present if a before-stop hook has held this update back. Each run asks the hook again. */

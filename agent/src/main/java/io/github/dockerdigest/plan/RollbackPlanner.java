@@ -101,13 +101,15 @@ final class RollbackPlanner {
    * outdated on purpose.
    */
   private static Optional<LocalImage> inUseInsteadOf(LocalImage tagged, ObservedImage observed) {
+    if (observed.constraints().intervention().rollbackTo() == null) {
+      return Optional.empty();
+    }
     Predicate<LocalImage> isChosen =
         image -> observed.kept().stream().anyMatch(to -> to.content().sameAs(image.content()));
     RunningImages running =
         RunningImages.of(
             observed.containers().stream().filter(RestartScope.of(observed)::includes));
-    if (observed.constraints().intervention().rollbackTo() == null
-        || (running.includes(tagged) && !isChosen.test(tagged))) {
+    if (running.includes(tagged) && !isChosen.test(tagged)) {
       return Optional.empty();
     }
     Stream<LocalImage> updated =

@@ -178,10 +178,7 @@ public record Update(
             references().stream().map(Update::lockOf),
             tags().stream().map(tag -> lockOf(tag.name())),
             workloads.stream()
-                .flatMap(
-                    workload ->
-                        Stream.concat(
-                            Stream.of(workload.image()), workload.dependencyImages().stream()))
+                .flatMap(Workload::images)
                 .map(image -> lockOf(image.tagOnly().orElse(image))),
             workloads.stream().map(Update::lockOf),
             relatedLocks.stream())

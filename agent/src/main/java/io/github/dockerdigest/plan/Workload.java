@@ -114,6 +114,11 @@ public record Workload(
     return withNotes(changed);
   }
 
+  /** Its own image, and those of the dependencies that its update creates. */
+  public Stream<Reference> images() {
+    return Stream.concat(Stream.of(image), dependencyImages().stream());
+  }
+
   public List<Reference> dependencyImages() {
     return Json.strings(notes.path("dependency_images")).stream().map(Reference::parse).toList();
   }

@@ -173,7 +173,7 @@ final class Systemd {
       return Optional.of(FailureAttribution.REQUIRED_UNIT_FAILED);
     }
     require(result, "restart", unit, "Job for " + unit);
-    return Optional.of("could not start").filter(any -> result.status() != 0);
+    return result.status() == 0 ? Optional.empty() : Optional.of("could not start");
   }
 
   void stop(String unit) {
